@@ -1,0 +1,33 @@
+/** The colour scales, from the stylesheet's tokens. Reading one subscribes to the theme. */
+
+import { computed } from "@preact/signals";
+import { divergingScale, headPalette } from "./scales.ts";
+import { theme } from "./state/theme.ts";
+
+export { mix, type Rgb, robustRange, toHex, toRgb } from "./scales.ts";
+
+const NAMED_HEADS = 12;
+
+/** A design token's value, such as `#edc670` for `--selection`. */
+export function cssColour(name: `--${string}`): string {
+  theme.value;
+  return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+}
+
+const palette = computed(() =>
+  headPalette(Array.from({ length: NAMED_HEADS }, (_, head) => cssColour(`--head-${head}`)))
+);
+
+/** As `#rrggbb`. */
+export function headColour(head: number, heads: number): string {
+  return palette.value(head, heads);
+}
+
+const scale = computed(() =>
+  divergingScale(cssColour("--negative"), cssColour("--zero"), cssColour("--positive"))
+);
+
+/** Red, green and blue from 0 to 255, saturating at ±`range`. */
+export function diverging(value: number, range: number) {
+  return scale.value(value / range);
+}

@@ -1,0 +1,59 @@
+/** Asynchronous data, derived from signals. */
+
+import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+
+const failures = signal<ReadonlyMap<symbol, string>>(new Map());
+const attempt = signal(0);
+
+/** Why loads have failed, each cause once. */
+export const problems = computed(() => [...new Set(failures.value.values())]);
+
+/** Load every watched resource again. */
+export function retry(): void {
+  attempt.value++;
+}
+
+function report(key: symbol, message: string | null): void {
+  const next = new Map(failures.peek());
+  if (message !== null) next.set(key, message);
+  else if (!next.delete(key)) return;
+  failures.value = next;
+}
+
+/**
+ * A signal holding what `load` last resolved to, or `null` before that.
+ *
+ * While something watches it, `load` runs again whenever a signal that it read before its first
+ * `await` changes. The old value stays until the new one arrives, and a superseded load is
+ * aborted. A failure keeps the old value and is listed in `problems`. `load` returns `null` in
+ * place of a promise when there is nothing to show.
+ */
+export function resource<T>(
+  load: (abort: AbortSignal) => Promise<T> | null,
+): ReadonlySignal<T | null> {
+  const key = Symbol();
+  let stop = () => {};
+
+  const start = () => {
+    attempt.value;
+    const controller = new AbortController();
+    (load(controller.signal) ?? Promise.resolve(null)).then(
+      (value) => {
+        if (controller.signal.aborted) return;
+        report(key, null);
+        result.value = value;
+      },
+      (error: Error) => controller.signal.aborted || report(key, error.message),
+    );
+    return () => controller.abort();
+  };
+
+  const result = signal<T | null>(null, {
+    watched: () => void (stop = untracked(() => effect(start))),
+    unwatched: () => {
+      stop();
+      report(key, null);
+    },
+  });
+  return result;
+}

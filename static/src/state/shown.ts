@@ -1,0 +1,38 @@
+/** What is on screen: the selection, resolved against a model and a finished run. */
+
+import { computed } from "@preact/signals";
+import { fetchTensor, type Tensor } from "../api/client.ts";
+import type { ModelDescription, Recipe, RunSummary } from "../api/types.ts";
+import { busiestHead, defaultBlock, within } from "./choose.ts";
+import { resource } from "./resource.ts";
+import { outcome, recipe } from "./run.ts";
+import * as selection from "./selection.ts";
+
+export interface Shown {
+  /** Its download state is as first seen: the catalogue has the live one. */
+  model: ModelDescription;
+  recipe: Recipe;
+  /** `null` for a blueprint. */
+  run: RunSummary | null;
+  block: number;
+  position: number;
+  head: number;
+  /** Where the followed token looks in this block: heads × keys. `null` for a blueprint. */
+  attention: Tensor | null;
+}
+
+export const shown = resource<Shown | null>(async (abort) => {
+  if (!outcome.value) return null;
+  const { model, run, recipe } = outcome.value;
+  const { blocks, heads } = model.spec;
+  const block = within(selection.block.value ?? defaultBlock(blocks), blocks);
+  const position = within(selection.position.value ?? Infinity, run?.tokens.length ?? 1);
+  const chosenHead = selection.head.value;
+  const attention = run &&
+    await fetchTensor(run, `blocks.${block}.attn.pattern`, { index: `:,${position},:` }, abort);
+  const head = within(chosenHead ?? (attention ? busiestHead(attention, position) : 0), heads);
+  return { model, recipe, run, block, position, head, attention };
+});
+
+/** The screen still shows an earlier model or prompt than the selected one. */
+export const stale = computed(() => shown.value !== null && shown.value.recipe !== recipe.value);
