@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -33,7 +34,7 @@ def fingerprint() -> str:
 
 def bundle(out: Path) -> None:
     command = ["deno", "bundle", "--quiet", "--platform=browser", "--minify", "--code-splitting"]
-    command += ["--sourcemap=external", f"--outdir={out}", "src/main.tsx"]
+    command += [f"--outdir={out}", "src/main.tsx"]
     command += ["--external", "*.woff2", "*.woff"]  # deno has no loader for fonts.
     # Without the system's certificates, downloads fail behind a company proxy.
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **os.environ}
@@ -50,22 +51,22 @@ def copy_fonts(out: Path) -> None:
             shutil.copyfile(font, out / name)
 
 
-def write_notices(out: Path) -> None:
-    """Trade the source maps for the licence of each package that they show to be in the bundle."""
-    packages = set()
-    for source_map in list(out.glob("*.map")):
-        for source in json.loads(source_map.read_bytes())["sources"]:
-            if match := re.search(
-                r"node_modules/(\.deno/[^/]+/node_modules/(@[^/]+/)?[^/]+)", source
-            ):
-                packages.add(MODULES / match[1])
-        source_map.unlink()
-    notices = []
-    for package in sorted(packages):
+def notices(modules: Path, names: Iterable[str]) -> Iterator[str]:
+    """The licence of each of these packages, and of everything that they depend on."""
+    for name in names:
+        if name.startswith("@types/"):  # Types never reach the bundle.
+            continue
+        package = (modules / name).resolve()
         about = json.loads((package / "package.json").read_bytes())
-        licence = min(package.glob("[Ll][Ii][Cc][Ee][Nn]*")).read_text("utf-8")
-        notices.append(f"===== {about['name']} {about['version']} =====\n\n{licence.strip()}\n")
-    (out / "licenses.txt").write_text("\n\n".join(notices), "utf-8")
+        licence = min(package.glob("[Ll][Ii][Cc][Ee][Nn]*")).read_text("utf-8").strip()
+        yield f"===== {name} {about['version']} =====\n\n{licence}\n"
+        yield from notices(package.parents[name.count("/")], about.get("dependencies", {}))
+
+
+def write_notices(out: Path) -> None:
+    imports = json.loads((STATIC / "deno.json").read_bytes())["imports"]
+    names = [name for name, target in imports.items() if target.startswith(f"npm:{name}@")]
+    (out / "licenses.txt").write_text("\n\n".join(sorted(set(notices(MODULES, names)))), "utf-8")
 
 
 def publish(out: Path) -> None:
@@ -86,7 +87,7 @@ def main() -> None:
         if STAMP.exists() and STAMP.read_text() == sources:
             return
         print("Building the page", file=sys.stderr)
-        with tempfile.TemporaryDirectory(prefix=".build-", dir=STATIC) as folder:
+        with tempfile.TemporaryDirectory(prefix=".build-", dir=MODULES) as folder:
             out = Path(folder)
             bundle(out)
             copy_fonts(out)
