@@ -4,7 +4,7 @@ This runs before anything is installed, so it uses the standard library alone, a
 an old Python can read for long enough to say that it is too old.
 """
 
-from __future__ import annotations
+# ruff: noqa: UP037
 
 import hashlib
 import os
@@ -28,7 +28,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def call(*command: str | Path, cwd: Path = ROOT) -> None:
+def call(*command: "str | Path", cwd: Path = ROOT) -> None:
     subprocess.run([str(word) for word in command], cwd=cwd, check=True)
 
 
@@ -66,7 +66,7 @@ def ask_driver(*options: str) -> str:
     return subprocess.run(["nvidia-smi", *options], capture_output=True, text=True).stdout
 
 
-def gpu_extra() -> str | None:
+def gpu_extra() -> "str | None":
     """The extra whose CuPy suits this machine's NVIDIA driver, if it has one."""
     if not shutil.which("nvidia-smi"):
         return None
@@ -104,11 +104,11 @@ def install_chromium() -> None:
         call(PYTHON, "-m", "playwright", "install", "chromium")
 
 
-def build_page(args: list[str]) -> None:
+def build_page(args: "list[str]") -> None:
     call(PYTHON, "scripts/build_page.py")
 
 
-def run(args: list[str]) -> None:
+def run(args: "list[str]") -> None:
     build_page([])
     if not re.search(r"--device[ =]cpu\b", " ".join(args)):
         install_cupy()
@@ -118,7 +118,7 @@ def run(args: list[str]) -> None:
     os.execv(command[0], command)
 
 
-def test(args: list[str]) -> None:
+def test(args: "list[str]") -> None:
     build_page([])
     install("dev", "--group", "dev")
     install_cupy()
