@@ -83,7 +83,7 @@ export async function streamRun(
   throw new Error("The server stopped before the run was finished.");
 }
 
-export function recipeOf(run: RunSummary): Recipe {
+function recipeOf(run: RunSummary): Recipe {
   return { model: run.model, ids: run.tokens.map((token) => token.id) };
 }
 
@@ -120,6 +120,15 @@ async function readRunJson<T>(run: RunSummary, path: string, signal?: AbortSigna
 
 export function tensorPath(run: RunSummary, name: string, slice: Slice, format?: "npy"): string {
   return runPath(run, `tensors/${name}`, { ...slice, format });
+}
+
+export async function fetchTensorFile(
+  run: RunSummary,
+  name: string,
+  slice: Slice,
+  format?: "npy",
+): Promise<Blob> {
+  return new Blob([await readRun(run, tensorPath(run, name, slice, format))]);
 }
 
 export async function fetchTensor(

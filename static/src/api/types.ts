@@ -26,7 +26,7 @@ export interface Spec {
   norm: "layer" | "rms";
   eps: number;
   positions: "learned" | "rotary";
-  rotary: { base: number } | null;
+  rotary: { base: number; scaling: unknown } | null;
   activation: "gelu" | "gelu_tanh" | "relu" | "silu";
   gated: boolean;
   attention_bias: boolean;

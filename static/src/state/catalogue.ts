@@ -3,22 +3,18 @@
 import { computed, signal } from "@preact/signals";
 import { cancelDownload, fetchModels, startDownload } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
-import { resource } from "./resource.ts";
+import { perform, resource } from "./resource.ts";
 
 const POLL_MS = 300;
 
-/** What to do before listing the models again. */
-const change = signal<{ act?: () => Promise<unknown> }>({});
+const asked = signal(0);
+const askAgain = () => asked.value++;
 
 export const catalogue = resource(async (abort) => {
-  const request = change.value;
-  const { act } = request;
-  // A retry lists the models again, but must not repeat a download or a cancellation.
-  delete request.act;
-  await act?.();
+  asked.value;
   const listing = await fetchModels(abort);
   if (listing.models.some(({ state }) => state === "downloading")) {
-    setTimeout(() => abort.aborted || (change.value = {}), POLL_MS);
+    setTimeout(() => abort.aborted || askAgain(), POLL_MS);
   }
   return listing;
 });
@@ -30,9 +26,9 @@ export function summaryOf(id: string | null): ModelSummary | undefined {
 }
 
 export function download(id: string): void {
-  change.value = { act: () => startDownload(id) };
+  perform(() => startDownload(id).then(askAgain));
 }
 
 export function cancel(id: string): void {
-  change.value = { act: () => cancelDownload(id) };
+  perform(() => cancelDownload(id).then(askAgain));
 }

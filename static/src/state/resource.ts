@@ -10,6 +10,7 @@ export const problems = computed(() => [...new Set(failures.value.values())]);
 
 /** Load every watched resource again. */
 export function retry(): void {
+  failures.value = new Map();
   attempt.value++;
 }
 
@@ -18,6 +19,14 @@ function report(key: symbol, message: string | null): void {
   if (message !== null) next.set(key, message);
   else if (!next.delete(key)) return;
   failures.value = next;
+}
+
+const ACTION = Symbol();
+
+/** Do something once, listing its failure in `problems` until the next action or retry. */
+export function perform(action: () => Promise<unknown>): void {
+  report(ACTION, null);
+  action().catch((error: Error) => report(ACTION, error.message));
 }
 
 /**
@@ -36,13 +45,10 @@ export function resource<T>(
 
   const start = () => {
     attempt.value;
+    report(key, null);
     const controller = new AbortController();
     (load(controller.signal) ?? Promise.resolve(null)).then(
-      (value) => {
-        if (controller.signal.aborted) return;
-        report(key, null);
-        result.value = value;
-      },
+      (value) => controller.signal.aborted || (result.value = value),
       (error: Error) => controller.signal.aborted || report(key, error.message),
     );
     return () => controller.abort();

@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { fetchModel, streamRun } from "../api/client.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { catalogue, summaryOf } from "./catalogue.ts";
-import { resource } from "./resource.ts";
+import { problems, resource } from "./resource.ts";
 import * as selection from "./selection.ts";
 
 /** Built in, so always ready. */
@@ -24,6 +24,7 @@ export const promptText = computed(() =>
 
 const runnable = computed(() => summaryOf(modelId.value)?.state === "ready");
 
+/** With neither a prompt nor ids, it asks for a blueprint. */
 export const recipe = computed((): Recipe | null => {
   const [model, ids] = [modelId.value, selection.ids.value];
   if (model === null) return null;
@@ -31,23 +32,42 @@ export const recipe = computed((): Recipe | null => {
   return ids ? { model, ids } : { model, prompt: promptText.value };
 });
 
+const progress = signal<{ recipe: Recipe; model: ModelDescription; blocks: BlockEvent[] } | null>(
+  null,
+);
+
 /** The blocks of the run being computed, as they arrive. */
-export const arriving = signal<{ recipe: Recipe; blocks: BlockEvent[] } | null>(null);
+export const arriving = computed(() =>
+  progress.value?.recipe === recipe.value ? progress.value : null
+);
 
 const descriptions = new Map<string, ModelDescription>();
 
-async function compute(recipe: Recipe, hasWeights: boolean, abort: AbortSignal) {
+async function compute(recipe: Recipe, abort: AbortSignal) {
   const model = descriptions.get(recipe.model) ?? await fetchModel(recipe.model, abort);
   descriptions.set(recipe.model, model);
-  if (!hasWeights) return { recipe, model, run: null };
+  if (!("prompt" in recipe || "ids" in recipe)) return { recipe, model, run: null };
   let blocks: BlockEvent[] = [];
-  const run = await streamRun(recipe, (event) => {
+  const onBlock = (event: BlockEvent) => {
     blocks = [...blocks, event];
-    if (!abort.aborted) arriving.value = { recipe, blocks };
-  }, abort);
-  return { recipe, model, run };
+    progress.value = { recipe, model, blocks };
+  };
+  try {
+    return { recipe, model, run: await streamRun(recipe, onBlock, abort) };
+  } finally {
+    if (!abort.aborted) progress.value = null;
+  }
 }
 
-export const outcome = resource((abort) =>
-  recipe.value && compute(recipe.value, runnable.value, abort)
-);
+const selected = resource((abort) => recipe.value && compute(recipe.value, abort));
+
+const nothingRan = computed(() => selected.value === null && problems.value.length > 0);
+
+/** A link whose model or prompt is refused would otherwise leave the page blank. */
+const standIn = resource((abort) => {
+  const fallback = nothingRan.value && summaryOf(FALLBACK_MODEL);
+  return fallback ? compute({ model: fallback.id, prompt: fallback.prompt }, abort) : null;
+});
+
+/** The last model to be described, with its run if it has weights. */
+export const outcome = computed(() => selected.value ?? standIn.value);

@@ -32,6 +32,7 @@ export const view = signal(HOME_VIEW);
 export const firstToken = signal<"thin" | "full" | "hidden">("thin");
 export const histogram = signal<"probabilities" | "logits">("probabilities");
 export const temperature = signal(1);
+export const MAX_TEMPERATURE = 2;
 
 export function resetView(): void {
   view.value = HOME_VIEW;

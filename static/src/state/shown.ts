@@ -36,3 +36,14 @@ export const shown = resource<Shown | null>(async (abort) => {
 
 /** The screen still shows an earlier model or prompt than the selected one. */
 export const stale = computed(() => shown.value !== null && shown.value.recipe !== recipe.value);
+
+// For loads that need only some of it, and should not restart when the rest changes.
+export const shownRun = computed(() => shown.value?.run ?? null);
+export const shownBlock = computed(() => shown.value?.block ?? 0);
+export const shownPosition = computed(() => shown.value?.position ?? 0);
+
+/** The followed token's weight on each token, in the selected head. Needs a run. */
+export function headWeights({ attention, head }: Shown): Float32Array {
+  const [, keys] = attention!.shape;
+  return attention!.values.subarray(head * keys, (head + 1) * keys);
+}

@@ -1,0 +1,59 @@
+import type { ModelSummary } from "../api/types.ts";
+import { runModel } from "../state/actions.ts";
+import { summaryOf } from "../state/catalogue.ts";
+import { FALLBACK_MODEL } from "../state/run.ts";
+import { formatBytes } from "../text/numbers.ts";
+import { DownloadProgress } from "./download.tsx";
+
+function RunButton(
+  { model, label, primary }: { model: ModelSummary; label: string; primary?: boolean },
+) {
+  const missing = model.state === "absent" || model.state === "failed";
+  return (
+    <button
+      type="button"
+      class={primary ? "button primary" : "button"}
+      onClick={() => runModel(model.id)}
+    >
+      {label}
+      {missing && model.download_bytes && <small>{formatBytes(model.download_bytes)}</small>}
+    </button>
+  );
+}
+
+function Advice({ model }: { model: ModelSummary }) {
+  if (model.state === "unpublished") return <p>Its weights were never published.</p>;
+  if (!model.gated) return <p>Its weights are not on this machine.</p>;
+  return (
+    <p>
+      Its weights are gated. First accept the licence on{" "}
+      <a href={`https://huggingface.co/${model.hub_id}`} target="_blank" rel="noreferrer">
+        its Hugging Face page
+      </a>, then run <code>hf auth login</code>.
+    </p>
+  );
+}
+
+/** Stands in for the tokens of a model that has no weights here. */
+export function BlueprintOffer({ id }: { id: string }) {
+  const model = summaryOf(id)!;
+  const relative = summaryOf(model.relative === id ? null : model.relative) ??
+    summaryOf(FALLBACK_MODEL)!;
+  return (
+    <div class="token-row">
+      <div class="row-label">
+        <h2>Blueprint</h2>
+        <p>True sizes, no activations</p>
+      </div>
+      <div class="offer">
+        {model.state === "downloading" && <DownloadProgress model={model} />}
+        {model.state === "ready" && <p>The weights are here. Loading them.</p>}
+        {model.state !== "downloading" && model.state !== "ready" && <Advice model={model} />}
+        {(model.state === "absent" || model.state === "failed") && (
+          <RunButton model={model} label="Get the weights" />
+        )}
+        <RunButton model={relative} label={`Run ${relative.name} now`} primary />
+      </div>
+    </div>
+  );
+}

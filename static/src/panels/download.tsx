@@ -1,0 +1,15 @@
+import type { ModelSummary } from "../api/types.ts";
+import { cancel } from "../state/catalogue.ts";
+import { formatBytes } from "../text/numbers.ts";
+
+export function DownloadProgress({ model: { id, name, progress } }: { model: ModelSummary }) {
+  const { done = 0, total } = progress ?? {};
+  return (
+    <div class="download">
+      <b>Downloading {name}</b>
+      <progress aria-label={`Downloading ${name}`} value={total ? done / total : 0} />
+      <span>{total ? `${formatBytes(done)} of ${formatBytes(total)}` : "asking the hub"}</span>
+      <button type="button" class="button small" onClick={() => cancel(id)}>Cancel</button>
+    </div>
+  );
+}

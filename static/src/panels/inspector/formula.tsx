@@ -1,0 +1,39 @@
+import type { ComponentChild } from "preact";
+
+const ATOM = /√\{[^}]*\}|\S+/g;
+
+function typeset(atom: string): ComponentChild {
+  if (atom.startsWith("√{")) return <msqrt>{atom.slice(2, -1).match(ATOM)!.map(typeset)}</msqrt>;
+  const [, base, script, small] = atom.match(/^(.+?)([_^])(.+)$/) ?? [];
+  if (script === "^") {
+    return (
+      <msup>
+        {typeset(base)}
+        <mtext>{small}</mtext>
+      </msup>
+    );
+  }
+  if (script === "_") {
+    return (
+      <msub>
+        {typeset(base)}
+        <mtext>{small}</mtext>
+      </msub>
+    );
+  }
+  if (/^\d/.test(atom)) return <mn>{atom}</mn>;
+  if (/^[()[\]]$/.test(atom)) {
+    return <mo lspace="0.08em" rspace="0.08em">{atom}</mo>;
+  }
+  if (!/^\p{L}/u.test(atom)) return <mo lspace="0.25em" rspace="0.25em">{atom}</mo>;
+  return <mi mathvariant="normal" class={atom.length === 1 ? "symbol" : undefined}>{atom}</mi>;
+}
+
+/** Sets atoms, parted by spaces, as MathML. `K^T`, `W_3×4` and `√{ x + 1 }` do what they suggest. */
+export function Formula({ lines }: { lines: string[] }) {
+  return (
+    <div class="formula">
+      {lines.map((line) => <math key={line}>{line.match(ATOM)!.map(typeset)}</math>)}
+    </div>
+  );
+}

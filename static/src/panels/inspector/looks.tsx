@@ -1,0 +1,61 @@
+import type { RunSummary } from "../../api/types.ts";
+import { headColour } from "../../colour.ts";
+import { Followed, TokenName } from "../../controls/token_text.tsx";
+import { headWeights, type Shown } from "../../state/shown.ts";
+import { formatCount } from "../../text/numbers.ts";
+import { BarRow } from "./bar_row.tsx";
+import { DataOffer } from "./data_offer.tsx";
+import { Section } from "./section.tsx";
+import { strongest } from "./strongest.ts";
+
+const ROWS = 14;
+const NOTABLE = 0.05;
+
+/** Where the followed token looks in the selected head. */
+export function Looks({ shown, run: { tokens } }: { shown: Shown; run: RunSummary }) {
+  const { model, block, head, position } = shown;
+  const weights = headWeights(shown).subarray(0, position + 1);
+  const listed = strongest(weights, weights.length > ROWS ? ROWS - 1 : ROWS);
+  const others = weights.length - listed.length;
+  const rest = weights.reduce((sum, weight, at) => (listed.includes(at) ? sum : sum + weight), 0);
+  const longest = Math.max(rest, ...weights);
+  return (
+    <Section
+      name="looks"
+      title={
+        <>
+          Where <Followed tokens={tokens} position={position} /> looks in head {head}
+        </>
+      }
+      note={others ? `top ${listed.length}` : "sums to 1"}
+      data={<DataOffer name={`blocks.${block}.attn.pattern`} index={`${head},${position}`} />}
+    >
+      <ol class="bar-rows" style={{ "--fill": headColour(head, model.spec.heads) }}>
+        {listed.map((at) => (
+          <BarRow
+            key={at}
+            label={
+              <>
+                {others > 0 && <code>{at}</code>}
+                <TokenName tokens={tokens} position={at} />
+              </>
+            }
+            share={weights[at] / longest}
+            value={weights[at].toFixed(3)}
+            title={`Position ${at}: ${weights[at].toPrecision(7)}`}
+            kind={weights[at] >= NOTABLE ? "strong" : "weak"}
+          />
+        ))}
+        {others > 0 && (
+          <BarRow
+            label={`${formatCount(others)} others`}
+            share={rest / longest}
+            value={rest.toFixed(3)}
+            title={rest.toPrecision(7)}
+            kind="rest"
+          />
+        )}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,73 @@
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect, sync_playwright
+
+from browser.servers import EXPLODED, serving
+
+ROOT = Path(__file__).resolve().parents[2]
+# WebGL in software, for machines without a GPU.
+FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--ignore-gpu-blocklist"]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser() -> Iterator[Browser]:
+    """The Chromium on PATH, or else Playwright's own. The page is bundled first."""
+    subprocess.run([sys.executable, ROOT / "scripts" / "build_page.py"], check=True)
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    executable = next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
+
+
+@pytest.fixture(scope="session")
+def server() -> Iterator[str]:
+    """The address of a server whose default model is `tiny`."""
+    with serving("--model=tiny") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def real_server() -> Iterator[str]:
+    """The address of a server as users start it, with GPT-2 and SmolLM2 downloaded."""
+    for model in ["gpt2", "smollm2-135m"]:
+        subprocess.run([*EXPLODED, "download", model], check=True)
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def console_errors() -> list[str]:
+    """A test that provokes an error checks it here and clears it. Any that remain fail it."""
+    return []
+
+
+@pytest.fixture
+def page(browser: Browser, console_errors: list[str]) -> Iterator[Page]:
+    foreign: list[str] = []
+
+    def on_console(message: ConsoleMessage) -> None:
+        if message.type == "error":
+            console_errors.append(message.text)
+
+    def on_request(request: Request) -> None:
+        own = urlsplit(request.url if request.is_navigation_request() else page.url).netloc
+        if request.url.startswith("http") and urlsplit(request.url).netloc != own:
+            foreign.append(request.url)
+
+    with browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="dark") as tab:
+        page = tab.new_page()
+        page.on("console", on_console)
+        page.on("pageerror", lambda error: console_errors.append(str(error)))
+        page.on("request", on_request)
+        yield page
+        page.close()
+    assert console_errors == []
+    assert foreign == []
