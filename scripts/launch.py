@@ -4,8 +4,6 @@ This runs before anything is installed, so it uses the standard library alone, a
 an old Python can read for long enough to say that it is too old.
 """
 
-# ruff: noqa: UP037
-
 import hashlib
 import os
 import platform
@@ -85,7 +83,7 @@ def install_cupy() -> None:
     if not extra:
         return
     if not stamp(extra).exists():
-        say("Found an NVIDIA driver: installing CuPy and its CUDA libraries (over 1 GB).")
+        say("Found an NVIDIA driver: installing CuPy and its CUDA libraries (1 to 2 GB).")
     try:
         install(extra, "--editable", f".[{extra}]")
     except subprocess.CalledProcessError:
