@@ -1,0 +1,55 @@
+/** The whole drawing, layer by layer. */
+
+import type { Layout, Placed } from "../plan/layout.ts";
+import { drawAttention } from "./attention.ts";
+import { drawBars } from "./bars.ts";
+import { drawBlueprint } from "./blueprint.ts";
+import { drawPipe } from "./pipe.ts";
+import { drawLetters, drawPanels, drawSlab, drawValues } from "./plates.ts";
+import { combine, type Drawing, onFront, point } from "./shapes.ts";
+import { isSelected, type Options, type Subject } from "./subject.ts";
+import { drawGuide, drawTokens } from "./tokens.ts";
+
+function drawContents(placed: Placed, subject: Subject, layout: Layout, options: Options) {
+  const { kind } = placed.layer;
+  const { recording, model } = subject;
+  if (kind === "slab") return drawSlab(placed, layout.closed);
+  if (!recording) return drawBlueprint(placed, model.spec, layout);
+  if (kind === "tokens") return drawTokens(placed, recording, layout);
+  if (kind === "attention") return drawAttention(placed, recording, layout, options);
+  if (kind === "bars") return drawBars(placed, recording, options);
+  return layout.closed === 1 ? {} : drawValues(placed, recording, layout);
+}
+
+/** Side-by-side plates stand on rods, from the whole layer below them to the whole layer above. */
+function drawRods({ placed }: Layout): Partial<Drawing> {
+  const whole = ({ layer }: Placed) => layer.slots === 1;
+  return {
+    rods: placed.flatMap(({ plates }, index) => {
+      if (whole(placed[index]) || !whole(placed[index - 1])) return [];
+      const [below, above] = [placed[index - 1], placed.slice(index).find(whole)!];
+      return plates.map(({ box }) => {
+        const x = (box.min.x + box.max.x) / 2;
+        const points = [point(x, below.box.max.y), point(x, above.box.min.y)];
+        return { points, radius: 1.8, paint: "metal" };
+      });
+    }),
+  };
+}
+
+export function drawBlock(subject: Subject, layout: Layout, options: Options): Drawing {
+  const { recording } = subject;
+  const layers = layout.placed.flatMap((placed) => {
+    const { layer, box } = placed;
+    const hasText = recording && (layer.kind === "tokens" || layer.kind === "bars");
+    const named = layout.closed > (box.max.y - box.min.y > 15 ? 0.5 : 1) && !hasText;
+    return [
+      drawPanels(placed, !!recording, isSelected(layer, options.part) ? options.part : null),
+      drawContents(placed, subject, layout, options),
+      drawLetters(placed),
+      { labels: named ? [onFront(box, layer.title, "name")] : [] },
+    ];
+  });
+  const guide = recording ? drawGuide(layout, recording) : {};
+  return combine([...layers, drawRods(layout), drawPipe(subject, layout), guide]);
+}

@@ -1,0 +1,122 @@
+/** A patch's cells: a sample of its values from afar, and every one of them from near. */
+
+import { Box3, MathUtils, Plane, type Ray, Vector3 } from "three";
+import { type Camera, inView, project } from "../plan/camera.ts";
+import { type Grid, onSheet, type Patch } from "./shapes.ts";
+
+const { clamp, smoothstep } = MathUtils;
+
+/** The least width and depth of a drawn cell, in units at a scale of 1. */
+const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [3.4, 3.4] };
+/** The width in pixels at which a cell has room for its value. */
+export const READABLE = 44;
+
+export interface Cell {
+  /** Into the patch's values. */
+  index: number;
+  /** Its middle, as shares of the patch. */
+  along: number;
+  deep: number;
+}
+
+export interface Pin {
+  index: number;
+  box: Box3;
+}
+
+/**
+ * A grid for all of a row's values, whose cells are about `aspect` times as wide as deep. Where it
+ * can, it breaks lines so that none straddles two heads.
+ */
+export function gridFor(shape: number[], [width, depth]: [number, number], aspect: number): Grid {
+  const count = shape.reduce((product, size) => product * size);
+  const ideal = clamp(Math.sqrt(count * width / depth / aspect), 1, count);
+  const miss = (columns: number) => Math.abs(Math.log(columns / ideal));
+  const [even] = Array.from({ length: Math.ceil(ideal * 1.5) }, (_, index) => index + 1)
+    .filter((columns) => shape.at(-1)! % columns === 0 && miss(columns) < 0.35)
+    .sort((a, b) => miss(a) - miss(b));
+  const columns = even ?? Math.round(ideal);
+  return { columns, rows: Math.ceil(count / columns) };
+}
+
+/** The grid that is drawn. It doubles with the zoom, until it is the whole one. */
+export function shownGrid({ grid, size, pins, down }: Patch, zoom: number): Grid {
+  const level = 2 ** Math.max(0, Math.floor(Math.log2(zoom)));
+  const smallest = SMALLEST[pins ? "pins" : down.y ? "upright" : "flat"];
+  const fitting = (axis: number, most: number) =>
+    clamp(Math.round(size[axis] * level / smallest[axis]), 1, most);
+  return { columns: fitting(0, grid.columns), rows: fitting(1, grid.rows) };
+}
+
+export const isWhole = (patch: Patch, { columns, rows }: Grid) =>
+  columns === patch.grid.columns && rows === patch.grid.rows;
+
+/** A sampled cell shows the first of the values that lie under it. */
+function cellAt({ grid }: Patch, shown: Grid, column: number, row: number): Cell {
+  return {
+    index: Math.floor(row * grid.rows / shown.rows) * grid.columns +
+      Math.floor(column * grid.columns / shown.columns),
+    along: (column + 0.5) / shown.columns,
+    deep: (row + 0.5) / shown.rows,
+  };
+}
+
+export function visibleCells(patch: Patch, shown: Grid, camera: Camera): Cell[] {
+  const [corner, right, front] = [[0, 0], [1, 0], [0, 1]]
+    .map(([along, deep]) => project(camera, onSheet(patch, along, deep)));
+  const margin = camera.scale *
+    (patch.across.length() / shown.columns + patch.down.length() / shown.rows);
+  const cells = [];
+  for (let row = 0; row < shown.rows; row++) {
+    for (let column = 0; column < shown.columns; column++) {
+      const [along, deep] = [(column + 0.5) / shown.columns, (row + 0.5) / shown.rows];
+      const x = corner.x + (right.x - corner.x) * along + (front.x - corner.x) * deep;
+      const y = corner.y + (right.y - corner.y) * along + (front.y - corner.y) * deep;
+      if (inView(camera, { x, y }, margin)) cells.push(cellAt(patch, shown, column, row));
+    }
+  }
+  return cells.filter(({ index }) => index < patch.values.length);
+}
+
+/** The cell that a ray meets, and where. */
+export function cellUnder(patch: Patch, shown: Grid, ray: Ray) {
+  const normal = patch.down.clone().cross(patch.across).normalize();
+  const plane = new Plane().setFromNormalAndCoplanarPoint(normal, patch.origin);
+  const at = ray.intersectPlane(plane, new Vector3());
+  if (!at || normal.dot(ray.direction) > 0) return null;
+  const [along, deep] = [patch.across, patch.down]
+    .map((side) => at.clone().sub(patch.origin).dot(side) / side.lengthSq());
+  if (Math.min(along, deep) < 0 || Math.max(along, deep) >= 1) return null;
+  const [column, row] = [along * shown.columns, deep * shown.rows].map(Math.floor);
+  const cell = cellAt(patch, shown, column, row);
+  return cell.index < patch.values.length ? { at, cell } : null;
+}
+
+/** The width on screen of a cell of the whole grid. */
+export const cellWidth = (patch: Patch, camera: Camera) =>
+  Math.abs(patch.across.dot(camera.right)) * camera.scale / patch.grid.columns;
+
+/** The pins tall enough to see. They sink as the zoom nears their values, which they would hide. */
+export function pinsOf(patch: Patch, camera: Camera): Pin[] {
+  if (!patch.pins) return [];
+  const { grid, pins: { height, full } } = patch;
+  const rise = height * (1 - smoothstep(cellWidth(patch, camera), READABLE * 0.4, READABLE));
+  const half = 0.3 * Math.min(patch.across.x / grid.columns, patch.down.z / grid.rows, 12);
+  const pins: Pin[] = [];
+  patch.values.forEach((value, index) => {
+    const tall = rise * Math.min(Math.abs(value) / full, 1);
+    if (tall <= height * 0.075) return;
+    const { along, deep } = cellAt(patch, grid, index % grid.columns, index / grid.columns | 0);
+    const { x, y, z } = onSheet(patch, along, deep);
+    const [min, max] = [[x - half, y, z - half], [x + half, y + tall, z + half]];
+    pins.push({ index, box: new Box3(new Vector3(...min), new Vector3(...max)) });
+  });
+  return pins;
+}
+
+/** A flat index as one index per axis. */
+export function unravel(index: number, shape: number[]): number[] {
+  return shape.map((size, axis) =>
+    Math.floor(index / shape.slice(axis + 1).reduce((step, next) => step * next, 1)) % size
+  );
+}

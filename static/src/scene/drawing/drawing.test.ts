@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { HOME_VIEW } from "../../state/selection.ts";
+import { cameraFor, project } from "../plan/camera.ts";
+import { layOut } from "../plan/layout.ts";
+import { OPTIONS, subjectOf, VIEWPORTS } from "../specimens.ts";
+import { barValues } from "./bars.ts";
+import { drawBlock } from "./block.ts";
+import { calloutsOf } from "./callouts.ts";
+import { gridFor, isWhole, shownGrid, unravel, visibleCells } from "./cells.ts";
+import { pick } from "./pick.ts";
+import { onSheet } from "./shapes.ts";
+import type { Subject } from "./subject.ts";
+import { threadsOf, threadsToLabel } from "./threads.ts";
+
+function staged(subject: Subject, explode = 1, view = HOME_VIEW, viewport = VIEWPORTS[1]) {
+  const layout = layOut(subject.layers, viewport, explode);
+  const camera = cameraFor(layout, view, viewport);
+  return { layout, camera, drawing: drawBlock(subject, layout, OPTIONS) };
+}
+
+Deno.test("threads under the cut-off are left out, and parked ones can be hidden", () => {
+  const recording = subjectOf(false).recording!;
+  const keys = (mode: "thin" | "hidden") => threadsOf(recording, mode).map(({ key }) => key);
+  assert.deepEqual(keys("thin"), [0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0, 7, 0, 8]);
+  assert.deepEqual(keys("hidden"), [1, 2, 3, 4, 5, 6, 7, 8]);
+});
+
+Deno.test("a lone token keeps its threads when the parked ones are hidden", () => {
+  assert.equal(threadsOf(subjectOf(false, 1).recording!, "hidden").length, 8);
+});
+
+Deno.test("the labelled thread is the selected head's strongest that is not parked", () => {
+  const recording = subjectOf(false).recording!;
+  const labelled = threadsToLabel(threadsOf(recording, "thin"), recording);
+  assert.deepEqual(labelled.map(({ head, key }) => [head, key]), [[3, 4]]);
+});
+
+Deno.test("logit bars rise from the least logit shown", () => {
+  const top = subjectOf(false).recording!.top.slice(0, 3);
+  assert.deepEqual(barValues(top, "logits"), [2, 1, 0]);
+  assert.deepEqual(barValues(top, "probabilities"), [0.5, 0.25, 0.125]);
+});
+
+Deno.test("a grid holds every value, and keeps heads whole where it can", () => {
+  assert.deepEqual(gridFor([3072], [570, 165], 1.15), { columns: 96, rows: 32 });
+  assert.equal(64 % gridFor([12, 64], [11, 54], 0.8).columns, 0);
+  const { columns, rows } = gridFor([50257], [570, 20], 0.8);
+  assert.ok(columns * rows >= 50257 && columns * (rows - 1) < 50257);
+  assert.deepEqual(unravel(200, [12, 64]), [3, 8]);
+});
+
+Deno.test("zooming in ends at every value, once each", () => {
+  const { drawing, camera } = staged(subjectOf(true));
+  for (const patch of drawing.patches) {
+    const shown = shownGrid(patch, 64);
+    assert.ok(isWhole(patch, shown));
+    const indices = visibleCells(patch, shown, camera).map(({ index }) => index);
+    assert.deepEqual(indices, [...patch.values.keys()]);
+  }
+});
+
+Deno.test("the pointer reads the value of the cell that is drawn under it", () => {
+  const { drawing, camera } = staged(subjectOf(true, 200));
+  const patch = drawing.patches.findLast(({ tensor }) => tensor === "blocks.2.attn.k")!;
+  const cells = visibleCells(patch, shownGrid(patch, 1), camera);
+  assert.ok(cells.length > 1);
+  for (const { index, along, deep } of cells) {
+    const hit = pick(drawing, camera, project(camera, onSheet(patch, along, deep)));
+    // The specimen's values count up through its 16 rows of 2 × 8.
+    assert.deepEqual(hit!.tip!.reading, {
+      index: `blocks.2.attn.k[199, ${index >> 3}, ${index & 7}]`,
+      value: 15 * 16 + index,
+    });
+  }
+});
+
+Deno.test("a blueprint has no values, and a leaf for every head", () => {
+  const { drawing } = staged({ ...subjectOf(true), recording: null });
+  assert.deepEqual([drawing.patches, drawing.balls], [[], []]);
+  assert.ok(drawing.solids.every(({ finish }) => finish === "line" || finish === "ghost"));
+  assert.deepEqual(
+    drawing.strokes.flatMap(({ tip }) => tip?.note?.at(-1) ?? []).join(""),
+    "00001111",
+  );
+});
+
+Deno.test("every point is finite, from closed to open and from one token to many", () => {
+  for (const count of [1, 2, 200]) {
+    for (const explode of [0, 0.01, 0.2, 0.21, 0.5, 1]) {
+      const { strokes, rods, solids } = staged(subjectOf(false, count), explode).drawing;
+      const points = [...strokes, ...rods].flatMap(({ points }) => points)
+        .concat(solids.flatMap(({ box }) => [box.min, box.max]));
+      assert.ok(points.every((point) => Number.isFinite(point.length())));
+    }
+  }
+});
+
+Deno.test("callouts keep their order, stay apart and stay on the stage", () => {
+  const views = [{}, { turn: -70, tilt: 75 }, { turn: 60, tilt: 4 }, { zoom: 3, x: -150, y: 90 }];
+  for (const subject of [subjectOf(false, 200), subjectOf(true, 200)]) {
+    for (const viewport of [...VIEWPORTS, { width: 346, height: 420 }]) {
+      for (const explode of [0, 0.5, 1]) {
+        for (const view of views) {
+          const { layout, camera } = staged(subject, explode, { ...HOME_VIEW, ...view }, viewport);
+          const callouts = calloutsOf(subject, layout, camera, OPTIONS);
+          assert.ok(callouts.length > 2);
+          const edges = callouts.flatMap(({ top, height }) => [top, top + height]);
+          assert.ok(
+            [0, ...edges].every((edge, at) => edge <= (edges[at] ?? viewport.height) + 1e-6),
+          );
+        }
+      }
+    }
+  }
+});
+
+Deno.test("callouts give subtotals, and mark a tied unembedding", () => {
+  const subject = subjectOf(true);
+  const { layout, camera } = staged(subject);
+  const callouts = calloutsOf(subject, layout, camera, OPTIONS);
+  assert.deepEqual(callouts.flatMap(({ heading }) => heading ?? []), [
+    { title: "MLP", parameters: "49,152" }, // 3 × 64 × 256
+    { title: "Attention", parameters: "10,240" }, // 2 × 64 × 64 + 2 × 64 × 16
+  ]);
+  assert.equal(callouts.find(({ title }) => title === "Unembedding")!.parameters, "tied");
+});

@@ -1,0 +1,84 @@
+/** What lies under the pointer, and what hides what. */
+
+import { Line3, Ray, Vector3 } from "three";
+import { type Camera, type Point, project, rayThrough } from "../plan/camera.ts";
+import { shortName } from "../plan/layers.ts";
+import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, unravel } from "./cells.ts";
+import { type Drawing, type Live, type Patch, point } from "./shapes.ts";
+
+/** How far, in pixels, the pointer may miss a thread or a post. */
+const SLACK = 3;
+
+export interface Hit extends Live {
+  at: Vector3;
+  patch?: Patch;
+  cell?: Cell;
+}
+
+function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
+  const value = patch.values[index];
+  const cell = [patch.position, ...unravel(index, patch.shape)].join(", ");
+  const clipped = Math.abs(value - patch.centre) > patch.range && "Colour clipped";
+  const tip = {
+    title: patch.title,
+    reading: { index: `${patch.tensor}[${cell}]`, value },
+    note: [...notes, clipped].filter(Boolean).join(". "),
+  };
+  return { at, patch, tip, choice: { part: shortName(patch.tensor) } };
+}
+
+function patchHits(patch: Patch, camera: Camera, ray: Ray): Hit[] {
+  const hits = pinsOf(patch, camera).flatMap(({ index, box }) => {
+    const at = ray.intersectBox(box, new Vector3());
+    const clipped = Math.abs(patch.values[index]) > patch.pins!.full && "Height clipped";
+    return at ? valueHit(patch, index, at, [clipped]) : [];
+  });
+  const shown = shownGrid(patch, camera.view.zoom);
+  const under = cellUnder(patch, shown, ray);
+  if (!under) return hits;
+  const sampled = !isWhole(patch, shown) && "A sample: double-click for every value";
+  return [...hits, { ...valueHit(patch, under.cell.index, under.at, [sampled]), cell: under.cell }];
+}
+
+/** The thread whose edge is nearest to the pointer, of those that no plate hides there. */
+function strokeHit(drawing: Drawing, camera: Camera, pointer: Point): Hit | null {
+  const flat = ({ x, y }: Point) => point(x, y);
+  const here = flat(pointer);
+  let best: { miss: number; hit: Hit } | null = null;
+  for (const { points, width, choice, tip } of drawing.strokes.filter(({ tip }) => tip)) {
+    const path = points.map((vertex) => flat(project(camera, vertex)));
+    for (let step = 1; step < path.length; step++) {
+      const segment = new Line3(path[step - 1], path[step]);
+      const along = segment.closestPointToPointParameter(here, true);
+      const miss = segment.at(along, new Vector3()).distanceTo(here) - width / 2;
+      if (!(miss < (best?.miss ?? SLACK))) continue;
+      const at = points[step - 1].clone().lerp(points[step], along);
+      if (!isHidden(drawing, camera, at)) best = { miss, hit: { at, choice, tip } };
+    }
+  }
+  return best?.hit ?? null;
+}
+
+export function pick(drawing: Drawing, camera: Camera, pointer: Point): Hit | null {
+  const ray = rayThrough(camera, pointer);
+  // Threads crowd together at a post, so the post goes first.
+  const ball = drawing.balls.find(({ centre, radius }) =>
+    ray.distanceToPoint(centre) <= radius + SLACK / camera.scale &&
+    !isHidden(drawing, camera, centre)
+  );
+  if (ball) return { at: ball.centre, choice: ball.choice, tip: ball.tip };
+  const surfaces = [
+    ...drawing.patches.flatMap((patch) => patchHits(patch, camera, ray)),
+    ...drawing.solids.flatMap(({ box, choice, tip }) => {
+      const at = ray.intersectBox(box, new Vector3());
+      return at ? { at, choice, tip } : [];
+    }),
+  ];
+  const [nearest] = surfaces.sort((a, b) => b.at.dot(camera.toward) - a.at.dot(camera.toward));
+  return strokeHit(drawing, camera, pointer) ?? nearest ?? null;
+}
+
+export function isHidden({ solids }: Drawing, camera: Camera, at: Vector3): boolean {
+  const ray = new Ray(at.clone().addScaledVector(camera.toward, 0.5), camera.toward);
+  return solids.some(({ box }) => ray.intersectsBox(box));
+}

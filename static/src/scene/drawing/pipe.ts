@@ -1,0 +1,145 @@
+/** The residual stream: a pipe that parts read from and add to, and that thickens as it fills. */
+
+import { MathUtils } from "three";
+import { formatCompact, formatShape } from "../../text/numbers.ts";
+import { axesOf } from "../plan/camera.ts";
+import type { Layout, Placed } from "../plan/layout.ts";
+import { HOME_VIEW } from "../../state/selection.ts";
+import { gridFor } from "./cells.ts";
+import { combine, dashed, type Drawing, type Label, point } from "./shapes.ts";
+import { quoted, type Recording, type Subject } from "./subject.ts";
+
+const RADIUS = { least: 4.5, plain: 8, most: 12.5 };
+const BEND = 17;
+
+export const lengthOf = (values: Float32Array) =>
+  Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+
+const levelOf = ({ box }: Placed) => (box.min.y + box.max.y) / 2;
+
+/** A window in the pipe, facing the home view, on the followed token's channels. */
+function drawWindow(
+  recording: Recording,
+  tensor: string,
+  x: number,
+  [from, to]: number[],
+  radius: number,
+): Partial<Drawing> {
+  if (to - from < 6) return {};
+  const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
+  const rows = recording.stream.get(tensor)!;
+  const size: [number, number] = [radius * 1.1, to - from];
+  const sheet = (proud: number) => ({
+    origin: point(x, to).addScaledVector(toward, radius + proud)
+      .addScaledVector(right, -size[0] / 2),
+    across: right.clone().multiplyScalar(size[0]),
+    down: point(0, from - to),
+  });
+  const { position } = recording;
+  const shape = [rows.values.length];
+  return {
+    tints: [{ ...sheet(0), paint: "panel" }],
+    patches: [{
+      ...sheet(0.02),
+      ...rows,
+      // One scale for the whole pipe, so that its colours deepen as the stream grows.
+      range: Math.max(...[...recording.stream.values()].map(({ range }) => range)) * 0.5,
+      tensor,
+      position,
+      title: `Residual stream · ${quoted(recording, position)}`,
+      shape,
+      size,
+      grid: gridFor(shape, size, 2.2),
+    }],
+  };
+}
+
+function drawJunction(placed: Placed, x: number, radius: number, open: boolean): Partial<Drawing> {
+  const { kind } = placed.layer.junction!;
+  const y = levelOf(placed);
+  const [joint, edge] = [point(x, y), point(placed.box.min.x, y)];
+  const collar = (at: number, half: number) => ({
+    points: [point(x, y + at - half), point(x, y + at + half)],
+    radius: radius + 2,
+    paint: "metal",
+  });
+  if (kind === "pass") {
+    const rods = [-3, 0, 3].map((at) => collar(at, 0.8));
+    return { rods, strokes: dashed(joint, edge, "text-3") };
+  }
+  if (kind === "start" || kind === "end") {
+    const nozzle = point(edge.x - 22, y);
+    const riser = point(x, y + (kind === "start" ? BEND : -BEND));
+    return {
+      rods: [
+        { points: [riser, joint, point(x + BEND, y)], radius, paint: "metal" },
+        { points: [point(x + BEND, y), nozzle], radius, paint: "metal" },
+        { points: [nozzle, point(nozzle.x + 3, y)], radius: radius + 1.8, paint: "metal" },
+        { points: [point(nozzle.x + 3, y), edge], radius, endRadius: 1.5, paint: "metal" },
+      ],
+    };
+  }
+  const at = joint.clone().lerp(edge, 0.55);
+  const word: Label = { at, text: kind, style: "junction", size: 11, shift: [0, -13] };
+  const branch = { points: [joint, edge], radius: 1.8, paint: "metal" };
+  return {
+    rods: kind === "read" ? [branch, collar(0, 5)] : [branch],
+    marks: [{ at, sign: kind }, ...(kind === "add" ? [{ at: joint, sign: "plus" as const }] : [])],
+    labels: open && placed.layer.inBlock
+      ? [kind === "read" ? word : { ...word, shift: [0, 13] }]
+      : [],
+  };
+}
+
+export function drawPipe({ recording, model }: Subject, layout: Layout): Drawing {
+  const x = layout.pipeX;
+  const joints = layout.placed.filter(({ layer }) => layer.junction);
+  const lengths = new Map(
+    [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
+  );
+  const longest = Math.max(...lengths.values()) || 1;
+  const pieces: Partial<Drawing>[] = [];
+  let tensor = "";
+  let widest = { from: 0, to: 0 };
+
+  joints.forEach((joint, index) => {
+    const { kind, stream } = joint.layer.junction!;
+    tensor = stream ?? tensor;
+    const length = lengths.get(tensor);
+    const radius = length === undefined
+      ? RADIUS.plain
+      : MathUtils.lerp(RADIUS.least, RADIUS.most, length / longest);
+    pieces.push(drawJunction(joint, x, radius, layout.explode > 0.75));
+    const next = joints[index + 1];
+    if (!next) return;
+
+    const from = levelOf(joint) + (kind === "start" ? BEND : 0);
+    const to = levelOf(next) - (next.layer.junction!.kind === "end" ? BEND : 0);
+    if (to > from) {
+      pieces.push({ rods: [{ points: [point(x, from), point(x, to)], radius, paint: "metal" }] });
+    }
+    if (to - from > widest.to - widest.from) widest = { from, to };
+    if (!recording) {
+      if (to - from > 60) pieces.push({ marks: [{ at: point(x, (from + to) / 2), sign: "up" }] });
+      return;
+    }
+    pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius));
+    if (stream && length !== undefined) {
+      const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
+      const text = formatCompact(length);
+      pieces.push({ labels: [{ at, text, style: "length", anchor: "end", shift: [-19, 0] }] });
+    }
+  });
+
+  const at = point(x, (widest.from + widest.to) / 2);
+  const shape = formatShape([null, model.spec.width], recording?.tokens.length);
+  const upright = { at, lie: "upright" as const, room: widest.to - widest.from };
+  const caption = recording
+    ? `${shape} · length for ${quoted(recording, recording.position)}`
+    : shape;
+  const labels: Label[] = upright.room < 110 ? [] : [
+    { ...upright, text: "Residual stream", style: "pipe strong", shift: [-38, 0] },
+    { ...upright, text: caption, style: "pipe", size: 11, shift: [-23, 0] },
+  ];
+  return combine([...pieces, { labels }]);
+}

@@ -1,0 +1,188 @@
+/** The vocabulary of a drawing: plain data, which knows nothing of how it is rendered. */
+
+import { type Box3, Vector3 } from "three";
+import type { Rows } from "./subject.ts";
+
+/** A design token's name without its dashes, or a head's number. */
+export type Ink = string | number;
+/** One ink, or a share of the way from one to another. */
+export type Paint = Ink | [from: Ink, to: Ink, share: number];
+
+/** What a click selects. */
+export interface Choice {
+  part?: string;
+  position?: number;
+  head?: number;
+  block?: number;
+}
+
+/** What a hover says. */
+export interface Tip {
+  title: string;
+  /** The value, and its index as Python would take it. */
+  reading?: { index: string; value: number };
+  note?: string;
+}
+
+export interface Live {
+  choice?: Choice;
+  tip?: Tip;
+}
+
+export type Finish = "plate" | "ghost" | "line" | "brass" | "bar" | "lead";
+
+export interface Solid extends Live {
+  box: Box3;
+  /** Of its corners, seen from above. */
+  radius: number;
+  finish: Finish;
+  selected?: boolean;
+}
+
+/** A rectangle from its corner `origin`. */
+export interface Sheet {
+  origin: Vector3;
+  across: Vector3;
+  down: Vector3;
+}
+
+export interface Tint extends Sheet {
+  paint: Paint;
+}
+
+export interface Grid {
+  columns: number;
+  rows: number;
+}
+
+/** One token's row of one tensor, laid out in reading order. */
+export interface Patch extends Sheet, Rows {
+  tensor: string;
+  position: number;
+  title: string;
+  /** The tensor's axes after the token's. */
+  shape: number[];
+  /** Its width and depth when fully apart. The sampling follows these, so it holds still. */
+  size: [number, number];
+  /** The grid that holds every value. */
+  grid: Grid;
+  /** Its cells stand up as pins: this high at most, for a value of `full` or more. */
+  pins?: { height: number; full: number };
+}
+
+export interface Stroke extends Live {
+  points: Vector3[];
+  /** In pixels. 0 is a hairline. */
+  width: number;
+  paint: Paint;
+}
+
+export interface Rod {
+  /** Two points, or three for a bend round the middle one. */
+  points: Vector3[];
+  radius: number;
+  endRadius?: number;
+  paint: Paint;
+}
+
+export interface Ball extends Live {
+  centre: Vector3;
+  radius: number;
+  paint: Paint;
+}
+
+export interface Label {
+  at: Vector3;
+  text: string;
+  /** Its classes in the stylesheet, the first of which says what it labels. */
+  style: string;
+  size?: number;
+  /** Sheared along the tokens, or running up the pipe. */
+  lie?: "face" | "upright";
+  /** The length that it must fit, in units. */
+  room?: number;
+  /** In pixels, from `at`. */
+  shift?: [number, number];
+  anchor?: "start" | "end";
+  colour?: Ink;
+  /** Follows `text`, in the colour of plain text. */
+  figure?: string;
+  /** A leader runs to this point. */
+  points?: Vector3;
+}
+
+export interface Mark {
+  at: Vector3;
+  sign: "plus" | "read" | "add" | "up";
+}
+
+export interface Drawing {
+  solids: Solid[];
+  tints: Tint[];
+  patches: Patch[];
+  strokes: Stroke[];
+  rods: Rod[];
+  balls: Ball[];
+  labels: Label[];
+  marks: Mark[];
+}
+
+export function combine(pieces: Partial<Drawing>[]): Drawing {
+  return {
+    solids: pieces.flatMap((piece) => piece.solids ?? []),
+    tints: pieces.flatMap((piece) => piece.tints ?? []),
+    patches: pieces.flatMap((piece) => piece.patches ?? []),
+    strokes: pieces.flatMap((piece) => piece.strokes ?? []),
+    rods: pieces.flatMap((piece) => piece.rods ?? []),
+    balls: pieces.flatMap((piece) => piece.balls ?? []),
+    labels: pieces.flatMap((piece) => piece.labels ?? []),
+    marks: pieces.flatMap((piece) => piece.marks ?? []),
+  };
+}
+
+export const point = (x: number, y: number, z = 0) => new Vector3(x, y, z);
+
+export const onSheet = ({ origin, across, down }: Sheet, along: number, deep: number) =>
+  origin.clone().addScaledVector(across, along).addScaledVector(down, deep);
+
+export const cornersOf = (sheet: Sheet) =>
+  [[0, 0], [0, 1], [1, 1], [1, 0]].map(([along, deep]) => onSheet(sheet, along, deep));
+
+/** The rim left free at each end of a plate. */
+export const RIM = 9;
+
+/** A box's top face, less its rim. */
+export function topOf({ min, max }: Box3, left = RIM): Sheet {
+  const edge = Math.min(5, max.z * 0.2);
+  return {
+    origin: point(min.x + left, max.y + 0.02, min.z + edge),
+    across: point(max.x - min.x - left - RIM, 0),
+    down: point(0, 0, max.z - min.z - 2 * edge),
+  };
+}
+
+/** The strip of a sheet between two shares of its length, less `margin` units on each side. */
+export function stripOf(sheet: Sheet, { from, to }: { from: number; to: number }, margin = 0) {
+  const inset = margin / sheet.across.length();
+  return {
+    origin: onSheet(sheet, from + inset, 0).add(point(0, 0.02)),
+    across: sheet.across.clone().multiplyScalar(to - from - 2 * inset),
+    down: sheet.down,
+  };
+}
+
+/** A label on a box's front face. */
+export function onFront({ min, max }: Box3, text: string, style: string): Label {
+  const at = point((min.x + max.x) / 2, (min.y + max.y) / 2 - 0.6, max.z);
+  return { at, text, style, lie: "face", room: max.x - min.x };
+}
+
+export function dashed(from: Vector3, to: Vector3, paint: Paint): Stroke[] {
+  const dashes = Math.ceil(from.distanceTo(to) / 7);
+  const along = (dash: number) => from.clone().lerp(to, dash / dashes);
+  return Array.from({ length: dashes }, (_, dash) => ({
+    points: [along(dash), along(dash + 0.55)],
+    width: 0,
+    paint,
+  }));
+}

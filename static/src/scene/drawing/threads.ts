@@ -1,0 +1,70 @@
+/** Which attention threads are drawn, and the arc of each. */
+
+import { MathUtils, type Vector3 } from "three";
+import { CUT_OFF } from "../plan/columns.ts";
+import { point } from "./shapes.ts";
+import type { Options, Recording } from "./subject.ts";
+
+const { lerp } = MathUtils;
+
+export interface Thread {
+  head: number;
+  query: number;
+  key: number;
+  weight: number;
+}
+
+/** In pixels. */
+export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
+
+/** The first token has nowhere else to look, so its own thread does not count as parked. */
+export const isParked = ({ query, key }: Thread) => key === 0 && query > 0;
+
+/** The followed token's threads in every head, and the other tokens' in the selected head. */
+export function threadsOf(recording: Recording, firstToken: Options["firstToken"]): Thread[] {
+  const { attention, pattern, columns, position, head } = recording;
+  const [heads, tokens] = attention.shape;
+  const followed = Array.from({ length: heads }, (_, head) =>
+    columns.map(({ position: key }) => (
+      { head, query: position, key, weight: attention.values[head * tokens + key] }
+    )));
+  const others = columns.map(({ position: query }, row) =>
+    query === position ? [] : columns.map(({ position: key }, column) => (
+      { head, query, key, weight: pattern.values[row * columns.length + column] }
+    ))
+  );
+  return [...others, ...followed].flat().filter((thread) =>
+    thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread))
+  );
+}
+
+/** The selected head's strongest thread, and the strongest of another head to the same token. */
+export function threadsToLabel(threads: Thread[], { position, head }: Recording): Thread[] {
+  const ranked = threads.filter(({ query }) => query === position)
+    .sort((a, b) => b.weight - a.weight);
+  const own = ranked.filter((thread) => thread.head === head);
+  const best = own.find((thread) => !isParked(thread)) ?? own[0];
+  if (!best) return [];
+  const rival = ranked.find((thread) => thread.key === best.key && thread.head !== head);
+  // A later head's arc stands higher, so this order keeps the two leaders from crossing.
+  return (rival ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
+}
+
+/**
+ * From the key's post to the query's, or a loop where they are the same. `lane`, from 0 to 1, leans
+ * the arc apart from the other heads'. One that spans `length` stands `headroom` high at most.
+ */
+export function arc(from: Vector3, to: Vector3, lane: number, headroom: number, length: number) {
+  const span = to.x - from.x;
+  const reach = span ? (span / length) ** 0.62 : 0.3;
+  const height = headroom * reach * lerp(0.5, 1, lane);
+  const steps = 14 + Math.round(span / 22);
+  return Array.from({ length: steps + 1 }, (_, step) => {
+    const angle = Math.PI * step / steps;
+    const along = span
+      ? span * lerp(step / steps, (1 - Math.cos(angle)) / 2, 0.4)
+      : -Math.sin(2 * angle) * height * 0.3;
+    const lift = Math.sin(angle) * height;
+    return point(along, lift, lift * lerp(0.22, -0.22, lane)).add(from);
+  });
+}

@@ -1,0 +1,90 @@
+/** The column of callouts, with a leader from each to its layer. */
+
+import "./callouts.css";
+
+import { type Callout, calloutsOf, HEADING, LINE } from "../drawing/callouts.ts";
+import { subject } from "../recording.ts";
+import { camera, choose, layout, options } from "../state.ts";
+
+const titleTop = ({ top, heading }: Callout) => top + (heading ? HEADING : 0);
+
+function Leader({ callout, edge }: { callout: Callout; edge: number }) {
+  const { x, y } = callout.anchor;
+  const level = titleTop(callout) + LINE / 2;
+  return (
+    <g class={callout.selected ? "leader selected" : "leader"}>
+      <path d={`M${x} ${y}H${Math.max(x, edge - 30)}L${edge - 6} ${level}H${edge + 4}`} />
+      <circle cx={x} cy={y} r="2.2" />
+    </g>
+  );
+}
+
+function Entry({ callout }: { callout: Callout }) {
+  const { layer, title, shape, note, parameters, heading, selected, choice, top } = callout;
+  const count = <span class="callout-count">{parameters}</span>;
+  return (
+    <>
+      {heading && (
+        <div class="callout-heading" style={{ top: `${top}px` }}>
+          <span>{heading.title}</span>
+          <span class="callout-count">{heading.parameters}</span>
+        </div>
+      )}
+      <button
+        type="button"
+        class={`callout callout-${layer.kind}`}
+        data-layer={layer.key}
+        data-group={layer.group}
+        aria-pressed={selected}
+        title={parameters === "tied" ? "Tied: it uses the embedding's weights" : undefined}
+        style={{ top: `${titleTop(callout)}px` }}
+        onClick={() => choose(choice)}
+      >
+        <span class="callout-line">
+          <span class="callout-title">{title}</span>
+          {!shape && count}
+        </span>
+        {shape && (
+          <span class="callout-line">
+            <span class="callout-shape">{shape}</span>
+            {count}
+          </span>
+        )}
+        {note && <span class="callout-note">{note}</span>}
+      </button>
+    </>
+  );
+}
+
+/** A rule down the side of each group, from its subtotal to its last callout. */
+function GroupRule({ members }: { members: Callout[] }) {
+  const [first, last] = [members[0], members.at(-1)!];
+  const style = {
+    top: `${first.top + 3}px`,
+    height: `${last.top + last.height - first.top - 4}px`,
+  };
+  return <div class="callout-group" style={style} />;
+}
+
+export function Callouts() {
+  if (!layout.value) return null;
+  const callouts = calloutsOf(subject.value!, layout.value, camera.value!, options.value);
+  const groups = Map.groupBy(callouts.filter(({ layer }) => layer.group), (one) => one.layer.group);
+  return (
+    <>
+      <svg class="stage-leaders" aria-hidden="true">
+        {callouts.map((callout) => (
+          <Leader key={callout.layer.key} callout={callout} edge={camera.value!.width} />
+        ))}
+      </svg>
+      <div class="stage-callouts" role="group" aria-label="Parts, top to bottom">
+        <div class="callout-header">
+          <span>Part, shape</span>
+          <span>Parameters</span>
+        </div>
+        {[...groups].map(([group, members]) => <GroupRule key={group} members={members} />)}
+        {callouts.map((callout) => <Entry key={callout.layer.key} callout={callout} />)}
+      </div>
+    </>
+  );
+}

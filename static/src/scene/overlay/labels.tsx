@@ -1,0 +1,140 @@
+/** The text and signs that lie over the canvas, and follow the camera. */
+
+import "./labels.css";
+
+import { MathUtils } from "three";
+import { toHex } from "../../colour.ts";
+import { formatValue } from "../../text/numbers.ts";
+import { cellWidth, isWhole, READABLE, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { isHidden } from "../drawing/pick.ts";
+import { type Drawing, type Label, type Mark, onSheet, point } from "../drawing/shapes.ts";
+import { type Camera, inView, project, slopeOf } from "../plan/camera.ts";
+import { colourOf } from "../render/values.ts";
+import { camera, drawing, hovered, palette } from "../state.ts";
+import { fitText } from "./lettering.ts";
+
+interface Seen {
+  drawing: Drawing;
+  camera: Camera;
+}
+
+const SIGNS = {
+  plus: "M-6 0H6M0-6V6",
+  read: "M-5-5L6 0-5 5Z",
+  add: "M5-5L-6 0 5 5Z",
+  up: "M-4 2L0-3 4 2",
+};
+
+/** Text grows with the zoom, but far less than the plates do. */
+const growthOf = (camera: Camera) => MathUtils.clamp(camera.scale, 0.7, 1.5);
+
+const sheared = (camera: Camera) => `matrix(1 ${slopeOf(camera).toFixed(4)} 0 1 0 0)`;
+
+function Text({ label, drawing, camera }: Seen & { label: Label }) {
+  const { at, lie, room = Infinity, shift: [right, down] = [0, 0], colour, points } = label;
+  const growth = growthOf(camera);
+  const anchor = project(camera, at);
+  const above = at.clone().add(point(0, lie === "face" ? 4 / camera.scale : 0));
+  if (!inView(camera, anchor, 200) || [at, above].some((spot) => isHidden(drawing, camera, spot))) {
+    return null;
+  }
+  const run = lie === "face" ? camera.right.x : lie === "upright" ? camera.up.y : 1;
+  const { text, size } = fitText(
+    label.text,
+    (label.size ?? 12) * growth,
+    room * camera.scale * run - 2,
+  );
+  // Beside the pipe, a shift is there to clear it, so it grows as the pipe does.
+  const [x, y] = [anchor.x + right * Math.max(camera.scale, growth), anchor.y + down * growth];
+  const turn = lie === "face" ? sheared(camera) : lie === "upright" ? "rotate(-90)" : "";
+  const end = points && project(camera, points);
+  return (
+    <>
+      {end && (
+        <g class="thread-leader">
+          <path
+            d={`M${x + 4} ${y}H${Math.max(x + 4, end.x - Math.abs(end.y - y))}L${end.x} ${end.y}`}
+          />
+          <circle cx={end.x} cy={end.y} r="2.6" />
+        </g>
+      )}
+      <text
+        class={label.style.replace(/\S+/g, "label-$&")}
+        transform={`translate(${x.toFixed(1)} ${y.toFixed(1)}) ${turn}`}
+        font-size={size.toFixed(1)}
+        text-anchor={label.anchor ?? "middle"}
+        style={colour === undefined ? undefined : { fill: toHex(palette.value(colour)) }}
+      >
+        {text}
+        {label.figure && <tspan class="label-figure">{` ${label.figure}`}</tspan>}
+      </text>
+    </>
+  );
+}
+
+function Sign({ mark: { at, sign }, drawing, camera }: Seen & { mark: Mark }) {
+  if (isHidden(drawing, camera, at)) return null;
+  const { x, y } = project(camera, at);
+  const turn = sign === "read" || sign === "add" ? sheared(camera) : "";
+  return (
+    <g class={`sign-${sign}`} transform={`translate(${x} ${y}) scale(${growthOf(camera)}) ${turn}`}>
+      {sign === "plus" && <circle r="12" />}
+      <path d={SIGNS[sign]} />
+    </g>
+  );
+}
+
+/** Every value in view, once the cells are large enough to hold them. */
+function Values({ drawing, camera }: Seen) {
+  const texts = drawing.patches.flatMap((patch) => {
+    const shown = shownGrid(patch, camera.view.zoom);
+    const width = cellWidth(patch, camera);
+    const height = Math.abs(patch.down.dot(camera.up)) * camera.scale / shown.rows;
+    if (!isWhole(patch, shown) || width < READABLE || height < 9) return [];
+    const size = Math.min(width / 4.6, height * 0.8, 14);
+    return visibleCells(patch, shown, camera).map(({ index, along, deep }) => {
+      const at = onSheet(patch, along, deep);
+      if (isHidden(drawing, camera, at)) return null;
+      const { x, y } = project(camera, at);
+      const [red, green, blue] = colourOf(patch, index);
+      return (
+        <text
+          key={`${patch.tensor} ${patch.position} ${index} ${patch.down.y}`}
+          class={0.3 * red + 0.6 * green + 0.1 * blue > 128 ? "on-light" : "on-dark"}
+          transform={`translate(${x.toFixed(1)} ${y.toFixed(1)}) ${
+            patch.down.y ? "" : sheared(camera)
+          }`}
+          font-size={size.toFixed(1)}
+        >
+          {formatValue(patch.values[index])}
+        </text>
+      );
+    });
+  });
+  return <g class="cell-values">{texts}</g>;
+}
+
+function HoveredCell() {
+  const { patch, cell } = hovered.value ?? {};
+  if (!patch || !cell) return null;
+  const { columns, rows } = shownGrid(patch, camera.value!.view.zoom);
+  const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([right, front]) => {
+    const corner = onSheet(patch, cell.along + right / 2 / columns, cell.deep + front / 2 / rows);
+    const { x, y } = project(camera.value!, corner);
+    return `${x},${y}`;
+  });
+  return <polygon class="hovered-cell" points={corners.join(" ")} />;
+}
+
+export function Labels() {
+  if (!drawing.value) return null;
+  const seen = { drawing: drawing.value, camera: camera.value! };
+  return (
+    <svg class="stage-labels" aria-hidden="true">
+      {seen.drawing.marks.map((mark, key) => <Sign key={key} mark={mark} {...seen} />)}
+      {seen.drawing.labels.map((label, key) => <Text key={key} label={label} {...seen} />)}
+      <Values {...seen} />
+      <HoveredCell />
+    </svg>
+  );
+}

@@ -1,0 +1,75 @@
+/** Which tokens get a column, and where the columns stand. */
+
+import type { Tensor } from "../../api/npy.ts";
+
+/** Threads of less weight than this are not drawn. */
+export const CUT_OFF = 0.045;
+
+/** A run of left-out tokens takes this much of a column. */
+const GAP = 0.45;
+
+/** Single characters need half the room that words do. */
+export const capacityFor = (texts: string[]) =>
+  texts.every((text) => [...text].length <= 1) ? 32 : 16;
+
+/**
+ * At most `capacity` positions, in order: the followed token and the first, then the strongest
+ * sources in `head` and in the other heads, then the followed token's neighbours.
+ */
+export function chooseColumns(
+  { shape: [heads, tokens], values }: Tensor,
+  position: number,
+  head: number,
+  capacity: number,
+): number[] {
+  const all = Array.from({ length: tokens }, (_, key) => key);
+  const strongest = (weight: (key: number) => number) =>
+    all.map((key) => ({ key, weight: weight(key) })).filter(({ weight }) => weight >= CUT_OFF)
+      .sort((a, b) => b.weight - a.weight).map(({ key }) => key);
+  const inAnyHead = (key: number) =>
+    Math.max(...Array.from({ length: heads }, (_, other) => values[other * tokens + key]));
+  const sources = new Set([
+    position,
+    0,
+    ...strongest((key) => values[head * tokens + key]),
+    ...strongest(inAnyHead),
+  ]);
+  // Earlier neighbours come first: they are what the token can see.
+  const distance = (key: number) => key > position ? (key - position) * 2.5 : position - key;
+  const chosen = new Set([
+    ...[...sources].slice(0, Math.ceil(capacity * 0.7)),
+    ...all.toSorted((a, b) => distance(a) - distance(b)),
+  ]);
+  return [...chosen].slice(0, capacity).sort((a, b) => a - b);
+}
+
+/** `from` and `to` are shares of a plate's length. */
+export interface Column {
+  position: number;
+  from: number;
+  to: number;
+}
+
+export interface Gap {
+  first: number;
+  last: number;
+  from: number;
+  to: number;
+}
+
+export function spaceColumns(positions: number[], tokens: number) {
+  const columns: Column[] = [];
+  const gaps: Gap[] = [];
+  let [at, next] = [0, 0];
+  for (const position of [...positions, tokens]) {
+    if (position > next) gaps.push({ first: next, last: position - 1, from: at, to: at += GAP });
+    if (position < tokens) columns.push({ position, from: at, to: at += 1 });
+    next = position + 1;
+  }
+  const shared = <T extends Column | Gap>(span: T): T => ({
+    ...span,
+    from: span.from / at,
+    to: span.to / at,
+  });
+  return { columns: columns.map(shared), gaps: gaps.map(shared) };
+}

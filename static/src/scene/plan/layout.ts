@@ -1,0 +1,116 @@
+/**
+ * Where each layer lies. One unit is one pixel at the home view, so that gaps can be budgeted on
+ * the screen and no plate hides another. x runs along the tokens, y up, and z towards the viewer.
+ */
+
+import { Box3, MathUtils, Vector3 } from "three";
+import { HOME_VIEW } from "../../state/selection.ts";
+import type { Kind, Layer } from "./layers.ts";
+
+const { degToRad, lerp, smoothstep } = MathUtils;
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export interface Placed {
+  layer: Layer;
+  box: Box3;
+  /** One box for each panel, with the depth that it has when fully apart. */
+  plates: { box: Box3; openDepth: number }[];
+  /** The height free for pins, threads or bars. */
+  headroom: number;
+}
+
+export interface Layout {
+  placed: Placed[];
+  pipeX: number;
+  explode: number;
+  /** From 0 to 1, as the plates swell into one block. */
+  closed: number;
+}
+
+const [TURN, TILT] = [HOME_VIEW.turn, HOME_VIEW.tilt].map(degToRad);
+/** Screen height, at the home view, of a unit of height, of depth and of length. */
+export const RISE = {
+  y: Math.cos(TILT),
+  z: Math.sin(TILT) / Math.cos(TURN),
+  x: Math.sin(TURN) * Math.sin(TILT),
+};
+
+/** Thickness is fixed, since faces carry text. Depth and headroom stretch with the stage. */
+const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }> = {
+  tokens: { thickness: 19, depth: 24, headroom: 0 },
+  plate: { thickness: 4, depth: 46, headroom: 0 },
+  norm: { thickness: 3.5, depth: 25, headroom: 0 },
+  slab: { thickness: 7, depth: 44, headroom: 0 },
+  heads: { thickness: 4, depth: 66, headroom: 0 },
+  attention: { thickness: 19, depth: 76, headroom: 88 },
+  pins: { thickness: 5, depth: 140, headroom: 8 },
+  bars: { thickness: 19, depth: 26, headroom: 0 },
+};
+
+const AIR = 10;
+const SMALLEST: Size = { width: 560, height: 520 };
+const MARGIN = { left: 148, right: 56, top: 34, bottom: 30 };
+const PIPE_OFFSET = 70;
+const CLOSED = { thickness: 19, depth: 190 };
+
+function buildOf(layer: Layer) {
+  const build = BUILD[layer.kind];
+  const banks = layer.kind === "pins" && layer.slots > 1;
+  return banks ? { ...build, depth: build.depth * 0.6 } : build;
+}
+
+function platesOf(layer: Layer, box: Box3, openDepth: number, closed: number) {
+  const length = box.max.x - box.min.x;
+  const pitch = (length + 14 * (1 - closed)) / lerp(layer.slots, layer.panels.length, closed);
+  return layer.panels.map(({ breadth }, slot) => {
+    const share = Math.max(breadth, 0.3);
+    const half = box.max.z * lerp(share, 1, closed);
+    const from = box.min.x + slot * pitch;
+    const plate = new Box3(
+      new Vector3(from, box.min.y, -half),
+      new Vector3(from + pitch - 14 * (1 - closed), box.max.y, half),
+    );
+    return { box: plate, openDepth: openDepth * share };
+  });
+}
+
+export function layOut(layers: Layer[], viewport: Size, explode: number): Layout {
+  const width = Math.max(viewport.width, SMALLEST.width);
+  const height = Math.max(viewport.height, SMALLEST.height);
+  const length = Math.min((width - MARGIN.left - MARGIN.right) / Math.cos(TURN), height * 1.05);
+  const middle = (MARGIN.left - MARGIN.right) / 2 / Math.cos(TURN);
+  const [left, right] = [middle - length / 2, middle + length / 2];
+
+  const builds = layers.map(buildOf);
+  const total = (of: (build: typeof builds[0]) => number) =>
+    builds.reduce((sum, build) => sum + of(build), 0);
+  const room = height - MARGIN.top - MARGIN.bottom - length * RISE.x;
+  const stretch = (room - total((build) => build.thickness * RISE.y)) /
+    (total((build) => build.depth * RISE.z + build.headroom + AIR) - AIR);
+
+  const closed = 1 - smoothstep(explode, 0, 0.4);
+  let y = 0;
+  const boxes = builds.map((build, index) => {
+    const below = builds[index - 1];
+    if (below) {
+      const gap = (below.depth + build.depth) / 2 * RISE.z + below.headroom + AIR;
+      y += gap * stretch * explode / RISE.y;
+    }
+    const half = lerp(build.depth, CLOSED.depth, closed) * stretch / 2;
+    const thickness = lerp(build.thickness, CLOSED.thickness, closed);
+    return new Box3(new Vector3(left, y, -half), new Vector3(right, y += thickness, half));
+  });
+
+  const drop = y / 2 + ((MARGIN.top - MARGIN.bottom) / 2 + middle * RISE.x) / RISE.y;
+  const placed = layers.map((layer, index) => {
+    const box = boxes[index].translate(new Vector3(0, -drop, 0));
+    const { depth, headroom } = builds[index];
+    const plates = platesOf(layer, box, depth * stretch, closed);
+    return { layer, box, plates, headroom: headroom * stretch * explode * (1 - closed) };
+  });
+  return { placed, pipeX: left - PIPE_OFFSET - 20 * closed, explode, closed };
+}

@@ -1,0 +1,58 @@
+/** Cells and pins, coloured by their values. */
+
+import {
+  BoxGeometry,
+  Color,
+  Float32BufferAttribute,
+  InstancedMesh,
+  type Material,
+  Matrix4,
+  Vector3,
+} from "three";
+import { diverging } from "../../colour.ts";
+import { cellWidth, pinsOf, READABLE, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { onSheet, type Patch } from "../drawing/shapes.ts";
+import type { Camera } from "../plan/camera.ts";
+import { Vertices } from "./vertices.ts";
+
+export const colourOf = ({ values, centre, range }: Patch, index: number) =>
+  diverging(values[index] - centre, range);
+
+export function cellGeometry(patches: Patch[], camera: Camera) {
+  const cells = new Vertices();
+  for (const patch of patches) {
+    const shown = shownGrid(patch, camera.view.zoom);
+    const fill = cellWidth(patch, camera) > READABLE * 0.7 ? 0.94 : patch.pins ? 0.62 : 0.84;
+    const [wide, long] = [fill / 2 / shown.columns, fill / 2 / shown.rows];
+    for (const { index, along, deep } of visibleCells(patch, shown, camera)) {
+      cells.polygon([
+        onSheet(patch, along - wide, deep - long),
+        onSheet(patch, along - wide, deep + long),
+        onSheet(patch, along + wide, deep + long),
+        onSheet(patch, along + wide, deep - long),
+      ], colourOf(patch, index));
+    }
+  }
+  return cells.geometry();
+}
+
+/** A unit cube whose top keeps the value's own colour, and whose walls are darker. */
+function pinGeometry() {
+  const cube = new BoxGeometry();
+  const shades = [0.66, 0.66, 1, 1, 0.86, 0.86].flatMap((shade) => Array(12).fill(shade));
+  return cube.setAttribute("color", new Float32BufferAttribute(shades, 3));
+}
+
+export function pinMesh(patches: Patch[], camera: Camera, material: Material) {
+  const pins = patches.flatMap((patch) =>
+    pinsOf(patch, camera).map(({ box, index }) => ({ box, colour: colourOf(patch, index) }))
+  );
+  const mesh = new InstancedMesh(pinGeometry(), material, pins.length);
+  const [matrix, vector, tint] = [new Matrix4(), new Vector3(), new Color()];
+  pins.forEach(({ box, colour }, slot) => {
+    matrix.identity().scale(box.getSize(vector)).setPosition(box.getCenter(vector));
+    mesh.setMatrixAt(slot, matrix);
+    mesh.setColorAt(slot, tint.fromArray(colour).multiplyScalar(1 / 255));
+  });
+  return mesh;
+}

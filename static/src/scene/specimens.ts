@@ -1,0 +1,107 @@
+/** Made-up models and recordings, for the scene's tests. */
+
+import type { ModelDescription, PartDescription, Spec } from "../api/types.ts";
+import type { Options, Recording, Subject } from "./drawing/subject.ts";
+import { chooseColumns, spaceColumns } from "./plan/columns.ts";
+import { followsOneToken, layersOf, rowSize } from "./plan/layers.ts";
+
+export const OPTIONS: Options = {
+  part: "attn.pattern",
+  firstToken: "thin",
+  histogram: "probabilities",
+};
+
+export const VIEWPORTS = [[602, 580], [740, 760], [1130, 940]]
+  .map(([width, height]) => ({ width, height }));
+
+/** `modern` has rotary positions, grouped-query attention and a gated MLP. No part has a bias. */
+export function modelOf(modern: boolean): ModelDescription {
+  const [width, heads, kv_heads, units, vocabulary] = [64, 8, modern ? 2 : 8, 256, 1000];
+  const parts: PartDescription[] = [];
+  function add(block: number | null, name: string, shape: number[], parameters = 0, rest = {}) {
+    parts.push({
+      name: block === null ? name : `blocks.${block}.${name}`,
+      op: "linear",
+      block,
+      reads: [],
+      weights: [],
+      axes: [],
+      shape: [null, ...shape],
+      parameters,
+      flops: 0,
+      ...rest,
+    });
+  }
+  add(null, "embed", [width], vocabulary * width);
+  if (!modern) add(null, "pos_embed", [width], 512 * width);
+  for (let block = 0; block < 4; block++) {
+    add(block, "ln1.out", [width], width);
+    add(block, "attn.q", [heads, 8], width * width);
+    for (const name of ["attn.k", "attn.v"]) add(block, name, [kv_heads, 8], width * kv_heads * 8);
+    if (modern) add(block, "attn.rot_q", [heads, 8]);
+    if (modern) add(block, "attn.rot_k", [kv_heads, 8]);
+    add(block, "attn.pattern", [], 0, { shape: [heads, null, null] });
+    add(block, "attn_out", [width], width * width);
+    add(block, "ln2.out", [width], width);
+    add(block, "mlp.pre", [units], width * units);
+    if (modern) add(block, "mlp.pre_linear", [units], width * units);
+    if (modern) add(block, "mlp.gate", [units], 0, { op: "activation" });
+    const reads = (modern ? ["gate", "pre_linear"] : ["pre"])
+      .map((name) => `blocks.${block}.mlp.${name}`);
+    add(block, "mlp.post", [units], 0, { reads, op: modern ? "multiply" : "activation" });
+    add(block, "mlp_out", [width], width * units);
+  }
+  add(null, "ln_final.out", [width], width);
+  add(null, "logits", [vocabulary], 0, {
+    axes: ["token", "vocabulary"],
+    weights: [{ name: "embed.weight", shape: [vocabulary, width] }],
+  });
+  add(null, "probs", [vocabulary]);
+  const spec = { width, heads, kv_heads, units, vocabulary, blocks: 4, context: 512 } as Spec;
+  return { spec, parts } as ModelDescription;
+}
+
+/** Each head of the last token gives 0.5 to the first token, 0.47 to token 1 + head, and 0.03 to itself. */
+export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
+  const model = modelOf(modern);
+  const layers = layersOf(model, block);
+  const position = count - 1;
+  const attention = { shape: [8, count], values: new Float32Array(8 * count) };
+  for (let head = 0; head < 8; head++) {
+    for (const [key, weight] of [[0, 0.5], [1 + head, 0.47], [position, 0.03]]) {
+      attention.values[head * count + Math.min(key, position)] += weight;
+    }
+  }
+  const positions = chooseColumns(attention, position, 3, 16);
+  const counting = (length: number) => (
+    { values: Float32Array.from({ length }, (_, index) => index), centre: 0, range: length }
+  );
+  const recording: Recording = {
+    tokens: Array.from({ length: count }, (_, id) => (
+      { id, text: ` t${id}`, bytes: null, character: null, start: id, stop: id + 1 }
+    )),
+    position,
+    head: 3,
+    temperature: 1,
+    ...spaceColumns(positions, count),
+    rows: new Map(
+      layers.flatMap((layer) =>
+        layer.panels.map((
+          { part },
+        ) => [part.name, counting(rowSize(part) * (followsOneToken(layer) ? 1 : positions.length))])
+      ),
+    ),
+    stream: new Map(
+      layers.flatMap(({ junction }) => junction?.stream ?? []).map((name) => [name, counting(64)]),
+    ),
+    attention,
+    pattern: {
+      shape: [positions.length, positions.length],
+      values: new Float32Array(positions.length ** 2),
+    },
+    top: Array.from({ length: 12 }, (_, id) => (
+      { id, text: `c${id}`, probability: 0.5 ** (id + 1), logit: -80 - id }
+    )),
+  };
+  return { source: {}, model, block, layers, recording };
+}
