@@ -1,0 +1,1 @@
+"""Parity with transformers. `python -m scripts.parity --help` lists the commands."""
