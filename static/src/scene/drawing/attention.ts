@@ -31,13 +31,13 @@ function drawPosts(placed: Placed, recording: Recording, tall: number): Drawing 
     const [followed, source] = [position === recording.position, weight >= CUT_OFF];
     const foot = middleOf(placed, column);
     const above = (height: number) => foot.clone().add(point(0, height));
-    const metal = followed ? "selection" : "metal";
+    const metal: Paint = followed ? ["selection", "brass", 0.45] : "metal";
     const tint: Paint = followed
-      ? ["deck", "selection", 0.22]
+      ? ["deck", "brass", 0.3]
       : ["deck", head, source ? 0.1 + 0.3 * weight : 0];
-    const style = followed ? "post followed" : source ? "post strong" : "post";
+    const style = followed ? "post chosen" : source ? "post strong" : "post";
     return {
-      tints: [{ ...stripOf(deck, column, 0.8), paint: tint }],
+      tints: [{ ...stripOf(deck, column, 0.5), paint: tint }],
       rods: [
         { points: [foot, above(2 * girth)], radius: 6.5 * girth, paint: metal },
         { points: [foot, above(tall)], radius: 2 * girth, paint: metal },
@@ -55,14 +55,17 @@ function drawPosts(placed: Placed, recording: Recording, tall: number): Drawing 
 }
 
 function styleOf(thread: Thread, { position, head }: Recording, thinFirst: boolean) {
-  const thin = thinFirst && isParked(thread);
+  const thin = thinFirst && thread.key === 0 && position > 0;
   const width = threadWidth(thread.weight);
   const faded = (share: number): Paint => [thread.head, "stage", share];
   if (thread.query !== position) {
     return { width: thin ? 0.6 : width * 0.45, paint: faded(thin ? 0.78 : 0.6) };
   }
-  if (thread.head === head) return { width: thin ? 1.4 : width, paint: head };
-  return { width: thin ? 0.8 : width, paint: faded(thin ? 0.5 : 0.22) };
+  if (thread.head === head) return { width: thin ? 1.2 : width, paint: head, cased: !thin };
+  return {
+    width: thin ? 0.8 : width,
+    paint: faded(thin ? 0.58 : Math.max(0.5 - thread.weight * 1.2, 0.1)),
+  };
 }
 
 export function drawAttention(
@@ -84,7 +87,10 @@ export function drawAttention(
     arc(
       posts.get(key)!,
       posts.get(query)!,
-      (head + 0.5) / heads,
+      {
+        height: (head + 0.5) / heads,
+        foremost: head === recording.head && query === recording.position,
+      },
       headroom - tall + box.max.z * 0.36 * explode ** 2,
       topOf(box).across.x * 0.9,
     );
@@ -126,8 +132,7 @@ export function drawAttention(
   }
 
   return combine([
-    { tints: [{ ...topOf(box), paint: "panel" }], strokes, labels },
-    { labels: gapLabels(placed, recording) },
+    { strokes, labels: [...labels, ...gapLabels(placed, recording)] },
     drawPosts(placed, recording, tall),
   ]);
 }

@@ -19,7 +19,8 @@ export function barValues(top: Candidate[], mode: Options["histogram"]): number[
   return top.map(({ logit, probability }) => mode === "logits" ? logit - floor : probability);
 }
 
-export const formatLogit = (logit: number) => logit.toFixed(1).replace("-", "−");
+export const formatFixed = (value: number, decimals = 1) =>
+  value.toFixed(decimals).replace("-", "−");
 
 export function drawBars(placed: Placed, recording: Recording, { histogram }: Options): Drawing {
   const { top, position, temperature } = recording;
@@ -56,7 +57,7 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
       }],
       labels: [onFront(slice, wordText(text), `candidate${emphasis}`), {
         at: point(x, summit, front),
-        text: histogram === "logits" ? formatLogit(logit) : formatPercent(probability),
+        text: histogram === "logits" ? formatFixed(logit) : formatPercent(probability),
         style: `bar${emphasis}`,
         size: rank ? 11 : 13,
         room: (slice.max.x - slice.min.x) * (rank ? 1.05 : 1.4),

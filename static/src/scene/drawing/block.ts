@@ -43,11 +43,12 @@ export function drawBlock(subject: Subject, layout: Layout, options: Options): D
     const { layer, box } = placed;
     const hasText = recording && (layer.kind === "tokens" || layer.kind === "bars");
     const named = layout.closed > (box.max.y - box.min.y > 15 ? 0.5 : 1) && !hasText;
+    const selected = isSelected(layer, options.part);
     return [
-      drawPanels(placed, !!recording, isSelected(layer, options.part) ? options.part : null),
+      drawPanels(placed, !!recording, selected ? options.part : null),
       drawContents(placed, subject, layout, options),
       drawLetters(placed),
-      { labels: named ? [onFront(box, layer.title, "name")] : [] },
+      { labels: named ? [onFront(box, layer.title, selected ? "name chosen" : "name")] : [] },
     ];
   });
   const guide = recording ? drawGuide(layout, recording) : {};

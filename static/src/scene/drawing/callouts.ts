@@ -6,8 +6,8 @@ import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
 import { type Layer, parametersOf, shortName } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { spread } from "../plan/spread.ts";
-import { formatLogit } from "./bars.ts";
-import { type Choice, point } from "./shapes.ts";
+import { formatFixed } from "./bars.ts";
+import { type Choice, point, RIM } from "./shapes.ts";
 import { isSelected, type Options, quoted, type Subject } from "./subject.ts";
 
 export const LINE = 15;
@@ -59,7 +59,7 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
       : "one colour per head";
   }
   if (layer.kind === "bars" && options.histogram === "logits") {
-    return `bars rise from ${formatLogit(top.at(-1)!.logit)}`;
+    return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
   }
   if (layer.kind === "bars" && temperature !== 1) return `at temperature ${temperature}`;
   if (layer.kind === "pins" && first.op === "activation") {
@@ -75,11 +75,11 @@ function parametersText({ parts }: Layer): string {
 }
 
 /** The layer's right end, or else where it leaves the view. `null` if it is out of view. */
-function anchorOf({ layer, box, plates }: Placed, camera: Camera): Point | null {
+function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number): Point | null {
   const { max } = plates.at(-1)?.box ?? box;
-  const y = max.y - Math.min(2, max.y - box.min.y);
-  const inset = layer.kind === "tokens" && layer.panels.length === 0 ? 9 : 0;
-  const end = project(camera, point(max.x - inset, y));
+  const y = MathUtils.lerp(max.y - 2, (box.min.y + max.y) / 2, closed);
+  const inset = layer.kind === "tokens" ? RIM : 0;
+  const end = project(camera, point(max.x - inset, y, max.z * closed));
   const x = Math.min(end.x, camera.width - LEADER);
   const level = end.y + (x - end.x) * slopeOf(camera);
   const reach = max.z * camera.scale * camera.toward.y / camera.right.x;
@@ -95,7 +95,7 @@ export function calloutsOf(
   options: Options,
 ): Callout[] {
   const seen = layout.placed.toReversed().flatMap((placed) => {
-    const anchor = anchorOf(placed, camera);
+    const anchor = anchorOf(placed, camera, layout.closed);
     return anchor ? { layer: placed.layer, anchor } : [];
   });
   const full = seen.map(({ layer, anchor }, index) => {

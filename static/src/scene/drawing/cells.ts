@@ -7,7 +7,7 @@ import { type Grid, onSheet, type Patch } from "./shapes.ts";
 const { clamp, smoothstep } = MathUtils;
 
 /** The least width and depth of a drawn cell, in units at a scale of 1. */
-const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [3.4, 3.4] };
+const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [8.5, 3.6] };
 /** The width in pixels at which a cell has room for its value. */
 export const READABLE = 44;
 

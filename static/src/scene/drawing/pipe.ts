@@ -9,7 +9,7 @@ import { gridFor } from "./cells.ts";
 import { combine, dashed, type Drawing, type Label, point } from "./shapes.ts";
 import { quoted, type Recording, type Subject } from "./subject.ts";
 
-const RADIUS = { least: 4.5, plain: 8, most: 12.5 };
+const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
 
 export const lengthOf = (values: Float32Array) =>
@@ -28,7 +28,7 @@ function drawWindow(
   if (to - from < 6) return {};
   const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
   const rows = recording.stream.get(tensor)!;
-  const size: [number, number] = [radius * 1.1, to - from];
+  const size: [number, number] = [radius * 0.95, to - from];
   const sheet = (proud: number) => ({
     origin: point(x, to).addScaledVector(toward, radius + proud)
       .addScaledVector(right, -size[0] / 2),
@@ -38,12 +38,12 @@ function drawWindow(
   const { position } = recording;
   const shape = [rows.values.length];
   return {
-    tints: [{ ...sheet(0), paint: "panel" }],
+    tints: [{ ...sheet(1), paint: "panel" }],
     patches: [{
-      ...sheet(0.02),
+      ...sheet(1.02),
       ...rows,
       // One scale for the whole pipe, so that its colours deepen as the stream grows.
-      range: Math.max(...[...recording.stream.values()].map(({ range }) => range)) * 0.5,
+      range: [...recording.stream].find(([name]) => name.endsWith("resid_mid"))![1].range,
       tensor,
       position,
       title: `Residual stream · ${quoted(recording, position)}`,
@@ -108,7 +108,7 @@ export function drawPipe({ recording, model }: Subject, layout: Layout): Drawing
     const length = lengths.get(tensor);
     const radius = length === undefined
       ? RADIUS.plain
-      : MathUtils.lerp(RADIUS.least, RADIUS.most, length / longest);
+      : MathUtils.lerp(RADIUS.least, RADIUS.most, (length / longest) ** 0.7);
     pieces.push(drawJunction(joint, x, radius, layout.explode > 0.75));
     const next = joints[index + 1];
     if (!next) return;
@@ -133,11 +133,11 @@ export function drawPipe({ recording, model }: Subject, layout: Layout): Drawing
 
   const at = point(x, (widest.from + widest.to) / 2);
   const shape = formatShape([null, model.spec.width], recording?.tokens.length);
-  const upright = { at, lie: "upright" as const, room: widest.to - widest.from };
+  const upright = { at, lie: "upright" as const, room: widest.to - widest.from - 24 };
   const caption = recording
     ? `${shape} · length for ${quoted(recording, recording.position)}`
     : shape;
-  const labels: Label[] = upright.room < 110 ? [] : [
+  const labels: Label[] = upright.room < 115 ? [] : [
     { ...upright, text: "Residual stream", style: "pipe strong", shift: [-38, 0] },
     { ...upright, text: caption, style: "pipe", size: 11, shift: [-23, 0] },
   ];

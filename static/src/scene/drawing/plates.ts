@@ -70,7 +70,8 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
       const pins = layer.kind === "pins" ? { height, full: rows.range * PIN_REACH } : undefined;
       return { tints, patches: [{ ...whole, pins }] };
     }
-    const margin = Math.min(1.6, field.across.x / recording.columns.length / 22);
+    const margin = Math.min(2.2, field.across.x / recording.columns.length / 18) *
+      Number(layer.kind !== "heads");
     const followed = recording.columns.find(({ position }) => position === recording.position)!;
     const frame = cornersOf(stripOf(field, followed));
     return {

@@ -74,6 +74,8 @@ export interface Stroke extends Live {
   points: Vector3[];
   /** In pixels. 0 is a hairline. */
   width: number;
+  /** Edged with the colour of the stage, which parts it from what it crosses. */
+  cased?: boolean;
   paint: Paint;
 }
 

@@ -2,6 +2,7 @@
 
 import { MathUtils, type Vector3 } from "three";
 import { CUT_OFF } from "../plan/columns.ts";
+import { RISE } from "../plan/layout.ts";
 import { point } from "./shapes.ts";
 import type { Options, Recording } from "./subject.ts";
 
@@ -50,21 +51,29 @@ export function threadsToLabel(threads: Thread[], { position, head }: Recording)
   return (rival ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
 }
 
+export interface Lane {
+  /** From 0 to 1: each head's arcs have their own height, and lean their own way. */
+  height: number;
+  /** It leans in front of all the others. */
+  foremost: boolean;
+}
+
 /**
- * From the key's post to the query's, or a loop where they are the same. `lane`, from 0 to 1, leans
- * the arc apart from the other heads'. One that spans `length` stands `headroom` high at most.
+ * From the key's post to the query's, or a loop where they are the same. From the home view, one
+ * that spans `length` looks `headroom` high at most.
  */
-export function arc(from: Vector3, to: Vector3, lane: number, headroom: number, length: number) {
+export function arc(from: Vector3, to: Vector3, lane: Lane, headroom: number, length: number) {
   const span = to.x - from.x;
-  const reach = span ? (span / length) ** 0.62 : 0.3;
-  const height = headroom * reach * lerp(0.5, 1, lane);
+  const reach = span ? (span / length) ** 0.62 : 0.1 + 0.2 * lane.height;
+  const lean = lane.foremost ? 0.4 : lerp(0.15, -0.3, lane.height);
+  const height = headroom * reach * lerp(0.42, 1, lane.height) / (RISE.y - lean * RISE.z);
   const steps = 14 + Math.round(span / 22);
   return Array.from({ length: steps + 1 }, (_, step) => {
     const angle = Math.PI * step / steps;
     const along = span
-      ? span * lerp(step / steps, (1 - Math.cos(angle)) / 2, 0.4)
-      : -Math.sin(2 * angle) * height * 0.3;
+      ? span * lerp(step / steps, (1 - Math.cos(angle)) / 2, 0.5)
+      : -Math.sin(2 * angle) * height * 0.34;
     const lift = Math.sin(angle) * height;
-    return point(along, lift, lift * lerp(0.22, -0.22, lane)).add(from);
+    return point(along, lift, lift * lean).add(from);
   });
 }

@@ -8,12 +8,12 @@ import { camera, choose, layout, options } from "../state.ts";
 
 const titleTop = ({ top, heading }: Callout) => top + (heading ? HEADING : 0);
 
-function Leader({ callout, edge }: { callout: Callout; edge: number }) {
+function Leader({ callout, elbow, edge }: { callout: Callout; elbow: number; edge: number }) {
   const { x, y } = callout.anchor;
   const level = titleTop(callout) + LINE / 2;
   return (
     <g class={callout.selected ? "leader selected" : "leader"}>
-      <path d={`M${x} ${y}H${Math.max(x, edge - 30)}L${edge - 6} ${level}H${edge + 4}`} />
+      <path d={`M${x} ${y}H${elbow}L${edge - 6} ${level}H${edge + 4}`} />
       <circle cx={x} cy={y} r="2.2" />
     </g>
   );
@@ -69,12 +69,18 @@ function GroupRule({ members }: { members: Callout[] }) {
 export function Callouts() {
   if (!layout.value) return null;
   const callouts = calloutsOf(subject.value!, layout.value, camera.value!, options.value);
+  const elbow = Math.max(...callouts.map(({ anchor }) => anchor.x)) + 10;
   const groups = Map.groupBy(callouts.filter(({ layer }) => layer.group), (one) => one.layer.group);
   return (
     <>
       <svg class="stage-leaders" aria-hidden="true">
         {callouts.map((callout) => (
-          <Leader key={callout.layer.key} callout={callout} edge={camera.value!.width} />
+          <Leader
+            key={callout.layer.key}
+            callout={callout}
+            elbow={elbow}
+            edge={camera.value!.width}
+          />
         ))}
       </svg>
       <div class="stage-callouts" role="group" aria-label="Parts, top to bottom">

@@ -4,7 +4,8 @@ import "./labels.css";
 
 import { MathUtils } from "three";
 import { toHex } from "../../colour.ts";
-import { formatValue } from "../../text/numbers.ts";
+
+import { formatFixed } from "../drawing/bars.ts";
 import { cellWidth, isWhole, READABLE, shownGrid, visibleCells } from "../drawing/cells.ts";
 import { isHidden } from "../drawing/pick.ts";
 import { type Drawing, type Label, type Mark, onSheet, point } from "../drawing/shapes.ts";
@@ -66,7 +67,7 @@ function Text({ label, drawing, camera }: Seen & { label: Label }) {
         style={colour === undefined ? undefined : { fill: toHex(palette.value(colour)) }}
       >
         {text}
-        {label.figure && <tspan class="label-figure">{` ${label.figure}`}</tspan>}
+        {label.figure && <tspan class="label-figure" dx="2">{` ${label.figure}`}</tspan>}
       </text>
     </>
   );
@@ -91,7 +92,9 @@ function Values({ drawing, camera }: Seen) {
     const width = cellWidth(patch, camera);
     const height = Math.abs(patch.down.dot(camera.up)) * camera.scale / shown.rows;
     if (!isWhole(patch, shown) || width < READABLE || height < 9) return [];
-    const size = Math.min(width / 4.6, height * 0.8, 14);
+    const size = Math.min(width / 4.8, height * 0.8, 14);
+    const magnitude = Math.floor(Math.log10(Math.abs(patch.centre) + patch.range));
+    const decimals = MathUtils.clamp(2 - magnitude, 1, 3);
     return visibleCells(patch, shown, camera).map(({ index, along, deep }) => {
       const at = onSheet(patch, along, deep);
       if (isHidden(drawing, camera, at)) return null;
@@ -106,7 +109,7 @@ function Values({ drawing, camera }: Seen) {
           }`}
           font-size={size.toFixed(1)}
         >
-          {formatValue(patch.values[index])}
+          {formatFixed(patch.values[index], decimals)}
         </text>
       );
     });

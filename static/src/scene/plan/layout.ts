@@ -46,8 +46,8 @@ const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }
   norm: { thickness: 3.5, depth: 25, headroom: 0 },
   slab: { thickness: 7, depth: 44, headroom: 0 },
   heads: { thickness: 4, depth: 66, headroom: 0 },
-  attention: { thickness: 19, depth: 76, headroom: 88 },
-  pins: { thickness: 5, depth: 140, headroom: 8 },
+  attention: { thickness: 19, depth: 76, headroom: 112 },
+  pins: { thickness: 5, depth: 140, headroom: 10 },
   bars: { thickness: 19, depth: 26, headroom: 0 },
 };
 
@@ -55,7 +55,7 @@ const AIR = 10;
 const SMALLEST: Size = { width: 560, height: 520 };
 const MARGIN = { left: 148, right: 56, top: 34, bottom: 30 };
 const PIPE_OFFSET = 70;
-const CLOSED = { thickness: 19, depth: 190 };
+const CLOSED = { thickness: 21, depth: 200, length: 0.84 };
 
 function buildOf(layer: Layer) {
   const build = BUILD[layer.kind];
@@ -83,7 +83,9 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   const height = Math.max(viewport.height, SMALLEST.height);
   const length = Math.min((width - MARGIN.left - MARGIN.right) / Math.cos(TURN), height * 1.05);
   const middle = (MARGIN.left - MARGIN.right) / 2 / Math.cos(TURN);
-  const [left, right] = [middle - length / 2, middle + length / 2];
+  const closed = 1 - smoothstep(explode, 0, 0.4);
+  const left = middle - length / 2;
+  const right = left + length * lerp(1, CLOSED.length, closed);
 
   const builds = layers.map(buildOf);
   const total = (of: (build: typeof builds[0]) => number) =>
@@ -92,13 +94,14 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   const stretch = (room - total((build) => build.thickness * RISE.y)) /
     (total((build) => build.depth * RISE.z + build.headroom + AIR) - AIR);
 
-  const closed = 1 - smoothstep(explode, 0, 0.4);
+  // Pins and threads get their room early, so that they can be read half-way.
+  const lifted = stretch * Math.sqrt(explode) * (1 - closed);
   let y = 0;
   const boxes = builds.map((build, index) => {
     const below = builds[index - 1];
     if (below) {
-      const gap = (below.depth + build.depth) / 2 * RISE.z + below.headroom + AIR;
-      y += gap * stretch * explode / RISE.y;
+      const gap = (below.depth + build.depth) / 2 * RISE.z + AIR;
+      y += (gap * stretch * explode + below.headroom * lifted) / RISE.y;
     }
     const half = lerp(build.depth, CLOSED.depth, closed) * stretch / 2;
     const thickness = lerp(build.thickness, CLOSED.thickness, closed);
@@ -110,7 +113,7 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
     const box = boxes[index].translate(new Vector3(0, -drop, 0));
     const { depth, headroom } = builds[index];
     const plates = platesOf(layer, box, depth * stretch, closed);
-    return { layer, box, plates, headroom: headroom * stretch * explode * (1 - closed) };
+    return { layer, box, plates, headroom: headroom * lifted };
   });
   return { placed, pipeX: left - PIPE_OFFSET - 20 * closed, explode, closed };
 }

@@ -8,8 +8,7 @@ import {
   Group,
   InstancedMesh,
   LinearSRGBColorSpace,
-  LineBasicMaterial,
-  LineSegments,
+  type LineSegments,
   Mesh,
   MeshBasicMaterial,
   MeshPhongMaterial,
@@ -17,12 +16,10 @@ import {
   Scene,
   WebGLRenderer,
 } from "three";
-import { LineMaterial } from "three/addons/lines/LineMaterial.js";
-import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
-import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
-import { cornersOf, type Drawing, type Stroke } from "../drawing/shapes.ts";
+import { cornersOf, type Drawing } from "../drawing/shapes.ts";
 import { type Camera, REACH } from "../plan/camera.ts";
 import type { Palette } from "./palette.ts";
+import { Pens } from "./pens.ts";
 import { roundGeometry } from "./rounds.ts";
 import { addSolid } from "./solids.ts";
 import { cellGeometry, pinMesh } from "./values.ts";
@@ -30,9 +27,6 @@ import { Vertices } from "./vertices.ts";
 
 // A colour reaches the screen as the stylesheet gives it, so that cells match their legend.
 ColorManagement.enabled = false;
-
-/** Widths are rounded to this, in pixels, so that threads share draw calls. */
-const WIDTH_STEP = 0.2;
 
 /** Points a three.js camera as `camera` says. */
 export function aim(eye: OrthographicCamera, camera: Camera): void {
@@ -44,6 +38,10 @@ export function aim(eye: OrthographicCamera, camera: Camera): void {
   eye.updateProjectionMatrix();
   eye.updateMatrixWorld();
 }
+
+/** Set back by so many pixels' worth of depth, so that what lies on it is drawn over it. */
+const flat = (polygonOffsetFactor: number) =>
+  new MeshBasicMaterial({ vertexColors: true, polygonOffset: true, polygonOffsetFactor });
 
 function refill(group: Group, children: (Mesh | LineSegments)[]): void {
   for (const child of group.children as Mesh[]) {
@@ -64,17 +62,16 @@ export class Painter {
   readonly #scene = new Scene()
     .add(this.#structure, this.#values, this.#lamp, new AmbientLight(0xffffff, 1.35));
 
-  // Faces are set back a little, so that the lines that lie on them win.
-  readonly #offset = { polygonOffset: true, polygonOffsetFactor: 1.2, polygonOffsetUnits: 1 };
-  readonly #flat = new MeshBasicMaterial({ vertexColors: true, ...this.#offset });
-  readonly #pin = this.#flat.clone();
+  readonly #face = flat(1.7);
+  readonly #tint = flat(1.2);
+  readonly #cell = flat(0.6);
+  readonly #pin = flat(0);
   readonly #metal = new MeshPhongMaterial({
     vertexColors: true,
     specular: 0x303030,
     shininess: 24,
   });
-  readonly #hairline = new LineBasicMaterial({ vertexColors: true });
-  readonly #lines = new Map<number, LineMaterial>();
+  readonly #pens = new Pens();
   #built: { drawing: Drawing; palette: Palette } | null = null;
 
   /** Throws where the browser has no WebGL. */
@@ -88,7 +85,7 @@ export class Painter {
       this.#build(drawing, palette);
     }
     refill(this.#values, [
-      new Mesh(cellGeometry(drawing.patches, camera), this.#flat),
+      new Mesh(cellGeometry(drawing.patches, camera), this.#cell),
       pinMesh(drawing.patches, camera, this.#pin),
     ]);
     aim(this.#eye, camera);
@@ -111,30 +108,14 @@ export class Painter {
   #build(drawing: Drawing, palette: Palette): void {
     this.#built = { drawing, palette };
     this.#scene.background = new Color().fromArray(palette("stage")).multiplyScalar(1 / 255);
-    const faces = new Vertices();
+    const [faces, tints] = [new Vertices(), new Vertices()];
     const outlines = drawing.solids.flatMap((solid) => addSolid(faces, solid, palette));
-    for (const tint of drawing.tints) faces.polygon(cornersOf(tint), palette(tint.paint));
-    const byWidth = Map.groupBy(
-      [...outlines, ...drawing.strokes],
-      ({ width }) => Math.round(width / WIDTH_STEP) * WIDTH_STEP,
-    );
+    for (const tint of drawing.tints) tints.polygon(cornersOf(tint), palette(tint.paint));
     refill(this.#structure, [
-      new Mesh(faces.geometry(), this.#flat),
+      new Mesh(faces.geometry(), this.#face),
+      new Mesh(tints.geometry(), this.#tint),
       new Mesh(roundGeometry(drawing, palette), this.#metal),
-      ...[...byWidth].map(([width, strokes]) => this.#stroked(strokes, width, palette)),
+      ...this.#pens.draw([...outlines, ...drawing.strokes], palette),
     ]);
-  }
-
-  #stroked(strokes: Stroke[], linewidth: number, palette: Palette) {
-    const ends = new Vertices();
-    for (const { points, paint } of strokes) ends.path(points, palette(paint));
-    if (linewidth === 0) return new LineSegments(ends.geometry(), this.#hairline);
-    if (!this.#lines.has(linewidth)) {
-      this.#lines.set(linewidth, new LineMaterial({ vertexColors: true, linewidth }));
-    }
-    const geometry = new LineSegmentsGeometry().setPositions(ends.positions).setColors(
-      ends.colours,
-    );
-    return new LineSegments2(geometry, this.#lines.get(linewidth));
   }
 }

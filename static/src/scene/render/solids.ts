@@ -81,7 +81,7 @@ export function addSolid(faces: Vertices, solid: Solid, palette: Palette): Strok
   const closed = (points: Vector3[]) => [...points, points[0]];
   const uprights = [1, 6, 9, 14].map((at) => [foot[at], shoulder[at]]);
   return [
-    ...[closed(foot), closed(shoulder), ...uprights].map(hairline),
+    ...[closed(foot), closed(crown), ...uprights].map(hairline),
     ...(selected ? [{ points: closed(crown), width: 1.5, paint: "selection" }] : []),
   ];
 }
