@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt
 
 from exploded import Candidate, Counts, Spec, Token
+from exploded.analysis.glance import Histogram
 
 
 class Problem(BaseModel):
@@ -78,13 +79,9 @@ class Recipe(BaseModel):
     prompt: str | None = None
     ids: list[StrictInt] | None = None
     bos: bool | None = Field(
-        default=None, description="Start with the BOS token or not. By default, as the tokenizer does."
+        default=None,
+        description="Start with the BOS token or not. By default, as the tokenizer does.",
     )
-
-
-class Histogram(BaseModel):
-    edges: list[float]
-    counts: list[int]
 
 
 class RunSummary(BaseModel):
@@ -94,18 +91,6 @@ class RunSummary(BaseModel):
     top: list[Candidate] = Field(description="The likeliest next tokens.")
     histogram: Histogram = Field(description="The last position's logits, over the vocabulary.")
     tensors: dict[str, list[int]] = Field(description="Every intermediate's shape, by name.")
-
-
-class BlockEvent(BaseModel):
-    """What a block, just computed, did for the last token."""
-
-    block: int
-    head_sources: list[int] = Field(description="The position that each head weighs most.")
-    head_weights: list[float] = Field(description="The weight that it gives that position.")
-    active_units: int = Field(description="MLP units with a positive input to the activation.")
-    strongest_units: list[int]
-    strongest_activations: list[float]
-    residual_norm: float = Field(description="The length of the stream after the block.")
 
 
 class Tensor(BaseModel):

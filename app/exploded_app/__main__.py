@@ -1,0 +1,3 @@
+from exploded_app.cli import main
+
+main()

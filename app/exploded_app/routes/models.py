@@ -1,0 +1,123 @@
+"""The device, the models, and their downloads."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+
+import exploded
+from exploded.counts import flops, part_parameters
+from exploded.graph import Graph
+from exploded.presets import PRESETS
+from exploded_app.catalogue import Catalogue, Entry
+from exploded_app.routes import Store
+from exploded_app.schemas import (
+    Health,
+    ModelDescription,
+    Models,
+    ModelSummary,
+    PartDescription,
+    Progress,
+    WeightDescription,
+)
+
+router = APIRouter()
+
+
+@router.get("/health")
+async def health(store: Store) -> Health:
+    """The version, and the device that computes."""
+    device = store.catalogue.device
+    return Health(
+        version=exploded.__version__,
+        device=device.kind,
+        device_name=device.name,
+        device_reason=device.reason,
+    )
+
+
+@router.get("/models")
+def list_models(store: Store) -> Models:
+    """Every model that this server offers, and whether its weights are here."""
+    catalogue = store.catalogue
+    models = [summary(catalogue, entry) for entry in catalogue.entries.values()]
+    return Models(default=catalogue.default.preset.id, models=models)
+
+
+@router.post("/models/{id:path}/download")
+def start_download(store: Store, id: str) -> ModelSummary:
+    """Start fetching a model's weights. The list of models shows how far it is."""
+    entry = store.catalogue.find(id)
+    store.catalogue.start_download(entry)
+    return summary(store.catalogue, entry)
+
+
+@router.delete("/models/{id:path}/download")
+def cancel_download(store: Store, id: str) -> ModelSummary:
+    """Stop fetching a model's weights."""
+    entry = store.catalogue.find(id)
+    store.catalogue.cancel_download(entry)
+    return summary(store.catalogue, entry)
+
+
+@router.get("/models/{id:path}")
+def describe_model(store: Store, id: str) -> ModelDescription:
+    """A model's parts and exact counts, which need no weights."""
+    entry = store.catalogue.find(id)
+    blueprint = entry.blueprint
+    return ModelDescription(
+        **dict(summary(store.catalogue, entry)),
+        spec=blueprint.spec,
+        counts=blueprint.counts,
+        parts=parts(blueprint.graph),
+    )
+
+
+def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
+    preset, download = entry.preset, entry.download
+    progress, failure = None, None
+    state: Literal["ready", "absent", "downloading", "failed", "unpublished"]
+    if download and download.running:
+        state, progress = "downloading", Progress(done=download.done, total=download.total)
+    elif catalogue.is_ready(entry):
+        state = "ready"
+    elif download and download.failure:
+        state, failure = "failed", download.failure
+    else:
+        state = "absent" if preset.hub_id else "unpublished"
+    smallest = next(other for other in PRESETS.values() if other.family == preset.family)
+    return ModelSummary(
+        id=preset.id,
+        name=preset.name,
+        family=preset.family,
+        note=preset.note,
+        parameters=entry.blueprint.parameters,
+        prompt=preset.prompt,
+        state=state,
+        progress=progress,
+        failure=failure,
+        hub_id=preset.hub_id,
+        gated=preset.gated,
+        download_bytes=preset.download_megabytes and preset.download_megabytes * 10**6,
+        relative=smallest.id if smallest.hub_id and smallest != preset else None,
+    )
+
+
+def parts(graph: Graph) -> list[PartDescription]:
+    parameters = part_parameters(graph)
+    return [
+        PartDescription(
+            name=part.name,
+            op=part.op.kind,
+            block=part.block,
+            reads=graph.reads(part),
+            weights=[
+                WeightDescription(name=name, shape=list(graph.shape(name)))
+                for name in graph.weights_of(part)
+            ],
+            axes=list(part.axes),
+            shape=[graph.sizes.get(axis) for axis in part.axes],
+            parameters=parameters[part.name],
+            flops=flops(graph, part),
+        )
+        for part in graph.parts.values()
+    ]

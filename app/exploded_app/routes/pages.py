@@ -1,0 +1,26 @@
+"""The page, and the API's reference."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.templating import Jinja2Templates
+
+import exploded
+
+# A wheel carries the page inside the package. A checkout has it at the top.
+_PACKAGE = Path(__file__).parents[1]
+_IN_WHEEL = (_PACKAGE / "templates").is_dir()
+STATIC = _PACKAGE / "static" if _IN_WHEEL else _PACKAGE.parents[1] / "static" / "dist"
+TEMPLATES = Jinja2Templates((_PACKAGE if _IN_WHEEL else _PACKAGE.parents[1]) / "templates")
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+async def page(request: Request) -> Response:
+    return TEMPLATES.TemplateResponse(request, "index.html", {"version": exploded.__version__})
+
+
+@router.get("/docs")
+async def reference(request: Request) -> Response:
+    return TEMPLATES.TemplateResponse(request, "reference.html", {"api": request.app.openapi()})

@@ -1,0 +1,51 @@
+"""The web application, put together."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+import exploded
+from exploded.errors import UnknownName
+from exploded_app.catalogue import Catalogue, NotReady
+from exploded_app.guard import SameSiteOnly
+from exploded_app.routes import models, pages, runs
+from exploded_app.schemas import Problem
+from exploded_app.store import RunStore
+
+MOST_REQUEST_BYTES = 2**21
+
+
+def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
+    app = FastAPI(
+        title="exploded",
+        summary="Run a transformer, and read any of its intermediates.",
+        version=exploded.__version__,
+        docs_url=None,  # Both of FastAPI's reference pages load their code from another host.
+        redoc_url=None,
+        max_body_size=MOST_REQUEST_BYTES,
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"model": Problem, "description": "The request was refused."}},
+        exception_handlers={exploded.Error: refuse, RequestValidationError: refuse_malformed},
+    )
+    app.state.store = RunStore(catalogue)
+    app.add_middleware(SameSiteOnly, host=host)
+    app.include_router(models.router, prefix="/api")
+    app.include_router(runs.router, prefix="/api")
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=pages.STATIC, check_dir=False))
+    return app
+
+
+async def refuse(request: Request, error: exploded.Error) -> JSONResponse:
+    status = 404 if isinstance(error, UnknownName) else 409 if isinstance(error, NotReady) else 400
+    return JSONResponse({"detail": str(error)}, status)
+
+
+async def refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+    causes = [
+        f"{'.'.join(map(str, cause['loc']))!a}: {cause['msg']}." for cause in error.errors()[:3]
+    ]
+    if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
+        causes = ["The body must be JSON, sent with `Content-Type: application/json`."]
+    return JSONResponse({"detail": " ".join(causes)}, 422)

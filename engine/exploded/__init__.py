@@ -1,0 +1,26 @@
+"""Run a real transformer, and keep every intermediate."""
+
+from exploded.analysis.sampling import Candidate
+from exploded.counts import Counts
+from exploded.errors import Error
+from exploded.loading import describe, download, load
+from exploded.model import Blueprint, Model
+from exploded.run import Run
+from exploded.spec import Spec
+from exploded.tokens import Token
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Blueprint",
+    "Candidate",
+    "Counts",
+    "Error",
+    "Model",
+    "Run",
+    "Spec",
+    "Token",
+    "describe",
+    "download",
+    "load",
+]

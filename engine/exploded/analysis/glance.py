@@ -1,0 +1,48 @@
+"""A run in a few numbers, for showing it while it is computed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from exploded.run import Run
+
+
+@dataclass(frozen=True)
+class BlockEvent:
+    """What one block did for the last token."""
+
+    block: int
+    head_sources: list[int]  # The position that each head weighs most.
+    head_weights: list[float]
+    active_units: int  # Those with a positive input to the activation.
+    strongest_units: list[int]
+    strongest_activations: list[float]
+    residual_norm: float  # The length of the stream after the block.
+
+
+@dataclass(frozen=True)
+class Histogram:
+    edges: list[float]
+    counts: list[int]
+
+
+def glance(run: Run, block: int) -> BlockEvent:
+    pattern = run[f"blocks.{block}.attn.pattern", :, -1]
+    activations = run[f"blocks.{block}.mlp.post", -1]
+    strongest = np.argsort(-np.abs(activations))[:8]
+    return BlockEvent(
+        block=block,
+        head_sources=pattern.argmax(axis=-1).tolist(),
+        head_weights=pattern.max(axis=-1).tolist(),
+        active_units=int((run[f"blocks.{block}.mlp.pre", -1] > 0).sum()),
+        strongest_units=strongest.tolist(),
+        strongest_activations=activations[strongest].tolist(),
+        residual_norm=float(np.linalg.norm(run[f"blocks.{block}.resid_post", -1])),
+    )
+
+
+def histogram(run: Run, position: int = -1, bins: int = 48) -> Histogram:
+    """One position's logits, over the whole vocabulary."""
+    logits = run["logits", position].astype(np.float64)
+    counts, edges = np.histogram(logits[np.isfinite(logits)], bins)
+    return Histogram(edges.tolist(), counts.tolist())

@@ -1,0 +1,1 @@
+"""Getting a model's files, and reading them. Only JSON and safetensors: nothing is executed."""

@@ -1,0 +1,65 @@
+"""The few things that the engine asks of an array module, beyond its functions."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import ModuleType
+from typing import Literal
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from exploded.errors import OutOfMemory
+from exploded.graph import Array
+
+
+class Device:
+    """Plain NumPy, or any module with its interface."""
+
+    kind: Literal["cpu", "cuda"] = "cpu"
+    name = "NumPy"
+    xp: ModuleType = np
+
+    def __init__(self, reason: str | None = None) -> None:
+        self.reason = reason  # Why `auto` did not take a GPU.
+
+    def __repr__(self) -> str:
+        return f"<Device {self.name}>"
+
+    @property
+    def memory(self) -> int:
+        return int(psutil.virtual_memory().total)
+
+    def empty(self, shape: tuple[int, ...]) -> Array:
+        return self.xp.empty(shape, np.float32)
+
+    def put(self, array: Array) -> Array:
+        """A host array of any float type, as contiguous float32 on this device."""
+        return self.xp.asarray(np.require(array, np.float32, ["C", "A"]))
+
+    def to_host(self, array: Array) -> NDArray[np.float32]:
+        return np.asarray(array)
+
+    def matmul(self, a: Array, b: Array, out: Array | None = None) -> Array:
+        return self.xp.matmul(a, b, out=out)
+
+    def formula(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
+        """`function(xp, *settings, *arrays)` as a function of the arrays alone."""
+        return partial(function, self.xp, *settings)
+
+    def band(self, cells_per_row: int) -> int:
+        """How many queries to attend for at once."""
+        return max(32, 2**19 // cells_per_row)
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """Entered around any arithmetic. Overflow gives inf, as on a GPU, and not a warning."""
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        except MemoryError:
+            raise OutOfMemory(
+                f"{self.name} ran out of memory. Use a shorter prompt, a smaller slice or a "
+                "smaller model, or let go of earlier runs."
+            ) from None

@@ -1,0 +1,83 @@
+"""Llama: rotary positions, RMSNorm, grouped-query attention and a gated MLP."""
+
+from exploded.errors import Error
+from exploded.families.family import Config, Family, Stored
+from exploded.spec import Rotary, Spec
+
+
+def spec(config: Config) -> Spec:
+    # Ignored, since they leave the result as it is: attention_dropout, pretraining_tp.
+    config.require("rope_interleaved", False)
+    width = config.size("hidden_size", 4096)
+    heads = config.size("num_attention_heads", 32)
+    kv_heads = config.size("num_key_value_heads", heads)
+    config.quotient("num_attention_heads", heads, "num_key_value_heads", kv_heads)
+    head_width = config.size("head_dim", width // heads)
+    config.quotient("head_dim", head_width, "a rotary pair", 2)
+    context = config.size("max_position_embeddings", 2048)
+    return Spec(
+        width=width,
+        blocks=config.size("num_hidden_layers", 32),
+        heads=heads,
+        kv_heads=kv_heads,
+        head_width=head_width,
+        units=config.size("intermediate_size", 11008),
+        vocabulary=config.size("vocab_size", 32000),
+        context=context,
+        norm="rms",
+        eps=config.number("rms_norm_eps", 1e-6),
+        positions="rotary",
+        rotary=rotary(config, context),
+        activation=config.activation("hidden_act", "silu"),
+        gated=True,
+        attention_bias=config.flag("attention_bias", False),
+        mlp_bias=config.flag("mlp_bias", False),
+        tied=config.flag("tie_word_embeddings", False),
+    )
+
+
+def rotary(config: Config, context: int) -> Rotary:
+    """transformers 4 writes `rope_theta` and `rope_scaling`, and 5 writes `rope_parameters`."""
+    own = config.section("rope_scaling") or config.section("rope_parameters")
+    rope = Config({**config.values, **own})
+    rope.require("partial_rotary_factor", 1.0)
+    base = rope.number("rope_theta", 10000.0)
+    kind = own.get("rope_type", own.get("type", "default"))
+    if kind == "default":
+        return Rotary(base)
+    if kind == "linear":
+        return Rotary(base, "linear", rope.number("factor"))
+    if kind == "llama3":
+        return Rotary(
+            base,
+            "llama3",
+            rope.number("factor"),
+            original_context=rope.size("original_max_position_embeddings", context),
+            slow_turns=rope.number("low_freq_factor"),
+            fast_turns=rope.number("high_freq_factor"),
+        )
+    raise Error(
+        f"config.json has rope_type {kind!r}, which is not implemented. "
+        "These are: default, linear, llama3."
+    )
+
+
+FAMILY = Family(
+    spec=spec,
+    prefix="model.",
+    tensors={
+        "embed": Stored("embed_tokens"),
+        "ln1": Stored("layers.{n}.input_layernorm"),
+        "attn.q": Stored("layers.{n}.self_attn.q_proj"),
+        "attn.k": Stored("layers.{n}.self_attn.k_proj"),
+        "attn.v": Stored("layers.{n}.self_attn.v_proj"),
+        "attn_out": Stored("layers.{n}.self_attn.o_proj"),
+        "ln2": Stored("layers.{n}.post_attention_layernorm"),
+        "mlp.pre": Stored("layers.{n}.mlp.gate_proj"),
+        "mlp.pre_linear": Stored("layers.{n}.mlp.up_proj"),
+        "mlp_out": Stored("layers.{n}.mlp.down_proj"),
+        "ln_final": Stored("norm"),
+        "logits": Stored("lm_head"),
+    },
+    buffers=("rotary_emb.inv_freq",),
+)

@@ -1,0 +1,31 @@
+"""The arithmetic, written once for NumPy and CuPy.
+
+An op reads its operands by axis name, so a slice of its output pulls only the slices that it needs.
+A function that takes `xp` first is a formula, which a GPU compiles into a single kernel.
+"""
+
+from exploded.ops.activation import Activate, Multiply
+from exploded.ops.attention import Mix, Scores, Softmax
+from exploded.ops.linear import HeadWrite, Linear
+from exploded.ops.norm import Divisor, Gain, Normalize
+from exploded.ops.rotary import Rotate, Turn, rotary_speeds
+from exploded.ops.stream import Add, Embed, Same
+
+__all__ = [
+    "Activate",
+    "Add",
+    "Divisor",
+    "Embed",
+    "Gain",
+    "HeadWrite",
+    "Linear",
+    "Mix",
+    "Multiply",
+    "Normalize",
+    "Rotate",
+    "Same",
+    "Scores",
+    "Softmax",
+    "Turn",
+    "rotary_speeds",
+]

@@ -1,0 +1,78 @@
+"""The MLP's nonlinearity, and the product that gates it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import pi, sqrt
+from types import ModuleType
+
+from exploded.evaluation.reader import Reader
+from exploded.graph import Array, Box, Op
+from exploded.spec import Activation
+
+
+@dataclass(frozen=True)
+class Activate(Op):
+    kind = "activation"
+    x: str
+    function: Activation
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.formula(FUNCTIONS[self.function])(read(self.x, at))
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
+
+
+@dataclass(frozen=True)
+class Multiply(Op):
+    kind = "multiply"
+    gate: str
+    x: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.xp.multiply(read(self.gate, at), read(self.x, at), out=out)
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.gate, self.x
+
+
+def relu(xp: ModuleType, x: Array) -> Array:
+    return xp.maximum(x, 0.0)
+
+
+def silu(xp: ModuleType, x: Array) -> Array:
+    return x / (xp.exp(-x) + 1.0)
+
+
+def gelu_tanh(xp: ModuleType, x: Array) -> Array:
+    """x/2 × (1 + tanh(sqrt(2/π) × (x + 0.044715 x³))), mostly in place."""
+    y = x * x
+    y *= 0.044715 * sqrt(2 / pi)
+    y += sqrt(2 / pi)
+    y *= x
+    y = xp.tanh(y)
+    y += 1.0
+    y *= x
+    y *= 0.5
+    return y
+
+
+def gelu(xp: ModuleType, x: Array) -> Array:
+    """x Φ(x). NumPy has no erf: this is Abramowitz and Stegun's 7.1.26, good to 1.5e-7."""
+    size = xp.abs(x)
+    t = 1.0 / (size * (0.3275911 / sqrt(2)) + 1.0)
+    series = t * 1.061405429
+    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
+        series += coefficient
+        series *= t
+    return xp.maximum(x, 0.0) - size * series * xp.exp(x * x * -0.5) * 0.5
+
+
+FUNCTIONS: dict[Activation, Callable[[ModuleType, Array], Array]] = {
+    "relu": relu,
+    "silu": silu,
+    "gelu_tanh": gelu_tanh,
+    "gelu": gelu,
+}

@@ -1,0 +1,114 @@
+"""Causal attention: softmax(Q Kᵀ × scale + mask) V."""
+
+from dataclasses import dataclass
+from math import inf
+from types import ModuleType
+
+from exploded.evaluation.reader import Reader
+from exploded.graph import Array, Axes, Box, Op
+
+
+@dataclass(frozen=True)
+class Scores(Op):
+    """q · k × scale, and −inf where the key comes after the query."""
+
+    kind = "scores"
+    queries: str
+    keys: str
+    scale: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        queries = read(self.queries, at).swapaxes(0, 1)  # H,T,d
+        keys = shared_heads(read, self.keys, at["head"], {"token": at["key"]})  # K,S,d
+        products = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2)[:, None])
+        products = products.reshape(len(queries), *products.shape[2:])  # H,T,S
+        query_at = read("positions", at)[:, None]
+        key_at = read("positions", {"token": at["key"]})
+        return read.formula(scale_and_mask, self.scale)(products, query_at, key_at)
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.queries, self.keys, "positions"
+
+    @property
+    def sums_over(self) -> Axes:
+        return ("head_channel",)
+
+    @property
+    def looks_back_at(self) -> str:
+        return self.keys
+
+
+@dataclass(frozen=True)
+class Softmax(Op):
+    """exp(x) / sum(exp(x)), along the last axis."""
+
+    kind = "softmax"
+    x: str
+    axis: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        wanted = at[self.axis]
+        # Masked keys add nothing to the sum, so those past the last query can be left out.
+        stop = max(wanted.stop, at["token"].stop) if self.axis == "key" else None
+        x = read(self.x, {**at, self.axis: slice(0, stop)})
+        weights = read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
+        weights /= weights.sum(axis=-1, keepdims=True)
+        return weights[..., wanted]
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
+
+
+@dataclass(frozen=True)
+class Mix(Op):
+    """The values, weighted by the pattern and summed."""
+
+    kind = "mix"
+    pattern: str
+    values: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        seen = slice(0, at["token"].stop)
+        pattern = read(self.pattern, {**at, "key": seen})  # H,T,S
+        values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
+        heads, tokens, _ = pattern.shape
+        if out is None:
+            out = read.device.empty((tokens, heads, values.shape[-1]))
+        z = by_group(out.swapaxes(0, 1), len(values))
+        read.device.matmul(by_group(pattern, len(values)), values[:, None], z)
+        return out
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.pattern, self.values
+
+    @property
+    def sums_over(self) -> Axes:
+        return ("key",)
+
+    @property
+    def looks_back_at(self) -> str:
+        return self.values
+
+
+def shared_heads(read: Reader, name: str, heads: slice, at: Box) -> Array:
+    """The key/value heads of these query heads, in order: head h reads `h // group`."""
+    x = read(name, at).swapaxes(0, 1)  # K,S,d
+    every = range(read.sizes["head"])
+    if every[heads] == every:
+        return x
+    return read.xp.stack([x[head * len(x) // len(every)] for head in every[heads]])
+
+
+def by_group(x: Array, groups: int) -> Array:
+    return x.reshape(groups, -1, *x.shape[1:])  # H,… as K,H/K,…
+
+
+def scale_and_mask(xp: ModuleType, scale: float, x: Array, query_at: Array, key_at: Array) -> Array:
+    return xp.where(key_at <= query_at, x * scale, -inf)
+
+
+def shifted_exp(xp: ModuleType, x: Array, largest: Array) -> Array:
+    return xp.exp(x - largest)

@@ -1,0 +1,70 @@
+"""Rotary positions: channels i and i + d/2 of a head are a pair, turned by the token's position."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.evaluation.reader import Reader
+from exploded.graph import Array, Box, Op
+from exploded.spec import Rotary
+
+
+def rotary_speeds(rotary: Rotary, head_width: int) -> NDArray[np.float32]:
+    """Radians per position, for each channel.
+
+    The steps are rounded to float32, as they were in training: far positions magnify a last digit.
+    """
+    exponents = np.arange(0, head_width, 2, dtype=np.float32) / head_width
+    speeds = 1 / (rotary.base ** exponents.astype(np.float64)).astype(np.float32)
+    if rotary.scaling == "linear":
+        speeds = speeds / rotary.factor
+    elif rotary.scaling == "llama3":
+        turns = rotary.original_context / (2 * np.pi / speeds)
+        kept = np.clip((turns - rotary.slow_turns) / (rotary.fast_turns - rotary.slow_turns), 0, 1)
+        speeds = (1 - kept) * speeds / rotary.factor + kept * speeds
+    return np.tile(speeds, 2).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Turn(Op):
+    """The cosine or the sine of position × speed."""
+
+    kind = "turn"
+    speeds: str
+    wave: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        angles = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, at)
+        return getattr(read.xp, self.wave)(angles, out=out)
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return "positions", self.speeds
+
+
+@dataclass(frozen=True)
+class Rotate(Op):
+    """(a, b) becomes (a cos − b sin, b cos + a sin)."""
+
+    kind = "rotate"
+    x: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        pairs = {**at, "head_channel": slice(None)}
+        x = read(self.x, pairs)  # T,H,d
+        cos, sin = (read(wave, pairs)[:, None] for wave in ("rotary.cos", "rotary.sin"))
+        half = x.shape[-1] // 2
+        quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
+        return read.formula(turn)(x, cos, quarter_turn, sin)[..., at["head_channel"]]
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.x, "rotary.cos", "rotary.sin"
+
+
+def turn(xp: ModuleType, x: Array, cos: Array, quarter_turn: Array, sin: Array) -> Array:
+    y = x * cos
+    y += quarter_turn * sin
+    return y

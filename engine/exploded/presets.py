@@ -1,0 +1,27 @@
+"""Well-known models, by short name."""
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+DEFAULT_PROMPT = "When Mary and John went to the store, John gave a drink to"
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    name: str
+    family: str = "Other"
+    note: str | None = None
+    prompt: str = DEFAULT_PROMPT
+    hub_id: str | None = None
+    gated: bool = False
+    download_megabytes: int | None = None
+    config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.
+
+
+PRESETS = {
+    id: Preset(id, **values)
+    for id, values in tomllib.loads((files("exploded") / "presets.toml").read_text("utf-8")).items()
+}

@@ -1,0 +1,138 @@
+"""From text to ids, and from ids to what is shown."""
+
+import codecs
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import tokenizers
+
+from exploded.errors import Error
+
+
+@dataclass(frozen=True)
+class Token:
+    """Tokens `start` to `stop` together spell whole characters. Most do so alone."""
+
+    id: int
+    text: str  # A byte that is only part of a character is written like \xE4.
+    bytes: str | None  # In hex, if it holds part of a character.
+    character: str | None  # What its group spells, if the group is more than this token.
+    start: int
+    stop: int
+
+
+class Tokenizer(ABC):
+    bos: int | None = None
+
+    @abstractmethod
+    def split(self, text: str) -> list[int]:
+        """The ids, with the special tokens that this tokenizer adds by itself."""
+
+    @abstractmethod
+    def spell(self, id: int) -> bytes | None:
+        """A token's bytes, or `None` for an id that has no text."""
+
+    def encode(self, text: str, bos: bool | None = None) -> list[int]:
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            raise Error(
+                f"Character {error.start} of the prompt is half of a surrogate pair, which is not "
+                "text. Remove it."
+            ) from None
+        ids = self.split(text)
+        if bos and self.bos is None:
+            raise Error("This model has no BOS token. Leave `bos` out.")
+        adds_bos = self.split("")[:1] == [self.bos]
+        typed = ids[1:] if adds_bos else ids
+        if self.bos is not None and (adds_bos if bos is None else bos) and typed[:1] != [self.bos]:
+            return [self.bos, *typed]
+        return typed
+
+    def text(self, id: int) -> str:
+        return _shown(self._bytes(id))
+
+    def tokens(self, ids: Sequence[int]) -> tuple[Token, ...]:
+        spellings = [self._bytes(id) for id in ids]
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        tokens: list[Token] = []
+        for stop, spelling in enumerate(spellings, 1):
+            decoder.decode(spelling)
+            continues = stop < len(ids) and b"\x80" <= spellings[stop][:1] <= b"\xbf"
+            if decoder.getstate()[0] and continues:
+                continue
+            start = len(tokens)
+            character = _shown(b"".join(spellings[start:stop])) if stop - start > 1 else None
+            for id, own in zip(ids[start:stop], spellings[start:stop], strict=True):
+                text = _shown(own)
+                partial = None if text.encode() == own else own.hex(" ").upper()
+                tokens.append(Token(id, text, partial, character, start, stop))
+        return tuple(tokens)
+
+    def _bytes(self, id: int) -> bytes:
+        spelling = self.spell(id)
+        return f"⟨{id}⟩".encode() if spelling is None else spelling
+
+
+class Bytes(Tokenizer):
+    """A token is a byte of UTF-8."""
+
+    def split(self, text: str) -> list[int]:
+        return list(text.encode())
+
+    def spell(self, id: int) -> bytes:
+        return bytes([id])
+
+
+class NoTokenizer(Tokenizer):
+    def split(self, text: str) -> list[int]:
+        raise Error("This model has no tokenizer.json, so it cannot read text. Give it token ids.")
+
+    def spell(self, id: int) -> None:
+        return None
+
+
+class TokenizerFile(Tokenizer):
+    """A `tokenizer.json`: byte-level like GPT-2's, or SentencePiece like Llama 2's."""
+
+    def __init__(self, path: Path, bos: int | None) -> None:
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_str(path.read_text("utf-8-sig"))
+        except Exception as error:  # The library raises nothing narrower.
+            raise Error(f"{path.name} cannot be read ({error}). Get a fresh copy of it.") from None
+        # Training scripts leave these on in the saved file, where they would alter the prompt.
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._added = self._tokenizer.get_added_tokens_decoder()
+        decoder = self._tokenizer.decoder
+        self._byte_level = decoder is not None and decoder.decode(["a", "Ġa"]) == "a a"
+        self.bos = bos
+
+    def split(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text).ids)
+
+    def spell(self, id: int) -> bytes | None:
+        piece: str | None = self._tokenizer.id_to_token(id)
+        if piece is None:
+            return None
+        if self._byte_level and id not in self._added:
+            return b"".join(_BYTE_OF.get(letter) or letter.encode() for letter in piece)
+        if re.fullmatch("<0x[0-9A-F]{2}>", piece):
+            return bytes.fromhex(piece[3:5])
+        return (piece if self._byte_level else piece.replace("▁", " ")).encode()
+
+
+def _shown(spelling: bytes) -> str:
+    text = spelling.decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", lambda stray: f"\\x{ord(stray[0]) & 0xFF:02X}", text)
+
+
+# A byte-level vocabulary writes a printable byte as itself, and the others as letters from U+0100.
+_PRINTABLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != 0x20]
+_UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
+_BYTE_OF = {chr(byte): bytes([byte]) for byte in _PRINTABLE} | {
+    chr(0x100 + number): bytes([byte]) for number, byte in enumerate(_UNPRINTABLE)
+}

@@ -1,0 +1,80 @@
+"""A stand-in for Hugging Face's hub on loopback, which serves folders as repositories."""
+
+import os
+import re
+from hashlib import sha1
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Event, Thread
+
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
+
+
+class MockHub:
+    """`with MockHub({"owner/name": folder}) as hub:`, and start a process in `hub.env(home)`.
+
+    While `hub.flowing` is cleared, a file of weights stalls after its first half.
+    """
+
+    def __init__(self, repositories, gated=()):
+        self.repositories, self.gated = repositories, gated
+        self.requests = []
+        self.flowing = Event()
+        self.flowing.set()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server.hub = self
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+
+    def __enter__(self):
+        Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.flowing.set()
+        self.server.shutdown()
+        self.server.server_close()
+
+    def env(self, home):
+        inherited = {name: value for name, value in os.environ.items() if name[:3] != "HF_"}
+        return inherited | {"HF_ENDPOINT": self.url, "HF_HOME": str(home)}
+
+    def downloaded(self):
+        return {path.split("/")[-1] for method, path in self.requests if method == "GET"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        hub = self.server.hub
+        hub.requests.append((self.command, self.path))
+        match = re.fullmatch(r"/(.+)/resolve/[^/]+/([^/?]+)", self.path)
+        if match and match[1] in hub.gated:
+            return self.answer(401, {"X-Error-Code": "GatedRepo"})
+        if not match or match[1] not in hub.repositories:
+            return self.answer(404, {"X-Error-Code": "RepoNotFound"})
+        file = Path(hub.repositories[match[1]]) / match[2]
+        if not file.is_file():
+            return self.answer(404, {"X-Error-Code": "EntryNotFound"})
+        size = file.stat().st_size
+        etag = sha1(f"{file} {size}".encode()).hexdigest()
+        self.answer(200, {"ETag": f'"{etag}"', "Content-Length": size})
+        return file
+
+    def do_GET(self):
+        if file := self.do_HEAD():
+            with file.open("rb") as source:
+                try:
+                    self.wfile.write(source.read(file.stat().st_size // 2))
+                    if file.suffix == ".safetensors":
+                        self.server.hub.flowing.wait(60)
+                    self.wfile.write(source.read())
+                except ConnectionError:
+                    pass  # The client cancelled.
+
+    def answer(self, status, headers):
+        self.send_response(status)
+        for name, value in {"X-Repo-Commit": COMMIT, "Content-Length": 0, **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
