@@ -9,6 +9,7 @@ import type {
   ModelDescription,
   Models,
   ModelSummary,
+  Problem,
   Recipe,
   RunSummary,
 } from "./types.ts";
@@ -78,7 +79,7 @@ export async function streamRun(
   for await (const { event, data } of readEvents((await accepted(response)).body!)) {
     if (event === "block") onBlock(data as BlockEvent);
     if (event === "run") return data as RunSummary;
-    if (event === "error") throw new Error((data as { detail: string }).detail);
+    if (event === "error") throw new Error((data as Problem).detail);
   }
   throw new Error("The server stopped before the run was finished.");
 }

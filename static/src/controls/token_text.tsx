@@ -5,7 +5,7 @@ import { visibleText, wordText } from "../text/visible.ts";
 export function TokenText({ text, word }: { text: string; word?: boolean }) {
   const pieces = (word ? wordText : visibleText)(text).split(/([␣↵⇥])/);
   return (
-    <span class="token-text">
+    <span class="token-text" data-spaced={/^ \S/.test(text)} data-blank={!text.trim()}>
       {pieces.map((piece, at) =>
         at % 2 ? <span key={at} class={piece === "␣" ? "sign space" : "sign"}>{piece}</span> : piece
       )}

@@ -17,7 +17,7 @@ function Stats(
     <div class="stats">
       <p>
         <span>
-          <b>{name}</b>
+          <b class="name">{name}</b>
         </span>
         <span>
           <b>{formatCount(counts.parameters)}</b> parameters

@@ -14,12 +14,12 @@ const lens = resource((abort) => {
   return run && fetchLens(run, position, abort).then((words) => ({ run, position, words }));
 });
 
-const SLAB = "M1 6 22 1l9 6v4l-21 5-9-6zM1 6l9 6 21-5M10 12v4";
+const SLAB = "M1 5 23 1l8 6v3.5l-22 4-8-6zM1 5l8 6 22-4M9 11v3.5";
 
 function Slab({ open }: { open: boolean }) {
   return (
-    <svg class="slab" viewBox="0 0 32 33" aria-hidden="true">
-      {(open ? [16, 8, 0] : [8]).map((y) => (
+    <svg class="slab" viewBox="0 0 32 36" aria-hidden="true">
+      {(open ? [20, 10, 0] : [10]).map((y) => (
         <path key={y} d={SLAB} transform={`translate(0 ${y})`} />
       ))}
     </svg>

@@ -26,11 +26,9 @@ export function keepSelectionInAddress(): void {
   function write(link: URLSearchParams) {
     if (String(link) === String(written)) return;
     const changed = CONTINUOUS.find((name) => link.get(name) !== written.get(name));
-    const address = new URLSearchParams(link);
     // Another server may have another default, so a link names its model.
-    if (!address.has("model") && modelId.value === catalogue.value?.default) {
-      address.set("model", modelId.value);
-    }
+    const unnamed = !link.has("model") && modelId.value === catalogue.value?.default;
+    const address = new URLSearchParams(unnamed ? [["model", modelId.value!], ...link] : link);
     history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", `#${address}`);
     [written, gesture] = [link, changed];
   }

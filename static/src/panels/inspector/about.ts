@@ -1,6 +1,7 @@
 /** Each part in plain words, and its formula with a model's sizes. */
 
-import type { ModelDescription, PartDescription, Spec } from "../../api/types.ts";
+import { shortName } from "../../api/parts.ts";
+import type { PartDescription, Spec } from "../../api/types.ts";
 import { formatCount as n } from "../../text/numbers.ts";
 
 export interface About {
@@ -60,7 +61,7 @@ const rotary: Describe = (spec) => [
   "Rotary positions",
   "Turns pairs of channels in the queries and keys by an angle that grows with position, so that a score depends on how far apart two tokens are.",
   `angle_i = position / ${n(spec.rotary!.base)}^2i/${spec.head_width}${
-    spec.rotary!.scaling ? " × scaling_i" : ""
+    spec.rotary!.scaling === "none" ? "" : " × scaling_i"
   }`,
   "( a cos − b sin , a sin + b cos )",
 ];
@@ -182,16 +183,7 @@ const OPS: Record<string, Describe> = {
   rotate: rotary,
 };
 
-export function shortName(part: PartDescription): string {
-  return part.name.replace(/^blocks\.\d+\./, "");
-}
-
-/** The part of that short name in this block, or outside the blocks. */
-export function findPart(model: ModelDescription, block: number, name: string) {
-  return model.parts.find((part) => (part.block ?? block) === block && shortName(part) === name);
-}
-
 export function about(spec: Spec, part: PartDescription): About {
-  const [title, sentence, ...formula] = (PARTS[shortName(part)] ?? OPS[part.op])(spec, part);
+  const [title, sentence, ...formula] = (PARTS[shortName(part.name)] ?? OPS[part.op])(spec, part);
   return { title, sentence, formula };
 }

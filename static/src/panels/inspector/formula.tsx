@@ -3,7 +3,15 @@ import type { ComponentChild } from "preact";
 const ATOM = /√\{[^}]*\}|\S+/g;
 
 function typeset(atom: string): ComponentChild {
-  if (atom.startsWith("√{")) return <msqrt>{atom.slice(2, -1).match(ATOM)!.map(typeset)}</msqrt>;
+  if (atom.startsWith("√{")) {
+    // Without a mathematics font on the machine, <msqrt> draws no sign at all.
+    return (
+      <mrow class="root">
+        <mtext>√</mtext>
+        {atom.slice(2, -1).match(ATOM)!.map(typeset)}
+      </mrow>
+    );
+  }
   const [, base, script, small] = atom.match(/^(.+?)([_^])(.+)$/) ?? [];
   if (script === "^") {
     return (

@@ -1,8 +1,10 @@
 import type { ComponentType } from "preact";
+import { findPart, shortName } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
+import { Icon } from "../../controls/icon.tsx";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
-import { about, findPart, shortName } from "./about.ts";
+import { about } from "./about.ts";
 import { Formula } from "./formula.tsx";
 import { Heads } from "./heads.tsx";
 import { Looks } from "./looks.tsx";
@@ -42,7 +44,7 @@ export function Inspector({ shown }: { shown: Shown }) {
   // The selected part may belong to another design, such as a position table in Llama.
   const part = findPart(model, block, selection.part.value) ?? findPart(model, block, ATTENTION)!;
   const { title, sentence, formula } = about(model.spec, part);
-  const Panel = PANELS[shortName(part)] ?? SizesPanel;
+  const Panel = PANELS[shortName(part.name)] ?? SizesPanel;
   return (
     <aside class="inspector live" aria-label="Inspector">
       <div class="inspector-part">
@@ -56,7 +58,7 @@ export function Inspector({ shown }: { shown: Shown }) {
                 class="quiet"
                 onClick={() => (selection.part.value = ATTENTION)}
               >
-                Attention
+                <Icon name="left" /> Attention
               </button>
             )}
           </header>

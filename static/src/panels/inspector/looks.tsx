@@ -1,5 +1,7 @@
+import { useRef } from "preact/hooks";
 import type { RunSummary } from "../../api/types.ts";
 import { headColour } from "../../colour.ts";
+import { useHeight } from "../../controls/height.ts";
 import { Followed, TokenName } from "../../controls/token_text.tsx";
 import { headWeights, type Shown } from "../../state/shown.ts";
 import { formatCount } from "../../text/numbers.ts";
@@ -8,14 +10,16 @@ import { DataOffer } from "./data_offer.tsx";
 import { Section } from "./section.tsx";
 import { strongest } from "./strongest.ts";
 
-const ROWS = 14;
+const LEAST_ROW_HEIGHT = 16;
 const NOTABLE = 0.05;
 
-/** Where the followed token looks in the selected head. */
+/** Where the followed token looks in the selected head: as many of its sources as fit. */
 export function Looks({ shown, run: { tokens } }: { shown: Shown; run: RunSummary }) {
   const { model, block, head, position } = shown;
   const weights = headWeights(shown).subarray(0, position + 1);
-  const listed = strongest(weights, weights.length > ROWS ? ROWS - 1 : ROWS);
+  const list = useRef<HTMLOListElement>(null);
+  const rows = Math.floor(useHeight(list) / LEAST_ROW_HEIGHT);
+  const listed = strongest(weights, weights.length > rows ? rows - 1 : rows);
   const others = weights.length - listed.length;
   const rest = weights.reduce((sum, weight, at) => (listed.includes(at) ? sum : sum + weight), 0);
   const longest = Math.max(rest, ...weights);
@@ -30,7 +34,7 @@ export function Looks({ shown, run: { tokens } }: { shown: Shown; run: RunSummar
       note={others ? `top ${listed.length}` : "sums to 1"}
       data={<DataOffer name={`blocks.${block}.attn.pattern`} index={`${head},${position}`} />}
     >
-      <ol class="bar-rows" style={{ "--fill": headColour(head, model.spec.heads) }}>
+      <ol ref={list} class="bar-rows" style={{ "--fill": headColour(head, model.spec.heads) }}>
         {listed.map((at) => (
           <BarRow
             key={at}

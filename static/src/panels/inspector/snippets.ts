@@ -21,6 +21,7 @@ export function curlLines(origin: string, recipe: Recipe, path: string, file: st
   return [
     `curl -s ${origin}/api/runs -o run.json -H 'Content-Type: application/json' \\`,
     `  -d ${shellQuoted(JSON.stringify(recipe))}`,
-    `curl -s ${shellQuoted(origin + path)} -o ${file}`,
+    `curl -s -o ${file} \\`,
+    `  ${shellQuoted(origin + path)}`,
   ].join("\n");
 }
