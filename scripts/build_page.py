@@ -1,7 +1,6 @@
 """Bundle static/src into static/dist, unless the bundle is already up to date.
 
-`scripts/run`, `scripts/build-page` and the wheel's build hook all run this file, with `deno` on
-PATH.
+`scripts/run`, `scripts/build-page` and the wheel's build hook all run this file.
 """
 
 import hashlib
@@ -33,7 +32,10 @@ def fingerprint() -> str:
 
 
 def bundle(out: Path) -> None:
-    command = ["deno", "bundle", "--quiet", "--platform=browser", "--minify", "--code-splitting"]
+    # deno is beside this Python, except in pip's isolated build, which puts it on PATH.
+    places = [str(Path(sys.executable).parent), *os.get_exec_path()]
+    deno = shutil.which("deno", path=os.pathsep.join(places)) or "deno"
+    command = [deno, "bundle", "--quiet", "--platform=browser", "--minify", "--code-splitting"]
     command += [f"--outdir={out}", "src/main.tsx"]
     command += ["--external", "*.woff2", "*.woff"]  # deno has no loader for fonts.
     # Without the system's certificates, downloads fail behind a company proxy.

@@ -93,6 +93,7 @@ def install_cupy() -> None:
 def install_chromium() -> None:
     if any(shutil.which(name) for name in CHROMIUMS):
         return
+    say("There is no Chromium on PATH: getting one for the browser tests.")
     root = sys.platform == "linux" and os.geteuid() == 0
     if root and platform.freedesktop_os_release()["ID"] == "debian":
         # A bare container lacks the libraries that Playwright's build needs; apt brings them.
@@ -130,7 +131,6 @@ def main() -> None:
     jobs = {"run": run, "test": test, "build-page": build_page}
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         sys.exit(f"Usage: python {sys.argv[0]} {'|'.join(jobs)} [ARGS]")
-    os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     os.environ.setdefault("UV_SYSTEM_CERTS", "1")  # Or downloads fail behind a company proxy.
     try:
         create_venv()
