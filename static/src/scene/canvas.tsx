@@ -44,7 +44,7 @@ function zoomToValues(event: MouseEvent): void {
   if (!hit?.patch) return;
   const { right, up } = camera.value!;
   const needed = view.value.zoom * READABLE * 1.25 / cellWidth(hit.patch, camera.value!);
-  const zoom = Math.min(Math.max(needed, view.value.zoom), LIMITS.zoom[1]);
+  const zoom = Math.min(Math.max(needed, view.value.zoom, 2), LIMITS.zoom[1]);
   view.value = { ...view.value, zoom, x: hit.at.dot(right), y: hit.at.dot(up) };
 }
 

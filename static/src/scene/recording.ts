@@ -1,11 +1,11 @@
 /** The slices of a run that the stage shows, fetched together so that it never mixes two runs. */
 
 import { fetchTensor, fetchTop, type Slice } from "../api/client.ts";
-import { robustRange } from "../scales.ts";
+
 import { resource } from "../state/resource.ts";
 import { temperature } from "../state/selection.ts";
 import { type Shown, shown } from "../state/shown.ts";
-import type { Rows, Subject } from "./drawing/subject.ts";
+import { rangeOf, type Rows, type Subject } from "./drawing/subject.ts";
 import { capacityFor, chooseColumns, spaceColumns } from "./plan/columns.ts";
 import { followsOneToken, type Layer, layersOf } from "./plan/layers.ts";
 
@@ -14,10 +14,10 @@ const BARS = 12;
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
 const scales = new WeakMap<ArrayBufferLike, Omit<Rows, "values">>();
 
-function scaled(values: Float32Array, centred: boolean): Rows {
+function scaled(values: Float32Array, rows: number, centred: boolean): Rows {
   if (!scales.has(values.buffer)) {
     const centre = centred ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
-    const range = robustRange(values.map((value) => value - centre));
+    const range = rangeOf(values.map((value) => value - centre), rows);
     scales.set(values.buffer, { centre, range });
   }
   return { values, ...scales.get(values.buffer)! };
@@ -32,7 +32,14 @@ async function load(now: Shown, temperature: number, abort: AbortSignal): Promis
   const positions = chooseColumns(attention, position, head, capacity);
   const followed = { index: `${position}` };
   const read = async (name: string, slice: Slice, centred = false) =>
-    [name, scaled((await fetchTensor(run, name, slice, abort)).values, centred)] as const;
+    [
+      name,
+      scaled(
+        (await fetchTensor(run, name, slice, abort)).values,
+        slice.positions?.length ?? 1,
+        centred,
+      ),
+    ] as const;
   const readPanels = (layer: Layer) =>
     layer.kind === "attention" || layer.kind === "bars" ? [] : layer.panels.map(({ part }) =>
       // Adding a constant to every logit changes nothing, so zero is no landmark among them.

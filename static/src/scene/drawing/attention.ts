@@ -1,5 +1,6 @@
 /** The attention deck: a post for each token, and the threads between them. */
 
+import { MathUtils, type Vector3 } from "three";
 import { wordText } from "../../text/visible.ts";
 import { CUT_OFF } from "../plan/columns.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
@@ -17,6 +18,8 @@ import {
 import { type Options, quoted, type Recording } from "./subject.ts";
 import { arc, isParked, type Thread, threadsOf, threadsToLabel, threadWidth } from "./threads.ts";
 import { gapLabels, middleOf, sliceOf, tokenTip } from "./tokens.ts";
+
+const { lerp, smoothstep } = MathUtils;
 
 const POST = 15;
 const LINE = 16;
@@ -64,14 +67,14 @@ function styleOf(thread: Thread, { position, head }: Recording, thinFirst: boole
   if (thread.head === head) return { width: thin ? 1.2 : width, paint: head, cased: !thin };
   return {
     width: thin ? 0.8 : width,
-    paint: faded(thin ? 0.58 : Math.max(0.5 - thread.weight * 1.2, 0.1)),
+    paint: faded(thin ? 0.48 : Math.max(0.36 - thread.weight, 0.05)),
   };
 }
 
 export function drawAttention(
   placed: Placed,
   recording: Recording,
-  { closed, explode }: Layout,
+  { closed, explode, pipeX }: Layout,
   { firstToken }: Options,
 ): Drawing {
   if (closed > 0.5) return combine([]);
@@ -89,7 +92,7 @@ export function drawAttention(
       posts.get(query)!,
       {
         height: (head + 0.5) / heads,
-        foremost: head === recording.head && query === recording.position,
+        foremost: head === recording.head && query === recording.position, loop: Math.max(0.3, 0.9 / recording.columns.length),,
       },
       headroom - tall + box.max.z * 0.36 * explode ** 2,
       topOf(box).across.x * 0.9,
@@ -110,12 +113,14 @@ export function drawAttention(
   });
 
   const labelled = headroom > 44 && explode > 0.75 ? threadsToLabel(threads, recording) : [];
-  const corner = point(box.min.x + 30, box.max.y + Math.max(headroom * 0.5, 34));
+  const corner = point(pipeX + 102, box.max.y + Math.max(headroom * 0.46, 28));
   const line = (row: number) => ({
     at: corner,
     anchor: "end" as const,
     shift: [0, (row + 1 - labelled.length) * LINE] as [number, number],
   });
+  // A long leader aims higher up its thread, so that it passes over the posts on its way.
+  const distant = ({ x }: Vector3) => smoothstep(x - corner.x, 60, 240);
   const labels = labelled.map((thread, row): Label => {
     const path = pathOf(thread);
     return {
@@ -124,11 +129,11 @@ export function drawAttention(
       figure: thread.weight.toFixed(2),
       style: "thread strong",
       colour: thread.head,
-      points: path[Math.round(path.length * (row ? 0.14 : 0.22))],
+      points: path[Math.round(path.length * lerp(row ? 0.16 : 0.22, 0.42, distant(path[0])))],
     };
   });
-  if (labelled.length && headroom > 60) {
-    labels.push({ ...line(-1), text: titleOf(labelled[0]), style: "pair", size: 11, room: 92 });
+  if (labelled.length && headroom > 72) {
+    labels.push({ ...line(-1), text: titleOf(labelled[0]), style: "pair", size: 11, room: 102 });
   }
 
   return combine([

@@ -51,6 +51,7 @@ export function drawBlock(subject: Subject, layout: Layout, options: Options): D
       { labels: named ? [onFront(box, layer.title, selected ? "name chosen" : "name")] : [] },
     ];
   });
-  const guide = recording ? drawGuide(layout, recording) : {};
-  return combine([...layers, drawRods(layout), drawPipe(subject, layout), guide]);
+  const whole = combine([...layers, drawRods(layout), drawPipe(subject, layout)]);
+  if (recording) return combine([whole, drawGuide(layout, recording)]);
+  return { ...whole, rods: whole.rods.map((rod) => ({ ...rod, paint: ["metal", "stage", 0.45] })) };
 }

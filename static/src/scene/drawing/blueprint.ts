@@ -76,7 +76,7 @@ export function drawBlueprint(placed: Placed, spec: Spec, { closed }: Layout): D
     if (layer.kind === "heads") return { strokes: ruled(field, size, 1) };
     if (layer.kind !== "pins") return { strokes: ruled(field, 1, 1) };
     const text = `${formatCount(size)} units`;
-    const at = onSheet(field, 0.5, 0.5);
+    const at = onSheet(field, panel.letter ? 0.72 : 0.5, 0.5);
     return {
       strokes: ruled(field, Math.round(field.across.x / 12), Math.round(field.down.z / 14)),
       labels: [{ at, text, style: "caption haloed", lie: "face" }],

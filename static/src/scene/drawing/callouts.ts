@@ -1,8 +1,8 @@
 /** What each callout says, and where it stands beside the camera's picture. */
 
 import { MathUtils } from "three";
-import { counted, formatCount, formatShape } from "../../text/numbers.ts";
-import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
+import { counted, formatCompact, formatCount, formatShape } from "../../text/numbers.ts";
+import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
 import { type Layer, parametersOf, shortName } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { spread } from "../plan/spread.ts";
@@ -28,6 +28,8 @@ export interface Callout {
   heading?: { title: string; parameters: string };
   selected: boolean;
   choice: Choice;
+  /** Where its leader starts, and where that leaves the layer. */
+  dot: Point;
   anchor: Point;
   top: number;
   height: number;
@@ -51,7 +53,7 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
   if (!recording) return;
   const { columns, tokens, rows, position, top, temperature } = recording;
   if (layer.kind === "tokens" && columns.length < tokens.length) {
-    return `${columns.length} shown; … marks a gap`;
+    return `${columns.length} shown; // marks a gap`;
   }
   if (layer.kind === "attention") {
     return tokens.length > 1
@@ -69,14 +71,14 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
   }
 }
 
-function parametersText({ parts }: Layer): string {
+function parametersText({ parts }: Layer, format = formatCount): string {
   const count = parametersOf(parts);
-  return count ? formatCount(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
+  return count ? format(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
 }
 
 /** The layer's right end, or else where it leaves the view. `null` if it is out of view. */
-function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number): Point | null {
-  const { max } = plates.at(-1)?.box ?? box;
+function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number) {
+  const { max } = box;
   const y = MathUtils.lerp(max.y - 2, (box.min.y + max.y) / 2, closed);
   const inset = layer.kind === "tokens" ? RIM : 0;
   const end = project(camera, point(max.x - inset, y, max.z * closed));
@@ -85,7 +87,9 @@ function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number
   const reach = max.z * camera.scale * camera.toward.y / camera.right.x;
   const start = project(camera, point(box.min.x, y));
   if (x < 0 || start.x > x || level + reach < 0 || level - reach > camera.height) return null;
-  return { x, y: MathUtils.clamp(level, 8, camera.height - 8) };
+  const anchor = { x, y: MathUtils.clamp(level, 8, camera.height - 8) };
+  const last = project(camera, point(plates.at(-1)?.box.max.x ?? max.x, y, max.z * closed));
+  return { anchor, dot: last.x < x && inView(camera, last) ? last : anchor };
 }
 
 export function calloutsOf(
@@ -95,16 +99,17 @@ export function calloutsOf(
   options: Options,
 ): Callout[] {
   const seen = layout.placed.toReversed().flatMap((placed) => {
-    const anchor = anchorOf(placed, camera, layout.closed);
-    return anchor ? { layer: placed.layer, anchor } : [];
+    const ends = anchorOf(placed, camera, layout.closed);
+    return ends ? { layer: placed.layer, ...ends } : [];
   });
-  const full = seen.map(({ layer, anchor }, index) => {
+  const full = seen.map(({ layer, anchor, dot }, index) => {
     const members = subject.layers.filter(({ group }) => group === layer.group);
     const leads = layer.group && layer.group !== seen[index - 1]?.layer.group;
     const subtotal = () => formatCount(parametersOf(members.flatMap(({ parts }) => parts)));
     return {
       layer,
       anchor,
+      dot,
       title: layer.title,
       shape: shapeOf(layer, subject) as string | undefined,
       note: noteOf(layer, subject, options),
@@ -118,8 +123,13 @@ export function calloutsOf(
   });
 
   // Short of room, the space between callouts goes first, then the shapes, then the notes.
-  const brief = full.map((one) => one.selected ? one : { ...one, shape: undefined });
-  const bare = full.map((one) => ({ ...one, shape: undefined, note: undefined }));
+  const oneLine = (one: typeof full[0]) => ({
+    ...one,
+    shape: undefined,
+    parameters: parametersText(one.layer, formatCompact),
+  });
+  const brief = full.map((one) => one.selected ? one : oneLine(one));
+  const bare = full.map((one) => ({ ...oneLine(one), note: undefined }));
   const heightOf = ({ heading, shape, note }: typeof full[0]) =>
     (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + (note ? 1 : 0));
   const room = camera.height - INSET.top - INSET.bottom;

@@ -10,6 +10,8 @@ const { clamp, smoothstep } = MathUtils;
 const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [8.5, 3.6] };
 /** The width in pixels at which a cell has room for its value. */
 export const READABLE = 44;
+/** How much of its cell a pin stands on, each way. */
+export const PIN_FILL = 0.56;
 
 export interface Cell {
   /** Into the patch's values. */
@@ -51,11 +53,11 @@ export function shownGrid({ grid, size, pins, down }: Patch, zoom: number): Grid
 export const isWhole = (patch: Patch, { columns, rows }: Grid) =>
   columns === patch.grid.columns && rows === patch.grid.rows;
 
-/** A sampled cell shows the first of the values that lie under it. */
+/** A sampled cell shows one of the values under it, staggered so that no whole line is skipped. */
 function cellAt({ grid }: Patch, shown: Grid, column: number, row: number): Cell {
   return {
-    index: Math.floor(row * grid.rows / shown.rows) * grid.columns +
-      Math.floor(column * grid.columns / shown.columns),
+    index: Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
+      Math.floor((column + row / shown.rows) * grid.columns / shown.columns),
     along: (column + 0.5) / shown.columns,
     deep: (row + 0.5) / shown.rows,
   };
@@ -96,19 +98,28 @@ export function cellUnder(patch: Patch, shown: Grid, ray: Ray) {
 export const cellWidth = (patch: Patch, camera: Camera) =>
   Math.abs(patch.across.dot(camera.right)) * camera.scale / patch.grid.columns;
 
-/** The pins tall enough to see. They sink as the zoom nears their values, which they would hide. */
+/** From 0 to 1, as the zoom nears a patch's values. Pins sink meanwhile: they would hide them. */
+export const nearness = (patch: Patch, camera: Camera) =>
+  Math.min(
+    smoothstep(cellWidth(patch, camera), READABLE * 0.4, READABLE),
+    smoothstep(camera.view.zoom, 1.2, 2),
+  );
+
+/** The pins that are tall enough to see. */
 export function pinsOf(patch: Patch, camera: Camera): Pin[] {
   if (!patch.pins) return [];
   const { grid, pins: { height, full } } = patch;
-  const rise = height * (1 - smoothstep(cellWidth(patch, camera), READABLE * 0.4, READABLE));
-  const half = 0.3 * Math.min(patch.across.x / grid.columns, patch.down.z / grid.rows, 12);
+  const rise = height * (1 - nearness(patch, camera));
+  const [wide, long] = [patch.across.x / grid.columns, patch.down.z / grid.rows].map((side) =>
+    side * PIN_FILL / 2
+  );
   const pins: Pin[] = [];
   patch.values.forEach((value, index) => {
     const tall = rise * Math.min(Math.abs(value) / full, 1);
     if (tall <= height * 0.075) return;
     const { along, deep } = cellAt(patch, grid, index % grid.columns, index / grid.columns | 0);
     const { x, y, z } = onSheet(patch, along, deep);
-    const [min, max] = [[x - half, y, z - half], [x + half, y + tall, z + half]];
+    const [min, max] = [[x - wide, y, z - long], [x + wide, y + tall, z + long]];
     pins.push({ index, box: new Box3(new Vector3(...min), new Vector3(...max)) });
   });
   return pins;

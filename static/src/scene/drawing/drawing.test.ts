@@ -7,9 +7,10 @@ import { barValues } from "./bars.ts";
 import { drawBlock } from "./block.ts";
 import { calloutsOf } from "./callouts.ts";
 import { gridFor, isWhole, shownGrid, unravel, visibleCells } from "./cells.ts";
+import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { onSheet } from "./shapes.ts";
-import type { Subject } from "./subject.ts";
+import { rangeOf, type Subject } from "./subject.ts";
 import { threadsOf, threadsToLabel } from "./threads.ts";
 
 function staged(subject: Subject, explode = 1, view = HOME_VIEW, viewport = VIEWPORTS[1]) {
@@ -123,4 +124,23 @@ Deno.test("callouts give subtotals, and mark a tied unembedding", () => {
     { title: "Attention", parameters: "10,240" }, // 2 × 64 × 64 + 2 × 64 × 16
   ]);
   assert.equal(callouts.find(({ title }) => title === "Unembedding")!.parameters, "tied");
+});
+
+Deno.test("one outsized row does not set the range of a plate's colours", () => {
+  assert.equal(rangeOf(Float32Array.of(3000, -3000, 2, -2, 1, 1, -2, 2), 4), 2);
+});
+
+Deno.test("a label shrinks before it is shortened", () => {
+  assert.deepEqual(fitText("store", 12, 60), { text: "store", size: 12, squeeze: 1 });
+  assert.equal(fitText("store", 12, 21).text, "store");
+  assert.match(fitText("internationalisation", 12, 40).text, /^inter\w*…$/);
+});
+
+Deno.test("labels inside the closed block do not show through it", () => {
+  const shown = (explode: number) => {
+    const { drawing, camera } = staged(subjectOf(true), explode);
+    return letteringOf(drawing, camera).map(({ text }) => text);
+  };
+  assert.ok(shown(1).includes("gate") && !shown(0).includes("gate"));
+  assert.ok(shown(0).includes("Down projection") && shown(0).includes("t13"));
 });

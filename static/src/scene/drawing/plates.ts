@@ -18,7 +18,7 @@ import {
 } from "./shapes.ts";
 import { quoted, type Recording } from "./subject.ts";
 
-/** Pins reach their full height at this many times the range of their colours. */
+/** A pin of more than this many times the range of its colours is clipped. */
 const PIN_REACH = 3;
 const MOST_LEAVES = 4;
 
@@ -67,8 +67,10 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
     if (followsOneToken(layer)) {
       const whole = patch(stripOf(field, { from: 0, to: 1 }, 1), recording.position, 0);
       const height = Math.min(headroom * 3.4, openDepth * 0.24 * layout.explode);
-      const pins = layer.kind === "pins" ? { height, full: rows.range * PIN_REACH } : undefined;
-      return { tints, patches: [{ ...whole, pins }] };
+      if (layer.kind !== "pins") return { tints, patches: [whole] };
+      const largest = rows.values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+      const full = Math.min(rows.range * PIN_REACH, largest) || 1;
+      return { tints, patches: [{ ...whole, pins: { height, full } }] };
     }
     const margin = Math.min(2.2, field.across.x / recording.columns.length / 18) *
       Number(layer.kind !== "heads");

@@ -105,7 +105,7 @@ export interface Label {
   room?: number;
   /** In pixels, from `at`. */
   shift?: [number, number];
-  anchor?: "start" | "end";
+  anchor?: "end";
   colour?: Ink;
   /** Follows `text`, in the colour of plain text. */
   figure?: string;

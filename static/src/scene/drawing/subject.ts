@@ -2,6 +2,7 @@
 
 import type { Tensor } from "../../api/npy.ts";
 import type { Candidate, ModelDescription, Token } from "../../api/types.ts";
+import { robustRange } from "../../scales.ts";
 import { wordText } from "../../text/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
 import { type Layer, shortName } from "../plan/layers.ts";
@@ -11,6 +12,16 @@ export interface Rows {
   values: Float32Array;
   centre: number;
   range: number;
+}
+
+/** The range of a large row, but not of the largest: the first token's can dwarf all the others. */
+export function rangeOf(values: Float32Array, rows: number): number {
+  const size = values.length / rows;
+  const ranges = Float64Array.from(
+    { length: rows },
+    (_, row) => robustRange(values.subarray(row * size, (row + 1) * size)),
+  );
+  return ranges.sort()[Math.floor((rows - 1) * 0.7)];
 }
 
 export interface Recording {

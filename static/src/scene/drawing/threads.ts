@@ -56,6 +56,8 @@ export interface Lane {
   height: number;
   /** It leans in front of all the others. */
   foremost: boolean;
+  /** The share of the headroom that a loop may take. */
+  loop: number;
 }
 
 /**
@@ -64,10 +66,10 @@ export interface Lane {
  */
 export function arc(from: Vector3, to: Vector3, lane: Lane, headroom: number, length: number) {
   const span = to.x - from.x;
-  const reach = span ? (span / length) ** 0.62 : 0.1 + 0.2 * lane.height;
+  const reach = span ? (span / length) ** 0.62 : lane.loop * lerp(0.4, 1, lane.height);
   const lean = lane.foremost ? 0.4 : lerp(0.15, -0.3, lane.height);
   const height = headroom * reach * lerp(0.42, 1, lane.height) / (RISE.y - lean * RISE.z);
-  const steps = 14 + Math.round(span / 22);
+  const steps = 14 + Math.round(Math.max(span, height * 4) / 22);
   return Array.from({ length: steps + 1 }, (_, step) => {
     const angle = Math.PI * step / steps;
     const along = span

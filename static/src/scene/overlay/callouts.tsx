@@ -9,11 +9,11 @@ import { camera, choose, layout, options } from "../state.ts";
 const titleTop = ({ top, heading }: Callout) => top + (heading ? HEADING : 0);
 
 function Leader({ callout, elbow, edge }: { callout: Callout; elbow: number; edge: number }) {
-  const { x, y } = callout.anchor;
+  const { dot: { x, y }, anchor } = callout;
   const level = titleTop(callout) + LINE / 2;
   return (
-    <g class={callout.selected ? "leader selected" : "leader"}>
-      <path d={`M${x} ${y}H${elbow}L${edge - 6} ${level}H${edge + 4}`} />
+    <g class={callout.selected ? "leader selected" : "leader"} data-layer={callout.layer.key}>
+      <path d={`M${x} ${y}L${anchor.x} ${anchor.y}H${elbow}L${edge - 6} ${level}H${edge + 4}`} />
       <circle cx={x} cy={y} r="2.2" />
     </g>
   );

@@ -6,13 +6,13 @@ import { MathUtils } from "three";
 import { toHex } from "../../colour.ts";
 
 import { formatFixed } from "../drawing/bars.ts";
-import { cellWidth, isWhole, READABLE, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { cellWidth, isWhole, nearness, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
 import { isHidden } from "../drawing/pick.ts";
-import { type Drawing, type Label, type Mark, onSheet, point } from "../drawing/shapes.ts";
-import { type Camera, inView, project, slopeOf } from "../plan/camera.ts";
+import { type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
+import { type Camera, project, slopeOf } from "../plan/camera.ts";
 import { colourOf } from "../render/values.ts";
 import { camera, drawing, hovered, palette } from "../state.ts";
-import { fitText } from "./lettering.ts";
 
 interface Seen {
   drawing: Drawing;
@@ -26,27 +26,11 @@ const SIGNS = {
   up: "M-4 2L0-3 4 2",
 };
 
-/** Text grows with the zoom, but far less than the plates do. */
-const growthOf = (camera: Camera) => MathUtils.clamp(camera.scale, 0.7, 1.5);
-
 const sheared = (camera: Camera) => `matrix(1 ${slopeOf(camera).toFixed(4)} 0 1 0 0)`;
 
-function Text({ label, drawing, camera }: Seen & { label: Label }) {
-  const { at, lie, room = Infinity, shift: [right, down] = [0, 0], colour, points } = label;
-  const growth = growthOf(camera);
-  const anchor = project(camera, at);
-  const above = at.clone().add(point(0, lie === "face" ? 4 / camera.scale : 0));
-  if (!inView(camera, anchor, 200) || [at, above].some((spot) => isHidden(drawing, camera, spot))) {
-    return null;
-  }
-  const run = lie === "face" ? camera.right.x : lie === "upright" ? camera.up.y : 1;
-  const { text, size } = fitText(
-    label.text,
-    (label.size ?? 12) * growth,
-    room * camera.scale * run - 2,
-  );
-  // Beside the pipe, a shift is there to clear it, so it grows as the pipe does.
-  const [x, y] = [anchor.x + right * Math.max(camera.scale, growth), anchor.y + down * growth];
+function Text({ lettering, camera }: { lettering: Lettering; camera: Camera }) {
+  const { label, text, size, squeeze, x, y } = lettering;
+  const { lie, colour, points } = label;
   const turn = lie === "face" ? sheared(camera) : lie === "upright" ? "rotate(-90)" : "";
   const end = points && project(camera, points);
   return (
@@ -54,14 +38,14 @@ function Text({ label, drawing, camera }: Seen & { label: Label }) {
       {end && (
         <g class="thread-leader">
           <path
-            d={`M${x + 4} ${y}H${Math.max(x + 4, end.x - Math.abs(end.y - y))}L${end.x} ${end.y}`}
+            d={`M${x + 4} ${y}h6L${end.x} ${end.y}`}
           />
           <circle cx={end.x} cy={end.y} r="2.6" />
         </g>
       )}
       <text
         class={label.style.replace(/\S+/g, "label-$&")}
-        transform={`translate(${x.toFixed(1)} ${y.toFixed(1)}) ${turn}`}
+        transform={`translate(${x.toFixed(1)} ${y.toFixed(1)}) ${turn} scale(${squeeze} 1)`}
         font-size={size.toFixed(1)}
         text-anchor={label.anchor ?? "middle"}
         style={colour === undefined ? undefined : { fill: toHex(palette.value(colour)) }}
@@ -91,7 +75,7 @@ function Values({ drawing, camera }: Seen) {
     const shown = shownGrid(patch, camera.view.zoom);
     const width = cellWidth(patch, camera);
     const height = Math.abs(patch.down.dot(camera.up)) * camera.scale / shown.rows;
-    if (!isWhole(patch, shown) || width < READABLE || height < 9) return [];
+    if (!isWhole(patch, shown) || nearness(patch, camera) < 1 || height < 9) return [];
     const size = Math.min(width / 4.8, height * 0.8, 14);
     const magnitude = Math.floor(Math.log10(Math.abs(patch.centre) + patch.range));
     const decimals = MathUtils.clamp(2 - magnitude, 1, 3);
@@ -135,7 +119,9 @@ export function Labels() {
   return (
     <svg class="stage-labels" aria-hidden="true">
       {seen.drawing.marks.map((mark, key) => <Sign key={key} mark={mark} {...seen} />)}
-      {seen.drawing.labels.map((label, key) => <Text key={key} label={label} {...seen} />)}
+      {letteringOf(seen.drawing, seen.camera).map((lettering, key) => (
+        <Text key={key} lettering={lettering} camera={seen.camera} />
+      ))}
       <Values {...seen} />
       <HoveredCell />
     </svg>

@@ -2,7 +2,7 @@
 
 import { MathUtils, Ray, Vector3 } from "three";
 import type { View } from "../../state/selection.ts";
-import type { Layout, Size } from "./layout.ts";
+import { type Layout, LEGENDS, type Size, TITLE } from "./layout.ts";
 
 /** Further from the origin than anything drawn. */
 export const REACH = 6000;
@@ -34,10 +34,6 @@ export function axesOf(view: Pick<View, "turn" | "tilt">) {
   const right = new Vector3(Math.cos(turn), 0, Math.sin(turn));
   return { toward, right, up: toward.clone().cross(right) };
 }
-
-/** The corners that the title and the legends cover. */
-const TITLE: Size = { width: 150, height: 92 };
-const LEGENDS: Size = { width: 330, height: 60 };
 
 /** The largest scale, up to 1, at which the turned scene stays in view and off the legends. */
 function fitOf(layout: Layout, right: Vector3, up: Vector3, { width, height }: Size): number {

@@ -111,7 +111,7 @@ export function layersOf(model: ModelDescription, block: number): Layer[] {
   const widening = { parts: under("mlp.").filter(({ name }) => !name.endsWith(".post")) };
   const mlp = [
     ...(inputs.length > 1
-      ? lettered(layer("pins", "Gate and up projections", inputs, widening), ["gate", "up"])
+      ? lettered(layer("pins", "Gate and up", inputs, widening), ["gate", "up"])
       : layer("plate", "Up projection", inputs, widening)),
     ...layer("pins", inputs.length > 1 ? "MLP units: gate × up" : "MLP units", ["mlp.post"]),
     ...layer("plate", "Down projection", ["mlp_out"], {
@@ -131,6 +131,6 @@ export function layersOf(model: ModelDescription, block: number): Layer[] {
     ...slab("later", block + 1, model.spec.blocks - 1),
     ...norm("Final norm", "ln_final", "end"),
     ...layer("norm", "Unembedding", ["logits"]),
-    ...layer("bars", "Next token", ["probs"]),
+    ...layer("bars", "Likeliest tokens", ["probs"]),
   ];
 }

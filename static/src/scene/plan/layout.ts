@@ -53,8 +53,10 @@ const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }
 
 const AIR = 10;
 const SMALLEST: Size = { width: 560, height: 520 };
-const MARGIN = { left: 148, right: 56, top: 34, bottom: 30 };
-const PIPE_OFFSET = 70;
+const PIPE_OFFSET = 68;
+/** The corners that the title and the legends cover. */
+export const TITLE: Size = { width: 150, height: 92 };
+export const LEGENDS: Size = { width: 356, height: 60 };
 const CLOSED = { thickness: 21, depth: 200, length: 0.84 };
 
 function buildOf(layer: Layer) {
@@ -67,7 +69,7 @@ function platesOf(layer: Layer, box: Box3, openDepth: number, closed: number) {
   const length = box.max.x - box.min.x;
   const pitch = (length + 14 * (1 - closed)) / lerp(layer.slots, layer.panels.length, closed);
   return layer.panels.map(({ breadth }, slot) => {
-    const share = Math.max(breadth, 0.3);
+    const share = lerp(0.3, 1, breadth);
     const half = box.max.z * lerp(share, 1, closed);
     const from = box.min.x + slot * pitch;
     const plate = new Box3(
@@ -78,11 +80,20 @@ function platesOf(layer: Layer, box: Box3, openDepth: number, closed: number) {
   });
 }
 
+function marginsFor(width: number) {
+  const roomy = smoothstep(width, 600, 740);
+  const [left, right] = [lerp(134, 148, roomy), lerp(42, 54, roomy)];
+  // The tokens slope up, away from the legends.
+  const climb = (width - LEGENDS.width - left) * RISE.x / Math.cos(TURN);
+  return { left, right, top: 34, bottom: Math.max(20, LEGENDS.height + 2 - climb) };
+}
+
 export function layOut(layers: Layer[], viewport: Size, explode: number): Layout {
   const width = Math.max(viewport.width, SMALLEST.width);
   const height = Math.max(viewport.height, SMALLEST.height);
-  const length = Math.min((width - MARGIN.left - MARGIN.right) / Math.cos(TURN), height * 1.05);
-  const middle = (MARGIN.left - MARGIN.right) / 2 / Math.cos(TURN);
+  const margin = marginsFor(width);
+  const length = Math.min((width - margin.left - margin.right) / Math.cos(TURN), height * 1.05);
+  const middle = (margin.left - margin.right) / 2 / Math.cos(TURN);
   const closed = 1 - smoothstep(explode, 0, 0.4);
   const left = middle - length / 2;
   const right = left + length * lerp(1, CLOSED.length, closed);
@@ -90,7 +101,7 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   const builds = layers.map(buildOf);
   const total = (of: (build: typeof builds[0]) => number) =>
     builds.reduce((sum, build) => sum + of(build), 0);
-  const room = height - MARGIN.top - MARGIN.bottom - length * RISE.x;
+  const room = height - margin.top - margin.bottom - length * RISE.x;
   const stretch = (room - total((build) => build.thickness * RISE.y)) /
     (total((build) => build.depth * RISE.z + build.headroom + AIR) - AIR);
 
@@ -108,7 +119,7 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
     return new Box3(new Vector3(left, y, -half), new Vector3(right, y += thickness, half));
   });
 
-  const drop = y / 2 + ((MARGIN.top - MARGIN.bottom) / 2 + middle * RISE.x) / RISE.y;
+  const drop = y / 2 + ((margin.top - margin.bottom) / 2 + middle * RISE.x) / RISE.y;
   const placed = layers.map((layer, index) => {
     const box = boxes[index].translate(new Vector3(0, -drop, 0));
     const { depth, headroom } = builds[index];

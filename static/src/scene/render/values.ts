@@ -6,11 +6,12 @@ import {
   Float32BufferAttribute,
   InstancedMesh,
   type Material,
+  MathUtils,
   Matrix4,
   Vector3,
 } from "three";
 import { diverging } from "../../colour.ts";
-import { cellWidth, pinsOf, READABLE, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { nearness, PIN_FILL, pinsOf, shownGrid, visibleCells } from "../drawing/cells.ts";
 import { onSheet, type Patch } from "../drawing/shapes.ts";
 import type { Camera } from "../plan/camera.ts";
 import { Vertices } from "./vertices.ts";
@@ -22,7 +23,7 @@ export function cellGeometry(patches: Patch[], camera: Camera) {
   const cells = new Vertices();
   for (const patch of patches) {
     const shown = shownGrid(patch, camera.view.zoom);
-    const fill = cellWidth(patch, camera) > READABLE * 0.7 ? 0.94 : patch.pins ? 0.62 : 0.84;
+    const fill = MathUtils.lerp(patch.pins ? PIN_FILL : 0.84, 0.95, nearness(patch, camera));
     const [wide, long] = [fill / 2 / shown.columns, fill / 2 / shown.rows];
     for (const { index, along, deep } of visibleCells(patch, shown, camera)) {
       cells.polygon([

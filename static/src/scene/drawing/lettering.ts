@@ -1,0 +1,83 @@
+/** Which labels show from a camera, and how each is fitted into the room that it has. */
+
+import { MathUtils } from "three";
+import { type Camera, inView, type Point, project } from "../plan/camera.ts";
+import { isHidden } from "./pick.ts";
+import { type Drawing, type Label, point } from "./shapes.ts";
+
+const SMALLEST = 9.5;
+const NARROWEST = 0.78;
+
+export interface Lettering extends Point {
+  label: Label;
+  text: string;
+  size: number;
+  /** Its width, as a share of what the typeface would give it. */
+  squeeze: number;
+}
+
+/** Inter's advance widths, roughly, in ems. */
+function advance(character: string): number {
+  if (/[iljI.,:;'!|·\s]/.test(character)) return 0.28;
+  if (/[tfr()“”]/.test(character)) return 0.39;
+  if (/[mwMW%…]/.test(character)) return 0.9;
+  if (/[A-Z]/.test(character)) return 0.68;
+  return character.codePointAt(0)! > 0x2e00 ? 1.1 : 0.59;
+}
+
+const emsOf = (text: string) => [...text].reduce((ems, character) => ems + advance(character), 0);
+
+/** Smaller first, then narrower, then shortened with an ellipsis. */
+export function fitText(whole: string, wanted: number, room: number) {
+  const size = MathUtils.clamp(room / emsOf(whole), Math.min(wanted, SMALLEST), wanted);
+  const kept = [...whole];
+  let text = whole;
+  while (kept.length > 1 && emsOf(text) * size * NARROWEST > room) {
+    kept.pop();
+    text = `${kept.join("")}…`;
+  }
+  return { text, size, squeeze: Math.min(1, room / emsOf(text) / size) };
+}
+
+/** Text grows with the zoom, but far less than the plates do. */
+export const growthOf = (camera: Camera) => MathUtils.clamp(camera.scale, 0.7, 1.5);
+
+function letter(label: Label, drawing: Drawing, camera: Camera): Lettering | null {
+  const { at, lie, room = Infinity, shift: [right, down] = [0, 0] } = label;
+  const { x, y } = project(camera, at);
+  const above = at.clone().add(point(0, 4 / camera.scale));
+  if (
+    !inView(camera, { x, y }, 200) || [at, above].some((spot) => isHidden(drawing, camera, spot))
+  ) {
+    return null;
+  }
+  const growth = growthOf(camera);
+  const run = camera.scale * (lie === "upright" ? camera.up.y : camera.right.x);
+  const fitted = fitText(label.text, (label.size ?? 12) * growth, room * run - 3);
+  // An ellipsis with nothing to go on says less than a blank does.
+  if (fitted.squeeze < NARROWEST) return null;
+  // A sideways shift is there to clear the pipe, so it grows as the pipe does.
+  return { label, ...fitted, x: x + right * Math.max(camera.scale, growth), y: y + down * growth };
+}
+
+function boundsOf({ label, text, size, squeeze, x, y }: Lettering) {
+  const length = emsOf(label.figure ? `${text} ${label.figure}` : text) * size * squeeze;
+  const [width, height] = label.lie === "upright" ? [size, length] : [length, size];
+  return { x: label.anchor === "end" ? x - width / 2 : x, y, width, height };
+}
+
+function collide(one: Lettering, other: Lettering): boolean {
+  const [a, b] = [one, other].map(boundsOf);
+  return Math.abs(a.x - b.x) < (a.width + b.width) / 2 &&
+    Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+}
+
+/** Faces keep their own labels apart. Of the free labels, one that meets an earlier one is left out. */
+export function letteringOf(drawing: Drawing, camera: Camera): Lettering[] {
+  const kept: Lettering[] = [];
+  const free = ({ label }: Lettering) => label.lie !== "face";
+  for (const next of drawing.labels.flatMap((label) => letter(label, drawing, camera) ?? [])) {
+    if (!free(next) || !kept.some((other) => free(other) && collide(next, other))) kept.push(next);
+  }
+  return kept;
+}
