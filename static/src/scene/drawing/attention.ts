@@ -92,7 +92,8 @@ export function drawAttention(
       posts.get(query)!,
       {
         height: (head + 0.5) / heads,
-        foremost: head === recording.head && query === recording.position, loop: Math.max(0.3, 0.9 / recording.columns.length),,
+        foremost: head === recording.head && query === recording.position,
+        loop: Math.max(0.3, 0.9 / recording.columns.length),
       },
       headroom - tall + box.max.z * 0.36 * explode ** 2,
       topOf(box).across.x * 0.9,
@@ -113,14 +114,14 @@ export function drawAttention(
   });
 
   const labelled = headroom > 44 && explode > 0.75 ? threadsToLabel(threads, recording) : [];
-  const corner = point(pipeX + 102, box.max.y + Math.max(headroom * 0.46, 28));
+  const corner = point(pipeX, box.max.y + 14 + Math.max(headroom * 0.46, 28));
   const line = (row: number) => ({
     at: corner,
     anchor: "end" as const,
-    shift: [0, (row + 1 - labelled.length) * LINE] as [number, number],
+    shift: [96, (row + 1 - labelled.length) * LINE] as [number, number],
   });
   // A long leader aims higher up its thread, so that it passes over the posts on its way.
-  const distant = ({ x }: Vector3) => smoothstep(x - corner.x, 60, 240);
+  const distant = ({ x }: Vector3) => smoothstep(x - pipeX, 160, 340);
   const labels = labelled.map((thread, row): Label => {
     const path = pathOf(thread);
     return {
@@ -133,7 +134,7 @@ export function drawAttention(
     };
   });
   if (labelled.length && headroom > 72) {
-    labels.push({ ...line(-1), text: titleOf(labelled[0]), style: "pair", size: 11, room: 102 });
+    labels.push({ ...line(-1), text: titleOf(labelled[0]), style: "pair", size: 11, room: 92 });
   }
 
   return combine([

@@ -8,7 +8,7 @@ import { drawPipe } from "./pipe.ts";
 import { drawLetters, drawPanels, drawSlab, drawValues } from "./plates.ts";
 import { combine, type Drawing, onFront, point } from "./shapes.ts";
 import { isSelected, type Options, type Subject } from "./subject.ts";
-import { drawGuide, drawTokens } from "./tokens.ts";
+import { drawGuide, drawTokens, sliceOf } from "./tokens.ts";
 
 function drawContents(placed: Placed, subject: Subject, layout: Layout, options: Options) {
   const { kind } = placed.layer;
@@ -45,10 +45,20 @@ export function drawBlock(subject: Subject, layout: Layout, options: Options): D
     const named = layout.closed > (box.max.y - box.min.y > 15 ? 0.5 : 1) && !hasText;
     const selected = isSelected(layer, options.part);
     return [
-      drawPanels(placed, !!recording, selected ? options.part : null),
+      drawPanels(placed, layout.closed, !!recording, selected ? options.part : null),
       drawContents(placed, subject, layout, options),
       drawLetters(placed),
-      { labels: named ? [onFront(box, layer.title, selected ? "name chosen" : "name")] : [] },
+      {
+        labels: named
+          ? [
+            onFront(
+              sliceOf(placed, { from: 0, to: 0.32 }),
+              layer.title,
+              selected ? "name chosen" : "name",
+            ),
+          ]
+          : [],
+      },
     ];
   });
   const whole = combine([...layers, drawRods(layout), drawPipe(subject, layout)]);

@@ -20,7 +20,10 @@ import { quoted, type Recording } from "./subject.ts";
 
 /** A pin of more than this many times the range of its colours is clipped. */
 const PIN_REACH = 3;
-const MOST_LEAVES = 4;
+const MOST_LEAVES = 3;
+
+/** Corners square up as the block closes, so that its seams shut. */
+const radiusOf = (closed: number) => 7 - 5.8 * closed;
 
 const letterRoom = ({ letter }: Panel) => letter ? 22 + letter.length * 5 : RIM;
 
@@ -86,11 +89,16 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
   }));
 }
 
-export function drawPanels({ layer, plates }: Placed, live: boolean, selected: string | null) {
+export function drawPanels(
+  { layer, plates }: Placed,
+  closed: number,
+  live: boolean,
+  selected: string | null,
+) {
   const chosen = layer.panels.some(({ part }) => shortName(part.name) === selected);
   const solids = layer.panels.map(({ part }, slot) => ({
     box: plates[slot].box,
-    radius: 7,
+    radius: radiusOf(closed),
     finish: live ? "plate" as const : "line" as const,
     // A selected part without a plate of its own lights the whole layer that stands for it.
     selected: chosen ? shortName(part.name) === selected : selected !== null,
@@ -109,7 +117,13 @@ export function drawSlab({ layer, box }: Placed, closed: number): Partial<Drawin
     const slice = box.clone();
     if (closed <= 0.5) [slice.min.y, slice.max.y] = [level(leaf), level(leaf + 1)];
     const tip = { title: layer.title, note: `Click to open block ${nearest}` };
-    return { box: slice, radius: 7, finish: "ghost" as const, choice: { block: nearest }, tip };
+    return {
+      box: slice,
+      radius: radiusOf(closed),
+      finish: "ghost" as const,
+      choice: { block: nearest },
+      tip,
+    };
   });
   const at = point((box.min.x + box.max.x) / 2, box.max.y);
   return { solids, labels: closed ? [] : [{ at, text, style: "slab", size: 11, lie: "face" }] };

@@ -40,7 +40,7 @@ export function cellGeometry(patches: Patch[], camera: Camera) {
 /** A unit cube whose top keeps the value's own colour, and whose walls are darker. */
 function pinGeometry() {
   const cube = new BoxGeometry();
-  const shades = [0.66, 0.66, 1, 1, 0.86, 0.86].flatMap((shade) => Array(12).fill(shade));
+  const shades = [0.76, 0.76, 1, 1, 0.92, 0.92].flatMap((shade) => Array(12).fill(shade));
   return cube.setAttribute("color", new Float32BufferAttribute(shades, 3));
 }
 
