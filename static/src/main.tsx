@@ -15,9 +15,11 @@ import "./styles/heads.css";
 
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { startAfreshOnArrival } from "./state/actions.ts";
 import { keepSelectionInAddress } from "./state/history.ts";
 import { stepWithArrowKeys } from "./state/keys.ts";
 
 keepSelectionInAddress();
+startAfreshOnArrival();
 stepWithArrowKeys();
 render(<App />, document.body);

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from urllib.error import URLError
@@ -29,11 +29,16 @@ def api(server: str, path: str, body: dict[str, Any] | None = None) -> Any:
 
 
 @contextmanager
-def serving(*options: str, port: int | None = None, **environment: str) -> Iterator[str]:
+def serving(
+    *options: str,
+    port: int | None = None,
+    inherit: Mapping[str, str] = os.environ,
+    **environment: str,
+) -> Iterator[str]:
     port = port or free_port()
     url = f"http://127.0.0.1:{port}"
     command = [*EXPLODED, "serve", "--no-browser", "--device=cpu", f"--port={port}", *options]
-    with subprocess.Popen(command, env=os.environ | environment) as process:
+    with subprocess.Popen(command, env={**inherit, **environment}) as process:
         try:
             while True:
                 assert process.poll() is None, "The server stopped before it answered."

@@ -130,6 +130,7 @@ def test_every_part_has_words_a_formula_and_its_sizes(page, server, model):
         name = part["name"].removeprefix("blocks.0.")
         page.evaluate("hash => (location.hash = hash)", f"model={model}&block=0&part={name}")
         expect(page.locator(".part-sizes header p")).to_have_text(part["name"])
+        assert page.locator(".formula").evaluate("box => box.scrollWidth <= box.clientWidth")
         about, sizes = page.locator(".about, .part-sizes").all_text_contents()
         assert "undefined" not in about + sizes and "NaN" not in about + sizes
         if part["parameters"]:

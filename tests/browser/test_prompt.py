@@ -104,7 +104,7 @@ def test_the_rail_shows_blocks_arriving_while_the_old_run_stays(page, server):
 def test_the_page_outlives_its_server(page, console_errors):
     port = free_port()
     with serving("--model=tiny", port=port) as server:
-        visit(page, server, prompt="abcab", block=0, head=0)
+        visit(page, server, prompt="abcde", block=0, head=0)
     page.locator(".chip").nth(2).click()
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
     with serving("--model=tiny", port=port):

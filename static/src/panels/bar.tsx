@@ -36,7 +36,7 @@ function Stats(
         </span>
       </p>
       <p>
-        <span title={`And ${perContext} more for each earlier token`}>
+        <span title={`And ${perContext} more for each token that it attends to`}>
           <b>{formatFlops(counts.flops_per_token)}</b> per token
         </span>
         <span title={`As ${counts.number_type}`}>

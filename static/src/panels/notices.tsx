@@ -8,21 +8,35 @@ import { DownloadProgress } from "./download.tsx";
 
 const dismissed = signal<string[]>([]);
 
-function Failure({ model: { id, name, failure } }: { model: ModelSummary }) {
+/** The server writes commands between backticks. */
+function Message({ text }: { text: string }) {
+  return (
+    <>
+      {text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}
+    </>
+  );
+}
+
+function Failure(
+  { model: { id, name, failure }, pinned }: { model: ModelSummary; pinned: boolean },
+) {
+  if (!pinned && dismissed.value.includes(id)) return null;
   return (
     <div class="notice failure" role="alert">
       <p>
-        <b>{name} was not downloaded.</b> {failure}
+        <b>{name} was not downloaded.</b> <Message text={failure!} />
       </p>
       <button type="button" class="button small" onClick={() => download(id)}>Try again</button>
-      <button
-        type="button"
-        class="quiet"
-        aria-label="Dismiss"
-        onClick={() => (dismissed.value = [...dismissed.value, id])}
-      >
-        <Icon name="close" />
-      </button>
+      {!pinned && (
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Dismiss"
+          onClick={() => (dismissed.value = [...dismissed.value, id])}
+        >
+          <Icon name="close" />
+        </button>
+      )}
     </div>
   );
 }
@@ -49,8 +63,7 @@ export function Notices() {
             </div>
           );
         }
-        const wanted = id === blueprint || !dismissed.value.includes(id);
-        return state === "failed" && wanted && <Failure key={id} model={summary} />;
+        return state === "failed" && <Failure key={id} model={summary} pinned={id === blueprint} />;
       })}
     </div>
   );
@@ -62,7 +75,11 @@ export function Problems() {
   return (
     <div class="problems" role="alert">
       <div>
-        {problems.value.map((problem) => <p key={problem}>{problem}</p>)}
+        {problems.value.map((problem) => (
+          <p key={problem}>
+            <Message text={problem} />
+          </p>
+        ))}
         {stale.value && <small>What you see is an earlier run.</small>}
       </div>
       <button type="button" class="button small" onClick={retry}>Try again</button>

@@ -1,10 +1,10 @@
 /** Changes to the selection that touch more than one of its signals. */
 
-import { batch } from "@preact/signals";
+import { batch, effect } from "@preact/signals";
 import { appendText } from "../text/append.ts";
 import { download, summaryOf } from "./catalogue.ts";
 import { within } from "./choose.ts";
-import { modelId, promptText } from "./run.ts";
+import { FALLBACK_MODEL, modelId, promptText } from "./run.ts";
 import * as selection from "./selection.ts";
 import { shown } from "./shown.ts";
 
@@ -30,6 +30,18 @@ export function runModel(id: string): void {
   showModel(id);
   const state = summaryOf(id)?.state;
   if (state === "absent" || state === "failed") download(id);
+}
+
+/** When the default model takes over from the fallback, it opens on its own first screen. */
+export function startAfreshOnArrival(): void {
+  let waiting = false;
+  effect(() => {
+    const [id, chosen] = [modelId.value, selection.model.value !== null];
+    if (waiting && !chosen && id !== FALLBACK_MODEL) {
+      selection.block.value = selection.position.value = selection.head.value = null;
+    }
+    waiting = !chosen && id === FALLBACK_MODEL;
+  });
 }
 
 export function typePrompt(text: string): void {

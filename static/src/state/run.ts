@@ -42,10 +42,17 @@ export const arriving = computed(() =>
 );
 
 const descriptions = new Map<string, ModelDescription>();
+/** A model is described afresh once it has run: its files may differ from its preset. */
+const haveRun = new Set<string>();
+
+async function describe(id: string, abort: AbortSignal): Promise<ModelDescription> {
+  descriptions.set(id, await fetchModel(id, abort));
+  return descriptions.get(id)!;
+}
 
 async function compute(recipe: Recipe, abort: AbortSignal) {
-  const model = descriptions.get(recipe.model) ?? await fetchModel(recipe.model, abort);
-  descriptions.set(recipe.model, model);
+  const id = recipe.model;
+  let model = descriptions.get(id) ?? await describe(id, abort);
   if (!("prompt" in recipe || "ids" in recipe)) return { recipe, model, run: null };
   let blocks: BlockEvent[] = [];
   const onBlock = (event: BlockEvent) => {
@@ -53,7 +60,10 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
     progress.value = { recipe, model, blocks };
   };
   try {
-    return { recipe, model, run: await streamRun(recipe, onBlock, abort) };
+    const run = await streamRun(recipe, onBlock, abort);
+    if (!haveRun.has(id)) model = await describe(id, abort);
+    haveRun.add(id);
+    return { recipe, model, run };
   } finally {
     if (!abort.aborted) progress.value = null;
   }

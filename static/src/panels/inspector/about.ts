@@ -60,9 +60,8 @@ const norm: Describe = (spec, part) => {
 const rotary: Describe = (spec) => [
   "Rotary positions",
   "Turns pairs of channels in the queries and keys by an angle that grows with position, so that a score depends on how far apart two tokens are.",
-  `angle_i = position / ${n(spec.rotary!.base)}^2i/${spec.head_width}${
-    spec.rotary!.scaling === "none" ? "" : " × scaling_i"
-  }`,
+  `speed_i = ${n(spec.rotary!.base)}^−2i/${spec.head_width}`,
+  `angle_i = position × speed_i${spec.rotary!.scaling === "none" ? "" : " × scaling_i"}`,
   "( a cos − b sin , a sin + b cos )",
 ];
 

@@ -125,7 +125,7 @@ export function Heads({ shown: { model, run, block, head: selected } }: { shown:
           ))}
       </div>
       {tokens > SIDE && (
-        <p class="footnote">Pooled to {SIDE}×{SIDE}: each cell shows its largest weight.</p>
+        <p class="footnote">Pooled to {SIDE}×{SIDE}, keeping the largest weights.</p>
       )}
     </Section>
   );

@@ -56,9 +56,11 @@ export function Inspector({ shown }: { shown: Shown }) {
               <button
                 type="button"
                 class="quiet"
+                aria-label="Back to attention"
+                title="Back to attention"
                 onClick={() => (selection.part.value = ATTENTION)}
               >
-                <Icon name="left" /> Attention
+                <Icon name="close" />
               </button>
             )}
           </header>

@@ -22,7 +22,9 @@ export function Section({ name, title, note, data, children }: Props) {
   );
 }
 
-export function Facts({ facts }: { facts: [label: string, value: string][] }) {
+export type Fact = [label: string, value: string];
+
+export function Facts({ facts }: { facts: Fact[] }) {
   return (
     <dl class="facts">
       {facts.map(([label, value]) => (

@@ -8,7 +8,7 @@ import {
   formatShape,
 } from "../../text/numbers.ts";
 import { DataOffer } from "./data_offer.tsx";
-import { Facts, Section } from "./section.tsx";
+import { type Fact, Facts, Section } from "./section.tsx";
 
 /** Any part's shape, weights and cost. */
 export function PartSizes(
@@ -16,7 +16,8 @@ export function PartSizes(
 ) {
   const weights = part.weights.map((
     { name, shape },
-  ): [string, string] => [name, formatShape(shape)]);
+  ): Fact => [name, formatShape(shape)]);
+  const work: Fact[] = part.flops ? [["Matrix products per token", formatFlops(part.flops)]] : [];
   const shared = weights.length > 0 && part.parameters === 0;
   // Every position's logits would be hundreds of megabytes.
   const index = part.axes.includes("vocabulary") ? `${position}` : undefined;
@@ -33,7 +34,7 @@ export function PartSizes(
           ["Axes", part.axes.join(" × ").replaceAll("_", " ")],
           ...weights,
           ["Parameters", shared ? "shared" : formatCount(part.parameters)],
-          ["Work per token", formatFlops(part.flops)],
+          ...work,
         ]}
       />
     </Section>
