@@ -71,7 +71,9 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
 
 const selected = resource((abort) => recipe.value && compute(recipe.value, abort));
 
-const nothingRan = computed(() => selected.value === null && problems.value.length > 0);
+const nothingRan = computed((): boolean =>
+  selected.value === null && (problems.value.length > 0 || standIn.peek() !== null)
+);
 
 /** A link whose model or prompt is refused would otherwise leave the page blank. */
 const standIn = resource((abort) => {
