@@ -39,7 +39,8 @@ class MockHub:
         return inherited | {"HF_ENDPOINT": self.url, "HF_HOME": str(home)}
 
     def downloaded(self):
-        return {path.split("/")[-1] for method, path in self.requests if method == "GET"}
+        fetched = [path for method, path in self.requests if method == "GET"]
+        return {path.split("/")[-1] for path in fetched if "/resolve/" in path}
 
 
 class Handler(BaseHTTPRequestHandler):

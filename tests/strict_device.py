@@ -5,15 +5,15 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from exploded.devices import Device
+from exploded.evaluation.replay import Recorder
 
 # Only what CuPy has too.
 FUNCTIONS = (
     "abs add arange concatenate copyto cos divide empty exp matmul maximum multiply sin sqrt stack "
     "subtract sum tanh where zeros"
 )
-METHODS = "astype copy max reshape sum swapaxes transpose"
-OPERATORS = "add sub mul truediv le lt ge gt eq neg iadd isub imul itruediv getitem setitem"
+METHODS = "astype copy fill max reshape sum swapaxes transpose"
+OPERATORS = "add sub mul truediv le lt ge gt eq neg iadd isub imul itruediv setitem"
 
 
 class DeviceArray:
@@ -39,6 +39,14 @@ class DeviceArray:
 
     def get(self):
         return self._host.copy()
+
+    def set(self, host):
+        self._host[...] = host
+
+    def __getitem__(self, index):
+        if isinstance(index, DeviceArray):  # CuPy wraps an array's indices around.
+            return DeviceArray(self._host.take(index._host, axis=0, mode="wrap"))
+        return DeviceArray(np.asarray(self._host[unwrap(index)]))
 
 
 def unwrap(value):
@@ -67,7 +75,7 @@ for name in ("radd", "rsub", "rmul", "rtruediv"):
     setattr(DeviceArray, f"__{name}__", on_device(getattr(np.ndarray, f"__{name}__")))
 
 
-class StrictDevice(Device):
+class StrictDevice(Recorder):
     kind = "cuda"
     name = "A stand-in for CuPy"
     xp = SimpleNamespace(
@@ -77,3 +85,6 @@ class StrictDevice(Device):
 
     def to_host(self, array):
         return array.get()
+
+    def record(self, work):
+        return work

@@ -1,18 +1,36 @@
-"""Keeps other web sites from using the server through a visitor's browser."""
+"""Requests that are refused before any route sees them."""
 
 import re
 import socket
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+MOST_REQUEST_BYTES = 2**21
+
+
+class SmallRequestsOnly:
+    """Starlette's limit, with an answer in JSON where the size is known beforehand."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = RequestBodyLimitMiddleware(app, max_body_size=MOST_REQUEST_BYTES)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        size = int(Headers(raw=scope.get("headers", [])).get("content-length", 0))
+        detail = f"The request has {size:,} bytes, and the limit is {MOST_REQUEST_BYTES:,}."
+        answer = JSONResponse({"detail": detail}, 413) if size > MOST_REQUEST_BYTES else self.app
+        await answer(scope, receive, send)
 
 
 class SameSiteOnly:
-    """A foreign Host is a site that pointed its own name here. A foreign Origin is its script."""
+    """Keeps other web sites from using the server through a visitor's browser.
+
+    A foreign Host is a site that pointed its own name here. A foreign Origin is its script.
+    """
 
     def __init__(self, app: ASGIApp, host: str) -> None:
         self.app = app

@@ -8,12 +8,10 @@ from fastapi.staticfiles import StaticFiles
 import exploded
 from exploded.errors import UnknownName
 from exploded_app.catalogue import Catalogue, NotReady
-from exploded_app.guard import SameSiteOnly
+from exploded_app.guard import SameSiteOnly, SmallRequestsOnly
 from exploded_app.routes import models, pages, runs
 from exploded_app.schemas import Problem
 from exploded_app.store import RunStore
-
-MOST_REQUEST_BYTES = 2**21
 
 
 def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
@@ -23,12 +21,12 @@ def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
         version=exploded.__version__,
         docs_url=None,  # Both of FastAPI's reference pages load their code from another host.
         redoc_url=None,
-        max_body_size=MOST_REQUEST_BYTES,
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"model": Problem, "description": "The request was refused."}},
         exception_handlers={exploded.Error: refuse, RequestValidationError: refuse_malformed},
     )
     app.state.store = RunStore(catalogue)
+    app.add_middleware(SmallRequestsOnly)
     app.add_middleware(SameSiteOnly, host=host)
     app.include_router(models.router, prefix="/api")
     app.include_router(runs.router, prefix="/api")

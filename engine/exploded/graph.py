@@ -86,6 +86,11 @@ class Graph:
         return tuple(map(tuple, grouped.values()))
 
     @cached_property
+    def streams(self) -> tuple[str, ...]:
+        """Each block's output."""
+        return tuple(block[-1].name for block in self.blocks)
+
+    @cached_property
     def kv_cache(self) -> tuple[str, ...]:
         return tuple(name for part in self.parts.values() if (name := part.op.looks_back_at))
 

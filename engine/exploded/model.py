@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
+from exploded.analysis.sampling import Sampling
 from exploded.counts import Counts, count
 from exploded.devices import Device
 from exploded.errors import Error
 from exploded.evaluation.forward import Forward
+from exploded.evaluation.replay import Recorder, Replay
 from exploded.graph import Array, Graph
 from exploded.run import Run
 from exploded.spec import Spec
@@ -53,7 +55,8 @@ class Model(Blueprint):
 
     @cached_property
     def forward(self) -> Forward:
-        return Forward(self.graph, self.device, self.weights)
+        schedule = Replay if isinstance(self.device, Recorder) else Forward
+        return schedule(self.graph, self.device, self.weights)
 
     def run(self, prompt: Prompt, *, reuse: Run | None = None, bos: bool | None = None) -> Run:
         """Run text or token ids. The tokens that `reuse` starts with too are not computed again."""
@@ -72,6 +75,28 @@ class Model(Blueprint):
         for block, reader in zip(blocks, self.forward(ids, past), strict=True):
             yield Run(self, ids, reader, block)
 
+    def generate(
+        self,
+        prompt: Prompt,
+        *,
+        max_tokens: int = 20,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+        seed: int | None = None,
+        reuse: Run | None = None,
+        bos: bool | None = None,
+    ) -> Iterator[Run]:
+        """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
+        sampling = Sampling(temperature, top_k, top_p)
+        run = self.run(prompt, reuse=reuse, bos=bos)
+        for _ in range(min(max_tokens, self.spec.context - len(run.ids))):
+            chosen = sampling.draw(run["logits", -1], seed, position=len(run.ids))
+            run = self.run((*run.ids, chosen), reuse=run)
+            yield run
+            if chosen in self.tokenizer.ends:
+                return
+
     def shared_tokens(self, ids: tuple[int, ...], run: Run) -> int:
         """How many of the first tokens `run` has already computed."""
         if not isinstance(run, Run):
@@ -83,12 +108,14 @@ class Model(Blueprint):
 
     def encode(self, prompt: Prompt, bos: bool | None = None) -> tuple[int, ...]:
         """The ids that this prompt runs as."""
+        if hasattr(prompt, "tolist"):  # An array, of any library.
+            prompt = prompt.tolist()
         if isinstance(prompt, str):
-            ids = self.tokenizer.encode(prompt, bos)
+            ids = self.tokenizer.encode(prompt, bos) if prompt or bos else []
         elif bos is not None:
             raise Error("`bos` applies to text. Token ids run exactly as they are given.")
         elif isinstance(prompt, Iterable) and not isinstance(prompt, bytes):
-            ids = prompt.tolist() if hasattr(prompt, "tolist") else list(prompt)
+            ids = list(prompt)
         else:
             raise Error(f"A prompt is text or a list of token ids, not {type(prompt).__name__}.")
         if not ids:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded import indexing
-from exploded.analysis.sampling import Candidate, candidates
+from exploded.analysis.sampling import Candidate, Sampling, candidates
 from exploded.errors import Error, UnknownName, nearest
 from exploded.evaluation.reader import Reader
 from exploded.graph import Part
@@ -39,7 +39,7 @@ class Run:
         names = tuple(self.model.graph.parts)
         if self.last_block is None:
             return names
-        return names[: names.index(self.model.graph.blocks[self.last_block][-1].name) + 1]
+        return names[: names.index(self.model.graph.streams[self.last_block]) + 1]
 
     def part(self, name: str) -> Part:
         """By its name here, or by TransformerLens's."""
@@ -69,20 +69,25 @@ class Run:
         box, finish = indexing.locate(part.name, part.axes, self.shape(part.name), index)
         values = self.reader.fetch(part.name, box).view()
         values.flags.writeable = False
-        return values[finish]  # type: ignore[no-any-return]
+        return values[finish]
 
     def top(
-        self, count: int = 5, position: int = -1, temperature: float = 1.0
+        self,
+        count: int = 5,
+        position: int = -1,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
     ) -> tuple[Candidate, ...]:
         """The likeliest tokens to follow `position`."""
-        return candidates(self["logits", position], self.model.tokenizer, count, temperature)
+        sampling = Sampling(temperature, top_k, top_p)
+        return candidates(self["logits", position], self.model.tokenizer, count, sampling)
 
     def lens(self, position: int = -1) -> NDArray[np.float32]:
         """Blocks by vocabulary: the logits if the model had stopped after each block."""
         row = indexing.position(position, len(self.ids), "the prompt")
-        outputs = [self.part(block[-1].name).name for block in self.model.graph.blocks]
-        forward, at = self.model.forward, {"token": slice(row, row + 1)}
-        with forward.device.computing():
-            streams = forward.device.xp.concatenate([self.reader(name, at) for name in outputs])
-        # Each block's stream stands in for a token's last one, and so is normalised afresh.
-        return forward.reader({outputs[-1]: streams}, forward.nothing).fetch("logits", {})
+        names = [self.part(name).name for name in self.model.graph.streams]
+        device = self.model.device
+        with device.computing():
+            streams = [self.reader(name, {"token": slice(row, row + 1)}) for name in names]
+            return device.to_host(self.model.forward.unembed(device.xp.concatenate(streams)))

@@ -26,6 +26,8 @@ class Token:
 
 class Tokenizer(ABC):
     bos: int | None = None
+    adds_bos = False
+    ends: frozenset[int] = frozenset()  # The tokens after which generation stops.
 
     @abstractmethod
     def split(self, text: str) -> list[int]:
@@ -46,9 +48,9 @@ class Tokenizer(ABC):
         ids = self.split(text)
         if bos and self.bos is None:
             raise Error("This model has no BOS token. Leave `bos` out.")
-        adds_bos = self.split("")[:1] == [self.bos]
-        typed = ids[1:] if adds_bos else ids
-        if self.bos is not None and (adds_bos if bos is None else bos) and typed[:1] != [self.bos]:
+        typed = ids[1:] if self.adds_bos else ids
+        wanted = self.adds_bos if bos is None else bos
+        if wanted and self.bos is not None and typed[:1] != [self.bos]:
             return [self.bos, *typed]
         return typed
 
@@ -109,7 +111,10 @@ class TokenizerFile(Tokenizer):
         self._added = self._tokenizer.get_added_tokens_decoder()
         decoder = self._tokenizer.decoder
         self._byte_level = decoder is not None and decoder.decode(["a", "Ġa"]) == "a a"
-        self.bos = bos
+        # What the tokenizer itself puts before a text is its BOS, whatever the config says.
+        sample = self._tokenizer.encode("a")
+        self.adds_bos = sample.sequence_ids[:1] == [None]
+        self.bos = sample.ids[0] if self.adds_bos else bos
 
     def split(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)

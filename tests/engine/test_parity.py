@@ -28,7 +28,9 @@ def assert_matches(run, expected):
 @pytest.mark.parametrize("case", CASES)
 def test_every_intermediate_matches_transformers(case, device):
     expected = reference.load(case)
-    assert_matches(exploded.load(CHECKPOINTS / case, device=device).run(expected.ids), expected)
+    model = exploded.load(CHECKPOINTS / case, device=device)
+    for _ in range(2):  # A GPU records the second pass of a length, and replays it.
+        assert_matches(model.run(expected.ids), expected)
 
 
 @pytest.mark.real_models

@@ -1,4 +1,4 @@
-"""From one position's logits to the distribution of the next token."""
+"""From one position's logits to the distribution of the next token, and a draw from it."""
 
 from dataclasses import dataclass
 from math import isfinite
@@ -18,33 +18,77 @@ class Candidate:
     logit: float
 
 
-def distribution(logits: NDArray[np.float32], temperature: float = 1.0) -> NDArray[np.float64]:
-    """Probabilities over the whole vocabulary. A temperature of 0 gives all to the likeliest."""
-    if not (isfinite(temperature) and temperature >= 0):
-        raise Error(f"The temperature is {temperature}. It must be 0 or more.")
-    best = logits.argmax()
-    if not np.isfinite(logits[best]):
-        raise Error("The logits are not finite. Check the model's weights for NaN or infinity.")
-    if temperature == 0:
-        weights = np.zeros(len(logits))
-        weights[best] = 1
-        return weights
-    with np.errstate(over="ignore"):
-        weights = np.exp((logits.astype(np.float64) - logits[best]) / temperature)
-    return np.divide(weights, weights.sum(), dtype=np.float64)
+@dataclass(frozen=True)
+class Sampling:
+    """Temperature, then top-k, then top-p, each over the whole vocabulary."""
+
+    temperature: float = 1.0  # 0 gives all to the likeliest token.
+    top_k: int | None = None
+    top_p: float = 1.0  # Keeps the fewest tokens that have this much between them.
+
+    def __post_init__(self) -> None:
+        if not (isfinite(self.temperature) and self.temperature >= 0):
+            raise Error(f"The temperature is {self.temperature}. It must be 0 or more.")
+        if self.top_k is not None and self.top_k < 1:
+            raise Error(f"top_k is {self.top_k}. It must be 1 or more, or left out.")
+        if not 0 < self.top_p <= 1:
+            raise Error(f"top_p is {self.top_p}. It must be above 0, and at most 1.")
+
+    def distribution(self, logits: NDArray[np.float32]) -> NDArray[np.float64]:
+        best = _best(logits)
+        if self.temperature == 0:
+            return _only(np.ones(len(logits)), np.array([best]))
+        with np.errstate(over="ignore"):
+            weights = np.exp((logits.astype(np.float64) - logits[best]) / self.temperature)
+        if self.top_k is not None:
+            weights = _only(weights, likeliest(logits, self.top_k))
+        if self.top_p < 1:
+            running = np.sort(weights)[::-1].cumsum()
+            kept = int(np.searchsorted(running, self.top_p * running[-1])) + 1
+            weights = _only(weights, likeliest(logits, kept))
+        return np.asarray(weights / weights.sum())
+
+    def draw(self, logits: NDArray[np.float32], seed: int | None, position: int) -> int:
+        """The dice depend on the seed and the position, so a text is the same taken step by step."""
+        if seed is not None and seed < 0:
+            raise Error(f"The seed is {seed}. It must be 0 or more.")
+        if self.temperature == 0:
+            return _best(logits)
+        dice = np.random.default_rng(None if seed is None else [seed, position])
+        running = self.distribution(logits).cumsum()
+        return int(np.searchsorted(running, dice.random() * running[-1], side="right"))
+
+
+PLAIN = Sampling()
+
+
+def likeliest(values: NDArray[np.float32], count: int) -> NDArray[np.intp]:
+    """The ids of the `count` greatest values, in order. Of equals, the lower id comes first."""
+    if count < 1:
+        raise Error(f"The count is {count}. Ask for 1 or more tokens.")
+    count = min(count, len(values))
+    ids = np.flatnonzero(values >= (np.partition(values, -count)[-count]))
+    return ids[np.argsort(-values[ids], kind="stable")][:count]
 
 
 def candidates(
-    logits: NDArray[np.float32], tokenizer: Tokenizer, count: int, temperature: float = 1.0
+    logits: NDArray[np.float32], tokenizer: Tokenizer, count: int, sampling: Sampling = PLAIN
 ) -> tuple[Candidate, ...]:
-    """The `count` likeliest tokens. Of equals, the lower id comes first."""
-    if count < 1:
-        raise Error(f"The count is {count}. Ask for 1 or more tokens.")
-    probabilities = distribution(logits, temperature)
-    least = np.partition(logits, -min(count, len(logits)))[-min(count, len(logits))]
-    ids = np.flatnonzero(logits >= least)
-    ids = ids[np.argsort(-logits[ids], kind="stable")][:count]
+    probabilities = sampling.distribution(logits)
     return tuple(
         Candidate(id, tokenizer.text(id), float(probabilities[id]), float(logits[id]))
-        for id in ids.tolist()
+        for id in likeliest(logits, count).tolist()
     )
+
+
+def _best(logits: NDArray[np.float32]) -> int:
+    best = int(logits.argmax())
+    if not np.isfinite(logits[best]):
+        raise Error("The logits are not finite. Check the model's weights for NaN or infinity.")
+    return best
+
+
+def _only(weights: NDArray[np.float64], ids: NDArray[np.intp]) -> NDArray[np.float64]:
+    kept = np.zeros_like(weights)
+    kept[ids] = weights[ids]
+    return kept

@@ -29,10 +29,10 @@ class Folder:
         return Config(read_json(self.path / CONFIG))
 
     def tokenizer(self) -> Tokenizer:
-        if not (self.path / TOKENIZER).is_file():
-            return NoTokenizer()
-        bos = self.config.values.get("bos_token_id")
-        return TokenizerFile(self.path / TOKENIZER, bos if type(bos) is int else None)
+        file, bos = self.path / TOKENIZER, self.config.ids("bos_token_id")
+        tokenizer = TokenizerFile(file, min(bos, default=None)) if file.is_file() else NoTokenizer()
+        tokenizer.ends = self.config.ids("eos_token_id")
+        return tokenizer
 
     def weight_files(self) -> list[Path]:
         """The shards that the index names, or else the single file. Other files are not weights."""

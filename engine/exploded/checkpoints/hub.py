@@ -1,7 +1,7 @@
 """Hugging Face's hub and its cache. Only the config, the tokenizer and safetensors are fetched."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,9 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
     with _explained(hub_id):
         sizes = {name: _size(hub_id, name) for name in (CONFIG, TOKENIZER, INDEX)}
         shards = [WEIGHTS]
+        if sizes[TOKENIZER] is None:
+            with suppress(errors.RemoteEntryNotFoundError):  # So that the cache notes its absence.
+                hub.hf_hub_download(hub_id, TOKENIZER)
         if sizes[INDEX] is not None:
             index = hub.hf_hub_download(hub_id, INDEX, tqdm_class=_bar(lambda _: None))
             shards = shard_names(Path(index))

@@ -1,41 +1,81 @@
 """CuPy on an NVIDIA GPU."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
+from threading import RLock
+from types import ModuleType
+from typing import Any
 
 import cupy
 
-from exploded.devices.device import Device
+from exploded.devices.cublas import Cublas
+from exploded.evaluation.replay import Recorder
 from exploded.graph import Array
 
 
-class Cuda(Device):
+class Cuda(Recorder):
     kind = "cuda"
     xp = cupy
 
     def __init__(self) -> None:
         super().__init__()
-        card = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"].decode()
-        self.name = f"CuPy on {card}"
+        self._card = cupy.cuda.Device()
+        self.name = (
+            f"CuPy on {cupy.cuda.runtime.getDeviceProperties(self._card.id)['name'].decode()}"
+        )
+        self._cublas = Cublas()
+        self._turn = RLock()
+        self._recording_stream = cupy.cuda.Stream(non_blocking=True)
+        # A recording goes on using its temporaries' addresses, so no other work may be given them.
+        self._recording_pool = cupy.cuda.MemoryPool()
 
     def trial(self) -> None:
         """A product needs cuBLAS, and a kernel needs the compiler. Either may be missing."""
         ones = cupy.ones((2, 2), cupy.float32)
-        if float((self.matmul(ones, ones) + 1).sum()) != 12:
+        if float(self.formula(_trial_kernel)(self.matmul(ones, ones)).sum()) != 12:
             raise RuntimeError("a trial product came out wrong")
 
     @property
     def memory(self) -> int:
-        return int(cupy.cuda.Device().mem_info[1])
+        return int(self._card.mem_info[1])
 
-    def to_host(self, array: Array) -> Array:
+    def to_host(self, array: Array) -> Any:
         return array.get()
+
+    def matmul(self, a: Array, b: Array, out: Array | None = None) -> Array:
+        if out is None:
+            out = self.empty((*a.shape[:-1], b.shape[-1]))
+        self._cublas.matmul(a, b, out)
+        return out
 
     def formula(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
         return _kernel(function, *settings)
 
     def band(self, cells_per_row: int) -> int:
         return max(32, 2**25 // cells_per_row)
+
+    @contextmanager
+    def computing(self) -> Iterator[None]:
+        """One thread at a time, in one stream: they share cuBLAS's workspace and the scratch."""
+        with self._turn, super().computing():
+            yield
+
+    def record(self, work: Callable[[], None]) -> Callable[[], None]:
+        with (
+            self._recording_stream as stream,
+            cupy.cuda.using_allocator(self._recording_pool.malloc),
+        ):
+            stream.begin_capture()
+            try:
+                work()
+            finally:
+                graph = stream.end_capture()
+        return lambda: graph.launch()
+
+
+def _trial_kernel(xp: ModuleType, x: Array) -> Array:
+    return x + 1
 
 
 @cache

@@ -9,6 +9,8 @@ from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Layout, Record, Segment
 from exploded.graph import Array, Graph
 
+LAST = slice(-1, None)
+
 
 class Forward:
     """A graph with its weights, on a device."""
@@ -44,13 +46,17 @@ class Forward:
                     self.step(read, block, rows, segment)
             yield read
         with self.device.computing():
-            read.hold("logits", slice(len(ids) - 1, len(ids)))
+            read.hold("logits", LAST, read("logits", {"token": LAST}))
         yield read
+
+    def unembed(self, streams: Array) -> Array:
+        """The logits of any rows of the stream, as if each had just left the last block."""
+        return self.reader({self.graph.streams[-1]: streams}, self.nothing)("logits", {})
 
     def step(self, read: Reader, block: int, rows: slice, segment: Segment) -> None:
         for part in self.steps[block]:
             if part.keep == "held":
-                read.hold(part.name, rows)
+                read.hold(part.name, rows, read(part.name, {"token": rows}))
             else:
                 read.compute(part, {"token": rows}, segment[part.name])
         read.held.clear()

@@ -45,8 +45,8 @@ class Reader:
                 return array[:, *index[1:]]
         return part.op(self, self._bounded(part, at), None)
 
-    def hold(self, name: str, rows: slice) -> None:
-        self.held[name] = (range(self.sizes["token"])[rows], self(name, {"token": rows}))
+    def hold(self, name: str, rows: slice, array: Array) -> None:
+        self.held[name] = (range(self.sizes["token"])[rows], array)
 
     def compute(self, part: Part, at: Box, out: Array) -> None:
         """Run a part's op into `out`. Attention goes in bands of queries, to bound its memory."""

@@ -2,30 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 from exploded.devices import Device
 from exploded.graph import Array, Graph
 
-ALIGNMENT = 16  # Floats in a cache line.
-
 
 class Layout:
-    """Where each stored part lies in a segment's buffer. The KV cache comes first."""
+    """Where each stored part lies in a segment's buffer.
+
+    Parts of one width lie together in a bank, so that one copy moves rows of them all.
+    The KV cache has banks of its own, which come first.
+    """
 
     def __init__(self, graph: Graph) -> None:
         stored = [name for name, part in graph.parts.items() if part.keep == "stored"]
-        self.places: dict[str, tuple[int, int, tuple[int, ...]]] = {}  # Start, stop, shape.
-        self.floats = 0  # Per token.
+        banks: dict[tuple[bool, int], list[str]] = {}
         for name in dict.fromkeys([*graph.kv_cache, *stored]):
-            shape = graph.shape(name)[1:]
-            self.places[name] = (self.floats, self.floats + prod(shape), shape)
-            self.floats += -(-prod(shape) // ALIGNMENT) * ALIGNMENT
+            banks.setdefault((name in graph.kv_cache, prod(graph.shape(name))), []).append(name)
+        self.banks: list[tuple[int, int, int]] = []  # Start, parts, width.
+        self.places: dict[str, tuple[int, int, tuple[int, ...]]] = {}  # Start, width, shape.
+        self.floats = self.cache_floats = 0  # Per token.
+        for (is_cache, width), names in banks.items():
+            self.banks.append((self.floats, len(names), width))
+            for name in names:
+                self.places[name] = (self.floats, width, graph.shape(name)[1:])
+                self.floats += width
+            if is_cache:
+                self.cache_floats = self.floats
 
 
 class Segment(dict[str, Array]):
-    """One buffer, with room for `rows` tokens of every stored part. Indexed by a part's name."""
+    """One buffer, with `rows` tokens of every stored part. Indexed by a part's name.
+
+    A buffer that ends after the KV cache holds that alone.
+    """
 
     def __init__(self, layout: Layout, rows: int, buffer: Array) -> None:
         self.layout, self.rows, self.buffer = layout, rows, buffer
@@ -35,9 +49,27 @@ class Segment(dict[str, Array]):
         return cls(layout, rows, device.empty((rows * layout.floats,)))
 
     def __missing__(self, name: str) -> Array:
-        start, stop, shape = self.layout.places[name]
-        self[name] = self.buffer[start * self.rows : stop * self.rows].reshape(self.rows, *shape)
+        start, width, shape = self.layout.places[name]
+        self[name] = self._span(start, width).reshape(self.rows, *shape)
         return self[name]
+
+    @cached_property
+    def banks(self) -> list[Array]:
+        return [
+            self._span(start, parts * width).reshape(parts, self.rows, width)
+            for start, parts, width in self.layout.banks
+            if start * self.rows < len(self.buffer)
+        ]
+
+    def fill(self, pieces: Sequence[Piece]) -> None:
+        """Copy consecutive pieces in, from this segment's first row."""
+        for piece in pieces:
+            rows = slice(piece.start - pieces[0].start, piece.stop - pieces[0].start)
+            for own, other in zip(self.banks, piece.segment.banks, strict=False):
+                own[:, rows] = other[:, : piece.stop - piece.start]
+
+    def _span(self, start: int, width: int) -> Array:
+        return self.buffer[start * self.rows : (start + width) * self.rows]
 
 
 @dataclass(frozen=True)
@@ -90,8 +122,7 @@ class Record:
         if first is not None:
             start = pieces[first].start
             merged = Segment.empty(self.layout, tokens - start, self.device)
-            for name in self.layout.places:
-                merged[name][...] = self.read(name, (slice(start, tokens),))
+            merged.fill(pieces[first:])
             pieces[first:] = [Piece(start, tokens, merged)]
         return Record(self.device, self.layout, tuple(pieces))
 

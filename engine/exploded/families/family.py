@@ -34,8 +34,8 @@ class Config:
 
     def number(self, key: str, default: float | None = None) -> float:
         value = self._get(key, default)
-        if type(value) not in (int, float) or not isfinite(value) or value < 0:
-            raise self._wrong(key, "a number that is not negative")
+        if type(value) not in (int, float) or not isfinite(value) or value <= 0:
+            raise self._wrong(key, "a number above 0")
         return float(value)
 
     def flag(self, key: str, default: bool) -> bool:
@@ -43,6 +43,13 @@ class Config:
         if not isinstance(value, bool):
             raise self._wrong(key, "true or false")
         return value
+
+    def ids(self, key: str) -> frozenset[int]:
+        value = self._get(key, [])
+        ids = value if isinstance(value, list) else [value]
+        if any(type(id) is not int for id in ids):
+            raise self._wrong(key, "a token id, or a list of them")
+        return frozenset(ids)
 
     def section(self, key: str) -> Mapping[str, Any]:
         value = self._get(key, {})

@@ -20,8 +20,8 @@ class Scores(Op):
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         queries = read(self.queries, at).swapaxes(0, 1)  # H,T,d
         keys = shared_heads(read, self.keys, at["head"], {"token": at["key"]})  # K,S,d
-        products = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2)[:, None])
-        products = products.reshape(len(queries), *products.shape[2:])  # H,T,S
+        products = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
+        products = products.reshape(*queries.shape[:2], -1)  # H,T,S
         query_at = read("positions", at)[:, None]
         key_at = read("positions", {"token": at["key"]})
         return read.formula(scale_and_mask, self.scale)(products, query_at, key_at)
@@ -73,12 +73,8 @@ class Mix(Op):
         seen = slice(0, at["token"].stop)
         pattern = read(self.pattern, {**at, "key": seen})  # H,T,S
         values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
-        heads, tokens, _ = pattern.shape
-        if out is None:
-            out = read.device.empty((tokens, heads, values.shape[-1]))
-        z = by_group(out.swapaxes(0, 1), len(values))
-        read.device.matmul(by_group(pattern, len(values)), values[:, None], z)
-        return out
+        z = read.device.matmul(by_group(pattern, len(values)), values)
+        return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -103,7 +99,8 @@ def shared_heads(read: Reader, name: str, heads: slice, at: Box) -> Array:
 
 
 def by_group(x: Array, groups: int) -> Array:
-    return x.reshape(groups, -1, *x.shape[1:])  # H,… as K,H/K,…
+    """The heads that share a key/value head, one below the other: H,T,n as K,(H/K × T),n."""
+    return x.reshape(groups, -1, x.shape[-1])
 
 
 def scale_and_mask(xp: ModuleType, scale: float, x: Array, query_at: Array, key_at: Array) -> Array:

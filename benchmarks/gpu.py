@@ -1,0 +1,164 @@
+"""Check the CuPy path against NumPy, then time it beside transformers on the same card.
+
+    python benchmarks/gpu.py [gpt2 llama-3.2-1b llama-3-8b]
+
+Needs the engine's dependencies, torch and transformers. The weights are seeded and random, at the
+presets' true shapes, so nothing is downloaded.
+"""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import cupy
+import numpy as np
+import torch
+import transformers
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "engine"))
+
+import exploded
+from exploded.devices import choose_device
+from exploded.presets import PRESETS
+from exploded.tokens import NoTokenizer
+
+MODELS = ("gpt2", "llama-3.2-1b", "llama-3-8b")
+LENGTHS = (8, 128, 1024)
+GENERATED = 32  # After a prompt of 32.
+TOLERANCE = 1e-4
+
+
+def random_model(name: str) -> exploded.Model:
+    blueprint, dice = exploded.describe(name), cupy.random.default_rng(0)
+    weights = {}
+    for weight in blueprint.graph.weights:
+        weights[weight] = dice.standard_normal(blueprint.graph.shape(weight), np.float32) * 0.02
+        if "ln" in weight and weight.endswith("weight"):
+            weights[weight] += 1
+    return exploded.Model(name, blueprint.spec, "", NoTokenizer(), choose_device("cuda"), weights)
+
+
+def worst_error(model: exploded.Model) -> float:
+    """Over every intermediate of a plain pass, a replayed one, reuse and generation."""
+    weights = {name: weight.get() for name, weight in model.weights.items()}
+    host = exploded.Model("", model.spec, "", NoTokenizer(), choose_device("cpu"), weights)
+    ids = prompt(model, 21)
+    plain, replayed = model.run(ids), model.run(ids)
+    reused = [model.run(ids, reuse=model.run(ids[:10])) for _ in range(2)]
+    *_, generated = model.generate(ids, max_tokens=10, seed=0)
+    expected, errors = host.run(generated.ids), []
+    for name in expected.names:
+        whole = np.nan_to_num(expected[name], neginf=0)
+        for run in (plain, replayed, *reused, generated):
+            ours = np.nan_to_num(run[name], nan=np.inf, neginf=0)
+            theirs = whole[tuple(map(slice, ours.shape))]
+            errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
+    return float(np.max(errors))
+
+
+def prompt(model: exploded.Model, tokens: int) -> list[int]:
+    return list(np.random.default_rng(tokens).integers(model.spec.vocabulary, size=tokens).tolist())
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """The median, after three calls to warm up."""
+    times: list[float] = []
+    while len(times) < 8 or (sum(times[3:]) < 1 and len(times) < 100):
+        torch.cuda.synchronize()
+        start = perf_counter()
+        work()
+        torch.cuda.synchronize()
+        times.append(perf_counter() - start)
+    return median(times[3:])
+
+
+def time_ours(model: exploded.Model) -> dict[int, float]:
+    """By the prompt's length. 1 is a generated token."""
+    times = {}
+    for tokens in LENGTHS:
+        ids = prompt(model, tokens)
+        times[tokens] = seconds(lambda ids=ids: model.run(ids)["probs", -1])  # type: ignore[misc]
+    ids = prompt(model, GENERATED)
+    whole = seconds(lambda: list(model.generate(ids, max_tokens=GENERATED, temperature=0)))
+    return times | {1: whole / GENERATED}
+
+
+@torch.inference_mode()
+def time_transformers(name: str) -> dict[int, float]:
+    config = transformers.AutoConfig.for_model(**PRESETS[name].config)
+    with torch.device("cuda"):
+        model = transformers.AutoModelForCausalLM.from_config(
+            config, dtype=torch.float32, attn_implementation="eager"
+        ).eval()
+    outputs = {"output_attentions": True, "output_hidden_states": True}
+
+    def run(ids: Any) -> object:
+        return model(ids.cuda(), logits_to_keep=1, **outputs).logits[0, -1].softmax(-1).cpu()
+
+    def generate(ids: Any) -> object:
+        lengths = {"min_new_tokens": GENERATED, "max_new_tokens": GENERATED, "pad_token_id": 0}
+        return model.generate(ids.cuda(), return_dict_in_generate=True, **lengths, **outputs)
+
+    prompts = {n: torch.randint(1, config.vocab_size, (1, n)) for n in (*LENGTHS, GENERATED)}
+    times = {n: seconds(lambda n=n: run(prompts[n])) for n in LENGTHS}  # type: ignore[misc]
+    return times | {1: seconds(lambda: generate(prompts[GENERATED])) / GENERATED}
+
+
+def limits() -> tuple[float, float]:
+    """The card's bytes and float32 operations per second."""
+    square, other = torch.randn(2, 8192, 8192, device="cuda")
+    large = torch.randn(2**29, device="cuda")
+    copy = torch.empty_like(large)
+    bandwidth = 2 * large.nbytes / seconds(lambda: copy.copy_(large))
+    return bandwidth, 2 * 8192**3 / seconds(lambda: square @ other)
+
+
+def floor(name: str, tokens: int, bandwidth: float, rate: float) -> float:
+    """The longer of reading the weights once and doing the products."""
+    blueprint = exploded.describe(name)
+    counts, table = blueprint.counts, blueprint.spec.vocabulary * blueprint.spec.width
+    flops = tokens * (counts.flops_per_token - 2 * table) + 2 * table
+    flops += counts.flops_per_context_token * tokens * (tokens + 1) // 2
+    return max(2 * counts.flops_per_token / bandwidth, flops / rate)
+
+
+def release() -> None:
+    gc.collect()
+    cupy.get_default_memory_pool().free_all_blocks()
+    torch.cuda.empty_cache()
+
+
+def main() -> None:
+    transformers.logging.set_verbosity_error()
+    torch.set_float32_matmul_precision("highest")
+    bandwidth, rate = limits()
+    print(f"{torch.cuda.get_device_name()}: {bandwidth / 1e12:.2f} TB/s, {rate / 1e12:.1f} TFLOP/s")
+    print(*(f"{module.__name__} {module.__version__}" for module in (cupy, torch, transformers)))
+    rows = ["| Model | Tokens | Ours, ms | transformers, ms | Speed-up | Over the floor |"]
+    rows.append("|---" * 6 + "|")
+    for name in sys.argv[1:] or MODELS:
+        model = random_model(name)
+        error = worst_error(model)
+        print(f"{name}: worst relative error against NumPy {error:.1e}", flush=True)
+        if not error < TOLERANCE:
+            sys.exit(f"That is over {TOLERANCE}.")
+        ours = time_ours(model)
+        del model
+        release()
+        theirs = time_transformers(name)
+        release()
+        for tokens, time in ours.items():
+            rows.append(
+                f"| {name} | {tokens if tokens > 1 else 'each generated'} | {time * 1e3:.2f} "
+                f"| {theirs[tokens] * 1e3:.2f} | {theirs[tokens] / time:.2f}x "
+                f"| {time / floor(name, tokens, bandwidth, rate):.1f}x |"
+            )
+    print(*rows, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""The forward pass on a GPU, where launching a short prompt's kernels costs more than they do.
+
+The launches of the plain pass are recorded once and then replayed. A recording fixes addresses and
+shapes, so it works in a scratch buffer, on a padded sequence:
+
+    earlier tokens, padding | new tokens, padding
+
+Padding takes a position after every real one, and so the causal mask hides it.
+"""
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from exploded.devices import Device
+from exploded.evaluation.forward import LAST, Forward
+from exploded.evaluation.reader import Reader
+from exploded.evaluation.record import Piece, Record, Segment
+from exploded.graph import Array, Graph
+
+SCRATCH_FLOATS = 2**28  # A pass that stores more than this hides its launches behind its work.
+MOST_RECORDINGS = 64
+
+
+class Recorder(Device, ABC):
+    @abstractmethod
+    def record(self, work: Callable[[], None]) -> Callable[[], None]:
+        """A function that launches what `work` would, on the same memory, without its Python."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    inputs: Array  # The ids, then the positions, then the last real token's row.
+    cache: Segment
+    segment: Segment
+    logits: Array
+    replay: Callable[[], None]
+
+
+class Replay(Forward):
+    def __init__(self, graph: Graph, device: Device, weights: Mapping[str, Array]) -> None:
+        super().__init__(graph, device, weights)
+        self._recordings: OrderedDict[tuple[int, int], Recording] = OrderedDict()
+        self._seen: set[tuple[int, int]] = set()
+
+    @cached_property
+    def _scratch(self) -> Array:
+        most = self._floats(padded(self.graph.sizes["position"], 64), 0) + self._floats(
+            0, padded(self.graph.sizes["position"], 8)
+        )
+        return self.device.empty((min(most, SCRATCH_FLOATS),))
+
+    def __call__(self, ids: Sequence[int], past: Record) -> Iterator[Reader]:
+        new = len(ids) - past.tokens
+        shape = (padded(past.tokens, 64), padded(new, 8) if new > 1 else new)
+        # Recording costs a few plain passes, so a shape earns it by coming a second time.
+        if not new or shape not in self._seen or self._floats(*shape) > SCRATCH_FLOATS:
+            self._seen.add(shape)
+            yield from super().__call__(ids, past)
+            return
+        with self.device.computing():
+            read = self._replayed(ids, past, shape)
+        for _ in range(len(self.steps) + 1):
+            yield read
+
+    def _replayed(self, ids: Sequence[int], past: Record, shape: tuple[int, int]) -> Reader:
+        recording = self._recordings.pop(shape, None) or self._record(*shape)
+        self._recordings[shape] = recording
+        if len(self._recordings) > MOST_RECORDINGS:
+            self._recordings.popitem(last=False)
+
+        before, length, new = shape[0], sum(shape), len(ids) - past.tokens
+        tokens, positions = np.full(length, ids[-1]), np.full(length, self.graph.sizes["position"])
+        tokens[before : before + new] = ids[past.tokens :]
+        positions[: past.tokens] = np.arange(past.tokens)
+        positions[before : before + new] = np.arange(past.tokens, len(ids))
+        recording.inputs.set(np.concatenate([tokens, positions, [new - 1]]))
+        if before:
+            recording.cache.buffer.fill(0)  # A masked value still has to be a number.
+            recording.cache.fill(past.pieces)
+        recording.replay()
+
+        segment = Segment.empty(past.layout, new, self.device)
+        segment.fill([Piece(0, new, recording.segment)])
+        read = self.reader(self.inputs(ids), past.extended(segment, new))
+        read.hold("logits", LAST, recording.logits.copy())
+        return read
+
+    def _record(self, before: int, new: int) -> Recording:
+        layout, length = self.nothing.layout, before + new
+        split = self._floats(before, 0)
+        cache = Segment(layout, before, self._scratch[:split])
+        segment = Segment(layout, new, self._scratch[split : self._floats(before, new)])
+        inputs = self.device.xp.asarray(np.zeros(2 * length + 1, int))
+        logits = self.device.empty((1, self.graph.sizes["vocabulary"]))
+        record = self.nothing.extended(cache, before).extended(segment, new)
+        read = self.reader({"ids": inputs[:length], "positions": inputs[length:-1]}, record)
+
+        def work() -> None:
+            for block in range(len(self.steps)):
+                self.step(read, block, slice(before, length), segment)
+            logits[...] = self.unembed(segment[self.graph.streams[-1]][inputs[-1:]])
+
+        assert isinstance(self.device, Recorder)
+        return Recording(inputs, cache, segment, logits, self.device.record(work))
+
+    def _floats(self, before: int, new: int) -> int:
+        return before * self.nothing.layout.cache_floats + new * self.nothing.layout.floats
+
+
+def padded(tokens: int, least_step: int) -> int:
+    """Rounded up by no more than an eighth, or to a multiple of `least_step`."""
+    step = max(least_step, 2 ** tokens.bit_length() // 16)
+    return -(-tokens // step) * step

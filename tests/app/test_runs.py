@@ -1,0 +1,185 @@
+"""Runs and tensors over REST, against the Python API."""
+
+import json
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+from exploded.devices import Device
+from exploded_app.routes import runs
+
+PROMPT = "QX7-KZ4 QX7-KZ"
+RECIPE = {"model": "tiny", "prompt": PROMPT}
+
+
+def post(client, **changes):
+    return client.post("/api/runs", json=RECIPE | changes)
+
+
+def stream(client, **changes):
+    answer = client.post(
+        "/api/runs", json=RECIPE | changes, headers={"Accept": "text/event-stream"}
+    )
+    events = [event.split("\n") for event in answer.text.strip().split("\n\n")]
+    return [(kind[7:], json.loads(data[6:])) for kind, data in events]
+
+
+@pytest.fixture
+def url(client):
+    return f"/api/runs/{post(client).json()['id']}"
+
+
+def test_a_run_gives_its_tokens_prediction_and_shapes(client):
+    run = post(client).json()
+    assert [(t["id"], t["text"]) for t in run["tokens"]] == [(ord(c), c) for c in PROMPT]
+    assert run["top"][0]["text"] == "4"
+    assert run["tensors"]["blocks.1.attn.pattern"] == [4, 14, 14]
+    assert sum(run["histogram"]["counts"]) == 256
+
+
+def test_a_runs_id_follows_from_its_tokens(client):
+    by_ids = client.post("/api/runs", json={"model": "tiny", "ids": list(PROMPT.encode())})
+    assert by_ids.json()["id"] == post(client).json()["id"] != post(client, prompt="Q").json()["id"]
+
+
+def test_a_stream_gives_each_block_and_then_the_same_answer(client, load):
+    events, run = stream(client), load("tiny", "cpu").run(PROMPT)
+    assert [kind for kind, _ in events] == ["block", "block", "run"]
+    first, second, answer = (data for _, data in events)
+    assert first["head_sources"][:3] == [12, 0, 13]
+    assert second["head_sources"][0] == PROMPT.index("4")
+    assert first["active_units"] == 16
+    assert second["residual_norm"] == pytest.approx(np.linalg.norm(run["blocks.1.resid_post", -1]))
+    assert answer == post(client).json()
+
+
+def test_closing_a_stream_stops_its_work(client):
+    store = client.app.state.store
+    events = runs.events(store, store.accept("tiny", PROMPT, None))
+    assert next(events).startswith(b"event: block")
+    events.close()
+    assert not store._runs
+
+
+def test_a_slice_in_json_has_null_for_a_masked_score(client, url, load):
+    tensor = client.get(f"{url}/tensors/blocks.0.attn.hook_attn_scores?index=0,1,:3").json()
+    expected = load("tiny", "cpu").run(PROMPT)["blocks.0.attn.scores", 0, 1, :2]
+    assert tensor == {
+        "name": "blocks.0.attn.scores",
+        "shape": [3],
+        "axes": ["key"],
+        "values": [*map(pytest.approx, expected.tolist()), None],
+    }
+
+
+def test_every_tensor_in_binary_is_the_engines(client, url, load):
+    run = load("tiny", "cpu").run(PROMPT)
+    for name in run.names:
+        values = np.load(BytesIO(client.get(f"{url}/tensors/{name}?format=npy").content))
+        assert values.dtype == np.float32
+        assert np.array_equal(values, run[name])
+
+
+def test_one_cell_has_no_axes(client, url):
+    tensor = client.get(f"{url}/tensors/pos_embed?index=0,-1").json()
+    assert (tensor["shape"], tensor["axes"], tensor["values"]) == ([], [], 40)
+
+
+def test_the_lens_has_an_answer_only_after_the_induction_head(client, url):
+    (before,), (after,) = client.get(f"{url}/lens").json()
+    assert before["probability"] == pytest.approx(1 / 256)
+    assert after["text"] == "4"
+
+
+def test_top_follows_any_position_at_any_temperature(client, url):
+    top = client.get(f"{url}/top?position=8&count=2&temperature=0").json()
+    assert (top[0]["text"], top[0]["probability"], top[1]["probability"]) == ("X", 1, 0)
+
+
+def test_an_evicted_run_is_computed_again(client, url):
+    before = client.get(f"{url}/tensors/logits?index=-1").json()
+    client.app.state.store.budget = 0
+    post(client, prompt="another")
+    assert len(client.app.state.store._runs) == 1
+    assert client.get(f"{url}/tensors/logits?index=-1").json() == before
+
+
+def test_running_out_of_memory_evicts_runs_and_then_is_an_error(client, url, monkeypatch):
+    store, empty = client.app.state.store, Device.empty
+
+    def scarce(device, shape):
+        if store._runs or shape[0] > 100_000:
+            raise MemoryError
+        return empty(device, shape)
+
+    monkeypatch.setattr(Device, "empty", scarce)
+    assert [kind for kind, _ in stream(client, prompt="ab")][:2] == ["block", "block"]
+    assert "ran out of memory" in post(client, prompt="a" * 256).json()["detail"]
+    assert stream(client, prompt="a" * 256)[-1][0] == "error"
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "cause"),
+    [
+        ({"prompt": ""}, 400, "empty"),
+        ({"prompt": "a" * 300}, 400, "300 tokens, and tiny takes at most 256"),
+        ({"prompt": None}, 400, "either `prompt` or `ids`"),
+        ({"ids": [1]}, 400, "either `prompt` or `ids`"),
+        ({"prompt": None, "ids": [999]}, 400, "999 is not a token id"),
+        ({"prompt": None, "ids": [1.5]}, 422, "ids"),
+        ({"bos": True}, 400, "no BOS"),
+        ({"promt": "a"}, 422, "promt"),
+        ({"model": "gtp2"}, 404, "Did you mean 'gpt2'"),
+        ({"model": "gpt3"}, 409, "no published weights"),
+        ({"model": "llama-3.1-405b"}, 409, "not on this machine"),
+        ({"prompt": "a" * 2**21}, 413, "the limit is 2,097,152"),
+    ],
+)
+@pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+def test_a_bad_recipe_is_refused_with_its_cause(client, accept, changes, status, cause):
+    answer = client.post("/api/runs", json=RECIPE | changes, headers={"Accept": accept})
+    assert answer.status_code == status
+    assert cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"{", b"\xff", rb'{"model":"tiny","prompt":"\ud800"}', rb'{"model":"\ud800","ids":[1]}'],
+)
+def test_a_broken_body_is_refused(client, body):
+    answer = client.post("/api/runs", content=body, headers={"Content-Type": "application/json"})
+    assert answer.is_client_error
+    assert isinstance(answer.json()["detail"], str)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "cause"),
+    [
+        ("tensors/embedd", 404, "Did you mean 'embed'"),
+        ("tensors/embed?index=14", 400, "from 0 to 13"),
+        ("tensors/embed?index=x", 400, "'x' is not an index"),
+        ("tensors/embed?format=csv", 422, "format"),
+        ("tensors/embed?positions=14", 400, "from 0 to 13"),
+        ("tensors/embed?fit=3", 400, "token, channel"),
+        ("tensors/embed?fit=3,0", 400, "1 or more"),
+        ("top?position=99", 400, "from 0 to 13"),
+        ("top?temperature=inf", 400, "temperature"),
+        ("lens?position=-15", 400, "from 0 to 13"),
+    ],
+)
+def test_a_bad_read_is_refused_with_its_cause(client, url, path, status, cause):
+    answer = client.get(f"{url}/{path}")
+    assert answer.status_code == status
+    assert cause in answer.json()["detail"]
+
+
+def test_too_many_values_are_refused(client, url, monkeypatch):
+    monkeypatch.setitem(runs.MOST_VALUES, "json", 1000)
+    assert "3,584 values" in client.get(f"{url}/tensors/logits").json()["detail"]
+
+
+def test_an_unknown_run_is_a_404(client):
+    answer = client.get("/api/runs/0/tensors/embed")
+    assert answer.status_code == 404
+    assert "Post its recipe" in answer.json()["detail"]

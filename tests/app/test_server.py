@@ -1,0 +1,85 @@
+"""Models, the reference, and who may ask."""
+
+import re
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+from exploded.devices import choose_device
+from exploded_app.catalogue import Catalogue
+from exploded_app.server import create_app
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "tests/engine/fixtures/checkpoints/gpt2-tanh-gelu"
+
+
+def test_health_names_the_device(client):
+    assert client.get("/api/health").json()["device"] == "cpu"
+
+
+def test_a_blueprint_has_its_parts_and_counts(client):
+    model = client.get("/api/models/llama-3-8b").json()
+    parts = {part["name"]: part for part in model["parts"]}
+    assert model["parameters"] == sum(p["parameters"] for p in parts.values()) == 8_030_261_248
+    assert (model["gated"], model["relative"]) == (True, "smollm2-135m")
+    assert parts["blocks.0.attn.k"]["shape"] == [None, 8, 128]
+    assert parts["blocks.0.attn.z"]["reads"] == ["blocks.0.attn.pattern", "blocks.0.attn.v"]
+
+
+def test_a_preset_answers_to_its_hub_id(client):
+    assert client.get("/api/models/openai-community/gpt2").json()["id"] == "gpt2"
+
+
+def test_a_client_cannot_name_a_folder(client, monkeypatch):
+    monkeypatch.chdir(FOLDER.parents[1])
+    for name in (str(FOLDER), f"checkpoints/{FOLDER.name}", f"./checkpoints/{FOLDER.name}"):
+        assert client.post("/api/runs", json={"model": name, "ids": [1]}).status_code == 404
+        assert client.get(f"/api/models/{name}").status_code == 404
+        assert client.post(f"/api/models/{name}/download").status_code == 404
+
+
+def test_the_owners_folder_is_served_without_its_path():
+    client = TestClient(
+        create_app(Catalogue(choose_device("cpu"), str(FOLDER))), "http://localhost"
+    )
+    listing = client.get("/api/models")
+    assert str(FOLDER.parent) not in listing.text
+    recipe = {"model": listing.json()["default"], "ids": [1, 2]}
+    assert len(client.post("/api/runs", json=recipe).json()["tokens"]) == 2
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "localhost.other.example:8765"},
+        {"Origin": "https://other.example"},
+        {"Origin": "http://127.0.0.1:9"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"},
+    ],
+)
+def test_another_site_is_refused(client, headers):
+    assert client.get("/api/models", headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("host", ["localhost:8765", "127.0.0.1:8765", "[::1]:8765", "localhost"])
+def test_the_servers_own_page_is_let_in(client, host):
+    assert client.get("/api/health", headers={"Host": host, "Origin": f"http://{host}"}).is_success
+
+
+def test_a_link_from_another_site_opens_the_page_but_a_frame_does_not(client):
+    for destination, status in ("document", 200), ("iframe", 403):
+        headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": destination}
+        assert client.get("/", headers=headers).status_code == status
+
+
+def test_the_reference_has_every_call_and_needs_no_other_host(client):
+    page = client.get("/docs").text
+    assert not re.search("https?://", page)
+    for path, methods in client.get("/openapi.json").json()["paths"].items():
+        for method in methods:
+            assert f"{method.upper()} {path}<" in page
+            assert f"`{method.upper()} {path}`" in (ROOT / "docs/rest.md").read_text("utf-8")

@@ -1,0 +1,55 @@
+"""Counts from the graph, against published figures and the textbook's formulas."""
+
+import pytest
+
+import exploded
+from exploded.counts import part_parameters
+from exploded.presets import PRESETS
+
+PUBLISHED = {
+    "gpt2": 124_439_808,
+    "gpt2-medium": 354_823_168,
+    "gpt2-large": 774_030_080,
+    "gpt2-xl": 1_557_611_200,
+    "gpt3": 174_604_259_328,  # The paper says 175B.
+    "smollm2-135m": 134_515_008,
+    "llama-3.2-1b": 1_235_814_400,
+    "llama-2-7b": 6_738_415_616,
+    "llama-3-8b": 8_030_261_248,
+    "llama-3-70b": 70_553_706_496,
+    "llama-3.1-405b": 405_853_388_800,
+}
+
+
+@pytest.mark.parametrize("name", sorted(PRESETS.keys() - {"tiny"}))
+def test_a_preset_has_its_published_size(name):
+    assert exploded.describe(name).parameters == PUBLISHED[name]
+
+
+def test_gpt2s_parameters_by_part():
+    parameters = part_parameters(exploded.describe("gpt2").graph)
+    assert parameters["embed"] == 50257 * 768
+    assert parameters["blocks.3.attn_out"] == 768 * 768 + 768
+    assert parameters["blocks.3.ln1.out"] == 2 * 768
+    assert parameters["blocks.3.attn.result"] == parameters["logits"] == 0
+
+
+def test_gpt2s_costs():
+    counts = exploded.describe("gpt2").counts
+    assert counts.block_parameters == 7_087_872
+    assert counts.mlp_share == (8 * 768**2 + 5 * 768) / 7_087_872
+    assert counts.flops_per_token == 2 * (12 * 12 * 768**2 + 768 * 50257)
+    assert counts.flops_per_context_token == 12 * 4 * 768
+    assert (counts.number_type, counts.weight_bytes) == ("float32", 4 * 124_439_808)
+    assert counts.kv_cache_bytes_per_token == 72 * 1024
+
+
+def test_grouped_queries_shrink_the_cache():
+    assert exploded.describe("llama-2-7b").counts.kv_cache_bytes_per_token == 1024 * 1024
+    assert exploded.describe("llama-3-8b").counts.kv_cache_bytes_per_token == 256 * 1024
+
+
+@pytest.mark.real_models
+@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m"])
+def test_a_preset_agrees_with_its_real_config(load, name):
+    assert load(name).spec == exploded.describe(name).spec
