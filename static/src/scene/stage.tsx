@@ -12,9 +12,12 @@ import { Legends } from "./overlay/legends.tsx";
 import { Switch } from "./overlay/switch.tsx";
 import { Tooltip } from "./overlay/tooltip.tsx";
 import { subject } from "./recording.ts";
+import { viewport } from "./state.ts";
 
 export function Stage() {
   const drawn = subject.value;
+  // Without WebGL there is no canvas, and nothing for the legends and switches to speak of.
+  const visible = drawn && viewport.value;
   const behind = stale.value || drawn?.source !== shown.value;
   return (
     <section class="stage" aria-label="The block, taken apart" data-behind={behind}>
@@ -23,7 +26,7 @@ export function Stage() {
         <Labels />
       </div>
       <Callouts />
-      {drawn && (
+      {visible && (
         <header class="stage-title">
           <h2>Block {drawn.block}</h2>
           <p>{counted(drawn.model.counts.block_parameters, "parameter")}</p>
@@ -32,7 +35,7 @@ export function Stage() {
             : <p>Blueprint: no values</p>}
         </header>
       )}
-      {drawn?.recording && <Legends recording={drawn.recording} />}
+      {visible && drawn.recording && <Legends recording={drawn.recording} />}
       <Tooltip />
     </section>
   );

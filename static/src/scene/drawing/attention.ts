@@ -58,7 +58,7 @@ function drawPosts(placed: Placed, recording: Recording, tall: number): Drawing 
 }
 
 function styleOf(thread: Thread, { position, head }: Recording, thinFirst: boolean) {
-  const thin = thinFirst && thread.key === 0 && position > 0;
+  const thin = thinFirst && (isParked(thread) || (thread.query === 0 && position > 0));
   const width = threadWidth(thread.weight);
   const faded = (share: number): Paint => [thread.head, "stage", share];
   if (thread.query !== position) {

@@ -60,7 +60,7 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
         text: histogram === "logits" ? formatFixed(logit) : formatPercent(probability),
         style: `bar${emphasis}`,
         size: rank ? 11 : 13,
-        room: (slice.max.x - slice.min.x) * (rank ? 1.05 : 1.4),
+
         shift: [0, -13],
       }],
     };

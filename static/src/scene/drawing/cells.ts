@@ -108,14 +108,14 @@ export const nearness = (patch: Patch, camera: Camera) =>
 /** The pins that are tall enough to see. */
 export function pinsOf(patch: Patch, camera: Camera): Pin[] {
   if (!patch.pins) return [];
-  const { grid, pins: { height, full } } = patch;
+  const { grid, pins: { height, full, activeOnly } } = patch;
   const rise = height * (1 - nearness(patch, camera));
   const [wide, long] = [patch.across.x / grid.columns, patch.down.z / grid.rows].map((side) =>
     side * PIN_FILL / 2
   );
   const pins: Pin[] = [];
   patch.values.forEach((value, index) => {
-    const tall = rise * Math.min(Math.abs(value) / full, 1);
+    const tall = rise * Math.min((activeOnly ? value : Math.abs(value)) / full, 1);
     if (tall <= height * 0.075) return;
     const { along, deep } = cellAt(patch, grid, index % grid.columns, index / grid.columns | 0);
     const { x, y, z } = onSheet(patch, along, deep);

@@ -9,6 +9,7 @@ import { calloutsOf } from "./callouts.ts";
 import { gridFor, isWhole, shownGrid, unravel, visibleCells } from "./cells.ts";
 import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
+import { pinScale } from "./plates.ts";
 import { onSheet } from "./shapes.ts";
 import { rangeOf, type Subject } from "./subject.ts";
 import { threadsOf, threadsToLabel } from "./threads.ts";
@@ -143,4 +144,9 @@ Deno.test("labels inside the closed block do not show through it", () => {
   };
   assert.ok(shown(1).includes("gate") && !shown(0).includes("gate"));
   assert.ok(shown(0).includes("Down projection") && shown(0).includes("t13"));
+});
+
+Deno.test("a few active units set the pins' scale, and a lone outlier does not", () => {
+  const values = new Float32Array(3000).fill(-0.17).fill(5, 0, 20).fill(900, 0, 1);
+  assert.deepEqual(pinScale({ values, centre: 0, range: 0.17 }), { full: 5, range: 2 });
 });

@@ -16,10 +16,8 @@ import {
   stripOf,
   topOf,
 } from "./shapes.ts";
-import { quoted, type Recording } from "./subject.ts";
+import { quoted, type Recording, type Rows } from "./subject.ts";
 
-/** A pin of more than this many times the range of its colours is clipped. */
-const PIN_REACH = 3;
 const MOST_LEAVES = 3;
 
 /** Corners square up as the block closes, so that its seams shut. */
@@ -29,6 +27,16 @@ const letterRoom = ({ letter }: Panel) => letter ? 22 + letter.length * 5 : RIM;
 
 /** The part of a panel's top face that holds cells. */
 export const fieldOf = (panel: Panel, box: Box3) => topOf(box, letterRoom(panel));
+
+/**
+ * The value of a pin of full height, and the range of their colours. Both follow the strongest
+ * units: where few are active, the rest would otherwise set the scale.
+ */
+export function pinScale({ values, range }: Rows) {
+  const sizes = values.map(Math.abs).sort();
+  const full = sizes[Math.ceil((sizes.length - 1) * 0.998)] || 1;
+  return { full, range: Math.max(range, full * 0.4) };
+}
 
 export function drawLetters({ layer, plates }: Placed): Partial<Drawing> {
   return {
@@ -71,9 +79,15 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
       const whole = patch(stripOf(field, { from: 0, to: 1 }, 1), recording.position, 0);
       const height = Math.min(headroom * 3.4, openDepth * 0.24 * layout.explode);
       if (layer.kind !== "pins") return { tints, patches: [whole] };
-      const largest = rows.values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-      const full = Math.min(rows.range * PIN_REACH, largest) || 1;
-      return { tints, patches: [{ ...whole, pins: { height, full } }] };
+      const { full, range } = pinScale(rows);
+      return {
+        tints,
+        patches: [{
+          ...whole,
+          range,
+          pins: { height, full, activeOnly: part.op === "activation" },
+        }],
+      };
     }
     const margin = Math.min(2.2, field.across.x / recording.columns.length / 18) *
       Number(layer.kind !== "heads");

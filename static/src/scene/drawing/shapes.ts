@@ -66,8 +66,11 @@ export interface Patch extends Sheet, Rows {
   size: [number, number];
   /** The grid that holds every value. */
   grid: Grid;
-  /** Its cells stand up as pins: this high at most, for a value of `full` or more. */
-  pins?: { height: number; full: number };
+  /**
+   * Its cells stand up as pins: this high at most, for a value of `full` or more. With `activeOnly`,
+   * those below zero lie flat.
+   */
+  pins?: { height: number; full: number; activeOnly: boolean };
 }
 
 export interface Stroke extends Live {

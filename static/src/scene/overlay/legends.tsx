@@ -16,7 +16,8 @@ const PARKING = {
   hidden: "Hidden, but they still count",
 };
 
-const RANGES = "Each plate has its own range, which holds 98% of a typical token's values; " +
+const RANGES =
+  "Each plate has its own range, which holds at least 98% of a typical token's values; " +
   "the rest are clipped. Hover over a cell for its exact value.";
 
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */

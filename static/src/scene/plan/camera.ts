@@ -8,7 +8,7 @@ import { type Layout, LEGENDS, type Size, TITLE } from "./layout.ts";
 export const REACH = 6000;
 
 /** Beyond these angles the front faces, which carry the text, would turn away. */
-export const LIMITS = { turn: [-70, 70], tilt: [4, 75], zoom: [0.6, 200] } as const;
+export const LIMITS = { turn: [-70, 70], tilt: [4, 60], zoom: [0.6, 200] } as const;
 
 export interface Point {
   x: number;
