@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import exploded
-
 from exploded.devices import choose_device
 from strict_device import StrictDevice
 

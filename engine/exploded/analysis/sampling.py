@@ -49,7 +49,7 @@ class Sampling:
         return np.asarray(weights / weights.sum())
 
     def draw(self, logits: NDArray[np.float32], seed: int | None, position: int) -> int:
-        """The dice depend on the seed and the position, so a text is the same taken step by step."""
+        """The dice depend on the seed and the position, so stepping gives the same text."""
         if seed is not None and seed < 0:
             raise Error(f"The seed is {seed}. It must be 0 or more.")
         if self.temperature == 0:

@@ -1,6 +1,6 @@
 """float32 products through cuBLAS itself.
 
-CuPy's own refuse to be recorded in a CUDA graph, and copy an operand that has gaps between its rows.
+CuPy's own refuse to be recorded in a CUDA graph, and copy an operand with gaps between its rows.
 A handle of our own also never turns to TF32.
 """
 

@@ -50,7 +50,7 @@ export function Header() {
       </div>
       <div class="header-actions">
         <NextTokenButton />
-        <a class="quiet" href="/api/docs" target="_blank">REST API</a>
+        <a class="quiet" href="/docs" target="_blank">REST API</a>
         <ThemeSwitch />
       </div>
     </header>
