@@ -44,7 +44,7 @@ def random_model(name: str) -> exploded.Model:
 
 def worst_error(model: exploded.Model) -> float:
     """Over every intermediate of a plain pass, a replayed one, reuse and generation."""
-    weights = {name: weight.get() for name, weight in model.weights.items()}
+    weights = dict(model.weights)
     host = exploded.Model("", model.spec, "", NoTokenizer(), choose_device("cpu"), weights)
     ids = prompt(model, 21)
     plain, replayed = model.run(ids), model.run(ids)

@@ -24,15 +24,15 @@ class NotReady(exploded.Error):
 @dataclass
 class Entry:
     preset: Preset
-    source: str | Path
+    source: str | Path  # Empty for a design, which has no weights anywhere.
     download: Download | None = None
     loading: Lock = field(default_factory=Lock)
-    _blueprint: Blueprint | None = None
+    described: Blueprint | None = None
 
     @property
     def blueprint(self) -> Blueprint:
-        self._blueprint = self._blueprint or exploded.describe(self.source)
-        return self._blueprint
+        self.described = self.described or exploded.describe(self.source)
+        return self.described
 
 
 class Catalogue:
@@ -62,7 +62,9 @@ class Catalogue:
         )
 
     def is_ready(self, entry: Entry) -> bool:
-        return entry.preset.id in self.loaded or is_downloaded(entry.source)
+        return entry.preset.id in self.loaded or (
+            entry.source != "" and is_downloaded(entry.source)
+        )
 
     def model(self, entry: Entry) -> Model:
         id = entry.preset.id
@@ -123,5 +125,5 @@ class Catalogue:
                 del self.loaded[next(iter(self.loaded))]
         model = exploded.load(entry.source, self.device)
         # The files have the last word on the design. This copy does not keep the weights alive.
-        entry._blueprint = Blueprint(model.name, model.spec)
+        entry.described = Blueprint(model.name, model.spec)
         return model

@@ -1,11 +1,12 @@
 """What the REST API takes and gives. The page's types are generated from these."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt
 
-from exploded import Candidate, Counts, Spec, Token
-from exploded.analysis.glance import Histogram
+from exploded import Counts, Spec, Token
+from exploded.analysis.prediction import Histogram, Ranked
+from exploded.analysis.vocabulary import Scored
 
 
 class Problem(BaseModel):
@@ -49,6 +50,7 @@ class Models(BaseModel):
 
 class WeightDescription(BaseModel):
     name: str
+    axes: list[str]
     shape: list[int]
 
 
@@ -70,27 +72,96 @@ class ModelDescription(ModelSummary):
     parts: list[PartDescription]
 
 
-class Recipe(BaseModel):
+class Prompt(BaseModel):
     """Give `prompt` or `ids`."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    model: str
     prompt: str | None = None
     ids: list[StrictInt] | None = None
     bos: bool | None = Field(
         default=None,
         description="Start with the BOS token or not. By default, as the tokenizer does.",
     )
+    chat: bool = Field(default=False, description="Wrap the text in the model's chat template.")
+
+
+class EditRecipe(BaseModel):
+    model_config = Prompt.model_config
+
+    kind: Literal["zero", "scale", "set", "add", "patch", "steer"] = Field(
+        description="`patch` puts in the same slice of `source`. `steer` adds `value` times the "
+        "last token of `source` less that of `baseline`."
+    )
+    name: str
+    index: str = Field(default="", description="As in NumPy: `:,6`.")
+    value: float | list[Any] | None = Field(default=None, description="A number, or nested lists.")
+    source: Prompt | None = None
+    baseline: Prompt | None = None
+    length: int | None = Field(
+        default=None,
+        ge=1,
+        le=2**20,
+        description="The prompt's length when the edit was made, if it has grown since. A negative "
+        "position, and a patch's extent, count from there.",
+    )
+
+
+class Recipe(Prompt):
+    model: str
+    positions: bool = Field(default=True, description="`false` takes the positions away.")
+    edits: list[EditRecipe] = Field(default=[], max_length=256, description="Applied in order.")
+
+
+class Generation(Recipe):
+    max_tokens: int = Field(default=20, ge=1, le=8192)
+    temperature: float = Field(default=1, description="0 always takes the likeliest token.")
+    top_k: int | None = None
+    top_p: float = 1
+    seed: int | None = Field(default=None, ge=0)
 
 
 class RunSummary(BaseModel):
     id: str
     model: str
     tokens: list[Token]
-    top: list[Candidate] = Field(description="The likeliest next tokens.")
+    typed: tuple[int, int] | None = Field(
+        description="The start and stop of the tokens that came from `prompt`, and were not added."
+    )
+    has_chat: bool = Field(description="Whether the model has a chat template.")
+    has_bos: bool
+    top: list[Ranked] = Field(description="The likeliest next tokens.")
     histogram: Histogram = Field(description="The last position's logits, over the vocabulary.")
     tensors: dict[str, list[int]] = Field(description="Every intermediate's shape, by name.")
+
+
+class TokenEvent(BaseModel):
+    run: str = Field(description="The id of the run that ends in this token.")
+    id: int
+    text: str
+    tokens: list[Token] = Field(description="It, after any others that share its character.")
+
+
+class StopEvent(BaseModel):
+    reason: Literal["end", "context", "max_tokens"]
+
+
+class HeadRoles(BaseModel):
+    previous: list[list[float]]
+    first: list[list[float]]
+    self: list[list[float]]
+    duplicate: list[list[float]] = Field(description="To the earlier copy of the token.")
+    induction: list[list[float]] = Field(description="To the token after that copy.")
+
+
+class Promoted(BaseModel):
+    raised: list[Scored]
+    lowered: list[Scored]
+
+
+class Curve(BaseModel):
+    x: list[float]
+    y: list[float]
 
 
 class Tensor(BaseModel):

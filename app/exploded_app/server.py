@@ -9,7 +9,7 @@ import exploded
 from exploded.errors import UnknownName
 from exploded_app.catalogue import Catalogue, NotReady
 from exploded_app.guard import SameSiteOnly, SmallRequestsOnly
-from exploded_app.routes import models, pages, runs
+from exploded_app.routes import analyses, models, pages, runs, tensors
 from exploded_app.schemas import Problem
 from exploded_app.store import RunStore
 
@@ -28,8 +28,9 @@ def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
     app.state.store = RunStore(catalogue)
     app.add_middleware(SmallRequestsOnly)
     app.add_middleware(SameSiteOnly, host=host)
-    app.include_router(models.router, prefix="/api")
-    app.include_router(runs.router, prefix="/api")
+    # A model's id may hold slashes, so the route that ends in one comes last.
+    for routes in (runs, tensors, analyses, models):
+        app.include_router(routes.router, prefix="/api")
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC, check_dir=False))
     return app

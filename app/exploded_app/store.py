@@ -1,18 +1,18 @@
 """Runs by id. A recipe outlives its run's tensors, which are computed again when wanted."""
 
 from collections import OrderedDict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from threading import Lock
 
-from exploded import Model, Run
+from exploded import Edit, Model, Run
 from exploded.errors import OutOfMemory, UnknownName
 from exploded_app.catalogue import Catalogue, Entry
 
 RUNS_SHARE = 0.15  # Of the device's memory.
 MOST_RUNS = 64
-MOST_RECIPE_TOKENS = 2_000_000
+MOST_RECIPE_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,11 @@ class Job:
     id: str
     entry: Entry
     ids: tuple[int, ...]
+    edits: tuple[Edit, ...]
+
+    @property
+    def bytes(self) -> int:
+        return 500 + 36 * len(self.ids) + sum(500 + edit.value.nbytes for edit in self.edits)
 
 
 class RunStore:
@@ -30,19 +35,18 @@ class RunStore:
         self.budget = int(RUNS_SHARE * catalogue.device.memory)
         self._jobs: OrderedDict[str, Job] = OrderedDict()  # In both, the latest used is last.
         self._runs: OrderedDict[str, Run] = OrderedDict()
-        self._job_tokens = 0
+        self._job_bytes = 0
         self._lock = Lock()
 
-    def accept(self, model_id: str, prompt: str | list[int], bos: bool | None) -> Job:
-        entry = self.catalogue.find(model_id)
-        model = self.catalogue.model(entry)
-        ids = model.encode(prompt, bos)
-        job = Job(sha256(repr((model.revision, ids)).encode()).hexdigest()[:24], entry, ids)
+    def job(self, entry: Entry, ids: tuple[int, ...], edits: Sequence[Edit]) -> Job:
+        """Remember a recipe, whose ids are checked and whose edits are fixed."""
+        recipe = (self.catalogue.model(entry).revision, ids, [edit.digest for edit in edits])
+        job = Job(sha256(repr(recipe).encode()).hexdigest()[:24], entry, ids, tuple(edits))
         with self._lock:
-            self._job_tokens += 0 if self._jobs.pop(job.id, None) else len(ids)
+            self._job_bytes += 0 if self._jobs.pop(job.id, None) else job.bytes
             self._jobs[job.id] = job
-            while self._job_tokens > MOST_RECIPE_TOKENS:
-                self._job_tokens -= len(self._jobs.popitem(last=False)[1].ids)
+            while self._job_bytes > MOST_RECIPE_BYTES and len(self._jobs) > 1:
+                self._job_bytes -= self._jobs.popitem(last=False)[1].bytes
         return job
 
     def run(self, id: str) -> Run:
@@ -64,9 +68,9 @@ class RunStore:
         model = self.catalogue.model(job.entry)
         given = 0
         try:
-            for run in model.stream(job.ids, reuse=self._closest(model, job.ids)):
+            for run in model.stream(job.ids, job.edits, self._closest(model, job)):
                 given += 1
-                yield self._kept(job, run)
+                yield self.keep(job, run)
         except OutOfMemory:
             with self._lock:
                 if not self._runs:
@@ -74,16 +78,23 @@ class RunStore:
                 self._runs.clear()
         else:
             return
-        for number, run in enumerate(model.stream(job.ids)):
+        for number, run in enumerate(model.stream(job.ids, job.edits)):
             if number >= given:
-                yield self._kept(job, run)
+                yield self.keep(job, run)
 
-    def _closest(self, model: Model, ids: tuple[int, ...]) -> Run | None:
+    def _closest(self, model: Model, job: Job) -> Run | None:
+        """The kept run with the longest shared prefix and, of those, the nearest edits."""
+        digests = {edit.digest for edit in job.edits}
+
+        def nearness(run: Run) -> tuple[int, int]:
+            unlike = digests ^ {edit.digest for edit in run.edits}
+            return model.shared_tokens(job.ids, run), -len(unlike)
+
         with self._lock:
             runs = list(reversed(self._runs.values()))
-        return max(runs, key=lambda run: model.shared_tokens(ids, run), default=None)
+        return max(runs, key=nearness, default=None)
 
-    def _kept(self, job: Job, run: Run) -> Run:
+    def keep(self, job: Job, run: Run) -> Run:
         if run.last_block is not None:
             return run
         with self._lock:

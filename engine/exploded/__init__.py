@@ -2,6 +2,7 @@
 
 from exploded.analysis.sampling import Candidate
 from exploded.counts import Counts
+from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.loading import describe, download, load
 from exploded.model import Blueprint, Model
@@ -15,6 +16,7 @@ __all__ = [
     "Blueprint",
     "Candidate",
     "Counts",
+    "Edit",
     "Error",
     "Model",
     "Run",

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
+from exploded.errors import Error, UnknownName, nearest
+
 if TYPE_CHECKING:
     from exploded.evaluation.reader import Reader
 
@@ -20,7 +22,7 @@ Box: TypeAlias = Mapping[str, slice]  # A range on each axis. An axis left out i
 Keep: TypeAlias = Literal["stored", "held", "derived"]
 
 SEQUENCE_AXES = ("token", "key")  # Both are as long as the prompt.
-INPUTS: Mapping[str, Axes] = {"ids": ("token",), "positions": ("token",)}
+INPUTS: Mapping[str, Axes] = dict.fromkeys(("ids", "positions", "branches"), ("token",))
 
 
 class Op(ABC):
@@ -58,6 +60,7 @@ class Part:
     axes: Axes
     keep: Keep
     block: int | None
+    longhand: Op | None = None  # The same values by way of parts that `op` takes a short cut past.
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,22 @@ class Graph:
     @cached_property
     def kv_cache(self) -> tuple[str, ...]:
         return tuple(name for part in self.parts.values() if (name := part.op.looks_back_at))
+
+    @cached_property
+    def unembedding(self) -> str:
+        return self.weights_of(self.parts["logits"])[0]
+
+    def part(self, name: str) -> Part:
+        """By its name here, or by TransformerLens's."""
+        if not isinstance(name, str):
+            raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
+        plain = name.replace("hook_", "").replace("attn.attn_scores", "attn.scores")
+        if plain not in self.parts:
+            raise UnknownName(
+                f"This model has no intermediate {name[:200]!r}.{nearest(plain, self.parts)} "
+                f"Its blocks run from 0 to {len(self.blocks) - 1}."
+            )
+        return self.parts[plain]
 
     def shape(self, name: str, tokens: int = 1) -> tuple[int, ...]:
         return tuple(self.sizes.get(axis, tokens) for axis in self.axes[name])

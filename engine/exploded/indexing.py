@@ -41,7 +41,7 @@ def locate(
     """The box to compute, with its steps positive, and the index that makes it what was asked."""
     box: dict[str, slice] = {}
     finish: list[int | slice] = []
-    for axis, size, item in zip(axes, shape, _one_per_axis(name, axes, index), strict=True):
+    for axis, size, item in zip(axes, shape, one_per_axis(name, axes, index), strict=True):
         if _is_integer(item):
             start = position(item, size, f"the {axis} axis of {name}")  # type: ignore[arg-type]
             box[axis] = slice(start, start + 1)
@@ -67,7 +67,7 @@ def position(item: int, size: int, where: str) -> int:
     return int(item) % size
 
 
-def _one_per_axis(name: str, axes: Axes, index: Sequence[Item]) -> list[Item]:
+def one_per_axis(name: str, axes: Axes, index: Sequence[Item]) -> list[Item]:
     items = [item for item in index if item is not ...]
     if len(items) > len(axes):
         raise Error(

@@ -6,17 +6,25 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis import heads
 from exploded.analysis.sampling import Sampling
 from exploded.counts import Counts, count
 from exploded.devices import Device
+from exploded.edits import Edit
 from exploded.errors import Error
+from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import Forward
 from exploded.evaluation.replay import Recorder, Replay
+from exploded.evaluation.reuse import Reuse, reusable
 from exploded.graph import Array, Graph
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.tokens import Tokenizer
 from exploded.transformer import transformer
+from exploded.weights import Weights
 
 Prompt = str | Iterable[int]
 
@@ -46,7 +54,7 @@ class Model(Blueprint):
     revision: str  # Changes when the weights do.
     tokenizer: Tokenizer
     device: Device
-    weights: Mapping[str, Array]  # On the device, with the axes in `graph.weights`.
+    arrays: Mapping[str, Array]  # The weights on the device, with the axes in `graph.weights`.
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -56,23 +64,36 @@ class Model(Blueprint):
     @cached_property
     def forward(self) -> Forward:
         schedule = Replay if isinstance(self.device, Recorder) else Forward
-        return schedule(self.graph, self.device, self.weights)
+        return schedule(self.graph, self.device, self.arrays)
 
-    def run(self, prompt: Prompt, *, reuse: Run | None = None, bos: bool | None = None) -> Run:
-        """Run text or token ids. The tokens that `reuse` starts with too are not computed again."""
-        return deque(self.stream(prompt, reuse=reuse, bos=bos), maxlen=1)[0]
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights(self.arrays, self.device)
+
+    def run(
+        self,
+        prompt: Prompt,
+        *,
+        edits: Iterable[Edit] = (),
+        reuse: Run | None = None,
+        bos: bool | None = None,
+        chat: bool = False,
+    ) -> Run:
+        """Run text or token ids. What is the same in `reuse` is not computed again."""
+        return deque(self.stream(self.encode(prompt, bos, chat), edits, reuse), maxlen=1)[0]
 
     def stream(
-        self, prompt: Prompt, *, reuse: Run | None = None, bos: bool | None = None
+        self, prompt: Prompt, edits: Iterable[Edit] = (), reuse: Run | None = None
     ) -> Iterator[Run]:
         """As `run`, but yield the run so far after each block, and then the whole of it."""
-        ids = self.encode(prompt, bos)
-        past = self.forward.nothing
+        ids = self.encode(prompt)
+        with self.device.computing():
+            editor = Editor(self.graph, self.device, self.fix(edits, len(ids)))
+        taken = Reuse(self.forward.nothing)
         if reuse is not None and (shared := self.shared_tokens(ids, reuse)):
-            with self.device.computing():
-                past = reuse.reader.record.prefix(shared)
+            taken = reusable(reuse.reader.record, shared, reuse.reader.editor, editor)
         blocks = [*range(self.spec.blocks), None]
-        for block, reader in zip(blocks, self.forward(ids, past), strict=True):
+        for block, reader in zip(blocks, self.forward(ids, editor, taken), strict=True):
             yield Run(self, ids, reader, block)
 
     def generate(
@@ -84,18 +105,30 @@ class Model(Blueprint):
         top_k: int | None = None,
         top_p: float = 1.0,
         seed: int | None = None,
+        edits: Iterable[Edit] = (),
         reuse: Run | None = None,
         bos: bool | None = None,
+        chat: bool = False,
     ) -> Iterator[Run]:
         """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
         sampling = Sampling(temperature, top_k, top_p)
-        run = self.run(prompt, reuse=reuse, bos=bos)
-        for _ in range(min(max_tokens, self.spec.context - len(run.ids))):
-            chosen = sampling.draw(run["logits", -1], seed, position=len(run.ids))
-            run = self.run((*run.ids, chosen), reuse=run)
-            yield run
-            if chosen in self.tokenizer.ends:
-                return
+        run = self.run(prompt, edits=edits, reuse=reuse, bos=bos, chat=chat)
+        return run.continuations(max_tokens, sampling, seed)
+
+    def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
+        """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads."""
+        return dict(self._head_roles)
+
+    @cached_property
+    def _head_roles(self) -> Mapping[str, NDArray[np.float32]]:
+        return heads.head_roles(self)
+
+    def fix(self, edits: Iterable[Edit], tokens: int) -> list[Edit]:
+        """The edits, checked against a prompt of this length."""
+        listed = list(edits) if isinstance(edits, Iterable) else [None]
+        if not all(isinstance(edit, Edit) for edit in listed):
+            raise Error("`edits` takes a list of edits, such as [Edit.zero('pos_embed')].")
+        return [edit.fixed(self.graph, tokens) for edit in listed if edit]
 
     def shared_tokens(self, ids: tuple[int, ...], run: Run) -> int:
         """How many of the first tokens `run` has already computed."""
@@ -106,14 +139,16 @@ class Model(Blueprint):
         pairs = enumerate(zip(ids, run.ids, strict=False))
         return next((at for at, (new, old) in pairs if new != old), min(len(ids), len(run.ids)))
 
-    def encode(self, prompt: Prompt, bos: bool | None = None) -> tuple[int, ...]:
+    def encode(
+        self, prompt: Prompt, bos: bool | None = None, chat: bool = False
+    ) -> tuple[int, ...]:
         """The ids that this prompt runs as."""
         if hasattr(prompt, "tolist"):  # An array, of any library.
             prompt = prompt.tolist()
         if isinstance(prompt, str):
-            ids = self.tokenizer.encode(prompt, bos) if prompt or bos else []
-        elif bos is not None:
-            raise Error("`bos` applies to text. Token ids run exactly as they are given.")
+            ids = self.tokenizer.encode(prompt, bos, chat) if prompt or bos else []
+        elif bos is not None or chat:
+            raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
         elif isinstance(prompt, Iterable) and not isinstance(prompt, bytes):
             ids = list(prompt)
         else:

@@ -21,7 +21,14 @@ class Preset:
     config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.
 
 
-PRESETS = {
-    id: Preset(id, **values)
-    for id, values in tomllib.loads((files("exploded") / "presets.toml").read_text("utf-8")).items()
-}
+def _read() -> dict[str, Preset]:
+    presets: dict[str, Preset] = {}
+    table = tomllib.loads((files("exploded") / "presets.toml").read_text("utf-8"))
+    for id, values in table.items():
+        if "like" in values:
+            values["config"] = presets[values.pop("like")].config
+        presets[id] = Preset(id, **values)
+    return presets
+
+
+PRESETS = _read()

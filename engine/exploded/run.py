@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from exploded import indexing
 from exploded.analysis.sampling import Candidate, Sampling, candidates
-from exploded.errors import Error, UnknownName, nearest
+from exploded.edits import Edit
+from exploded.errors import Error
 from exploded.evaluation.reader import Reader
 from exploded.graph import Part
 from exploded.tokens import Token
@@ -30,6 +32,11 @@ class Run:
     def __repr__(self) -> str:
         return f"<Run of {self.model.name} on {len(self.ids)} tokens>"
 
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """With their positions fixed, so that they mean the same on a longer prompt."""
+        return self.reader.editor.edits
+
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
         return self.model.tokenizer.tokens(self.ids)
@@ -42,18 +49,9 @@ class Run:
         return names[: names.index(self.model.graph.streams[self.last_block]) + 1]
 
     def part(self, name: str) -> Part:
-        """By its name here, or by TransformerLens's."""
-        if not isinstance(name, str):
-            raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
-        plain = name.replace("hook_", "").replace("attn.attn_scores", "attn.scores")
-        part = self.model.graph.parts.get(plain)
-        if part is None:
-            raise UnknownName(
-                f"{self.model.name} has no intermediate {name[:200]!r}.{nearest(plain, self.names)}"
-                f" Its blocks run from 0 to {self.model.spec.blocks - 1}."
-            )
-        if self.last_block is not None and plain not in self.names:
-            raise Error(f"{plain} is not computed yet: this run ends at block {self.last_block}.")
+        part = self.model.graph.part(name)
+        if self.last_block is not None and part.name not in self.names:
+            raise Error(f"{name} is not computed yet: this run ends at block {self.last_block}.")
         return part
 
     def shape(self, name: str) -> tuple[int, ...]:
@@ -83,11 +81,28 @@ class Run:
         sampling = Sampling(temperature, top_k, top_p)
         return candidates(self["logits", position], self.model.tokenizer, count, sampling)
 
+    def continuations(self, most: int, sampling: Sampling, seed: int | None) -> Iterator[Run]:
+        """What `Model.generate` yields."""
+        model, run = self.model, self
+        for _ in range(min(most, model.spec.context - len(run.ids))):
+            chosen = sampling.draw(run["logits", -1], seed, position=len(run.ids))
+            run = model.run((*run.ids, chosen), edits=run.edits, reuse=run)
+            yield run
+            if chosen in model.tokenizer.ends:
+                return
+
     def lens(self, position: int = -1) -> NDArray[np.float32]:
         """Blocks by vocabulary: the logits if the model had stopped after each block."""
-        row = indexing.position(position, len(self.ids), "the prompt")
+        return self.lenses([position])[:, 0]
+
+    def lenses(self, positions: Sequence[int]) -> NDArray[np.float32]:
+        """Blocks by positions by vocabulary."""
+        rows = [indexing.position(at, len(self.ids), "the prompt") for at in positions]
         names = [self.part(name).name for name in self.model.graph.streams]
         device = self.model.device
         with device.computing():
-            streams = [self.reader(name, {"token": slice(row, row + 1)}) for name in names]
-            return device.to_host(self.model.forward.unembed(device.xp.concatenate(streams)))
+            streams = [
+                self.reader(name, {"token": slice(n, n + 1)}) for name in names for n in rows
+            ]
+            logits = device.to_host(self.model.forward.unembed(device.xp.concatenate(streams)))
+        return logits.reshape(len(names), len(rows), -1)

@@ -3,12 +3,15 @@
 import codecs
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import tokenizers
 
+from exploded.chat import ChatTemplate
 from exploded.errors import Error
 
 
@@ -27,6 +30,7 @@ class Token:
 class Tokenizer(ABC):
     bos: int | None = None
     adds_bos = False
+    chat: ChatTemplate | None = None
     ends: frozenset[int] = frozenset()  # The tokens after which generation stops.
 
     @abstractmethod
@@ -37,7 +41,9 @@ class Tokenizer(ABC):
     def spell(self, id: int) -> bytes | None:
         """A token's bytes, or `None` for an id that has no text."""
 
-    def encode(self, text: str, bos: bool | None = None) -> list[int]:
+    def encode(self, text: str, bos: bool | None = None, chat: bool = False) -> list[int]:
+        if chat:  # A template writes its own special tokens.
+            return self.encode(self._template().render(text), bool(bos))
         try:
             text.encode()
         except UnicodeEncodeError as error:
@@ -53,6 +59,14 @@ class Tokenizer(ABC):
         if wanted and self.bos is not None and typed[:1] != [self.bos]:
             return [self.bos, *typed]
         return typed
+
+    def typed(self, text: str, ids: Sequence[int], chat: bool) -> tuple[int, int]:
+        """Which of a prompt's tokens came from its text. A template or a BOS made the others."""
+        if not chat:
+            return len(ids) - len(self.encode(text, bos=False)), len(ids)
+        before, _, after = self._template().render("\0").encode().partition(b"\0")
+        stops = list(accumulate(len(self._bytes(id)) for id in ids))
+        return bisect_right(stops, len(before)), bisect_left(stops, stops[-1] - len(after)) + 1
 
     def text(self, id: int) -> str:
         return _shown(self._bytes(id))
@@ -73,6 +87,11 @@ class Tokenizer(ABC):
                 partial = None if text.encode() == own else own.hex(" ").upper()
                 tokens.append(Token(id, text, partial, character, start, stop))
         return tuple(tokens)
+
+    def _template(self) -> ChatTemplate:
+        if self.chat is None:
+            raise Error("This model has no chat template. Leave `chat` out.")
+        return self.chat
 
     def _bytes(self, id: int) -> bytes:
         spelling = self.spell(id)

@@ -77,8 +77,11 @@ def attention(g: "Builder", x: str) -> str:
 
     # `attn_out` is the sum of the heads' writes, but the pass gets it in one product from `z`.
     write = ops.HeadWrite(z, g.named("attn_out.weight"))
-    g.part("attn.result", write, ("token", "head", *CHANNELS))
-    return g.linear("attn_out", z, CHANNELS, bias)
+    writes = g.part("attn.result", write, ("token", "head", *CHANNELS))
+    out = g.linear("attn_out", z, CHANNELS, bias)
+    total = ops.SumHeads(writes, f"{out}.bias" if bias else None)
+    g.parts[out] = replace(g.parts[out], longhand=total)
+    return out
 
 
 def mlp(g: "Builder", x: str) -> str:

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from exploded.devices import Device
-from exploded_app.routes import runs
+from exploded_app import recipes
+from exploded_app.routes import tensors
+from exploded_app.schemas import Recipe
 
 PROMPT = "QX7-KZ4 QX7-KZ"
 RECIPE = {"model": "tiny", "prompt": PROMPT}
@@ -56,8 +58,8 @@ def test_a_stream_gives_each_block_and_then_the_same_answer(client, load):
 
 def test_closing_a_stream_stops_its_work(client):
     store = client.app.state.store
-    events = runs.events(store, store.accept("tiny", PROMPT, None))
-    assert next(events).startswith(b"event: block")
+    events = store.stream(recipes.accept(store, Recipe(**RECIPE)))
+    assert next(events).last_block == 0
     events.close()
     assert not store._runs
 
@@ -175,7 +177,7 @@ def test_a_bad_read_is_refused_with_its_cause(client, url, path, status, cause):
 
 
 def test_too_many_values_are_refused(client, url, monkeypatch):
-    monkeypatch.setitem(runs.MOST_VALUES, "json", 1000)
+    monkeypatch.setitem(tensors.MOST_VALUES, "json", 1000)
     assert "3,584 values" in client.get(f"{url}/tensors/logits").json()["detail"]
 
 

@@ -89,7 +89,7 @@ def test_a_bad_prompt_is_explained(load, prompt, cause):
 
 def test_the_lens_normalises_each_blocks_stream_afresh(small):
     run, spec = small.run([1, 2, 3]), small.spec
-    w = {name: small.device.to_host(array) for name, array in small.weights.items()}
+    w = small.weights
     x = np.stack([run[f"blocks.{block}.resid_post", 1] for block in range(spec.blocks)])
     if spec.norm == "layer":
         x = x - x.mean(-1, keepdims=True)

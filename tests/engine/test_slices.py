@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import basic_indices
 
 import exploded
 from exploded.analysis import reduction
-from exploded.analysis.reduction import Excerpt
+from exploded.analysis.reduction import Excerpt, intermediate
 from exploded.indexing import parse_index
 
 IDS = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5]
@@ -29,7 +29,7 @@ def test_any_slice_equals_that_slice_of_the_whole(small, data):
         index = data.draw(basic_indices(run.shape(name)))
         index = index if isinstance(index, tuple) else (index,)
         close(run[name, *index], run[name][index])
-        close(Excerpt(run, name, index).values(), run[name][index])
+        close(Excerpt(intermediate(run, name), index).values(), run[name][index])
 
 
 def test_a_slice_of_heads_reads_the_key_heads_that_they_share(small):
@@ -105,7 +105,7 @@ def test_anything_else_is_not_an_index(text):
 
 def test_positions_pick_both_queries_and_keys(load):
     run, picked = load("tiny").run("abcabcabc"), [0, 4, 5, 8]
-    values = Excerpt(run, "blocks.0.attn.pattern", positions=picked).values()
+    values = Excerpt(intermediate(run, "blocks.0.attn.pattern"), positions=picked).values()
     close(values, run["blocks.0.attn.pattern"][:, picked][:, :, picked])
 
 
@@ -114,8 +114,10 @@ def test_pooling_keeps_each_bins_greatest_magnitude(small, monkeypatch):
     run = small.run(IDS[:9])
     bins = run["blocks.0.mlp.pre", :, :8].reshape(3, 3, 2, 4).swapaxes(1, 2).reshape(3, 2, -1)
     greatest = np.take_along_axis(bins, np.abs(bins).argmax(-1)[..., None], -1)[..., 0]
-    close(Excerpt(run, "blocks.0.mlp.pre", np.s_[:, :8], fit=(3, 2)).values(), greatest)
-    pooled = Excerpt(run, "blocks.0.attn.scores", (0,), fit=(3, 3)).values()
+    close(
+        Excerpt(intermediate(run, "blocks.0.mlp.pre"), np.s_[:, :8], fit=(3, 2)).values(), greatest
+    )
+    pooled = Excerpt(intermediate(run, "blocks.0.attn.scores"), (0,), fit=(3, 3)).values()
     assert np.array_equal(np.isfinite(pooled), np.tri(3))
 
 

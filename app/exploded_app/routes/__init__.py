@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from exploded import Model, Run
 from exploded_app.store import RunStore
 
 
@@ -13,3 +14,15 @@ async def _store(request: Request) -> RunStore:
 
 
 Store = Annotated[RunStore, Depends(_store)]
+
+
+def _run(store: Store, id: str) -> Run:
+    return store.run(id)
+
+
+def _model(store: Store, id: str) -> Model:
+    return store.catalogue.model(store.catalogue.find(id))
+
+
+StoredRun = Annotated[Run, Depends(_run)]
+LoadedModel = Annotated[Model, Depends(_model)]

@@ -1,13 +1,14 @@
 """The device, the models, and their downloads."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
 import exploded
 from exploded.counts import flops, part_parameters
+from exploded.design import Design
 from exploded.graph import Graph
-from exploded.presets import PRESETS
+from exploded.presets import PRESETS, Preset
 from exploded_app.catalogue import Catalogue, Entry
 from exploded_app.routes import Store
 from exploded_app.schemas import (
@@ -62,13 +63,23 @@ def cancel_download(store: Store, id: str) -> ModelSummary:
 @router.get("/models/{id:path}")
 def describe_model(store: Store, id: str) -> ModelDescription:
     """A model's parts and exact counts, which need no weights."""
-    entry = store.catalogue.find(id)
-    blueprint = entry.blueprint
+    return description(store.catalogue, store.catalogue.find(id))
+
+
+@router.get("/design")
+def describe_design(store: Store, design: Annotated[Design, Depends()]) -> ModelDescription:
+    """The blueprint of a model with these choices."""
+    blueprint = design.blueprint()
+    entry = Entry(Preset("design", blueprint.name), "", described=blueprint)
+    return description(store.catalogue, entry)
+
+
+def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
     return ModelDescription(
-        **dict(summary(store.catalogue, entry)),
-        spec=blueprint.spec,
-        counts=blueprint.counts,
-        parts=parts(blueprint.graph),
+        **dict(summary(catalogue, entry)),
+        spec=entry.blueprint.spec,
+        counts=entry.blueprint.counts,
+        parts=parts(entry.blueprint.graph),
     )
 
 
@@ -111,7 +122,9 @@ def parts(graph: Graph) -> list[PartDescription]:
             block=part.block,
             reads=graph.reads(part),
             weights=[
-                WeightDescription(name=name, shape=list(graph.shape(name)))
+                WeightDescription(
+                    name=name, axes=list(graph.axes[name]), shape=list(graph.shape(name))
+                )
                 for name in graph.weights_of(part)
             ],
             axes=list(part.axes),

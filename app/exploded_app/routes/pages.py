@@ -1,8 +1,10 @@
 """The page, and the API's reference."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
 from fastapi.templating import Jinja2Templates
 
 import exploded
@@ -24,3 +26,10 @@ async def page(request: Request) -> Response:
 @router.get("/docs")
 async def reference(request: Request) -> Response:
     return TEMPLATES.TemplateResponse(request, "reference.html", {"api": request.app.openapi()})
+
+
+@router.get("/plotly.min.js")
+async def plotly() -> Response:
+    """From plotly's Python package, so that the page draws with the version that Python does."""
+    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+    return FileResponse(script, headers={"Cache-Control": "max-age=86400"})

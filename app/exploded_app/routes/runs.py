@@ -1,42 +1,26 @@
-"""Making a run, and reading from it."""
+"""Making runs: of a prompt, and of each token that the model then writes."""
 
 from collections.abc import Iterator
-from io import BytesIO
-from math import prod
-from typing import Annotated, Literal
+from typing import Annotated
 
-import numpy as np
-from fastapi import APIRouter, Header, Query, Response
-from fastapi.sse import EventSourceResponse, format_sse_event
-from pydantic import BaseModel
-from pydantic_core import to_json
+from fastapi import APIRouter, Header, Response
 
-import exploded
-from exploded import Candidate, Run
-from exploded.analysis.glance import BlockEvent, glance, histogram
-from exploded.analysis.reduction import Excerpt
-from exploded.analysis.sampling import candidates
-from exploded.indexing import parse_index
-from exploded_app.routes import Store
-from exploded_app.schemas import Problem, Recipe, RunSummary, Tensor
+from exploded import Run
+from exploded.analysis.glance import BlockEvent, glance
+from exploded.analysis.prediction import prediction
+from exploded.analysis.sampling import Sampling
+from exploded_app import recipes
+from exploded_app.routes import Store, events
+from exploded_app.schemas import Generation, Recipe, RunSummary, StopEvent, TokenEvent
 from exploded_app.store import Job, RunStore
 
 router = APIRouter()
-
-MOST_VALUES = {"json": 2**22, "npy": 2**26}
-MOST_POOLED = 2**30
-INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
-
-Position = Annotated[int, Query(description="The token that the prediction follows.")]
 
 
 @router.post(
     "/runs",
     response_model=RunSummary,
-    responses={
-        200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}},
-        "default": {"model": BlockEvent, "description": "The data of a `block` event."},
-    },
+    responses=events.described(BlockEvent, "The data of a `block` event."),
 )
 def make_run(
     store: Store, recipe: Recipe, accept: Annotated[str, Header()] = "application/json"
@@ -46,99 +30,59 @@ def make_run(
     With `Accept: text/event-stream`, a `block` event follows each block as it is computed, and
     then a `run` event has the same answer (or an `error` event says what went wrong).
     """
-    prompt = recipe.ids if recipe.prompt is None else recipe.prompt
-    if prompt is None or (recipe.ids is not None and recipe.prompt is not None):
-        raise exploded.Error("Give either `prompt` or `ids`.")
-    job = store.accept(recipe.model, prompt, recipe.bos)
-    if "text/event-stream" in accept:
-        return EventSourceResponse(events(store, job), headers={"Cache-Control": "no-cache"})
-    return summary(job, store.run(job.id))
-
-
-@router.get(
-    "/runs/{id}/tensors/{name}",
-    response_model=Tensor,
-    responses={200: {"content": {"application/octet-stream": {}}}},
-)
-def read_tensor(
-    store: Store,
-    id: str,
-    name: str,
-    index: Annotated[str, Query(description="As in NumPy: `6,-1,:`.")] = "",
-    format: Annotated[Literal["json", "npy"], Query(description="`npy` is binary.")] = "json",
-    positions: Annotated[
-        str | None,
-        Query(pattern=INTEGERS, description="Keep these on each whole token or key axis: `0,5,9`."),
-    ] = None,
-    fit: Annotated[
-        str | None,
-        Query(pattern=INTEGERS, description="Pool to this shape, by greatest magnitude: `12,8,8`."),
-    ] = None,
-) -> Response:
-    """An intermediate, or a slice of it."""
-    excerpt = Excerpt(store.run(id), name, parse_index(index), integers(positions), integers(fit))
-    for size, most in (prod(excerpt.shape), MOST_VALUES[format]), (excerpt.cells, MOST_POOLED):
-        if size > most:
-            raise exploded.Error(
-                f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
-                + (", or ask for `format=npy`." if format == "json" else ".")
-            )
-    values = excerpt.values()
-    if format == "npy":
-        np.save(file := BytesIO(), np.require(values, requirements="C"))
-        return Response(file.getvalue(), media_type="application/octet-stream")
-    tensor = Tensor.model_construct(
-        name=excerpt.name, shape=list(values.shape), axes=list(excerpt.axes), values=values.tolist()
+    job = recipes.accept(store, recipe)
+    if "text/event-stream" not in accept:
+        return summary(recipe, job, store.run(job.id))
+    return events.stream(
+        ("run", summary(recipe, job, run))
+        if run.last_block is None
+        else ("block", glance(run, run.last_block))
+        for run in store.stream(job)
     )
-    return Response(to_json(dict(tensor), inf_nan_mode="null"), media_type="application/json")
 
 
-@router.get("/runs/{id}/top")
-def read_top(
-    store: Store,
-    id: str,
-    position: Position = -1,
-    count: Annotated[int, Query(ge=1, le=1000)] = 12,
-    temperature: Annotated[float, Query(ge=0, description="0 is greedy.")] = 1,
-) -> list[Candidate]:
-    """The likeliest next tokens, with probabilities over the whole vocabulary."""
-    return list(store.run(id).top(count, position, temperature))
+@router.post(
+    "/generate",
+    response_class=Response,
+    responses=events.described(TokenEvent | StopEvent, "The data of a `token` or `stop` event."),
+)
+def generate(store: Store, recipe: Generation) -> Response:
+    """Let the model write: a `token` event for each new token, and then a `stop` event.
+
+    Closing the connection stops it. A seed gives the same text whether it is taken in one call or
+    token by token.
+    """
+    sampling = Sampling(recipe.temperature, recipe.top_k, recipe.top_p)
+    return events.stream(written(store, recipe, recipes.accept(store, recipe), sampling))
 
 
-@router.get("/runs/{id}/lens")
-def read_lens(
-    store: Store, id: str, position: Position = -1, count: Annotated[int, Query(ge=1, le=100)] = 1
-) -> list[list[Candidate]]:
-    """For each block, the likeliest next tokens if the model had stopped there."""
-    run = store.run(id)
-    return [list(candidates(logits, run.model.tokenizer, count)) for logits in run.lens(position)]
+def written(
+    store: RunStore, recipe: Generation, job: Job, sampling: Sampling
+) -> Iterator[events.Event]:
+    run = start = store.run(job.id)
+    for run in start.continuations(recipe.max_tokens, sampling, recipe.seed):
+        job = store.job(job.entry, run.ids, run.edits)
+        store.keep(job, run)
+        tokens = run.model.tokenizer.tokens(run.ids)
+        group = list(tokens[tokens[-1].start :])
+        yield "token", TokenEvent(run=job.id, id=run.ids[-1], text=group[-1].text, tokens=group)
+    ended = run is not start and run.ids[-1] in run.model.tokenizer.ends
+    full = len(run.ids) == run.model.spec.context
+    yield "stop", StopEvent(reason="end" if ended else "context" if full else "max_tokens")
 
 
-def summary(job: Job, run: Run) -> RunSummary:
+def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
+    tokenizer, next_token = run.model.tokenizer, prediction(run)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,
         tokens=list(run.tokens),
-        top=list(run.top(12)),
-        histogram=histogram(run),
+        typed=None
+        if recipe.prompt is None
+        else tokenizer.typed(recipe.prompt, run.ids, recipe.chat),
+        has_chat=tokenizer.chat is not None,
+        has_bos=tokenizer.bos is not None,
+        top=next_token.top,
+        histogram=next_token.histogram,
         tensors={name: list(run.shape(name)) for name in run.names},
     )
-
-
-def events(store: RunStore, job: Job) -> Iterator[bytes]:
-    try:
-        for run in store.stream(job):
-            if run.last_block is None:
-                yield event("run", summary(job, run))
-            else:
-                yield event("block", glance(run, run.last_block))
-    except exploded.Error as error:
-        yield event("error", Problem(detail=str(error)))
-
-
-def event(kind: str, data: BaseModel | BlockEvent) -> bytes:
-    return format_sse_event(event=kind, data_str=to_json(data, inf_nan_mode="null").decode())
-
-
-def integers(text: str | None) -> list[int] | None:
-    return None if text is None else [int(word) for word in text.split(",")]

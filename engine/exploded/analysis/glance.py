@@ -20,12 +20,6 @@ class BlockEvent:
     residual_norm: float  # The length of the stream after the block.
 
 
-@dataclass(frozen=True)
-class Histogram:
-    edges: list[float]
-    counts: list[int]
-
-
 def glance(run: Run, block: int) -> BlockEvent:
     pattern = run[f"blocks.{block}.attn.pattern", :, -1]
     activations = run[f"blocks.{block}.mlp.post", -1]
@@ -39,10 +33,3 @@ def glance(run: Run, block: int) -> BlockEvent:
         strongest_activations=activations[strongest].tolist(),
         residual_norm=float(np.linalg.norm(run[f"blocks.{block}.resid_post", -1])),
     )
-
-
-def histogram(run: Run, position: int = -1, bins: int = 48) -> Histogram:
-    """One position's logits, over the whole vocabulary."""
-    logits = run["logits", position].astype(np.float64)
-    counts, edges = np.histogram(logits[np.isfinite(logits)], bins)
-    return Histogram(edges.tolist(), counts.tolist())

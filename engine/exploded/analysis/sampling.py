@@ -84,7 +84,7 @@ def candidates(
 def _best(logits: NDArray[np.float32]) -> int:
     best = int(logits.argmax())
     if not np.isfinite(logits[best]):
-        raise Error("The logits are not finite. Check the model's weights for NaN or infinity.")
+        raise Error("The logits are not finite. Check the weights and edits for NaN or infinity.")
     return best
 
 

@@ -7,12 +7,15 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from exploded.chat import ChatTemplate
 from exploded.errors import Error
 from exploded.families import Config
 from exploded.tokens import NoTokenizer, Tokenizer, TokenizerFile
 
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
+TOKENIZER_CONFIG = "tokenizer_config.json"
+CHAT_TEMPLATE = "chat_template.jinja"
 WEIGHTS = "model.safetensors"
 INDEX = "model.safetensors.index.json"
 
@@ -32,7 +35,22 @@ class Folder:
         file, bos = self.path / TOKENIZER, self.config.ids("bos_token_id")
         tokenizer = TokenizerFile(file, min(bos, default=None)) if file.is_file() else NoTokenizer()
         tokenizer.ends = self.config.ids("eos_token_id")
+        tokenizer.chat = self._chat_template()
         return tokenizer
+
+    def _chat_template(self) -> ChatTemplate | None:
+        """transformers 5 saves it as a file, and 4 in the tokenizer's config."""
+        file, config = self.path / CHAT_TEMPLATE, self.path / TOKENIZER_CONFIG
+        values = read_json(config) if config.is_file() else {}
+        source = file.read_text("utf-8-sig") if file.is_file() else values.get("chat_template")
+        if isinstance(source, list):
+            source = next((each["template"] for each in source if each["name"] == "default"), None)
+        special = {
+            key: value["content"] if isinstance(value, dict) else value
+            for key, value in values.items()
+            if key.endswith("_token") and isinstance(value, str | dict)
+        }
+        return ChatTemplate(source, special) if source else None
 
     def weight_files(self) -> list[Path]:
         """The shards that the index names, or else the single file. Other files are not weights."""

@@ -9,8 +9,19 @@ import huggingface_hub as hub
 from huggingface_hub import errors
 from tqdm import tqdm
 
-from exploded.checkpoints.folder import CONFIG, INDEX, TOKENIZER, WEIGHTS, Folder, shard_names
+from exploded.checkpoints.folder import (
+    CHAT_TEMPLATE,
+    CONFIG,
+    INDEX,
+    TOKENIZER,
+    TOKENIZER_CONFIG,
+    WEIGHTS,
+    Folder,
+    shard_names,
+)
 from exploded.errors import Error, UnknownName
+
+TOKENIZER_FILES = (TOKENIZER_CONFIG, CHAT_TEMPLATE, TOKENIZER)
 
 # Called with the bytes so far and in all. An exception that it raises stops the download.
 Progress = Callable[[int, int], None]
@@ -45,7 +56,7 @@ def fetch_config(hub_id: str) -> Folder:
 def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
     """Download what is missing, with a bar on the terminal."""
     with _explained(hub_id):
-        sizes = {name: _size(hub_id, name) for name in (CONFIG, TOKENIZER, INDEX)}
+        sizes = {name: _size(hub_id, name) for name in (CONFIG, *TOKENIZER_FILES, INDEX)}
         shards = [WEIGHTS]
         if sizes[TOKENIZER] is None:
             with suppress(errors.RemoteEntryNotFoundError):  # So that the cache notes its absence.

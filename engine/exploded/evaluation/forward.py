@@ -1,13 +1,15 @@
-"""The forward pass: the parts in order, for the rows that a record does not have yet."""
+"""The forward pass: the parts in order, for the rows that cannot be reused."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from exploded.devices import Device
+from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Layout, Record, Segment
-from exploded.graph import Array, Graph
+from exploded.evaluation.reuse import Reuse
+from exploded.graph import Array, Graph, Part
 
 LAST = slice(-1, None)
 
@@ -19,44 +21,59 @@ class Forward:
         self.graph, self.device = graph, device
         constants = {name: device.put(array) for name, (_, array) in graph.constants.items()}
         self.weights = {**weights, **constants}
-        self.nothing = Record(device, Layout(graph))
-        # A step for each block. The first also computes what comes before the blocks.
+        self.nothing, self.no_edits = Record(device, Layout(graph)), Editor(graph, device)
+        kept = [part for part in graph.parts.values() if part.keep != "derived"]
+        self.opening = [part for part in kept if part.block is None]
         self.steps = [[part for part in block if part.keep != "derived"] for block in graph.blocks]
-        self.steps[0][:0] = [
-            part for part in graph.parts.values() if part.block is None and part.keep == "stored"
-        ]
-
-    def reader(self, given: Mapping[str, Array], record: Record) -> Reader:
-        return Reader(self.graph, self.device, self.weights, given, record)
+        self.steps[0][:0] = self.opening
 
     def inputs(self, ids: Sequence[int]) -> dict[str, Array]:
         xp = self.device.xp
         return {"ids": xp.asarray(np.array(ids)), "positions": xp.arange(len(ids))}
 
-    def __call__(self, ids: Sequence[int], past: Record) -> Iterator[Reader]:
+    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse) -> Iterator[Reader]:
         """Yield a reader after each block, and once more when it holds the next token's logits."""
-        rows = slice(past.tokens, len(ids))
-        new = rows.stop - rows.start
+        new = len(ids) - reuse.shared
         with self.device.computing():
-            segment = Segment.empty(past.layout, new, self.device)
-            read = self.reader(self.inputs(ids), past.extended(segment, new) if new else past)
-        for block in range(len(self.steps)):
+            record = reuse.record.prefix(reuse.shared)
+            if new:
+                record = record.extended(Segment.empty(record.layout, new, self.device), new)
+            read = Reader(self.weights, self.inputs(ids), record, editor)
+        for parts in self.steps:
             if new:
                 with self.device.computing():
-                    self.step(read, block, rows, segment)
+                    self.step(read, parts, reuse)
             yield read
         with self.device.computing():
             read.hold("logits", LAST, read("logits", {"token": LAST}))
         yield read
 
-    def unembed(self, streams: Array) -> Array:
-        """The logits of any rows of the stream, as if each had just left the last block."""
-        return self.reader({self.graph.streams[-1]: streams}, self.nothing)("logits", {})
+    def step(self, read: Reader, parts: Sequence[Part], reuse: Reuse | None = None) -> None:
+        """Fill in these parts of the record's last piece."""
+        piece = read.record.pieces[-1]
+        self.fill(read, parts, slice(piece.start, piece.stop), reuse)
 
-    def step(self, read: Reader, block: int, rows: slice, segment: Segment) -> None:
-        for part in self.steps[block]:
+    def fill(self, read: Reader, parts: Sequence[Part], rows: slice, reuse: Reuse | None) -> None:
+        piece = read.record.pieces[-1]
+        for part in parts:
+            first = min(rows.stop, max(rows.start, reuse.first_changed(part.name) if reuse else 0))
+            changed = slice(first, rows.stop)
             if part.keep == "held":
-                read.hold(part.name, rows, read(part.name, {"token": rows}))
-            else:
-                read.compute(part, {"token": rows}, segment[part.name])
+                if first < rows.stop:
+                    read.hold(part.name, changed, read(part.name, {"token": changed}))
+                continue
+            out = piece.segment[part.name][rows.start - piece.start : rows.stop - piece.start]
+            if reuse and first > rows.start:
+                out[: first - rows.start] = reuse.record.read(
+                    part.name, (slice(rows.start, first),)
+                )
+                out = out[first - rows.start :]
+            if first < rows.stop:
+                read.compute(part, {"token": changed}, out)
         read.held.clear()
+
+    def unembed(self, streams: Array, tokens: slice = slice(None)) -> Array:
+        """The logits of any rows of the stream, as if each had just left the last block."""
+        given = {self.graph.streams[-1]: streams}
+        read = Reader(self.weights, given, self.nothing, self.no_edits)
+        return read("logits", {"vocabulary": tokens})

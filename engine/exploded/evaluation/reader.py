@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.devices import Device
+from exploded.evaluation.editing import Editor
 from exploded.evaluation.record import Record
-from exploded.graph import Array, Box, Graph, Part
+from exploded.graph import Array, Box, Op, Part
 
 WHOLE = slice(None)
 
@@ -15,17 +15,17 @@ WHOLE = slice(None)
 class Reader:
     def __init__(
         self,
-        graph: Graph,
-        device: Device,
         weights: Mapping[str, Array],
         given: Mapping[str, Array],
         record: Record,
+        editor: Editor,
     ) -> None:
         """`given` holds whole arrays, one row a token: the inputs, or a stand-in for a part."""
-        self.graph, self.weights, self.given, self.record = graph, weights, given, record
-        self.device, self.xp, self.formula = device, device.xp, device.formula
+        self.weights, self.given, self.record, self.editor = weights, given, record, editor
+        self.graph, self.device = editor.graph, editor.device
+        self.xp, self.formula = self.device.xp, self.device.formula
         tokens = len(next(iter(given.values())))
-        self.sizes = {**graph.sizes, "token": tokens, "key": tokens}
+        self.sizes = {**self.graph.sizes, "token": tokens, "key": tokens}
         self.held: dict[str, tuple[range, Array]] = {}  # Some rows of a derived part.
 
     def __call__(self, name: str, at: Box) -> Array:
@@ -43,14 +43,14 @@ class Reader:
             rows, array = self.held[name]
             if range(self.sizes["token"])[index[0]] == rows:
                 return array[:, *index[1:]]
-        return part.op(self, self._bounded(part, at), None)
+        return self._derive(part, self.bounded(part, at), None)
 
     def hold(self, name: str, rows: slice, array: Array) -> None:
         self.held[name] = (range(self.sizes["token"])[rows], array)
 
     def compute(self, part: Part, at: Box, out: Array) -> None:
         """Run a part's op into `out`. Attention goes in bands of queries, to bound its memory."""
-        box = self._bounded(part, at)
+        box = self.bounded(part, at)
         rows = range(self.sizes["token"])[box["token"]]
         band = len(rows)
         if self.graph.spans_keys(part):
@@ -59,24 +59,35 @@ class Reader:
         for first in range(0, len(rows), band):
             some = rows[first : first + band]
             target = out[*before, first : first + band]
-            result = part.op(
-                self, {**box, "token": slice(some[0], some[-1] + 1, some.step)}, target
-            )
-            if result is not target:
+            tile = {**box, "token": slice(some[0], some[-1] + 1, some.step)}
+            if (result := self._derive(part, tile, target)) is not target:
                 target[...] = result
 
     def fetch(self, name: str, at: Box) -> NDArray[np.float32]:
         """A box that a user asked for, which may be large or empty, on the host."""
-        part = self.graph.parts[name]
-        shape = tuple(len(range(self.sizes[axis])[at.get(axis, WHOLE)]) for axis in part.axes)
+        axes = self.graph.axes[name]
+        shape = tuple(len(range(self.sizes[axis])[at.get(axis, WHOLE)]) for axis in axes)
         if 0 in shape:
             return np.empty(shape, np.float32)
         with self.device.computing():
-            if "key" not in part.axes:
+            if "key" not in axes:
                 return self.device.to_host(self(name, at))
             out = self.device.empty(shape)
-            self.compute(part, at, out)
+            self.compute(self.graph.parts[name], at, out)
             return self.device.to_host(out)
 
-    def _bounded(self, part: Part, at: Box) -> Box:
+    def op(self, part: Part) -> Op:
+        """The short way to a part does not pass through the parts that its longhand reads."""
+        if part.longhand and any(name in self.editor for name in part.longhand.operands):
+            return part.longhand
+        return part.op
+
+    def bounded(self, part: Part, at: Box) -> Box:
         return {axis: slice(*at.get(axis, WHOLE).indices(self.sizes[axis])) for axis in part.axes}
+
+    def _derive(self, part: Part, box: Box, out: Array | None) -> Array:
+        result = self.op(part)(self, box, out)
+        if part.name in self.editor:
+            result = result if result is out else result.copy()  # It may be a view of another part.
+            self.editor.apply(part, box, result)
+        return result

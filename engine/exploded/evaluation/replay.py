@@ -17,9 +17,11 @@ from functools import cached_property
 import numpy as np
 
 from exploded.devices import Device
+from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Piece, Record, Segment
+from exploded.evaluation.reuse import Reuse
 from exploded.graph import Array, Graph
 
 SCRATCH_FLOATS = 2**28  # A pass that stores more than this hides its launches behind its work.
@@ -54,16 +56,16 @@ class Replay(Forward):
         )
         return self.device.empty((min(most, SCRATCH_FLOATS),))
 
-    def __call__(self, ids: Sequence[int], past: Record) -> Iterator[Reader]:
-        new = len(ids) - past.tokens
-        shape = (padded(past.tokens, 64), padded(new, 8) if new > 1 else new)
+    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse) -> Iterator[Reader]:
+        new = len(ids) - reuse.shared
+        shape = (padded(reuse.shared, 64), padded(new, 8) if new > 1 else new)
         # Recording costs a few plain passes, so a shape earns it by coming a second time.
-        if not new or shape not in self._seen or self._floats(*shape) > SCRATCH_FLOATS:
+        if editor or not new or shape not in self._seen or self._floats(*shape) > SCRATCH_FLOATS:
             self._seen.add(shape)
-            yield from super().__call__(ids, past)
+            yield from super().__call__(ids, editor, reuse)
             return
         with self.device.computing():
-            read = self._replayed(ids, past, shape)
+            read = self._replayed(ids, reuse.record.prefix(reuse.shared), shape)
         for _ in range(len(self.steps) + 1):
             yield read
 
@@ -86,7 +88,7 @@ class Replay(Forward):
 
         segment = Segment.empty(past.layout, new, self.device)
         segment.fill([Piece(0, new, recording.segment)])
-        read = self.reader(self.inputs(ids), past.extended(segment, new))
+        read = Reader(self.weights, self.inputs(ids), past.extended(segment, new), self.no_edits)
         read.hold("logits", LAST, recording.logits.copy())
         return read
 
@@ -98,11 +100,12 @@ class Replay(Forward):
         inputs = self.device.xp.asarray(np.zeros(2 * length + 1, int))
         logits = self.device.empty((1, self.graph.sizes["vocabulary"]))
         record = self.nothing.extended(cache, before).extended(segment, new)
-        read = self.reader({"ids": inputs[:length], "positions": inputs[length:-1]}, record)
+        given = {"ids": inputs[:length], "positions": inputs[length:-1]}
+        read = Reader(self.weights, given, record, self.no_edits)
 
         def work() -> None:
-            for block in range(len(self.steps)):
-                self.step(read, block, slice(before, length), segment)
+            for parts in self.steps:
+                self.step(read, parts)
             logits[...] = self.unembed(segment[self.graph.streams[-1]][inputs[-1:]])
 
         assert isinstance(self.device, Recorder)

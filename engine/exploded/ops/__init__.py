@@ -6,7 +6,7 @@ A function that takes `xp` first is a formula, which a GPU compiles into a singl
 
 from exploded.ops.activation import Activate, Multiply
 from exploded.ops.attention import Mix, Scores, Softmax
-from exploded.ops.linear import HeadWrite, Linear
+from exploded.ops.linear import HeadWrite, Linear, SumHeads
 from exploded.ops.norm import Divisor, Gain, Normalize
 from exploded.ops.rotary import Rotate, Turn, rotary_speeds
 from exploded.ops.stream import Add, Embed, Same
@@ -26,6 +26,7 @@ __all__ = [
     "Same",
     "Scores",
     "Softmax",
+    "SumHeads",
     "Turn",
     "rotary_speeds",
 ]

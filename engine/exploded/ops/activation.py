@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from math import pi, sqrt
 from types import ModuleType
 
+import numpy as np
+from numpy.typing import NDArray
+
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
 from exploded.spec import Activation
@@ -76,3 +79,8 @@ FUNCTIONS: dict[Activation, Callable[[ModuleType, Array], Array]] = {
     "gelu_tanh": gelu_tanh,
     "gelu": gelu,
 }
+
+
+def curve(function: Activation, x: NDArray[np.float32]) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        return np.asarray(FUNCTIONS[function](np, x))

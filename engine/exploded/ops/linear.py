@@ -58,3 +58,20 @@ class HeadWrite(Op):
     @property
     def operands(self) -> tuple[str, ...]:
         return self.z, self.weight
+
+
+@dataclass(frozen=True)
+class SumHeads(Op):
+    """The heads' writes and the bias, added up."""
+
+    kind = "sum_heads"
+    writes: str
+    bias: str | None
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        total = read(self.writes, at).sum(axis=1)
+        return total if self.bias is None else total + read(self.bias, at)
+
+    @property
+    def operands(self) -> tuple[str | None, ...]:
+        return self.writes, self.bias

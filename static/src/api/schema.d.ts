@@ -4,6 +4,314 @@
  */
 
 export interface paths {
+  "/api/runs": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Make Run
+     * @description Run a prompt.
+     *
+     *     With `Accept: text/event-stream`, a `block` event follows each block as it is computed, and
+     *     then a `run` event has the same answer (or an `error` event says what went wrong).
+     */
+    post: operations["make_run"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/generate": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Generate
+     * @description Let the model write: a `token` event for each new token, and then a `stop` event.
+     *
+     *     Closing the connection stops it. A seed gives the same text whether it is taken in one call or
+     *     token by token.
+     */
+    post: operations["generate"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/tensors/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Tensor
+     * @description An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's.
+     */
+    get: operations["read_tensor"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/carried/{block}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Carried
+     * @description Heads by keys: the length of what a head would write if it looked at that token alone.
+     */
+    get: operations["read_carried"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/weights/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Weight
+     * @description A weight, or a slice of it. Its output axes come first.
+     */
+    get: operations["read_weight"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/top": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Top
+     * @description The likeliest next tokens. Temperature, top-k and top-p act on the whole vocabulary.
+     */
+    get: operations["read_top"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/prediction": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Prediction
+     * @description The likeliest next tokens, the entropy, and the histogram of the whole vocabulary.
+     */
+    get: operations["read_prediction"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/lens": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Lens
+     * @description For each block, the likeliest next tokens if the model had stopped there.
+     */
+    get: operations["read_lens"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/lens/table": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Lens Table
+     * @description Blocks by positions: the likeliest next token if the model had stopped there.
+     */
+    get: operations["read_lens_table"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/lens/rank": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Lens Rank
+     * @description For each block, where the token with this id would stand if the model had stopped there.
+     */
+    get: operations["read_lens_rank"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/depth": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Depth
+     * @description For each block, the length of a token's stream and of what each sub-layer adds.
+     */
+    get: operations["read_depth"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/head-roles": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Head Roles
+     * @description Blocks by heads: mean attention to each role's target, on a random sequence said twice.
+     */
+    get: operations["read_head_roles"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/neighbours/{token}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Neighbours
+     * @description The tokens nearest to the one with this id in the embedding table, by cosine.
+     */
+    get: operations["read_neighbours"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/units/{block}/{unit}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Promoted
+     * @description The tokens whose logits an MLP unit raises and lowers most, directly.
+     *
+     *     A score is for an activation of 1, less the vocabulary's mean, before the final norm's divisor.
+     */
+    get: operations["read_promoted"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/activations/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Activation
+     * @description Points on an activation function, as the engine computes it.
+     */
+    get: operations["read_activation"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/health": {
     parameters: {
       query?: never;
@@ -88,30 +396,7 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
-  "/api/runs": {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    get?: never;
-    put?: never;
-    /**
-     * Make Run
-     * @description Run a prompt.
-     *
-     *     With `Accept: text/event-stream`, a `block` event follows each block as it is computed, and
-     *     then a `run` event has the same answer (or an `error` event says what went wrong).
-     */
-    post: operations["make_run"];
-    delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  "/api/runs/{id}/tensors/{name}": {
+  "/api/design": {
     parameters: {
       query?: never;
       header?: never;
@@ -119,50 +404,10 @@ export interface paths {
       cookie?: never;
     };
     /**
-     * Read Tensor
-     * @description An intermediate, or a slice of it.
+     * Describe Design
+     * @description The blueprint of a model with these choices.
      */
-    get: operations["read_tensor"];
-    put?: never;
-    post?: never;
-    delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  "/api/runs/{id}/top": {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    /**
-     * Read Top
-     * @description The likeliest next tokens, with probabilities over the whole vocabulary.
-     */
-    get: operations["read_top"];
-    put?: never;
-    post?: never;
-    delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  "/api/runs/{id}/lens": {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    /**
-     * Read Lens
-     * @description For each block, the likeliest next tokens if the model had stopped there.
-     */
-    get: operations["read_lens"];
+    get: operations["describe_design"];
     put?: never;
     post?: never;
     delete?: never;
@@ -234,6 +479,129 @@ export interface components {
       /** Kv Cache Bytes Per Token */
       kv_cache_bytes_per_token: number;
     };
+    /** Curve */
+    Curve: {
+      /** X */
+      x: number[];
+      /** Y */
+      y: number[];
+    };
+    /**
+     * Depth
+     * @description Lengths of one token's vectors, for each block.
+     */
+    Depth: {
+      /** Resid Pre */
+      resid_pre: number[];
+      /** Attn Out */
+      attn_out: number[];
+      /** Resid Mid */
+      resid_mid: number[];
+      /** Mlp Out */
+      mlp_out: number[];
+      /** Resid Post */
+      resid_post: number[];
+    };
+    /** EditRecipe */
+    EditRecipe: {
+      /**
+       * Kind
+       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the last token of `source` less that of `baseline`.
+       * @enum {string}
+       */
+      kind: "zero" | "scale" | "set" | "add" | "patch" | "steer";
+      /** Name */
+      name: string;
+      /**
+       * Index
+       * @description As in NumPy: `:,6`.
+       * @default
+       */
+      index?: string;
+      /**
+       * Value
+       * @description A number, or nested lists.
+       */
+      value?: number | unknown[] | null;
+      source?: components["schemas"]["Prompt"] | null;
+      baseline?: components["schemas"]["Prompt"] | null;
+      /**
+       * Length
+       * @description The prompt's length when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
+       */
+      length?: number | null;
+    };
+    /** Generation */
+    Generation: {
+      /** Prompt */
+      prompt?: string | null;
+      /** Ids */
+      ids?: number[] | null;
+      /**
+       * Bos
+       * @description Start with the BOS token or not. By default, as the tokenizer does.
+       */
+      bos?: boolean | null;
+      /**
+       * Chat
+       * @description Wrap the text in the model's chat template.
+       * @default false
+       */
+      chat?: boolean;
+      /** Model */
+      model: string;
+      /**
+       * Positions
+       * @description `false` takes the positions away.
+       * @default true
+       */
+      positions?: boolean;
+      /**
+       * Edits
+       * @description Applied in order.
+       * @default []
+       */
+      edits?: components["schemas"]["EditRecipe"][];
+      /**
+       * Max Tokens
+       * @default 20
+       */
+      max_tokens?: number;
+      /**
+       * Temperature
+       * @description 0 always takes the likeliest token.
+       * @default 1
+       */
+      temperature?: number;
+      /** Top K */
+      top_k?: number | null;
+      /**
+       * Top P
+       * @default 1
+       */
+      top_p?: number;
+      /** Seed */
+      seed?: number | null;
+    };
+    /** HeadRoles */
+    HeadRoles: {
+      /** Previous */
+      previous: number[][];
+      /** First */
+      first: number[][];
+      /** Self */
+      self: number[][];
+      /**
+       * Duplicate
+       * @description To the earlier copy of the token.
+       */
+      duplicate: number[][];
+      /**
+       * Induction
+       * @description To the token after that copy.
+       */
+      induction: number[][];
+    };
     /** Health */
     Health: {
       /** Version */
@@ -254,12 +622,19 @@ export interface components {
        */
       device_reason: string | null;
     };
-    /** Histogram */
+    /**
+     * Histogram
+     * @description The logits, in bins. The last two lists follow the sampling settings.
+     */
     Histogram: {
       /** Edges */
       edges: number[];
       /** Counts */
       counts: number[];
+      /** Kept */
+      kept: number[];
+      /** Probabilities */
+      probabilities: number[];
     };
     JsonValue: unknown;
     /** ModelDescription */
@@ -408,6 +783,18 @@ export interface components {
        */
       flops: number;
     };
+    /** Prediction */
+    Prediction: {
+      /** Top */
+      top: components["schemas"]["Ranked"][];
+      /** Matches */
+      matches: components["schemas"]["Ranked"][];
+      /** Entropy */
+      entropy: number;
+      /** Kept */
+      kept: number;
+      histogram: components["schemas"]["Histogram"];
+    };
     /** Problem */
     Problem: {
       /**
@@ -429,13 +816,18 @@ export interface components {
        */
       total: number | null;
     };
+    /** Promoted */
+    Promoted: {
+      /** Raised */
+      raised: components["schemas"]["Scored"][];
+      /** Lowered */
+      lowered: components["schemas"]["Scored"][];
+    };
     /**
-     * Recipe
+     * Prompt
      * @description Give `prompt` or `ids`.
      */
-    Recipe: {
-      /** Model */
-      model: string;
+    Prompt: {
       /** Prompt */
       prompt?: string | null;
       /** Ids */
@@ -445,6 +837,57 @@ export interface components {
        * @description Start with the BOS token or not. By default, as the tokenizer does.
        */
       bos?: boolean | null;
+      /**
+       * Chat
+       * @description Wrap the text in the model's chat template.
+       * @default false
+       */
+      chat?: boolean;
+    };
+    /** Ranked */
+    Ranked: {
+      /** Id */
+      id: number;
+      /** Text */
+      text: string;
+      /** Probability */
+      probability: number;
+      /** Logit */
+      logit: number;
+      /** Rank */
+      rank: number;
+    };
+    /** Recipe */
+    Recipe: {
+      /** Prompt */
+      prompt?: string | null;
+      /** Ids */
+      ids?: number[] | null;
+      /**
+       * Bos
+       * @description Start with the BOS token or not. By default, as the tokenizer does.
+       */
+      bos?: boolean | null;
+      /**
+       * Chat
+       * @description Wrap the text in the model's chat template.
+       * @default false
+       */
+      chat?: boolean;
+      /** Model */
+      model: string;
+      /**
+       * Positions
+       * @description `false` takes the positions away.
+       * @default true
+       */
+      positions?: boolean;
+      /**
+       * Edits
+       * @description Applied in order.
+       * @default []
+       */
+      edits?: components["schemas"]["EditRecipe"][];
     };
     /**
      * Rotary
@@ -489,10 +932,25 @@ export interface components {
       /** Tokens */
       tokens: components["schemas"]["Token"][];
       /**
+       * Typed
+       * @description The start and stop of the tokens that came from `prompt`, and were not added.
+       */
+      typed: [
+        number,
+        number,
+      ] | null;
+      /**
+       * Has Chat
+       * @description Whether the model has a chat template.
+       */
+      has_chat: boolean;
+      /** Has Bos */
+      has_bos: boolean;
+      /**
        * Top
        * @description The likeliest next tokens.
        */
-      top: components["schemas"]["Candidate"][];
+      top: components["schemas"]["Ranked"][];
       /** @description The last position's logits, over the vocabulary. */
       histogram: components["schemas"]["Histogram"];
       /**
@@ -502,6 +960,15 @@ export interface components {
       tensors: {
         [key: string]: number[];
       };
+    };
+    /** Scored */
+    Scored: {
+      /** Id */
+      id: number;
+      /** Text */
+      text: string;
+      /** Score */
+      score: number;
     };
     /** Spec */
     Spec: {
@@ -558,6 +1025,14 @@ export interface components {
        */
       scale_by_depth?: boolean;
     };
+    /** StopEvent */
+    StopEvent: {
+      /**
+       * Reason
+       * @enum {string}
+       */
+      reason: "end" | "context" | "max_tokens";
+    };
     /** Tensor */
     Tensor: {
       /** Name */
@@ -587,10 +1062,29 @@ export interface components {
       /** Stop */
       stop: number;
     };
+    /** TokenEvent */
+    TokenEvent: {
+      /**
+       * Run
+       * @description The id of the run that ends in this token.
+       */
+      run: string;
+      /** Id */
+      id: number;
+      /** Text */
+      text: string;
+      /**
+       * Tokens
+       * @description It, after any others that share its character.
+       */
+      tokens: components["schemas"]["Token"][];
+    };
     /** WeightDescription */
     WeightDescription: {
       /** Name */
       name: string;
+      /** Axes */
+      axes: string[];
       /** Shape */
       shape: number[];
     };
@@ -603,6 +1097,572 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+  make_run: {
+    parameters: {
+      query?: never;
+      header?: {
+        accept?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["Recipe"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["RunSummary"];
+          "text/event-stream": string;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `block` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["BlockEvent"];
+        };
+      };
+    };
+  };
+  generate: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["Generation"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "text/event-stream": string;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `token` or `stop` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json":
+            | components["schemas"]["TokenEvent"]
+            | components["schemas"]["StopEvent"];
+        };
+      };
+    };
+  };
+  read_tensor: {
+    parameters: {
+      query?: {
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        name: string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_carried: {
+    parameters: {
+      query?: {
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        block: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_weight: {
+    parameters: {
+      query?: {
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        name: string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_top: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+        count?: number;
+        temperature?: number;
+        top_k?: number | null;
+        top_p?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Candidate"][];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_prediction: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+        count?: number;
+        /** @description Text to find among the tokens. */
+        search?: string;
+        temperature?: number;
+        top_k?: number | null;
+        top_p?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Prediction"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_lens: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+        count?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Candidate"][][];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_lens_table: {
+    parameters: {
+      query?: {
+        start?: number;
+        /** @description Positions, at most. */
+        count?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Candidate"][][];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_lens_rank: {
+    parameters: {
+      query: {
+        token: number;
+        /** @description A token of the prompt. */
+        position?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Ranked"][];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_depth: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Depth"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_head_roles: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["HeadRoles"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_neighbours: {
+    parameters: {
+      query?: {
+        count?: number;
+      };
+      header?: never;
+      path: {
+        token: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Scored"][];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_promoted: {
+    parameters: {
+      query?: {
+        count?: number;
+      };
+      header?: never;
+      path: {
+        block: number;
+        unit: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Promoted"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_activation: {
+    parameters: {
+      query?: {
+        /** @description Either way. */
+        reach?: number;
+      };
+      header?: never;
+      path: {
+        name: "gelu" | "gelu_tanh" | "relu" | "silu";
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Curve"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   health: {
     parameters: {
       query?: never;
@@ -754,70 +1814,26 @@ export interface operations {
       };
     };
   };
-  make_run: {
+  describe_design: {
     parameters: {
-      query?: never;
-      header?: {
-        accept?: string;
+      query?: {
+        width?: number;
+        blocks?: number;
+        heads?: number;
+        kv_heads?: number | null;
+        units?: number | null;
+        vocabulary?: number;
+        context?: number;
+        norm?: "layer" | "rms";
+        positions?: "learned" | "rotary";
+        gated?: boolean;
+        bias?: boolean;
+        tied?: boolean;
       };
+      header?: never;
       path?: never;
       cookie?: never;
     };
-    requestBody: {
-      content: {
-        "application/json": components["schemas"]["Recipe"];
-      };
-    };
-    responses: {
-      /** @description Successful Response */
-      200: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["RunSummary"];
-          "text/event-stream": string;
-        };
-      };
-      /** @description The request was refused. */
-      "4XX": {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Problem"];
-        };
-      };
-      /** @description The data of a `block` event. */
-      default: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["BlockEvent"];
-        };
-      };
-    };
-  };
-  read_tensor: {
-    parameters: {
-      query?: {
-        /** @description As in NumPy: `6,-1,:`. */
-        index?: string;
-        /** @description `npy` is binary. */
-        format?: "json" | "npy";
-        /** @description Keep these on each whole token or key axis: `0,5,9`. */
-        positions?: string | null;
-        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
-        fit?: string | null;
-      };
-      header?: never;
-      path: {
-        id: string;
-        name: string;
-      };
-      cookie?: never;
-    };
     requestBody?: never;
     responses: {
       /** @description Successful Response */
@@ -826,80 +1842,7 @@ export interface operations {
           [name: string]: unknown;
         };
         content: {
-          "application/json": components["schemas"]["Tensor"];
-          "application/octet-stream": unknown;
-        };
-      };
-      /** @description The request was refused. */
-      "4XX": {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Problem"];
-        };
-      };
-    };
-  };
-  read_top: {
-    parameters: {
-      query?: {
-        /** @description The token that the prediction follows. */
-        position?: number;
-        count?: number;
-        /** @description 0 is greedy. */
-        temperature?: number;
-      };
-      header?: never;
-      path: {
-        id: string;
-      };
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description Successful Response */
-      200: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Candidate"][];
-        };
-      };
-      /** @description The request was refused. */
-      "4XX": {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Problem"];
-        };
-      };
-    };
-  };
-  read_lens: {
-    parameters: {
-      query?: {
-        /** @description The token that the prediction follows. */
-        position?: number;
-        count?: number;
-      };
-      header?: never;
-      path: {
-        id: string;
-      };
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description Successful Response */
-      200: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Candidate"][][];
+          "application/json": components["schemas"]["ModelDescription"];
         };
       };
       /** @description The request was refused. */

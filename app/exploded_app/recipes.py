@@ -1,0 +1,53 @@
+"""From what a client posts to a checked job for the engine."""
+
+import exploded
+from exploded import Edit, Run
+from exploded.edits import without_positions
+from exploded.indexing import parse_index
+from exploded_app.schemas import EditRecipe, Prompt, Recipe
+from exploded_app.store import Job, RunStore
+
+
+def accept(store: RunStore, recipe: Recipe) -> Job:
+    entry = store.catalogue.find(recipe.model)
+    model = store.catalogue.model(entry)
+    ids = model.encode(given(recipe), recipe.bos, recipe.chat)
+    edits = [] if recipe.positions else without_positions(model.graph)
+    for each in recipe.edits:
+        edits += model.fix([edit(store, recipe.model, each)], each.length or len(ids))
+    return store.job(entry, ids, model.fix(edits, len(ids)))
+
+
+def run_of(store: RunStore, model: str, prompt: Prompt) -> Run:
+    return store.run(accept(store, Recipe(model=model, **dict(prompt))).id)
+
+
+def given(prompt: Prompt) -> str | list[int]:
+    either = prompt.ids if prompt.prompt is None else prompt.prompt
+    if either is None or (prompt.ids is not None and prompt.prompt is not None):
+        raise exploded.Error("Give either `prompt` or `ids`.")
+    return either
+
+
+def edit(store: RunStore, model: str, recipe: EditRecipe) -> Edit:
+    name, index, value = recipe.name, parse_index(recipe.index), recipe.value
+    match recipe.kind, recipe.source, recipe.baseline:
+        case "zero", None, None if value is None:
+            return Edit.zero(name, index)
+        case "scale" | "set" | "add", None, None if value is not None:
+            return {"scale": Edit.scale, "set": Edit.set, "add": Edit.add}[recipe.kind](
+                name, index, value
+            )
+        case "patch", Prompt() as source, None if value is None:
+            return Edit.patch(name, index, run_of(store, model, source))
+        case "steer", Prompt() as source, Prompt() as baseline if not isinstance(value, list):
+            runs = run_of(store, model, source), run_of(store, model, baseline)
+            return Edit.steer(name, index, *runs, by=1 if value is None else value)
+    takes = {
+        "zero": "no",
+        "patch": "a `source` and no",
+        "steer": "a `source`, a `baseline` and one",
+    }
+    raise exploded.Error(
+        f"A `{recipe.kind}` edit takes {takes.get(recipe.kind, 'only a')} `value`."
+    )

@@ -1,0 +1,93 @@
+"""Slices of intermediates and of weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from math import prod
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, Depends, Query, Response
+from numpy.typing import NDArray
+from pydantic_core import to_json
+
+import exploded
+from exploded.analysis import heads, reduction
+from exploded.indexing import parse_index
+from exploded_app.routes import LoadedModel, StoredRun
+from exploded_app.schemas import Tensor
+
+router = APIRouter()
+
+MOST_VALUES = {"json": 2**22, "npy": 2**26}
+MOST_POOLED = 2**30
+INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
+TENSOR: dict[str, Any] = {
+    "response_model": Tensor,
+    "responses": {200: {"content": {"application/octet-stream": {}}}},
+}
+
+
+@dataclass
+class Wanted:
+    index: Annotated[str, Query(description="As in NumPy: `6,-1,:`.")] = ""
+    format: Annotated[Literal["json", "npy"], Query(description="`npy` is binary.")] = "json"
+    positions: Annotated[
+        str | None,
+        Query(pattern=INTEGERS, description="Keep these on each whole token or key axis: `0,5,9`."),
+    ] = None
+    fit: Annotated[
+        str | None,
+        Query(pattern=INTEGERS, description="Pool to this shape, by greatest magnitude: `12,8,8`."),
+    ] = None
+
+
+Slice = Annotated[Wanted, Depends()]
+
+
+@router.get("/runs/{id}/tensors/{name}", **TENSOR)
+def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
+    """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
+    return answer(reduction.intermediate(run, name), wanted)
+
+
+@router.get("/runs/{id}/carried/{block}", **TENSOR)
+def read_carried(run: StoredRun, block: int, wanted: Slice) -> Response:
+    """Heads by keys: the length of what a head would write if it looked at that token alone."""
+    sizes = heads.carried(run, block)
+    return answer(
+        reduction.Source("carried", ("head", "key"), sizes.shape, sizes.__getitem__), wanted
+    )
+
+
+@router.get("/models/{id:path}/weights/{name}", **TENSOR)
+def read_weight(model: LoadedModel, name: str, wanted: Slice) -> Response:
+    """A weight, or a slice of it. Its output axes come first."""
+    return answer(reduction.weight(model, name), wanted)
+
+
+def answer(source: reduction.Source, wanted: Wanted) -> Response:
+    index, format = parse_index(wanted.index), wanted.format
+    excerpt = reduction.Excerpt(source, index, integers(wanted.positions), integers(wanted.fit))
+    for size, most in (prod(excerpt.shape), MOST_VALUES[format]), (excerpt.cells, MOST_POOLED):
+        if size > most:
+            raise exploded.Error(
+                f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
+                + (", or ask for `format=npy`." if format == "json" else ".")
+            )
+    values = excerpt.values()
+    return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)
+
+
+def npy(values: NDArray[np.float32]) -> Response:
+    np.save(file := BytesIO(), np.require(values, requirements="C"))
+    return Response(file.getvalue(), media_type="application/octet-stream")
+
+
+def json(name: str, axes: Sequence[str], values: NDArray[np.float32]) -> Response:
+    tensor = {"name": name, "shape": values.shape, "axes": axes, "values": values.tolist()}
+    return Response(to_json(tensor, inf_nan_mode="null"), media_type="application/json")
+
+
+def integers(text: str | None) -> list[int] | None:
+    return None if text is None else [int(word) for word in text.split(",")]

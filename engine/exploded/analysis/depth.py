@@ -1,0 +1,66 @@
+"""The residual stream, through the depth of the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis.prediction import Ranked, rank
+from exploded.analysis.sampling import Candidate
+from exploded.errors import Error
+from exploded.indexing import position
+from exploded.run import Run
+
+LENS_CELLS = 2**24  # Logits in memory at once.
+
+
+@dataclass(frozen=True)
+class Depth:
+    """Lengths of one token's vectors, for each block."""
+
+    resid_pre: list[float]
+    attn_out: list[float]
+    resid_mid: list[float]
+    mlp_out: list[float]
+    resid_post: list[float]
+
+
+def depth(run: Run, at: int = -1) -> Depth:
+    def lengths(name: str) -> list[float]:
+        rows = [run[f"blocks.{block}.{name}", at] for block in range(run.model.spec.blocks)]
+        return [float(length) for length in np.linalg.norm(np.array(rows, np.float64), axis=-1)]
+
+    return Depth(**{name: lengths(name) for name in Depth.__annotations__})
+
+
+def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
+    """Blocks by positions: the likeliest next token, if the model had stopped there."""
+    spec, text = run.model.spec, run.model.tokenizer.text
+    batch = max(1, LENS_CELLS // (spec.blocks * spec.vocabulary))
+    table: list[list[Candidate]] = [[] for _ in range(spec.blocks)]
+    for start in range(0, len(positions), batch):
+        for row, logits in zip(table, run.lenses(positions[start : start + batch]), strict=True):
+            best = logits.argmax(axis=-1).tolist()
+            for id, own, total in zip(best, logits, _totals(logits), strict=True):
+                row.append(Candidate(id, text(id), float(1 / total), float(own[id])))
+    return table
+
+
+def lens_rank(run: Run, id: int, at: int = -1) -> list[Ranked]:
+    """For each block: where one token would stand, if the model had stopped there."""
+    id = position(id, run.model.spec.vocabulary, "the vocabulary")
+    logits, text = run.lens(at), run.model.tokenizer.text(id)
+    return [
+        Ranked(id, text, float(np.exp(own[id] - own.max()) / total), float(own[id]), rank(own, id))
+        for own, total in zip(logits, _totals(logits), strict=True)
+    ]
+
+
+def _totals(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each row's softmax denominator, with its largest logit moved to 0."""
+    largest = logits.max(axis=-1, keepdims=True)
+    if not np.isfinite(largest).all():
+        raise Error("The logits are not finite. Check the weights and edits for NaN or infinity.")
+    shifted = logits - largest
+    return np.asarray(np.exp(shifted, out=shifted).sum(axis=-1))

@@ -1,0 +1,77 @@
+"""One position's prediction, over the whole vocabulary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis import vocabulary
+from exploded.analysis.sampling import PLAIN, Candidate, Sampling, likeliest
+from exploded.run import Run
+
+
+@dataclass(frozen=True)
+class Ranked(Candidate):
+    rank: int  # 1 is the likeliest.
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The logits, in bins. The last two lists follow the sampling settings."""
+
+    edges: list[float]
+    counts: list[int]
+    kept: list[int]  # The tokens that can still be drawn.
+    probabilities: list[float]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    top: list[Ranked]
+    matches: list[Ranked]
+    entropy: float  # In bits.
+    kept: int
+    histogram: Histogram
+
+
+def prediction(
+    run: Run, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
+) -> Prediction:
+    logits = run["logits", position]
+    probabilities = sampling.distribution(logits)
+    possible = probabilities[probabilities > 0]
+
+    def ranked(id: int) -> Ranked:
+        text = run.model.tokenizer.text(id)
+        return Ranked(id, text, float(probabilities[id]), float(logits[id]), rank(logits, id))
+
+    return Prediction(
+        top=[ranked(id) for id in likeliest(logits, count).tolist()],
+        matches=[
+            *map(ranked, vocabulary.search(run.model, search, logits, count) if search else [])
+        ],
+        entropy=abs(float((possible * np.log2(possible)).sum())),
+        kept=len(possible),
+        histogram=histogram(logits, probabilities),
+    )
+
+
+def rank(logits: NDArray[np.float32], id: int) -> int:
+    """Tokens with equal logits share a rank."""
+    return int(np.count_nonzero(logits > logits[id])) + 1
+
+
+def histogram(
+    logits: NDArray[np.float32], probabilities: NDArray[np.float64], bins: int = 64
+) -> Histogram:
+    finite = np.isfinite(logits)
+    values, probabilities = logits[finite].astype(np.float64), probabilities[finite]
+    low = values.min()
+    width = (values.max() - low) / bins or 1 / bins
+    places = np.minimum(((values - low) / width).astype(int), bins - 1)
+    return Histogram(
+        edges=(low + width * np.arange(bins + 1)).tolist(),
+        counts=np.bincount(places, minlength=bins).tolist(),
+        kept=np.bincount(places[probabilities > 0], minlength=bins).tolist(),
+        probabilities=np.bincount(places, probabilities, minlength=bins).tolist(),
+    )

@@ -1,0 +1,73 @@
+"""Directions in the stream, read as tokens."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis.sampling import likeliest
+from exploded.graph import Array
+from exploded.indexing import position
+from exploded.model import Model
+
+_LENGTHS: WeakKeyDictionary[Model, NDArray[np.float32]] = WeakKeyDictionary()
+_TEXTS: WeakKeyDictionary[Model, list[str]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Scored:
+    id: int
+    text: str
+    score: float
+
+
+def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
+    """The other tokens whose rows of the embedding table are nearest, by cosine."""
+    id = position(id, model.spec.vocabulary, "the vocabulary")
+    device, table = model.device, model.forward.weights["embed.weight"]
+    with device.computing():
+        if model not in _LENGTHS:
+            squares = device.matmul(table[:, None], table[:, :, None])
+            _LENGTHS[model] = np.sqrt(device.to_host(squares).ravel())
+        lengths = _LENGTHS[model]
+        cosines = np.nan_to_num(_products(model, table[id], table) / (lengths * lengths[id]))
+    cosines[id] = -np.inf
+    return _ranked(model, cosines, min(count, len(cosines) - 1))
+
+
+def promoted(model: Model, block: int, unit: int, count: int = 10) -> tuple[list[Scored], ...]:
+    """The tokens whose logits an MLP unit raises most, and those that it lowers most.
+
+    A score is the direct change in the logit, less the vocabulary's mean change, for an activation
+    of 1 and before the final norm's divisor.
+    """
+    block = position(block, model.spec.blocks, "the blocks")
+    unit = position(unit, model.spec.units, "the MLP units")
+    write = model.weights[f"blocks.{block}.mlp_out.weight"][:, unit]
+    if model.spec.norm == "layer":
+        write = write - write.mean()
+    with model.device.computing():
+        direction = model.device.put(write * model.weights["ln_final.weight"])
+        scores = _products(model, direction, model.forward.weights[model.graph.unembedding])
+    scores = np.nan_to_num(scores - scores.mean())
+    return _ranked(model, scores, count), _ranked(model, scores, count, sign=-1)
+
+
+def search(model: Model, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
+    """Tokens that contain `text` in any case: whole matches first, and then the likeliest."""
+    if model not in _TEXTS:
+        _TEXTS[model] = [model.tokenizer.text(id).lower() for id in range(model.spec.vocabulary)]
+    texts, wanted = _TEXTS[model], text.lower()
+    found = [id for id, own in enumerate(texts) if wanted in own]
+    found.sort(key=lambda id: (wanted not in (texts[id], texts[id].strip()), -logits[id]))
+    return found[:count]
+
+
+def _products(model: Model, vector: Array, table: Array) -> NDArray[np.float32]:
+    return np.asarray(model.device.to_host(model.device.matmul(vector[None], table.T))[0])
+
+
+def _ranked(model: Model, scores: NDArray[np.float32], count: int, sign: int = 1) -> list[Scored]:
+    ids = likeliest(sign * scores, count).tolist()
+    return [Scored(id, model.tokenizer.text(id), float(scores[id])) for id in ids]

@@ -1,0 +1,61 @@
+"""A blueprint from a few choices, for seeing what each of them costs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from exploded.errors import Error
+from exploded.model import Blueprint
+from exploded.spec import Rotary, Spec
+
+MOST = {"blocks": 256, "heads": 256}
+MOST_OTHERWISE = 2**20
+
+
+@dataclass(frozen=True)
+class Design:
+    """The defaults are GPT-2 small's."""
+
+    width: int = 768
+    blocks: int = 12
+    heads: int = 12
+    kv_heads: int | None = None  # As many as `heads`, if left out.
+    units: int | None = None  # Four times the width, if left out.
+    vocabulary: int = 50257
+    context: int = 1024
+    norm: Literal["layer", "rms"] = "layer"
+    positions: Literal["learned", "rotary"] = "learned"
+    gated: bool = False
+    bias: bool = True
+    tied: bool = True
+
+    def blueprint(self) -> Blueprint:
+        for name, size in vars(self).items():
+            if type(size) is int and not 1 <= size <= (most := MOST.get(name, MOST_OTHERWISE)):
+                raise Error(f"{name} is {size:,}. It must be from 1 to {most:,}.")
+        kv_heads, rotary = self.kv_heads or self.heads, self.positions == "rotary"
+        if self.width % self.heads:
+            raise Error(f"A width of {self.width:,} does not split evenly over {self.heads} heads.")
+        if self.heads % kv_heads:
+            raise Error(f"{self.heads} heads cannot share {kv_heads} key/value heads evenly.")
+        if rotary and self.width // self.heads % 2:
+            raise Error("Rotary positions turn pairs of channels, so a head's width must be even.")
+        spec = Spec(
+            width=self.width,
+            blocks=self.blocks,
+            heads=self.heads,
+            kv_heads=kv_heads,
+            head_width=self.width // self.heads,
+            units=self.units or 4 * self.width,
+            vocabulary=self.vocabulary,
+            context=self.context,
+            norm=self.norm,
+            eps=1e-5,
+            positions=self.positions,
+            rotary=Rotary(10000.0) if rotary else None,
+            activation="silu" if self.gated else "gelu_tanh",
+            gated=self.gated,
+            attention_bias=self.bias,
+            mlp_bias=self.bias,
+            tied=self.tied,
+        )
+        return Blueprint("Your own", spec)

@@ -1,0 +1,135 @@
+"""A change to a slice of an intermediate, which everything downstream then sees."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from exploded.errors import Error
+from exploded.graph import SEQUENCE_AXES, Graph
+from exploded.indexing import Item, locate, one_per_axis
+
+if TYPE_CHECKING:
+    from exploded.run import Run
+
+Index = Item | tuple[Item, ...]
+Kind = Literal["zero", "scale", "set", "add", "patch"]
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """Edits apply in order. A masked cell stays masked, and a pattern is not renormalised."""
+
+    kind: Kind
+    name: str
+    index: tuple[Item, ...]
+    value: NDArray[np.float32] = field(repr=False)  # Broadcast over the slice, as in NumPy.
+
+    @classmethod
+    def zero(cls, name: str, index: Index = ()) -> Edit:
+        return cls._of("zero", name, index, 0)
+
+    @classmethod
+    def scale(cls, name: str, index: Index, by: ArrayLike) -> Edit:
+        return cls._of("scale", name, index, by)
+
+    @classmethod
+    def set(cls, name: str, index: Index, value: ArrayLike) -> Edit:
+        return cls._of("set", name, index, value)
+
+    @classmethod
+    def add(cls, name: str, index: Index, value: ArrayLike) -> Edit:
+        return cls._of("add", name, index, value)
+
+    @classmethod
+    def patch(cls, name: str, index: Index, source: Run) -> Edit:
+        """Put in what the same index reads from another run."""
+        if not hasattr(source, "reader"):
+            raise Error("A patch comes from a run. Make one with model.run(prompt).")
+        return cls._of("patch", name, index, source[name, *_items(index)])
+
+    @classmethod
+    def steer(cls, name: str, index: Index, toward: Run, away: Run, by: float = 1) -> Edit:
+        """Add `by` times the difference between two runs' last tokens. For a token-first part."""
+        if toward.part(name).axes[0] != "token":
+            raise Error(f"{name} has no vector for each token. Steer the stream instead.")
+        last = (-1, *one_per_axis(name, toward.part(name).axes, _items(index))[1:])
+        return cls.add(name, index, by * (toward[name, *last] - away[name, *last]))
+
+    @classmethod
+    def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
+        try:
+            with np.errstate(over="ignore"):
+                values = np.array(value).astype(np.float32, casting="same_kind")
+        except (TypeError, ValueError):
+            raise Error(f"The value of an edit to {name} must be a number or an array.") from None
+        values.flags.writeable = False
+        return cls(kind, name, _items(index), values)
+
+    @cached_property
+    def digest(self) -> str:
+        what = repr((self.kind, self.name, self.index, self.value.shape))
+        return sha256(what.encode() + self.value.tobytes()).hexdigest()
+
+    def fixed(self, graph: Graph, tokens: int) -> Edit:
+        """The same edit, checked, and written so that it means the same on a longer prompt.
+
+        A position counted from the end stays where it now is. A slice that runs to the end takes
+        in later tokens too, unless the value has a row for each token.
+        """
+        part = graph.part(self.name)
+        shape = graph.shape(part.name, tokens)
+        box, finish = locate(part.name, part.axes, shape, self.index)
+        kept = [axis for axis, last in zip(part.axes, finish, strict=True) if last != 0]
+        lengths = [len(range(graph.sizes.get(axis, tokens))[box[axis]]) for axis in kept]
+        value = self._aligned(lengths)[tuple(last for last in finish if last != 0)]
+        index: list[Item] = []
+        for axis, item in zip(
+            part.axes, one_per_axis(part.name, part.axes, self.index), strict=True
+        ):
+            if not isinstance(item, slice):
+                index.append(box[axis].start)
+            elif self._grows(axis, item, value.shape[kept.index(axis)]):
+                start = item.indices(tokens)[0] if (item.start or 0) < 0 else int(item.start or 0)
+                index.append(slice(start, item.stop and int(item.stop), int(item.step or 1)))
+            else:
+                index.append(box[axis])
+        return Edit(self.kind, part.name, tuple(index), np.asarray(value))
+
+    def _grows(self, axis: str, item: slice, value_length: int) -> bool:
+        forwards = (item.step or 1) > 0 and (item.stop or 0) >= 0
+        return axis in SEQUENCE_AXES and forwards and value_length == 1 and self.kind != "patch"
+
+    def _aligned(self, lengths: list[int]) -> NDArray[np.float32]:
+        """The value, with an axis for each of the slice's."""
+        shape = (1,) * (len(lengths) - self.value.ndim) + self.value.shape
+        spreads = () if self.kind == "patch" else (1,)
+        if len(shape) > len(lengths) or any(
+            own not in (length, *spreads) for own, length in zip(shape, lengths, strict=True)
+        ):
+            advice = (
+                "Patch between prompts of the same length, or pick positions that both have."
+                if self.kind == "patch"
+                else "Give a number, or an array that broadcasts to it."
+            )
+            raise Error(
+                f"That slice of {self.name} has shape {tuple(lengths)}, and what is put in it has "
+                f"{self.value.shape}. {advice}"
+            )
+        return self.value.reshape(shape)
+
+
+def without_positions(graph: Graph) -> list[Edit]:
+    """The edits that leave every token with no position: no row added, or no turn."""
+    if "pos_embed" in graph.parts:
+        return [Edit.zero("pos_embed")]
+    return [Edit.set("rotary.cos", (), 1), Edit.zero("rotary.sin")]
+
+
+def _items(index: Index) -> tuple[Item, ...]:
+    return index if isinstance(index, tuple) else (index,)

@@ -1,0 +1,39 @@
+"""A model's weights, for a user to read."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.devices import Device
+from exploded.errors import UnknownName, nearest
+from exploded.graph import Array
+
+
+class UnknownWeight(UnknownName, KeyError):
+    __str__ = Exception.__str__  # A KeyError would put its message in quotes.
+
+
+class Weights(Mapping[str, NDArray[np.float32]]):
+    """Read-only NumPy arrays, named after the part that each makes, with output axes first."""
+
+    def __init__(self, arrays: Mapping[str, Array], device: Device) -> None:
+        self._arrays, self._device = arrays, device
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self.read(name, ())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def read(self, name: str, index: tuple[slice, ...]) -> NDArray[np.float32]:
+        """From a GPU, only this slice is copied."""
+        if name not in self._arrays:
+            raise UnknownWeight(f"This model has no weight {name!r}.{nearest(str(name), self)}")
+        with self._device.computing():
+            values = self._device.to_host(self._arrays[name][index]).view()
+        values.flags.writeable = False
+        return values
