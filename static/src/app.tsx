@@ -1,3 +1,4 @@
+import { Sheets } from "./compare/sheets.tsx";
 import { Bar } from "./panels/bar.tsx";
 import { BlueprintOffer } from "./panels/blueprint_offer.tsx";
 import { Chips } from "./panels/chips.tsx";
@@ -21,7 +22,7 @@ export function App() {
       {shown &&
         (shown.run
           ? <Chips shown={shown} run={shown.run} />
-          : <BlueprintOffer id={shown.model.id} />)}
+          : <BlueprintOffer described={shown.model} />)}
       <Rail />
       <Notices />
       <main class="centre">
@@ -30,6 +31,7 @@ export function App() {
       </main>
       <Bar />
       {shown && <Inspector shown={shown} />}
+      <Sheets />
     </div>
   );
 }

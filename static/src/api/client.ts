@@ -1,10 +1,21 @@
 /** Every request that the page makes. */
 
+import { cached } from "./cache.ts";
 import { readEvents } from "./events.ts";
+import { accepted, json, posting, send } from "./http.ts";
 import { parseNpy, type Tensor } from "./npy.ts";
+import {
+  address,
+  type Answer,
+  type ModelRoute,
+  type Options,
+  type RunRoute,
+  type ServerRoute,
+} from "./routes.ts";
 import type {
   BlockEvent,
   Candidate,
+  Generation,
   Health,
   ModelDescription,
   Models,
@@ -12,6 +23,8 @@ import type {
   Problem,
   Recipe,
   RunSummary,
+  StopEvent,
+  TokenEvent,
 } from "./types.ts";
 
 export type { Tensor };
@@ -25,44 +38,19 @@ export interface Slice {
   fit?: readonly number[];
 }
 
-const CACHE_BYTES = 48 * 2 ** 20;
-const cache = new Map<string, ArrayBuffer>();
-let cachedBytes = 0;
-
-async function send(path: string, init: RequestInit = {}): Promise<Response> {
-  try {
-    return await fetch(path, init);
-  } catch (cause) {
-    throw new Error("The server does not answer. Is exploded still running?", { cause });
-  }
-}
-
-async function accepted(response: Response): Promise<Response> {
-  if (response.ok) return response;
-  throw new Error(
-    response.status < 500
-      ? (await response.json()).detail
-      : `The server failed (${response.status}). Its terminal says why.`,
-  );
-}
-
-async function json<T>(path: string, init?: RequestInit): Promise<T> {
-  return (await accepted(await send(path, init))).json();
-}
-
-function posting(recipe: Recipe, accept: string, signal?: AbortSignal): RequestInit {
-  const headers = { "Content-Type": "application/json", Accept: accept };
-  return { method: "POST", headers, body: JSON.stringify(recipe), signal };
-}
-
 export const fetchHealth = (signal?: AbortSignal) => json<Health>("/api/health", { signal });
 
 export const fetchModels = (signal?: AbortSignal) => json<Models>("/api/models", { signal });
 
 const modelPath = (id: string) => `/api/models/${encodeURIComponent(id)}`;
 
-export const fetchModel = (id: string, signal?: AbortSignal) =>
-  json<ModelDescription>(modelPath(id), { signal });
+/** A design's id is `design?width=…&blocks=…`. */
+export const isDesign = (id: string) => /^design(\?|$)/.test(id);
+
+export async function fetchModel(id: string, signal?: AbortSignal): Promise<ModelDescription> {
+  const path = isDesign(id) ? `/api/${id}` : modelPath(id);
+  return { ...await json<ModelDescription>(path, { signal }), id };
+}
 
 export const startDownload = (id: string) =>
   json<ModelSummary>(`${modelPath(id)}/download`, { method: "POST" });
@@ -70,57 +58,92 @@ export const startDownload = (id: string) =>
 export const cancelDownload = (id: string) =>
   json<ModelSummary>(`${modelPath(id)}/download`, { method: "DELETE" });
 
+async function* stream(path: string, body: object, signal?: AbortSignal) {
+  const response = await accepted(await send(path, posting(body, "text/event-stream", signal)));
+  for await (const message of readEvents(response.body!)) {
+    if (message.event === "error") throw new Error((message.data as Problem).detail);
+    yield message;
+  }
+  throw new Error("The server stopped before the run was finished.");
+}
+
+/** A server that has restarted needs a run's recipe again. */
+const recipes = new WeakMap<RunSummary, Recipe>();
+
 export async function streamRun(
   recipe: Recipe,
   onBlock: (event: BlockEvent) => void,
   signal?: AbortSignal,
 ): Promise<RunSummary> {
-  const response = await send("/api/runs", posting(recipe, "text/event-stream", signal));
-  for await (const { event, data } of readEvents((await accepted(response)).body!)) {
+  let run!: RunSummary;
+  for await (const { event, data } of stream("/api/runs", recipe, signal)) {
     if (event === "block") onBlock(data as BlockEvent);
-    if (event === "run") return data as RunSummary;
-    if (event === "error") throw new Error((data as Problem).detail);
+    if (event !== "run") continue;
+    recipes.set(run = data as RunSummary, recipe);
+    break;
   }
-  throw new Error("The server stopped before the run was finished.");
+  return run;
 }
 
-function recipeOf(run: RunSummary): Recipe {
-  return { model: run.model, ids: run.tokens.map((token) => token.id) };
-}
-
-function runPath(run: RunSummary, path: string, query: object): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  const search = given.map(([key, value]) => `${key}=${value}`).join("&");
-  return `/api/runs/${run.id}/${path}${search && "?"}${search}`;
-}
-
-/** A run never changes, so what it answered is kept: the least recently used goes first. */
-async function readRun(run: RunSummary, path: string, signal?: AbortSignal): Promise<ArrayBuffer> {
-  let body = cache.get(path);
-  if (!body) {
-    let response = await send(path, { signal });
-    if (response.status === 404) {
-      await json("/api/runs", posting(recipeOf(run), "application/json", signal));
-      response = await send(path, { signal });
-    }
-    body = await (await accepted(response)).arrayBuffer();
+/** Samples one token. There is none once the context is full. */
+export async function generateToken(generation: Generation, signal?: AbortSignal) {
+  const answer: Partial<{ token: TokenEvent } & StopEvent> = {};
+  const body = { ...generation, max_tokens: 1 };
+  for await (const { event, data } of stream("/api/generate", body, signal)) {
+    if (event === "token") answer.token = data as TokenEvent;
+    if (event !== "stop") continue;
+    answer.reason = (data as StopEvent).reason;
+    break;
   }
-  if (!cache.delete(path)) cachedBytes += body.byteLength;
-  cache.set(path, body);
-  for (const [oldest, { byteLength }] of cache) {
-    if (cachedBytes <= CACHE_BYTES) break;
-    cache.delete(oldest);
-    cachedBytes -= byteLength;
-  }
-  return body;
+  return answer;
 }
 
-async function readRunJson<T>(run: RunSummary, path: string, signal?: AbortSignal): Promise<T> {
-  return JSON.parse(new TextDecoder().decode(await readRun(run, path, signal)));
+export function runPath(run: RunSummary, route: RunRoute, options: object): string {
+  return address(`/api/runs/${run.id}/${route}`, options);
+}
+
+function read(path: string, signal?: AbortSignal, run?: RunSummary): Promise<ArrayBuffer> {
+  return cached(path, async () => {
+    const response = await send(path, { signal });
+    if (response.status !== 404 || !run) return accepted(response);
+    await json("/api/runs", posting(recipes.get(run)!, "application/json", signal));
+    return accepted(await send(path, { signal }));
+  });
+}
+
+const parseJson = (body: ArrayBuffer) => JSON.parse(new TextDecoder().decode(body));
+
+/** `askRun(run, "lens/rank", { token, position })` */
+export function askRun<Route extends RunRoute>(
+  run: RunSummary,
+  route: Route,
+  options: Options<`/api/runs/{id}/${Route}`>,
+  signal?: AbortSignal,
+): Promise<Answer<`/api/runs/{id}/${Route}`>> {
+  return read(runPath(run, route, options), signal, run).then(parseJson);
+}
+
+/** `askModel(id, "units/{block}/{unit}", { block, unit })` */
+export function askModel<Route extends ModelRoute>(
+  id: string,
+  route: Route,
+  options: Options<`/api/models/{id}/${Route}`>,
+  signal?: AbortSignal,
+): Promise<Answer<`/api/models/{id}/${Route}`>> {
+  return read(address(`${modelPath(id)}/${route}`, options), signal).then(parseJson);
+}
+
+/** `askServer("activations/{name}", { name })` */
+export function askServer<Route extends ServerRoute>(
+  route: Route,
+  options: Options<`/api/${Route}`>,
+  signal?: AbortSignal,
+): Promise<Answer<`/api/${Route}`>> {
+  return read(address(`/api/${route}`, options), signal).then(parseJson);
 }
 
 export function tensorPath(run: RunSummary, name: string, slice: Slice, format?: "npy"): string {
-  return runPath(run, `tensors/${name}`, { ...slice, format });
+  return runPath(run, "tensors/{name}", { name, ...slice, format });
 }
 
 export async function fetchTensorFile(
@@ -129,16 +152,37 @@ export async function fetchTensorFile(
   slice: Slice,
   format?: "npy",
 ): Promise<Blob> {
-  return new Blob([await readRun(run, tensorPath(run, name, slice, format))]);
+  return new Blob([await read(tensorPath(run, name, slice, format), undefined, run)]);
 }
 
-export async function fetchTensor(
+export function fetchTensor(
   run: RunSummary,
   name: string,
   slice: Slice = {},
   signal?: AbortSignal,
 ): Promise<Tensor> {
-  return parseNpy(await readRun(run, tensorPath(run, name, slice, "npy"), signal));
+  return read(tensorPath(run, name, slice, "npy"), signal, run).then(parseNpy);
+}
+
+/** Heads × keys: the length of what a head would write if it looked at that token alone. */
+export function fetchCarried(
+  run: RunSummary,
+  block: number,
+  slice: Slice = {},
+  signal?: AbortSignal,
+): Promise<Tensor> {
+  const path = runPath(run, "carried/{block}", { block, ...slice, format: "npy" });
+  return read(path, signal, run).then(parseNpy);
+}
+
+export function fetchWeight(
+  id: string,
+  name: string,
+  slice: Slice = {},
+  signal?: AbortSignal,
+): Promise<Tensor> {
+  const path = address(`${modelPath(id)}/weights/{name}`, { name, ...slice, format: "npy" });
+  return read(path, signal).then(parseNpy);
 }
 
 /** The likeliest tokens after `position`, from the whole vocabulary. */
@@ -149,7 +193,7 @@ export function fetchTop(
   temperature: number,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  return readRunJson(run, runPath(run, "top", { position, count, temperature }), signal);
+  return askRun(run, "top", { position, count, temperature }, signal);
 }
 
 /** The likeliest token after `position`, were the model to stop at each block. */
@@ -158,6 +202,5 @@ export async function fetchLens(
   position: number,
   signal?: AbortSignal,
 ): Promise<Candidate[]> {
-  const path = runPath(run, "lens", { position, count: 1 });
-  return (await readRunJson<Candidate[][]>(run, path, signal)).map(([best]) => best);
+  return (await askRun(run, "lens", { position, count: 1 }, signal)).map(([best]) => best);
 }

@@ -2,11 +2,12 @@
 
 import type { components } from "./schema.d.ts";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 
 export type BlockEvent = Schemas["BlockEvent"];
 export type Candidate = Schemas["Candidate"];
 export type Counts = Schemas["Counts"];
+export type Generation = Schemas["Generation"];
 export type Health = Schemas["Health"];
 export type ModelDescription = Schemas["ModelDescription"];
 export type Models = Schemas["Models"];
@@ -16,4 +17,6 @@ export type Problem = Schemas["Problem"];
 export type Recipe = Schemas["Recipe"];
 export type RunSummary = Schemas["RunSummary"];
 export type Spec = Schemas["Spec"];
+export type StopEvent = Schemas["StopEvent"];
 export type Token = Schemas["Token"];
+export type TokenEvent = Schemas["TokenEvent"];

@@ -3,7 +3,7 @@ import type { ModelDescription } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Slider } from "../controls/slider.tsx";
 import { resource } from "../state/resource.ts";
-import { explode, resetView } from "../state/selection.ts";
+import { explode, flat, resetView } from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
 import { formatBytes, formatCount, formatFlops, formatPercent } from "../text/numbers.ts";
 
@@ -60,6 +60,9 @@ export function Bar() {
       <p class="entry">
         <Icon name="up" /> Input enters at block 0
       </p>
+      <button type="button" class="button small" onClick={() => (flat.value = !flat.value)}>
+        {flat.value ? "3D" : "Flat"}
+      </button>
       <Slider label="Explode" value={explode} max={1} />
       <button type="button" class="button small reset" title="Reset view" onClick={resetView}>
         <Icon name="reset" /> <span>Reset view</span>

@@ -1,3 +1,4 @@
+import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { runModel } from "../state/actions.ts";
 import { summaryOf } from "../state/catalogue.ts";
@@ -22,6 +23,7 @@ function RunButton(
 }
 
 function Advice({ model }: { model: ModelSummary }) {
+  if (isDesign(model.id)) return <p>A design of your own has no weights.</p>;
   if (model.state === "unpublished") return <p>Its weights were never published.</p>;
   if (!model.gated) return <p>Its weights are not on this machine.</p>;
   return (
@@ -35,8 +37,9 @@ function Advice({ model }: { model: ModelSummary }) {
 }
 
 /** Stands in for the tokens of a model that has no weights here. */
-export function BlueprintOffer({ id }: { id: string }) {
-  const model = summaryOf(id)!;
+export function BlueprintOffer({ described }: { described: ModelSummary }) {
+  const { id } = described;
+  const model = summaryOf(id) ?? described;
   const relative = summaryOf(model.relative === id ? null : model.relative) ??
     summaryOf(FALLBACK_MODEL)!;
   return (

@@ -1,5 +1,6 @@
 import { Icon } from "../controls/icon.tsx";
 import { appendLikeliest } from "../state/actions.ts";
+import { sheet } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { switchTheme, theme } from "../state/theme.ts";
 import { ModelSwitch } from "./model_switch.tsx";
@@ -50,6 +51,12 @@ export function Header() {
       </div>
       <div class="header-actions">
         <NextTokenButton />
+        <button type="button" class="quiet" onClick={() => (sheet.value = "compare")}>
+          Compare
+        </button>
+        <button type="button" class="quiet" onClick={() => (sheet.value = "design")}>
+          Build your own
+        </button>
         <a class="quiet" href="/docs" target="_blank">REST API</a>
         <ThemeSwitch />
       </div>

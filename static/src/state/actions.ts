@@ -63,6 +63,16 @@ export function appendLikeliest(): void {
   });
 }
 
+/** Put this token after the followed one, in place of whatever came after. */
+export function force(id: number): void {
+  const { run, position } = shown.value!;
+  batch(() => {
+    selection.model.value = run!.model;
+    selection.ids.value = [...run!.tokens.slice(0, position + 1).map((token) => token.id), id];
+    selection.position.value = null;
+  });
+}
+
 /** Move to a neighbouring block or token. Steps add up even before the screen has caught up. */
 export function step(axis: "block" | "position", by: number): void {
   if (!shown.value) return;

@@ -2,11 +2,9 @@
 
 import { effect } from "@preact/signals";
 import { catalogue } from "./catalogue.ts";
-import { readLink, writeLink } from "./link.ts";
+import { isContinuous, readLink, writeLink } from "./linked.ts";
 import { modelId } from "./run.ts";
 
-/** Typed or dragged: a stream of changes to one of these makes one history entry. */
-const CONTINUOUS = ["prompt", "explode", "view", "temperature"];
 /** Browsers limit how often history may be written. */
 const SETTLE_MS = 150;
 
@@ -23,9 +21,14 @@ export function keepSelectionInAddress(): void {
     gesture = undefined;
   }
 
+  function gestureOf(link: URLSearchParams) {
+    return [...link.keys(), ...written.keys()]
+      .find((name) => isContinuous(name) && link.get(name) !== written.get(name));
+  }
+
   function write(link: URLSearchParams) {
     if (String(link) === String(written)) return;
-    const changed = CONTINUOUS.find((name) => link.get(name) !== written.get(name));
+    const changed = gestureOf(link);
     // Another server may have another default, so a link names its model.
     const unnamed = !link.has("model") && modelId.value === catalogue.value?.default;
     const address = new URLSearchParams(unnamed ? [["model", modelId.value!], ...link] : link);
@@ -38,7 +41,6 @@ export function keepSelectionInAddress(): void {
   effect(() => {
     const link = writeLink();
     clearTimeout(timer);
-    const dragging = CONTINUOUS.some((name) => link.get(name) !== written.get(name));
-    timer = setTimeout(() => write(link), dragging ? SETTLE_MS : 0);
+    timer = setTimeout(() => write(link), gestureOf(link) ? SETTLE_MS : 0);
   });
 }

@@ -29,7 +29,8 @@ export const recipe = computed((): Recipe | null => {
   const [model, ids] = [modelId.value, selection.ids.value];
   if (model === null) return null;
   if (!runnable.value) return { model };
-  return ids ? { model, ids } : { model, prompt: promptText.value };
+  const edits = selection.positions.value ? {} : { positions: false };
+  return ids ? { model, ids, ...edits } : { model, prompt: promptText.value, ...edits };
 });
 
 const progress = signal<{ recipe: Recipe; model: ModelDescription; blocks: BlockEvent[] } | null>(

@@ -1,6 +1,17 @@
 /** What the user has asked to see. Write here; read what is on screen from `shown`. */
 
 import { signal } from "@preact/signals";
+import {
+  anyText,
+  between,
+  type Codec,
+  flag,
+  linked,
+  oneOf,
+  rounded,
+  whole,
+  wholes,
+} from "./linked.ts";
 
 export interface View {
   /** Degrees from the left. */
@@ -13,26 +24,66 @@ export interface View {
 }
 
 export const HOME_VIEW: View = { turn: 22, tilt: 20, zoom: 1, x: 0, y: 0 };
+export const MAX_TEMPERATURE = 2;
 
-// In these six, `null` leaves the choice to the page.
-export const model = signal<string | null>(null);
-export const prompt = signal<string | null>(null);
-/** Set once tokens have been appended: their text might tokenise differently. */
-export const ids = signal<number[] | null>(null);
-export const block = signal<number | null>(null);
+const camera: Codec<View> = {
+  parse(text) {
+    const [turn, tilt, zoom, x, y] = text.split(",").map(parseFloat);
+    const valid = [turn, tilt, zoom, x, y].every(Number.isFinite) && zoom > 0;
+    return valid ? { turn, tilt, zoom, x, y } : undefined;
+  },
+  format: ({ turn, tilt, zoom, x, y }) => [turn, tilt, zoom, x, y].map(rounded).join(),
+  continuous: true,
+};
+
+const positive: Codec<number> = {
+  parse: (text) => whole.parse(text) || undefined,
+  continuous: true,
+};
+
+// In these, `null` leaves the choice to the page.
+export const model = linked<string>("model", null, { parse: (text) => text || undefined });
+export const block = linked("block", null, whole);
 /** The followed token. */
-export const position = signal<number | null>(null);
-export const head = signal<number | null>(null);
+export const position = linked("position", null, whole);
+export const head = linked("head", null, whole);
+export const prompt = linked<string>("prompt", null, { ...anyText, continuous: true });
+export const chat = linked("chat", null, flag);
+export const bos = linked("bos", null, flag);
+
+/** Set once tokens have been appended: their text might tokenise differently. */
+export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true });
+/** With `ids`: where the typed tokens start and stop, and where the written ones start. */
+export const spans = linked("spans", null, wholes);
+/** `false` takes the positions away. */
+export const positions = linked("positions", true);
 
 /** A part's name without its `blocks.N.` prefix. */
-export const part = signal("attn.pattern");
+export const part = linked("part", "attn.pattern");
 /** From 0, one closed block, to 1, fully apart. */
-export const explode = signal(1);
-export const view = signal(HOME_VIEW);
-export const firstToken = signal<"thin" | "full" | "hidden">("thin");
-export const histogram = signal<"probabilities" | "logits">("probabilities");
-export const temperature = signal(1);
-export const MAX_TEMPERATURE = 2;
+export const explode = linked("explode", 1, between(0, 1));
+export const view = linked("view", HOME_VIEW, camera);
+/** A phone opens on the flat view. */
+export const flat = linked("flat", globalThis.matchMedia?.("(width < 700px)").matches ?? false);
+export const firstToken = linked("first", "thin", oneOf("thin", "full", "hidden"));
+export const threads = linked("threads", "attention", oneOf("attention", "carried"));
+export const histogram = linked("histogram", "probabilities", oneOf("probabilities", "logits"));
+
+export const temperature = linked("temperature", 1, between(0, MAX_TEMPERATURE));
+/** `null` keeps the whole vocabulary. */
+export const topK = linked("top_k", null, positive);
+export const topP = linked("top_p", 1, between(0.01, 1));
+
+/** The id of the panel that takes the whole window. */
+export const full = linked("full", null, anyText);
+export const sheet = linked("sheet", null, oneOf("compare", "design"));
+/** The position of the token under the pointer. */
+export const hovered = signal<number | null>(null);
+
+/** The three settings, as the API names them. */
+export function sampling() {
+  return { temperature: temperature.value, top_k: topK.value ?? undefined, top_p: topP.value };
+}
 
 export function resetView(): void {
   view.value = HOME_VIEW;

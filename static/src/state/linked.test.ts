@@ -1,5 +1,5 @@
 import { deepEqual, equal } from "node:assert/strict";
-import { readLink, writeLink } from "./link.ts";
+import { readLink, writeLink } from "./linked.ts";
 import * as selection from "./selection.ts";
 
 Deno.test("a link carries any prompt exactly, the empty one included", () => {
