@@ -9,6 +9,7 @@ presets' true shapes, so nothing is downloaded.
 import gc
 import sys
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -43,17 +44,25 @@ def random_model(name: str) -> exploded.Model:
 
 
 def worst_error(model: exploded.Model) -> float:
-    """Over every intermediate of a plain pass, a replayed one, reuse and generation."""
+    """Over every intermediate of a plain pass, a replayed one, reuse, generation and edits."""
     weights = dict(model.weights)
     host = exploded.Model("", model.spec, "", NoTokenizer(), choose_device("cpu"), weights)
     ids = prompt(model, 21)
     plain, replayed = model.run(ids), model.run(ids)
     reused = [model.run(ids, reuse=model.run(ids[:10])) for _ in range(2)]
     *_, generated = model.generate(ids, max_tokens=10, seed=0)
-    expected, errors = host.run(generated.ids), []
-    for name in expected.names:
+    edits = [
+        exploded.Edit.zero("blocks.1.attn.result", np.s_[:, 2]),
+        exploded.Edit.add("blocks.2.attn.scores", np.s_[0, -1], np.arange(len(ids))),
+    ]
+    groups = {
+        host.run(generated.ids): (plain, replayed, *reused, generated),
+        host.run(ids, edits=edits): (model.run(ids, edits=edits, reuse=plain),),
+    }
+    errors = []
+    for expected, name in product(groups, plain.names):
         whole = np.nan_to_num(expected[name], neginf=0)
-        for run in (plain, replayed, *reused, generated):
+        for run in groups[expected]:
             ours = np.nan_to_num(run[name], nan=np.inf, neginf=0)
             theirs = whole[tuple(map(slice, ours.shape))]
             errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))

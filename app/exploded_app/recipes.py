@@ -1,10 +1,13 @@
 """From what a client posts to a checked job for the engine."""
 
+from typing import Any
+
 import exploded
-from exploded import Edit, Run
+from exploded import Edit, Pair, Run
+from exploded.analysis import sweeps
 from exploded.edits import without_positions
 from exploded.indexing import parse_index
-from exploded_app.schemas import EditRecipe, Prompt, Recipe
+from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
 from exploded_app.store import Job, RunStore
 
 
@@ -18,8 +21,22 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     return store.job(entry, ids, model.fix(edits, len(ids)))
 
 
-def run_of(store: RunStore, model: str, prompt: Prompt) -> Run:
-    return store.run(accept(store, Recipe(model=model, **dict(prompt))).id)
+def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
+    fields = {name: getattr(prompt, name) for name in Prompt.model_fields}
+    return store.run(accept(store, Recipe(model=model, **fields, **settings)).id)
+
+
+def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
+    made = []
+    for pair in recipe.pairs:
+        run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)
+        source = None
+        if pair.source:
+            source = run_of(store, recipe.model, pair.source, positions=recipe.positions)
+        against = None if pair.against is None else run.model.token_id(pair.against)
+        made.append(Pair(run, source, run.model.token_id(pair.toward), against))
+    sweeps.check(recipe.kind, made)
+    return made
 
 
 def given(prompt: Prompt) -> str | list[int]:

@@ -38,6 +38,7 @@ class ModelSummary(BaseModel):
     progress: Progress | None = Field(description="While `downloading`.")
     failure: str | None = Field(description="Why it `failed`.")
     hub_id: str | None
+    chat: bool = Field(description="Whether it is best asked in its chat template.")
     gated: bool = Field(description="Its publisher asks for an accepted licence and a login.")
     download_bytes: int | None = Field(description="About how much there is to fetch.")
     relative: str | None = Field(description="The small model of the same design.")
@@ -119,6 +120,49 @@ class Generation(Recipe):
     top_k: int | None = None
     top_p: float = 1
     seed: int | None = Field(default=None, ge=0)
+
+
+class PairRecipe(Prompt):
+    source: Prompt | None = Field(default=None, description="Where patches come from.")
+    toward: int | str = Field(description="A token's id, or the text of a single token.")
+    against: int | str | None = None
+
+
+class SweepRecipe(BaseModel):
+    """Each result is the last position's logit of `toward`, less that of `against`."""
+
+    model_config = Prompt.model_config
+
+    model: str
+    kind: Literal["patch_heads", "ablate_heads", "patch_stream"]
+    pairs: list[PairRecipe] = Field(min_length=1, max_length=64)
+    positions: bool = Field(default=True, description="`false` takes them from every prompt.")
+    edits: list[EditRecipe] = Field(default=[], max_length=256, description="Not to the sources.")
+
+
+class SweepRow(BaseModel):
+    pair: int
+    block: int
+    values: list[float]
+
+
+class SweepResult(BaseModel):
+    unedited: list[float] = Field(description="For each pair, with nothing swept.")
+    source: list[float | None] = Field(description="The same in its source.")
+    results: list[list[list[float]]] = Field(description="Pairs by blocks by heads or positions.")
+    mean: list[list[float]]
+
+
+class LogitSplit(BaseModel):
+    """The others add up to `total`."""
+
+    total: float
+    embed: float
+    pos_embed: float
+    heads: list[list[float]]
+    mlps: list[float]
+    biases: float
+    edits: float = Field(description="What edits put in that no head or unit wrote.")
 
 
 class RunSummary(BaseModel):

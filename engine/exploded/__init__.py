@@ -1,6 +1,7 @@
 """Run a real transformer, and keep every intermediate."""
 
 from exploded.analysis.sampling import Candidate
+from exploded.analysis.sweeps import Pair, ablate_heads, patch_heads, patch_stream, sweep
 from exploded.counts import Counts
 from exploded.edits import Edit
 from exploded.errors import Error
@@ -19,10 +20,15 @@ __all__ = [
     "Edit",
     "Error",
     "Model",
+    "Pair",
     "Run",
     "Spec",
     "Token",
+    "ablate_heads",
     "describe",
     "download",
     "load",
+    "patch_heads",
+    "patch_stream",
+    "sweep",
 ]

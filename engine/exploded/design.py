@@ -19,6 +19,7 @@ class Design:
     blocks: int = 12
     heads: int = 12
     kv_heads: int | None = None  # As many as `heads`, if left out.
+    head_width: int | None = None  # The width over the heads, if left out.
     units: int | None = None  # Four times the width, if left out.
     vocabulary: int = 50257
     context: int = 1024
@@ -33,18 +34,19 @@ class Design:
             if type(size) is int and not 1 <= size <= (most := MOST.get(name, MOST_OTHERWISE)):
                 raise Error(f"{name} is {size:,}. It must be from 1 to {most:,}.")
         kv_heads, rotary = self.kv_heads or self.heads, self.positions == "rotary"
-        if self.width % self.heads:
+        head_width = self.head_width or self.width // self.heads
+        if self.head_width is None and self.width % self.heads:
             raise Error(f"A width of {self.width:,} does not split evenly over {self.heads} heads.")
         if self.heads % kv_heads:
             raise Error(f"{self.heads} heads cannot share {kv_heads} key/value heads evenly.")
-        if rotary and self.width // self.heads % 2:
+        if rotary and head_width % 2:
             raise Error("Rotary positions turn pairs of channels, so a head's width must be even.")
         spec = Spec(
             width=self.width,
             blocks=self.blocks,
             heads=self.heads,
             kv_heads=kv_heads,
-            head_width=self.width // self.heads,
+            head_width=head_width,
             units=self.units or 4 * self.width,
             vocabulary=self.vocabulary,
             context=self.context,

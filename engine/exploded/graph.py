@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from exploded.errors import Error, UnknownName, nearest
+from exploded.terms import Look, Point, Working
 
 if TYPE_CHECKING:
     from exploded.evaluation.reader import Reader
@@ -36,6 +37,10 @@ class Op(ABC):
 
         `out` is where the result is headed. Writing it there saves a copy, and is optional.
         """
+
+    @abstractmethod
+    def terms(self, look: Look, cell: Point) -> Working:
+        """The same arithmetic for one cell, spelled out."""
 
     @property
     @abstractmethod

@@ -139,6 +139,14 @@ class Model(Blueprint):
         pairs = enumerate(zip(ids, run.ids, strict=False))
         return next((at for at, (new, old) in pairs if new != old), min(len(ids), len(run.ids)))
 
+    def token_id(self, token: int | str) -> int:
+        """An id, checked, or the id of the one token that some text is."""
+        ids = self.encode(token, bos=False) if isinstance(token, str) else self.encode([token])
+        if len(ids) > 1:
+            pieces = ", ".join(repr(self.tokenizer.text(id)) for id in ids[:6])
+            raise Error(f"{token!r} is {len(ids)} tokens ({pieces}). Choose a single one.")
+        return ids[0]
+
     def encode(
         self, prompt: Prompt, bos: bool | None = None, chat: bool = False
     ) -> tuple[int, ...]:

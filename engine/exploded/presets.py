@@ -16,6 +16,7 @@ class Preset:
     note: str | None = None
     prompt: str = DEFAULT_PROMPT
     hub_id: str | None = None
+    chat: bool = False  # Tuned to be asked in its chat template.
     gated: bool = False
     download_megabytes: int | None = None
     config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.

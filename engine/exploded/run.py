@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded import indexing
+from exploded.analysis.attribution import Attribution
+from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.sampling import Candidate, Sampling, candidates
 from exploded.edits import Edit
 from exploded.errors import Error
@@ -80,6 +82,14 @@ class Run:
         """The likeliest tokens to follow `position`."""
         sampling = Sampling(temperature, top_k, top_p)
         return candidates(self["logits", position], self.model.tokenizer, count, sampling)
+
+    def explain(self, name: str, index: tuple[int, ...], terms: int = 8) -> Explanation:
+        """One cell of an intermediate or a weight: its largest terms, and the rest in one."""
+        return explain(self, name, index if isinstance(index, tuple) else (index,), terms)
+
+    def attribute(self, toward: int, against: int | None = None, position: int = -1) -> Attribution:
+        """One token's logit, or its lead over another, split by what wrote it."""
+        return Attribution(self, toward, against, position)
 
     def continuations(self, most: int, sampling: Sampling, seed: int | None) -> Iterator[Run]:
         """What `Model.generate` yields."""

@@ -95,6 +95,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         state, failure = "failed", download.failure
     else:
         state = "absent" if preset.hub_id else "unpublished"
+    loaded = catalogue.loaded.get(preset.id)
     smallest = next(other for other in PRESETS.values() if other.family == preset.family)
     return ModelSummary(
         id=preset.id,
@@ -107,6 +108,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         progress=progress,
         failure=failure,
         hub_id=preset.hub_id,
+        chat=preset.chat or (loaded is not None and loaded.tokenizer.chat is not None),
         gated=preset.gated,
         download_bytes=preset.download_megabytes and preset.download_megabytes * 10**6,
         relative=smallest.id if smallest.hub_id and smallest != preset else None,

@@ -55,9 +55,7 @@ def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
 def read_carried(run: StoredRun, block: int, wanted: Slice) -> Response:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
     sizes = heads.carried(run, block)
-    return answer(
-        reduction.Source("carried", ("head", "key"), sizes.shape, sizes.__getitem__), wanted
-    )
+    return answer(reduction.Source.of("carried", ("head", "key"), sizes), wanted)
 
 
 @router.get("/models/{id:path}/weights/{name}", **TENSOR)

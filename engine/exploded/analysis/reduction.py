@@ -24,6 +24,10 @@ class Source:
     shape: tuple[int, ...]
     read: Callable[[tuple[slice, ...]], NDArray[np.float32]]
 
+    @classmethod
+    def of(cls, name: str, axes: Axes, values: NDArray[np.floating]) -> "Source":
+        return cls(name, axes, values.shape, values.astype(np.float32).__getitem__)
+
 
 def intermediate(run: Run, name: str) -> Source:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""

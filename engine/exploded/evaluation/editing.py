@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf, lcm
 
 from exploded.devices import Device
-from exploded.edits import Edit
+from exploded.edits import Edit, Kind
 from exploded.graph import Array, Box, Graph, Part
 
 ENDLESS = 2**40
@@ -52,6 +52,16 @@ class Editor(dict[str, list[Change]]):
             queries, keys = (xp.arange(span.start, span.stop, span.step) for span in spans[-2:])
             masked = -inf if part.op.kind == "scores" else 0.0
             array[...] = xp.where(keys <= queries[:, None], array, masked)
+
+    def at(self, name: str, cell: tuple[int, ...]) -> list[tuple[Kind, float]]:
+        """What is done to one cell, in order."""
+        done = []
+        for change in self.get(name, []):
+            if all(at in span for at, span in zip(cell, change.spans, strict=True)):
+                places = zip(cell, change.spans, change.value.shape, strict=True)
+                index = tuple(span.index(at) if length > 1 else 0 for at, span, length in places)
+                done.append((change.edit.kind, float(self.device.to_host(change.value[index]))))
+        return done
 
     def first_row(self, name: str, other: "Editor") -> int:
         """The first token at which the two edit this part differently."""

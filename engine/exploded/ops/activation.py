@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
 from exploded.spec import Activation
+from exploded.terms import Look, Point, Working
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Activate(Op):
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         return read.formula(FUNCTIONS[self.function])(read(self.x, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.x, cell),)], f"{self.function}(total)")
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -35,6 +39,9 @@ class Multiply(Op):
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         return read.xp.multiply(read(self.gate, at), read(self.x, at), out=out)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.gate, cell), look(self.x, cell))])
 
     @property
     def operands(self) -> tuple[str, ...]:

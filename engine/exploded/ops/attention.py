@@ -1,11 +1,15 @@
 """Causal attention: softmax(Q Kᵀ × scale + mask) V."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 from types import ModuleType
 
+import numpy as np
+
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Axes, Box, Op
+from exploded.terms import Cell, Look, Point, Working, number
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,19 @@ class Scores(Op):
         products = products.reshape(*queries.shape[:2], -1)  # H,T,S
         query_at = read("positions", at)[:, None]
         key_at = read("positions", {"token": at["key"]})
+        if "branches" in read.given:  # A token sees its own branch, and the trunk, which is 0.
+            branch = read("branches", {"token": at["key"]})
+            own = read.xp.where(branch == 0, True, branch == read("branches", at)[:, None])
+            key_at = read.xp.where(own, key_at, read.sizes["position"])
         return read.formula(scale_and_mask, self.scale)(products, query_at, key_at)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        if cell["key"] > cell["token"]:
+            return Working([(number("mask", -inf),)])
+        key = look(
+            self.keys, {"token": cell["key"], "kv_head": shared_head(look.sizes, cell["head"])}
+        )
+        return Working([(look(self.queries, cell), key, number("scale", self.scale))])
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -56,6 +72,11 @@ class Softmax(Op):
         weights /= weights.sum(axis=-1, keepdims=True)
         return weights[..., wanted]
 
+    def terms(self, look: Look, cell: Point) -> Working:
+        row = look(self.x, {**cell, self.axis: slice(None)}).values
+        rivals = number("minus the log of the row's sum of exp", -np.logaddexp.reduce(row))
+        return Working([(look(self.x, cell),), (rivals,)], "exp(total)")
+
     @property
     def operands(self) -> tuple[str, ...]:
         return (self.x,)
@@ -76,6 +97,11 @@ class Mix(Op):
         z = read.device.matmul(by_group(pattern, len(values)), values)
         return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
 
+    def terms(self, look: Look, cell: Point) -> Working:
+        seen = slice(0, cell["token"] + 1)
+        at: Cell = {**cell, "token": seen, "kv_head": shared_head(look.sizes, cell["head"])}
+        return Working([(look(self.pattern, {**cell, "key": seen}), look(self.values, at))])
+
     @property
     def operands(self) -> tuple[str, ...]:
         return self.pattern, self.values
@@ -89,13 +115,18 @@ class Mix(Op):
         return self.values
 
 
+def shared_head(sizes: Mapping[str, int], head: int) -> int:
+    """The key/value head that a query head reads."""
+    return head // (sizes["head"] // sizes["kv_head"])
+
+
 def shared_heads(read: Reader, name: str, heads: slice, at: Box) -> Array:
-    """The key/value heads of these query heads, in order: head h reads `h // group`."""
+    """The key/value heads of these query heads: one for each, or all of them for all."""
     x = read(name, at).swapaxes(0, 1)  # K,S,d
     every = range(read.sizes["head"])
     if every[heads] == every:
         return x
-    return read.xp.stack([x[head * len(x) // len(every)] for head in every[heads]])
+    return read.xp.stack([x[shared_head(read.sizes, head)] for head in every[heads]])
 
 
 def by_group(x: Array, groups: int) -> Array:

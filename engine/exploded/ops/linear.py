@@ -5,6 +5,7 @@ from math import prod
 
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Axes, Box, Op
+from exploded.terms import Look, Point, Working, alone
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Linear(Op):
         if self.bias is not None:
             out += read(self.bias, at)
         return out
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        products = look(self.x, cell), look(self.weight, cell)
+        return Working([products, alone(look, self.bias, cell)])
 
     @property
     def operands(self) -> tuple[str | None, ...]:
@@ -55,6 +60,9 @@ class HeadWrite(Op):
         read.device.matmul(z, weight, out.swapaxes(0, 1))
         return out
 
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.z, cell), look(self.weight, cell))])
+
     @property
     def operands(self) -> tuple[str, ...]:
         return self.z, self.weight
@@ -71,6 +79,9 @@ class SumHeads(Op):
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         total = read(self.writes, at).sum(axis=1)
         return total if self.bias is None else total + read(self.bias, at)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.writes, cell),), alone(look, self.bias, cell)])
 
     @property
     def operands(self) -> tuple[str | None, ...]:

@@ -5,6 +5,7 @@ from types import ModuleType
 
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
+from exploded.terms import Look, Point, Working, alone, number
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,13 @@ class Divisor(Op):
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.centred)  # T,D
         return read.formula(root_mean_square, x.shape[-1], self.eps)(x)[:, None]
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        x = look(self.x, cell)
+        width = number("width", x.values.size).divisor()
+        centre = number("mean", x.values.mean()), number("minus the mean", -x.values.mean())
+        eps = number("eps", self.eps)
+        return Working([(x, x, width), centre if self.centred else None, (eps,)], "sqrt(total)")
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -37,6 +45,11 @@ class Normalize(Op):
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.centred)[:, at["channel"]]
         return read.xp.divide(x, read(self.divisor, at), out=out)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        divisor = look(self.divisor, {**cell, "one": 0}).divisor()
+        centre = number("minus the mean", -look(self.x, {"token": cell["token"]}).values.mean())
+        return Working([(look(self.x, cell), divisor), (centre, divisor) if self.centred else None])
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -57,6 +70,10 @@ class Gain(Op):
         if self.bias is None:
             return x * gain
         return read.formula(multiply_add)(x, gain, read(self.bias, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        gained = look(self.x, cell), look(self.gain, cell)
+        return Working([gained, alone(look, self.bias, cell)])
 
     @property
     def operands(self) -> tuple[str | None, ...]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
 from exploded.spec import Rotary
+from exploded.terms import Look, Point, Working, number
 
 
 def rotary_speeds(rotary: Rotary, head_width: int) -> NDArray[np.float32]:
@@ -39,6 +40,10 @@ class Turn(Op):
         angles = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, at)
         return getattr(read.xp, self.wave)(angles, out=out)
 
+    def terms(self, look: Look, cell: Point) -> Working:
+        speed = number("radians per position", float(look(self.speeds, cell).values))
+        return Working([(number("position", cell["token"]), speed)], f"{self.wave}(total)")
+
     @property
     def operands(self) -> tuple[str, ...]:
         return "positions", self.speeds
@@ -58,6 +63,13 @@ class Rotate(Op):
         half = x.shape[-1] // 2
         quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
         return read.formula(turn)(x, cos, quarter_turn, sin)[..., at["head_channel"]]
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        channel, half = cell["head_channel"], look.sizes["head_channel"] // 2
+        partner = look(self.x, {**cell, "head_channel": (channel + half) % (2 * half)})
+        sign = number("sign", -1 if channel < half else 1)
+        cos, sin = look("rotary.cos", cell), look("rotary.sin", cell)
+        return Working([(look(self.x, cell), cos), (partner, sin, sign)])
 
     @property
     def operands(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
+from exploded.terms import Look, Point, Working
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class Embed(Op):
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         return read(self.table, at)[read(self.rows, at)]
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        row = int(look(self.rows, cell).values)
+        return Working([(look(self.table, {**cell, "vocabulary": row, "position": row}),)])
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -31,6 +36,9 @@ class Add(Op):
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         return read.xp.add(read(self.stream, at), read(self.write, at), out=out)
 
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.stream, cell),), (look(self.write, cell),)])
+
     @property
     def operands(self) -> tuple[str, ...]:
         return self.stream, self.write
@@ -45,6 +53,9 @@ class Same(Op):
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         return read(self.source, at)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.source, cell),)])
 
     @property
     def operands(self) -> tuple[str, ...]:

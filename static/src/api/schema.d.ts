@@ -312,6 +312,109 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/explain/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Explanation
+     * @description The arithmetic of one cell of an intermediate, or a weight.
+     */
+    get: operations["read_explanation"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/attribution": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Attribution
+     * @description A logit, split by what wrote it: the direct effect, with the final divisor held fixed.
+     */
+    get: operations["read_attribution"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/attribution/{block}/sources": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Sources
+     * @description Heads by keys: each head's share of the logit, split by the token that it came from.
+     */
+    get: operations["read_sources"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/attribution/{block}/units": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Units
+     * @description An MLP's share of the logit, split by unit.
+     */
+    get: operations["read_units"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/sweeps": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Make Sweep
+     * @description Patch or ablate every head, or patch the stream at every block and position.
+     *
+     *     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
+     *     `sweep` event has the same answer. Closing the connection cancels it.
+     */
+    post: operations["make_sweep"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/health": {
     parameters: {
       query?: never;
@@ -531,6 +634,42 @@ export interface components {
        */
       length?: number | null;
     };
+    /**
+     * Explanation
+     * @description The terms add up to `total`, and `formula` makes that the value. A weight has one term.
+     */
+    Explanation: {
+      /** Name */
+      name: string;
+      /** Index */
+      index: number[];
+      /** Axes */
+      axes: string[];
+      /** Value */
+      value: number;
+      /** Formula */
+      formula: string;
+      /** Total */
+      total: number;
+      /** Terms */
+      terms: components["schemas"]["Term"][];
+      /** Edited */
+      edited: boolean;
+    };
+    /**
+     * Factor
+     * @description A cell of a part or a weight. With no index, it is a number that `name` describes.
+     */
+    Factor: {
+      /** Name */
+      name: string;
+      /** Index */
+      index: number[] | null;
+      /** Value */
+      value: number;
+      /** Divides */
+      divides: boolean;
+    };
     /** Generation */
     Generation: {
       /** Prompt */
@@ -637,6 +776,29 @@ export interface components {
       probabilities: number[];
     };
     JsonValue: unknown;
+    /**
+     * LogitSplit
+     * @description The others add up to `total`.
+     */
+    LogitSplit: {
+      /** Total */
+      total: number;
+      /** Embed */
+      embed: number;
+      /** Pos Embed */
+      pos_embed: number;
+      /** Heads */
+      heads: number[][];
+      /** Mlps */
+      mlps: number[];
+      /** Biases */
+      biases: number;
+      /**
+       * Edits
+       * @description What edits put in that no head or unit wrote.
+       */
+      edits: number;
+    };
     /** ModelDescription */
     ModelDescription: {
       /** Id */
@@ -672,6 +834,11 @@ export interface components {
       failure: string | null;
       /** Hub Id */
       hub_id: string | null;
+      /**
+       * Chat
+       * @description Whether it is best asked in its chat template.
+       */
+      chat: boolean;
       /**
        * Gated
        * @description Its publisher asks for an accepted licence and a login.
@@ -728,6 +895,11 @@ export interface components {
       /** Hub Id */
       hub_id: string | null;
       /**
+       * Chat
+       * @description Whether it is best asked in its chat template.
+       */
+      chat: boolean;
+      /**
        * Gated
        * @description Its publisher asks for an accepted licence and a login.
        */
@@ -752,6 +924,33 @@ export interface components {
       default: string;
       /** Models */
       models: components["schemas"]["ModelSummary"][];
+    };
+    /** PairRecipe */
+    PairRecipe: {
+      /** Prompt */
+      prompt?: string | null;
+      /** Ids */
+      ids?: number[] | null;
+      /**
+       * Bos
+       * @description Start with the BOS token or not. By default, as the tokenizer does.
+       */
+      bos?: boolean | null;
+      /**
+       * Chat
+       * @description Wrap the text in the model's chat template.
+       * @default false
+       */
+      chat?: boolean;
+      /** @description Where patches come from. */
+      source?: components["schemas"]["Prompt"] | null;
+      /**
+       * Toward
+       * @description A token's id, or the text of a single token.
+       */
+      toward: number | string;
+      /** Against */
+      against?: number | string | null;
     };
     /** PartDescription */
     PartDescription: {
@@ -1033,6 +1232,62 @@ export interface components {
        */
       reason: "end" | "context" | "max_tokens";
     };
+    /**
+     * SweepRecipe
+     * @description Each result is the last position's logit of `toward`, less that of `against`.
+     */
+    SweepRecipe: {
+      /** Model */
+      model: string;
+      /**
+       * Kind
+       * @enum {string}
+       */
+      kind: "patch_heads" | "ablate_heads" | "patch_stream";
+      /** Pairs */
+      pairs: components["schemas"]["PairRecipe"][];
+      /**
+       * Positions
+       * @description `false` takes them from every prompt.
+       * @default true
+       */
+      positions?: boolean;
+      /**
+       * Edits
+       * @description Not to the sources.
+       * @default []
+       */
+      edits?: components["schemas"]["EditRecipe"][];
+    };
+    /** SweepResult */
+    SweepResult: {
+      /**
+       * Unedited
+       * @description For each pair, with nothing swept.
+       */
+      unedited: number[];
+      /**
+       * Source
+       * @description The same in its source.
+       */
+      source: (number | null)[];
+      /**
+       * Results
+       * @description Pairs by blocks by heads or positions.
+       */
+      results: number[][][];
+      /** Mean */
+      mean: number[][];
+    };
+    /** SweepRow */
+    SweepRow: {
+      /** Pair */
+      pair: number;
+      /** Block */
+      block: number;
+      /** Values */
+      values: number[];
+    };
     /** Tensor */
     Tensor: {
       /** Name */
@@ -1043,6 +1298,23 @@ export interface components {
       axes: string[];
       /** @description Nested lists. Non-finite values are `null`. */
       values: components["schemas"]["JsonValue"];
+    };
+    /**
+     * Term
+     * @description The product of its factors. One with none is the sum of the `count` smaller terms.
+     */
+    Term: {
+      /** Value */
+      value: number;
+      /** Factors */
+      factors: components["schemas"]["Factor"][];
+      /** Sources */
+      sources: [
+        string,
+        number[],
+      ][];
+      /** Count */
+      count: number;
     };
     /**
      * Token
@@ -1663,6 +1935,219 @@ export interface operations {
       };
     };
   };
+  read_explanation: {
+    parameters: {
+      query: {
+        /** @description An integer for each axis: `4,1234`. */
+        index: string;
+        /** @description The rest are summed in one. */
+        terms?: number;
+      };
+      header?: never;
+      path: {
+        name: string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Explanation"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_attribution: {
+    parameters: {
+      query: {
+        /** @description A token's id. */
+        toward: number;
+        /** @description Less this token's logit. */
+        against?: number | null;
+        position?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["LogitSplit"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_sources: {
+    parameters: {
+      query: {
+        /** @description A token's id. */
+        toward: number;
+        /** @description Less this token's logit. */
+        against?: number | null;
+        position?: number;
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        block: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_units: {
+    parameters: {
+      query: {
+        /** @description A token's id. */
+        toward: number;
+        /** @description Less this token's logit. */
+        against?: number | null;
+        position?: number;
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        block: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  make_sweep: {
+    parameters: {
+      query?: never;
+      header?: {
+        accept?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SweepRecipe"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SweepResult"];
+          "text/event-stream": string;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `row` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SweepRow"];
+        };
+      };
+    };
+  };
   health: {
     parameters: {
       query?: never;
@@ -1821,6 +2306,7 @@ export interface operations {
         blocks?: number;
         heads?: number;
         kv_heads?: number | null;
+        head_width?: number | null;
         units?: number | null;
         vocabulary?: number;
         context?: number;

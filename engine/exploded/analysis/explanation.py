@@ -1,0 +1,141 @@
+"""One cell's arithmetic, with its real operands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from exploded.errors import Error
+from exploded.graph import Part
+from exploded.indexing import Item, locate
+from exploded.terms import Cell, Operand, Product, Working, number
+
+if TYPE_CHECKING:
+    from exploded.run import Run
+
+Place = tuple[str, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A cell of a part or a weight. With no index, it is a number that `name` describes."""
+
+    name: str
+    index: tuple[int, ...] | None
+    value: float
+    divides: bool
+
+
+@dataclass(frozen=True)
+class Term:
+    """The product of its factors. One with none is the sum of the `count` smaller terms."""
+
+    value: float
+    factors: tuple[Factor, ...]
+    sources: tuple[Place, ...]  # The factors that are cells, as (name, index).
+    count: int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The terms add up to `total`, and `formula` makes that the value. A weight has one term."""
+
+    name: str
+    index: tuple[int, ...]
+    axes: tuple[str, ...]
+    value: float
+    formula: str  # `total`, or such as `sqrt(total)`.
+    total: float
+    terms: tuple[Term, ...]
+    edited: bool
+
+
+def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanation:
+    graph = run.model.graph
+    is_weight = isinstance(name, str) and name in graph.weights
+    name = name if is_weight else run.part(name).name
+    axes = graph.axes[name]
+    box, finish = locate(name, axes, graph.shape(name, len(run.ids)), index)
+    if any(isinstance(last, slice) for last in finish):
+        raise Error(f"A cell of {name} needs an integer for each of: {', '.join(axes)}.")
+    if most < 1:
+        raise Error(f"Ask for 1 or more terms, not {most}.")
+    cell = {axis: int(box[axis].start) for axis in axes}
+    value = float(_Look(run)(name, cell).values)
+    with np.errstate(all="ignore"):
+        if is_weight:
+            working, edited = Working([(number("learned in training", value),)]), False
+        else:
+            working, edited = _working(run, run.part(name), cell)
+        terms = [term for product in working.products for term in _terms(product, most)]
+    total = sum(term.value for term in terms)
+    return Explanation(
+        name, tuple(cell.values()), axes, value, working.formula, total, tuple(terms), edited
+    )
+
+
+def _working(run: Run, part: Part, cell: dict[str, int]) -> tuple[Working, bool]:
+    """The op's working, as the edits to this cell leave it, and whether there are any."""
+    read = run.reader
+    working = read.op(part).terms(_Look(run), cell)
+    # An activation is shown together with the sum that feeds it.
+    if part.op.kind == "activation":
+        inner, edited = _working(run, run.part(str(part.op.operands[0])), cell)
+        working = working if edited else Working(inner.products, working.formula)
+    masked = cell.get("key", 0) > cell["token"]
+    changes = [] if masked else read.editor.at(part.name, tuple(cell.values()))
+    if changes and working.formula != "total":
+        with read.device.computing():
+            box = {axis: slice(at, at + 1, 1) for axis, at in cell.items()}
+            before = read.device.to_host(read.op(part)(read, box, None)).item()
+        working = Working([(number("before the edit", before),)])
+    for kind, amount in changes:
+        products, edit = working.products, number(f"edit: {kind}", amount)
+        if kind == "scale":
+            working = Working([product and (*product, edit) for product in products])
+        else:
+            working = Working([*(products if kind == "add" else ()), (edit,)])
+    return working, bool(changes)
+
+
+class _Look:
+    def __init__(self, run: Run) -> None:
+        self.read, self.sizes = run.reader, run.model.graph.sizes
+
+    def __call__(self, name: str, cell: Cell) -> Operand:
+        graph = self.read.graph
+        index = {axis: cell.get(axis, slice(None)) for axis in graph.axes[name]}
+        box = {a: at if isinstance(at, slice) else slice(at, at + 1) for a, at in index.items()}
+        dropped = tuple(slice(None) if isinstance(at, slice) else 0 for at in index.values())
+        values = np.asarray(self.read.fetch(name, box)[dropped], np.float64)
+        return Operand(name, values, tuple(index.values()))
+
+
+def _terms(product: Product, most: int) -> list[Term]:
+    """The largest terms of a product, and the rest in one."""
+    if product is None:
+        return []
+    values = np.ones(())
+    for operand in product:
+        values = values / operand.values if operand.divides else values * operand.values
+    order = np.argsort(-np.abs(values), axis=None, kind="stable")
+    shown = order if len(order) <= most + 1 else order[:most]
+    terms = []
+    for flat in shown:
+        at = tuple(int(n) for n in np.unravel_index(flat, values.shape))
+        factors = tuple(_factor(operand, at) for operand in product)
+        cells = dict.fromkeys((each.name, each.index) for each in factors if each.index)
+        terms.append(Term(float(values[at]), factors, tuple(cells), 1))
+    if rest := len(order) - len(shown):
+        terms.append(Term(float(values.ravel()[order[most:]].sum()), (), (), rest))
+    return terms
+
+
+def _factor(operand: Operand, at: tuple[int, ...]) -> Factor:
+    """Summed axes start at 0, so a term's place in the sum is its index on them."""
+    summed = iter(at)
+    index = [next(summed) if isinstance(item, slice) else item for item in operand.index or ()]
+    value = float(operand.values[at if operand.values.ndim else ()])
+    return Factor(operand.name, tuple(index) or None, value, operand.divides)

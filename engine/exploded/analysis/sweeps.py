@@ -1,0 +1,175 @@
+"""The same edit at every head, or at every block and position, and what each does to a logit.
+
+The variants of one block run as a single sequence: the tokens that they all share, and then each
+variant's own, as a branch that sees no other. What lies upstream is taken from the run.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis.attribution import logit_gap, signed
+from exploded.edits import Edit
+from exploded.errors import Error
+from exploded.evaluation.editing import Editor
+from exploded.evaluation.reader import Reader
+from exploded.evaluation.record import Segment
+from exploded.run import Run
+
+Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
+Progress = Callable[[int, int], None]  # Blocks done, and in all. It can raise to cancel.
+
+BATCH_ROWS = 384
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Measures the last position's `logits[toward] - logits[against]` in `run`."""
+
+    run: Run
+    source: Run | None  # Where patches come from.
+    toward: int
+    against: int | None = None
+
+    @property
+    def unedited(self) -> float:
+        return logit_gap(self.run, self.toward, self.against)
+
+    @property
+    def in_source(self) -> float | None:
+        return None if self.source is None else logit_gap(self.source, self.toward, self.against)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    results: NDArray[np.float32]  # Pairs by blocks by heads, or by positions.
+
+    @classmethod
+    def of(cls, rows: Sequence[NDArray[np.float32]], pairs: int) -> "Sweep":
+        return cls(np.array(rows).reshape(pairs, len(rows) // pairs, -1))
+
+    @property
+    def mean(self) -> NDArray[np.float32]:
+        return np.asarray(self.results.mean(axis=0))
+
+
+def patch_heads(
+    run: Run, source: Run, toward: int, against: int | None = None
+) -> NDArray[np.float32]:
+    """Blocks by heads, with each head's `z` in turn taken from `source`."""
+    return sweep("patch_heads", [Pair(run, source, toward, against)]).mean
+
+
+def ablate_heads(run: Run, toward: int, against: int | None = None) -> NDArray[np.float32]:
+    """Blocks by heads, with each head's `z` in turn set to zero."""
+    return sweep("ablate_heads", [Pair(run, None, toward, against)]).mean
+
+
+def patch_stream(
+    run: Run, source: Run, toward: int, against: int | None = None
+) -> NDArray[np.float32]:
+    """Blocks by positions, with each token's `resid_pre` in turn taken from `source`."""
+    return sweep("patch_stream", [Pair(run, source, toward, against)]).mean
+
+
+def sweep(kind: Kind, pairs: Sequence[Pair], progress: Progress | None = None) -> Sweep:
+    check(kind, pairs)
+    blocks, rows = pairs[0].run.model.spec.blocks, []
+    for pair in pairs:
+        for row in sweep_blocks(kind, pair):
+            rows.append(row)
+            if progress:
+                progress(len(rows), blocks * len(pairs))
+    return Sweep.of(rows, len(pairs))
+
+
+def check(kind: Kind, pairs: Sequence[Pair]) -> None:
+    if kind not in ("patch_heads", "ablate_heads", "patch_stream") or not pairs:
+        raise Error("A sweep is patch_heads, ablate_heads or patch_stream, over one or more pairs.")
+    for number, pair in enumerate(pairs):
+        which = f"In pair {number}, the" if len(pairs) > 1 else "The"
+        runs = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
+        if not all(isinstance(run, Run) and run.model is pairs[0].run.model for run in runs):
+            raise Error(f"{which} run and the source must both be given, as runs of one model.")
+        if pair.source and kind != "ablate_heads" and len(pair.source.ids) != len(pair.run.ids):
+            raise Error(
+                f"{which} prompt has {len(pair.run.ids)} tokens and the source has "
+                f"{len(pair.source.ids)}. Patching needs prompts of the same length."
+            )
+        if kind == "patch_stream" and len(pair.run.ids) != len(pairs[0].run.ids):
+            raise Error("A mean over positions needs every pair to have the same length.")
+        signed(pair.run, pair.toward, pair.against)
+
+
+def sweep_blocks(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
+    """Each block's row of results, for a pair that has been checked."""
+    run, spec, tokens = pair.run, pair.run.model.spec, len(pair.run.ids)
+    source = None if kind == "ablate_heads" else pair.source
+    # Patching a token that the two runs share changes nothing.
+    shared = 0
+    if source and not run.edits and not source.edits:
+        shared = min(run.model.shared_tokens(run.ids, source), tokens - 1)
+    variants = range(shared, tokens) if kind == "patch_stream" else range(spec.heads)
+
+    def edit(block: int, variant: int, rows: range) -> Edit:
+        if source and kind == "patch_stream":
+            name = f"blocks.{block}.resid_pre"
+            return Edit.set(name, rows[variant - shared], source[name, variant])
+        name, index = f"blocks.{block}.attn.z", (slice(rows.start, rows.stop), variant)
+        return Edit.set(name, index, source[name, shared:, variant] if source else 0)
+
+    # The run's own edits name its own rows, and so fit only a sequence with one branch.
+    batch = 1 if run.edits else max(1, BATCH_ROWS // (tokens - shared))
+    branches = Branches(pair, shared, min(batch, len(variants)))
+    for block in range(spec.blocks):
+        row = np.full(variants.stop, pair.unedited, np.float32)
+        for first in range(0, len(variants), batch):
+            some = variants[first : first + batch]
+            edits = [edit(block, variant, branches.rows(n)) for n, variant in enumerate(some)]
+            row[some.start : some.stop] = branches.measure(block, edits)
+        yield row
+
+
+class Branches:
+    """A run's first `shared` tokens, and up to `most` copies of the rest."""
+
+    def __init__(self, pair: Pair, shared: int, most: int) -> None:
+        self.pair, self.shared, self.own = pair, shared, len(pair.run.ids) - shared
+        record = pair.run.reader.record
+        with record.device.computing():
+            self.trunk = record.prefix(shared)
+            self.segment = Segment.empty(record.layout, most * self.own, record.device)
+
+    def rows(self, branch: int) -> range:
+        return range(self.shared + branch * self.own, self.shared + (branch + 1) * self.own)
+
+    def measure(self, block: int, edits: Sequence[Edit]) -> NDArray[np.float32]:
+        """Run a branch for each edit, from `block` on."""
+        run, count = self.pair.run, len(edits)
+        model, forward, xp = run.model, run.model.forward, run.model.device.xp
+        positions = np.r_[: self.shared, np.tile(np.arange(self.shared, len(run.ids)), count)]
+        branch = np.repeat(np.arange(count + 1), [self.shared, *[self.own] * count])
+        fixed = [*run.edits, *model.fix(edits, len(positions))]
+        with model.device.computing():
+            inputs = {
+                "positions": positions,
+                "branches": branch,
+                "ids": np.take(run.ids, positions),
+            }
+            given = {name: xp.asarray(array) for name, array in inputs.items()}
+            if block:
+                upstream = model.graph.streams[block - 1]
+                given[upstream] = run.reader(upstream, {})[given["positions"]]
+            record = self.trunk.extended(self.segment, count * self.own)
+            read = Reader(forward.weights, given, record, Editor(model.graph, model.device, fixed))
+            for parts in [forward.opening, *forward.steps[block:]]:
+                forward.step(read, parts)
+            lasts = slice(len(run.ids) - 1, None, self.own)
+            logits = [
+                sign * read.fetch("logits", {"token": lasts, "vocabulary": slice(id, id + 1)})
+                for id, sign in signed(run, self.pair.toward, self.pair.against)
+            ]
+        return np.asarray(sum(logits)).ravel()

@@ -1,0 +1,187 @@
+"""Edits, what they recompute, and sweeps of them."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import basic_indices
+
+import exploded
+from exploded import Edit, Pair
+from exploded.analysis import sweeps
+from exploded.edits import without_positions
+from exploded.evaluation.editing import overlap
+from exploded.evaluation.reader import Reader
+
+IDS, OTHER = [3, 1, 4, 1, 5, 9], [3, 1, 7, 1, 8, 9]
+
+
+def close(actual, expected, name=""):
+    np.testing.assert_allclose(actual, expected, rtol=2e-4, atol=2e-4, err_msg=name)
+
+
+def indices(run, name):
+    return basic_indices(run.shape(name)).map(lambda i: i if isinstance(i, tuple) else (i,))
+
+
+@settings(max_examples=4)
+@given(data=st.data())
+def test_an_edit_does_to_any_slice_what_numpy_would(small, data):
+    plain, other = small.run(IDS), small.run(OTHER)
+    for name in (name for name in plain.names if not name.startswith("blocks.0.ln")):
+        first, second, read = (data.draw(indices(plain, name)) for _ in range(3))
+        expected = plain[name].copy()
+        expected[first] *= 2
+        expected[second] = other[name][second]
+        expected[first] += 1
+        if "key" in plain.part(name).axes:
+            expected = np.where(np.tri(len(IDS), dtype=bool), expected, plain[name])
+        edits = [
+            Edit.scale(name, first, 2),
+            Edit.patch(name, second, other),
+            Edit.add(name, first, 1),
+        ]
+        close(small.run(IDS, edits=edits, reuse=plain)[name, *read], expected[read], name)
+
+
+@settings(max_examples=15)
+@given(data=st.data())
+def test_reuse_equals_a_fresh_run_with_edits_added_or_taken_away(small, data):
+    plain = small.run(IDS)
+    names = data.draw(st.lists(st.sampled_from(plain.names), min_size=3, max_size=3))
+    edits = [Edit.scale(name, data.draw(indices(plain, name)), 1.5) for name in names]
+    edits = small.run(IDS, edits=edits).edits
+    earlier = small.run(IDS, edits=edits[:2])
+    for ids, now in (IDS, edits), ([*IDS, 2], edits[1:]), (IDS, ()), (OTHER, edits[:2]):
+        run, fresh = small.run(ids, edits=now, reuse=earlier), small.run(ids, edits=now)
+        for name in fresh.names:
+            close(run[name], fresh[name], name)
+
+
+def test_only_what_lies_downstream_is_computed(load, monkeypatch):
+    model, computed, compute = load("tiny", "cpu"), {}, Reader.compute
+    plain = model.run("abcabc")
+
+    def spy(read, part, at, out):
+        computed[part.name] = len(out)
+        compute(read, part, at, out)
+
+    monkeypatch.setattr(Reader, "compute", spy)
+    model.run("abcabc", edits=[Edit.zero("blocks.1.mlp.post", (4, 0))], reuse=plain)
+    assert computed == {"blocks.1.mlp_out": 2, "blocks.1.resid_post": 2}
+
+
+def test_a_head_is_switched_off_alike_at_its_pattern_its_mix_or_its_write(small):
+    edits = [
+        Edit.zero("blocks.0.attn.pattern", 1),
+        Edit.zero("blocks.0.attn.z", np.s_[:, 1]),
+        Edit.zero("blocks.0.attn.result", np.s_[:, 1]),
+    ]
+    first, *others = (small.run(IDS, edits=[edit])["logits"] for edit in edits)
+    assert not np.allclose(first, small.run(IDS)["logits"], atol=1e-3)
+    for logits in others:
+        close(logits, first)
+
+
+def test_cutting_tinys_induction_thread_takes_its_answer_away(load):
+    run = load("tiny").run("abcdab", edits=[Edit.zero("blocks.1.attn.pattern", (0, -1, 2))])
+    assert run.top(1)[0].probability < 0.01
+
+
+def test_edits_hold_during_generation_and_a_negative_position_stays_put(small):
+    edits = [Edit.zero("blocks.0.attn.z", np.s_[:, 1]), Edit.set("blocks.0.mlp_out", -1, 7)]
+    *_, run = small.generate(IDS, max_tokens=3, seed=0, edits=edits)
+    assert not run["blocks.0.attn.z", :, 1].any()
+    assert list(np.flatnonzero(run["blocks.0.mlp_out", :, 0] == 7)) == [len(IDS) - 1]
+
+
+def test_steering_adds_the_difference_of_two_last_tokens(small):
+    name, toward, away = "blocks.0.resid_post", small.run([1, 2]), small.run([4, 5, 6])
+    run = small.run(IDS, edits=[Edit.steer(name, (), toward, away, by=2)])
+    close(run[name], small.run(IDS)[name] + 2 * (toward[name, -1] - away[name, -1]))
+
+
+@pytest.mark.real_models
+@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m"])
+def test_without_positions_only_the_first_block_loses_the_order(load, name):
+    model, prompts = load(name), ["The dog bites the man.", "The man bites the dog."]
+
+    def differs(part, edits):
+        a, b = (model.run(prompt, edits=edits)[part, -1] for prompt in prompts)
+        return np.linalg.norm(a - b) > 1e-5 * np.linalg.norm(a)
+
+    assert differs("blocks.0.resid_post", [])
+    assert not differs("blocks.0.resid_post", without_positions(model.graph))
+    assert differs("blocks.1.resid_post", without_positions(model.graph))
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        (lambda m: [Edit.zero("embedd")], "Did you mean 'embed'"),
+        (lambda m: [Edit.zero("embed", 3)], "from 0 to 2"),
+        (lambda m: [Edit.add("embed", 0, [1, 2])], r"shape \(90,\).*\(2,\)"),
+        (lambda m: [Edit.set("embed", 0, "1")], "a number or an array"),
+        (lambda m: [Edit.set("embed", 0, None)], "a number or an array"),
+        (lambda m: [Edit.patch("embed", (), m.run("a"))], "same length"),
+        (lambda m: [Edit.patch("embed", (), "abc")], "comes from a run"),
+        (lambda m: Edit.zero("embed"), "a list of edits"),
+    ],
+)
+def test_a_bad_edit_is_explained(load, edits, cause):
+    with pytest.raises(exploded.Error, match=cause):
+        load("tiny").run("abc", edits=edits(load("tiny")))
+
+
+RANGES = st.builds(range, st.integers(0, 20), st.integers(0, 60), st.integers(1, 7))
+
+
+@given(RANGES, RANGES)
+def test_the_overlap_of_two_ranges(a, b):
+    assert list(overlap(a, b)) == sorted(set(a) & set(b))
+
+
+@pytest.mark.parametrize("batch_rows", [384, 9])
+@pytest.mark.parametrize("own", [[], [Edit.scale("blocks.1.attn.pattern", (0, 4, 1), 3)]])
+def test_a_sweep_equals_its_edits_one_by_one(small, own, batch_rows, monkeypatch):
+    monkeypatch.setattr(sweeps, "BATCH_ROWS", batch_rows)
+    run, source = small.run(IDS, edits=own), small.run(OTHER)
+
+    def each(count, edit):
+        edits = [[edit(f"blocks.{b}", n) for n in range(count)] for b in range(small.spec.blocks)]
+        logits = [[small.run(IDS, edits=[*own, e])["logits", -1] for e in row] for row in edits]
+        return np.array(logits)[..., 2] - np.array(logits)[..., 5]
+
+    heads = small.spec.heads
+    patched = each(heads, lambda b, h: Edit.patch(f"{b}.attn.z", np.s_[:, h], source))
+    close(exploded.patch_heads(run, source=source, toward=2, against=5), patched)
+    ablated = each(heads, lambda b, h: Edit.zero(f"{b}.attn.z", np.s_[:, h]))
+    close(exploded.ablate_heads(run, 2, 5), ablated)
+    stream = each(len(IDS), lambda b, t: Edit.patch(f"{b}.resid_pre", t, source))
+    close(exploded.patch_stream(run, source, 2, 5), stream)
+
+
+def test_a_sweep_of_pairs_gives_each_result_and_their_mean(small):
+    runs, seen = [(small.run(IDS[:n]), small.run(OTHER[:n])) for n in (4, 6)], []
+    pairs = [Pair(run, source, 2, 5) for run, source in runs]
+    sweep = exploded.sweep("patch_heads", pairs, lambda *progress: seen.append(progress))
+    alone = [exploded.patch_heads(run, source, 2, 5) for run, source in runs]
+    close(sweep.results, alone)
+    close(sweep.mean, (alone[0] + alone[1]) / 2)
+    assert seen == [(1, 4), (2, 4), (3, 4), (4, 4)]
+
+
+def test_a_pair_of_unequal_length_is_explained(small):
+    with pytest.raises(exploded.Error, match="has 6 tokens and the source has 2"):
+        exploded.patch_heads(small.run(IDS), small.run([1, 2]), 2, 5)
+
+
+@pytest.mark.real_models
+def test_head_8_10_matters_most_for_the_indirect_object(load):
+    model = load("gpt2")
+    clean = model.run("When Mary and John went to the store, John gave a drink to")
+    spoilt = model.run("When Mary and John went to the store, Mary gave a drink to")
+    assert clean.attribute(" Mary", " John").total == pytest.approx(2.006, abs=1e-3)
+    assert spoilt.attribute(" Mary", " John").total == pytest.approx(-1.789, abs=1e-3)
+    patched = exploded.patch_heads(spoilt, source=clean, toward=" Mary", against=" John")
+    assert patched.max() == patched[8, 10] == pytest.approx(-0.630, abs=1e-3)
