@@ -1,0 +1,60 @@
+/** Models side by side, over the whole window. */
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { sheet } from "../state/selection.ts";
+import { CloseButton, closeSheet } from "./close.tsx";
+import { CountsTable } from "./counts_table.tsx";
+import { Differences } from "./differences.tsx";
+import { ModelSelect } from "./model_select.tsx";
+import { addToComparison, behind, columns, compared, MOST, tab } from "./state.ts";
+import { Toggle } from "./toggle.tsx";
+
+export function CompareSheet() {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current!;
+    element.showModal();
+    element.focus();
+    // Closing it gives the focus back.
+    return () => element.close();
+  }, []);
+  const Body = tab.value === "design" ? Differences : CountsTable;
+  return (
+    <dialog
+      ref={dialog}
+      class="compare-sheet"
+      aria-labelledby="compare-title"
+      tabIndex={-1}
+      onCancel={closeSheet}
+      // The page behind would take the arrow keys.
+      onKeyDown={(event) => event.stopPropagation()}
+    >
+      <header>
+        <h2 id="compare-title">Compare</h2>
+        <Toggle<typeof tab.value>
+          label="What to compare"
+          options={[["design", "Design"], ["counts", "Counts"]]}
+          value={tab.value}
+          onPick={(picked) => (tab.value = picked)}
+        />
+        <div class="more">
+          {compared.value.length < MOST && (
+            <ModelSelect
+              label="Add a model"
+              other="Add a model"
+              taken={compared.value}
+              onPick={addToComparison}
+            />
+          )}
+          <button type="button" class="button" onClick={() => (sheet.value = "design")}>
+            Build your own
+          </button>
+        </div>
+        <CloseButton />
+      </header>
+      <div class="compare-body" data-behind={behind.value}>
+        {columns.value && <Body columns={columns.value} />}
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,160 @@
+/** "Build your own": a design's choices, beside the blueprint that they make. */
+
+import { useEffect, useRef } from "preact/hooks";
+import { fetchModel, isDesign } from "../api/client.ts";
+import type { Counts, ModelDescription, Spec } from "../api/types.ts";
+import { summaryOf } from "../state/catalogue.ts";
+import { resource } from "../state/resource.ts";
+import { stale } from "../state/shown.ts";
+import { formatBytes, formatCount, formatFlops } from "../text/numbers.ts";
+import { NORMS } from "./anatomy.ts";
+import { CloseButton, closeSheet } from "./close.tsx";
+import { choices, choose, discardDraft, origin, refusal, startFrom } from "./draft.ts";
+import { ModelSelect } from "./model_select.tsx";
+import { type Size, SIZES } from "./sizes.ts";
+import { addToComparison } from "./state.ts";
+import { Toggle } from "./toggle.tsx";
+
+const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
+  ["positions", "Positions", [["learned", "Learned"], ["rotary", "Rotary"]]],
+  ["norm", "Norm", Object.entries(NORMS)],
+  ["gated", "MLP", [["false", "Plain"], ["true", "Gated"]]],
+  ["bias", "Biases", [["true", "With"], ["false", "Without"]]],
+  ["tied", "Unembedding", [["true", "Tied"], ["false", "Its own"]]],
+];
+
+const TOTALS: [Exclude<keyof Counts, "number_type">, string, (total: number) => string][] = [
+  ["parameters", "Parameters", formatCount],
+  ["block_parameters", "One block", formatCount],
+  ["weight_bytes", "Weights", formatBytes],
+  ["kv_cache_bytes_per_token", "KV / token", formatBytes],
+  ["flops_per_token", "Work / token", formatFlops],
+];
+
+const preset = resource((abort) =>
+  summaryOf(origin.value) ? fetchModel(origin.value!, abort) : null
+);
+
+function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string }) {
+  const { key, title, follows } = size;
+  const value = Number(text || spec[key]);
+  // The preset's own value stays a stop, so that the slider can go back to it.
+  const own = key === "vocabulary" || key === "units" ? preset.value?.spec[key] : undefined;
+  const stops = [...new Set([...size.stops(spec), own ?? value, value])].sort((a, b) => a - b);
+  const stop = stops.indexOf(value);
+  const slide = (to: number) => choose(key, follows?.value(spec) === to ? "" : String(to));
+  return (
+    <div class="field slider">
+      <label for={`design-${key}`}>{title}</label>
+      <input
+        type="range"
+        aria-label={`${title} slider`}
+        aria-valuetext={formatCount(value)}
+        max={stops.length - 1}
+        value={stop}
+        style={{ "--share": stop / (stops.length - 1 || 1) }}
+        onInput={({ currentTarget }) => slide(stops[currentTarget.valueAsNumber])}
+      />
+      <input
+        id={`design-${key}`}
+        type="text"
+        inputMode="numeric"
+        autocomplete="off"
+        maxLength={9}
+        value={text}
+        placeholder={String(spec[key])}
+        title={follows && `Left empty: ${follows.words}`}
+        onInput={({ currentTarget }) => choose(key, currentTarget.value.replace(/\D/g, ""))}
+      />
+    </div>
+  );
+}
+
+function Totals({ model }: { model: ModelDescription }) {
+  const models = isDesign(model.id) && preset.value ? [preset.value, model] : [model];
+  return (
+    <table class="totals" data-behind={stale.value}>
+      <thead>
+        <tr>
+          <th scope="col">As {model.counts.number_type}</th>
+          {models.map(({ id, name }) => <th key={id} scope="col">{name}</th>)}
+        </tr>
+      </thead>
+      <tbody>
+        {TOTALS.map(([key, title, format]) => (
+          <tr key={key} data-count={key}>
+            <th scope="row">{title}</th>
+            {models.map(({ id, counts }) => <td key={id}>{format(counts[key])}</td>)}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function DesignSheet({ model }: { model: ModelDescription }) {
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement;
+    panel.current!.focus();
+    return () => {
+      discardDraft();
+      opener.focus();
+    };
+  }, []);
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    closeSheet();
+  }
+  const entered = choices.value!;
+  return (
+    <aside
+      ref={panel}
+      class="design-sheet"
+      aria-labelledby="design-title"
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
+      <header>
+        <h2 id="design-title">Build your own</h2>
+        <CloseButton />
+      </header>
+      <div class="fields">
+        <div class="field">
+          <span>Start from</span>
+          <ModelSelect
+            label="Start from"
+            other="Pick a preset"
+            value={isDesign(model.id) ? "" : model.id}
+            onPick={startFrom}
+          />
+        </div>
+        {SIZES.map((size) => (
+          <SizeField key={size.key} size={size} spec={model.spec} text={entered[size.key]} />
+        ))}
+        {SWITCHES.map(([key, title, options]) => (
+          <div key={key} class="field">
+            <span>{title}</span>
+            <Toggle
+              label={title}
+              options={options}
+              value={entered[key]}
+              onPick={(value) => choose(key, value)}
+            />
+          </div>
+        ))}
+        <p class="key">A grey size follows the others until you set it.</p>
+      </div>
+      <footer>
+        <p class="refusal" role="alert">
+          {refusal.value && `${refusal.value} The last design that worked is shown.`}
+        </p>
+        <Totals model={model} />
+        <button type="button" class="button primary" onClick={() => addToComparison(model.id)}>
+          Add to the comparison
+        </button>
+      </footer>
+    </aside>
+  );
+}

@@ -1,0 +1,88 @@
+/** The drawings side by side, and beside them what differs and what that buys. */
+
+import type { ModelDescription } from "../api/types.ts";
+import { ColumnHeading } from "./column_heading.tsx";
+import { BlockDrawing } from "./drawing.tsx";
+import { type Column, topic as chosenTopic } from "./state.ts";
+import { type Finding, findingsOf } from "./topics.ts";
+
+function Entry(
+  { finding, models, open }: { finding: Finding; models: ModelDescription[]; open: boolean },
+) {
+  const { topic, choices, mark } = finding;
+  const names = [...new Set(choices.map(({ name }) => name))];
+  return (
+    <li data-topic={topic.id} data-differs={mark > 0}>
+      <h3>
+        <button type="button" aria-expanded={open} onClick={() => (chosenTopic.value = topic.id)}>
+          <span class="mark">{mark || "="}</span>
+          {topic.title}
+          <span class="choices">{names.join(" / ")}</span>
+        </button>
+      </h3>
+      {open && (
+        <div class="finding">
+          <p>{topic.explanation}</p>
+          <dl>
+            {choices.map(({ name, figures }, index) => (
+              <div key={index}>
+                <dt>
+                  {models[index].name} <b>{name}</b>
+                </dt>
+                <dd>{figures}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
+      )}
+    </li>
+  );
+}
+
+export function Differences({ columns }: { columns: Column[] }) {
+  const models = columns.flatMap(({ model }) => model ?? []);
+  const findings = findingsOf(models);
+  const differing = findings.filter(({ mark }) => mark);
+  const open = chosenTopic.value ?? (differing[0] ?? findings[0]).topic.id;
+  return (
+    <div class="differences">
+      <div class="drawings">
+        {columns.map((column, index) => (
+          <figure key={index} data-id={column.id}>
+            <figcaption>
+              <ColumnHeading column={column} index={index} />
+            </figcaption>
+            {column.model && (
+              <BlockDrawing
+                model={column.model}
+                findings={findings}
+                open={open}
+                onOpen={(id) => (chosenTopic.value = id)}
+              />
+            )}
+          </figure>
+        ))}
+      </div>
+      <div class="findings">
+        <p class="verdict">
+          {differing.length > 0
+            ? `They differ in ${differing.length} of ${findings.length} choices.`
+            : "They make the same choices. Counts has their sizes."}
+        </p>
+        <ol>
+          {models.length > 0 && findings.map((finding) => (
+            <Entry
+              key={finding.topic.id}
+              finding={finding}
+              models={models}
+              open={finding.topic.id === open}
+            />
+          ))}
+        </ol>
+        <p class="key">
+          Read from the bottom up. A figure is a part's output width or its heads, and +b is a bias.
+        </p>
+      </div>
+    </div>
+  );
+}

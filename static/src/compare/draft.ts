@@ -1,0 +1,75 @@
+/** The design being edited. Only one that the server accepts becomes the selected model. */
+
+import { batch, computed, signal } from "@preact/signals";
+import { isDesign } from "../api/client.ts";
+import type { Spec } from "../api/types.ts";
+import { showModel } from "../state/actions.ts";
+import { anyText, linked } from "../state/linked.ts";
+import { modelId } from "../state/run.ts";
+import { shown } from "../state/shown.ts";
+import { SIZES } from "./sizes.ts";
+import { describe } from "./state.ts";
+
+/** The query of GET /api/design. An empty field is left out. */
+export type Choices = Record<string, string>;
+
+function choicesOf(spec: Spec): Choices {
+  const sizes = SIZES.map((
+    { key, follows },
+  ) => [key, follows?.value(spec) === spec[key] ? "" : String(spec[key])]);
+  return {
+    ...Object.fromEntries(sizes),
+    positions: spec.positions,
+    norm: spec.norm,
+    gated: String(spec.gated),
+    bias: String(spec.attention_bias || spec.mlp_bias),
+    tied: String(spec.tied),
+  };
+}
+
+const startedFrom = linked("from", null, anyText);
+
+/** The preset that the design started from. */
+export const origin = computed(() =>
+  isDesign(modelId.value ?? "") ? startedFrom.value : modelId.value
+);
+
+/** What has been entered, which holds for as long as the model `over` is selected. */
+const entered = signal<{ over: string; choices: Choices; refusal?: string } | null>(null);
+const draft = computed(() => entered.value?.over === modelId.value ? entered.value : null);
+
+export const choices = computed(() =>
+  draft.value?.choices ?? (shown.value && choicesOf(shown.value.model.spec))
+);
+export const refusal = computed(() => draft.value?.refusal);
+
+let asking = new AbortController();
+
+export function startFrom(id: string): void {
+  discardDraft();
+  showModel(id);
+}
+
+export function discardDraft(): void {
+  asking.abort();
+  entered.value = null;
+}
+
+export async function choose(key: string, value: string): Promise<void> {
+  const [over, next] = [modelId.value!, { ...choices.value, [key]: value }];
+  entered.value = { over, choices: next, refusal: refusal.value };
+  asking.abort();
+  // A size that is being typed afresh is empty for a moment.
+  if (SIZES.some(({ key, follows }) => !follows && !next[key])) return;
+
+  const { signal: abort } = asking = new AbortController();
+  const id = `design?${new URLSearchParams(Object.entries(next).filter(([, text]) => text))}`;
+  const answer = await describe(id, abort);
+  if (abort.aborted || modelId.value !== over) return;
+  batch(() => {
+    entered.value = { over: answer.model ? id : over, choices: next, refusal: answer.refusal };
+    if (!answer.model) return;
+    startedFrom.value = origin.value;
+    showModel(id);
+  });
+}

@@ -1,0 +1,72 @@
+/** The sizes that a design is given, and the values that suit each beside the others. */
+
+import type { Spec } from "../api/types.ts";
+import type { SYMBOLS } from "./formulas.ts";
+
+export interface Size {
+  key:
+    | "width"
+    | "blocks"
+    | "heads"
+    | "kv_heads"
+    | "head_width"
+    | "units"
+    | "vocabulary"
+    | "context";
+  title: string;
+  axis: keyof typeof SYMBOLS;
+  /** Where a slider may stop, such that the server accepts the design. */
+  stops(spec: Spec): number[];
+  /** What the server makes of it when it is left out. */
+  follows?: { words: string; value(spec: Spec): number };
+}
+
+const upTo = (most: number) => Array.from({ length: most }, (_, index) => index + 1);
+
+/** The powers of two in a range, and the halfway points between them. */
+function ladder(least: number, most: number): number[] {
+  return upTo(20).flatMap((power) => [2 ** power, 1.5 * 2 ** power])
+    .filter((value) => value >= least && value <= most);
+}
+
+function headCounts({ width, heads, kv_heads, head_width, rotary }: Spec): number[] {
+  const splits = (count: number) =>
+    heads * head_width !== width || width % (rotary ? 2 * count : count) === 0;
+  return upTo(128).filter((count) =>
+    splits(count) && (kv_heads === heads || count % kv_heads === 0)
+  );
+}
+
+export const SIZES: Size[] = [
+  {
+    key: "width",
+    title: "Width",
+    axis: "channel",
+    stops: ({ heads }) => ladder(8, 512).map((each) => each * heads),
+  },
+  { key: "blocks", title: "Blocks", axis: "block", stops: () => upTo(128) },
+  { key: "heads", title: "Heads", axis: "head", stops: headCounts },
+  {
+    key: "kv_heads",
+    title: "K/V heads",
+    axis: "kv_head",
+    stops: ({ heads }) => upTo(heads).filter((count) => heads % count === 0),
+    follows: { words: "as many as heads", value: ({ heads }) => heads },
+  },
+  {
+    key: "head_width",
+    title: "Head width",
+    axis: "head_channel",
+    stops: () => ladder(8, 512),
+    follows: { words: "width ÷ heads", value: ({ width, heads }) => width / heads },
+  },
+  {
+    key: "units",
+    title: "MLP units",
+    axis: "unit",
+    stops: () => ladder(32, 131_072),
+    follows: { words: "4 × width", value: ({ width }) => 4 * width },
+  },
+  { key: "vocabulary", title: "Vocabulary", axis: "vocabulary", stops: () => ladder(256, 262_144) },
+  { key: "context", title: "Context", axis: "position", stops: () => ladder(64, 1_048_576) },
+];
