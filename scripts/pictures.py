@@ -1,0 +1,114 @@
+"""Take the docs' pictures from the real product: `scripts/pictures [NAME ...] [--into FOLDER]`."""
+
+import argparse
+import io
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from PIL import Image
+from playwright.sync_api import Browser, Page, expect
+
+from browser.chromium import ROOT, chromium
+from browser.screen import settle
+from browser.servers import EXPLODED, serving
+
+MOST_BYTES = 350_000
+MODELS = ("gpt2", "smollm2-135m")
+LAPTOP, PROJECTOR, PHONE = (1440, 900), (1280, 720), (390, 844)
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    fragment: str
+    theme: Literal["dark", "light"] = "dark"
+    window: tuple[int, int] = LAPTOP
+    presses: tuple[str, ...] = ()  # Buttons, by name, for what a link does not hold.
+    scale: float = 1.5
+
+
+PICTURES = [
+    Picture("main-dark", "model=gpt2"),
+    Picture("main-light", "model=gpt2", "light"),
+    Picture("llama", "model=smollm2-135m"),
+    Picture("blueprint", "model=llama-3-70b"),
+    Picture("flat", "model=gpt2&flat=on", "light"),
+    Picture("tour", "model=gpt2", presses=("Tour",)),
+    Picture(
+        "generation",
+        "model=gpt2&prompt=Monday,+Tuesday,+Wednesday,&temperature=0",
+        presses=("Next token",) * 5,
+    ),
+    Picture("phone", "model=gpt2", window=PHONE, scale=2),
+    Picture("compare", "sheet=compare&topic=attention", window=PROJECTOR),
+    Picture("counts", "sheet=compare&tab=counts", "light", PROJECTOR),
+    Picture(
+        "design",
+        "sheet=design&from=gpt2&model=design%3Fblocks=24%26kv_heads=4%26positions=rotary",
+    ),
+]
+
+
+def settled(page: Page) -> bytes:
+    """The window, once nothing in it is loading or moving."""
+    before = None
+    for _ in range(20):
+        settle(page)
+        expect(page.locator("[data-moving=true]")).to_have_count(0)
+        shot = page.screenshot(animations="disabled")
+        if shot == before:
+            return shot
+        before = shot
+    raise SystemExit(f"{page.url} does not come to rest.")
+
+
+def take(browser: Browser, server: str, picture: Picture) -> bytes:
+    width, height = picture.window
+    with browser.new_context(
+        viewport={"width": width, "height": height},
+        device_scale_factor=picture.scale,
+        color_scheme=picture.theme,
+        reduced_motion="reduce",
+    ) as context:
+        page = context.new_page()
+        page.goto(f"{server}/#{picture.fragment}", wait_until="networkidle")
+        for name in picture.presses:
+            settled(page)
+            page.get_by_role("button", name=name, exact=True).click()
+        page.mouse.move(0, 0)
+        return settled(page)
+
+
+def shrink(shot: bytes, path: Path) -> None:
+    """A palette keeps lines and text sharp, in a third of the bytes."""
+    image = Image.open(io.BytesIO(shot)).convert("RGB")
+    # Median cut alone would spend the palette on the greys, which are most of the pixels.
+    palette = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    palette.save(path, optimize=True)
+
+
+def main() -> None:
+    named = {picture.name: picture for picture in PICTURES}
+    parser = argparse.ArgumentParser(prog="scripts/pictures", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"all, if left out: {', '.join(named)}")
+    parser.add_argument("--into", type=Path, default=ROOT / "docs" / "pictures")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(named):
+        parser.error(f"no picture is named {', '.join(unknown)}")
+
+    arguments.into.mkdir(parents=True, exist_ok=True)
+    expect.set_options(timeout=120_000)
+    for model in MODELS:
+        subprocess.run([*EXPLODED, "download", model], check=True)
+    with chromium() as browser, serving() as server:
+        for name in arguments.names or named:
+            path = arguments.into / f"{name}.png"
+            shrink(take(browser, server, named[name]), path)
+            size = path.stat().st_size
+            print(f"{path}: {size // 1000} kB", *["(too large)"] * (size > MOST_BYTES), flush=True)
+
+
+if __name__ == "__main__":
+    main()
