@@ -1,40 +1,55 @@
 /** The WebGL canvas, and what the pointer does on it. */
 
-import { effect, useSignal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { view } from "../state/selection.ts";
 import { cellWidth, READABLE } from "./drawing/cells.ts";
+import { choose, pointAt } from "./choose.ts";
+import { onKey } from "./keys.ts";
+import { webglFailed } from "./mode.ts";
 import { orbit } from "./orbit.ts";
 import { LIMITS, type Point } from "./plan/camera.ts";
 import { Painter } from "./render/painter.ts";
-import { camera, choose, drawing, hitAt, hovered, palette, pointer, viewport } from "./state.ts";
+import { watchSize } from "./size.ts";
+import { camera, drawing, hit, hitAt, palette, viewport } from "./state.ts";
 
 /** A press that moves further than this, in pixels, is a drag and selects nothing. */
 const CLICK_SLACK = 4;
 
 const pointOf = (event: MouseEvent): Point => ({ x: event.offsetX, y: event.offsetY });
 
+/** Pixels for each point, while a picture is being taken. */
+const density = signal<number | null>(null);
+
+/** A canvas keeps its picture only until the frame ends, so read it as soon as this resolves. */
+export async function freshlyPainted(ratio: number): Promise<void> {
+  density.value = ratio;
+  await new Promise(requestAnimationFrame);
+  density.value = null;
+}
+
 /** Paints at most once a frame, and only after something has changed. Returns what undoes it. */
 function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
   let frame = 0;
   function repaint() {
+    const ratio = density.value ?? Math.min(devicePixelRatio, 2);
     const [what, colours, from] = [drawing.value, palette.value, camera.value];
     cancelAnimationFrame(frame);
-    if (what && from) frame = requestAnimationFrame(() => painter.paint(what, colours, from));
+    if (what && from) {
+      frame = requestAnimationFrame(() => painter.paint(what, colours, from, ratio));
+    }
   }
-  const observer = new ResizeObserver(([{ contentRect: { width, height } }]) => {
-    viewport.value = width && height ? { width, height } : null;
-  });
-  observer.observe(canvas);
-  canvas.addEventListener("webglcontextrestored", repaint);
+  const giveUp = () => webglFailed.value = true;
+  canvas.addEventListener("webglcontextlost", giveUp);
   const stops = [
     orbit(canvas, camera),
+    watchSize(canvas, viewport),
     effect(repaint),
   ];
   return () => {
     stops.forEach((stop) => stop());
     cancelAnimationFrame(frame);
-    observer.disconnect();
+    canvas.removeEventListener("webglcontextlost", giveUp);
     painter.dispose();
   };
 }
@@ -51,14 +66,13 @@ function zoomToValues(event: MouseEvent): void {
 export function Canvas() {
   const canvas = useRef<HTMLCanvasElement>(null);
   const pressed = useRef<Point>({ x: 0, y: 0 });
-  const unavailable = useSignal(false);
 
   useEffect(() => {
     let painter;
     try {
       painter = new Painter(canvas.current!);
     } catch {
-      unavailable.value = true;
+      webglFailed.value = true;
       return;
     }
     return start(canvas.current!, painter);
@@ -70,24 +84,23 @@ export function Canvas() {
     choose(hitAt({ x, y })?.choice ?? {});
   }
 
-  if (unavailable.value) {
-    return (
-      <p class="stage-message" role="alert">
-        <strong>The 3D drawing needs WebGL, which this browser does not offer.</strong>
-        Switch on graphics acceleration in its settings, or try another browser. The panels around
-        it still work.
-      </p>
-    );
+  function hover(event: PointerEvent) {
+    const at = event.buttons ? null : pointOf(event);
+    pointAt(at, at && hitAt(at));
   }
+
   return (
     <canvas
       ref={canvas}
-      class={hovered.value?.choice ? "stage-canvas choosing" : "stage-canvas"}
-      role="img"
-      aria-label="The block's parts in 3D. Drag to turn it, and scroll to zoom."
+      class={hit.value?.choice ? "stage-canvas choosing" : "stage-canvas"}
+      role="application"
+      tabIndex={0}
+      aria-label={"The block in 3D. Arrow keys turn it, and with Shift move it. Plus and minus zoom, " +
+        "0 resets, and Page Up and Page Down select parts."}
+      onKeyDown={onKey}
       onPointerDown={(event) => pressed.current = pointOf(event)}
-      onPointerMove={(event) => pointer.value = event.buttons ? null : pointOf(event)}
-      onPointerLeave={() => pointer.value = null}
+      onPointerMove={hover}
+      onPointerLeave={() => pointAt(null, null)}
       onClick={select}
       onDblClick={zoomToValues}
     />

@@ -3,7 +3,7 @@
 import { effect, type ReadonlySignal } from "@preact/signals";
 import { MathUtils, OrthographicCamera } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { view } from "../state/selection.ts";
+import { steer } from "./motion.ts";
 import { axesOf, type Camera, LIMITS } from "./plan/camera.ts";
 import { aim } from "./render/painter.ts";
 
@@ -29,7 +29,7 @@ export function orbit(element: HTMLElement, camera: ReadonlySignal<Camera | null
     const tilt = 90 - radToDeg(controls.getPolarAngle());
     const { right, up } = axesOf({ turn, tilt });
     const [x, y] = [right, up].map((axis) => controls.target.dot(axis));
-    view.value = { turn, tilt, zoom: eye.zoom, x, y };
+    steer({ turn, tilt, zoom: eye.zoom, x, y });
   });
 
   const stop = effect(() => {

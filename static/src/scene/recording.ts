@@ -1,77 +1,94 @@
-/** The slices of a run that the stage shows, fetched together so that it never mixes two runs. */
+/** The slices of a run that the stage shows: first what the threads need, and then the rest. */
 
-import { fetchTensor, fetchTop, type Slice } from "../api/client.ts";
-
-import { resource } from "../state/resource.ts";
-import { temperature } from "../state/selection.ts";
-import { type Shown, shown } from "../state/shown.ts";
-import { rangeOf, type Rows, type Subject } from "./drawing/subject.ts";
-import { capacityFor, chooseColumns, spaceColumns } from "./plan/columns.ts";
-import { followsOneToken, type Layer, layersOf } from "./plan/layers.ts";
+import { askRun, fetchCarried, fetchTensor, type Slice } from "../api/client.ts";
+import type { PartDescription } from "../api/types.ts";
+import type { sampling } from "../state/selection.ts";
+import type { Shown } from "../state/shown.ts";
+import { type Contents, type Looks, rangeOf, type Rows } from "./drawing/subject.ts";
+import { windowOn } from "./drawing/threads.ts";
+import { capacityFor } from "./plan/columns.ts";
+import { followsOneToken, type Layer, rowSize } from "./plan/layers.ts";
 
 const BARS = 12;
+/** From afar a plate has room for fewer cells than this. */
+const ENOUGH_VALUES = 2000;
+
+type Sampling = ReturnType<typeof sampling>;
 
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
-const scales = new WeakMap<ArrayBufferLike, Omit<Rows, "values">>();
+const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range">>();
 
-function scaled(values: Float32Array, rows: number, centred: boolean): Rows {
+function scaleOf(values: Float32Array, rows: number, centred: boolean) {
   if (!scales.has(values.buffer)) {
     const centre = centred ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
     const range = rangeOf(values.map((value) => value - centre), rows);
     scales.set(values.buffer, { centre, range });
   }
-  return { values, ...scales.get(values.buffer)! };
+  return scales.get(values.buffer)!;
 }
 
-async function load(now: Shown, temperature: number, abort: AbortSignal): Promise<Subject> {
-  const { model, run, block, position, head, attention } = now;
-  const layers = layersOf(model, block);
-  if (!run || !attention) return { source: now, model, block, layers, recording: null };
+/** The longest stride along a part's last axis that leaves enough, and treats its heads alike. */
+function strideFor(part: PartDescription, rows: number): number {
+  const even = (step: number) => part.shape.length === 2 || part.shape.at(-1)! % step === 0;
+  const enough = (step: number) => rowSize(part) * rows / step >= ENOUGH_VALUES;
+  return [32, 16, 8, 4, 2].find((step) => even(step) && enough(step)) ?? 1;
+}
 
-  const capacity = capacityFor(run.tokens.map((token) => token.text));
-  const positions = chooseColumns(attention, position, head, capacity);
-  const followed = { index: `${position}` };
-  const read = async (name: string, slice: Slice, centred = false) =>
-    [
-      name,
-      scaled(
-        (await fetchTensor(run, name, slice, abort)).values,
-        slice.positions?.length ?? 1,
-        centred,
-      ),
-    ] as const;
-  const readPanels = (layer: Layer) =>
-    layer.kind === "attention" || layer.kind === "bars" ? [] : layer.panels.map(({ part }) =>
-      // Adding a constant to every logit changes nothing, so zero is no landmark among them.
-      read(
-        part.name,
-        followsOneToken(layer) ? followed : { positions },
-        part.axes.includes("vocabulary"),
-      )
-    );
+const inWords = ({ temperature, top_k, top_p }: Sampling) =>
+  [
+    temperature !== 1 && `temperature ${temperature}`,
+    top_k && `k ${top_k}`,
+    top_p !== 1 && `p ${top_p}`,
+  ].filter(Boolean).join(", ");
+
+export async function loadLooks(
+  now: Shown,
+  { weighted, wide }: { weighted: boolean; wide: boolean },
+  abort: AbortSignal,
+): Promise<Looks | null> {
+  const { run, block, position, head, attention } = now;
+  if (!run || !attention) return null;
+  const { tokens } = run;
+  const carried = weighted ? await fetchCarried(run, block, {}, abort) : null;
+  const capacity = capacityFor(tokens.map((token) => token.text), wide);
+  const { columns, gaps } = windowOn({ attention, carried }, position, head, capacity);
+  const positions = columns.map((column) => column.position);
+  const pattern = await fetchTensor(run, `blocks.${block}.attn.pattern`, { positions }, abort);
+  return { tokens, position, head, columns, gaps, attention, pattern, carried };
+}
+
+/** Unless `near`, a plate gets no more values than it can show. */
+export async function loadContents(
+  now: Shown,
+  layers: Layer[],
+  { columns, position }: Looks,
+  { near, settings }: { near: boolean; settings: Sampling },
+  abort: AbortSignal,
+): Promise<Contents> {
+  const run = now.run!;
+  const positions = columns.map((column) => column.position);
+
+  async function read(name: string, slice: Slice, step = 1, centred = false) {
+    const { values } = await fetchTensor(run, name, slice, abort);
+    const scale = scaleOf(values, slice.positions?.length ?? 1, centred);
+    return [name, { values, step, ...scale }] as const;
+  }
+
+  function readPanel(layer: Layer, part: PartDescription) {
+    const lone = followsOneToken(layer);
+    const step = near || layer.kind === "pins" ? 1 : strideFor(part, lone ? 1 : positions.length);
+    const index = `${lone ? position : ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
+    // Adding a constant to every logit changes nothing, so zero is no landmark among them.
+    const centred = part.axes.includes("vocabulary");
+    return read(part.name, lone ? { index } : { index, positions }, step, centred);
+  }
+
+  const plates = layers.filter(({ kind }) => kind !== "attention" && kind !== "bars");
   const streams = layers.flatMap(({ junction }) => junction?.stream ?? []);
-
-  const [rows, stream, pattern, top] = await Promise.all([
-    Promise.all(layers.flatMap(readPanels)),
-    Promise.all(streams.map((name) => read(name, followed))),
-    fetchTensor(run, `blocks.${block}.attn.pattern`, { index: `${head},:,:`, positions }, abort),
-    fetchTop(run, position, BARS, temperature, abort),
+  const [top, rows, stream] = await Promise.all([
+    askRun(run, "top", { position, count: BARS, ...settings }, abort),
+    Promise.all(plates.flatMap((layer) => layer.panels.map(({ part }) => readPanel(layer, part)))),
+    Promise.all(streams.map((name) => read(name, { index: `${position}` }))),
   ]);
-  const recording = {
-    tokens: run.tokens,
-    position,
-    head,
-    temperature,
-    ...spaceColumns(positions, run.tokens.length),
-    rows: new Map(rows),
-    stream: new Map(stream),
-    attention,
-    pattern,
-    top,
-  };
-  return { source: now, model, block, layers, recording };
+  return { rows: new Map(rows), stream: new Map(stream), top, sampling: inWords(settings) };
 }
-
-export const subject = resource((abort) =>
-  shown.value && load(shown.value, temperature.value, abort)
-);

@@ -74,7 +74,12 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
   }
   const positions = chooseColumns(attention, position, 3, 16);
   const counting = (length: number) => (
-    { values: Float32Array.from({ length }, (_, index) => index), centre: 0, range: length }
+    {
+      values: Float32Array.from({ length }, (_, index) => index),
+      step: 1,
+      centre: 0,
+      range: length,
+    }
   );
   const recording: Recording = {
     tokens: Array.from({ length: count }, (_, id) => (
@@ -82,7 +87,8 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
     )),
     position,
     head: 3,
-    temperature: 1,
+    sampling: "",
+    carried: null,
     ...spaceColumns(positions, count),
     rows: new Map(
       layers.flatMap((layer) =>
@@ -96,8 +102,8 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
     ),
     attention,
     pattern: {
-      shape: [positions.length, positions.length],
-      values: new Float32Array(positions.length ** 2),
+      shape: [8, positions.length, positions.length],
+      values: new Float32Array(8 * positions.length ** 2),
     },
     top: Array.from({ length: 12 }, (_, id) => (
       { id, text: `c${id}`, probability: 0.5 ** (id + 1), logit: -80 - id }

@@ -2,40 +2,85 @@
 
 import "./scene.css";
 
-import { histogram } from "../state/selection.ts";
-import { shown, stale } from "../state/shown.ts";
+import { useSignal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { part } from "../state/selection.ts";
+import { stale } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
 import { Canvas } from "./canvas.tsx";
+import { Flat } from "./flat/flat.tsx";
+import { showsFlat, trueScale } from "./mode.ts";
+import { followSelection, moving } from "./motion.ts";
 import { Callouts } from "./overlay/callouts.tsx";
 import { Labels } from "./overlay/labels.tsx";
 import { Legends } from "./overlay/legends.tsx";
-import { Switch } from "./overlay/switch.tsx";
+import { Tools } from "./overlay/menu.tsx";
+import { Overview } from "./overlay/overview.tsx";
 import { Tooltip } from "./overlay/tooltip.tsx";
-import { subject } from "./recording.ts";
-import { viewport } from "./state.ts";
+import type { Size } from "./plan/layout.ts";
+import { watchSize } from "./size.ts";
+import { TrueScale } from "./scale/true_scale.tsx";
+import { complete, current, looks, stageSize, subject } from "./subject.ts";
 
-export function Stage() {
+function Solid() {
   const drawn = subject.value;
-  // Without WebGL there is no canvas, and nothing for the legends and switches to speak of.
-  const visible = drawn && viewport.value;
-  const behind = stale.value || drawn?.source !== shown.value;
   return (
-    <section class="stage" aria-label="The block, taken apart" data-behind={behind}>
+    <>
       <div class="stage-viewport">
         <Canvas />
         <Labels />
       </div>
       <Callouts />
-      {visible && (
+      {drawn && (
         <header class="stage-title">
           <h2>Block {drawn.block}</h2>
-          <p>{counted(drawn.model.counts.block_parameters, "parameter")}</p>
-          {drawn.recording
-            ? <Switch label="Histogram" choices={["probabilities", "logits"]} chosen={histogram} />
-            : <p>Blueprint: no values</p>}
+          <p>
+            {counted(drawn.model.counts.block_parameters, "parameter")}
+            {!drawn.recording && " · blueprint"}
+          </p>
         </header>
       )}
-      {visible && drawn.recording && <Legends recording={drawn.recording} />}
+      {looks.value && <Legends looks={looks.value} />}
+    </>
+  );
+}
+
+function OnPaper() {
+  const [frame, size] = [useRef<HTMLDivElement>(null), useSignal<Size | null>(null)];
+  useEffect(() => watchSize(frame.current!, size), []);
+  const [selected, ready] = [part.value, !!(subject.value && size.value)];
+  useEffect(() => {
+    const row = frame.current!.querySelector("[aria-pressed=true]")?.parentElement;
+    row?.scrollIntoView({ block: "nearest" });
+  }, [selected, ready]);
+  const View = trueScale.value ? TrueScale : Flat;
+  return (
+    <div class="stage-scroll" ref={frame}>
+      {subject.value && size.value && <View subject={subject.value} size={size.value} />}
+    </div>
+  );
+}
+
+export function Stage() {
+  const stage = useRef<HTMLElement>(null);
+  useEffect(followSelection, []);
+  useEffect(() => watchSize(stage.current!, stageSize), []);
+  const paper = showsFlat.value || trueScale.value;
+  const recording = subject.value?.recording;
+  return (
+    <section
+      ref={stage}
+      class="stage"
+      aria-label="The block, taken apart"
+      data-behind={stale.value || !complete.value}
+      data-threads={!stale.value && current.value}
+      data-moving={moving.value}
+    >
+      <div class="stage-picture">
+        {paper ? <OnPaper /> : <Solid />}
+        {subject.value && <Tools paper={paper} live={!!recording} />}
+      </div>
+      {!!recording?.gaps.length && !trueScale.value && <Overview looks={recording} />}
       <Tooltip />
     </section>
   );

@@ -1,19 +1,24 @@
-/** From the selection to the picture, one derived step at a time. */
+/** From the selection to the 3D picture, one derived step at a time. */
 
-import { batch, computed, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import * as selection from "../state/selection.ts";
 import { theme } from "../state/theme.ts";
-import { drawBlock } from "./drawing/block.ts";
-import { pick } from "./drawing/pick.ts";
-import type { Choice } from "./drawing/shapes.ts";
+import { drawAttention } from "./drawing/attention.ts";
+import { drawBody } from "./drawing/block.ts";
+import { type Hit, pick } from "./drawing/pick.ts";
+import { combine } from "./drawing/shapes.ts";
+import { explode, morph, view } from "./motion.ts";
 import { cameraFor, type Point } from "./plan/camera.ts";
 import { layOut, type Size } from "./plan/layout.ts";
-import { subject } from "./recording.ts";
+import { morphed } from "./plan/morph.ts";
 import { paletteFor } from "./render/palette.ts";
+import { looks, subject } from "./subject.ts";
 
-/** The canvas's size. The callouts stand to the right of it. */
+/** The canvas's size, while there is one. The callouts stand to the right of it. */
 export const viewport = signal<Size | null>(null);
+/** Where the pointer is on the stage, and what is under it in the flat view. */
 export const pointer = signal<Point | null>(null);
+export const flatHit = signal<Partial<Hit> | null>(null);
 
 export const options = computed(() => ({
   part: selection.part.value,
@@ -21,33 +26,40 @@ export const options = computed(() => ({
   histogram: selection.histogram.value,
 }));
 
-export const layout = computed(() =>
+/** As it will be once every glide has ended. */
+export const settledLayout = computed(() =>
   subject.value && viewport.value &&
   layOut(subject.value.layers, viewport.value, selection.explode.value)
 );
 
+export const layout = computed(() => {
+  if (!subject.value || !viewport.value) return null;
+  const end = layOut(subject.value.layers, viewport.value, explode.value);
+  if (!morph.value) return end;
+  return morphed(layOut(morph.value.from, viewport.value, explode.value), end, morph.value.share);
+});
+
+const body = computed(() => layout.value && drawBody(subject.value!, layout.value, options.value));
+
 export const drawing = computed(() =>
-  layout.value && drawBlock(subject.value!, layout.value, options.value)
+  body.value && looks.value
+    ? combine([body.value, drawAttention(looks.value, layout.value!, options.value)])
+    : body.value
 );
 
 export const camera = computed(() =>
-  layout.value && cameraFor(layout.value, selection.view.value, viewport.value!)
+  layout.value && cameraFor(layout.value, view.value, viewport.value!)
 );
+
+const heads = computed(() => subject.value?.model.spec.heads ?? 1);
 
 export const palette = computed(() => {
   theme.value;
-  return paletteFor(subject.value?.model.spec.heads ?? 1);
+  return paletteFor(heads.value);
 });
 
 export const hitAt = (point: Point) => drawing.value && pick(drawing.value, camera.value!, point);
 
-export const hovered = computed(() => pointer.value && hitAt(pointer.value));
-
-export function choose({ part, position, head, block }: Choice): void {
-  batch(() => {
-    if (part !== undefined) selection.part.value = part;
-    if (position !== undefined) selection.position.value = position;
-    if (head !== undefined) selection.head.value = head;
-    if (block !== undefined) selection.block.value = block;
-  });
-}
+export const hit = computed(() =>
+  pointer.value && (viewport.value ? hitAt(pointer.value) : flatHit.value)
+);

@@ -1,7 +1,5 @@
 /** The attention deck: a post for each token, and the threads between them. */
 
-import { MathUtils, type Vector3 } from "three";
-import { wordText } from "../../text/visible.ts";
 import { CUT_OFF } from "../plan/columns.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
@@ -15,16 +13,22 @@ import {
   type Stroke,
   topOf,
 } from "./shapes.ts";
-import { type Options, quoted, type Recording } from "./subject.ts";
-import { arc, isParked, type Thread, threadsOf, threadsToLabel, threadWidth } from "./threads.ts";
+import { type Looks, nameOf, type Options } from "./subject.ts";
+import {
+  arc,
+  pairOf,
+  styleOf,
+  type Thread,
+  threadLive,
+  threadsOf,
+  threadsToLabel,
+} from "./threads.ts";
 import { gapLabels, middleOf, sliceOf, tokenTip } from "./tokens.ts";
-
-const { lerp, smoothstep } = MathUtils;
 
 const POST = 15;
 const LINE = 16;
 
-function drawPosts(placed: Placed, recording: Recording, tall: number): Drawing {
+function drawPosts(placed: Placed, recording: Looks, tall: number): Drawing {
   const { attention, head } = recording;
   const deck = topOf(placed.box);
   const girth = Math.min(1, deck.across.x / recording.columns.length / 26) * tall / POST;
@@ -52,32 +56,18 @@ function drawPosts(placed: Placed, recording: Recording, tall: number): Drawing 
         choice: { position },
         tip: tokenTip(recording, position),
       }],
-      labels: [onFront(sliceOf(placed, column), wordText(recording.tokens[position].text), style)],
+      labels: [onFront(sliceOf(placed, column), nameOf(recording, position), style)],
     };
   }));
 }
 
-function styleOf(thread: Thread, { position, head }: Recording, thinFirst: boolean) {
-  const thin = thinFirst && (isParked(thread) || (thread.query === 0 && position > 0));
-  const width = threadWidth(thread.weight);
-  const faded = (share: number): Paint => [thread.head, "stage", share];
-  if (thread.query !== position) {
-    return { width: thin ? 0.6 : width * 0.45, paint: faded(thin ? 0.78 : 0.6) };
-  }
-  if (thread.head === head) return { width: thin ? 1.2 : width, paint: head, cased: !thin };
-  return {
-    width: thin ? 0.8 : width,
-    paint: faded(thin ? 0.48 : Math.max(0.36 - thread.weight, 0.05)),
-  };
-}
-
 export function drawAttention(
-  placed: Placed,
-  recording: Recording,
-  { closed, explode, pipeX }: Layout,
+  recording: Looks,
+  { closed, explode, pipeX, placed: layers }: Layout,
   { firstToken }: Options,
 ): Drawing {
   if (closed > 0.5) return combine([]);
+  const placed = layers.find(({ layer }) => layer.kind === "attention")!;
   const { box, headroom, layer } = placed;
   const tall = Math.min(POST, headroom * 0.45);
   const posts = new Map(
@@ -98,43 +88,44 @@ export function drawAttention(
       headroom - tall + box.max.z * 0.36 * explode ** 2,
       topOf(box).across.x * 0.9,
     );
-  const titleOf = ({ query, key }: Thread) =>
-    `${quoted(recording, query)} on ${query === key ? "itself" : quoted(recording, key)}`;
 
   const threads = threadsOf(recording, firstToken);
-  const strokes = threads.map((thread): Stroke => {
-    const { head, query, key, weight } = thread;
-    const index = `${layer.panels[0].part.name}[${head}, ${query}, ${key}]`;
-    return {
-      points: pathOf(thread),
-      ...styleOf(thread, recording, firstToken === "thin"),
-      choice: { head },
-      tip: { title: `Head ${head} · ${titleOf(thread)}`, reading: { index, value: weight } },
-    };
-  });
+  const strokes = threads.map((thread): Stroke => ({
+    points: pathOf(thread),
+    ...styleOf(thread, recording, firstToken),
+    ...threadLive(thread, recording, layer.panels[0].part.name),
+  }));
 
   const labelled = headroom > 44 && explode > 0.75 ? threadsToLabel(threads, recording) : [];
-  const corner = point(pipeX, box.max.y + 14 + Math.max(headroom * 0.46, 28));
-  const line = (row: number) => ({
-    at: corner,
-    anchor: "end" as const,
-    shift: [96, (row + 1 - labelled.length) * LINE] as [number, number],
+  // The first tokens' own threads stand where the label would, so it moves to their right.
+  const followed = posts.get(recording.position)!;
+  const crowded = followed.x - box.min.x < 90;
+  const level = box.max.y + 14 + Math.max(headroom * 0.46, 28);
+  const line = (row: number): Pick<Label, "at" | "anchor" | "shift"> => ({
+    at: point(crowded ? followed.x : pipeX, level),
+    anchor: crowded ? "start" : "end",
+    shift: [crowded ? 34 : 96, (row + 1 - labelled.length) * LINE],
   });
-  // A long leader aims higher up its thread, so that it passes over the posts on its way.
-  const distant = ({ x }: Vector3) => smoothstep(x - pipeX, 160, 340);
   const labels = labelled.map((thread, row): Label => {
     const path = pathOf(thread);
     return {
       ...line(row),
       text: `head ${thread.head}`,
-      figure: thread.weight.toFixed(2),
+      figure: thread.size.toFixed(thread.size < 10 ? 2 : 0),
       style: "thread strong",
       colour: thread.head,
-      points: path[Math.round(path.length * lerp(row ? 0.16 : 0.22, 0.42, distant(path[0])))],
+      points:
+        path[Math.round(path.length * (thread.key === thread.query ? 0.6 : row ? 0.16 : 0.22))],
     };
   });
   if (labelled.length && headroom > 72) {
-    labels.push({ ...line(-1), text: titleOf(labelled[0]), style: "pair", size: 11, room: 92 });
+    labels.push({
+      ...line(-1),
+      text: pairOf(labelled[0], recording),
+      style: "pair",
+      size: 11,
+      room: crowded ? 200 : 92,
+    });
   }
 
   return combine([

@@ -22,8 +22,26 @@ export function barValues(top: Candidate[], mode: Options["histogram"]): number[
 export const formatFixed = (value: number, decimals = 1) =>
   value.toFixed(decimals).replace("-", "−");
 
+/** What a bar says, and what a hover and a click on it do. */
+export function barOf(rank: number, recording: Recording, mode: Options["histogram"]) {
+  const { top, position, sampling } = recording;
+  const { id, text, logit, probability } = top[rank];
+  const reading = mode === "logits" ? { index: `logits[${position}, ${id}]`, value: logit } : {
+    index: sampling ? `id ${id}: ${sampling}` : `probs[${position}, ${id}]`,
+    value: probability,
+  };
+  return {
+    word: wordText(text),
+    figure: mode === "logits" ? formatFixed(logit) : probability ? formatPercent(probability) : "0",
+    live: {
+      choice: { next: id },
+      tip: { title: `“${wordText(text)}”`, reading, note: "Click to write it next" },
+    },
+  };
+}
+
 export function drawBars(placed: Placed, recording: Recording, { histogram }: Options): Drawing {
-  const { top, position, temperature } = recording;
+  const { top } = recording;
   const { max } = placed.box;
   const spans = top.map((_, rank) => ({ from: rank / top.length, to: (rank + 1) / top.length }));
   const values = barValues(top, histogram);
@@ -32,19 +50,12 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
     return Math.min(room, TALLEST) / (values[rank] || 1e-30);
   }));
 
-  return combine(top.map(({ id, text, logit, probability }, rank): Partial<Drawing> => {
+  return combine(top.map((_, rank): Partial<Drawing> => {
     const slice = sliceOf(placed, spans[rank]);
     const { x } = middleOf(placed, spans[rank]);
     const [half, deep] = [(slice.max.x - slice.min.x) * 0.26, Math.min(max.z * 0.6, 9)];
     const summit = max.y + 0.6 + values[rank] * scale;
-    const reading = histogram === "logits"
-      ? { index: `logits[${position}, ${id}]`, value: logit }
-      : {
-        index: temperature === 1
-          ? `probs[${position}, ${id}]`
-          : `id ${id} at temperature ${temperature}`,
-        value: probability,
-      };
+    const { word, figure, live } = barOf(rank, recording, histogram);
     const emphasis = rank ? "" : " strong";
     const front = max.z - Math.min(max.z, 15);
     return {
@@ -52,15 +63,13 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
         box: new Box3(point(x - half, max.y, front - deep), point(x + half, summit, front + deep)),
         radius: 1.5,
         finish: rank ? "bar" : "lead",
-        choice: { part: "probs" },
-        tip: { title: `“${wordText(text)}”`, reading },
+        ...live,
       }],
-      labels: [onFront(slice, wordText(text), `candidate${emphasis}`), {
+      labels: [onFront(slice, word, `candidate${emphasis}`), {
         at: point(x, summit, front),
-        text: histogram === "logits" ? formatFixed(logit) : formatPercent(probability),
+        text: figure,
         style: `bar${emphasis}`,
         size: rank ? 11 : 13,
-
         shift: [0, -13],
       }],
     };

@@ -1,7 +1,6 @@
-/** The whole drawing, layer by layer. */
+/** The drawing, layer by layer. */
 
 import type { Layout, Placed } from "../plan/layout.ts";
-import { drawAttention } from "./attention.ts";
 import { drawBars } from "./bars.ts";
 import { drawBlueprint } from "./blueprint.ts";
 import { drawPipe } from "./pipe.ts";
@@ -16,7 +15,7 @@ function drawContents(placed: Placed, subject: Subject, layout: Layout, options:
   if (kind === "slab") return drawSlab(placed, layout.closed);
   if (!recording) return drawBlueprint(placed, model.spec, layout);
   if (kind === "tokens") return drawTokens(placed, recording, layout);
-  if (kind === "attention") return drawAttention(placed, recording, layout, options);
+  if (kind === "attention") return {};
   if (kind === "bars") return drawBars(placed, recording, options);
   return layout.closed === 1 ? {} : drawValues(placed, recording, layout);
 }
@@ -37,7 +36,8 @@ function drawRods({ placed }: Layout): Partial<Drawing> {
   };
 }
 
-export function drawBlock(subject: Subject, layout: Layout, options: Options): Drawing {
+/** All but the posts and threads, which a hover redraws by themselves. */
+export function drawBody(subject: Subject, layout: Layout, options: Options): Drawing {
   const { recording } = subject;
   const layers = layout.placed.flatMap((placed) => {
     const { layer, box } = placed;
@@ -61,7 +61,10 @@ export function drawBlock(subject: Subject, layout: Layout, options: Options): D
       },
     ];
   });
-  const whole = combine([...layers, drawRods(layout), drawPipe(subject, layout)]);
+  const leaving = {
+    solids: layout.leaving.map((box) => ({ box, radius: 7, finish: "ghost" as const })),
+  };
+  const whole = combine([...layers, leaving, drawRods(layout), drawPipe(subject, layout, options)]);
   if (recording) return combine([whole, drawGuide(layout, recording)]);
   return { ...whole, rods: whole.rods.map((rod) => ({ ...rod, paint: ["metal", "stage", 0.45] })) };
 }

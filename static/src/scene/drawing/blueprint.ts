@@ -2,6 +2,7 @@
 
 import type { Spec } from "../../api/types.ts";
 import { counted, formatCount } from "../../text/numbers.ts";
+import type { Layer } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { fieldOf } from "./plates.ts";
 import {
@@ -48,7 +49,7 @@ function drawHeads({ box, headroom }: Placed, { heads, kv_heads }: Spec): Partia
   return { strokes: [...ruled(deck, kv_heads, 1), ...strokes] };
 }
 
-function captionOf({ layer }: Placed, spec: Spec): string | null {
+export function wordsFor(layer: Layer, spec: Spec): string | null {
   if (layer.kind === "tokens") return `up to ${counted(spec.context, "token")}`;
   if (layer.kind === "bars") {
     return `a probability for each of ${counted(spec.vocabulary, "token")}`;
@@ -61,7 +62,7 @@ function captionOf({ layer }: Placed, spec: Spec): string | null {
 
 export function drawBlueprint(placed: Placed, spec: Spec, { closed }: Layout): Drawing {
   const { layer, box, plates } = placed;
-  const caption = captionOf(placed, spec);
+  const caption = wordsFor(layer, spec);
   const pieces: Partial<Drawing>[] = [];
   if (caption && closed <= 0.5) pieces.push({ labels: [onFront(box, caption, "caption")] });
   if (layer.kind === "tokens") {

@@ -1,14 +1,13 @@
-/** What each callout says, and where it stands beside the camera's picture. */
+/** Where each callout stands beside the camera's picture. */
 
 import { MathUtils } from "three";
-import { counted, formatCompact, formatCount, formatShape } from "../../text/numbers.ts";
+import { formatCompact } from "../../text/numbers.ts";
 import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
-import { type Layer, parametersOf, shortName } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { spread } from "../plan/spread.ts";
-import { formatFixed } from "./bars.ts";
-import { type Choice, point, RIM } from "./shapes.ts";
-import { isSelected, type Options, quoted, type Subject } from "./subject.ts";
+import { type Caption, captionOf, parametersText, subtotalOf } from "./captions.ts";
+import { point, RIM } from "./shapes.ts";
+import type { Options, Subject } from "./subject.ts";
 
 export const LINE = 15;
 export const HEADING = 21;
@@ -17,63 +16,14 @@ const INSET = { top: 34, bottom: 62 };
 /** How far short of the callouts a leader's dot stays, when the plate runs out of view. */
 const LEADER = 40;
 
-export interface Callout {
-  layer: Layer;
-  title: string;
-  /** Left out where the column is short of room. */
-  shape?: string;
-  note?: string;
-  parameters: string;
+export interface Callout extends Caption {
   /** A subtotal, over the first callout of its group. */
   heading?: { title: string; parameters: string };
-  selected: boolean;
-  choice: Choice;
   /** Where its leader starts, and where that leaves the layer. */
   dot: Point;
   anchor: Point;
   top: number;
   height: number;
-}
-
-function shapeOf(layer: Layer, { model, recording }: Subject): string {
-  const tokens = recording?.tokens.length;
-  if (layer.kind === "tokens") return tokens ? counted(tokens, "id") : "T ids";
-  if (layer.kind === "slab") return formatShape([null, model.spec.width], tokens);
-  if (layer.kind === "bars" && recording) {
-    return `top ${recording.top.length} of ${formatCount(model.spec.vocabulary)}`;
-  }
-  return formatShape(layer.panels[0].part.shape, tokens);
-}
-
-function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
-  const [first, second] = layer.panels.map(({ part }) => part);
-  if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
-    return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
-  }
-  if (!recording) return;
-  const { columns, tokens, rows, position, top, temperature } = recording;
-  if (layer.kind === "tokens" && columns.length < tokens.length) {
-    return `${columns.length} shown; // marks a gap`;
-  }
-  if (layer.kind === "attention") {
-    return tokens.length > 1
-      ? `faint: other tokens, head ${recording.head}`
-      : "one colour per head";
-  }
-  if (layer.kind === "bars" && options.histogram === "logits") {
-    return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
-  }
-  if (layer.kind === "bars" && temperature !== 1) return `at temperature ${temperature}`;
-  if (layer.kind === "pins" && first.op === "activation") {
-    const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
-    const share = `${formatCount(active)} of ${formatCount(model.spec.units)}`;
-    return `${share} active for ${quoted(recording, position)}`;
-  }
-}
-
-function parametersText({ parts }: Layer, format = formatCount): string {
-  const count = parametersOf(parts);
-  return count ? format(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
 }
 
 /** The layer's right end, or else where it leaves the view. `null` if it is out of view. */
@@ -103,23 +53,11 @@ export function calloutsOf(
     return ends ? { layer: placed.layer, ...ends } : [];
   });
   const full = seen.map(({ layer, anchor, dot }, index) => {
-    const members = subject.layers.filter(({ group }) => group === layer.group);
     const leads = layer.group && layer.group !== seen[index - 1]?.layer.group;
-    const subtotal = () => formatCount(parametersOf(members.flatMap(({ parts }) => parts)));
-    return {
-      layer,
-      anchor,
-      dot,
-      title: layer.title,
-      shape: shapeOf(layer, subject) as string | undefined,
-      note: noteOf(layer, subject, options),
-      parameters: parametersText(layer),
-      heading: leads ? { title: layer.group!, parameters: subtotal() } : undefined,
-      selected: isSelected(layer, options.part),
-      choice: layer.blocks
-        ? { block: layer.blocks.nearest }
-        : { part: shortName(layer.panels[0]?.part.name ?? "embed") },
-    };
+    const heading = leads
+      ? { title: layer.group!, parameters: subtotalOf(layer.group, subject) }
+      : undefined;
+    return { ...captionOf(layer, subject, options), anchor, dot, heading };
   });
 
   // Short of room, the space between callouts goes first, then the shapes, then the notes.
@@ -136,7 +74,7 @@ export function calloutsOf(
   const spare = (callouts: typeof full) =>
     (room - callouts.reduce((sum, one) => sum + heightOf(one), 0)) / callouts.length;
   const chosen = [full, brief].find((callouts) => spare(callouts) >= 3) ?? bare;
-  const space = MathUtils.clamp(spare(chosen), 0, 7);
+  const space = MathUtils.clamp(spare(chosen), 0, 11);
 
   const wishes = chosen.map((one) => ({
     top: one.anchor.y - LINE / 2 - (one.heading ? HEADING : 0),

@@ -13,8 +13,11 @@ export const READABLE = 44;
 /** How much of its cell a pin stands on, each way. */
 export const PIN_FILL = 0.56;
 
+/** Up to this zoom the cells and pins do not depend on the camera. */
+export const FAR = 1.2;
+
 export interface Cell {
-  /** Into the patch's values. */
+  /** Into the whole row. */
   index: number;
   /** Its middle, as shares of the patch. */
   along: number;
@@ -51,19 +54,39 @@ export function shownGrid({ grid, size, pins, down }: Patch, zoom: number): Grid
 }
 
 export const isWhole = (patch: Patch, { columns, rows }: Grid) =>
-  columns === patch.grid.columns && rows === patch.grid.rows;
+  patch.step === 1 && columns === patch.grid.columns && rows === patch.grid.rows;
+
+export const valueAt = ({ values, step }: Patch, index: number) => values[index / step];
+
+const exists = (patch: Patch, { index }: Cell) => valueAt(patch, index) !== undefined;
 
 /** A sampled cell shows one of the values under it, staggered so that no whole line is skipped. */
-function cellAt({ grid }: Patch, shown: Grid, column: number, row: number): Cell {
+function cellAt({ grid, step }: Patch, shown: Grid, column: number, row: number): Cell {
+  const index = Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
+    Math.floor((column + row / shown.rows) * grid.columns / shown.columns);
   return {
-    index: Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
-      Math.floor((column + row / shown.rows) * grid.columns / shown.columns),
+    index: index - index % step,
     along: (column + 0.5) / shown.columns,
     deep: (row + 0.5) / shown.rows,
   };
 }
 
+export const allCells = (patch: Patch, shown: Grid) =>
+  Array.from(
+    { length: shown.rows * shown.columns },
+    (_, at) => cellAt(patch, shown, at % shown.columns, Math.floor(at / shown.columns)),
+  ).filter((cell) => exists(patch, cell));
+
+/** The cell that covers a place, given as shares of the patch. */
+export function cellCovering(patch: Patch, shown: Grid, along: number, deep: number) {
+  if (Math.min(along, deep) < 0 || Math.max(along, deep) >= 1) return null;
+  const [column, row] = [along * shown.columns, deep * shown.rows].map(Math.floor);
+  const cell = cellAt(patch, shown, column, row);
+  return exists(patch, cell) ? cell : null;
+}
+
 export function visibleCells(patch: Patch, shown: Grid, camera: Camera): Cell[] {
+  if (camera.view.zoom <= FAR) return allCells(patch, shown);
   const [corner, right, front] = [[0, 0], [1, 0], [0, 1]]
     .map(([along, deep]) => project(camera, onSheet(patch, along, deep)));
   const margin = camera.scale *
@@ -77,7 +100,7 @@ export function visibleCells(patch: Patch, shown: Grid, camera: Camera): Cell[] 
       if (inView(camera, { x, y }, margin)) cells.push(cellAt(patch, shown, column, row));
     }
   }
-  return cells.filter(({ index }) => index < patch.values.length);
+  return cells.filter((cell) => exists(patch, cell));
 }
 
 /** The cell that a ray meets, and where. */
@@ -88,10 +111,8 @@ export function cellUnder(patch: Patch, shown: Grid, ray: Ray) {
   if (!at || normal.dot(ray.direction) > 0) return null;
   const [along, deep] = [patch.across, patch.down]
     .map((side) => at.clone().sub(patch.origin).dot(side) / side.lengthSq());
-  if (Math.min(along, deep) < 0 || Math.max(along, deep) >= 1) return null;
-  const [column, row] = [along * shown.columns, deep * shown.rows].map(Math.floor);
-  const cell = cellAt(patch, shown, column, row);
-  return cell.index < patch.values.length ? { at, cell } : null;
+  const cell = cellCovering(patch, shown, along, deep);
+  return cell && { at, cell };
 }
 
 /** The width on screen of a cell of the whole grid. */
@@ -102,21 +123,22 @@ export const cellWidth = (patch: Patch, camera: Camera) =>
 export const nearness = (patch: Patch, camera: Camera) =>
   Math.min(
     smoothstep(cellWidth(patch, camera), READABLE * 0.4, READABLE),
-    smoothstep(camera.view.zoom, 1.2, 2),
+    smoothstep(camera.view.zoom, FAR, 2),
   );
 
 /** The pins that are tall enough to see. */
 export function pinsOf(patch: Patch, camera: Camera): Pin[] {
   if (!patch.pins) return [];
-  const { grid, pins: { height, full, activeOnly } } = patch;
+  const { grid, pins: { height, least, full, activeOnly } } = patch;
   const rise = height * (1 - nearness(patch, camera));
   const [wide, long] = [patch.across.x / grid.columns, patch.down.z / grid.rows].map((side) =>
     side * PIN_FILL / 2
   );
   const pins: Pin[] = [];
   patch.values.forEach((value, index) => {
-    const tall = rise * Math.min((activeOnly ? value : Math.abs(value)) / full, 1);
-    if (tall <= height * 0.075) return;
+    const size = activeOnly ? value : Math.abs(value);
+    const tall = rise * Math.min(size / full, 1);
+    if (size < least || tall <= height * 0.05) return;
     const { along, deep } = cellAt(patch, grid, index % grid.columns, index / grid.columns | 0);
     const { x, y, z } = onSheet(patch, along, deep);
     const [min, max] = [[x - wide, y, z - long], [x + wide, y + tall, z + long]];

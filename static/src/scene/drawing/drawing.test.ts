@@ -4,20 +4,22 @@ import { cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
 import { OPTIONS, subjectOf, VIEWPORTS } from "../specimens.ts";
 import { barValues } from "./bars.ts";
-import { drawBlock } from "./block.ts";
+import { drawAttention } from "./attention.ts";
+import { drawBody } from "./block.ts";
 import { calloutsOf } from "./callouts.ts";
 import { gridFor, isWhole, shownGrid, unravel, visibleCells } from "./cells.ts";
 import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { pinScale } from "./plates.ts";
-import { onSheet } from "./shapes.ts";
+import { combine, onSheet } from "./shapes.ts";
 import { rangeOf, type Subject } from "./subject.ts";
 import { threadsOf, threadsToLabel } from "./threads.ts";
 
 function staged(subject: Subject, explode = 1, view = HOME_VIEW, viewport = VIEWPORTS[1]) {
   const layout = layOut(subject.layers, viewport, explode);
   const camera = cameraFor(layout, view, viewport);
-  return { layout, camera, drawing: drawBlock(subject, layout, OPTIONS) };
+  const deck = subject.recording ? drawAttention(subject.recording, layout, OPTIONS) : {};
+  return { layout, camera, drawing: combine([drawBody(subject, layout, OPTIONS), deck]) };
 }
 
 Deno.test("threads under the cut-off are left out, and parked ones can be hidden", () => {
@@ -148,5 +150,5 @@ Deno.test("labels inside the closed block do not show through it", () => {
 
 Deno.test("a few active units set the pins' scale, and a lone outlier does not", () => {
   const values = new Float32Array(3000).fill(-0.17).fill(5, 0, 20).fill(900, 0, 1);
-  assert.deepEqual(pinScale({ values, centre: 0, range: 0.17 }), { full: 5, range: 2 });
+  assert.deepEqual(pinScale(values), { least: 0.4, full: 5, range: 2 });
 });

@@ -5,7 +5,7 @@ import { type Camera, inView, type Point, project } from "../plan/camera.ts";
 import { isHidden } from "./pick.ts";
 import { type Drawing, type Label, point } from "./shapes.ts";
 
-const SMALLEST = 9.5;
+const SMALLEST = 9;
 const NARROWEST = 0.78;
 
 export interface Lettering extends Point {
@@ -25,7 +25,8 @@ function advance(character: string): number {
   return character.codePointAt(0)! > 0x2e00 ? 1.1 : 0.59;
 }
 
-const emsOf = (text: string) => [...text].reduce((ems, character) => ems + advance(character), 0);
+export const emsOf = (text: string) =>
+  [...text].reduce((ems, character) => ems + advance(character), 0);
 
 /** Smaller first, then narrower, then shortened with an ellipsis. */
 export function fitText(whole: string, wanted: number, room: number) {
@@ -63,7 +64,12 @@ function letter(label: Label, drawing: Drawing, camera: Camera): Lettering | nul
 function boundsOf({ label, text, size, squeeze, x, y }: Lettering) {
   const length = emsOf(label.figure ? `${text} ${label.figure}` : text) * size * squeeze;
   const [width, height] = label.lie === "upright" ? [size, length] : [length, size];
-  return { x: label.anchor === "end" ? x - width / 2 : x, y, width, height };
+  return {
+    x: x + width * { start: 0.5, middle: 0, end: -0.5 }[label.anchor ?? "middle"],
+    y,
+    width,
+    height,
+  };
 }
 
 function collide(one: Lettering, other: Lettering): boolean {

@@ -2,8 +2,7 @@
 
 import { Line3, Ray, Vector3 } from "three";
 import { type Camera, type Point, project, rayThrough } from "../plan/camera.ts";
-import { shortName } from "../plan/layers.ts";
-import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, unravel } from "./cells.ts";
+import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, unravel, valueAt } from "./cells.ts";
 import { type Drawing, type Live, type Patch, point } from "./shapes.ts";
 
 /** How far, in pixels, the pointer may miss a thread or a post. */
@@ -15,8 +14,8 @@ export interface Hit extends Live {
   cell?: Cell;
 }
 
-function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
-  const value = patch.values[index];
+export function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
+  const value = valueAt(patch, index);
   const cell = [patch.position, ...unravel(index, patch.shape)].join(", ");
   const clipped = Math.abs(value - patch.centre) > patch.range && "Colour clipped";
   const tip = {
@@ -24,7 +23,7 @@ function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | fal
     reading: { index: `${patch.tensor}[${cell}]`, value },
     note: [...notes, clipped].filter(Boolean).join(". "),
   };
-  return { at, patch, tip, choice: { part: shortName(patch.tensor) } };
+  return { at, patch, tip, choice: { part: patch.part } };
 }
 
 function patchHits(patch: Patch, camera: Camera, ray: Ray): Hit[] {
@@ -72,6 +71,11 @@ export function pick(drawing: Drawing, camera: Camera, pointer: Point): Hit | nu
     ...drawing.solids.flatMap(({ box, choice, tip }) => {
       const at = ray.intersectBox(box, new Vector3());
       return at ? { at, choice, tip } : [];
+    }),
+    ...drawing.rods.filter(({ choice }) => choice).flatMap(({ points, radius, choice, tip }) => {
+      const at = new Vector3();
+      const miss = ray.distanceSqToSegment(points[0], points.at(-1)!, undefined, at);
+      return miss <= radius ** 2 ? { at, choice, tip } : [];
     }),
   ];
   const [nearest] = surfaces.sort((a, b) => b.at.dot(camera.toward) - a.at.dot(camera.toward));

@@ -1,19 +1,38 @@
 /** The residual stream: a pipe that parts read from and add to, and that thickens as it fills. */
 
 import { MathUtils } from "three";
+import { shortName } from "../../api/parts.ts";
 import { formatCompact, formatShape } from "../../text/numbers.ts";
 import { axesOf } from "../plan/camera.ts";
+import { isStream } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { gridFor } from "./cells.ts";
-import { combine, dashed, type Drawing, type Label, point } from "./shapes.ts";
-import { quoted, type Recording, type Subject } from "./subject.ts";
+import {
+  combine,
+  dashed,
+  type Drawing,
+  type Label,
+  type Live,
+  type Paint,
+  point,
+} from "./shapes.ts";
+import { type Options, quoted, type Recording, type Subject } from "./subject.ts";
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
 
 export const lengthOf = (values: Float32Array) =>
   Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
+
+/** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
+export function streamLive(tensor: string): Required<Live> & { choice: { part: string } } {
+  const part = isStream(shortName(tensor)) ? shortName(tensor) : "resid_pre";
+  return { choice: { part }, tip: { title: "Residual stream", note: tensor } };
+}
+
+export const pipePaint = (tensor: string, { part }: Options): Paint =>
+  streamLive(tensor).choice.part === part ? "brass" : "metal";
 
 const levelOf = ({ box }: Placed) => (box.min.y + box.max.y) / 2;
 
@@ -28,7 +47,7 @@ function drawWindow(
   if (to - from < 6) return {};
   const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
   const rows = recording.stream.get(tensor)!;
-  const size: [number, number] = [radius * 0.95, to - from];
+  const size: [number, number] = [radius * 0.7, to - from];
   const sheet = (proud: number) => ({
     origin: point(x, to).addScaledVector(toward, radius + proud)
       .addScaledVector(right, -size[0] / 2),
@@ -45,6 +64,7 @@ function drawWindow(
       // One scale for the whole pipe, so that its colours deepen as the stream grows.
       range: [...recording.stream].find(([name]) => name.endsWith("resid_mid"))![1].range,
       tensor,
+      ...streamLive(tensor).choice,
       position,
       title: `Residual stream · ${quoted(recording, position)}`,
       shape,
@@ -91,7 +111,7 @@ function drawJunction(placed: Placed, x: number, radius: number, open: boolean):
   };
 }
 
-export function drawPipe({ recording, model }: Subject, layout: Layout): Drawing {
+export function drawPipe({ recording, model }: Subject, layout: Layout, options: Options): Drawing {
   const x = layout.pipeX;
   const joints = layout.placed.filter(({ layer }) => layer.junction);
   const lengths = new Map(
@@ -116,10 +136,11 @@ export function drawPipe({ recording, model }: Subject, layout: Layout): Drawing
     const from = levelOf(joint) + (kind === "start" ? BEND : 0);
     const to = levelOf(next) - (next.layer.junction!.kind === "end" ? BEND : 0);
     if (to > from) {
-      pieces.push({ rods: [{ points: [point(x, from), point(x, to)], radius, paint: "metal" }] });
+      const [points, paint] = [[point(x, from), point(x, to)], pipePaint(tensor, options)];
+      pieces.push({ rods: [{ points, radius, paint, ...streamLive(tensor) }] });
     }
     if (to - from > widest.to - widest.from) widest = { from, to };
-    if (!recording) {
+    if (!recording?.stream.size) {
       if (to - from > 60) pieces.push({ marks: [{ at: point(x, (from + to) / 2), sign: "up" }] });
       return;
     }

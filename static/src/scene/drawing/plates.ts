@@ -1,8 +1,9 @@
 /** The plates that carry a tensor's values, and the slabs that stand for other blocks. */
 
 import type { Box3 } from "three";
+import { shortName } from "../../api/parts.ts";
 import { counted } from "../../text/numbers.ts";
-import { followsOneToken, type Panel, rowSize, shortName } from "../plan/layers.ts";
+import { followsOneToken, type Layer, type Panel, rowSize } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { gridFor } from "./cells.ts";
 import {
@@ -16,9 +17,11 @@ import {
   stripOf,
   topOf,
 } from "./shapes.ts";
-import { quoted, type Recording, type Rows } from "./subject.ts";
+import { quoted, type Recording } from "./subject.ts";
 
 const MOST_LEAVES = 3;
+/** The share of the units, the strongest, that stand up as pins. */
+const STANDING = 0.08;
 
 /** Corners square up as the block closes, so that its seams shut. */
 const radiusOf = (closed: number) => 7 - 5.8 * closed;
@@ -29,13 +32,51 @@ const letterRoom = ({ letter }: Panel) => letter ? 22 + letter.length * 5 : RIM;
 export const fieldOf = (panel: Panel, box: Box3) => topOf(box, letterRoom(panel));
 
 /**
- * The value of a pin of full height, and the range of their colours. Both follow the strongest
- * units: where few are active, the rest would otherwise set the scale.
+ * The values of the least pin and of one of full height, and the range of their colours. All follow
+ * the strongest units: where few are active, the rest would otherwise set the scale.
  */
-export function pinScale({ values, range }: Rows) {
+export function pinScale(values: Float32Array, standing = STANDING) {
   const sizes = values.map(Math.abs).sort();
-  const full = sizes[Math.ceil((sizes.length - 1) * 0.998)] || 1;
-  return { full, range: Math.max(range, full * 0.4) };
+  const quantile = (share: number) => sizes[Math.ceil((sizes.length - 1) * share)];
+  const full = quantile(0.9993) || 1;
+  const least = Math.max(quantile(1 - standing), full * 0.08);
+  return { least, full, range: Math.max(least * 1.5, full * 0.4) };
+}
+
+/** A panel's values on `field`: a patch for each column, or the followed token's over all of it. */
+export function patchesOn(
+  field: Sheet,
+  depth: number,
+  layer: Layer,
+  { part }: Panel,
+  recording: Recording,
+): Patch[] {
+  const rows = recording.rows.get(part.name);
+  if (!rows) return [];
+  const shape = part.shape.filter((size) => size !== null);
+  const count = Math.ceil(rowSize(part) / rows.step);
+  const lone = followsOneToken(layer);
+  const columns = lone ? [{ position: recording.position, from: 0, to: 1 }] : recording.columns;
+  const margin = layer.kind === "heads" ? 0 : Math.min(1.4, field.across.x / columns.length / 24);
+  return columns.map((column, row) => {
+    const sheet = stripOf(field, column, margin);
+    const size: [number, number] = [sheet.across.x, depth];
+    const patch = {
+      ...sheet,
+      ...rows,
+      values: rows.values.subarray(row * count, (row + 1) * count),
+      tensor: part.name,
+      part: shortName(part.name),
+      position: column.position,
+      title: `${layer.title} · ${quoted(recording, column.position)}`,
+      shape,
+      size,
+      grid: gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8),
+    };
+    if (layer.kind !== "pins") return patch;
+    const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);
+    return { ...patch, range, pins: { ...scale, height: 0, activeOnly: part.op === "activation" } };
+  });
 }
 
 export function drawLetters({ layer, plates }: Placed): Partial<Drawing> {
@@ -52,52 +93,18 @@ export function drawLetters({ layer, plates }: Placed): Partial<Drawing> {
 export function drawValues(placed: Placed, recording: Recording, layout: Layout): Drawing {
   const { layer, plates, headroom } = placed;
   return combine(layer.panels.map((panel, slot) => {
-    const { part } = panel;
     const { box, openDepth } = plates[slot];
     const field = fieldOf(panel, box);
-    const rows = recording.rows.get(part.name)!;
-    const shape = part.shape.filter((size) => size !== null);
-    const count = rowSize(part);
-
-    function patch(sheet: Sheet, position: number, row: number): Patch {
-      const size: [number, number] = [sheet.across.x, openDepth * 0.82];
-      return {
-        ...sheet,
-        ...rows,
-        values: rows.values.subarray(row * count, (row + 1) * count),
-        tensor: part.name,
-        position,
-        title: `${layer.title} · ${quoted(recording, position)}`,
-        shape,
-        size,
-        grid: gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8),
-      };
-    }
-
-    const tints = [{ ...field, paint: "panel" }];
-    if (followsOneToken(layer)) {
-      const whole = patch(stripOf(field, { from: 0, to: 1 }, 1), recording.position, 0);
-      const height = Math.min(headroom * 3.4, openDepth * 0.24 * layout.explode);
-      if (layer.kind !== "pins") return { tints, patches: [whole] };
-      const { full, range } = pinScale(rows);
-      return {
-        tints,
-        patches: [{
-          ...whole,
-          range,
-          pins: { height, full, activeOnly: part.op === "activation" },
-        }],
-      };
-    }
-    const margin = Math.min(2.2, field.across.x / recording.columns.length / 18) *
-      Number(layer.kind !== "heads");
+    const height = Math.min(headroom * 5, openDepth * 0.18 * layout.explode);
+    const patches = patchesOn(field, openDepth * 0.82, layer, panel, recording)
+      .map((patch) => ({ ...patch, pins: patch.pins && { ...patch.pins, height } }));
+    const tints = [{ ...field, paint: layer.kind === "pins" ? "bed" : "tray" }];
+    if (followsOneToken(layer)) return { tints, patches };
     const followed = recording.columns.find(({ position }) => position === recording.position)!;
     const frame = cornersOf(stripOf(field, followed));
     return {
       tints,
-      patches: recording.columns.map((column, row) =>
-        patch(stripOf(field, column, margin), column.position, row)
-      ),
+      patches,
       strokes: [{ points: [...frame, frame[0]], width: 1.3, paint: "selection" }],
     };
   }));
@@ -113,6 +120,7 @@ export function drawPanels(
   const solids = layer.panels.map(({ part }, slot) => ({
     box: plates[slot].box,
     radius: radiusOf(closed),
+    floating: live && closed === 0,
     finish: live ? "plate" as const : "line" as const,
     // A selected part without a plate of its own lights the whole layer that stands for it.
     selected: chosen ? shortName(part.name) === selected : selected !== null,

@@ -14,6 +14,8 @@ export interface Choice {
   position?: number;
   head?: number;
   block?: number;
+  /** The id of a token to write next. */
+  next?: number;
 }
 
 /** What a hover says. */
@@ -37,6 +39,8 @@ export interface Solid extends Live {
   radius: number;
   finish: Finish;
   selected?: boolean;
+  /** It floats, and casts a soft shadow. */
+  floating?: boolean;
 }
 
 /** A rectangle from its corner `origin`. */
@@ -58,6 +62,8 @@ export interface Grid {
 /** One token's row of one tensor, laid out in reading order. */
 export interface Patch extends Sheet, Rows {
   tensor: string;
+  /** What a click on it selects. */
+  part: string;
   position: number;
   title: string;
   /** The tensor's axes after the token's. */
@@ -67,10 +73,10 @@ export interface Patch extends Sheet, Rows {
   /** The grid that holds every value. */
   grid: Grid;
   /**
-   * Its cells stand up as pins: this high at most, for a value of `full` or more. With `activeOnly`,
-   * those below zero lie flat.
+   * Cells of `least` or more stand up as pins: this high at most, for a value of `full` or more.
+   * With `activeOnly`, those below zero lie flat.
    */
-  pins?: { height: number; full: number; activeOnly: boolean };
+  pins?: { height: number; least: number; full: number; activeOnly: boolean };
 }
 
 export interface Stroke extends Live {
@@ -82,7 +88,7 @@ export interface Stroke extends Live {
   paint: Paint;
 }
 
-export interface Rod {
+export interface Rod extends Live {
   /** Two points, or three for a bend round the middle one. */
   points: Vector3[];
   radius: number;
@@ -108,11 +114,11 @@ export interface Label {
   room?: number;
   /** In pixels, from `at`. */
   shift?: [number, number];
-  anchor?: "end";
+  anchor?: "start" | "end";
   colour?: Ink;
   /** Follows `text`, in the colour of plain text. */
   figure?: string;
-  /** A leader runs to this point. */
+  /** This point is marked, and a leader runs to it if it is near. */
   points?: Vector3;
 }
 
@@ -179,7 +185,7 @@ export function stripOf(sheet: Sheet, { from, to }: { from: number; to: number }
 /** A label on a box's front face. */
 export function onFront({ min, max }: Box3, text: string, style: string): Label {
   const at = point((min.x + max.x) / 2, (min.y + max.y) / 2 - 0.6, max.z);
-  return { at, text, style, lie: "face", room: max.x - min.x };
+  return { at, text, style, lie: "face", room: max.x - min.x - 3 };
 }
 
 export function dashed(from: Vector3, to: Vector3, paint: Paint): Stroke[] {

@@ -1,15 +1,18 @@
 /** What a drawing is made from. */
 
 import type { Tensor } from "../../api/npy.ts";
+import { shortName } from "../../api/parts.ts";
 import type { Candidate, ModelDescription, Token } from "../../api/types.ts";
 import { robustRange } from "../../scales.ts";
 import { wordText } from "../../text/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
-import { type Layer, shortName } from "../plan/layers.ts";
+import type { Layer } from "../plan/layers.ts";
 
-/** Whole rows of a tensor. Their colours saturate at `centre` ± `range`. */
+/** Rows of a tensor. Their colours saturate at `centre` ± `range`. */
 export interface Rows {
+  /** Every `step`th value. */
   values: Float32Array;
+  step: number;
   centre: number;
   range: number;
 }
@@ -24,23 +27,33 @@ export function rangeOf(values: Float32Array, rows: number): number {
   return ranges.sort()[Math.floor((rows - 1) * 0.7)];
 }
 
-export interface Recording {
+/** All that the threads need. */
+export interface Looks {
   tokens: Token[];
   position: number;
   head: number;
-  temperature: number;
   columns: Column[];
   gaps: Gap[];
+  /** Where the followed token looks: heads × all keys. */
+  attention: Tensor;
+  /** Heads × columns × columns. */
+  pattern: Tensor;
+  /** Heads × all keys, when threads are weighted by what they carry. */
+  carried: Tensor | null;
+}
+
+/** The rest, which is empty until it has arrived. */
+export interface Contents {
   /** For each panel's tensor: a row per column, or the followed token's alone. */
   rows: Map<string, Rows>;
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
-  /** Where the followed token looks: heads × all keys. */
-  attention: Tensor;
-  /** The selected head: columns × columns. */
-  pattern: Tensor;
   top: Candidate[];
+  /** The settings that have reshaped `top`, in words. */
+  sampling: string;
 }
+
+export type Recording = Looks & Contents;
 
 export interface Subject {
   /** The selection that it was loaded for. */
@@ -58,8 +71,14 @@ export interface Options {
   histogram: "probabilities" | "logits";
 }
 
-export const quoted = ({ tokens }: Recording, position: number) =>
-  `“${wordText(tokens[position].text)}”`;
+/** Part of a character is named for that character: 今 1/2. */
+export function nameOf({ tokens }: Looks, position: number): string {
+  const { text, character, start, stop } = tokens[position];
+  const piece = character === null ? "" : ` ${position - start + 1}/${stop - start}`;
+  return wordText(character ?? text) + piece;
+}
+
+export const quoted = (looks: Looks, position: number) => `“${nameOf(looks, position)}”`;
 
 export const isSelected = (layer: Layer, part: string) =>
   layer.kind !== "slab" && layer.parts.some(({ name }) => shortName(name) === part);

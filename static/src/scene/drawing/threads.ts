@@ -1,10 +1,12 @@
 /** Which attention threads are drawn, and the arc of each. */
 
 import { MathUtils, type Vector3 } from "three";
-import { CUT_OFF } from "../plan/columns.ts";
+import type { Tensor } from "../../api/npy.ts";
+import { formatValue } from "../../text/numbers.ts";
+import { chooseColumns, CUT_OFF, spaceColumns } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
-import { point } from "./shapes.ts";
-import type { Options, Recording } from "./subject.ts";
+import { type Live, type Paint, point } from "./shapes.ts";
+import { type Looks, type Options, quoted } from "./subject.ts";
 
 const { lerp } = MathUtils;
 
@@ -12,6 +14,10 @@ export interface Thread {
   head: number;
   query: number;
   key: number;
+  attention: number;
+  /** The attention, or the length of what the thread carries. */
+  size: number;
+  /** `size` as a share of the thickest thread's. */
   weight: number;
 }
 
@@ -21,26 +27,113 @@ export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 /** The first token has nowhere else to look, so its own thread does not count as parked. */
 export const isParked = ({ query, key }: Thread) => key === 0 && query > 0;
 
+type Weighing = Pick<Looks, "attention" | "carried">;
+
+const sizesOf = ({ attention, carried }: Weighing) =>
+  attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));
+
+/** The size of a thread of full thickness. */
+export const fullSize = (looks: Weighing) =>
+  looks.carried && sizesOf(looks).reduce((most, size) => Math.max(most, size)) || 1;
+
+/** The columns that hold a token and its strongest sources. */
+export function windowOn(looks: Weighing, position: number, head: number, capacity: number) {
+  const [{ shape }, full] = [looks.attention, fullSize(looks)];
+  const values = sizesOf(looks).map((size) => size / full);
+  return spaceColumns(chooseColumns({ shape, values }, position, head, capacity), shape[1]);
+}
+
+/**
+ * As if another token were followed, from what is already here. Where there are gaps, its sources
+ * may lie in them: `everyLook`, the selected head's whole pattern, then gives it its own columns.
+ */
+export function lookingFrom(looks: Looks, position: number, everyLook: Tensor | null): Looks {
+  const { columns, head, pattern, attention: { shape } } = looks;
+  const [[heads, keys], count] = [shape, columns.length];
+  const row = columns.findIndex((column) => column.position === position);
+  if (position === looks.position || position >= keys || (row < 0 && !everyLook)) return looks;
+  const values = new Float32Array(heads * keys);
+  for (let other = 0; other < heads && row >= 0; other++) {
+    columns.forEach(({ position: key }, column) => {
+      values[other * keys + key] = pattern.values[(other * count + row) * count + column];
+    });
+  }
+  const moved = { ...looks, position, attention: { shape, values } };
+  if (!everyLook) return moved;
+  values.set(everyLook.values.subarray(position * keys, (position + 1) * keys), head * keys);
+  const alone = { ...pattern, values: new Float32Array(pattern.values.length) };
+  return { ...moved, ...windowOn(moved, position, head, count), pattern: alone };
+}
+
 /** The followed token's threads in every head, and the other tokens' in the selected head. */
-export function threadsOf(recording: Recording, firstToken: Options["firstToken"]): Thread[] {
-  const { attention, pattern, columns, position, head } = recording;
-  const [heads, tokens] = attention.shape;
-  const followed = Array.from({ length: heads }, (_, head) =>
-    columns.map(({ position: key }) => (
-      { head, query: position, key, weight: attention.values[head * tokens + key] }
-    )));
+export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thread[] {
+  const { attention, pattern, carried, columns, position, head } = looks;
+  const [[heads, keys], count, full] = [attention.shape, columns.length, fullSize(looks)];
+  function thread(head: number, query: number, key: number, attention: number): Thread {
+    const size = attention * (carried?.values[head * keys + key] ?? 1);
+    return { head, query, key, attention, size, weight: Math.min(size / full, 1) };
+  }
+  const followed = Array.from(
+    { length: heads },
+    (_, head) =>
+      columns.map(({ position: key }) =>
+        thread(head, position, key, attention.values[head * keys + key])
+      ),
+  );
   const others = columns.map(({ position: query }, row) =>
-    query === position ? [] : columns.map(({ position: key }, column) => (
-      { head, query, key, weight: pattern.values[row * columns.length + column] }
-    ))
+    query === position
+      ? []
+      : columns.map(({ position: key }, column) =>
+        thread(head, query, key, pattern.values[(head * count + row) * count + column])
+      )
   );
   return [...others, ...followed].flat().filter((thread) =>
     thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread))
   );
 }
 
+/** Weighted by what they carry, parked threads are as thin as they deserve, and need no thinning. */
+export function styleOf(thread: Thread, looks: Looks, firstToken: Options["firstToken"]) {
+  const { position, head, carried } = looks;
+  const thin = firstToken === "thin" && !carried &&
+    (isParked(thread) || (thread.query === 0 && position > 0));
+  const width = threadWidth(thread.weight);
+  const faded = (share: number): Paint => [thread.head, "stage", share];
+  if (thread.query !== position) {
+    return { width: thin ? 0.6 : width * 0.45, paint: faded(thin ? 0.8 : 0.64) };
+  }
+  if (thread.head === head) return { width: thin ? 1.2 : width, paint: head, cased: !thin };
+  return {
+    width: thin ? 0.8 : width,
+    paint: faded(thin ? 0.5 : Math.max(0.36 - thread.weight, 0.05)),
+  };
+}
+
+export const pairOf = ({ query, key }: Thread, looks: Looks) =>
+  `${quoted(looks, query)} on ${query === key ? "itself" : quoted(looks, key)}`;
+
+export function threadLive(thread: Thread, looks: Looks, tensor: string): Live {
+  const { head, query, key, attention, size } = thread;
+  const tip = {
+    title: `Head ${head} · ${pairOf(thread, looks)}`,
+    reading: { index: `${tensor}[${head}, ${query}, ${key}]`, value: attention },
+    note: looks.carried ? `It carries a vector of length ${formatValue(size)}` : undefined,
+  };
+  return { choice: { head }, tip };
+}
+
+/** What the legend says of thickness, and of what is left out. */
+export function threadKey(looks: Looks) {
+  const figure = (share: number) => `${Number((share * fullSize(looks)).toPrecision(2))}`;
+  return {
+    title: looks.carried ? "Length carried" : "Attention weight",
+    ticks: [0.1, 0.5, 1].map((share) => ({ width: threadWidth(share), text: figure(share) })),
+    cut: `Under ${figure(CUT_OFF)}: not drawn`,
+  };
+}
+
 /** The selected head's strongest thread, and the strongest of another head to the same token. */
-export function threadsToLabel(threads: Thread[], { position, head }: Recording): Thread[] {
+export function threadsToLabel(threads: Thread[], { position, head }: Looks): Thread[] {
   const ranked = threads.filter(({ query }) => query === position)
     .sort((a, b) => b.weight - a.weight);
   const own = ranked.filter((thread) => thread.head === head);

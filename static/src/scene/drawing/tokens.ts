@@ -1,10 +1,10 @@
 /** The token tiles, and the line that runs up through the followed token's column. */
 
 import { counted } from "../../text/numbers.ts";
-import { wordText } from "../../text/visible.ts";
+import type { Gap } from "../plan/columns.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { combine, dashed, type Drawing, onFront, onSheet, point, topOf } from "./shapes.ts";
-import { quoted, type Recording } from "./subject.ts";
+import { type Looks, nameOf, quoted, type Recording } from "./subject.ts";
 
 /** The middle of a column, or of a gap, on a layer's top face. */
 export const middleOf = ({ box }: Placed, { from, to }: { from: number; to: number }) =>
@@ -18,12 +18,17 @@ export function sliceOf(placed: Placed, span: { from: number; to: number }) {
   return slice;
 }
 
-export function tokenTip(recording: Recording, position: number) {
+export function tokenTip(recording: Looks, position: number) {
   const note = `Position ${position}, id ${recording.tokens[position].id}`;
   return { title: quoted(recording, position), note };
 }
 
-export const gapLabels = (placed: Placed, { gaps }: Recording) =>
+export const gapTip = ({ first, last }: Gap) => ({
+  title: `${counted(last - first + 1, "token")} not shown`,
+  note: `Positions ${first} to ${last}`,
+});
+
+export const gapLabels = (placed: Placed, { gaps }: Looks) =>
   gaps.map((gap) => ({ ...onFront(sliceOf(placed, gap), "//", "gap"), room: undefined }));
 
 export function drawTokens(placed: Placed, recording: Recording, { closed }: Layout): Drawing {
@@ -32,23 +37,22 @@ export function drawTokens(placed: Placed, recording: Recording, { closed }: Lay
     const followed = position === recording.position;
     const box = sliceOf(placed, column)
       .expandByVector(point(closed - 1, 0));
-    const text = wordText(recording.tokens[position].text);
+    const text = nameOf(recording, position);
     return {
       solids: [{
         box,
         radius: 2.5,
         finish: followed ? "brass" : "plate",
-        choice: { position },
+        floating: closed === 0,
+        choice: { position, part: "embed" },
         tip: tokenTip(recording, position),
       }],
-      labels: [onFront(box, text, followed ? "token on-brass" : "token")],
+      labels: [{ ...onFront(box, text, followed ? "token on-brass" : "token"), size: 11.5 }],
     };
   });
   const gaps = recording.gaps.map((gap) => {
-    const title = `${counted(gap.last - gap.first + 1, "token")} not shown`;
     const box = sliceOf(placed, gap).expandByVector(point(closed - 1, 0));
-    const tip = { title, note: `Positions ${gap.first} to ${gap.last}` };
-    return { box, radius: 2.5, finish: "ghost" as const, tip };
+    return { box, radius: 2.5, finish: "ghost" as const, tip: gapTip(gap) };
   });
   return combine([...tiles, { solids: gaps, labels: gapLabels(placed, recording) }]);
 }

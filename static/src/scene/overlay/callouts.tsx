@@ -3,8 +3,9 @@
 import "./callouts.css";
 
 import { type Callout, calloutsOf, HEADING, LINE } from "../drawing/callouts.ts";
-import { subject } from "../recording.ts";
-import { camera, choose, layout, options } from "../state.ts";
+import { subject } from "../subject.ts";
+import { choose } from "../choose.ts";
+import { camera, layout, options } from "../state.ts";
 
 const titleTop = ({ top, heading }: Callout) => top + (heading ? HEADING : 0);
 

@@ -4,7 +4,6 @@ import "./labels.css";
 
 import { MathUtils } from "three";
 import { toHex } from "../../colour.ts";
-
 import { formatFixed } from "../drawing/bars.ts";
 import { cellWidth, isWhole, nearness, shownGrid, visibleCells } from "../drawing/cells.ts";
 import { growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
@@ -12,12 +11,15 @@ import { isHidden } from "../drawing/pick.ts";
 import { type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
 import { type Camera, project, slopeOf } from "../plan/camera.ts";
 import { colourOf } from "../render/values.ts";
-import { camera, drawing, hovered, palette } from "../state.ts";
+import { camera, drawing, hit, palette } from "../state.ts";
 
 interface Seen {
   drawing: Drawing;
   camera: Camera;
 }
+
+/** A longer leader, in pixels, would run across the threads. */
+const LONGEST_LEADER = 150;
 
 const SIGNS = {
   plus: "M-6 0H6M0-6V6",
@@ -32,14 +34,15 @@ function Text({ lettering, camera }: { lettering: Lettering; camera: Camera }) {
   const { label, text, size, squeeze, x, y } = lettering;
   const { lie, colour, points } = label;
   const turn = lie === "face" ? sheared(camera) : lie === "upright" ? "rotate(-90)" : "";
+  const side = label.anchor === "start" ? -1 : 1;
   const end = points && project(camera, points);
   return (
     <>
       {end && (
         <g class="thread-leader">
-          <path
-            d={`M${x + 4} ${y}h6L${end.x} ${end.y}`}
-          />
+          {Math.abs(end.x - x) < LONGEST_LEADER * camera.view.zoom && (
+            <path d={`M${x + 4 * side} ${y}h${6 * side}L${end.x} ${end.y}`} />
+          )}
           <circle cx={end.x} cy={end.y} r="2.6" />
         </g>
       )}
@@ -102,7 +105,7 @@ function Values({ drawing, camera }: Seen) {
 }
 
 function HoveredCell() {
-  const { patch, cell } = hovered.value ?? {};
+  const { patch, cell } = hit.value ?? {};
   if (!patch || !cell) return null;
   const { columns, rows } = shownGrid(patch, camera.value!.view.zoom);
   const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([right, front]) => {

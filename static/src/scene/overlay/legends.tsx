@@ -3,11 +3,9 @@
 import { firstToken } from "../../state/selection.ts";
 import { formatValue } from "../../text/numbers.ts";
 import { isWhole, shownGrid } from "../drawing/cells.ts";
-import type { Recording } from "../drawing/subject.ts";
-import { threadWidth } from "../drawing/threads.ts";
-import { CUT_OFF } from "../plan/columns.ts";
-import { shortName } from "../plan/layers.ts";
-import { camera, drawing, hovered, options } from "../state.ts";
+import type { Looks } from "../drawing/subject.ts";
+import { threadKey } from "../drawing/threads.ts";
+import { camera, drawing, hit, options } from "../state.ts";
 import { Switch } from "./switch.tsx";
 
 const PARKING = {
@@ -22,8 +20,8 @@ const RANGES =
 
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
 function ValueScale() {
-  const patch = hovered.value?.patch ??
-    drawing.value?.patches.find(({ tensor }) => shortName(tensor) === options.value.part);
+  const patch = hit.value?.patch ??
+    drawing.value?.patches.find(({ part }) => part === options.value.part);
   const whole = patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom));
   const ticks = patch
     ? [-1, 0, 1].map((side) => formatValue(patch.centre + side * patch.range))
@@ -37,31 +35,39 @@ function ValueScale() {
   );
 }
 
-export function Legends({ recording }: { recording: Recording }) {
+export function ParkingSwitch() {
+  return (
+    <Switch
+      label="Threads to the first token"
+      choices={["thin", "full", "hidden"]}
+      chosen={firstToken}
+    />
+  );
+}
+
+export function Legends({ looks }: { looks: Looks }) {
+  const { title, ticks, cut } = threadKey(looks);
+  const unthinned = looks.carried && firstToken.value === "thin";
   return (
     <div class="stage-legends">
-      {recording.tokens.length > 1 && (
+      {looks.tokens.length > 1 && (
         <div class="stage-legend legend-parking">
           <span>Threads to the first token</span>
-          <Switch
-            label="Threads to the first token"
-            choices={["thin", "full", "hidden"]}
-            chosen={firstToken}
-          />
-          <small>{PARKING[firstToken.value]}</small>
+          <ParkingSwitch />
+          <small>{unthinned ? "As thin as what they carry" : PARKING[firstToken.value]}</small>
         </div>
       )}
       <div class="stage-legend legend-weight">
-        <span>Attention weight</span>
+        <span>{title}</span>
         <div class="legend-widths">
-          {[0.1, 0.5, 1].map((weight) => (
-            <span key={weight}>
-              <i style={{ height: `${threadWidth(weight)}px` }} />
-              {weight}
+          {ticks.map(({ width, text }) => (
+            <span key={width}>
+              <i style={{ height: `${width}px` }} />
+              {text}
             </span>
           ))}
         </div>
-        <small>Under {CUT_OFF}: not drawn</small>
+        <small>{cut}</small>
       </div>
       <ValueScale />
     </div>

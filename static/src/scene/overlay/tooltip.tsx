@@ -1,4 +1,5 @@
-import { hovered, pointer, viewport } from "../state.ts";
+import { hit, pointer } from "../state.ts";
+import { stageSize } from "../subject.ts";
 
 /** The fewest digits that give back the same float32. */
 function exactly(value: number): string {
@@ -9,11 +10,11 @@ function exactly(value: number): string {
 
 /** Says what is under the pointer, on whichever side of it has more room. */
 export function Tooltip() {
-  const tip = hovered.value?.tip;
-  if (!tip) return null;
-  const [{ x, y }, { width, height }] = [pointer.value!, viewport.value!];
+  const tip = hit.value?.tip;
+  if (!tip || !pointer.value) return null;
+  const [{ x, y }, { width, height }] = [pointer.value, stageSize.value!];
   const side = (far: boolean) => far ? "calc(-100% - 12px)" : "14px";
-  const translate = `${side(x > width * 0.7)} ${side(y > height / 2)}`;
+  const translate = `${side(x > width * 0.55)} ${side(y > height / 2)}`;
   return (
     <div class="stage-tip" role="tooltip" style={{ left: `${x}px`, top: `${y}px`, translate }}>
       <div class="tip-title">{tip.title}</div>

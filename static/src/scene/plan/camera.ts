@@ -55,10 +55,14 @@ function fitOf(layout: Layout, right: Vector3, up: Vector3, { width, height }: S
   }, 1);
 }
 
+export function limited(view: View): View {
+  const within = (name: keyof typeof LIMITS) =>
+    MathUtils.clamp(view[name], LIMITS[name][0], LIMITS[name][1]);
+  return { ...view, turn: within("turn"), tilt: within("tilt"), zoom: within("zoom") };
+}
+
 export function cameraFor(layout: Layout, wanted: View, viewport: Size): Camera {
-  const limited = (name: keyof typeof LIMITS) =>
-    MathUtils.clamp(wanted[name], LIMITS[name][0], LIMITS[name][1]);
-  const view = { ...wanted, turn: limited("turn"), tilt: limited("tilt"), zoom: limited("zoom") };
+  const view = limited(wanted);
   const { right, up, toward } = axesOf(view);
   const fit = fitOf(layout, right, up, viewport);
   const target = right.clone().multiplyScalar(view.x).addScaledVector(up, view.y);

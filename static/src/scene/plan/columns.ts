@@ -9,8 +9,8 @@ export const CUT_OFF = 0.045;
 const GAP = 0.45;
 
 /** Single characters need half the room that words do. */
-export const capacityFor = (texts: string[]) =>
-  texts.every((text) => [...text].length <= 1) ? 32 : 16;
+export const capacityFor = (texts: string[], wide: boolean) =>
+  (texts.every((text) => [...text].length <= 1) ? 32 : 16) * (wide ? 1.5 : 1);
 
 /**
  * At most `capacity` positions, in order: the followed token and the first, then the strongest

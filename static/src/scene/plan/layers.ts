@@ -1,5 +1,6 @@
 /** Which layers the drawing has, bottom to top, read from the parts that the server describes. */
 
+import { shortName } from "../../api/parts.ts";
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 
 export type Kind = "tokens" | "plate" | "norm" | "slab" | "heads" | "attention" | "pins" | "bars";
@@ -35,7 +36,8 @@ export interface Layer {
   blocks?: { count: number; nearest: number; side: "earlier" | "later" };
 }
 
-export const shortName = (name: string) => name.replace(/^blocks\.\d+\./, "");
+/** The parts that the pipe stands for. */
+export const isStream = (part: string) => part.startsWith("resid_");
 
 /** How many numbers a part holds for one token. */
 export const rowSize = (part: PartDescription) =>

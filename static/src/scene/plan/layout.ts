@@ -25,6 +25,8 @@ export interface Placed {
 
 export interface Layout {
   placed: Placed[];
+  /** While one design turns into another: what is left of the plates that the new one lacks. */
+  leaving: Box3[];
   pipeX: number;
   explode: number;
   /** From 0 to 1, as the plates swell into one block. */
@@ -46,8 +48,8 @@ const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }
   norm: { thickness: 3.5, depth: 25, headroom: 0 },
   slab: { thickness: 7, depth: 44, headroom: 0 },
   heads: { thickness: 4, depth: 66, headroom: 0 },
-  attention: { thickness: 19, depth: 76, headroom: 112 },
-  pins: { thickness: 5, depth: 140, headroom: 10 },
+  attention: { thickness: 19, depth: 76, headroom: 128 },
+  pins: { thickness: 5, depth: 150, headroom: 6 },
   bars: { thickness: 19, depth: 26, headroom: 0 },
 };
 
@@ -126,5 +128,5 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
     const plates = platesOf(layer, box, depth * stretch, closed);
     return { layer, box, plates, headroom: headroom * lifted };
   });
-  return { placed, pipeX: left - PIPE_OFFSET - 20 * closed, explode, closed };
+  return { placed, leaving: [], pipeX: left - PIPE_OFFSET - 20 * closed, explode, closed };
 }

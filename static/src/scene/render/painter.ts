@@ -6,7 +6,6 @@ import {
   ColorManagement,
   DirectionalLight,
   Group,
-  InstancedMesh,
   LinearSRGBColorSpace,
   type LineSegments,
   Mesh,
@@ -14,15 +13,17 @@ import {
   MeshPhongMaterial,
   OrthographicCamera,
   Scene,
+  ShaderMaterial,
   WebGLRenderer,
 } from "three";
+import { FAR } from "../drawing/cells.ts";
 import { cornersOf, type Drawing } from "../drawing/shapes.ts";
 import { type Camera, REACH } from "../plan/camera.ts";
 import type { Palette } from "./palette.ts";
 import { Pens } from "./pens.ts";
 import { roundGeometry } from "./rounds.ts";
-import { addSolid } from "./solids.ts";
-import { cellGeometry, pinMesh } from "./values.ts";
+import { addShadow, addSolid } from "./solids.ts";
+import { cellGeometry, pinGeometry } from "./values.ts";
 import { Vertices } from "./vertices.ts";
 
 // A colour reaches the screen as the stylesheet gives it, so that cells match their legend.
@@ -44,10 +45,7 @@ const flat = (polygonOffsetFactor: number) =>
   new MeshBasicMaterial({ vertexColors: true, polygonOffset: true, polygonOffsetFactor });
 
 function refill(group: Group, children: (Mesh | LineSegments)[]): void {
-  for (const child of group.children as Mesh[]) {
-    child.geometry.dispose();
-    if (child instanceof InstancedMesh) child.dispose();
-  }
+  for (const child of group.children as Mesh[]) child.geometry.dispose();
   group.clear();
   for (const child of children) group.add(Object.assign(child, { frustumCulled: false }));
 }
@@ -71,8 +69,22 @@ export class Painter {
     specular: 0x303030,
     shininess: 24,
   });
+  readonly #shadow = new ShaderMaterial({
+    uniforms: { ink: { value: new Color() } },
+    vertexColors: true,
+    transparent: true,
+    depthWrite: false,
+    vertexShader: `varying float share;
+      void main() {
+        share = color.r;
+        gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+      }`,
+    fragmentShader: `uniform vec3 ink;
+      varying float share;
+      void main() { gl_FragColor = vec4(ink, 0.3 * share * share); }`,
+  });
   readonly #pens = new Pens();
-  #built: { drawing: Drawing; palette: Palette } | null = null;
+  #built: { drawing: Drawing; palette: Palette; far: boolean } | null = null;
 
   /** Throws where the browser has no WebGL. */
   constructor(canvas: HTMLCanvasElement) {
@@ -80,19 +92,23 @@ export class Painter {
     this.#renderer.outputColorSpace = LinearSRGBColorSpace;
   }
 
-  paint(drawing: Drawing, palette: Palette, camera: Camera): void {
-    if (this.#built?.drawing !== drawing || this.#built.palette !== palette) {
-      this.#build(drawing, palette);
+  paint(drawing: Drawing, palette: Palette, camera: Camera, ratio: number): void {
+    const [built, far] = [this.#built, camera.view.zoom <= FAR];
+    this.#built = { drawing, palette, far };
+    if (built?.drawing !== drawing || built.palette !== palette) this.#build(drawing, palette);
+    const kept = far && built?.far && built.palette === palette &&
+      built.drawing.patches[0] === drawing.patches[0];
+    if (!kept) {
+      refill(this.#values, [
+        new Mesh(cellGeometry(drawing.patches, camera), this.#cell),
+        new Mesh(pinGeometry(drawing.patches, camera), this.#pin),
+      ]);
     }
-    refill(this.#values, [
-      new Mesh(cellGeometry(drawing.patches, camera), this.#cell),
-      pinMesh(drawing.patches, camera, this.#pin),
-    ]);
+    this.#pens.resize(camera);
     aim(this.#eye, camera);
     this.#lamp.position.copy(camera.toward).add(camera.up).addScaledVector(camera.right, -0.6);
 
     const { width, height } = this.#renderer.domElement;
-    const ratio = Math.min(devicePixelRatio, 2);
     if (
       width !== Math.floor(camera.width * ratio) || height !== Math.floor(camera.height * ratio)
     ) {
@@ -103,16 +119,20 @@ export class Painter {
 
   dispose(): void {
     this.#renderer.dispose();
+    // Browsers allow few contexts, and each return from the flat view takes a new one.
+    if (!this.#renderer.getContext().isContextLost()) this.#renderer.forceContextLoss();
   }
 
   #build(drawing: Drawing, palette: Palette): void {
-    this.#built = { drawing, palette };
     this.#scene.background = new Color().fromArray(palette("stage")).multiplyScalar(1 / 255);
-    const [faces, tints] = [new Vertices(), new Vertices()];
+    this.#shadow.uniforms.ink.value.fromArray(palette("shadow")).multiplyScalar(1 / 255);
+    const [faces, tints, shadows] = [new Vertices(), new Vertices(), new Vertices()];
+    for (const solid of drawing.solids) if (solid.floating) addShadow(shadows, solid);
     const outlines = drawing.solids.flatMap((solid) => addSolid(faces, solid, palette));
     for (const tint of drawing.tints) tints.polygon(cornersOf(tint), palette(tint.paint));
     refill(this.#structure, [
       new Mesh(faces.geometry(), this.#face),
+      new Mesh(shadows.geometry(), this.#shadow),
       new Mesh(tints.geometry(), this.#tint),
       new Mesh(roundGeometry(drawing, palette), this.#metal),
       ...this.#pens.draw([...outlines, ...drawing.strokes], palette),

@@ -1,53 +1,94 @@
-import { LineBasicMaterial, LineSegments } from "three";
-import { LineMaterial } from "three/addons/lines/LineMaterial.js";
-import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
-import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
+/**
+ * Strokes as plain triangles. three's own wide lines are instanced, and software WebGL pays for
+ * each instance as for a draw call.
+ */
+
+import {
+  DoubleSide,
+  Float32BufferAttribute,
+  LineBasicMaterial,
+  LineSegments,
+  Mesh,
+  ShaderMaterial,
+  Vector2,
+} from "three";
 import type { Stroke } from "../drawing/shapes.ts";
+import type { Size } from "../plan/layout.ts";
 import type { Palette } from "./palette.ts";
 import { Vertices } from "./vertices.ts";
 
-/** Widths are rounded to this, in pixels, so that strokes share draw calls. */
-const WIDTH_STEP = 0.2;
 const CASING = 2.4;
+/** The two triangles of a segment: which of its ends, and which side. */
+const CORNERS = [[0, -1], [1, -1], [1, 1], [0, -1], [1, 1], [0, 1]];
 
-/** Draws strokes, and keeps a material for each width: a new one would mean a new shader. */
+/** `offset` is in pixels, along the segment and across it. */
+const vertexShader = `uniform vec2 size;
+  attribute vec3 heading;
+  attribute vec2 offset;
+  varying vec3 ink;
+  void main() {
+    ink = color;
+    mat4 seen = projectionMatrix * modelViewMatrix;
+    vec2 along = normalize((seen * vec4(heading, 0.0)).xy * size + 1e-6);
+    gl_Position = seen * vec4(position, 1.0);
+    gl_Position.xy += (along * offset.x + vec2(-along.y, along.x) * offset.y) * 2.0 / size;
+  }`;
+
+function ribbons(strokes: Stroke[], palette: Palette) {
+  const [vertices, headings, offsets] = [new Vertices(), [] as number[], [] as number[]];
+  for (const { points, width, paint } of strokes) {
+    const colour = palette(paint);
+    for (let at = 1; at < points.length; at++) {
+      const { x, y, z } = points[at].clone().sub(points[at - 1]);
+      for (const [end, side] of CORNERS) {
+        vertices.add(points[at - 1 + end], colour);
+        headings.push(x, y, z);
+        // Segments overlap a little, which closes their joints.
+        offsets.push((end - 0.5) * width / 2, side * width / 2);
+      }
+    }
+  }
+  return vertices.geometry()
+    .setAttribute("heading", new Float32BufferAttribute(headings, 3))
+    .setAttribute("offset", new Float32BufferAttribute(offsets, 2));
+}
+
 export class Pens {
+  readonly #size = new Vector2();
   readonly #hairline = new LineBasicMaterial({ vertexColors: true });
-  readonly #materials = new Map<string, LineMaterial>();
+  readonly #wide = this.#material(true);
+  readonly #casing = this.#material(false);
+
+  resize({ width, height }: Size): void {
+    this.#size.set(width, height);
+  }
 
   /** Casings go over the plain strokes, and the strokes that they edge go over every casing. */
   draw(strokes: Stroke[], palette: Palette) {
-    const cased = strokes.filter((stroke) => stroke.cased);
+    const hairlines = new Vertices();
+    for (const { points, width, paint } of strokes) {
+      if (!width) hairlines.path(points, palette(paint));
+    }
+    const plain = strokes.filter(({ width, cased }) => width && !cased);
+    const cased = strokes.filter(({ cased }) => cased);
     const casings = cased
       .map(({ points, width }) => ({ points, width: width + CASING, paint: "stage" }));
-    return [strokes.filter((stroke) => !stroke.cased), casings, cased].flatMap((
-      pass,
-      renderOrder,
-    ) =>
-      this.#batches(pass, palette, pass !== casings).map((batch) =>
-        Object.assign(batch, { renderOrder })
-      )
-    );
+    return [
+      new LineSegments(hairlines.geometry(), this.#hairline),
+      new Mesh(ribbons(plain, palette), this.#wide),
+      new Mesh(ribbons(casings, palette), this.#casing),
+      new Mesh(ribbons(cased, palette), this.#wide),
+    ].map((pass, renderOrder) => Object.assign(pass, { renderOrder }));
   }
 
-  #batches(strokes: Stroke[], palette: Palette, depthWrite: boolean) {
-    const byWidth = Map.groupBy(
-      strokes,
-      ({ width }) => Math.round(width / WIDTH_STEP) * WIDTH_STEP,
-    );
-    return [...byWidth].map(([linewidth, batch]) => {
-      const ends = new Vertices();
-      for (const { points, paint } of batch) ends.path(points, palette(paint));
-      if (linewidth === 0) return new LineSegments(ends.geometry(), this.#hairline);
-      const key = `${linewidth} ${depthWrite}`;
-      const material = this.#materials.get(key) ?? new LineMaterial({
-        vertexColors: true,
-        linewidth,
-        depthWrite,
-      });
-      this.#materials.set(key, material);
-      const geometry = new LineSegmentsGeometry().setPositions(ends.positions);
-      return new LineSegments2(geometry.setColors(ends.colours), material);
+  #material(depthWrite: boolean) {
+    return new ShaderMaterial({
+      uniforms: { size: { value: this.#size } },
+      vertexShader,
+      fragmentShader: "varying vec3 ink; void main() { gl_FragColor = vec4(ink, 1.0); }",
+      vertexColors: true,
+      side: DoubleSide,
+      depthWrite,
     });
   }
 }

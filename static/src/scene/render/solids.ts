@@ -54,6 +54,21 @@ function ring({ min, max }: Box3, radius: number, inset: number, y: number): Vec
   );
 }
 
+const SHADOW = { drop: 7, blur: 7 };
+
+/** A soft patch under a solid. Its vertices' red is their opacity. */
+export function addShadow(shadows: Vertices, { box }: Solid): void {
+  const radius = Math.min(SHADOW.blur, box.max.z);
+  const [inner, outer] = [radius, -SHADOW.blur]
+    .map((inset) => ring(box, radius, inset, box.min.y - SHADOW.drop));
+  shadows.polygon(inner, [255, 0, 0]);
+  inner.forEach((_, here) => {
+    const next = (here + 1) % inner.length;
+    const corners = [outer[here], outer[next], inner[next], inner[here]];
+    shadows.polygon(corners, (at) => [at < 2 ? 0 : 255, 0, 0]);
+  });
+}
+
 /** Adds a solid's faces, and returns its outlines. */
 export function addSolid(faces: Vertices, solid: Solid, palette: Palette): Stroke[] {
   const { box, finish, selected } = solid;
@@ -79,9 +94,10 @@ export function addSolid(faces: Vertices, solid: Solid, palette: Palette): Strok
 
   const hairline = (points: Vector3[]) => ({ points, width: 0, paint: paints.edge });
   const closed = (points: Vector3[]) => [...points, points[0]];
+  const halo = ring(box, radius, 0, box.max.y + 0.4);
   const uprights = [1, 6, 9, 14].map((at) => [foot[at], shoulder[at]]);
   return [
     ...[closed(foot), closed(crown), ...uprights].map(hairline),
-    ...(selected ? [{ points: closed(crown), width: 1.5, paint: "selection" }] : []),
+    ...(selected ? [{ points: closed(halo), width: 1.4, paint: "selection" }] : []),
   ];
 }

@@ -1,23 +1,14 @@
 /** Cells and pins, coloured by their values. */
 
-import {
-  BoxGeometry,
-  Color,
-  Float32BufferAttribute,
-  InstancedMesh,
-  type Material,
-  MathUtils,
-  Matrix4,
-  Vector3,
-} from "three";
-import { diverging } from "../../colour.ts";
-import { nearness, PIN_FILL, pinsOf, shownGrid, visibleCells } from "../drawing/cells.ts";
-import { onSheet, type Patch } from "../drawing/shapes.ts";
+import { MathUtils } from "three";
+import { diverging, mix } from "../../colour.ts";
+import { nearness, PIN_FILL, pinsOf, shownGrid, valueAt, visibleCells } from "../drawing/cells.ts";
+import { onSheet, type Patch, point } from "../drawing/shapes.ts";
 import type { Camera } from "../plan/camera.ts";
 import { Vertices } from "./vertices.ts";
 
-export const colourOf = ({ values, centre, range }: Patch, index: number) =>
-  diverging(values[index] - centre, range);
+export const colourOf = (patch: Patch, index: number) =>
+  diverging(valueAt(patch, index) - patch.centre, patch.range);
 
 export function cellGeometry(patches: Patch[], camera: Camera) {
   const cells = new Vertices();
@@ -37,23 +28,20 @@ export function cellGeometry(patches: Patch[], camera: Camera) {
   return cells.geometry();
 }
 
-/** A unit cube whose top keeps the value's own colour, and whose walls are darker. */
-function pinGeometry() {
-  const cube = new BoxGeometry();
-  const shades = [0.76, 0.76, 1, 1, 0.92, 0.92].flatMap((shade) => Array(12).fill(shade));
-  return cube.setAttribute("color", new Float32BufferAttribute(shades, 3));
-}
-
-export function pinMesh(patches: Patch[], camera: Camera, material: Material) {
-  const pins = patches.flatMap((patch) =>
-    pinsOf(patch, camera).map(({ box, index }) => ({ box, colour: colourOf(patch, index) }))
-  );
-  const mesh = new InstancedMesh(pinGeometry(), material, pins.length);
-  const [matrix, vector, tint] = [new Matrix4(), new Vector3(), new Color()];
-  pins.forEach(({ box, colour }, slot) => {
-    matrix.identity().scale(box.getSize(vector)).setPosition(box.getCenter(vector));
-    mesh.setMatrixAt(slot, matrix);
-    mesh.setColorAt(slot, tint.fromArray(colour).multiplyScalar(1 / 255));
-  });
-  return mesh;
+/** A pin's top keeps its value's own colour, and its walls are darker. Its back is never seen. */
+export function pinGeometry(patches: Patch[], camera: Camera) {
+  const faces = new Vertices();
+  for (const patch of patches) {
+    for (const { box: { min, max }, index } of pinsOf(patch, camera)) {
+      const colour = colourOf(patch, index);
+      const corners = [[min.x, min.z], [min.x, max.z], [max.x, max.z], [max.x, min.z]];
+      const [foot, top] = [min.y, max.y].map((y) => corners.map(([x, z]) => point(x, y, z)));
+      faces.polygon(top, colour);
+      [0.2, 0.05, 0.2].forEach((shade, side) => {
+        const wall = [foot[side], foot[side + 1], top[side + 1], top[side]];
+        faces.polygon(wall, mix(colour, [0, 0, 0], shade));
+      });
+    }
+  }
+  return faces.geometry();
 }

@@ -1,0 +1,94 @@
+/** What is said of each layer, in the 3D view's callouts and in the flat view. */
+
+import { shortName } from "../../api/parts.ts";
+import { counted, formatCount, formatShape } from "../../text/numbers.ts";
+import { type Layer, parametersOf } from "../plan/layers.ts";
+import { formatFixed } from "./bars.ts";
+import { emsOf } from "./lettering.ts";
+import type { Choice } from "./shapes.ts";
+import { isSelected, type Options, quoted, type Subject } from "./subject.ts";
+
+/** The width, in pixels, that a caption has. */
+const ROOM = 172;
+
+export interface Caption {
+  layer: Layer;
+  title: string;
+  /** Left out where it is the residual stream's, which the pipe gives. */
+  shape?: string;
+  note?: string;
+  parameters: string;
+  selected: boolean;
+  choice: Choice;
+}
+
+export const streamShape = ({ model, recording }: Subject) =>
+  formatShape([null, model.spec.width], recording?.tokens.length);
+
+function shapeOf(layer: Layer, subject: Subject): string {
+  const { model, recording } = subject;
+  const tokens = recording?.tokens.length;
+  if (layer.kind === "tokens") return tokens ? counted(tokens, "id") : "T ids";
+  if (layer.kind === "slab") return streamShape(subject);
+  if (layer.kind === "bars" && recording?.top.length) {
+    return `top ${recording.top.length} of ${formatCount(model.spec.vocabulary)}`;
+  }
+  return formatShape(layer.panels[0].part.shape, tokens);
+}
+
+function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
+  const [first, second] = layer.panels.map(({ part }) => part);
+  if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
+    return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
+  }
+  if (!recording) return;
+  const { columns, tokens, rows, position, top, sampling } = recording;
+  if (layer.kind === "tokens" && columns.length < tokens.length) {
+    return `${columns.length} shown; // marks a gap`;
+  }
+  if (layer.kind === "attention") {
+    return tokens.length > 1
+      ? `faint: other tokens, head ${recording.head}`
+      : "one colour per head";
+  }
+  if (layer.kind === "bars" && options.histogram === "logits" && top.length) {
+    return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
+  }
+  if (layer.kind === "bars" && sampling) return sampling;
+  if (layer.kind === "pins" && first.op === "activation" && rows.size) {
+    const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
+    const share = `${formatCount(active)} of ${formatCount(model.spec.units)}`;
+    return `${share} active for ${quoted(recording, position)}`;
+  }
+}
+
+export function parametersText({ parts }: Layer, format = formatCount): string {
+  const count = parametersOf(parts);
+  return count ? format(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
+}
+
+export const choiceOf = (layer: Layer): Choice =>
+  layer.blocks
+    ? { block: layer.blocks.nearest }
+    : { part: shortName(layer.panels[0]?.part.name ?? "embed") };
+
+export const subtotalOf = (group: Layer["group"], { layers }: Subject) =>
+  formatCount(parametersOf(layers.flatMap((layer) => layer.group === group ? layer.parts : [])));
+
+export function captionOf(layer: Layer, subject: Subject, options: Options): Caption {
+  const { title } = layer;
+  const [shape, parameters] = [shapeOf(layer, subject), parametersText(layer)];
+  const selected = isSelected(layer, options.part);
+  const plain = shape === streamShape(subject) && !selected &&
+    emsOf(title) * 12.4 + parameters.length * 6.5 + 6 < ROOM;
+  const note = noteOf(layer, subject, options);
+  return {
+    layer,
+    title,
+    shape: plain ? undefined : shape,
+    note,
+    parameters,
+    selected,
+    choice: choiceOf(layer),
+  };
+}

@@ -1,0 +1,53 @@
+/** The block as one SVG, for print, for phones, and for browsers without WebGL. */
+
+import { counted } from "../../text/numbers.ts";
+import { wordsFor } from "../drawing/blueprint.ts";
+import type { Subject } from "../drawing/subject.ts";
+import type { Size } from "../plan/layout.ts";
+import { options } from "../state.ts";
+import { Caption, Legend, Pipe, Subtotals } from "./margins.tsx";
+import { Paper } from "./marks.tsx";
+import { Plates } from "./plates.tsx";
+import { flatSheet, type Row } from "./sheet.ts";
+import { Bars, Heads, Strip, Threads, Tiles } from "./tokens.tsx";
+
+function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
+  const { kind, blocks } = row.caption.layer;
+  if (blocks) return <Strip row={row}>{counted(blocks.count, `${blocks.side} block`)}</Strip>;
+  const words = wordsFor(row.caption.layer, model.spec);
+  if (!words) return <Plates row={row} recording={recording} />;
+  if (!recording) {
+    return (
+      <>
+        {kind === "attention" && <Heads row={row} spec={model.spec} />}
+        <Strip row={row}>{words}</Strip>
+      </>
+    );
+  }
+  if (kind === "tokens") return <Tiles row={row} looks={recording} />;
+  return kind === "bars" ? <Bars row={row} recording={recording} /> : <Threads row={row} />;
+}
+
+export function Flat({ subject, size }: { subject: Subject; size: Size }) {
+  const { model, block, recording } = subject;
+  const sheet = flatSheet(subject, options.value, size);
+  const parameters = counted(model.counts.block_parameters, "parameter");
+  return (
+    <Paper
+      width={sheet.width}
+      height={sheet.height}
+      title={`Block ${block}`}
+      subtitle={`${model.name} · ${parameters}${recording ? "" : " · blueprint"}`}
+    >
+      {sheet.rows.map((row) => (
+        <g key={row.caption.layer.key}>
+          <Caption row={row} narrow={sheet.narrow} />
+          <Contents row={row} subject={subject} />
+        </g>
+      ))}
+      <Pipe sheet={sheet} subject={subject} />
+      <Subtotals sheet={sheet} subject={subject} />
+      {recording && <Legend sheet={sheet} />}
+    </Paper>
+  );
+}

@@ -1,0 +1,63 @@
+/** The switches that are seldom needed, and saving. */
+
+import "./menu.css";
+
+import { Icon } from "../../controls/icon.tsx";
+import { perform } from "../../state/resource.ts";
+import { histogram, threads } from "../../state/selection.ts";
+import { trueScale, webglFailed } from "../mode.ts";
+import { savePng, saveSvg } from "../save.ts";
+import { ParkingSwitch } from "./legends.tsx";
+import { Switch } from "./switch.tsx";
+
+const MENU = "stage-menu";
+
+export function Tools({ paper, live }: { paper: boolean; live: boolean }) {
+  const closing = { popovertarget: MENU, popovertargetaction: "hide" as const };
+  return (
+    <div class="stage-tools" data-paper={paper}>
+      {webglFailed.value && <span role="status">No WebGL, so drawn flat</span>}
+      {trueScale.value && (
+        <button
+          type="button"
+          class="button small"
+          onClick={() => trueScale.value = false}
+        >
+          Back to the block
+        </button>
+      )}
+      <button type="button" class="button small" popovertarget={MENU}>
+        Options <Icon name="down" />
+      </button>
+      <div id={MENU} popover="auto" class="popover stage-menu">
+        {live && !trueScale.value && (
+          <>
+            <span>Threads show</span>
+            <Switch label="Threads show" choices={["attention", "carried"]} chosen={threads} />
+            <span>To the first token</span>
+            <ParkingSwitch />
+            <span>Bars show</span>
+            <Switch label="Histogram" choices={["probabilities", "logits"]} chosen={histogram} />
+          </>
+        )}
+        <button
+          type="button"
+          class="button small"
+          aria-pressed={trueScale.value}
+          onClick={() => trueScale.value = !trueScale.value}
+          {...closing}
+        >
+          True scale
+        </button>
+        <button
+          type="button"
+          class="button small"
+          onClick={() => perform(paper ? saveSvg : savePng)}
+          {...closing}
+        >
+          <Icon name="save" /> Save as {paper ? "SVG" : "PNG"}
+        </button>
+      </div>
+    </div>
+  );
+}

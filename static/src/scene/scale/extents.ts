@@ -1,0 +1,54 @@
+/** Each layer's tensors and matrices as rectangles of numbers, and how many of them are drawn. */
+
+import { allCells, shownGrid } from "../drawing/cells.ts";
+import type { Patch } from "../drawing/shapes.ts";
+import type { Subject } from "../drawing/subject.ts";
+import { type Layer, rowSize } from "../plan/layers.ts";
+
+/** In numbers. */
+export interface Extent {
+  across: number;
+  down: number;
+}
+
+export interface Measured {
+  layer: Layer;
+  /** Side by side. */
+  values: Extent[];
+  weights: Extent[];
+  drawn: number;
+}
+
+export const areaOf = (extents: Extent[]) =>
+  extents.reduce((sum, { across, down }) => sum + across * down, 0);
+
+/** A blueprint is measured at its full context. */
+export const tokensOf = ({ recording, model }: Subject) =>
+  recording?.tokens.length ?? model.spec.context;
+
+/** A matrix lies on its longer side. One with an axis for heads is a matrix all the same. */
+function matrixOf(shape: number[], width: number): Extent {
+  const other = shape.reduce((product, size) => product * size) / width;
+  return { across: Math.max(width, other), down: Math.min(width, other) };
+}
+
+export function measure(subject: Subject, patches: Patch[]): Measured[] {
+  const down = tokensOf(subject);
+  return subject.layers.toReversed().map((layer) => {
+    const names = layer.panels.map(({ part }) => part.name);
+    const own = patches.filter(({ tensor, down }) => names.includes(tensor) && !down.y);
+    const matrices = layer.parts.flatMap(({ weights }) => weights)
+      .filter(({ name, shape }) => shape.length > 1 && !name.endsWith("bias"));
+    return {
+      layer,
+      values: layer.panels.map(({ part }) => (
+        { across: rowSize(part) * (layer.kind === "attention" ? down : 1), down }
+      )),
+      weights: [...new Map(matrices.map(({ name, shape }) => [name, shape])).values()]
+        .map((shape) => matrixOf(shape, subject.model.spec.width)),
+      drawn: own.reduce((sum, patch) => sum + allCells(patch, shownGrid(patch, 1)).length, 0),
+    };
+  }).filter(({ layer, weights }) =>
+    !layer.blocks && (weights.length || /pins|attention/.test(layer.kind))
+  );
+}
