@@ -5,17 +5,23 @@ import { Chips } from "./panels/chips.tsx";
 import { Header } from "./panels/header.tsx";
 import { Inspector } from "./panels/inspector/inspector.tsx";
 import { Notices, Problems } from "./panels/notices.tsx";
+import { pane, Panes } from "./panels/panes.tsx";
 import { Rail } from "./panels/rail.tsx";
+import { Written } from "./panels/written.tsx";
 import { Stage } from "./scene/stage.tsx";
 import { shown as shownSignal, stale } from "./state/shown.ts";
+import { chapter } from "./tour/state.ts";
+import { Tour } from "./tour/tour.tsx";
 
 export function App() {
-  const shown = shownSignal.value;
+  const [shown, open] = [shownSignal.value, chapter.value];
   return (
     <div
       class="app"
       data-model={shown?.model.id}
       data-run={shown?.run?.id}
+      data-pane={pane.value}
+      data-points={open?.points}
       data-stale={stale.value}
     >
       <Header />
@@ -24,14 +30,15 @@ export function App() {
           ? <Chips shown={shown} run={shown.run} />
           : <BlueprintOffer described={shown.model} />)}
       <Rail />
-      <Notices />
+      <Notices>{shown && <Written shown={shown} />}</Notices>
       <main class="centre">
         <Stage />
         <Problems />
       </main>
-      <Bar />
+      {open && shown ? <Tour open={open} model={shown.model} /> : <Bar />}
       {shown && <Inspector shown={shown} />}
       <Sheets />
+      <Panes />
     </div>
   );
 }

@@ -10,6 +10,10 @@ import "./styles/chips.css";
 import "./styles/notices.css";
 import "./styles/rail.css";
 import "./styles/bar.css";
+import "./styles/menus.css";
+import "./styles/written.css";
+import "./styles/narrow.css";
+import "./styles/print.css";
 import "./styles/inspector.css";
 import "./styles/heads.css";
 
@@ -18,8 +22,10 @@ import { App } from "./app.tsx";
 import { startAfreshOnArrival } from "./state/actions.ts";
 import { keepSelectionInAddress } from "./state/history.ts";
 import { stepWithArrowKeys } from "./state/keys.ts";
+import { adaptToPrint } from "./state/print.ts";
 
 keepSelectionInAddress();
 startAfreshOnArrival();
 stepWithArrowKeys();
+adaptToPrint();
 render(<App />, document.body);

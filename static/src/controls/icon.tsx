@@ -4,6 +4,11 @@ const PATHS = {
   up: "M8 13V3M4 7l4-4 4 4",
   reset: "M3 8a5 5 0 1 0 1.6-3.7L3 6M3 2.5V6h3.5",
   save: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
+  left: "M13 8H3M7 4 3 8l4 4",
+  play: "M5 3v10l8-5z",
+  pause: "M5.5 3.5v9M10.5 3.5v9",
+  settings: "M2.5 5h6m3 0h2M2.5 11h2m3 0h6M10 3v4M6 9v4",
+  more: "M2.5 4.5h11M2.5 8h11M2.5 11.5h11",
   close: "M4 4l8 8M12 4l-8 8",
 };
 

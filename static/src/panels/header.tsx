@@ -1,25 +1,42 @@
 import { Icon } from "../controls/icon.tsx";
-import { appendLikeliest } from "../state/actions.ts";
+import { Menu } from "../controls/menu.tsx";
 import { sheet } from "../state/selection.ts";
-import { shown, stale } from "../state/shown.ts";
+import { shownRun } from "../state/shown.ts";
 import { switchTheme, theme } from "../state/theme.ts";
+import { pause, playing, stopped, write } from "../state/writing.ts";
+import { TourButton } from "../tour/tour.tsx";
 import { ModelSwitch } from "./model_switch.tsx";
 import { Prompt } from "./prompt.tsx";
+import { Settings } from "./settings.tsx";
 
-function NextTokenButton() {
-  const { model, run } = shown.value ?? {};
-  const full = run && run.tokens.length >= model!.spec.context;
+function WriteButtons() {
+  // Not `disabled`, which would drop the keyboard's focus when the text ends.
+  const cannot = !shownRun.value || stopped.value !== null;
   return (
-    <button
-      type="button"
-      class="button primary"
-      // Not `disabled`, which would drop the keyboard's focus at every token.
-      aria-disabled={!run || full || stale.value}
-      title={full ? "The context is full" : "Add the likeliest token to the prompt"}
-      onClick={() => run && !full && !stale.value && appendLikeliest()}
-    >
-      Next token <Icon name="right" />
-    </button>
+    <div class="write-buttons">
+      <button
+        type="button"
+        class="button primary"
+        aria-disabled={cannot}
+        title={stopped.value === "context" ? "The context is full" : "Draw one token"}
+        onClick={() => cannot || write(1)}
+      >
+        Next token <Icon name="right" />
+      </button>
+      <button
+        type="button"
+        class="button square"
+        aria-disabled={cannot}
+        aria-label={playing.value ? "Pause" : "Play"}
+        title={playing.value ? "Pause" : "Keep writing"}
+        onClick={() => playing.value ? pause() : cannot || write(Infinity)}
+      >
+        <Icon name={playing.value ? "pause" : "play"} />
+      </button>
+      <Menu name="settings" label="Settings" face={<Icon name="settings" />}>
+        <Settings />
+      </Menu>
+    </div>
   );
 }
 
@@ -35,6 +52,24 @@ function ThemeSwitch() {
   );
 }
 
+const compare = () => (sheet.value = "compare");
+
+function More() {
+  return (
+    <Menu name="more" label="More" face={<Icon name="more" />}>
+      <button type="button" class="choice" onClick={compare}>
+        <b>Compare</b> <small>Designs side by side</small>
+      </button>
+      <button type="button" class="choice" onClick={() => (sheet.value = "design")}>
+        <b>Build your own</b> <small>Choose the sizes, and see what they cost</small>
+      </button>
+      <a class="choice" href="/docs" target="_blank">
+        <b>REST API</b> <small>Every number here, for your own programs</small>
+      </a>
+    </Menu>
+  );
+}
+
 export function Header() {
   return (
     <header class="header">
@@ -43,22 +78,20 @@ export function Header() {
           <path d="M10 1.5l8 4.2-8 4.2-8-4.2zM2 15.5l8 4.5 8-4.5" />
           <path d="M2 10.5l8 4.5 8-4.5" stroke="var(--selection)" />
         </svg>
-        exploded
+        <span>exploded</span>
       </h1>
       <div class="header-input">
         <ModelSwitch />
+        <button type="button" class="quiet roomy" onClick={compare}>Compare</button>
         <Prompt />
       </div>
       <div class="header-actions">
-        <NextTokenButton />
-        <button type="button" class="quiet" onClick={() => (sheet.value = "compare")}>
-          Compare
-        </button>
-        <button type="button" class="quiet" onClick={() => (sheet.value = "design")}>
-          Build your own
-        </button>
-        <a class="quiet" href="/docs" target="_blank">REST API</a>
-        <ThemeSwitch />
+        <WriteButtons />
+        <div class="header-links">
+          <TourButton />
+          <ThemeSwitch />
+          <More />
+        </div>
       </div>
     </header>
   );

@@ -46,6 +46,7 @@ function Family({ family, members }: { family: string; members: ModelSummary[] }
             type="button"
             aria-current={member.id === modelId.value}
             data-state={member.state}
+            title={member.note ?? undefined}
             popovertarget={menu}
             popovertargetaction="hide"
             onClick={() => showModel(member.id)}

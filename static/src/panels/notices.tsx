@@ -1,8 +1,11 @@
 import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
+import { FALLBACK_MODEL } from "../state/run.ts";
+import { positions } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { DownloadProgress } from "./download.tsx";
 
@@ -41,14 +44,31 @@ function Failure(
   );
 }
 
-/** What stays true for a while: the model's note, and downloads under way or failed. */
-export function Notices() {
+function WithoutPositions() {
+  return (
+    <div class="notice altered" role="status">
+      <p>
+        <b>Positions are taken away.</b>{" "}
+        Only the causal mask still hints at the order of the tokens.
+      </p>
+      <button type="button" class="button small" onClick={() => (positions.value = true)}>
+        Put them back
+      </button>
+    </div>
+  );
+}
+
+/** What stays true for a while: a caveat about what is shown, and downloads under way or failed. */
+export function Notices({ children }: { children: ComponentChildren }) {
   const { model, run } = shown.value ?? {};
   const blueprint = run ? undefined : model?.id;
   return (
     <div class="notices">
-      {model?.note && (
-        <p class="notice">
+      {children}
+      {run && !positions.value && <WithoutPositions />}
+      {/* Other models' notes are behind the stats line. */}
+      {model?.note && (model.id === FALLBACK_MODEL || !run) && (
+        <p class="notice note">
           <span>
             <b>{model.name}</b> {model.note}
           </span>

@@ -1,10 +1,10 @@
 /** Changes to the selection that touch more than one of its signals. */
 
 import { batch, effect } from "@preact/signals";
-import { appendText } from "../text/append.ts";
 import { download, summaryOf } from "./catalogue.ts";
 import { within } from "./choose.ts";
-import { FALLBACK_MODEL, modelId, promptText } from "./run.ts";
+import { spans } from "./origins.ts";
+import { chatting, FALLBACK_MODEL, modelId, promptText } from "./run.ts";
 import * as selection from "./selection.ts";
 import { shown } from "./shown.ts";
 
@@ -14,14 +14,14 @@ export function showModel(id: string): void {
     selection.model.value = id;
     return;
   }
-  const before = promptText.value;
+  const [before, wrapped] = [promptText.value, chatting.value];
   batch(() => {
     selection.model.value = id;
-    // Neither means anything in another model.
-    selection.ids.value = null;
-    selection.head.value = null;
+    // None of these means anything in another model.
+    dropWritten();
+    selection.head.value = selection.chat.value = selection.bos.value = null;
     // Until the user types, each model opens on its own prompt.
-    if (promptText.value !== before) selection.position.value = null;
+    if (promptText.value !== before || wrapped !== chatting.value) selection.position.value = null;
   });
 }
 
@@ -47,30 +47,43 @@ export function startAfreshOnArrival(): void {
 export function typePrompt(text: string): void {
   batch(() => {
     selection.prompt.value = text;
-    selection.ids.value = null;
+    dropWritten();
     selection.position.value = null;
   });
 }
 
-/** Append the likeliest token by its id: the longer text might tokenise differently. */
-export function appendLikeliest(): void {
-  const run = shown.value!.run!;
-  const [likeliest] = run.top;
+/** Go back to the prompt as it was typed. */
+export function dropWritten(): void {
   batch(() => {
-    typePrompt(appendText(promptText.value, likeliest.text));
-    selection.model.value = run.model;
-    selection.ids.value = [...run.tokens, likeliest].map((token) => token.id);
+    selection.ids.value = selection.spans.value = null;
+    selection.ended.value = false;
+  });
+}
+
+/** Change what is added around the typed text, which moves every position. */
+export function wrapPrompt(choice: "chat" | "bos", on: boolean): void {
+  batch(() => {
+    selection[choice].value = on;
+    selection.position.value = null;
+    dropWritten();
+  });
+}
+
+/** Keep the first `count` tokens on screen and add these, by id: text might tokenise differently. */
+export function rewrite(count: number, added: number[], ended = false): void {
+  const { tokens, model } = shown.value!.run!;
+  batch(() => {
+    selection.spans.value = spans.value.map((edge) => Math.min(edge, count));
+    selection.model.value = model;
+    selection.ids.value = [...tokens.slice(0, count).map((token) => token.id), ...added];
+    selection.ended.value = ended;
+    selection.position.value = null;
   });
 }
 
 /** Put this token after the followed one, in place of whatever came after. */
 export function force(id: number): void {
-  const { run, position } = shown.value!;
-  batch(() => {
-    selection.model.value = run!.model;
-    selection.ids.value = [...run!.tokens.slice(0, position + 1).map((token) => token.id), id];
-    selection.position.value = null;
-  });
+  rewrite(shown.value!.position + 1, [id]);
 }
 
 /** Move to a neighbouring block or token. Steps add up even before the screen has caught up. */

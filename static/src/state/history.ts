@@ -1,6 +1,7 @@
 /** Keeps the selection in the address's fragment, which has no length limit on the server. */
 
 import { effect } from "@preact/signals";
+import { isDesign } from "../api/client.ts";
 import { catalogue } from "./catalogue.ts";
 import { isContinuous, readLink, writeLink } from "./linked.ts";
 import { modelId } from "./run.ts";
@@ -22,6 +23,9 @@ export function keepSelectionInAddress(): void {
   }
 
   function gestureOf(link: URLSearchParams) {
+    // One design after another is a dragged slider.
+    const models = [link, written].map((each) => each.get("model") ?? "");
+    if (models.every(isDesign) && models[0] !== models[1]) return "model";
     return [...link.keys(), ...written.keys()]
       .find((name) => isContinuous(name) && link.get(name) !== written.get(name));
   }

@@ -7,12 +7,17 @@ const STEPS: Record<string, Parameters<typeof step>> = {
   ArrowLeft: ["position", -1],
 };
 
-/** The arrow keys step through blocks and tokens, wherever they have no other job. */
+/** Whether a key has no other job where it was pressed. */
+export function isFree(event: KeyboardEvent): boolean {
+  return !(event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey ||
+    (event.target as Element).closest("input, textarea, select, dialog, [popover]") ||
+    document.querySelector(":popover-open"));
+}
+
+/** The arrow keys step through blocks and tokens. */
 export function stepWithArrowKeys(): void {
   addEventListener("keydown", (event) => {
-    const taken = event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey ||
-      (event.target as Element).closest("input, textarea, select, [popover]");
-    if (taken || !(event.key in STEPS)) return;
+    if (!isFree(event) || !(event.key in STEPS)) return;
     event.preventDefault();
     step(...STEPS[event.key]);
   });

@@ -6,6 +6,7 @@ import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { catalogue, summaryOf } from "./catalogue.ts";
 import { problems, resource } from "./resource.ts";
 import * as selection from "./selection.ts";
+import { delay } from "./waiting.ts";
 
 /** Built in, so always ready. */
 export const FALLBACK_MODEL = "tiny";
@@ -24,13 +25,28 @@ export const promptText = computed(() =>
 
 const runnable = computed(() => summaryOf(modelId.value)?.state === "ready");
 
+const isInstruct = computed(() => summaryOf(modelId.value)?.chat ?? false);
+
+/** Whether the prompt is wrapped in the model's chat template. */
+export const chatting = computed(() => selection.chat.value ?? isInstruct.value);
+
+/** Ids do not say which of them were typed, so that travels beside their recipe. */
+export const spansOf = new WeakMap<Recipe, number[]>();
+
 /** With neither a prompt nor ids, it asks for a blueprint. */
 export const recipe = computed((): Recipe | null => {
   const [model, ids] = [modelId.value, selection.ids.value];
   if (model === null) return null;
   if (!runnable.value) return { model };
   const edits = selection.positions.value ? {} : { positions: false };
-  return ids ? { model, ids, ...edits } : { model, prompt: promptText.value, ...edits };
+  if (ids) {
+    const [carried, spans] = [{ model, ids, ...edits }, selection.spans.value];
+    if (spans?.length === 3) spansOf.set(carried, spans);
+    return carried;
+  }
+  const bos = selection.bos.value;
+  const added = chatting.value ? { chat: true } : bos === null ? {} : { bos };
+  return { model, prompt: promptText.value, ...added, ...edits };
 });
 
 const progress = signal<{ recipe: Recipe; model: ModelDescription; blocks: BlockEvent[] } | null>(
@@ -51,10 +67,21 @@ async function describe(id: string, abort: AbortSignal): Promise<ModelDescriptio
   return descriptions.get(id)!;
 }
 
+/** A keystroke this soon after the last waits as long again, in case another follows. */
+const TYPING_MS = 180;
+let lastTyped = -Infinity;
+
+async function pauseInTyping(abort: AbortSignal): Promise<void> {
+  const since = performance.now() - lastTyped;
+  lastTyped = performance.now();
+  if (since < TYPING_MS) await delay(TYPING_MS, abort);
+}
+
 async function compute(recipe: Recipe, abort: AbortSignal) {
   const id = recipe.model;
   let model = descriptions.get(id) ?? await describe(id, abort);
   if (!("prompt" in recipe || "ids" in recipe)) return { recipe, model, run: null };
+  if ("prompt" in recipe) await pauseInTyping(abort);
   let blocks: BlockEvent[] = [];
   const onBlock = (event: BlockEvent) => {
     blocks = [...blocks, event];

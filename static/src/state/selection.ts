@@ -55,6 +55,8 @@ export const bos = linked("bos", null, flag);
 export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true });
 /** With `ids`: where the typed tokens start and stop, and where the written ones start. */
 export const spans = linked("spans", null, wholes);
+/** The last of `ids` is the model's end token. */
+export const ended = linked("ended", false);
 /** `false` takes the positions away. */
 export const positions = linked("positions", true);
 
@@ -73,6 +75,7 @@ export const temperature = linked("temperature", 1, between(0, MAX_TEMPERATURE))
 /** `null` keeps the whole vocabulary. */
 export const topK = linked("top_k", null, positive);
 export const topP = linked("top_p", 1, between(0.01, 1));
+export const seed = linked("seed", 0, { ...whole, continuous: true });
 
 /** The id of the panel that takes the whole window. */
 export const full = linked("full", null, anyText);

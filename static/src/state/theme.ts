@@ -10,9 +10,12 @@ const current = signal(document.documentElement.dataset.theme as Theme);
 /** Changes after the stylesheet's tokens have, so that a subscriber reads the new colours. */
 export const theme = computed(() => current.value);
 
-export function switchTheme(): void {
-  const next = current.value === "dark" ? "light" : "dark";
+export function showTheme(next: Theme): void {
   document.documentElement.dataset.theme = next;
-  localStorage.setItem(STORAGE_KEY, next);
   current.value = next;
+}
+
+export function switchTheme(): void {
+  showTheme(current.value === "dark" ? "light" : "dark");
+  localStorage.setItem(STORAGE_KEY, current.value);
 }

@@ -23,3 +23,8 @@ export function visibleText(text: string): string {
 export function wordText(text: string): string {
   return visibleText(text.replace(/^ (?=\S)/, ""));
 }
+
+/** As `visibleText`, with spaces left as they are. For whole sentences. */
+export function lineText(text: string): string {
+  return text.replace(/[^ ]+/g, visibleText);
+}

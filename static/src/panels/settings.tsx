@@ -1,0 +1,91 @@
+/** How the next token is drawn, and what the model is given besides the typed text. */
+
+import type { Signal } from "@preact/signals";
+import { Slider } from "../controls/slider.tsx";
+import { wrapPrompt } from "../state/actions.ts";
+import { spans } from "../state/origins.ts";
+import { chatting } from "../state/run.ts";
+import * as selection from "../state/selection.ts";
+import { shownRun } from "../state/shown.ts";
+
+function Share(props: { label: string; value: Signal<number>; min?: number; max: number }) {
+  return (
+    <div class="setting">
+      <Slider {...props} />
+      <output>{props.value.value.toFixed(2)}</output>
+    </div>
+  );
+}
+
+function Count(
+  { label, value, min, set }: {
+    label: string;
+    value: number | null;
+    min: number;
+    set(value: number | null): void;
+  },
+) {
+  return (
+    <label class="setting">
+      {label}
+      <input
+        type="number"
+        min={min}
+        max={1e9}
+        placeholder={min ? "all" : "0"}
+        value={value ?? ""}
+        onInput={({ currentTarget: input }) =>
+          input.validity.valid && set(input.value ? input.valueAsNumber : null)}
+      />
+    </label>
+  );
+}
+
+function Check(
+  { label, hint, on, set }: { label: string; hint: string; on: boolean; set(on: boolean): void },
+) {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={on} onChange={(event) => set(event.currentTarget.checked)} />
+      <span>{label}</span> <small>{hint}</small>
+    </label>
+  );
+}
+
+export function Settings() {
+  const { temperature, topK, topP, seed, bos, positions } = selection;
+  const run = shownRun.value;
+  return (
+    <>
+      <h2>Drawing the next token</h2>
+      <Share label="Temperature" value={temperature} max={selection.MAX_TEMPERATURE} />
+      <Share label="Top-p" value={topP} min={0.01} max={1} />
+      <Count label="Top-k" value={topK.value} min={1} set={(count) => (topK.value = count)} />
+      <Count label="Seed" value={seed.value || null} min={0} set={(to) => (seed.value = to ?? 0)} />
+      <p>The same seed writes the same text. Temperature 0 always takes the likeliest token.</p>
+      <h2>What the model is given</h2>
+      {run?.has_chat && (
+        <Check
+          label="Chat template"
+          hint="Wraps the prompt as a user's message"
+          on={chatting.value}
+          set={(on) => wrapPrompt("chat", on)}
+        />
+      )}
+      {run?.has_bos && !chatting.value && (
+        <Check
+          label="BOS token"
+          hint="Marks the beginning of the text"
+          on={bos.value ?? spans.value[0] > 0}
+          set={(on) => wrapPrompt("bos", on)}
+        />
+      )}
+      <Check
+        label="Positions"
+        hint="Tell each token where it stands"
+        on={positions.value}
+        set={(on) => (positions.value = on)}
+      />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+/** The model's main figures on one line, and the rest behind it. */
+
+import { fetchHealth } from "../api/client.ts";
+import type { ModelDescription } from "../api/types.ts";
+import { Menu } from "../controls/menu.tsx";
+import { resource } from "../state/resource.ts";
+import { formatBytes, formatCount, formatFlops, formatPercent } from "../text/numbers.ts";
+
+const health = resource(fetchHealth);
+
+function Details({ model: { name, note, spec, counts } }: { model: ModelDescription }) {
+  const rows = {
+    "Parameters": formatCount(counts.parameters),
+    "Width of the stream, d": formatCount(spec.width),
+    "Blocks": formatCount(spec.blocks),
+    "Heads, and key/value heads": `${spec.heads}, ${spec.kv_heads}`,
+    "Vocabulary": formatCount(spec.vocabulary),
+    "Context": formatCount(spec.context),
+    "The MLP's share of a block": formatPercent(counts.mlp_share, 0),
+    "Work per token": formatFlops(counts.flops_per_token),
+    "And per token attended to": formatFlops(counts.flops_per_context_token),
+    [`Weights (${counts.number_type})`]: formatBytes(counts.weight_bytes),
+    [`KV cache per token (${counts.number_type})`]: formatBytes(counts.kv_cache_bytes_per_token),
+    "This server computes with": health.value?.device_name,
+  };
+  return (
+    <>
+      <h2>{name}</h2>
+      {note && <p>{note}</p>}
+      <dl>
+        {Object.entries(rows).map(([term, value]) => (
+          <div key={term}>
+            <dt>{term}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {health.value?.device_reason && <p>{health.value.device_reason}</p>}
+    </>
+  );
+}
+
+export function Stats({ model }: { model: ModelDescription }) {
+  const { name, note, spec, counts } = model;
+  const figures = [
+    ["", name, ""],
+    ["", formatCount(counts.parameters), " parameters"],
+    ["d ", formatCount(spec.width), ""],
+    ["", spec.blocks, " blocks"],
+    ["", spec.heads, " heads"],
+    ["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), " per token"],
+  ];
+  const line = figures.map(([before, figure, after], at) => (
+    <span key={at}>
+      {before}
+      <b>{figure}</b>
+      {after}
+    </span>
+  ));
+  return (
+    <Menu name="details" look="stats" title={note ?? "More figures"} face={line}>
+      <Details model={model} />
+    </Menu>
+  );
+}

@@ -1,0 +1,109 @@
+/** The text so far, with what the model might have written in place of the followed token. */
+
+import { computed } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { askRun } from "../api/client.ts";
+import type { RunSummary } from "../api/types.ts";
+import { Icon } from "../controls/icon.tsx";
+import { TokenText } from "../controls/token_text.tsx";
+import { dropWritten, rewrite } from "../state/actions.ts";
+import { originOf, spans, writtenCount } from "../state/origins.ts";
+import { resource } from "../state/resource.ts";
+import * as selection from "../state/selection.ts";
+import { type Shown, shownPosition, shownRun } from "../state/shown.ts";
+import { stepBack, stopped } from "../state/writing.ts";
+import { counted, formatPercent } from "../text/numbers.ts";
+import { runningText } from "../text/running.ts";
+import { lineText } from "../text/visible.ts";
+
+const CANDIDATES = 5;
+/** The running text goes back this many tokens. */
+const TAIL = 300;
+
+/** The followed token if it was written, and otherwise the first that was. */
+const choice = computed(() => Math.max(shownPosition.value, spans.value[2], 1));
+
+const candidates = resource(async (abort) => {
+  const [run, at] = [shownRun.value, choice.value];
+  if (!run || at >= run.tokens.length) return null;
+  // The model's own chances: at temperature 0 there would be nothing else to take.
+  const options = { position: at - 1, count: CANDIDATES };
+  return { run, at, top: await askRun(run, "top", options, abort) };
+});
+
+function Candidates({ run }: { run: RunSummary }) {
+  const loaded = candidates.value;
+  if (!loaded) return <div class="candidates" />;
+  const { at, top } = loaded;
+  const current = loaded.run === run && at === choice.value;
+  const taken = loaded.run.tokens[at];
+  return (
+    <div class="candidates" role="group" aria-label="Candidates" data-behind={!current}>
+      <span class="instead">
+        In place of <TokenText text={taken.text} />
+      </span>
+      {top.map(({ id, text, probability }, rank) => (
+        <button
+          key={rank}
+          type="button"
+          class="button small"
+          data-id={id}
+          aria-pressed={id === taken.id}
+          title="Take this token, and drop what came after. Its chance is at temperature 1"
+          onClick={() => current && rewrite(at, [id])}
+        >
+          <TokenText text={text} /> <small>{formatPercent(probability)}</small>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function RunningText({ run, position }: { run: RunSummary; position: number }) {
+  const box = useRef<HTMLParagraphElement>(null);
+  useLayoutEffect(() => box.current!.scrollTo(0, box.current!.scrollHeight), [run]);
+  const from = Math.max(0, run.tokens.length - TAIL);
+  const words = run.tokens.slice(from).map((token, offset) => {
+    const at = from + offset;
+    return originOf(at) !== "added" && (
+      <span
+        key={at}
+        data-origin={originOf(at)}
+        data-followed={at === position}
+        data-first={at === spans.value[2] && originOf(at - 1) === "added"}
+        onClick={() => (selection.position.value = at)}
+        onPointerEnter={() => (selection.hovered.value = at)}
+        onPointerLeave={() => (selection.hovered.value = null)}
+      >
+        {lineText(runningText(token, at))}
+      </span>
+    );
+  });
+  return <p class="running" ref={box} tabIndex={0}>{from > 0 && "… "}{words}</p>;
+}
+
+function status({ model }: Shown): string {
+  if (stopped.value === "end") return "Stopped at the end token";
+  if (stopped.value) {
+    return `Stopped: the context is full at ${counted(model.spec.context, "token")}`;
+  }
+  return `${counted(writtenCount.value, "token")} written, seed ${selection.seed.value}`;
+}
+
+export function Written({ shown }: { shown: Shown }) {
+  const { run, position } = shown;
+  if (!run || !writtenCount.value) return null;
+  return (
+    <section class="written" aria-label="Written text">
+      <RunningText run={run} position={position} />
+      <div class="written-actions">
+        <output data-stopped={stopped.value !== null}>{status(shown)}</output>
+        <button type="button" class="button small" onClick={stepBack}>
+          <Icon name="left" /> Step back
+        </button>
+        <button type="button" class="button small" onClick={dropWritten}>Clear</button>
+      </div>
+      <Candidates run={run} />
+    </section>
+  );
+}

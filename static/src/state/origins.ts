@@ -1,0 +1,26 @@
+/** Where each token on screen came from. */
+
+import { computed } from "@preact/signals";
+import { spansOf } from "./run.ts";
+import { shown, shownRun } from "./shown.ts";
+
+/** A chat template or a BOS token is `added`. The model's tokens and forced ones are `written`. */
+export type Origin = "added" | "typed" | "written";
+
+/** Where the typed tokens start and stop, and where the written ones start. */
+export const spans = computed((): number[] => {
+  const run = shownRun.value;
+  if (!run) return [0, 0, 0];
+  const { length } = run.tokens;
+  return spansOf.get(shown.peek()!.recipe) ?? [...run.typed ?? [0, length], length];
+});
+
+export const writtenCount = computed(() =>
+  Math.max(0, (shownRun.value?.tokens.length ?? 0) - spans.value[2])
+);
+
+export function originOf(position: number): Origin {
+  const [start, stop, written] = spans.value;
+  if (position >= written) return "written";
+  return position >= start && position < stop ? "typed" : "added";
+}

@@ -1,0 +1,27 @@
+import { headWeights } from "../../state/shown.ts";
+import { counted } from "../../text/numbers.ts";
+import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
+
+export const attention: Chapter = {
+  title: "Paying attention",
+  part: () => "attn.pattern",
+  shot: { zoom: 1.25, turn: 12, tilt: 16 },
+  says: ({ spec }) =>
+    "A token may look at itself and back, never ahead. Softmax turns its scores into shares that " +
+    "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +
+    `This happens in ${counted(spec.heads, "head")} at once, one colour each, which can look for ` +
+    "different things.",
+  reads(live) {
+    const weights = headWeights(live);
+    const best = largestAt(weights);
+    return (
+      <>
+        In head {live.head}, {token(live)} gives {percent(weights[best])} to {token(live, best)}.
+        {" "}
+        {best === 0
+          ? "Heads with nothing to fetch often rest on the first token."
+          : "Pick another head in the inspector to compare."}
+      </>
+    );
+  },
+};

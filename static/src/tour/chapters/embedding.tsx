@@ -1,0 +1,28 @@
+import { askModel } from "../../api/client.ts";
+import { formatCount } from "../../text/numbers.ts";
+import { type Chapter, figure, row, token, word } from "../chapter.tsx";
+
+export const embedding: Chapter = {
+  title: "Tokens become vectors",
+  part: () => "embed",
+  block: () => 0,
+  shot: { zoom: 2.6, along: 0.84, tilt: 32 },
+  says: ({ spec }) =>
+    `An id picks one row out of a table: a list of ${formatCount(spec.width)} numbers, called a ` +
+    "vector. Each cell here is one of them, blue if negative and orange if positive. Tokens with " +
+    "similar rows are treated alike. So far, a token's vector knows nothing of the other tokens.",
+  async reads(live, abort) {
+    const { id } = live.run.tokens[live.position];
+    const [values, near] = await Promise.all([
+      row(live, "embed", abort),
+      askModel(live.model.id, "neighbours/{token}", { token: id, count: 3 }, abort),
+    ]);
+    const nearest = near.find((each) => each.id !== id)!;
+    return (
+      <>
+        The row for {token(live)} begins {figure(values[0])}, {figure(values[1])},{" "}
+        {figure(values[2])}. No other row is more like it than that of {word(nearest)}.
+      </>
+    );
+  },
+};

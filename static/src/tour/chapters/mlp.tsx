@@ -1,0 +1,28 @@
+import { formatCount } from "../../text/numbers.ts";
+import { type Chapter, figure, largestAt, row, token } from "../chapter.tsx";
+
+export const mlp: Chapter = {
+  title: "Each token on its own",
+  part: () => "mlp.post",
+  shot: { zoom: 1.25, tilt: 30 },
+  says: ({ spec }) =>
+    `The second step, the MLP, works on each token alone. It has ${
+      formatCount(spec.units)
+    } units, ` +
+    "drawn as pins. Each tests the token's vector for one pattern, and switches on if it finds it. " +
+    (spec.gated ? "A second bank of tests scales each answer. " : "") +
+    "A unit that is on adds a vector of its own to the stream.",
+  async reads(live, abort) {
+    const [inputs, outputs] = await Promise.all(
+      ["pre", "post"].map((name) => row(live, `blocks.${live.block}.mlp.${name}`, abort)),
+    );
+    const on = inputs.filter((input) => input > 0).length;
+    const strongest = largestAt(outputs.map(Math.abs));
+    return (
+      <>
+        For {token(live)}, <b>{formatCount(on)}</b> of {formatCount(inputs.length)} units are on.
+        {on > 0 && <>The strongest is unit {strongest}, at {figure(outputs[strongest])}.</>}
+      </>
+    );
+  },
+};

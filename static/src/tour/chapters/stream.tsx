@@ -1,0 +1,26 @@
+import { askRun } from "../../api/client.ts";
+import { counted } from "../../text/numbers.ts";
+import { type Chapter, figure, token } from "../chapter.tsx";
+
+export const stream: Chapter = {
+  title: "A stream that collects",
+  part: () => "resid_mid",
+  shot: { layer: "attn_out", zoom: 1.15, along: 0.3 },
+  says: ({ spec }) =>
+    "Each token's vector now rises through the pipe on the left, the residual stream, past " +
+    `${
+      counted(spec.blocks, "block")
+    } like this one. A block works in two steps. Each step reads a ` +
+    "copy of the stream, which a norm brings to a standard size, and adds its result back at a +.",
+  async reads(live, abort) {
+    const lengths = await askRun(live.run, "depth", { position: live.position }, abort);
+    const at = live.block;
+    return (
+      <>
+        {token(live)} enters block {at} with a vector of length{" "}
+        {figure(lengths.resid_pre[at])}. The two steps add vectors of length{" "}
+        {figure(lengths.attn_out[at])} and {figure(lengths.mlp_out[at])}.
+      </>
+    );
+  },
+};

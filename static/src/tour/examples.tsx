@@ -1,0 +1,37 @@
+import { batch } from "@preact/signals";
+import { typePrompt } from "../state/actions.ts";
+import { summaryOf } from "../state/catalogue.ts";
+import { FALLBACK_MODEL, modelId } from "../state/run.ts";
+import * as selection from "../state/selection.ts";
+import { CHAT, ENGLISH, type Example, TINY } from "./prompts.ts";
+
+function open({ prompt, part, chat, heads }: Example): void {
+  const model = modelId.value!;
+  batch(() => {
+    typePrompt(prompt);
+    selection.model.value = model;
+    selection.part.value = part;
+    selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;
+    selection.bos.value = null;
+    selection.positions.value = true;
+    [selection.block.value, selection.head.value] = heads?.[model] ?? [null, null];
+  });
+}
+
+export function Examples() {
+  const trained = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
+  return (
+    <>
+      {(modelId.value === FALLBACK_MODEL ? TINY : trained).map((example) => (
+        <button
+          key={example.title}
+          type="button"
+          class="choice"
+          onClick={() => open(example)}
+        >
+          <b>{example.title}</b> <q>{example.prompt}</q> <small>{example.shows}</small>
+        </button>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+/** Which chapter is open, and what it does to the selection. */
+
+import { batch, computed } from "@preact/signals";
+import type { ModelDescription } from "../api/types.ts";
+import { pane } from "../panels/panes.tsx";
+import { linked, whole } from "../state/linked.ts";
+import * as selection from "../state/selection.ts";
+import type { Chapter } from "./chapter.tsx";
+import { again } from "./chapters/again.tsx";
+import { attention } from "./chapters/attention.tsx";
+import { depth } from "./chapters/depth.tsx";
+import { embedding } from "./chapters/embedding.tsx";
+import { guess } from "./chapters/guess.tsx";
+import { logits } from "./chapters/logits.tsx";
+import { mlp } from "./chapters/mlp.tsx";
+import { positions } from "./chapters/positions.tsx";
+import { queries } from "./chapters/queries.tsx";
+import { stream } from "./chapters/stream.tsx";
+import { tokens } from "./chapters/tokens.tsx";
+
+export const CHAPTERS = [
+  guess,
+  tokens,
+  embedding,
+  positions,
+  stream,
+  queries,
+  attention,
+  mlp,
+  depth,
+  logits,
+  again,
+];
+
+/** Counted from 1. */
+export const number = linked("tour", null, whole);
+
+export const chapter = computed((): Chapter | null => CHAPTERS[(number.value ?? 0) - 1] ?? null);
+
+/** Turning past the last chapter ends the tour. */
+export function turnTo(to: number): void {
+  if (to > CHAPTERS.length) return leave();
+  batch(() => {
+    // One chapter takes them away, and the others assume that they are there.
+    selection.positions.value = true;
+    number.value = Math.max(1, to);
+  });
+}
+
+export function leave(): void {
+  batch(() => {
+    number.value = null;
+    selection.resetView();
+  });
+}
+
+export function setStage({ part, block, points }: Chapter, model: ModelDescription): void {
+  batch(() => {
+    selection.part.value = part(model);
+    selection.block.value = block?.(model) ?? null;
+    selection.head.value = selection.full.value = selection.sheet.value = null;
+    selection.explode.value = 1;
+    pane.value = points === "rail" ? "rail" : "stage";
+  });
+}

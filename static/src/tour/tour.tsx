@@ -1,0 +1,124 @@
+/** The tour's caption. It has a row of its own, so that it covers nothing. */
+
+import "./tour.css";
+
+import { useEffect, useRef } from "preact/hooks";
+import type { ModelDescription } from "../api/types.ts";
+import { Icon } from "../controls/icon.tsx";
+import { layout } from "../scene/state.ts";
+import { isFree } from "../state/keys.ts";
+import { resource } from "../state/resource.ts";
+import { shown, stale } from "../state/shown.ts";
+import { glide, viewFor } from "./camera.ts";
+import type { Chapter, Live } from "./chapter.tsx";
+import { chapter, CHAPTERS, leave, number, setStage, turnTo } from "./state.ts";
+
+/** A presenter's clicker sends Page Up and Page Down. */
+const TURNS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+
+const reading = resource(async (abort) => {
+  const [open, source] = [chapter.value, shown.value];
+  return open && source?.run && { open, source, words: await open.reads(source as Live, abort) };
+});
+
+function onKey(event: KeyboardEvent): void {
+  const amongTokens = event.key.startsWith("Arrow") && (event.target as Element).closest(".chips");
+  const onOwnSlider = event.key.startsWith("Page") && (event.target as Element).closest(".tour");
+  if (amongTokens || !(isFree(event) || onOwnSlider)) return;
+  if (event.key === "Escape") leave();
+  else if (event.key in TURNS) turnTo(number.value! + TURNS[event.key]);
+  else return;
+  event.preventDefault();
+}
+
+function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
+  useEffect(() => setStage(open, model), [open, model.id]);
+  const view = layout.value && viewFor(layout.value, open.part(model), open.shot);
+  useEffect(() => (view ? glide(view) : undefined), [open, JSON.stringify(view)]);
+  return null;
+}
+
+function Reading({ open }: { open: Chapter }) {
+  if (!shown.value?.run) {
+    return <p class="reading">This is a blueprint. Run a model to see real numbers here.</p>;
+  }
+  const loaded = reading.value?.open === open ? reading.value : null;
+  return (
+    <p class="reading" data-behind={stale.value || loaded?.source !== shown.value}>
+      {loaded?.words}
+    </p>
+  );
+}
+
+export function Tour({ open, model }: { open: Chapter; model: ModelDescription }) {
+  const next = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement;
+    next.current!.focus();
+    // On the body, so that it comes before the window's own use of the arrows.
+    document.body.addEventListener("keydown", onKey);
+    return () => {
+      document.body.removeEventListener("keydown", onKey);
+      opener.focus();
+    };
+  }, []);
+  const at = number.value!;
+  return (
+    <section class="tour" aria-label="Tour">
+      <Director open={open} model={model} />
+      <header>
+        <h2 aria-live="polite">
+          <small>{at} of {CHAPTERS.length}</small> {open.title}
+        </h2>
+        <nav aria-label="Chapters">
+          {CHAPTERS.map(({ title }, index) => (
+            <button
+              key={title}
+              type="button"
+              tabIndex={-1}
+              aria-label={title}
+              title={title}
+              aria-current={index + 1 === at}
+              onClick={() => turnTo(index + 1)}
+            />
+          ))}
+        </nav>
+      </header>
+      <div class="tour-text" aria-live="polite" tabIndex={0}>
+        <p>{open.says(model)}</p>
+        <Reading open={open} />
+      </div>
+      <div class="tour-action">{shown.value?.run && open.Action && <open.Action />}</div>
+      <div class="tour-buttons">
+        <button
+          type="button"
+          class="button"
+          aria-disabled={at === 1}
+          onClick={() => turnTo(at - 1)}
+        >
+          Back
+        </button>
+        <button type="button" class="button primary" ref={next} onClick={() => turnTo(at + 1)}>
+          {at === CHAPTERS.length ? "Finish" : "Next"}
+        </button>
+        <button type="button" class="quiet" aria-label="Leave the tour" onClick={leave}>
+          <Icon name="close" />
+        </button>
+      </div>
+    </section>
+  );
+}
+
+export function TourButton() {
+  const touring = chapter.value !== null;
+  return (
+    <button
+      type="button"
+      class="quiet"
+      aria-pressed={touring}
+      onClick={() => touring ? leave() : turnTo(1)}
+    >
+      Tour
+    </button>
+  );
+}
