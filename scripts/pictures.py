@@ -35,7 +35,7 @@ PICTURES = [
     Picture("llama", "model=smollm2-135m"),
     Picture("blueprint", "model=llama-3-70b"),
     Picture("flat", "model=gpt2&flat=on", "light"),
-    Picture("tour", "model=gpt2", presses=("Tour",)),
+    Picture("tour", "model=gpt2&tour=7", window=PROJECTOR),
     Picture(
         "generation",
         "model=gpt2&prompt=Monday,+Tuesday,+Wednesday,&temperature=0",
@@ -43,7 +43,7 @@ PICTURES = [
     ),
     Picture("phone", "model=gpt2", window=PHONE, scale=2),
     Picture("compare", "sheet=compare&topic=attention", window=PROJECTOR),
-    Picture("counts", "sheet=compare&tab=counts", "light", PROJECTOR),
+    Picture("counts", "sheet=compare&aspect=counts", "light", PROJECTOR),
     Picture(
         "design",
         "sheet=design&from=gpt2&model=design%3Fblocks=24%26kv_heads=4%26positions=rotary",

@@ -6,7 +6,7 @@ import { CloseButton, closeSheet } from "./close.tsx";
 import { CountsTable } from "./counts_table.tsx";
 import { Differences } from "./differences.tsx";
 import { ModelSelect } from "./model_select.tsx";
-import { addToComparison, behind, columns, compared, MOST, tab } from "./state.ts";
+import { addToComparison, aspect, behind, columns, compared, MOST } from "./state.ts";
 import { Toggle } from "./toggle.tsx";
 
 export function CompareSheet() {
@@ -18,12 +18,13 @@ export function CompareSheet() {
     // Closing it gives the focus back.
     return () => element.close();
   }, []);
-  const Body = tab.value === "design" ? Differences : CountsTable;
+  const Body = aspect.value === "design" ? Differences : CountsTable;
   return (
     <dialog
       ref={dialog}
       class="compare-sheet"
       aria-labelledby="compare-title"
+      style={{ "--columns": compared.value.length }}
       tabIndex={-1}
       onCancel={closeSheet}
       // The page behind would take the arrow keys.
@@ -31,13 +32,13 @@ export function CompareSheet() {
     >
       <header>
         <h2 id="compare-title">Compare</h2>
-        <Toggle<typeof tab.value>
+        <Toggle<typeof aspect.value>
           label="What to compare"
           options={[["design", "Design"], ["counts", "Counts"]]}
-          value={tab.value}
-          onPick={(picked) => (tab.value = picked)}
+          value={aspect.value}
+          onPick={(picked) => (aspect.value = picked)}
         />
-        <div class="more">
+        <div class="additions">
           {compared.value.length < MOST && (
             <ModelSelect
               label="Add a model"

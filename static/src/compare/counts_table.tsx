@@ -23,7 +23,7 @@ export function CountsTable({ columns }: { columns: Column[] }) {
   const counts = columns.map(({ model }) => model && countsOf(model));
   return (
     <div class="counts-table" role="region" aria-label="Sizes and counts" tabIndex={0}>
-      <table style={{ "--columns": columns.length }}>
+      <table>
         <thead>
           <tr>
             <th scope="col">Count</th>

@@ -3,6 +3,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { fetchModel, isDesign } from "../api/client.ts";
 import type { Counts, ModelDescription, Spec } from "../api/types.ts";
+import { pane } from "../panels/panes.tsx";
 import { summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
 import { stale } from "../state/shown.ts";
@@ -96,8 +97,13 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement as HTMLElement;
-    panel.current!.focus();
+    // In a narrow window its pane has to come to the front first.
+    const hidden = !panel.current!.checkVisibility();
+    if (hidden) pane.value = "inspector";
+    const frame = requestAnimationFrame(() => panel.current!.focus());
     return () => {
+      cancelAnimationFrame(frame);
+      if (hidden) pane.value = "stage";
       discardDraft();
       opener.focus();
     };

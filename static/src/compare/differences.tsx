@@ -79,9 +79,13 @@ export function Differences({ columns }: { columns: Column[] }) {
             />
           ))}
         </ol>
-        <p class="key">
-          Read from the bottom up. A figure is a part's output width or its heads, and +b is a bias.
-        </p>
+        <div class="key">
+          {models.map(({ id, name, note }) => note && <p key={id}>{name}: {note}</p>)}
+          <p>
+            Read from the bottom up. A figure is a part's output width or its heads, and +b is a
+            bias.
+          </p>
+        </div>
       </div>
     </div>
   );

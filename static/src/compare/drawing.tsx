@@ -99,7 +99,7 @@ function Plates({ row: { plates, top, height, absent } }: { row: Placed }) {
         <text class="name" x={left + (cramped ? 6 : 9)} y={line}>{name}</text>
         <text class="size" x={right - (cramped ? 5 : 8)} y={line}>
           {size}
-          {bias && !cramped && " +b"}
+          {bias && (cramped ? "+b" : " +b")}
         </text>
       </g>
     );
@@ -114,7 +114,7 @@ function Stream({ rows, width }: { rows: Placed[]; width: number }) {
     <g class="stream">
       <path class="pipe" d={pipe} />
       <path class="bore" d={pipe} />
-      <text transform={`translate(${PIPE - 18} ${start - 58}) rotate(-90)`}>
+      <text transform={`translate(${PIPE - 18} ${start - 74}) rotate(-90)`}>
         Residual stream, {formatCount(width)} wide
       </text>
       {rows.filter((row) => row.plates.length > 0).map(({ id, stream, middle }) => (
@@ -163,6 +163,7 @@ export function BlockDrawing({ model, findings, open, onOpen }: Props) {
     <svg
       class="block-drawing"
       viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      preserveAspectRatio="xMidYMin"
       role="img"
       aria-label={`${model.name}, from input to output: ${summary}`}
       data-open={open}

@@ -28,8 +28,8 @@ export interface Row {
   gap?: number;
 }
 
-/** Narrower than this, a plate could not hold its letter. */
-const LEAST_KV_SHARE = 0.34;
+/** Narrower than this, a plate could not hold its label. */
+const LEAST_KV_SHARE = 0.44;
 
 /** From the bottom up. */
 export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {

@@ -18,7 +18,7 @@ const modelIds: Codec<string[]> = {
 };
 
 export const compared = linked<string[]>("compare", ["gpt2", "llama-3-8b"], modelIds);
-export const tab = linked("tab", "design", oneOf("design", "counts"));
+export const aspect = linked("aspect", "design", oneOf("design", "counts"));
 /** `null` opens the first difference. */
 export const topic = linked("topic", null, oneOf(...TOPICS.map(({ id }) => id)));
 

@@ -8,7 +8,7 @@ interface Props<T> {
 /** One of a few choices, side by side. */
 export function Toggle<T>({ label, options, value, onPick }: Props<T>) {
   return (
-    <div class="sheet-toggle" role="group" aria-label={label}>
+    <div class="segments" role="group" aria-label={label}>
       {options.map(([option, name]) => (
         <button
           key={name}

@@ -19,8 +19,10 @@ export interface Topic {
   choice(model: ModelDescription, anatomy: Anatomy): Choice;
 }
 
-const shareOf = (model: ModelDescription, parameters: number) =>
-  formatPercent(parameters / model.counts.parameters);
+function shareOf(model: ModelDescription, parameters: number): string {
+  const share = parameters / model.counts.parameters;
+  return share < 0.001 ? "under 0.1%" : formatPercent(share);
+}
 
 /** A line does not break before the unit. */
 const bytes = (count: number) => formatBytes(count).replace(" ", "\u00a0");

@@ -1,0 +1,215 @@
+"""The comparison and "Build your own", against the API."""
+
+import re
+from typing import Any
+
+import pytest
+from playwright.sync_api import Locator, Page, expect
+
+from browser.accessibility import serious_findings
+from browser.screen import addressed, settle, visit
+from browser.servers import api
+
+ODD_DESIGN = "design?width=90&heads=6&kv_heads=1&head_width=20&gated=true&tied=false&blocks=1"
+
+
+def described(server: str, id: str) -> Any:
+    return api(server, id if id.startswith("design") else f"models/{id}")
+
+
+def evaluate(formula: str, **names: int) -> int:
+    python = re.sub(r"[\s,]", "", re.sub("[×·]", "*", formula))
+    return eval(python, {"__builtins__": {}}, names)
+
+
+def compare(page: Page, server: str, *ids: str, **fields: str) -> None:
+    visit(page, server, sheet="compare", compare=",".join(ids), flat="on", **fields)
+    expect(page.locator(".column-heading")).to_have_count(len(ids))
+    settle(page)
+
+
+def design(page: Page, server: str, model: str) -> Locator:
+    visit(page, server, sheet="design", model=model, flat="on")
+    return page.locator(".design-sheet")
+
+
+def total(page: Page, count: str = "parameters") -> Locator:
+    return page.locator(f".totals [data-count={count}] td").last
+
+
+def differing(page: Page) -> list[str]:
+    entries = page.locator(".findings [data-differs=true]")
+    return entries.evaluate_all("entries => entries.map((entry) => entry.dataset.topic)")
+
+
+def test_every_formula_gives_the_servers_count(page: Page, server: str) -> None:
+    ids = [model["id"] for model in api(server, "models")["models"]] + [ODD_DESIGN]
+    for start in range(0, len(ids), 5):
+        group = ids[start - 1 :][:6] if start else ids[:5]
+        compare(page, server, *group, aspect="counts")
+        expect(page.get_by_label("Model 1")).to_have_value(group[0])
+        rows = page.locator("tr[data-count]").evaluate_all("""rows => rows.map((row) => [
+            row.dataset.count,
+            [...row.querySelectorAll(".worked")].map((cell) =>
+                [".symbols", ".numbers", "b"].map((part) => cell.querySelector(part).textContent)),
+        ])""")
+        for column, id in enumerate(group):
+            model = described(server, id)
+            spec, counts = model["spec"], model["counts"]
+            tables = sum(p["parameters"] for p in model["parts"] if p["op"] == "embed")
+            rest = counts["parameters"] - tables - spec["blocks"] * counts["block_parameters"]
+            counts |= {"input": tables, "output": rest}
+            sizes = "width blocks heads kv_heads head_width units vocabulary context"
+            names = dict(zip("dNHKhMVC", map(spec.get, sizes.split()), strict=True))
+            names |= counts | {"bytes": 4, "block": counts["block_parameters"]}
+            names |= {"attention": counts["attention_parameters"], "MLP": counts["mlp_parameters"]}
+            assert set(dict(rows)) == set(counts) - {"mlp_share", "number_type"}
+            for key, cells in rows:
+                values = [evaluate(text, **names) for text in cells[column]]
+                assert values == [counts[key]] * 3, (id, key)
+
+
+def test_it_marks_what_differs_and_says_what_that_buys(page: Page, server: str) -> None:
+    compare(page, server, "gpt2", "smollm2-135m")
+    assert differing(page) == ["positions", "norm", "attention", "mlp", "biases"]
+    gpt2, llama = page.locator(".block-drawing").all()
+    for drawing in (gpt2, llama):
+        assert sorted(drawing.locator(".mark").all_text_contents()) == list("12345")
+    expect(gpt2.locator("[data-row=rotate] .absent")).to_have_count(1)
+    expect(llama.locator("[data-row=pos_embed] .absent")).to_have_count(1)
+    expect(llama.locator(".fan .query")).to_have_count(9)
+    expect(llama.locator(".fan rect")).to_have_count(3)
+
+    # From the published sizes: 768 wide with 1,024 positions, and 30 blocks of 9 heads of 64.
+    figures = page.locator(".finding dd")
+    expect(figures).to_contain_text([f"{1024 * 768:,} parameters", "32 pairs"])
+    llama.locator("[data-row=heads]").click()
+    shared, unshared = (30 * 2 * heads * 64 * 4 // 1024 for heads in (3, 9))
+    expect(figures.last).to_contain_text(re.compile(rf"{shared}\sKiB.*{unshared}\sKiB without"))
+    page.locator(".findings [data-topic=tying] button").click()
+    expect(figures).to_contain_text([f"Saves {50257 * 768:,}", f"Saves {49152 * 576:,}"])
+
+    page.get_by_label("Model 2").select_option("gpt2-xl")
+    expect(page.locator(".verdict")).to_contain_text("the same choices")
+    expect(page.locator(".block-drawing .mark")).to_have_count(0)
+
+
+def test_the_address_holds_the_comparison(page: Page, server: str) -> None:
+    compare(page, server, "gpt2", "llama-3.2-1b")
+    page.get_by_label("Add a model").select_option("gpt3")
+    expect(page.get_by_label("Add a model")).to_have_value("")
+    page.get_by_role("button", name="Remove GPT-2 small").click()
+    page.locator(".findings [data-topic=norm] button").click()
+    page.wait_for_url(re.compile("topic=norm"))
+    assert addressed(page)["compare"] == "llama-3.2-1b,gpt3"
+    page.reload()
+    expect(page.locator(".findings .key")).to_contain_text("GPT-3 175B: Never published")
+    expect(page.locator(".finding dt b")).to_have_text(["RMSNorm", "LayerNorm"])
+    page.get_by_role("button", name="Open Llama 3.2 1B").click()
+    expect(page.locator(".app")).to_have_attribute("data-model", "llama-3.2-1b")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_an_unknown_model_is_refused_in_its_own_column(
+    page: Page, server: str, console_errors: list[str]
+) -> None:
+    compare(page, server, "<b>nothing", "gpt2")
+    expect(page.locator(".column-heading").first.get_by_role("alert")).to_contain_text("<b>nothing")
+    expect(page.locator(".block-drawing")).to_have_count(1)
+    assert len(console_errors) == 1 and "404" in console_errors.pop()
+
+
+def test_every_preset_can_start_a_design(page: Page, server: str) -> None:
+    sheet = design(page, server, "tiny")
+    for id in ["tiny", "gpt2-xl", "llama-3.2-1b", "llama-3-8b"]:
+        model = described(server, id)
+        sheet.get_by_label("Start from").select_option(id)
+        expect(page.locator(".app")).to_have_attribute("data-model", id)
+        sheet.get_by_label("Blocks", exact=True).fill(str(model["spec"]["blocks"] + 1))
+        counts = model["counts"]
+        both = [counts["parameters"], counts["parameters"] + counts["block_parameters"]]
+        expect(sheet.locator("[data-count=parameters] td")).to_have_text([f"{n:,}" for n in both])
+
+
+def test_a_design_follows_its_choices_into_the_comparison(page: Page, server: str) -> None:
+    sheet = design(page, server, "gpt2-medium")
+    sheet.get_by_label("K/V heads", exact=True).fill("2")
+    for name in ["Rotary", "RMSNorm", "Gated", "Without", "Its own"]:
+        sheet.get_by_role("button", name=name).click()
+    choices = "positions=rotary&norm=rms&gated=true&bias=false&tied=false"
+    counts = api(server, f"design?width=1024&blocks=24&heads=16&kv_heads=2&{choices}")["counts"]
+    expect(total(page)).to_have_text(f"{counts['parameters']:,}")
+    expect(page.locator(".stage")).to_contain_text(f"{counts['block_parameters']:,}")
+
+    page.wait_for_url(re.compile("tied%3Dfalse"))
+    page.reload()
+    expect(sheet.get_by_label("K/V heads", exact=True)).to_have_value("2")
+    expect(sheet.locator("thead th").nth(1)).to_have_text("GPT-2 medium")
+    sheet.get_by_role("button", name="Add to the comparison").click()
+    expect(page.locator(".block-drawing").nth(2).locator(".fan rect")).to_have_count(2)
+    page.get_by_role("button", name="Edit Your own").click()
+    expect(total(page)).to_have_text(f"{counts['parameters']:,}")
+
+
+def test_a_refused_design_says_why_and_keeps_the_last(
+    page: Page, server: str, console_errors: list[str]
+) -> None:
+    sheet = design(page, server, "design?width=768")
+    sheet.get_by_label("Width", exact=True).fill("770")
+    expect(sheet.get_by_role("alert")).to_contain_text("770 does not split evenly over 12 heads")
+    expect(total(page)).to_have_text("124,439,808")
+    sheet.get_by_label("Heads", exact=True).fill("10")
+    parameters = api(server, "design?width=770&heads=10")["counts"]["parameters"]
+    expect(total(page)).to_have_text(f"{parameters:,}")
+    expect(sheet.get_by_role("alert")).to_have_text("")
+    assert len(console_errors) == 1 and "status of 4" in console_errors.pop()
+
+
+def test_both_work_from_the_keyboard(page: Page, server: str) -> None:
+    visit(page, server, model="llama-3.2-1b", flat="on")
+    opener = page.get_by_role("button", name="Compare", exact=True)
+    opener.press("Enter")
+    expect(page.get_by_role("dialog")).to_be_focused()
+    for key in ["ArrowUp", "Tab", "Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".counts-table")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+    assert "block" not in addressed(page)
+
+    opener = page.get_by_role("button", name="More", exact=True)
+    opener.press("Enter")
+    page.get_by_role("button", name="Build your own").press("Enter")
+    expect(page.locator(".design-sheet")).to_be_focused()
+    for key in ["Tab", "Tab", "Tab", "ArrowRight"]:
+        page.keyboard.press(key)
+    expect(page.get_by_label("Width", exact=True)).to_have_value("3072")
+    expect(page.locator(".app")).to_have_attribute("data-model", re.compile("width=3072"))
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+
+
+def test_every_difference_fits_a_projector(page: Page, server: str) -> None:
+    page.set_viewport_size({"width": 1280, "height": 720})
+    compare(page, server, "gpt2", "llama-3-8b")
+    assert len(differing(page)) == 6
+    scrolls = "(box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth"
+    for button in page.locator(".findings button").all():
+        button.click()
+        assert not page.locator(".findings").evaluate(scrolls), button.inner_text()
+    assert not page.locator(".drawings").evaluate(scrolls)
+    page.get_by_role("button", name="Counts").click()
+    assert not page.locator(".counts-table").evaluate(scrolls)
+
+
+@pytest.mark.parametrize(("width", "theme"), [(390, "light"), (2560, "dark")])
+def test_both_fit_the_window_and_pass_axe(page: Page, server: str, width: int, theme: Any) -> None:
+    page.set_viewport_size({"width": width, "height": 900})
+    page.emulate_media(color_scheme=theme)
+    for sheet, aspect in [("compare", "design"), ("compare", "counts"), ("design", "design")]:
+        visit(page, server, sheet=sheet, aspect=aspect, model="design?blocks=2", flat="on")
+        panel = page.locator(f".{sheet}-sheet")
+        expect(panel.get_by_role("button", name="Close")).to_be_in_viewport()
+        assert panel.evaluate("(panel) => panel.scrollWidth") <= width
+        settle(page)
+        assert serious_findings(page, f".{sheet}-sheet") == []
