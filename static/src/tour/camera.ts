@@ -1,12 +1,10 @@
-/** Where the camera stands for a chapter, and how it gets there. */
+/** Where the camera stands for a chapter. */
 
 import { MathUtils, Vector3 } from "three";
 import { shortName } from "../api/parts.ts";
 import { axesOf } from "../scene/plan/camera.ts";
 import type { Layout } from "../scene/plan/layout.ts";
-import { HOME_VIEW, type View, view } from "../state/selection.ts";
-
-const GLIDE_MS = 700;
+import { HOME_VIEW, type View } from "../state/selection.ts";
 
 export interface Shot {
   zoom: number;
@@ -28,27 +26,12 @@ export function viewFor({ placed }: Layout, part: string, shot?: Shot): View {
     );
   if (!target) return HOME_VIEW;
   const { zoom, along = 0.5, turn = HOME_VIEW.turn, tilt = HOME_VIEW.tilt } = shot;
-  const { box, headroom } = target;
+  const { layer, plates, headroom } = target;
+  const panel = layer.panels.findIndex((each) => shortName(each.part.name) === part);
+  const { box } = plates[panel] ?? target;
   const point = box.getCenter(new Vector3());
   point.x = MathUtils.lerp(box.min.x, box.max.x, along);
   point.y += headroom / 3;
   const { right, up } = axesOf({ turn, tilt });
   return { turn, tilt, zoom, x: point.dot(right), y: point.dot(up) };
-}
-
-/** Returns a function that stops it. So does any other move of the camera. */
-export function glide(to: View): () => void {
-  const [from, start] = [view.peek(), performance.now()];
-  const jump = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  let [last, frame] = [from, 0];
-  const move = () => {
-    if (view.peek() !== last) return;
-    const share = jump ? 1 : MathUtils.smoothstep(performance.now() - start, 0, GLIDE_MS);
-    const between = Object.entries(to)
-      .map(([name, end]) => [name, MathUtils.lerp(from[name as keyof View], end, share)]);
-    view.value = last = Object.fromEntries(between);
-    if (share < 1) frame = requestAnimationFrame(move);
-  };
-  move();
-  return () => cancelAnimationFrame(frame);
 }

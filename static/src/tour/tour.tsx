@@ -5,11 +5,12 @@ import "./tour.css";
 import { useEffect, useRef } from "preact/hooks";
 import type { ModelDescription } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
-import { layout } from "../scene/state.ts";
+import { settledLayout } from "../scene/state.ts";
 import { isFree } from "../state/keys.ts";
 import { resource } from "../state/resource.ts";
+import { view } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
-import { glide, viewFor } from "./camera.ts";
+import { viewFor } from "./camera.ts";
 import type { Chapter, Live } from "./chapter.tsx";
 import { chapter, CHAPTERS, leave, number, setStage, turnTo } from "./state.ts";
 
@@ -33,8 +34,8 @@ function onKey(event: KeyboardEvent): void {
 
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
   useEffect(() => setStage(open, model), [open, model.id]);
-  const view = layout.value && viewFor(layout.value, open.part(model), open.shot);
-  useEffect(() => (view ? glide(view) : undefined), [open, JSON.stringify(view)]);
+  const framed = settledLayout.value && viewFor(settledLayout.value, open.part(model), open.shot);
+  useEffect(() => void (framed && (view.value = framed)), [open, JSON.stringify(framed)]);
   return null;
 }
 
@@ -66,10 +67,15 @@ export function Tour({ open, model }: { open: Chapter; model: ModelDescription }
   return (
     <section class="tour" aria-label="Tour">
       <Director open={open} model={model} />
-      <header>
-        <h2 aria-live="polite">
-          <small>{at} of {CHAPTERS.length}</small> {open.title}
-        </h2>
+      <h2 aria-live="polite">
+        <small>{at} of {CHAPTERS.length}</small> {open.title}
+      </h2>
+      <div class="tour-text" aria-live="polite" tabIndex={0}>
+        <p>{open.says(model)}</p>
+        <Reading open={open} />
+      </div>
+      <div class="tour-action">{shown.value?.run && open.Action && <open.Action />}</div>
+      <div class="tour-buttons">
         <nav aria-label="Chapters">
           {CHAPTERS.map(({ title }, index) => (
             <button
@@ -83,13 +89,6 @@ export function Tour({ open, model }: { open: Chapter; model: ModelDescription }
             />
           ))}
         </nav>
-      </header>
-      <div class="tour-text" aria-live="polite" tabIndex={0}>
-        <p>{open.says(model)}</p>
-        <Reading open={open} />
-      </div>
-      <div class="tour-action">{shown.value?.run && open.Action && <open.Action />}</div>
-      <div class="tour-buttons">
         <button
           type="button"
           class="button"

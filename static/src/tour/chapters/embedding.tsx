@@ -6,7 +6,7 @@ export const embedding: Chapter = {
   title: "Tokens become vectors",
   part: () => "embed",
   block: () => 0,
-  shot: { zoom: 2.6, along: 0.84, tilt: 32 },
+  shot: { zoom: 3, along: 0.84 },
   says: ({ spec }) =>
     `An id picks one row out of a table: a list of ${formatCount(spec.width)} numbers, called a ` +
     "vector. Each cell here is one of them, blue if negative and orange if positive. Tokens with " +

@@ -4,7 +4,7 @@ import { type Chapter, figure, largestAt, row, token } from "../chapter.tsx";
 export const mlp: Chapter = {
   title: "Each token on its own",
   part: () => "mlp.post",
-  shot: { zoom: 1.25, tilt: 30 },
+  shot: { zoom: 1.25 },
   says: ({ spec }) =>
     `The second step, the MLP, works on each token alone. It has ${
       formatCount(spec.units)
@@ -21,6 +21,7 @@ export const mlp: Chapter = {
     return (
       <>
         For {token(live)}, <b>{formatCount(on)}</b> of {formatCount(inputs.length)} units are on.
+        {" "}
         {on > 0 && <>The strongest is unit {strongest}, at {figure(outputs[strongest])}.</>}
       </>
     );

@@ -11,7 +11,7 @@ export const positions: Chapter = {
   title: "Order has to be put in",
   part: ({ spec }) => (spec.positions === "rotary" ? "attn.rot_q" : "pos_embed"),
   block: () => 0,
-  shot: { zoom: 1.25, tilt: 28 },
+  shot: { zoom: 2.4, along: 0.8 },
   says: ({ spec }) =>
     "“Dog bites man” is not “man bites dog”, but a token's row is the same wherever it stands. " +
     (spec.positions === "rotary" ? ROTARY : LEARNED),
