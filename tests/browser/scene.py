@@ -1,4 +1,4 @@
-"""Reading the 3D stage as a user does: its pixels, its labels, and what a hover says."""
+"""Reading the stage as a user does: its pixels, its labels, and what a hover says."""
 
 import io
 import re
@@ -7,15 +7,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Locator, Page, expect
 
 from browser.screen import shown_run
 
 Point = tuple[float, float]
 
+# Its last token, Z, came before at position 5, where 4 followed it.
+PROMPT = "QX7-KZ4 QX7-KZ"
+
+
+def option(page: Page, name: str) -> None:
+    """Press a button in the stage's menu."""
+    page.get_by_role("button", name="Options").click()
+    page.locator(".stage-menu").get_by_role("button", name=name).click()
+
+
+def requests_from_now(page: Page) -> list[str]:
+    page.wait_for_load_state("networkidle")
+    requests: list[str] = []
+    page.on("request", lambda request: requests.append(request.url))
+    return requests
+
 
 def painted(page: Page) -> None:
-    """Wait out the frame that a change has asked for."""
+    """Wait out any glide, and the frame that a change has asked for."""
+    expect(page.locator(".stage")).to_have_attribute("data-moving", "false")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
 

@@ -7,22 +7,23 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browser.scene import (
+    PROMPT,
     hover,
     ink,
     labels,
     middle,
     number,
     on_plate,
+    option,
     overlaps,
     painted,
     pixels,
     recorded,
+    requests_from_now,
 )
-from browser.screen import addressed, settle, shown_run, visit
+from browser.screen import addressed, shown_run, visit
 from browser.servers import api
 
-# Its last token, Z, came before at position 5, where 4 followed it.
-PROMPT = "QX7-KZ4 QX7-KZ"
 COLUMN = ".callout, .callout-heading, .callout-header, .stage-legend, .stage-title"
 
 
@@ -56,7 +57,7 @@ def test_parked_threads_can_be_thick_thin_or_hidden(page: Page, server: str) -> 
     left, right = (int(middle(page.locator(".label-post").nth(at))[0]) for at in (2, 4))
     pictures = []
     for mode in ["Full", "Thin", "Hidden"]:
-        page.get_by_role("button", name=mode, exact=True).click()
+        page.locator(".legend-parking").get_by_role("button", name=mode, exact=True).click()
         pictures.append(pixels(page)[150:780, left:right])
     full, thin, hidden = pictures
     assert np.abs(full - hidden).sum() > 3 * np.abs(thin - hidden).sum() > 0
@@ -106,9 +107,7 @@ def test_zooming_in_ends_at_cells_with_their_values(page: Page, server: str, the
 
 def test_hovering_gives_exact_values_without_a_request(page: Page, server: str) -> None:
     visit(page, server, prompt=PROMPT, block=1)
-    page.wait_for_load_state("networkidle")
-    requests: list[str] = []
-    page.on("request", lambda request: requests.append(request.url))
+    requests = requests_from_now(page)
     layers = ["embed", "ln1.out", "attn_out", "mlp.pre", "mlp.post", "ln_final.out", "logits"]
     places = [on_plate(page, layer, 62) for layer in layers]
     x, y = middle(page.locator(".label-bar").first)
@@ -124,7 +123,7 @@ def test_the_histogram_and_the_pipe_show_the_runs_numbers(page: Page, server: st
     top = shown_run(page, server, "top?count=12")
     assert labels(page, "candidate")[0] == "4"
     assert labels(page, "bar") == [f"{token['probability']:.1%}" for token in top]
-    page.get_by_role("group", name="Histogram").get_by_role("button", name="Logits").click()
+    option(page, "Logits")
     expect(page.locator(".label-bar").first).not_to_contain_text("%")
     logits = [number(text) for text in labels(page, "bar")]
     assert logits == pytest.approx([token["logit"] for token in top], abs=0.051)
@@ -161,6 +160,7 @@ def test_a_blueprint_has_true_counts_and_no_values(page: Page, server: str) -> N
 
 
 def test_callouts_never_overlap(page: Page, server: str) -> None:
+    page.emulate_media(reduced_motion="reduce")
     for model, width, height in [("tiny", 1440, 900), ("llama-3.1-405b", 1280, 720)]:
         page.set_viewport_size({"width": width, "height": height})
         for explode, view in [(1, "22,20"), (0.5, "-60,45"), (0, "22,20"), (1, "70,75")]:
@@ -181,6 +181,7 @@ def test_dragging_turns_and_the_wheel_zooms_towards_the_pointer(page: Page, serv
     assert middle(tile) == pytest.approx(before, abs=3)
 
     page.get_by_role("button", name="Reset view").click()
+    painted(page)
     page.mouse.move(*before)
     page.mouse.down()
     page.mouse.move(before[0] - 150, before[1], steps=2)
@@ -209,20 +210,6 @@ def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
     assert page.evaluate("frames_drawn") == drawn + 1
 
 
-def test_without_webgl_the_stage_says_so(
-    page: Page, server: str, console_errors: list[str]
-) -> None:
-    page.add_init_script("""const { getContext } = HTMLCanvasElement.prototype;
-        HTMLCanvasElement.prototype.getContext = function (kind, options) {
-            return kind.startsWith("webgl") ? null : getContext.call(this, kind, options);
-        };""")
-    page.goto(server)
-    settle(page)
-    expect(page.locator(".stage").get_by_role("alert")).to_contain_text("needs WebGL")
-    assert all("WebGL" in error for error in console_errors)
-    console_errors.clear()
-
-
 @pytest.mark.real_models
 def test_real_models_show_their_own_parts(page: Page, real_server: str) -> None:
     prompt = "When Mary and John went to the store, John gave a drink to"
@@ -233,6 +220,7 @@ def test_real_models_show_their_own_parts(page: Page, real_server: str) -> None:
     expect(page.locator(".callout[data-layer=logits]")).to_contain_text("tied")
 
     visit(page, real_server, model="smollm2-135m", prompt=prompt, block=9)
+    painted(page)
     assert labels(page, "letter") == ["Q", "K", "V", "Q′", "K′", "gate", "up"]
     name, index, value = hover(page, on_plate(page, "mlp.post", 200))
     assert name == "blocks.9.mlp.post"

@@ -36,9 +36,9 @@ function strideFor(part: PartDescription, rows: number): number {
 
 const inWords = ({ temperature, top_k, top_p }: Sampling) =>
   [
-    temperature !== 1 && `temperature ${temperature}`,
-    top_k && `k ${top_k}`,
-    top_p !== 1 && `p ${top_p}`,
+    temperature !== 1 && `temp. ${temperature}`,
+    top_k && `top-k ${top_k}`,
+    top_p !== 1 && `top-p ${top_p}`,
   ].filter(Boolean).join(", ");
 
 export async function loadLooks(

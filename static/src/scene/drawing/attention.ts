@@ -83,7 +83,7 @@ export function drawAttention(
       {
         height: (head + 0.5) / heads,
         foremost: head === recording.head && query === recording.position,
-        loop: Math.max(0.3, 0.9 / recording.columns.length),
+        loop: recording.columns.length === 1 ? 0.9 : recording.position ? 0.3 : 0.5,
       },
       headroom - tall + box.max.z * 0.36 * explode ** 2,
       topOf(box).across.x * 0.9,
@@ -101,10 +101,11 @@ export function drawAttention(
   const followed = posts.get(recording.position)!;
   const crowded = followed.x - box.min.x < 90;
   const level = box.max.y + 14 + Math.max(headroom * 0.46, 28);
-  const line = (row: number): Pick<Label, "at" | "anchor" | "shift"> => ({
+  const line = (row: number): Pick<Label, "at" | "anchor" | "shift" | "shy"> => ({
     at: point(crowded ? followed.x : pipeX, level),
+    shy: true,
     anchor: crowded ? "start" : "end",
-    shift: [crowded ? 34 : 96, (row + 1 - labelled.length) * LINE],
+    shift: [crowded ? 42 : 96, (row + 1 - labelled.length) * LINE],
   });
   const labels = labelled.map((thread, row): Label => {
     const path = pathOf(thread);

@@ -1,7 +1,7 @@
 /** Which labels show from a camera, and how each is fitted into the room that it has. */
 
 import { MathUtils } from "three";
-import { type Camera, inView, type Point, project } from "../plan/camera.ts";
+import { type Camera, inView, type Point, project, rayThrough } from "../plan/camera.ts";
 import { isHidden } from "./pick.ts";
 import { type Drawing, type Label, point } from "./shapes.ts";
 
@@ -58,7 +58,10 @@ function letter(label: Label, drawing: Drawing, camera: Camera): Lettering | nul
   // An ellipsis with nothing to go on says less than a blank does.
   if (fitted.squeeze < NARROWEST) return null;
   // A sideways shift is there to clear the pipe, so it grows as the pipe does.
-  return { label, ...fitted, x: x + right * Math.max(camera.scale, growth), y: y + down * growth };
+  const place = { x: x + right * Math.max(camera.scale, growth), y: y + down * growth };
+  const ray = rayThrough(camera, place);
+  if (label.shy && drawing.solids.some(({ box }) => ray.intersectsBox(box))) return null;
+  return { label, ...fitted, ...place };
 }
 
 function boundsOf({ label, text, size, squeeze, x, y }: Lettering) {

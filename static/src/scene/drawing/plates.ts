@@ -99,7 +99,7 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
     const patches = patchesOn(field, openDepth * 0.82, layer, panel, recording)
       .map((patch) => ({ ...patch, pins: patch.pins && { ...patch.pins, height } }));
     const tints = [{ ...field, paint: layer.kind === "pins" ? "bed" : "tray" }];
-    if (followsOneToken(layer)) return { tints, patches };
+    if (followsOneToken(layer) || recording.columns.length === 1) return { tints, patches };
     const followed = recording.columns.find(({ position }) => position === recording.position)!;
     const frame = cornersOf(stripOf(field, followed));
     return {

@@ -115,6 +115,8 @@ export interface Label {
   /** In pixels, from `at`. */
   shift?: [number, number];
   anchor?: "start" | "end";
+  /** Left out where it would lie over a plate. */
+  shy?: boolean;
   colour?: Ink;
   /** Follows `text`, in the colour of plain text. */
   figure?: string;

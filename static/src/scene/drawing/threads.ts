@@ -17,7 +17,7 @@ export interface Thread {
   attention: number;
   /** The attention, or the length of what the thread carries. */
   size: number;
-  /** `size` as a share of the thickest thread's. */
+  /** `size` as a share of that of a thread of full thickness. */
   weight: number;
 }
 
@@ -32,9 +32,14 @@ type Weighing = Pick<Looks, "attention" | "carried">;
 const sizesOf = ({ attention, carried }: Weighing) =>
   attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));
 
-/** The size of a thread of full thickness. */
-export const fullSize = (looks: Weighing) =>
-  looks.carried && sizesOf(looks).reduce((most, size) => Math.max(most, size)) || 1;
+/** The size of a thread of full thickness: the most that one head's threads come to together. */
+export function fullSize(looks: Weighing): number {
+  if (!looks.carried) return 1;
+  const [[heads, keys], sizes] = [looks.attention.shape, sizesOf(looks)];
+  const total = (head: number) =>
+    sizes.subarray(head * keys, (head + 1) * keys).reduce((sum, size) => sum + size);
+  return Math.max(...Array.from({ length: heads }, (_, head) => total(head))) || 1;
+}
 
 /** The columns that hold a token and its strongest sources. */
 export function windowOn(looks: Weighing, position: number, head: number, capacity: number) {
