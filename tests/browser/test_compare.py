@@ -165,6 +165,22 @@ def test_a_refused_design_says_why_and_keeps_the_last(
     assert len(console_errors) == 1 and "status of 4" in console_errors.pop()
 
 
+def test_no_slider_ends_at_a_refused_design(page: Page, server: str) -> None:
+    sheet = design(page, server, "design?blocks=1&width=1024&heads=16&kv_heads=8&positions=rotary")
+    for name, key, value in [
+        ("Heads", "Home", "8"),
+        ("Heads", "ArrowLeft", "8"),
+        ("K/V heads", "Home", "1"),
+        ("Width", "Home", "64"),
+        ("Heads", "End", "32"),
+    ]:
+        sheet.get_by_label(f"{name} slider", exact=True).press(key)
+        expect(sheet.get_by_label(name, exact=True)).to_have_value(value)
+        field = name.lower().replace("k/v ", "kv_")
+        accepted = re.compile(rf"[?&]{field}={value}&")
+        expect(page.locator(".app")).to_have_attribute("data-model", accepted)
+
+
 def test_both_work_from_the_keyboard(page: Page, server: str) -> None:
     visit(page, server, model="llama-3.2-1b", flat="on")
     opener = page.get_by_role("button", name="Compare", exact=True)

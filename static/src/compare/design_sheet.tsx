@@ -7,7 +7,7 @@ import { pane } from "../panels/panes.tsx";
 import { summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
 import { stale } from "../state/shown.ts";
-import { formatBytes, formatCount, formatFlops } from "../text/numbers.ts";
+import { formatBytes, formatCompact, formatCount, formatFlops } from "../text/numbers.ts";
 import { NORMS } from "./anatomy.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
 import { choices, choose, discardDraft, origin, refusal, startFrom } from "./draft.ts";
@@ -24,9 +24,12 @@ const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
   ["tied", "Unembedding", [["true", "Tied"], ["false", "Its own"]]],
 ];
 
+/** Two longer counts would not fit side by side. */
+const fitted = (count: number) => count < 1e11 ? formatCount(count) : formatCompact(count);
+
 const TOTALS: [Exclude<keyof Counts, "number_type">, string, (total: number) => string][] = [
-  ["parameters", "Parameters", formatCount],
-  ["block_parameters", "One block", formatCount],
+  ["parameters", "Parameters", fitted],
+  ["block_parameters", "One block", fitted],
   ["weight_bytes", "Weights", formatBytes],
   ["kv_cache_bytes_per_token", "KV / token", formatBytes],
   ["flops_per_token", "Work / token", formatFlops],
@@ -41,7 +44,10 @@ function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string 
   const value = Number(text || spec[key]);
   // The preset's own value stays a stop, so that the slider can go back to it.
   const own = key === "vocabulary" || key === "units" ? preset.value?.spec[key] : undefined;
-  const stops = [...new Set([...size.stops(spec), own ?? value, value])].sort((a, b) => a - b);
+  const stops = [...new Set([...size.stops(spec, choices.value!), own ?? value, value])].sort((
+    a,
+    b,
+  ) => a - b);
   const stop = stops.indexOf(value);
   const slide = (to: number) => choose(key, follows?.value(spec) === to ? "" : String(to));
   return (
@@ -131,7 +137,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
           <span>Start from</span>
           <ModelSelect
             label="Start from"
-            other="Pick a preset"
+            other={preset.value ? `${preset.value.name}, changed` : "Pick a preset"}
             value={isDesign(model.id) ? "" : model.id}
             onPick={startFrom}
           />

@@ -7,11 +7,8 @@ import { showModel } from "../state/actions.ts";
 import { anyText, linked } from "../state/linked.ts";
 import { modelId } from "../state/run.ts";
 import { shown } from "../state/shown.ts";
-import { SIZES } from "./sizes.ts";
+import { type Choices, SIZES } from "./sizes.ts";
 import { describe } from "./state.ts";
-
-/** The query of GET /api/design. An empty field is left out. */
-export type Choices = Record<string, string>;
 
 function choicesOf(spec: Spec): Choices {
   const sizes = SIZES.map((

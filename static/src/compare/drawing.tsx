@@ -191,7 +191,7 @@ export function BlockDrawing({ model, findings, open, onOpen }: Props) {
             data-row={row.id}
             data-topic={row.topic}
             data-lit={row.topic === open ||
-              (open === "biases" && row.plates.some(({ bias }) => bias))}
+              (open === "biases" && row.plates.some(({ bias }) => bias !== undefined))}
             onClick={() => row.topic && onOpen(row.topic)}
           >
             <Plates row={row} />

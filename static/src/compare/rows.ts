@@ -11,6 +11,7 @@ export interface Plate {
   size?: string;
   /** Its width, against its neighbours in the row. */
   share?: number;
+  /** Given for a block's projections only. */
   bias?: boolean;
 }
 
@@ -37,9 +38,9 @@ export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {
   const { width, units } = model.spec;
   function plate(partName: string, name: string, size?: string, share?: number): Plate[] {
     const part = findPart(model, 0, partName);
-    return part
-      ? [{ name, size, share, bias: part.op === "linear" && part.weights.length > 1 }]
-      : [];
+    if (!part) return [];
+    const projects = part.op === "linear" && part.block !== null;
+    return [{ name, size, share, bias: projects ? part.weights.length > 1 : undefined }];
   }
   const table = (partName: string, name: string) =>
     plate(

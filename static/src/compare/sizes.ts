@@ -3,6 +3,9 @@
 import type { Spec } from "../api/types.ts";
 import type { SYMBOLS } from "./formulas.ts";
 
+/** The query of GET /api/design. An empty field is left out. */
+export type Choices = Record<string, string>;
+
 export interface Size {
   key:
     | "width"
@@ -16,7 +19,7 @@ export interface Size {
   title: string;
   axis: keyof typeof SYMBOLS;
   /** Where a slider may stop, such that the server accepts the design. */
-  stops(spec: Spec): number[];
+  stops(spec: Spec, choices: Choices): number[];
   /** What the server makes of it when it is left out. */
   follows?: { words: string; value(spec: Spec): number };
 }
@@ -29,11 +32,11 @@ function ladder(least: number, most: number): number[] {
     .filter((value) => value >= least && value <= most);
 }
 
-function headCounts({ width, heads, kv_heads, head_width, rotary }: Spec): number[] {
+function headCounts({ width, kv_heads, rotary }: Spec, choices: Choices): number[] {
   const splits = (count: number) =>
-    heads * head_width !== width || width % (rotary ? 2 * count : count) === 0;
+    choices.head_width || width % (rotary ? 2 * count : count) === 0;
   return upTo(128).filter((count) =>
-    splits(count) && (kv_heads === heads || count % kv_heads === 0)
+    splits(count) && (!choices.kv_heads || count % kv_heads === 0)
   );
 }
 
