@@ -8,7 +8,7 @@ import { options } from "../state.ts";
 import { Caption, Legend, Pipe, Subtotals } from "./margins.tsx";
 import { Paper } from "./marks.tsx";
 import { Plates } from "./plates.tsx";
-import { flatSheet, type Row } from "./sheet.ts";
+import { flatSheet, NARROW, type Row } from "./sheet.ts";
 import { Bars, Heads, Strip, Threads, Tiles } from "./tokens.tsx";
 
 function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
@@ -28,7 +28,17 @@ function Contents({ row, subject: { recording, model } }: { row: Row; subject: S
   return kind === "bars" ? <Bars row={row} recording={recording} /> : <Threads row={row} />;
 }
 
-export function Flat({ subject, size }: { subject: Subject; size: Size }) {
+/** A phone has room for the words of only so many bars. */
+const NARROW_BARS = 7;
+
+function fitted(subject: Subject, { width }: Size): Subject {
+  const { recording } = subject;
+  if (!recording || width >= NARROW) return subject;
+  return { ...subject, recording: { ...recording, top: recording.top.slice(0, NARROW_BARS) } };
+}
+
+export function Flat({ subject: whole, size }: { subject: Subject; size: Size }) {
+  const subject = fitted(whole, size);
   const { model, block, recording } = subject;
   const sheet = flatSheet(subject, options.value, size);
   const parameters = counted(model.counts.block_parameters, "parameter");

@@ -8,10 +8,10 @@ import type { Size } from "../plan/layout.ts";
 export const LINE = 14;
 const HEADER = 57;
 /** Under this width the captions stand over their layers, and not beside them. */
-const NARROW = 620;
+export const NARROW = 620;
 const WIDEST = 1400;
-/** The room that a token's name takes when it is turned on its side. */
-const TURNED = 44;
+/** The extra room that a token's name takes when it is turned on its side. */
+const TURNED = 32;
 
 const HEIGHTS: Record<Kind, number> = {
   tokens: 22,
@@ -19,7 +19,7 @@ const HEIGHTS: Record<Kind, number> = {
   norm: 11,
   slab: 16,
   heads: 26,
-  attention: 110,
+  attention: 120,
   pins: 40,
   bars: 62,
 };
@@ -52,16 +52,14 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
   const length = width - x - right;
   const { recording } = subject;
   const wordy = recording?.tokens.some(({ text }) => text.trim().length > 2);
-  const cramped = (count = 0) => length / count < 30;
+  const cramped = length / (recording?.columns.length ?? 1) < 30;
 
   const wishes = subject.layers.toReversed().map((layer) => {
     const caption = captionOf(layer, subject, options);
-    const turned = layer.kind === "bars"
-      ? cramped(recording?.top.length)
-      : !!wordy && cramped(recording?.columns.length) && /tokens|attention/.test(layer.kind);
+    const turned = !!wordy && cramped && /tokens|attention/.test(layer.kind);
     const lines = 1 + Number(!narrow && !!caption.shape) + Number(!!caption.note);
     const height = HEIGHTS[!recording && layer.kind === "bars" ? "tokens" : layer.kind] +
-      (turned ? TURNED - 12 : 0);
+      (turned ? TURNED : 0);
     return { caption, turned, height, text: lines * LINE };
   });
   const legend = narrow ? 92 : 52;

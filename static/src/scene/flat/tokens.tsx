@@ -141,7 +141,7 @@ export function Threads({ row }: { row: Row }) {
             {pairOf(strongest, looks)}
           </Words>
           <Words x={row.x} y={row.y + 21} kind="thread" paint={looks.head} strong>
-            {`head ${looks.head} ${strongest.size.toFixed(2)}`}
+            {`head ${looks.head}: ${strongest.size.toFixed(2)}`}
           </Words>
         </g>
       )}

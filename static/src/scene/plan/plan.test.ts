@@ -6,6 +6,7 @@ import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { chooseColumns, spaceColumns } from "./columns.ts";
 import { layersOf, parametersOf } from "./layers.ts";
 import { layOut } from "./layout.ts";
+import { morphed } from "./morph.ts";
 import { spread } from "./spread.ts";
 
 const keys = (modern: boolean, block: number) =>
@@ -107,6 +108,20 @@ Deno.test("each run of left-out tokens is a gap", () => {
   const { columns, gaps } = spaceColumns([0, 5, 6], 9);
   assert.deepEqual(gaps.map(({ first, last }) => [first, last]), [[1, 4], [7, 8]]);
   assert.deepEqual([columns[0].from, columns[0].to, gaps[1].to], [0, gaps[0].from, 1]);
+});
+
+Deno.test("one design turns into another, plate by plate", () => {
+  const [from, to] = [false, true].map((modern) =>
+    layOut(layersOf(modelOf(modern), 1), VIEWPORTS[1], 1)
+  );
+  const plates = ({ placed }: typeof from, key: string) =>
+    placed.find(({ layer }) => layer.key === key)!.plates.map(({ box }) => box);
+  const [start, end] = [0, 1].map((share) => morphed(from, to, share));
+  assert.deepEqual(plates(start, "attn.q"), plates(from, "attn.q"));
+  assert.deepEqual(plates(start, "mlp.gate")[0], plates(from, "mlp.pre")[0]);
+  assert.deepEqual(start.leaving, plates(from, "pos_embed"));
+  assert.ok(plates(start, "attn.rot_q").every(({ max }) => max.z < 1));
+  assert.ok(plates(end, "attn.q")[1].max.distanceTo(plates(to, "attn.q")[1].max) < 1e-9);
 });
 
 Deno.test("colliding labels part evenly, and the others stay", () => {

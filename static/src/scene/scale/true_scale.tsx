@@ -6,6 +6,7 @@ import { choiceOf } from "../drawing/captions.ts";
 import type { Paint } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
 import { ink, Paper, pressable, Words } from "../flat/marks.tsx";
+import { NARROW } from "../flat/sheet.ts";
 import { layOut, type Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
 import { areaOf, type Extent, measure, type Measured, tokensOf } from "./extents.ts";
@@ -102,7 +103,7 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
 }
 
 export function TrueScale({ subject, size }: { subject: Subject; size: Size }) {
-  const narrow = size.width < 620;
+  const narrow = size.width < NARROW;
   const stage = { ...size, width: size.width - (narrow ? 0 : WORDS) };
   const { patches } = drawBody(subject, layOut(subject.layers, stage, 1), options.value);
   const entries = measure(subject, patches);
