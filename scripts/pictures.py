@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import Browser, Page, expect
 
@@ -15,6 +16,7 @@ from browser.screen import settle
 from browser.servers import EXPLODED, serving
 
 MOST_BYTES = 350_000
+EXACT_COLOURS = 32
 MODELS = ("gpt2", "smollm2-135m")
 LAPTOP, PROJECTOR, PHONE = (1440, 900), (1280, 720), (390, 844)
 
@@ -33,12 +35,12 @@ PICTURES = [
     Picture("main-dark", "model=gpt2"),
     Picture("main-light", "model=gpt2", "light"),
     Picture("llama", "model=smollm2-135m"),
-    Picture("blueprint", "model=llama-3-70b"),
+    Picture("blueprint", "model=llama-3-8b"),
     Picture("flat", "model=gpt2&flat=on", "light"),
-    Picture("tour", "model=gpt2&tour=7", window=PROJECTOR),
+    Picture("tour", "model=gpt2&tour=7"),
     Picture(
         "generation",
-        "model=gpt2&prompt=Monday,+Tuesday,+Wednesday,&temperature=0",
+        "model=gpt2&prompt=The+old+lighthouse+keeper+opened+the&temperature=0.7",
         presses=("Next token",) * 5,
     ),
     Picture("phone", "model=gpt2", window=PHONE, scale=2),
@@ -82,11 +84,20 @@ def take(browser: Browser, server: str, picture: Picture) -> bytes:
 
 
 def shrink(shot: bytes, path: Path) -> None:
-    """A palette keeps lines and text sharp, in a third of the bytes."""
+    """A palette keeps lines and text sharp, in far fewer bytes."""
     image = Image.open(io.BytesIO(shot)).convert("RGB")
     # Median cut alone would spend the palette on the greys, which are most of the pixels.
-    palette = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    palette.save(path, optimize=True)
+    reduced = image.quantize(256 - EXACT_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    indices, palette = np.array(reduced), reduced.getpalette() or []
+    # The commonest colours stay exact, or neighbouring backgrounds would merge.
+    packed = np.asarray(image) @ np.array([1 << 16, 1 << 8, 1])
+    colours, counts = np.unique(packed, return_counts=True)
+    for colour in colours[np.argsort(-counts)[:EXACT_COLOURS]]:
+        indices[packed == colour] = len(palette) // 3
+        palette += int(colour).to_bytes(3)
+    small = Image.fromarray(indices)
+    small.putpalette(palette)
+    small.save(path, optimize=True)
 
 
 def main() -> None:

@@ -13,20 +13,21 @@ const [PIPE, LEFT, RIGHT] = [40, 76, 312];
 const [FACE, DEPTH, GAP] = [23, 5, 12];
 const FAN = 46;
 
-type Placed = Row & { top: number; height: number; middle: number };
+type Placed = Row & { top: number; height: number; middle: number; right: number };
 
 function stack(rows: Row[]): Placed[] {
   let top = HEIGHT;
-  return rows.map((row) => {
+  return rows.map((row, index) => {
     const height = FACE + (row.id === "heads" ? FAN : 0);
     top -= (row.gap ?? GAP) + height;
-    return { ...row, top, height, middle: top + height / 2 };
+    const right = row.across ? spread(rows[index - 1].plates)[row.across - 1].right : RIGHT;
+    return { ...row, top, height, middle: top + height / 2, right };
   });
 }
 
-function spread(plates: Plate[]) {
+function spread(plates: Plate[], end = RIGHT) {
   const between = 9;
-  const room = RIGHT - LEFT - between * (plates.length - 1);
+  const room = end - LEFT - between * (plates.length - 1);
   const unit = room / sum(plates.map(({ share = 1 }) => share));
   let right = LEFT - between;
   return plates.map((plate) => {
@@ -73,17 +74,17 @@ function Fan({ anatomy: { heads, kvHeads }, top }: { anatomy: Anatomy; top: numb
   );
 }
 
-function Plates({ row: { plates, top, height, absent } }: { row: Placed }) {
+function Plates({ row: { plates, top, height, absent, right: end } }: { row: Placed }) {
   const line = top + FACE / 2;
   if (plates.length === 0) {
     return (
       <g class="absent">
-        <rect x={LEFT} y={top} width={RIGHT - LEFT} height={height} rx={2} />
+        <rect x={LEFT} y={top} width={end - LEFT} height={height} rx={2} />
         <text x={LEFT + 9} y={line}>{absent}</text>
       </g>
     );
   }
-  return spread(plates).map(({ name, size, bias, left, right }) => {
+  return spread(plates, end).map(({ name, size, bias, left, right }) => {
     const cramped = right - left < 70;
     return (
       <g key={name}>
@@ -135,7 +136,7 @@ function Stream({ rows, width }: { rows: Placed[]; width: number }) {
 
 /** The stems from each row up to the next, where that does not go through the stream. */
 function stems(rows: Placed[]): string {
-  const present = rows.filter((row) => row.plates.length > 0);
+  const present = rows.filter((row) => row.plates.length > 0 && !row.across);
   return present.slice(1).flatMap((row, index) => {
     const under = present[index];
     if (under.stream === "starts" || under.stream === "adds") return [];

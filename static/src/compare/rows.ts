@@ -25,6 +25,8 @@ export interface Row {
   marked?: boolean;
   /** How it meets the residual stream. */
   stream?: "starts" | "reads" | "adds" | "ends";
+  /** It lies across only the first plates of the row under it, this many. */
+  across?: number;
   /** Of the space under it, where something is drawn there. */
   gap?: number;
 }
@@ -75,6 +77,7 @@ export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {
       id: "rotate",
       plates: plate("attn.rot_q", "Rotate Q and K"),
       absent: "no rotation",
+      across: 2,
       topic: "positions",
       marked: rotary,
     },
