@@ -60,12 +60,16 @@ export const valueAt = ({ values, step }: Patch, index: number) => values[index 
 
 const exists = (patch: Patch, { index }: Cell) => valueAt(patch, index) !== undefined;
 
-/** A sampled cell shows one of the values under it, staggered so that no whole line is skipped. */
-function cellAt({ grid, step }: Patch, shown: Grid, column: number, row: number): Cell {
-  const index = Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
+/**
+ * A sampled cell shows one of the values under it, staggered so that no whole line is skipped. Where
+ * only a stride of them is here, the cells share those out evenly, so that none shows twice.
+ */
+function cellAt({ grid, step, values }: Patch, shown: Grid, column: number, row: number): Cell {
+  const under = Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
     Math.floor((column + row / shown.rows) * grid.columns / shown.columns);
+  const share = (row * shown.columns + column) / (shown.rows * shown.columns);
   return {
-    index: index - index % step,
+    index: step === 1 ? under : Math.floor(share * values.length) * step,
     along: (column + 0.5) / shown.columns,
     deep: (row + 0.5) / shown.rows,
   };

@@ -7,7 +7,7 @@ import { barValues } from "./bars.ts";
 import { drawAttention } from "./attention.ts";
 import { drawBody } from "./block.ts";
 import { calloutsOf } from "./callouts.ts";
-import { gridFor, isWhole, shownGrid, unravel, visibleCells } from "./cells.ts";
+import { allCells, gridFor, isWhole, shownGrid, unravel, valueAt, visibleCells } from "./cells.ts";
 import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { pinScale } from "./plates.ts";
@@ -61,6 +61,14 @@ Deno.test("zooming in ends at every value, once each", () => {
     const indices = visibleCells(patch, shown, camera).map(({ index }) => index);
     assert.deepEqual(indices, [...patch.values.keys()]);
   }
+});
+
+Deno.test("a strided plate shows no value twice, and each under its true index", () => {
+  const whole = staged(subjectOf(false)).drawing.patches.find(({ part }) => part === "mlp.pre")!;
+  const patch = { ...whole, step: 8, values: whole.values.filter((_, at) => at % 8 === 0) };
+  const indices = allCells(patch, { columns: 6, rows: 4 }).map(({ index }) => index);
+  assert.equal(new Set(indices).size, 24);
+  assert.deepEqual(indices.map((index) => valueAt(patch, index)), indices);
 });
 
 Deno.test("the pointer reads the value of the cell that is drawn under it", () => {

@@ -18,8 +18,8 @@ interface Seen {
   camera: Camera;
 }
 
-/** A longer leader, in pixels, would run across the threads. */
-const LONGEST_LEADER = 150;
+/** A longer leader, as a share of the width, would run across the threads. */
+const LONGEST_LEADER = 0.2;
 
 const SIGNS = {
   plus: "M-6 0H6M0-6V6",
@@ -40,7 +40,7 @@ function Text({ lettering, camera }: { lettering: Lettering; camera: Camera }) {
     <>
       {end && (
         <g class="thread-leader">
-          {Math.abs(end.x - x) < LONGEST_LEADER * camera.view.zoom && (
+          {Math.abs(end.x - x) < LONGEST_LEADER * camera.width * camera.view.zoom && (
             <path d={`M${x + 4 * side} ${y}h${6 * side}L${end.x} ${end.y}`} />
           )}
           <circle cx={end.x} cy={end.y} r="2.6" />

@@ -15,9 +15,9 @@ import type { Drawing, Paint, Rod } from "../drawing/shapes.ts";
 import type { Palette } from "./palette.ts";
 
 function rodGeometry({ points, radius, endRadius = radius }: Rod): BufferGeometry {
-  const sides = radius > 4 ? 20 : 8;
+  const sides = radius > 4 ? 16 : 6;
   if (points.length === 3) {
-    return new TubeGeometry(new QuadraticBezierCurve3(...points), 10, radius, sides);
+    return new TubeGeometry(new QuadraticBezierCurve3(...points), 8, radius, sides);
   }
   const axis = points[1].clone().sub(points[0]);
   const length = axis.length();
@@ -37,7 +37,7 @@ export function roundGeometry({ rods, balls }: Drawing, palette: Palette): Buffe
   return mergeGeometries([
     ...rods.map((rod) => painted(rodGeometry(rod), rod.paint)),
     ...balls.map(({ centre: { x, y, z }, radius, paint }) =>
-      painted(new SphereGeometry(radius, 14, 9).translate(x, y, z), paint)
+      painted(new SphereGeometry(radius, 12, 7).translate(x, y, z), paint)
     ),
   ]);
 }

@@ -22,9 +22,10 @@ export interface Measured {
 export const areaOf = (extents: Extent[]) =>
   extents.reduce((sum, { across, down }) => sum + across * down, 0);
 
-/** A blueprint is measured at its full context. */
+const BLUEPRINT_TOKENS = 1024;
+
 export const tokensOf = ({ recording, model }: Subject) =>
-  recording?.tokens.length ?? model.spec.context;
+  recording?.tokens.length ?? Math.min(model.spec.context, BLUEPRINT_TOKENS);
 
 /** A matrix lies on its longer side. One with an axis for heads is a matrix all the same. */
 function matrixOf(shape: number[], width: number): Extent {
