@@ -9,7 +9,8 @@ presets' true shapes, so nothing is downloaded.
 import gc
 import sys
 from collections.abc import Callable
-from itertools import product
+from functools import partial
+from itertools import product, zip_longest
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -22,6 +23,8 @@ import transformers
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "engine"))
 
+from limits import Limits
+
 import exploded
 from exploded.devices import choose_device
 from exploded.presets import PRESETS
@@ -30,6 +33,7 @@ from exploded.tokens import NoTokenizer
 MODELS = ("gpt2", "llama-3.2-1b", "llama-3-8b")
 LENGTHS = (8, 128, 1024)
 GENERATED = 32  # After a prompt of 32.
+SWEPT = 14  # Tokens, which differ from the tenth on.
 TOLERANCE = 1e-4
 
 
@@ -85,19 +89,24 @@ def seconds(work: Callable[[], object]) -> float:
     return median(times[3:])
 
 
-def time_ours(model: exploded.Model) -> dict[int, float]:
-    """By the prompt's length. 1 is a generated token."""
-    times = {}
-    for tokens in LENGTHS:
-        ids = prompt(model, tokens)
-        times[tokens] = seconds(lambda ids=ids: model.run(ids)["probs", -1])  # type: ignore[misc]
-    ids = prompt(model, GENERATED)
-    whole = seconds(lambda: list(model.generate(ids, max_tokens=GENERATED, temperature=0)))
-    return times | {1: whole / GENERATED}
+def time_ours(model: exploded.Model) -> dict[str, float]:
+    def run(ids: list[int]) -> object:
+        return model.run(ids)["probs", -1]
+
+    def generate(ids: list[int]) -> object:
+        return list(model.generate(ids, max_tokens=GENERATED, temperature=0))
+
+    times = {f"{n:,} tokens": seconds(partial(run, prompt(model, n))) for n in LENGTHS}
+    times["A generated token"] = seconds(partial(generate, prompt(model, GENERATED))) / GENERATED
+    if model.name == "gpt2":
+        ids = prompt(model, SWEPT)
+        pair = model.run(ids), model.run([*ids[:9], 0, *ids[10:]])
+        times["Patch every head"] = seconds(lambda: exploded.patch_heads(*pair, 1, 2))
+    return times
 
 
 @torch.inference_mode()
-def time_transformers(name: str) -> dict[int, float]:
+def time_transformers(name: str) -> dict[str, float]:
     config = transformers.AutoConfig.for_model(**PRESETS[name].config)
     with torch.device("cuda"):
         model = transformers.AutoModelForCausalLM.from_config(
@@ -105,34 +114,36 @@ def time_transformers(name: str) -> dict[int, float]:
         ).eval()
     outputs = {"output_attentions": True, "output_hidden_states": True}
 
-    def run(ids: Any) -> object:
-        return model(ids.cuda(), logits_to_keep=1, **outputs).logits[0, -1].softmax(-1).cpu()
+    def ids(tokens: int) -> Any:
+        return torch.randint(1, config.vocab_size, (1, tokens)).cuda()
 
-    def generate(ids: Any) -> object:
+    def run(tokens: int) -> object:
+        return model(ids(tokens), logits_to_keep=1, **outputs).logits[0, -1].softmax(-1).cpu()
+
+    def generate() -> object:
         lengths = {"min_new_tokens": GENERATED, "max_new_tokens": GENERATED, "pad_token_id": 0}
-        return model.generate(ids.cuda(), return_dict_in_generate=True, **lengths, **outputs)
+        return model.generate(ids(GENERATED), return_dict_in_generate=True, **lengths, **outputs)
 
-    prompts = {n: torch.randint(1, config.vocab_size, (1, n)) for n in (*LENGTHS, GENERATED)}
-    times = {n: seconds(lambda n=n: run(prompts[n])) for n in LENGTHS}  # type: ignore[misc]
-    return times | {1: seconds(lambda: generate(prompts[GENERATED])) / GENERATED}
+    def patch_heads() -> None:
+        """With a hook, and a block's heads as one batch."""
+        own = torch.eye(config.n_head, device="cuda").bool()
+        own = own.repeat_interleave(config.n_embd // config.n_head, 1)[:, None]
+        source = torch.randn(SWEPT, config.n_embd, device="cuda")
+        for block in model.transformer.h:
+            with block.attn.c_proj.register_forward_pre_hook(lambda _, z: source.where(own, z[0])):
+                model(ids(SWEPT).expand(config.n_head, -1), logits_to_keep=1).logits[..., :2].cpu()
+
+    times = {f"{n:,} tokens": seconds(partial(run, n)) for n in LENGTHS}
+    times["A generated token"] = seconds(generate) / GENERATED
+    return times | ({"Patch every head": seconds(patch_heads)} if name == "gpt2" else {})
 
 
-def limits() -> tuple[float, float]:
-    """The card's bytes and float32 operations per second."""
+def measure_limits() -> Limits:
     square, other = torch.randn(2, 8192, 8192, device="cuda")
     large = torch.randn(2**29, device="cuda")
     copy = torch.empty_like(large)
     bandwidth = 2 * large.nbytes / seconds(lambda: copy.copy_(large))
-    return bandwidth, 2 * 8192**3 / seconds(lambda: square @ other)
-
-
-def floor(name: str, tokens: int, bandwidth: float, rate: float) -> float:
-    """The longer of reading the weights once and doing the products."""
-    blueprint = exploded.describe(name)
-    counts, table = blueprint.counts, blueprint.spec.vocabulary * blueprint.spec.width
-    flops = tokens * (counts.flops_per_token - 2 * table) + 2 * table
-    flops += counts.flops_per_context_token * tokens * (tokens + 1) // 2
-    return max(2 * counts.flops_per_token / bandwidth, flops / rate)
+    return Limits(bandwidth, 2 * 8192**3 / seconds(lambda: square @ other))
 
 
 def release() -> None:
@@ -144,10 +155,11 @@ def release() -> None:
 def main() -> None:
     transformers.logging.set_verbosity_error()
     torch.set_float32_matmul_precision("highest")
-    bandwidth, rate = limits()
+    limits = measure_limits()
+    bandwidth, rate = limits.bytes_per_second, limits.flops_per_second
     print(f"{torch.cuda.get_device_name()}: {bandwidth / 1e12:.2f} TB/s, {rate / 1e12:.1f} TFLOP/s")
     print(*(f"{module.__name__} {module.__version__}" for module in (cupy, torch, transformers)))
-    rows = ["| Model | Tokens | Ours, ms | transformers, ms | Speed-up | Over the floor |"]
+    rows = ["| Model | Job | Ours, ms | transformers, ms | Speed-up | Over the floor |"]
     rows.append("|---" * 6 + "|")
     for name in sys.argv[1:] or MODELS:
         model = random_model(name)
@@ -160,11 +172,11 @@ def main() -> None:
         release()
         theirs = time_transformers(name)
         release()
-        for tokens, time in ours.items():
+        for (job, time), tokens in zip_longest(ours.items(), (*LENGTHS, 1)):
+            over = f"{time / limits.floor(name, tokens):.1f}x" if tokens else ""
             rows.append(
-                f"| {name} | {tokens if tokens > 1 else 'each generated'} | {time * 1e3:.2f} "
-                f"| {theirs[tokens] * 1e3:.2f} | {theirs[tokens] / time:.2f}x "
-                f"| {time / floor(name, tokens, bandwidth, rate):.1f}x |"
+                f"| {name} | {job} | {time * 1e3:.1f} | {theirs[job] * 1e3:.1f} "
+                f"| {theirs[job] / time:.2f}x | {over} |"
             )
     print(*rows, sep="\n")
 

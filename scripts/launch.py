@@ -1,4 +1,4 @@
-"""Set up .venv, then do one job in it: `python scripts/launch.py run|test|build-page [ARGS]`.
+"""Set up .venv, then do one job in it: `python scripts/launch.py run|test|build-page|benchmark [ARGS]`.
 
 This runs before anything is installed, so it uses the standard library alone, and only syntax that
 an old Python can read for long enough to say that it is too old.
@@ -127,8 +127,19 @@ def test(args: "list[str]") -> None:
     call(PYTHON, "-m", "pytest", *args)
 
 
+def benchmark(args: "list[str]") -> None:
+    """In an environment of its own, because torch's CUDA libraries can conflict with CuPy's."""
+    build_page([])
+    install_chromium()
+    python = ROOT / ".venv-reference" / BIN.name / "python"
+    if not shutil.which(python):
+        call(PYTHON, "-m", "venv", "--upgrade-deps", python.parents[1])
+    call(python, "-m", "pip", "install", "--quiet", "--editable", ".", "--group", "reference")
+    call(python, "benchmarks/compare.py", *args)
+
+
 def main() -> None:
-    jobs = {"run": run, "test": test, "build-page": build_page}
+    jobs = {"run": run, "test": test, "build-page": build_page, "benchmark": benchmark}
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
         sys.exit(f"Usage: python {sys.argv[0]} {'|'.join(jobs)} [ARGS]")
     os.environ.setdefault("UV_SYSTEM_CERTS", "1")  # Or downloads fail behind a company proxy.

@@ -13,7 +13,7 @@ FUNCTIONS = (
     "subtract sum tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
-OPERATORS = "add sub mul truediv le lt ge gt eq neg iadd isub imul itruediv setitem"
+OPERATORS = "add sub mul truediv le lt ge gt eq ne and ior neg iadd isub imul itruediv setitem"
 
 
 class DeviceArray:
@@ -70,7 +70,7 @@ def on_device(function):
 for name in METHODS.split():
     setattr(DeviceArray, name, on_device(getattr(np.ndarray, name)))
 for name in OPERATORS.split():
-    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, name)))
+    setattr(DeviceArray, f"__{name}__", on_device(getattr(operator, f"__{name}__")))
 for name in ("radd", "rsub", "rmul", "rtruediv"):
     setattr(DeviceArray, f"__{name}__", on_device(getattr(np.ndarray, f"__{name}__")))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from transformers import AutoTokenizer
 from transformers.utils import logging
 
-from . import checkpoints, reference
+from . import checkpoints, hooks, interventions, reference
 from .record import load_model, record
 from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE
 
@@ -24,6 +24,9 @@ def write() -> None:
         # Read back from disk, so that transformers interprets the very files that exploded does.
         values = record(load_model(checkpoint), ids)
         reference.save(name, ids, values, cells=1024 if case.tokens < 10 else 128)
+    for name in interventions.CHECKPOINTS:
+        results = hooks.intervene(FIXTURES / "checkpoints" / name)
+        reference.save(f"{name}-hooked", interventions.IDS, results, cells=10**6)
     for name, repository in REAL_MODELS.items():
         ids = AutoTokenizer.from_pretrained(repository).encode(PROMPT)
         reference.save(name, ids, record(load_model(repository), ids), cells=40)

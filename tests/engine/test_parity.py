@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import exploded
-from parity import reference
+from parity import interventions, reference
 from parity.reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE
 
 CHECKPOINTS = FIXTURES / "checkpoints"
@@ -31,6 +31,26 @@ def test_every_intermediate_matches_transformers(case, device):
     model = exploded.load(CHECKPOINTS / case, device=device)
     for _ in range(2):  # A GPU records the second pass of a length, and replays it.
         assert_matches(model.run(expected.ids), expected)
+
+
+@pytest.mark.parametrize("case", interventions.CHECKPOINTS)
+def test_edits_and_sweeps_match_transformer_lens_hooks(case, device):
+    model, expected = exploded.load(CHECKPOINTS / case, device), reference.load(f"{case}-hooked")
+    run, source = model.run(interventions.IDS), model.run(interventions.SOURCE)
+    tokens, logits = (interventions.TOWARD, interventions.AGAINST), []
+    for kind, name, index, value in interventions.EDITS:
+        last = {"zero": (), "patch": (source,)}.get(kind, (value,))
+        edit = getattr(exploded.Edit, kind)(name, index, *last)
+        logits.append(model.run(run.ids, edits=[edit], reuse=run)["logits"])
+        assert reference.relative_error(logits[-1], run["logits"]) > 10 * TOLERANCE
+    results = {
+        "edits": np.array(logits),
+        "ablate_heads": exploded.ablate_heads(run, *tokens),
+        "patch_heads": exploded.patch_heads(run, source, *tokens),
+        "patch_stream": exploded.patch_stream(run, source, *tokens),
+    }
+    for name, values in results.items():
+        assert expected.error(name, values) < TOLERANCE, name
 
 
 @pytest.mark.real_models

@@ -164,7 +164,8 @@ class Branches:
                 upstream = model.graph.streams[block - 1]
                 given[upstream] = run.reader(upstream, {})[given["positions"]]
             record = self.trunk.extended(self.segment, count * self.own)
-            read = Reader(forward.weights, given, record, Editor(model.graph, model.device, fixed))
+            editor = Editor(model.graph, model.device, fixed)
+            read = Reader(forward.weights, given, record, editor, in_order=False)
             for parts in [forward.opening, *forward.steps[block:]]:
                 forward.step(read, parts)
             lasts = slice(len(run.ids) - 1, None, self.own)

@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 
+from exploded.devices.cpu import Cpu
 from exploded.devices.device import Device
 from exploded.errors import Error
 
@@ -13,13 +14,13 @@ def choose_device(wanted: str | Device) -> Device:
     if wanted not in ("auto", "cpu", "cuda"):
         raise Error(f"There is no device {wanted!r}. Choose auto, cpu or cuda.")
     if wanted == "cpu":
-        return Device()
+        return Cpu()
     gpu = _try_gpu()
     if isinstance(gpu, Device):
         return gpu
     if wanted == "cuda":
         raise Error(f"The device cuda is not available: {gpu}. Choose auto or cpu to use NumPy.")
-    return Device(reason=gpu)
+    return Cpu(reason=gpu)
 
 
 @cache

@@ -1,10 +1,10 @@
 """The few things that the engine asks of an array module, beyond its functions."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 import psutil
@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from exploded.errors import OutOfMemory
 from exploded.graph import Array
 
+Task = TypeVar("Task")
+
 
 class Device:
-    """Plain NumPy, or any module with its interface."""
+    """Plain NumPy, untuned, or any module with its interface."""
 
     kind: Literal["cpu", "cuda"] = "cpu"
     name = "NumPy"
@@ -35,8 +37,8 @@ class Device:
         return self.xp.empty(shape, np.float32)
 
     def put(self, array: Array) -> Array:
-        """A host array of any float type, as contiguous float32 on this device."""
-        return self.xp.asarray(np.require(array, np.float32, ["C", "A"]))
+        """A host array of any float type, copied to this device as contiguous float32."""
+        return self.xp.asarray(np.array(array, np.float32, order="C"))
 
     def to_host(self, array: Array) -> NDArray[np.float32]:
         return np.asarray(array)
@@ -51,6 +53,15 @@ class Device:
     def band(self, cells_per_row: int) -> int:
         """How many queries to attend for at once."""
         return max(32, 2**19 // cells_per_row)
+
+    def split(self, rows: range) -> list[range]:
+        """The tiles that `each` should be given, to compute these rows of a pass."""
+        return [rows]
+
+    def each(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
+        """Do tasks that do not depend on each other."""
+        for task in tasks:
+            work(task)
 
     @contextmanager
     def computing(self) -> Iterator[None]:

@@ -1,6 +1,8 @@
 """The forward pass: the parts in order, for the rows that cannot be reused."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -49,12 +51,25 @@ class Forward:
         yield read
 
     def step(self, read: Reader, parts: Sequence[Part], reuse: Reuse | None = None) -> None:
-        """Fill in these parts of the record's last piece."""
-        piece = read.record.pieces[-1]
-        self.fill(read, parts, slice(piece.start, piece.stop), reuse)
+        """Fill in these parts of the record's last piece.
 
-    def fill(self, read: Reader, parts: Sequence[Part], rows: slice, reuse: Reuse | None) -> None:
+        A token's rows depend on no other's, except in attention. So the device's threads each take
+        rows of their own, and wait for each other only before and after it.
+        """
         piece = read.record.pieces[-1]
+        rows = range(piece.start, piece.stop)
+        tiles = self.device.split(rows)
+        if len(tiles) == 1:
+            return self.fill(read, parts, reuse, rows)
+        band = self.device.band(read.sizes["head"] * read.sizes["key"])
+        band = min(band, len(tiles[0]) // 2)
+        bands = [rows[first : first + band] for first in range(0, len(rows), band)]
+        for attends, stage in groupby(parts, self.graph.spans_keys):
+            work = partial(self.fill, read, list(stage), reuse)
+            self.device.each(work, bands[::-1] if attends else tiles)  # The longest first.
+
+    def fill(self, read: Reader, parts: Sequence[Part], reuse: Reuse | None, rows: range) -> None:
+        read, piece = read.fork(), read.record.pieces[-1]
         for part in parts:
             first = min(rows.stop, max(rows.start, reuse.first_changed(part.name) if reuse else 0))
             changed = slice(first, rows.stop)
@@ -70,7 +85,6 @@ class Forward:
                 out = out[first - rows.start :]
             if first < rows.stop:
                 read.compute(part, {"token": changed}, out)
-        read.held.clear()
 
     def unembed(self, streams: Array, tokens: slice = slice(None)) -> Array:
         """The logits of any rows of the stream, as if each had just left the last block."""

@@ -19,8 +19,13 @@ class Reader:
         given: Mapping[str, Array],
         record: Record,
         editor: Editor,
+        in_order: bool = True,
     ) -> None:
-        """`given` holds whole arrays, one row a token: the inputs, or a stand-in for a part."""
+        """`given` holds whole arrays, one row a token: the inputs, or a stand-in for a part.
+
+        The rows are `in_order` if each one's position is its number, with no padding or branches.
+        """
+        self.in_order = in_order
         self.weights, self.given, self.record, self.editor = weights, given, record, editor
         self.graph, self.device = editor.graph, editor.device
         self.xp, self.formula = self.device.xp, self.device.formula
@@ -44,6 +49,10 @@ class Reader:
             if range(self.sizes["token"])[index[0]] == rows:
                 return array[:, *index[1:]]
         return self._derive(part, self.bounded(part, at), None)
+
+    def fork(self) -> "Reader":
+        """For another thread, which holds rows of its own."""
+        return Reader(self.weights, self.given, self.record, self.editor, self.in_order)
 
     def hold(self, name: str, rows: slice, array: Array) -> None:
         self.held[name] = (range(self.sizes["token"])[rows], array)

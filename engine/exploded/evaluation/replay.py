@@ -101,7 +101,7 @@ class Replay(Forward):
         logits = self.device.empty((1, self.graph.sizes["vocabulary"]))
         record = self.nothing.extended(cache, before).extended(segment, new)
         given = {"ids": inputs[:length], "positions": inputs[length:-1]}
-        read = Reader(self.weights, given, record, self.no_edits)
+        read = Reader(self.weights, given, record, self.no_edits, in_order=not before)
 
         def work() -> None:
             for parts in self.steps:

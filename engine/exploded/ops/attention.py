@@ -1,5 +1,6 @@
 """Causal attention: softmax(Q Kᵀ × scale + mask) V."""
 
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
@@ -22,17 +23,17 @@ class Scores(Op):
     scale: float
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        queries = read(self.queries, at).swapaxes(0, 1)  # H,T,d
+        queries = read(self.queries, at).swapaxes(0, 1) * self.scale  # H,T,d
         keys = shared_heads(read, self.keys, at["head"], {"token": at["key"]})  # K,S,d
-        products = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
-        products = products.reshape(*queries.shape[:2], -1)  # H,T,S
-        query_at = read("positions", at)[:, None]
-        key_at = read("positions", {"token": at["key"]})
-        if "branches" in read.given:  # A token sees its own branch, and the trunk, which is 0.
-            branch = read("branches", {"token": at["key"]})
-            own = read.xp.where(branch == 0, True, branch == read("branches", at)[:, None])
-            key_at = read.xp.where(own, key_at, read.sizes["position"])
-        return read.formula(scale_and_mask, self.scale)(products, query_at, key_at)
+        scores = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
+        scores = scores.reshape(*queries.shape[:2], -1)  # H,T,S
+        # In a plain sequence, the keys up to the first query are hidden from none.
+        every = range(read.sizes["key"])[at["key"]]
+        first = bisect_right(every, at["token"].start) if read.in_order else 0
+        if late := every[first:]:
+            mask = hidden(read, at["token"], slice(late.start, late.stop, late.step))
+            read.xp.copyto(scores[..., first:], -inf, where=mask)
+        return scores
 
     def terms(self, look: Look, cell: Point) -> Working:
         if cell["key"] > cell["token"]:
@@ -115,6 +116,15 @@ class Mix(Op):
         return self.values
 
 
+def hidden(read: Reader, queries: slice, keys: slice) -> Array:
+    """The causal mask. A branch sees only itself and the trunk, which is branch 0."""
+    mask = read("positions", {"token": keys}) > read("positions", {"token": queries})[:, None]
+    if "branches" in read.given:
+        branch = read("branches", {"token": keys})
+        mask |= (branch > 0) & (branch != read("branches", {"token": queries})[:, None])
+    return mask
+
+
 def shared_head(sizes: Mapping[str, int], head: int) -> int:
     """The key/value head that a query head reads."""
     return head // (sizes["head"] // sizes["kv_head"])
@@ -134,9 +144,6 @@ def by_group(x: Array, groups: int) -> Array:
     return x.reshape(groups, -1, x.shape[-1])
 
 
-def scale_and_mask(xp: ModuleType, scale: float, x: Array, query_at: Array, key_at: Array) -> Array:
-    return xp.where(key_at <= query_at, x * scale, -inf)
-
-
 def shifted_exp(xp: ModuleType, x: Array, largest: Array) -> Array:
-    return xp.exp(x - largest)
+    y = x - largest
+    return xp.exp(y, out=y)

@@ -1,0 +1,163 @@
+"""exploded beside TransformerLens, taken in turn on the same cores. Run by `scripts/benchmark`."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean, median
+from time import perf_counter, sleep
+
+import numpy as np
+from limits import Limits
+from sides import GENERATED, seconds
+from threadpoolctl import threadpool_info
+
+import exploded
+
+MODELS = {"GPT-2": "openai-community/gpt2", "SmolLM2": "HuggingFaceTB/SmolLM2-135M"}
+JOBS = ("record", "read_everything", "one_more", "generate", "patch_heads", "memory", "start")
+SIDES = ("ours", "peer")
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    model: str
+    tokens: int
+    ours: float
+    peer: float
+    floor: float | None
+    unit: str = "ms"
+
+    def __str__(self) -> str:
+        scale = {"ms": 1e3, "MB": 1e-6}[self.unit]
+        figures = (f"{figure * scale:,.0f} {self.unit}" for figure in (self.ours, self.peer))
+        over = f"{self.ours / self.floor:.1f}x" if self.floor else ""
+        cells = (
+            self.job,
+            self.model,
+            f"{self.tokens:,}",
+            *figures,
+            f"{self.peer / self.ours:.2f}x",
+        )
+        return f"| {' | '.join(cells)} | {over} |"
+
+
+class Side:
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
+
+    def ask(self, job: str, tokens: int) -> float:
+        assert self.process.stdin
+        assert self.process.stdout
+        print(json.dumps([job, tokens]), file=self.process.stdin, flush=True)
+        answer = self.process.stdout.readline()
+        if not answer:
+            sys.exit(f"It failed. To see why: echo '[\"{job}\", {tokens}]' | {self.process.args!r}")
+        return float(answer)
+
+
+@contextmanager
+def started(side: str, hub_id: str) -> Iterator[Side]:
+    command = [sys.executable, str(Path(__file__).with_name("sides.py")), side, hub_id]
+    pipe, offline = subprocess.PIPE, os.environ | {"HF_HUB_OFFLINE": "1"}
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True, env=offline
+    ) as process:
+        yield Side(process)
+
+
+def measure_limits() -> Limits:
+    dice = np.random.default_rng(0)
+    large, square = (dice.random((rows, 3072), np.float32) for rows in (65536, 3072))
+    stream = min(seconds(lambda: large @ square[0]) for _ in range(3))
+    product = min(seconds(lambda: square @ large[:3072]) for _ in range(3))
+    return Limits(large.nbytes / stream, 2 * 3072**3 / product)
+
+
+def timed(model: str, options: argparse.Namespace, limits: Limits) -> Iterator[Row]:
+    hub_id = MODELS[model]
+    token = limits.floor(hub_id, 1)
+    jobs: list[tuple[str, str, int, float | None]] = [
+        *(("record", "Record", n, limits.floor(hub_id, n)) for n in options.tokens),
+        *(
+            ("read_everything", "Record, read everything", n, limits.floor(hub_id, n, n))
+            for n in options.tokens
+        ),
+        ("one_more", "One more token", 128, token),
+        ("generate", "Generate, per token", 8, token),
+    ]
+    if model == "GPT-2":
+        jobs.append(("patch_heads", "Patch all 144 heads", 14, None))
+    with ExitStack() as stack:
+        sides = [stack.enter_context(started(side, hub_id)) for side in SIDES]
+        for side in sides:
+            side.ask("once", 2)
+        for job, title, tokens, floor in (each for each in jobs if each[0] in options.jobs):
+            times: list[list[float]] = [[], []]
+            for _ in range(options.rounds):
+                for side, own in zip(sides, times, strict=True):
+                    sleep(0.2)  # The other side's threads spin for a while after their work.
+                    own.append(side.ask(job, tokens) / (GENERATED if job == "generate" else 1))
+            yield Row(title, model, tokens, median(times[0]), median(times[1]), floor)
+
+
+def from_cold(model: str, options: argparse.Namespace) -> Iterator[Row]:
+    def once(side: str, tokens: int) -> tuple[float, float]:
+        start = perf_counter()
+        with started(side, MODELS[model]) as process:
+            return process.ask("once", tokens), perf_counter() - start
+
+    if "memory" in options.jobs:
+        ours, peer = (once(side, 1024)[0] for side in SIDES)
+        weights = exploded.describe(MODELS[model]).counts.weight_bytes
+        yield Row("Peak memory", model, 1024, ours, peer, weights, "MB")
+    if "start" in options.jobs:
+        times = [[once(side, 8)[1] for side in SIDES] for _ in range(options.rounds)]
+        ours, peer = map(median, zip(*times, strict=True))
+        yield Row("Start to first prediction", model, 8, ours, peer, None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    parser.add_argument("--tokens", nargs="+", type=int, default=[8, 32, 128, 1024])
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+
+    limits = measure_limits()
+    print(*(f"{name} {version(name)}," for name in ("numpy", "transformer-lens", "torch")), end=" ")
+    print(
+        *(
+            f"{blas['num_threads']} cores, {blas['architecture']} kernels:"
+            for blas in threadpool_info()
+        )
+    )
+    print(
+        f"{limits.bytes_per_second / 1e9:.0f} GB/s, {limits.flops_per_second / 1e9:.0f} GFLOP/s\n"
+    )
+    print(
+        "| Job | Model | Tokens | Ours | Peer | Ratio | Over the floor |",
+        "|---" * 7 + "|",
+        sep="\n",
+    )
+    ratios = []
+    for model in options.models:
+        exploded.download(MODELS[model])
+        for rows in (timed(model, options, limits), from_cold(model, options)):
+            for row in rows:
+                print(row, flush=True)
+                ratios += [row.peer / row.ours] if row.job == "Record" else []
+    if ratios:
+        print(f"\nRecord, geometric mean: {geometric_mean(ratios):.2f}x")
+
+
+if __name__ == "__main__":
+    main()

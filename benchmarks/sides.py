@@ -1,0 +1,124 @@
+"""One side of the comparison, in a process of its own: `python sides.py ours|peer MODEL`.
+
+It reads a job as a line of JSON, and answers with a line of JSON.
+"""
+
+import json
+import random
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+Work = Callable[[], object]
+
+CLEAN = "When Mary and John went to the store, John gave a drink to"
+SPOILT = "When Mary and John went to the store, Mary gave a drink to"
+MARY, JOHN = 5335, 1757  # In GPT-2.
+GENERATED = 32
+DICE = random.Random(0)
+
+
+def prompt(tokens: int) -> list[int]:
+    """A new one for every call, so that no side can answer from memory."""
+    return DICE.choices(range(100, 40_000), k=tokens)
+
+
+class Ours:
+    def __init__(self, name: str) -> None:
+        import exploded
+
+        self.exploded, self.model = exploded, exploded.load(name, device="cpu")
+
+    def record(self, tokens: int) -> Work:
+        return lambda: self.model.run(prompt(tokens))["probs", -1]
+
+    def read_everything(self, tokens: int) -> Work:
+        def work() -> None:
+            run = self.model.run(prompt(tokens))
+            run["probs", -1]
+            for name in run.names:
+                if not name.endswith(("result", "gate", "probs")):  # The peer does not hold these.
+                    run[name]
+
+        return work
+
+    def one_more(self, tokens: int) -> Work:
+        run = self.model.run(prompt(tokens))
+        return lambda: self.model.run([*run.ids, *prompt(1)], reuse=run)["probs", -1]
+
+    def generate(self, tokens: int) -> Work:
+        def work() -> None:
+            steps = list(self.model.generate(prompt(tokens), max_tokens=GENERATED, temperature=0))
+            assert len(steps) == GENERATED
+
+        self.model.tokenizer.ends = frozenset()
+        return work
+
+    def patch_heads(self, tokens: int) -> Work:
+        run, source = self.model.run(SPOILT), self.model.run(CLEAN)
+        return lambda: self.exploded.patch_heads(run, source, MARY, JOHN)
+
+
+class Peer:
+    def __init__(self, name: str) -> None:
+        import torch
+        from transformer_lens.model_bridge import TransformerBridge
+
+        torch.set_grad_enabled(False)
+        self.batch = lambda ids: torch.tensor([ids])
+        self.model = TransformerBridge.boot_transformers(name, device="cpu", dtype=torch.float32)
+
+    def record(self, tokens: int) -> Work:
+        return lambda: self.model.run_with_cache(self.batch(prompt(tokens)))[0][0, -1].softmax(-1)
+
+    read_everything = record  # It holds everything already.
+
+    def one_more(self, tokens: int) -> Work:
+        return self.record(tokens + 1)
+
+    def generate(self, tokens: int) -> Work:
+        settings = {"do_sample": False, "stop_at_eos": False, "verbose": False}
+        return lambda: self.model.generate(self.batch(prompt(tokens)), GENERATED, **settings)
+
+    def patch_heads(self, tokens: int) -> Work:
+        from transformer_lens.patching import get_act_patch_attn_head_out_all_pos as patch
+
+        spoilt, clean = (self.model.to_tokens(text, prepend_bos=False) for text in (SPOILT, CLEAN))
+        _, cache = self.model.run_with_cache(clean)
+        return lambda: patch(self.model, spoilt, cache, lambda x: x[0, -1, MARY] - x[0, -1, JOHN])
+
+
+def seconds(work: Work) -> float:
+    """The median of half a second's calls. The first warms up, unless it is long enough not to."""
+    times: list[float] = []
+    while not times or (times[0] < 3 and (len(times) < 2 or sum(times[1:]) < 0.5)):
+        start = perf_counter()
+        work()
+        times.append(perf_counter() - start)
+    return median(times[1:] or times)
+
+
+def peak_bytes() -> int:
+    """On Linux. `getrusage` would also count the parent's memory, from before the exec."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    assert found
+    return int(found[1]) * 1024
+
+
+def main() -> None:
+    answers, sys.stdout = sys.stdout, sys.stderr
+    side: Any = {"ours": Ours, "peer": Peer}[sys.argv[1]](sys.argv[2])
+    for line in sys.stdin:
+        job, tokens = json.loads(line)
+        if job == "once":
+            side.record(tokens)()
+        print(peak_bytes() if job == "once" else seconds(getattr(side, job)(tokens)), file=answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

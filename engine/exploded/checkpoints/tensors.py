@@ -1,0 +1,51 @@
+"""The tensors in a safetensors file, mapped where they lie."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from exploded.errors import Error
+from exploded.graph import Array
+
+NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": ml_dtypes.bfloat16, "F64": "<f8"}
+
+
+@dataclass(frozen=True)
+class Tensor:
+    key: str
+    file: Path
+    offset: int
+    number_type: str
+    shape: tuple[int, ...]
+
+    def mapped(self) -> Array:
+        """Its pages count as this process's memory only while the array lives."""
+        if self.number_type not in NUMBER_TYPES:
+            raise Error(
+                f"The tensor {self.key} holds {self.number_type} numbers. Use unquantised weights: "
+                "float32, float16 or bfloat16."
+            )
+        dtype = np.dtype(NUMBER_TYPES[self.number_type])
+        return np.asarray(np.memmap(self.file, dtype, "r", self.offset, self.shape))
+
+
+def tensors_in(file: Path) -> list[Tensor]:
+    """The library checks the file. It is not asked for the tensors, since it would copy each."""
+    try:
+        safe_open(file, "numpy")
+    except (SafetensorError, OSError) as error:
+        raise Error(
+            f"{file.name} is not a whole safetensors file ({error}). Get it again."
+        ) from None
+    with file.open("rb") as stream:
+        header = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))
+        start = stream.tell()
+    header.pop("__metadata__", None)
+    return [
+        Tensor(key, file, start + entry["data_offsets"][0], entry["dtype"], tuple(entry["shape"]))
+        for key, entry in header.items()
+    ]

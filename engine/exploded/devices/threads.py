@@ -1,0 +1,79 @@
+"""Python threads that each run BLAS on one core. NumPy lets go of the GIL while it computes."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from threading import Lock
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from exploded.devices.device import Task
+
+
+class Team:
+    def __init__(self) -> None:
+        self._blas = ThreadpoolController().select(user_api="blas")
+        # BLAS's own count respects the process's affinity, and OMP_NUM_THREADS.
+        self._size = min((library["num_threads"] for library in self._blas.info()), default=1)
+        self._pool = ThreadPoolExecutor(max(1, self._size - 1), "exploded")
+        self._lock, self._holders = Lock(), 0
+        self._limit: Any = None
+        self._within = ContextVar("within", default=False)
+
+    @property
+    def size(self) -> int:
+        """A task does not start tasks of its own."""
+        return 1 if self._within.get() else self._size
+
+    def each(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
+        """The caller works too, so a busy pool slows this down but cannot hold it up."""
+        waiting = list(reversed(tasks))
+
+        def drain() -> None:
+            self._within.set(True)
+            while True:
+                try:
+                    task = waiting.pop()
+                except IndexError:
+                    return
+                work(task)
+
+        with self._one_blas_thread():
+            others = range(min(self.size, len(tasks)) - 1)
+            helpers = [self._pool.submit(copy_context().run, drain) for _ in others]
+            try:
+                copy_context().run(drain)
+            finally:
+                waiting.clear()
+                started = [helper for helper in helpers if not helper.cancel()]
+                wait(started)
+            for helper in started:
+                helper.result()
+
+    @contextmanager
+    def _one_blas_thread(self) -> Iterator[None]:
+        """The limit is the whole process's, so the last holder to leave gives it back."""
+        with self._lock:
+            self._limit = self._limit or self._blas.limit(limits=1)
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.restore_original_limits()
+                    self._limit = None
+
+
+def team() -> Team:
+    return _team_of(os.getpid())  # A forked process has none of its parent's threads.
+
+
+@cache
+def _team_of(process: int) -> Team:
+    return Team()

@@ -1,0 +1,58 @@
+"""The tuned CPU schedule, against the plain one."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+import exploded
+from exploded import Edit
+from exploded.devices import Device, cpu
+from exploded.devices.threads import Team
+
+IDS = list(range(1, 30))
+
+
+@pytest.fixture(params=["gpt2-float16-long", "llama-grouped-wide-heads-tied-v4"])
+def models(request, copy_of, monkeypatch):
+    monkeypatch.setattr(cpu, "LEAST_TILE", 1)
+    monkeypatch.setattr(cpu, "MOST_TILE", 5)
+    return [exploded.load(copy_of(request.param), device) for device in ("cpu", Device())]
+
+
+def assert_same(run, plain):
+    for name in plain.names:
+        np.testing.assert_allclose(run[name], plain[name], rtol=1e-4, atol=1e-4, err_msg=name)
+
+
+def test_tiles_change_no_value_with_edits_reuse_or_a_sweep(models):
+    tuned, plain = models
+    edits = [Edit.scale("blocks.0.mlp.post", np.s_[7::3], 2), Edit.zero("blocks.1.attn.pattern", 1)]
+    assert_same(earlier := tuned.run(IDS[:20]), plain.run(IDS[:20]))
+    assert_same(tuned.run(IDS, edits=edits, reuse=earlier), plain.run(IDS, edits=edits))
+    sweeps = [exploded.ablate_heads(model.run(IDS), 1, 2) for model in models]
+    np.testing.assert_allclose(*sweeps, atol=1e-4)
+
+
+def test_overlapping_runs_are_right_and_give_blas_its_threads_back(models):
+    tuned, plain = models
+    before = threadpool_info()
+    prompts = [IDS[start:] for start in range(12)]
+    with ThreadPoolExecutor(4) as users:
+        for run in users.map(tuned.run, prompts):
+            assert_same(run, plain.run(run.ids))
+    assert threadpool_info() == before
+
+
+def test_a_failing_task_reaches_the_caller():
+    before = threadpool_info()
+    with pytest.raises(ZeroDivisionError):
+        Team().each(lambda n: 1 / n, [3, 2, 1, 0, 1])
+    assert threadpool_info() == before
+
+
+def test_an_overflow_is_no_warning_on_any_thread(models, recwarn):
+    run = models[0].run(IDS, edits=[Edit.scale("embed", (), 1e38)])
+    assert np.isinf(run["blocks.0.ln1.scale"]).all()
+    assert not recwarn
