@@ -36,8 +36,8 @@ def server() -> Iterator[str]:
 
 @pytest.fixture(scope="session")
 def real_server() -> Iterator[str]:
-    """The address of a server as users start it, with GPT-2 and SmolLM2 downloaded."""
-    for model in ["gpt2", "smollm2-135m"]:
+    """The address of a server as users start it, with GPT-2 and both SmolLM2s downloaded."""
+    for model in ["gpt2", "smollm2-135m", "smollm2-135m-instruct"]:
         subprocess.run([*EXPLODED, "download", model], check=True)
     with serving() as url:
         yield url

@@ -32,7 +32,7 @@ def test_a_typed_sentence_is_one_step_back(page, server):
     page.get_by_label("Prompt").press("End")
     for typed in ["ab", "abc", "abcd"]:
         page.keyboard.type(typed[-1])
-        expect(page).to_have_url(re.compile(f"prompt={typed}$"))
+        expect(page).to_have_url(re.compile(f"prompt={typed}(&|$)"))
     page.go_back()
     expect(page.get_by_label("Prompt")).to_have_value("a")
 

@@ -1,5 +1,7 @@
 """Real models and blueprints."""
 
+import re
+
 import pytest
 from playwright.sync_api import Page, expect
 
@@ -29,7 +31,9 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
     expect(page.locator(".next-token .bar-row").first).to_have_text("␣Mary44.6%")
     expect(page.locator(".block[aria-pressed=true]")).to_have_text("9them76%")
     expect(page.locator(".stats")).to_contain_text("124,439,808 parameters")
-    expect(page.locator(".stats")).to_contain_text("KV cache 72 KiB per token (float32)")
+    page.locator(".stats").click()
+    expect(page.locator(".details")).to_contain_text("KV cache per token (float32)72 KiB")
+    page.keyboard.press("Escape")
     assert_fits(page)
 
     page.get_by_label("Prompt").fill("The capital of France is")
@@ -40,7 +44,7 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
     expect(page.locator(".app")).to_have_attribute("data-model", "smollm2-135m")
     settle(page)
 
-    expect(page.locator(".notices")).to_contain_text("Llama architecture")
+    expect(page.locator(".stats")).to_have_attribute("title", re.compile("Llama architecture"))
     expect(page.get_by_label("Prompt")).to_have_value("The capital of France is")
     expect(page.locator(".row-label h2")).to_have_text("Following “France”")
     expect(page.locator(".block .word")).to_have_count(30)

@@ -47,13 +47,19 @@ def test_a_split_character_shows_its_bytes_under_it(page, server):
     expect(page.locator("body")).not_to_contain_text("\ufffd")
 
 
-def test_next_token_continues_the_pattern_by_ids(page, server):
-    visit(page, server, prompt="xé!xé!x")
-    for count in [10, 11, 12]:
-        page.get_by_role("button", name="Next token").click()
-        expect(page.locator(".chip")).to_have_count(count)
-    assert chip_ids(page) == list("xé!xé!xé!".encode())
-    expect(page.get_by_label("Prompt")).to_have_value("xé!xé!xé!")
+def test_a_burst_of_typing_runs_only_its_first_and_last_text(page, server):
+    visit(page, server, prompt="a", flat="on")
+    runs: list[str] = []
+    page.on("request", lambda sent: sent.post_data and runs.append(sent.post_data_json["prompt"]))
+    page.get_by_label("Prompt", exact=True).evaluate("""async (field) => {
+        for (const letter of "bcdefgh") {
+            field.value += letter;
+            field.dispatchEvent(new Event("input"));
+            await Promise.resolve();
+        }
+    }""")
+    expect(page.locator(".prompt output")).to_have_text("8 tokens")
+    assert runs in (["ab", "abcdefgh"], ["abcdefgh"])
 
 
 def test_a_refused_prompt_is_explained_and_the_old_run_stays(page, server, console_errors):

@@ -37,7 +37,13 @@ export function useChipWindow(run: RunSummary, position: number) {
   }
 
   useLayoutEffect(() => {
-    if (!inView(chip(position))) anchor.value = { at: position };
+    const reveal = () => inView(chip(position)) || (anchor.value = { at: position });
+    reveal();
+    addEventListener("resize", reveal);
+    return () => removeEventListener("resize", reveal);
+  }, [run, position]);
+
+  useLayoutEffect(() => {
     if (list.current!.contains(document.activeElement)) {
       chip(position)?.focus({ preventScroll: true });
     }

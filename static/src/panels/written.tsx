@@ -40,7 +40,7 @@ function Candidates({ run }: { run: RunSummary }) {
   return (
     <div class="candidates" role="group" aria-label="Candidates" data-behind={!current}>
       <span class="instead">
-        In place of <TokenText text={taken.text} />
+        In place of “<TokenText text={taken.text} word />”
       </span>
       {top.map(({ id, text, probability }, rank) => (
         <button
@@ -87,7 +87,7 @@ function status({ model }: Shown): string {
   if (stopped.value) {
     return `Stopped: the context is full at ${counted(model.spec.context, "token")}`;
   }
-  return `${counted(writtenCount.value, "token")} written, seed ${selection.seed.value}`;
+  return `${counted(writtenCount.value, "token")} written`;
 }
 
 export function Written({ shown }: { shown: Shown }) {

@@ -1,6 +1,6 @@
 /** Token text for display: nothing invisible, and nothing that reorders its neighbours. */
 
-const SIGNS: Record<string, string> = { " ": "␣", "\n": "↵", "\t": "⇥", "\r": "\\r" };
+const SIGNS: Record<string, string> = { " ": " ", "\n": "↵", "\t": "⇥", "\r": "\\r" };
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
@@ -12,9 +12,7 @@ function escaped(character: string): string {
 
 export function visibleText(text: string): string {
   if (text === "") return "∅";
-  const visible = text
-    .replace(/[\p{Cc}\p{Cf}\p{Z}]/gu, (character) => SIGNS[character] ?? escaped(character))
-    .replace(/^\p{M}/u, "◌$&");
+  const visible = lineText(text).replaceAll(" ", "␣").replace(/^\p{M}/u, "◌$&");
   // Between these two, right-to-left text cannot swap places with what stands beside it.
   return RIGHT_TO_LEFT.test(visible) ? `\u2066${visible}\u2069` : visible;
 }
@@ -24,7 +22,10 @@ export function wordText(text: string): string {
   return visibleText(text.replace(/^ (?=\S)/, ""));
 }
 
-/** As `visibleText`, with spaces left as they are. For whole sentences. */
+/** For a piece of a sentence: spaces stay spaces, and letters join their neighbours. */
 export function lineText(text: string): string {
-  return text.replace(/[^ ]+/g, visibleText);
+  return text.replace(
+    /[\p{Cc}\p{Cf}\p{Z}]/gu,
+    (character) => SIGNS[character] ?? escaped(character),
+  );
 }

@@ -19,6 +19,7 @@ export const ENGLISH: Example[] = [
     prompt: "When Mary and John went to the store, John gave a drink to",
     shows: "A late head fetches the name that was not repeated.",
     part: "attn.pattern",
+    heads: { "gpt2": [9, 6], "smollm2-135m": [23, 0], "smollm2-135m-instruct": [24, 4] },
   },
   {
     title: "Copying",

@@ -2,6 +2,7 @@
 
 import { batch, computed } from "@preact/signals";
 import type { ModelDescription } from "../api/types.ts";
+import { tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
@@ -59,6 +60,7 @@ export function setStage({ part, block, points }: Chapter, model: ModelDescripti
     selection.part.value = part(model);
     selection.block.value = block?.(model) ?? null;
     selection.head.value = selection.full.value = selection.sheet.value = null;
+    tab.value = null;
     selection.explode.value = 1;
     pane.value = points === "rail" ? "rail" : "stage";
   });

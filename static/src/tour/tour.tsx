@@ -41,11 +41,11 @@ function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
 
 function Reading({ open }: { open: Chapter }) {
   if (!shown.value?.run) {
-    return <p class="reading">This is a blueprint. Run a model to see real numbers here.</p>;
+    return <p class="tour-reading">This is a blueprint. Run a model to see real numbers here.</p>;
   }
   const loaded = reading.value?.open === open ? reading.value : null;
   return (
-    <p class="reading" data-behind={stale.value || loaded?.source !== shown.value}>
+    <p class="tour-reading" data-behind={stale.value || loaded?.source !== shown.value}>
       {loaded?.words}
     </p>
   );

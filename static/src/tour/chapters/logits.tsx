@@ -6,9 +6,9 @@ import { type Chapter, figure, percent, word } from "../chapter.tsx";
 
 export const logits: Chapter = {
   title: "A score for every token",
-  part: () => "logits",
+  part: () => "probs",
   block: ({ spec }) => spec.blocks - 1,
-  shot: { layer: "probs", zoom: 1.3, turn: 12, tilt: 14 },
+  shot: { zoom: 1.3, turn: 12, tilt: 14 },
   says: ({ spec }) =>
     "At the top, the token's vector is matched against a row for each of the " +
     `${

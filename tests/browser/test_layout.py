@@ -1,0 +1,61 @@
+"""From a phone to a wide monitor, on paper, and for assistive technology."""
+
+import pytest
+from playwright.sync_api import expect
+
+from browser.accessibility import serious_findings
+from browser.screen import settle, visit
+
+OUTSIDE = """() => [...document.querySelectorAll(":is(.header, .bar, .written-actions) button")]
+    .filter((button) => button.checkVisibility())
+    .filter((button) => {
+        const { left, right, bottom } = button.getBoundingClientRect();
+        return left < 0 || right > innerWidth || bottom > innerHeight;
+    }).map((button) => button.ariaLabel ?? button.textContent)"""
+WRITTEN = {"prompt": "abca", "ids": "97,98,99,97,98", "spans": "0,4,4"}
+
+
+def test_every_control_is_inside_the_window_at_every_width(page, server):
+    visit(page, server, flat="on", positions="off", **WRITTEN)
+    for width in [390, 699, 700, 1023, 1024, 1360, 2560]:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate(OUTSIDE) == [], width
+        size = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+        assert page.evaluate(size) == [width, 800]
+
+
+def test_a_phone_opens_flat_and_reaches_the_rail_and_the_inspector(page, server):
+    page.set_viewport_size({"width": 390, "height": 844})
+    visit(page, server)
+    expect(page.get_by_role("button", name="Flat")).to_have_attribute("aria-pressed", "true")
+    panes = {"Blocks": ".rail", "Inspector": ".inspector", "Drawing": ".centre"}
+    for name, selected in panes.items():
+        page.get_by_label("Panes").get_by_role("button", name=name).click()
+        for pane in panes.values():
+            expect(page.locator(pane)).to_be_visible(visible=pane == selected)
+        assert page.locator(selected).bounding_box()["width"] == 390
+    assert serious_findings(page) == []
+
+
+def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
+    visit(page, server)
+    for event, theme, view in [("beforeprint", "light", "Flat"), ("afterprint", "dark", "3D")]:
+        page.evaluate("(name) => dispatchEvent(new Event(name))", event)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        expect(page.locator(".segments [aria-pressed=true]")).to_have_text(view)
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_axe_finds_nothing_serious(page, server, theme):
+    page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+    visit(page, server, positions="off", **WRITTEN)
+    assert serious_findings(page) == []
+    for menu in ["[aria-label=Settings]", "[aria-label=Examples]", "[aria-label=More]", ".stats"]:
+        page.locator(menu).click()
+        expect(page.locator(":popover-open > *").first).to_be_visible()
+        assert serious_findings(page, ":popover-open") == []
+        page.keyboard.press("Escape")
+    visit(page, server, tour=10, prompt="abc" * 20, flat="on")
+    expect(page.locator(".tour-reading")).to_contain_text("temperature")
+    settle(page)
+    assert serious_findings(page) == []

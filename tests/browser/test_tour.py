@@ -1,0 +1,120 @@
+"""The tour quotes the run on screen, and each example shows what it says."""
+
+import math
+import re
+
+import pytest
+from playwright.sync_api import Page, expect
+
+from browser.screen import addressed, chip_ids, settle, shown_run, visit
+
+CHAPTERS = 11
+
+
+def turn(page: Page, chapter: int) -> None:
+    page.keyboard.press("PageDown")
+    expect(page.locator(".tour h2")).to_contain_text(f"{chapter} of {CHAPTERS}")
+
+
+def test_the_tour_quotes_the_run_from_the_keyboard_on_a_projector(page, server):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(reduced_motion="reduce")
+    visit(page, server, prompt="abcdab")
+    best, second = shown_run(page, server, "top?count=2")
+
+    def values(name: str, index: str = "-1") -> list[float]:
+        return shown_run(page, server, f"tensors/{name}?index={index}")["values"]
+
+    units = sum(value > 0 for value in values("blocks.1.mlp.pre"))
+    expected = [
+        ("probs", f"best guess is “c”, at {best['probability']:.1%}"),
+        ("embed", "6 tokens. We follow “b”, which is id 98"),
+        ("embed", "begins −1.000, 1.000, 1.000"),  # 98 is 01100010.
+        ("pos_embed", "is at position 5"),
+        ("resid_mid", f"length {math.hypot(*values('blocks.1.resid_pre')):#.4g}"),
+        ("attn.scores", f"{max(values('blocks.1.attn.scores', '0,-1')):#.4g} with the key of “c”"),
+        (None, f"gives {max(values('blocks.1.attn.pattern', '0,-1')):.1%} to “c”"),
+        ("mlp.post", f"{units} of 32 units are on"),
+        ("resid_post", "From block 1 on it stays “c”"),
+        ("probs", f"{best['probability']:.1%} and {second['probability']:.1%}"),
+        ("probs", "Nothing is written yet"),
+    ]
+    page.get_by_role("button", name="Tour").press("Enter")
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_focused()
+    views = set()
+    for chapter, (part, quoted) in enumerate(expected, 1):
+        if chapter > 1:
+            turn(page, chapter)
+        expect(page.locator(".tour-reading")).to_contain_text(quoted)
+        page.wait_for_function(
+            """([chapter, part]) => {
+                const link = new URLSearchParams(location.hash.slice(1));
+                return link.get("tour") == chapter && link.get("part") === part;
+            }""",
+            arg=[chapter, part],
+        )
+        views.add(addressed(page).get("view"))
+        assert page.locator(".tour-text").evaluate("box => box.scrollHeight <= box.clientHeight")
+    assert len(views) > 5
+    stage, caption = (page.locator(name).bounding_box() for name in [".centre", ".tour"])
+    assert stage["y"] + stage["height"] <= caption["y"]
+
+    page.get_by_role("button", name="Draw a token").press("Enter")
+    expect(page.locator(".tour-reading")).to_contain_text("1 token written, ending in “c”")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Tour")).to_be_focused()
+    expect(page).not_to_have_url(re.compile("tour=|view="))
+
+
+def test_the_tour_speaks_of_a_blueprints_own_design_and_invents_no_numbers(page, server):
+    visit(page, server, model="llama-3-8b", tour=3, flat="on")
+    expect(page.locator(".tour")).to_contain_text("a list of 4,096 numbers")
+    turn(page, 4)
+    expect(page.locator(".tour")).to_contain_text("hands of a clock")
+    expect(page.locator(".tour-reading")).to_contain_text("This is a blueprint")
+    expect(page).to_have_url(re.compile("part=attn.rot_q"))
+
+
+def open_example(page: Page, server: str, title: str):
+    """Its likeliest next tokens."""
+    before = page.locator(".app").get_attribute("data-run")
+    page.get_by_label("Examples").click()
+    page.locator(".examples .choice").filter(has=page.get_by_text(title, exact=True)).click()
+    page.mouse.move(0, 0)  # A token lies under the menu, and would now be hovered.
+    expect(page.locator(".app")).not_to_have_attribute("data-run", before)
+    settle(page)
+    return shown_run(page, server, "top?count=2")
+
+
+def most_attended(page: Page, after: int = -1) -> int:
+    tints = "chips => chips.map((chip) => +chip.style.getPropertyValue('--tint'))"
+    weights = page.locator(".chip").evaluate_all(tints)
+    return weights.index(max(weights[after + 1 :]))
+
+
+def test_tinys_examples_show_what_they_say(page, server):
+    visit(page, server, prompt="z", flat="on")
+    assert open_example(page, server, "Copying")[0]["text"] == "4"
+    assert chip_ids(page)[most_attended(page)] == ord("4")
+    assert open_example(page, server, "One step back")[0]["probability"] < 0.01
+    assert most_attended(page) == 5
+    both = open_example(page, server, "Two ways to go on")
+    assert {each["text"] for each in both if each["probability"] > 0.4} == {"b", "c"}
+    assert open_example(page, server, "Half a character")[0]["id"] == "é".encode()[0]
+
+
+@pytest.mark.real_models
+@pytest.mark.parametrize("model", ["gpt2", "smollm2-135m", "smollm2-135m-instruct"])
+def test_the_examples_show_what_they_say(page, real_server, model):
+    visit(page, real_server, model=model, prompt="z", flat="on")
+    assert open_example(page, real_server, "Who is left?")[0]["text"] == " Mary"
+    assert most_attended(page, after=0) == 1
+    assert open_example(page, real_server, "Copying")[0]["text"] == "fe"
+    expect(page.locator(".chip .token-text").nth(most_attended(page))).to_have_text("fe")
+    assert open_example(page, real_server, "Grammar at a distance")[0]["text"] == " are"
+    assert open_example(page, real_server, "A sequence")[0]["text"] == " Thursday"
+    assert shown_run(page, real_server, "lens")[0][0]["text"] != " Thursday"
+    assert open_example(page, real_server, "A fact")[0]["text"] == " Paris"
+    assert open_example(page, real_server, "No right answer")[0]["probability"] < 0.1
+    open_example(page, real_server, "Tokens are not words")
+    assert page.locator(".character").count() > 0
