@@ -17,6 +17,16 @@ Point = tuple[float, float]
 PROMPT = "QX7-KZ4 QX7-KZ"
 
 
+def count_frames(page: Page) -> None:
+    """From the next load on, `frames_drawn` counts the WebGL frames."""
+    page.add_init_script("""window.frames_drawn = 0;
+        const { clear } = WebGL2RenderingContext.prototype;
+        WebGL2RenderingContext.prototype.clear = function (mask) {
+            frames_drawn++;
+            clear.call(this, mask);
+        };""")
+
+
 def option(page: Page, name: str) -> None:
     """Press a button in the stage's menu."""
     page.get_by_role("button", name="Options").click()

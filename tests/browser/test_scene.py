@@ -8,6 +8,7 @@ from playwright.sync_api import Page, expect
 
 from browser.scene import (
     PROMPT,
+    count_frames,
     hover,
     ink,
     labels,
@@ -191,12 +192,7 @@ def test_dragging_turns_and_the_wheel_zooms_towards_the_pointer(page: Page, serv
 
 
 def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
-    page.add_init_script("""window.frames_drawn = 0;
-        const { clear } = WebGL2RenderingContext.prototype;
-        WebGL2RenderingContext.prototype.clear = function (mask) {
-            frames_drawn++;
-            clear.call(this, mask);
-        };""")
+    count_frames(page)
     visit(page, server, prompt=PROMPT)
     painted(page)
     drawn = page.evaluate("frames_drawn")

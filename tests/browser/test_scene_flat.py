@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
-from browser.scene import PROMPT, hover, ink, labels, middle, number, option, overlaps, recorded
+from browser.scene import PROMPT, hover, ink, middle, number, option, overlaps, recorded
 from browser.screen import settle, shown_run, visit
 from browser.servers import api
 
@@ -127,6 +127,8 @@ def test_the_saved_png_has_the_threads_and_the_labels(page: Page, server: str) -
 def test_at_true_scale_every_number_has_the_same_area(page: Page, server: str) -> None:
     visit(page, server, prompt=PROMPT, block=1)
     option(page, "True scale")
+    expect(page.locator(".label-title")).to_have_text("Block 1 at true scale")
+    expect(page.get_by_role("button", name="Options")).to_be_focused()
     spec = api(server, "models/tiny")["spec"]
     row = page.locator(".stage-paper [data-layer=mlp_out]")
     drawn, values, weights = map(
@@ -139,4 +141,4 @@ def test_at_true_scale_every_number_has_the_same_area(page: Page, server: str) -
     assert np.divide(areas, areas[0]) == pytest.approx(
         np.divide([values, weights, drawn], values), rel=1e-4
     )
-    assert labels(page, "title") == ["Block 1 at true scale"]
+    assert serious_findings(page, ".stage") == []

@@ -8,6 +8,7 @@ from playwright.sync_api import Page, Route, expect
 from browser.accessibility import serious_findings
 from browser.scene import (
     PROMPT,
+    count_frames,
     hover,
     labels,
     middle,
@@ -24,6 +25,7 @@ STEPPED_CLOCK = """let now = 0;
     (function tick() { now += 130; requestAnimationFrame(tick); })();"""
 WATCH = """() => {
     window.places = new Set();
+    frames_drawn = 0;
     const note = () => places.add(
         document.querySelector('.leader[data-layer="attn_out"] circle').getAttribute("cy"));
     note();
@@ -37,6 +39,7 @@ WATCH = """() => {
 def test_the_block_glides_unless_motion_is_reduced(page: Page, server: str, motion: str) -> None:
     page.emulate_media(reduced_motion=motion)
     page.add_init_script(STEPPED_CLOCK)
+    count_frames(page)
     selection = {"model": "gpt2-xl"}
     visit(page, server, **selection)
     for change in [{"view": "40,30,1,0,0"}, {"explode": "0.5"}, {"model": "llama-3-8b"}]:
@@ -47,6 +50,7 @@ def test_the_block_glides_unless_motion_is_reduced(page: Page, server: str, moti
         page.wait_for_function("places.size > 1")
         painted(page)
         assert (page.evaluate("places.size") > 3) == (motion != "reduce")
+        assert page.evaluate("frames_drawn >= places.size - 2")
     assert addressed(page)["view"] == "40,30,1,0,0"
 
 

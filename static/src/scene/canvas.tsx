@@ -1,12 +1,13 @@
 /** The WebGL canvas, and what the pointer does on it. */
 
-import { effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { view } from "../state/selection.ts";
 import { cellWidth, READABLE } from "./drawing/cells.ts";
 import { choose, pointAt } from "./choose.ts";
 import { onKey } from "./keys.ts";
 import { webglFailed } from "./mode.ts";
+import { moving } from "./motion.ts";
 import { orbit } from "./orbit.ts";
 import { LIMITS, type Point } from "./plan/camera.ts";
 import { Painter } from "./render/painter.ts";
@@ -31,20 +32,24 @@ export async function freshlyPainted(ratio: number): Promise<void> {
 /** Paints at most once a frame, and only after something has changed. Returns what undoes it. */
 function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
   let frame = 0;
-  function repaint() {
-    const ratio = density.value ?? Math.min(devicePixelRatio, 2);
-    const [what, colours, from] = [drawing.value, palette.value, camera.value];
-    cancelAnimationFrame(frame);
-    if (what && from) {
-      frame = requestAnimationFrame(() => painter.paint(what, colours, from, ratio));
-    }
+  const picture = computed(() => ({
+    what: drawing.value,
+    colours: palette.value,
+    from: camera.value,
+    ratio: density.value ?? Math.min(devicePixelRatio, 2),
+  }));
+  function paint() {
+    // A glide moves in every frame. Asking now puts the next painting after its next move.
+    frame = moving.value ? requestAnimationFrame(paint) : 0;
+    const { what, colours, from, ratio } = picture.value;
+    if (what && from) painter.paint(what, colours, from, ratio);
   }
   const giveUp = () => webglFailed.value = true;
   canvas.addEventListener("webglcontextlost", giveUp);
   const stops = [
     orbit(canvas, camera),
     watchSize(canvas, viewport),
-    effect(repaint),
+    picture.subscribe(() => frame ||= requestAnimationFrame(paint)),
   ];
   return () => {
     stops.forEach((stop) => stop());

@@ -43,14 +43,14 @@ const inWords = ({ temperature, top_k, top_p }: Sampling) =>
 
 export async function loadLooks(
   now: Shown,
-  { weighted, wide }: { weighted: boolean; wide: boolean },
+  { weighted, room }: { weighted: boolean; room: number },
   abort: AbortSignal,
 ): Promise<Looks | null> {
   const { run, block, position, head, attention } = now;
   if (!run || !attention) return null;
   const { tokens } = run;
   const carried = weighted ? await fetchCarried(run, block, {}, abort) : null;
-  const capacity = capacityFor(tokens.map((token) => token.text), wide);
+  const capacity = capacityFor(tokens.map((token) => token.text), room);
   const { columns, gaps } = windowOn({ attention, carried }, position, head, capacity);
   const positions = columns.map((column) => column.position);
   const pattern = await fetchTensor(run, `blocks.${block}.attn.pattern`, { positions }, abort);

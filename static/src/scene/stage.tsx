@@ -40,6 +40,7 @@ function Solid() {
           </p>
         </header>
       )}
+      <Tools paper={false} />
       {looks.value && <Legends looks={looks.value} />}
     </>
   );
@@ -50,13 +51,18 @@ function OnPaper() {
   useEffect(() => watchSize(frame.current!, size), []);
   const [selected, ready] = [part.value, !!(subject.value && size.value)];
   useEffect(() => {
-    const row = frame.current!.querySelector("[aria-pressed=true]")?.parentElement;
-    row?.scrollIntoView({ block: "nearest" });
+    const scroller = frame.current!;
+    const row = scroller.querySelector("[aria-pressed=true][data-layer]")?.parentElement;
+    if (!row) return;
+    const [outer, inner] = [scroller, row].map((element) => element.getBoundingClientRect());
+    if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+    scroller.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
   }, [selected, ready]);
   const View = trueScale.value ? TrueScale : Flat;
   return (
     <div class="stage-scroll" ref={frame}>
       {subject.value && size.value && <View subject={subject.value} size={size.value} />}
+      <Tools paper />
     </div>
   );
 }
@@ -78,7 +84,6 @@ export function Stage() {
     >
       <div class="stage-picture">
         {paper ? <OnPaper /> : <Solid />}
-        {subject.value && <Tools paper={paper} live={!!recording} />}
       </div>
       {!!recording?.gaps.length && !trueScale.value && <Overview looks={recording} />}
       <Tooltip />

@@ -8,6 +8,8 @@ import { shown } from "../state/shown.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
 import { lookingFrom } from "./drawing/threads.ts";
+import { NARROW } from "./flat/sheet.ts";
+import { showsFlat } from "./mode.ts";
 import { layersOf } from "./plan/layers.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadLooks } from "./recording.ts";
@@ -19,14 +21,18 @@ const MOST_KEPT = 512;
 const PENDING: Contents = { rows: new Map(), stream: new Map(), top: [], sampling: "" };
 
 export const stageSize = signal<Size | null>(null);
-const wide = computed(() => (stageSize.value?.width ?? 0) > 1400);
+/** The flat view turns its words on their sides, so only the 3D one runs short of room. */
+const room = computed(() => {
+  const width = stageSize.value?.width ?? NARROW;
+  return width > 1400 ? 1.5 : width < NARROW && !showsFlat.value ? 0.5 : 1;
+});
 const near = computed(() => view.value.zoom > FAR);
 
 const outline = resource((abort) => {
   const source = shown.value;
   if (!source) return null;
   const { model, block } = source;
-  return loadLooks(source, { weighted: threads.value === "carried", wide: wide.value }, abort)
+  return loadLooks(source, { weighted: threads.value === "carried", room: room.value }, abort)
     .then((looks) => ({ source, model, block, layers: layersOf(model, block), looks }));
 });
 

@@ -36,7 +36,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
         width="10"
         height={foot - top + 2}
         fill={ink(pipePaint(tensor, options.value) === "brass" ? "brass" : "bar")}
-        {...focus && pressable(answers.choice, `Residual stream: ${tensor}`)}
+        {...focus && { ...pressable(answers.choice), "aria-label": `Residual stream: ${tensor}` }}
         {...live(answers)}
       />
     );
@@ -86,13 +86,12 @@ export function Caption({ row: { caption, said }, narrow }: { row: Row; narrow: 
   const { layer, title, shape, note, parameters, selected, choice } = caption;
   const { x, y, width, height } = said;
   const [first, second] = [y + LINE / 2, y + LINE * (shape && !narrow ? 1.5 : 0.5)];
-  const label = [title, shape, parameters, note].filter(Boolean).join(", ");
   return (
     <g
       class="flat-caption"
       data-layer={layer.key}
       aria-pressed={selected}
-      {...pressable(choice, label)}
+      {...pressable(choice)}
     >
       <rect
         x={x - 5}

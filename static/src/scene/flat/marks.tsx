@@ -28,11 +28,10 @@ export const live = (under: Partial<Hit>) => ({
 });
 
 /** And to the keyboard. */
-export const pressable = (choice: Choice, label: string) => ({
+export const pressable = (choice: Choice) => ({
   ...live({ choice }),
   role: "button" as const,
   tabindex: 0,
-  "aria-label": label,
   onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();

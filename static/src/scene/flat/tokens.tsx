@@ -192,7 +192,8 @@ export function Bars({ row, recording }: { row: Row; recording: Recording }) {
       <g
         key={rank}
         class="flat-bar"
-        {...pressable(answers.choice, `Write ${word} next: ${figure}`)}
+        aria-description="Write it next"
+        {...pressable(answers.choice)}
         {...live(answers)}
       >
         <rect {...foot} y={row.y} height={row.height} fill={ink("stage")} />

@@ -7,12 +7,22 @@ import { perform } from "../../state/resource.ts";
 import { histogram, threads } from "../../state/selection.ts";
 import { trueScale, webglFailed } from "../mode.ts";
 import { savePng, saveSvg } from "../save.ts";
+import { subject } from "../subject.ts";
 import { ParkingSwitch } from "./legends.tsx";
 import { Switch } from "./switch.tsx";
 
 const MENU = "stage-menu";
 
-export function Tools({ paper, live }: { paper: boolean; live: boolean }) {
+/** The other view has its own copy of these tools, which takes the focus over. */
+function toggleScale(): void {
+  trueScale.value = !trueScale.value;
+  requestAnimationFrame(() =>
+    document.querySelector<HTMLElement>(`[popovertarget=${MENU}]`)!.focus()
+  );
+}
+
+export function Tools({ paper }: { paper: boolean }) {
+  if (!subject.value) return null;
   const closing = { popovertarget: MENU, popovertargetaction: "hide" as const };
   return (
     <div class="stage-tools" data-paper={paper}>
@@ -21,7 +31,7 @@ export function Tools({ paper, live }: { paper: boolean; live: boolean }) {
         <button
           type="button"
           class="button small"
-          onClick={() => trueScale.value = false}
+          onClick={toggleScale}
         >
           Back to the block
         </button>
@@ -30,7 +40,7 @@ export function Tools({ paper, live }: { paper: boolean; live: boolean }) {
         Options <Icon name="down" />
       </button>
       <div id={MENU} popover="auto" class="popover stage-menu">
-        {live && !trueScale.value && (
+        {subject.value.recording && !trueScale.value && (
           <>
             <span>Threads show</span>
             <Switch label="Threads show" choices={["attention", "carried"]} chosen={threads} />
@@ -44,7 +54,7 @@ export function Tools({ paper, live }: { paper: boolean; live: boolean }) {
           type="button"
           class="button small"
           aria-pressed={trueScale.value}
-          onClick={() => trueScale.value = !trueScale.value}
+          onClick={toggleScale}
           {...closing}
         >
           True scale

@@ -8,9 +8,9 @@ export const CUT_OFF = 0.045;
 /** A run of left-out tokens takes this much of a column. */
 const GAP = 0.45;
 
-/** Single characters need half the room that words do. */
-export const capacityFor = (texts: string[], wide: boolean) =>
-  (texts.every((text) => [...text].length <= 1) ? 32 : 16) * (wide ? 1.5 : 1);
+/** Single characters need half the room that words do. `room` is 1 on most screens. */
+export const capacityFor = (texts: string[], room: number) =>
+  (texts.every((text) => [...text].length <= 1) ? 32 : 16) * room;
 
 /**
  * At most `capacity` positions, in order: the followed token and the first, then the strongest

@@ -92,7 +92,7 @@ function marginsFor(width: number) {
 
 export function layOut(layers: Layer[], viewport: Size, explode: number): Layout {
   const width = Math.max(viewport.width, SMALLEST.width);
-  const height = Math.max(viewport.height, SMALLEST.height);
+  const height = Math.max(viewport.height * width / viewport.width, SMALLEST.height);
   const margin = marginsFor(width);
   const length = Math.min((width - margin.left - margin.right) / Math.cos(TURN), height * 1.05);
   const middle = (margin.left - margin.right) / 2 / Math.cos(TURN);

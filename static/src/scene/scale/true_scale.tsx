@@ -56,7 +56,7 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
   ];
   const under = place.y + tallest(values) * at.scale + GAP;
   return (
-    <g data-layer={layer.key} {...pressable(choiceOf(layer), [layer.title, ...lines].join(", "))}>
+    <g data-layer={layer.key} {...pressable(choiceOf(layer))}>
       <rect x={MARGIN} y={at.y} width={WORDS - MARGIN} height={TEXT - 4} fill={ink("stage")} />
       <Words x={MARGIN} y={at.y + 7} size={12} paint="text" strong>{layer.title}</Words>
       {lines.map((line, row) => (
