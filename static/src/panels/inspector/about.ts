@@ -75,7 +75,7 @@ function stream(when: string, formula: string): Describe {
   ];
 }
 
-const activation = (spec: Spec) => ACTIVATIONS[spec.activation];
+export const activation = (spec: Spec) => ACTIVATIONS[spec.activation];
 
 const PARTS: Record<string, Describe> = {
   "embed": (spec) => [

@@ -1,75 +1,150 @@
-import type { ComponentType } from "preact";
-import { findPart, shortName } from "../../api/parts.ts";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { findPart } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
+import { problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
 import { about } from "./about.ts";
+import { Heads } from "./attention/heads.tsx";
 import { Formula } from "./formula.tsx";
-import { Heads } from "./heads.tsx";
-import { Looks } from "./looks.tsx";
-import { NextToken } from "./next_token.tsx";
+import { Curve } from "./marks/curve.tsx";
+import { Tip } from "./marks/tip.tsx";
+import { PartMenu, Steering } from "./navigation.tsx";
+import { Options } from "./pickers.tsx";
+import { Section } from "./section.tsx";
 import { BlockSizes, ModelSizes, PartSizes } from "./sizes.tsx";
+import { FULL_ID, tab, wide } from "./state.ts";
+import { ATTENTION, HeadsPanel, topicOf } from "./topics.tsx";
+import "./marks/marks.css";
+import "./panels.css";
+import "./whole_window.css";
 
-interface PanelProps {
+interface Props {
   shown: Shown;
   part: PartDescription;
 }
 
-const ATTENTION = "attn.pattern";
-
-function AttentionPanel({ shown }: PanelProps) {
+function Lesson({ shown, part }: Props) {
   return (
-    <>
-      <Heads shown={shown} />
-      {shown.run ? <Looks shown={shown} run={shown.run} /> : <BlockSizes model={shown.model} />}
-    </>
+    <Section name="how" title="How it works">
+      <ol>{topicOf(part).lesson(shown.model.spec).map((step) => <li key={step}>{step}</li>)}</ol>
+    </Section>
   );
 }
 
-function SizesPanel({ shown, part }: PanelProps) {
+function Blueprint({ shown, part }: Props) {
+  const { model } = shown;
   return (
     <>
+      {part.axes.includes("key") && <Heads shown={shown} />}
+      <Lesson shown={shown} part={part} />
+      {part.axes.includes("unit") && (
+        <Section name="unit-curve" title="The activation curve">
+          <Curve name={model.spec.activation} points={[]} />
+        </Section>
+      )}
       <PartSizes shown={shown} part={part} />
-      {part.block !== null && <BlockSizes model={shown.model} />}
+      {part.block !== null && <BlockSizes model={model} />}
+      <ModelSizes model={model} />
     </>
   );
 }
 
-/** The parts that have a panel of their own, by short name. */
-const PANELS: Record<string, ComponentType<PanelProps>> = { [ATTENTION]: AttentionPanel };
+function Part({ shown, part }: Props) {
+  const { model, run, block } = shown;
+  const { title, sentence, formula } = about(model.spec, part);
+  const tabs = topicOf(part).tabs(part);
+  const { id, Panel } = tabs.find(({ id }) => id === tab.value) ?? tabs[0];
+  const view = run ? id : "blueprint";
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => void scroller.current!.scrollTo(0, 0), [view, title]);
+  return (
+    <div ref={scroller} class="inspector-part" data-view={view}>
+      <section class="section about">
+        <header>
+          <PartMenu shown={shown} part={part} title={title} />
+          {part.block !== null && <span>block {block}</span>}
+          {!wide.value && (
+            <button
+              type="button"
+              class="quiet enlarge"
+              aria-label="Use the whole window"
+              title="Use the whole window"
+              onClick={() => (selection.full.value = FULL_ID)}
+            >
+              <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+                <path d="M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9" />
+              </svg>
+            </button>
+          )}
+        </header>
+        <p>{sentence}</p>
+        <Formula lines={formula} />
+        {run && tabs.length > 1 && (
+          <Options
+            label="View"
+            options={tabs.map(({ id, name }) => [id, name])}
+            value={id}
+            onPick={(own) => (tab.value = own === tabs[0].id ? null : own)}
+          />
+        )}
+      </section>
+      {/* Keyed, so that no section draws one model's numbers in another's shape. */}
+      <div key={model.id + view} class="sections">
+        {run
+          ? <Panel shown={{ ...shown, run }} part={part} />
+          : <Blueprint shown={shown} part={part} />}
+        {run && Panel !== HeadsPanel && (
+          <>
+            <Lesson shown={shown} part={part} />
+            <PartSizes shown={shown} part={part} />
+          </>
+        )}
+      </div>
+      <Tip key={view} />
+    </div>
+  );
+}
+
+function WholeWindow({ children }: { children: [ComponentChildren, ComponentChildren] }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current!.showModal(), []);
+  function close() {
+    selection.full.value = null;
+    requestAnimationFrame(() => document.querySelector<HTMLElement>(".enlarge")?.focus());
+  }
+  return (
+    <dialog ref={dialog} class="whole-window live" aria-label="Inspector" onClose={close}>
+      <header>
+        {children[0]}
+        <button type="button" class="button" title="Escape" onClick={close} autofocus>
+          <Icon name="close" />Close
+        </button>
+      </header>
+      {problems.value.map((problem) => <p key={problem} class="failure" role="alert">{problem}</p>)}
+      {children[1]}
+    </dialog>
+  );
+}
 
 export function Inspector({ shown }: { shown: Shown }) {
-  const { model, run, block } = shown;
+  const { model, block } = shown;
+  const wanted = selection.part.value;
   // The selected part may belong to another design, such as a position table in Llama.
-  const part = findPart(model, block, selection.part.value) ?? findPart(model, block, ATTENTION)!;
-  const { title, sentence, formula } = about(model.spec, part);
-  const Panel = PANELS[shortName(part.name)] ?? SizesPanel;
+  const names = [wanted, ...topicOf({ name: wanted })?.opens ?? [], ATTENTION];
+  const part = names.map((name) => findPart(model, block, name)).find(Boolean)!;
   return (
-    <aside class="inspector live" aria-label="Inspector">
-      <div class="inspector-part">
-        <section class="section about">
-          <header>
-            <h2>{title}</h2>
-            {part.block !== null && <span>block {block}</span>}
-            {Panel !== AttentionPanel && (
-              <button
-                type="button"
-                class="quiet"
-                aria-label="Back to attention"
-                title="Back to attention"
-                onClick={() => (selection.part.value = ATTENTION)}
-              >
-                <Icon name="close" />
-              </button>
-            )}
-          </header>
-          <p>{sentence}</p>
-          <Formula lines={formula} />
-        </section>
-        <Panel shown={shown} part={part} />
-      </div>
-      {run ? <NextToken shown={shown} run={run} /> : <ModelSizes model={model} />}
+    <aside class={wide.value ? "inspector" : "inspector live"} aria-label="Inspector">
+      {wide.value
+        ? (
+          <WholeWindow>
+            <Steering shown={shown} part={part} />
+            <Part shown={shown} part={part} />
+          </WholeWindow>
+        )
+        : <Part shown={shown} part={part} />}
     </aside>
   );
 }

@@ -1,24 +1,53 @@
 import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
+import { type Loaded, useLoaded } from "./data/loaded.ts";
+import { DataOffer } from "./data/offer.tsx";
+import type { Source } from "./data/sources.ts";
 
 interface Props {
   name: string;
   title: ComponentChildren;
   note?: ComponentChildren;
-  /** The button that offers this section's data. */
-  data?: ComponentChildren;
-  children: ComponentChildren;
+  /** How to read it. */
+  lesson?: ComponentChildren;
+  offers?: Source[];
 }
 
-export function Section({ name, title, note, data, children }: Props) {
+export function Section(
+  { name, title, note, lesson, offers, children }: Props & { children: ComponentChildren },
+) {
   return (
     <section class={`section ${name}`}>
       <header>
         <h3>{title}</h3>
         <p>{note}</p>
-        {data}
+        {offers && <DataOffer sources={offers} />}
       </header>
+      {lesson && <p class="lesson">{lesson}</p>}
       {children}
     </section>
+  );
+}
+
+interface MeasuredProps<S extends Record<string, Source>> extends Props {
+  sources: S;
+  /** Stays live while the numbers load. */
+  controls?: ComponentChildren;
+  children: (data: Loaded<S>) => ComponentChildren;
+}
+
+/** A section that loads and offers its sources. Its last drawing stays until the next is ready. */
+export function Measured<S extends Record<string, Source>>(
+  { sources, controls, children, ...section }: MeasuredProps<S>,
+) {
+  const data = useLoaded(sources);
+  const drawing = useRef<ComponentChildren>(<p class="footnote">Computing…</p>);
+  if (data) drawing.current = children(data);
+  return (
+    <Section offers={Object.values(sources)} {...section}>
+      {controls}
+      <div class="numbers" data-behind={!data}>{drawing.current}</div>
+    </Section>
   );
 }
 
@@ -34,5 +63,15 @@ export function Facts({ facts }: { facts: Fact[] }) {
         </div>
       ))}
     </dl>
+  );
+}
+
+/** The one number that a section comes to. */
+export function Headline({ value, children }: { value: string; children: ComponentChildren }) {
+  return (
+    <p class="headline">
+      <b>{value}</b>
+      <span>{children}</span>
+    </p>
   );
 }

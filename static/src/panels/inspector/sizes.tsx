@@ -7,13 +7,14 @@ import {
   formatPercent,
   formatShape,
 } from "../../text/numbers.ts";
-import { DataOffer } from "./data_offer.tsx";
+import { tensor } from "./data/sources.ts";
 import { type Fact, Facts, Section } from "./section.tsx";
 
 /** Any part's shape, weights and cost. */
 export function PartSizes(
-  { shown: { run, position }, part }: { shown: Shown; part: PartDescription },
+  { shown, part }: { shown: Shown; part: PartDescription },
 ) {
+  const { run, position } = shown;
   const weights = part.weights.map((
     { name, shape },
   ): Fact => [name, formatShape(shape)]);
@@ -26,7 +27,7 @@ export function PartSizes(
       name="part-sizes"
       title="Sizes"
       note={<code>{part.name}</code>}
-      data={<DataOffer name={part.name} index={index} />}
+      offers={run ? [tensor({ ...shown, run }, part.name, index)] : undefined}
     >
       <Facts
         facts={[

@@ -1,12 +1,15 @@
+import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { fetchTensor, type Tensor } from "../../api/client.ts";
-import { headColour, toRgb } from "../../colour.ts";
-import { resource } from "../../state/resource.ts";
-import * as selection from "../../state/selection.ts";
-import { type Shown, shownBlock, shownRun } from "../../state/shown.ts";
-import { counted } from "../../text/numbers.ts";
-import { DataOffer } from "./data_offer.tsx";
-import { Section } from "./section.tsx";
+import { askModel, fetchTensor, type Tensor } from "../../../api/client.ts";
+import { headColour, toRgb } from "../../../colour.ts";
+import { resource } from "../../../state/resource.ts";
+import * as selection from "../../../state/selection.ts";
+import { type Shown, shownBlock, shownRun } from "../../../state/shown.ts";
+import { counted } from "../../../text/numbers.ts";
+import { inBlock } from "../data/sources.ts";
+import { tipped } from "../marks/tip.tsx";
+import { NAMES, roleOf } from "./roles.ts";
+import { Section } from "../section.tsx";
 
 /** The most cells along a thumbnail's side: about one for each of its pixels. */
 const SIDE = 40;
@@ -18,6 +21,13 @@ const thumbnails = resource((abort) => {
   const [heads] = run.tensors[name];
   return fetchTensor(run, name, { fit: [heads, SIDE, SIDE] }, abort)
     .then((pattern) => ({ run, block, pattern }));
+});
+
+const runningModel = computed(() => shownRun.value?.model);
+
+const measured = resource((abort) => {
+  const id = runningModel.value;
+  return id ? askModel(id, "head-roles", {}, abort).then((scores) => ({ id, scores })) : null;
 });
 
 /** The first and last of the positions that one cell along a side stands for. */
@@ -45,35 +55,42 @@ function Thumbnail(
     canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
   }, [pattern, head, colour]);
 
-  function nameCell({ offsetX, offsetY }: MouseEvent) {
-    const [row, column] = [offsetY, offsetX].map((offset) =>
-      Math.min(side - 1, Math.max(0, Math.floor(offset / canvas.current!.clientWidth * side)))
-    );
+  function nameCell(across: number, down: number) {
+    const [row, column] = [down, across].map((share) => Math.floor(share * side));
     const weight = weights[row * side + column].toPrecision(4);
-    canvas.current!.title =
-      `Position ${span(row, side, tokens)} on ${span(column, side, tokens)}: ` +
+    return `position ${span(row, side, tokens)} on ${span(column, side, tokens)}: ` +
       (tokens > side ? `at most ${weight}` : weight);
   }
 
-  return <canvas ref={canvas} width={side} height={side} onMouseMove={nameCell} />;
+  return <canvas ref={canvas} width={side} height={side} {...tipped(nameCell)} />;
 }
 
 /** Every head's pattern, grouped by the key/value head that it reads. */
-export function Heads({ shown: { model, run, block, head: selected } }: { shown: Shown }) {
+export function Heads({ shown }: { shown: Shown }) {
+  const { model, run, block, head: selected } = shown;
+  const scores = measured.value?.id === model.id ? measured.value.scores : null;
   const { heads, kv_heads } = model.spec;
   const loaded = run && thumbnails.value?.run.model === model.id ? thumbnails.value : null;
   const tokens = loaded?.run.tokens.length ?? 0;
   const group = heads / kv_heads;
-  const columns = heads > 12 ? 8 : 6;
+  const most = heads > 12 ? 8 : 6;
+  // Whole groups to a row, so that none leaves a gap.
+  const columns = group > most ? most : most - most % group;
 
   const button = (head: number) => {
     const colour = headColour(head, heads);
+    const role = scores && roleOf(scores, block, head);
     return (
       <button
         key={head}
         type="button"
         class="head"
         aria-label={`Head ${head}`}
+        title={role
+          ? `Measured: ${scores[role][block][head].toFixed(2)} of its weight goes to ${
+            NAMES[role].target
+          }`
+          : undefined}
         aria-pressed={head === selected}
         style={{ "--head": colour }}
         onClick={() => (selection.head.value = head)}
@@ -83,6 +100,7 @@ export function Heads({ shown: { model, run, block, head: selected } }: { shown:
             {loaded && (
               <Thumbnail pattern={loaded.pattern} tokens={tokens} head={head} colour={colour} />
             )}
+            {role && <span class="badge">{NAMES[role].badge}</span>}
           </span>
         )}
         <span class="number">{head}</span>
@@ -104,7 +122,7 @@ export function Heads({ shown: { model, run, block, head: selected } }: { shown:
           </>
         )
         : `${model.spec.head_width} channels each`}
-      data={<DataOffer name={`blocks.${block}.attn.pattern`} />}
+      offers={run ? [inBlock({ ...shown, run }, "attn.pattern")] : undefined}
     >
       <div
         class="head-grid"

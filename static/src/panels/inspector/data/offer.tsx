@@ -1,10 +1,10 @@
 import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
-import { fetchTensorFile, tensorPath } from "../../api/client.ts";
-import { Icon } from "../../controls/icon.tsx";
-import { perform } from "../../state/resource.ts";
-import { shown } from "../../state/shown.ts";
+import { Icon } from "../../../controls/icon.tsx";
+import { perform } from "../../../state/resource.ts";
+import { saveFile } from "../../../text/save.ts";
 import { curlLines, pythonLines } from "./snippets.ts";
+import type { Source } from "./sources.ts";
 
 function Snippet({ language, code }: { language: string; code: string }) {
   const copied = useSignal<string | null>(null);
@@ -28,23 +28,18 @@ function Snippet({ language, code }: { language: string; code: string }) {
   );
 }
 
-function saveAs(file: Blob, name: string): void {
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
-/** A tensor of the shown run, or a slice of it, as a file and as the lines that fetch it. */
-export function DataOffer({ name, index }: { name: string; index?: string }) {
+/** A section's data, as a file and as the lines that fetch it. */
+export function DataOffer({ sources }: { sources: Source[] }) {
   const id = useId();
-  const { run, recipe } = shown.value!;
-  if (!run) return null;
-  const stem = [name, ...index?.match(/\d+/g) ?? []].join("-");
-  const path = tensorPath(run, name, { index }, "npy");
+  const chosen = useSignal(0);
+  const source = sources[chosen.value] ?? sources[0];
+  const stem = source.label.match(/[\w.]+/g)!.join("-");
+  const asJson = async () => new Blob([JSON.stringify(await source.load())]);
   const save = (format?: "npy") =>
     perform(async () =>
-      saveAs(await fetchTensorFile(run, name, { index }, format), `${stem}.${format ?? "json"}`)
+      saveFile(`${stem}.${format ?? "json"}`, await (source.file ?? asJson)(format))
     );
+  const file = `${stem}.${source.file ? "npy" : "json"}`;
   return (
     <>
       <button
@@ -58,12 +53,23 @@ export function DataOffer({ name, index }: { name: string; index?: string }) {
       </button>
       <div id={id} popover="auto" class="popover data-offer">
         <header>
-          <code>{name}{index && `[${index}]`}</code>
-          <button type="button" class="button small" onClick={() => save("npy")}>Save .npy</button>
+          {sources.length === 1 ? <code>{source.label}</code> : (
+            <select
+              aria-label="Which data"
+              onChange={(event) => (chosen.value = event.currentTarget.selectedIndex)}
+            >
+              {sources.map(({ label }, at) => <option key={at}>{label}</option>)}
+            </select>
+          )}
+          {source.file && (
+            <button type="button" class="button small" onClick={() => save("npy")}>
+              Save .npy
+            </button>
+          )}
           <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
         </header>
-        <Snippet language="Python" code={pythonLines(recipe, name, index)} />
-        <Snippet language="curl" code={curlLines(location.origin, recipe, path, `${stem}.npy`)} />
+        <Snippet language="Python" code={pythonLines(source)} />
+        <Snippet language="curl" code={curlLines(location.origin, source, file)} />
       </div>
     </>
   );

@@ -1,24 +1,23 @@
 import { useRef } from "preact/hooks";
-import type { RunSummary } from "../../api/types.ts";
-import { headColour } from "../../colour.ts";
-import { useHeight } from "../../controls/height.ts";
-import { Followed, TokenName } from "../../controls/token_text.tsx";
-import { headWeights, type Shown } from "../../state/shown.ts";
-import { formatCount } from "../../text/numbers.ts";
-import { BarRow } from "./bar_row.tsx";
-import { DataOffer } from "./data_offer.tsx";
-import { Section } from "./section.tsx";
-import { strongest } from "./strongest.ts";
+import { headColour } from "../../../colour.ts";
+import { useHeight } from "../../../controls/height.ts";
+import { Followed, TokenName } from "../../../controls/token_text.tsx";
+import { headWeights } from "../../../state/shown.ts";
+import { formatCount } from "../../../text/numbers.ts";
+import { BarRow } from "../marks/bar_row.tsx";
+import { inBlock } from "../data/sources.ts";
+import { type Live, sized } from "../state.ts";
+import { Section } from "../section.tsx";
+import { strongest } from "../strongest.ts";
 
-const LEAST_ROW_HEIGHT = 16;
 const NOTABLE = 0.05;
 
 /** Where the followed token looks in the selected head: as many of its sources as fit. */
-export function Looks({ shown, run: { tokens } }: { shown: Shown; run: RunSummary }) {
-  const { model, block, head, position } = shown;
+export function Looks({ shown }: { shown: Live }) {
+  const { model, head, position, run: { tokens } } = shown;
   const weights = headWeights(shown).subarray(0, position + 1);
   const list = useRef<HTMLOListElement>(null);
-  const rows = Math.floor(useHeight(list) / LEAST_ROW_HEIGHT);
+  const rows = Math.floor(useHeight(list) / sized(15, 24));
   const listed = strongest(weights, weights.length > rows ? rows - 1 : rows);
   const others = weights.length - listed.length;
   const rest = weights.reduce((sum, weight, at) => (listed.includes(at) ? sum : sum + weight), 0);
@@ -32,7 +31,7 @@ export function Looks({ shown, run: { tokens } }: { shown: Shown; run: RunSummar
         </>
       }
       note={others ? `top ${listed.length}` : "sums to 1"}
-      data={<DataOffer name={`blocks.${block}.attn.pattern`} index={`${head},${position}`} />}
+      offers={[inBlock(shown, "attn.pattern", `${head},${position}`)]}
     >
       <ol ref={list} class="bar-rows" style={{ "--fill": headColour(head, model.spec.heads) }}>
         {listed.map((at) => (

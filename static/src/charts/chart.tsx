@@ -1,0 +1,71 @@
+import { useSignal } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { cssColour } from "../colour.ts";
+import { perform } from "../state/resource.ts";
+import { saveFile } from "../text/save.ts";
+import { type Figure, fill, styled } from "./fill.ts";
+import { plotly, type Point } from "./plotly.ts";
+import layout from "./templates/layout.json" with { type: "json" };
+import "./chart.css";
+
+interface Props {
+  /** Of the saved file. */
+  name: string;
+  /** What it shows, for a screen reader. */
+  label: string;
+  template: Figure;
+  values: Figure;
+  height: number;
+  fontSize: number;
+  onPick?: (point: Point) => void;
+}
+
+export function Chart({ name, label, template, values, height, fontSize, onPick }: Props) {
+  const box = useRef<HTMLDivElement>(null);
+  const width = useSignal(0);
+  const drawn = useSignal("");
+  const font = { size: fontSize };
+  const shared = fill(layout, { font, xaxis: { title: { font } }, yaxis: { title: { font } } });
+  const sized = { layout: { template: { layout: shared }, width: width.value, height } };
+  const figure = JSON.stringify(fill(styled(fill(template, sized), cssColour), values));
+
+  useLayoutEffect(() => {
+    const element = box.current!;
+    const observer = new ResizeObserver(() => (width.value = element.clientWidth));
+    observer.observe(element);
+    return () => {
+      observer.disconnect();
+      if (drawn.peek()) plotly().then(({ purge }) => purge(element));
+    };
+  }, []);
+
+  useEffect(() => {
+    let wanted = width.value > 0;
+    perform(async () => {
+      const { react } = await plotly();
+      if (!wanted) return;
+      const config = { displayModeBar: false };
+      const plot = await react(box.current!, { ...JSON.parse(figure), config });
+      if (!wanted) return;
+      plot.removeAllListeners("plotly_click");
+      plot.on("plotly_click", ({ points }) => onPick?.(points[0]));
+      drawn.value = figure;
+    });
+    return () => void (wanted = false);
+  }, [figure]);
+
+  async function save() {
+    const options = { format: "svg", imageDataOnly: true, width: width.value, height };
+    const svg = await (await plotly()).toImage(box.current!, options);
+    saveFile(`${name}.svg`, new Blob([svg], { type: "image/svg+xml" }));
+  }
+
+  return (
+    <figure class="chart" data-chart={name} data-behind={drawn.value !== figure}>
+      <div ref={box} role="img" aria-label={label} style={{ height }} />
+      {drawn.value && (
+        <button type="button" class="quiet" onClick={() => perform(save)}>Save SVG</button>
+      )}
+    </figure>
+  );
+}

@@ -1,0 +1,138 @@
+import { perform } from "../../../state/resource.ts";
+import { counted } from "../../../text/numbers.ts";
+import { tensor } from "../data/sources.ts";
+import { BarRow } from "../marks/bar_row.tsx";
+import { Options } from "../pickers.tsx";
+import { Facts, Measured } from "../section.tsx";
+import { type Live, type PanelProps, type Role, role, ROLES } from "../state.ts";
+import { goToHead, HeadGrid } from "./grid.tsx";
+import { EARNS, headRoles, NAMES, ranked } from "./roles.ts";
+
+/** The most tokens along a tile's side, and the most cells in the whole grid. */
+const [SIDE, CELLS] = [24, 2 ** 20];
+const LISTED = 6;
+
+function Roles({ shown }: { shown: Live }) {
+  const { block, head } = shown;
+  const scores = headRoles(shown);
+  const chosen = role.value;
+  async function findInduction() {
+    role.value = "induction";
+    goToHead(ranked(await scores.load(), "induction")[0]);
+  }
+  return (
+    <Measured
+      name="roles"
+      title="What heads do"
+      note={chosen ? "mean weight" : `block ${block}, head ${head}`}
+      lesson={chosen
+        ? `These heads look most at ${
+          NAMES[chosen].target
+        }. Measured on random tokens said twice; ${EARNS} earns the label.`
+        : "Measured on random tokens said twice. An induction head finds what came after this token last time, which is how a model continues a pattern."}
+      sources={{ scores }}
+      controls={
+        <>
+          <button type="button" class="button find" onClick={() => perform(findInduction)}>
+            Find the induction heads
+          </button>
+          <Options<Role | null>
+            label="Colour the grid by"
+            options={[
+              [null, "This prompt"],
+              ...ROLES.map((own): [Role, string] => [own, NAMES[own].name]),
+            ]}
+            value={chosen}
+            onPick={(own) => (role.value = own)}
+          />
+        </>
+      }
+    >
+      {({ scores }) =>
+        chosen
+          ? (
+            <ol class="bar-rows">
+              {ranked(scores, chosen).slice(0, LISTED).map((own, at) => (
+                <BarRow
+                  key={at}
+                  label={`block ${own.block}, head ${own.head}`}
+                  share={own.score}
+                  value={own.score.toFixed(3)}
+                  title={own.score.toPrecision(7)}
+                  kind={own.score >= EARNS ? "strong" : "weak"}
+                  selected={own.block === block && own.head === head}
+                  onPick={() => goToHead(own)}
+                />
+              ))}
+            </ol>
+          )
+          : (
+            <Facts
+              facts={ROLES.map((own) => [
+                NAMES[own].name,
+                scores[own][block][head].toFixed(3),
+              ])}
+            />
+          )}
+    </Measured>
+  );
+}
+
+function Grid({ shown }: { shown: Live }) {
+  const { model: { spec: { blocks, heads } }, run: { tokens } } = shown;
+  const chosen = role.value;
+  const side = Math.min(tokens.length, SIDE, Math.floor(Math.sqrt(CELLS / blocks / heads)));
+  const section = {
+    name: "head-map broad",
+    title: `All ${counted(blocks * heads, "head")}`,
+    note: "blocks up, heads across",
+  };
+  return chosen
+    ? (
+      <Measured key="roles" {...section} sources={{ scores: headRoles(shown) }}>
+        {({ scores }) => (
+          <>
+            <HeadGrid
+              shown={shown}
+              values={Float32Array.from(scores[chosen].flat())}
+              side={1}
+              describe={(score) => `${chosen} ${score.toPrecision(4)}`}
+            />
+            <p class="footnote">
+              Weight on {NAMES[chosen].target}: 0<i class="ramp linear" />1
+            </p>
+          </>
+        )}
+      </Measured>
+    )
+    : (
+      <Measured
+        key="patterns"
+        {...section}
+        sources={{ patterns: tensor(shown, "blocks.*.attn.pattern", `:,:,:${side},:${side}`) }}
+      >
+        {({ patterns: { values } }) => (
+          <>
+            <HeadGrid
+              {...{ shown, values, side }}
+              describe={(weight, row, column) =>
+                `position ${row} on ${column}, ${weight.toPrecision(4)}`}
+            />
+            <p class="footnote">
+              Rows look at columns: 0<i class="ramp" />1. Click a head to go there.
+              {side < tokens.length && ` Only the first ${side} tokens are drawn.`}
+            </p>
+          </>
+        )}
+      </Measured>
+    );
+}
+
+export function EveryHeadPanel({ shown }: PanelProps) {
+  return (
+    <>
+      <Roles shown={shown} />
+      <Grid shown={shown} />
+    </>
+  );
+}

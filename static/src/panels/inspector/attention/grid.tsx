@@ -1,0 +1,71 @@
+import { batch } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { cssColour, headColour, toRgb } from "../../../colour.ts";
+import * as selection from "../../../state/selection.ts";
+import { theme } from "../../../state/theme.ts";
+import { shareOf, tipped } from "../marks/tip.tsx";
+import type { Live } from "../state.ts";
+import { upTo } from "../stretch.ts";
+
+export function goToHead({ block, head }: { block: number; head: number }): void {
+  batch(() => ([selection.block.value, selection.head.value] = [block, head]));
+}
+
+interface Props {
+  shown: Live;
+  /** Blocks × heads × side × side, from 0 to 1. */
+  values: Float32Array;
+  side: number;
+  describe: (value: number, row: number, column: number) => string;
+}
+
+/** A tile for every head of every block, with block 0 at the bottom as in the scene. */
+export function HeadGrid({ shown, values, side, describe }: Props) {
+  const { blocks, heads } = shown.model.spec;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [width, height] = [heads * side, blocks * side];
+
+  function cellAt(x: number, y: number) {
+    const [block, head] = [blocks - 1 - Math.floor(y / side), Math.floor(x / side)];
+    const [row, column] = [y % side, x % side];
+    const value = values[((block * heads + head) * side + row) * side + column];
+    return { block, head, row, column, value };
+  }
+  const under = (across: number, down: number) =>
+    cellAt(Math.floor(across * width), Math.floor(down * height));
+
+  useLayoutEffect(() => {
+    const image = new ImageData(width, height);
+    const colours = upTo(heads)
+      .map((head) => toRgb(side > 1 ? headColour(head, heads) : cssColour("--text")));
+    for (let pixel = 0; pixel < width * height; pixel++) {
+      const { head, value } = cellAt(pixel % width, Math.floor(pixel / width));
+      image.data.set(colours[head], pixel * 4);
+      image.data[pixel * 4 + 3] = 255 * (side > 1 ? Math.sqrt(value) : value);
+    }
+    canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
+  }, [values, theme.value]);
+
+  const ticks = (count: number, most: number) =>
+    upTo(count).map((at) => <span key={at}>{at % Math.ceil(count / most) === 0 && at}</span>);
+  return (
+    <div class="every-head" style={{ "--blocks": blocks, "--heads": heads }}>
+      <div class="block-ticks" aria-hidden="true">{ticks(blocks, heads > 32 ? 12 : 32)}</div>
+      <div class="tiles" data-ruled={heads <= 32}>
+        <canvas
+          ref={canvas}
+          role="img"
+          aria-label="Every head of every block"
+          {...{ width, height }}
+          onClick={(event) => goToHead(under(...shareOf(event)))}
+          {...tipped((across, down) => {
+            const { block, head, row, column, value } = under(across, down);
+            return `block ${block}, head ${head}: ${describe(value, row, column)}`;
+          })}
+        />
+        <i style={{ "--block": shown.block, "--head": shown.head }} />
+      </div>
+      <div class="head-ticks" aria-hidden="true">{ticks(heads, 12)}</div>
+    </div>
+  );
+}

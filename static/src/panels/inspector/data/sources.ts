@@ -1,0 +1,121 @@
+/** Where a section's numbers come from. It loads and offers them from this one description. */
+
+import {
+  askModel,
+  askRun,
+  fetchTensor,
+  fetchTensorFile,
+  fetchWeight,
+  runPath,
+  type Slice,
+  streamRun,
+  type Tensor,
+  tensorPath,
+} from "../../../api/client.ts";
+import { accepted, send } from "../../../api/http.ts";
+import { address, type ModelRoute, type Options, type RunRoute } from "../../../api/routes.ts";
+import type { Recipe } from "../../../api/types.ts";
+import type { Live } from "../state.ts";
+
+export interface Source<T = unknown> {
+  label: string;
+  path: string;
+  /** The run that it is about, if any. */
+  recipe: Recipe;
+  /** Python statements, given `model` and `run`. The last one is an expression. */
+  python: string[];
+  load(abort?: AbortSignal): Promise<T>;
+  /** As a file of this format. Other sources are JSON only. */
+  file?(format?: "npy"): Promise<Blob>;
+}
+
+const subscript = (index?: string) => (index ? `[${index}]` : "");
+const spaced = (index?: string) => (index ? `, ${index.replaceAll(",", ", ")}` : "");
+const modelPath = (id: string, route: string, options: object) =>
+  address(`/api/models/${encodeURIComponent(id)}/${route}`, options);
+
+/** `fit` applies to what is drawn. What is offered is never pooled. */
+export function tensor(
+  { run, recipe }: Live,
+  name: string,
+  index?: string,
+  fit?: Slice["fit"],
+): Source<Tensor> {
+  const everyBlock = `[run[f"${name.replace("*", "{n}")}"${spaced(index?.replace(/^:,/, ""))}]`;
+  return {
+    label: name + subscript(index),
+    path: tensorPath(run, name, { index }, "npy"),
+    recipe,
+    python: name.includes("*")
+      ? [`${everyBlock} for n in range(model.spec.blocks)]`]
+      : [`run["${name}"${spaced(index)}]`],
+    load: (abort) => fetchTensor(run, name, { index, fit }, abort),
+    file: (format) => fetchTensorFile(run, name, { index }, format),
+  };
+}
+
+/** A part of the shown block. */
+export const inBlock = (shown: Live, name: string, index?: string) =>
+  tensor(shown, `blocks.${shown.block}.${name}`, index);
+
+export function weight({ model, recipe }: Live, name: string, index?: string): Source<Tensor> {
+  const path = (format?: "npy") => modelPath(model.id, "weights/{name}", { name, index, format });
+  return {
+    label: name + subscript(index),
+    path: path("npy"),
+    recipe,
+    python: [`model.weights["${name}"]${subscript(index)}`],
+    load: (abort) => fetchWeight(model.id, name, { index }, abort),
+    file: async (format) => (await accepted(await send(path(format)))).blob(),
+  };
+}
+
+const routeName = (route: string) => route.replace(/\/\{.*/, "");
+
+export function aboutRun<Route extends RunRoute>(
+  { run, recipe }: Live,
+  route: Route,
+  options: Options<`/api/runs/{id}/${Route}`>,
+  ...python: string[]
+) {
+  return {
+    label: routeName(route),
+    path: runPath(run, route, options as object),
+    recipe,
+    python,
+    load: (abort?: AbortSignal) => askRun(run, route, options, abort),
+  };
+}
+
+export function aboutModel<Route extends ModelRoute>(
+  { model, recipe }: Live,
+  route: Route,
+  options: Options<`/api/models/{id}/${Route}`>,
+  ...python: string[]
+) {
+  return {
+    label: routeName(route),
+    path: modelPath(model.id, route, options as object),
+    recipe,
+    python,
+    load: (abort?: AbortSignal) => askModel(model.id, route, options, abort),
+  };
+}
+
+/** A tensor of another run than the shown one, whose id is known only once it has been posted. */
+export function ofRecipe(shown: Live, recipe: Recipe, name: string, index: string): Source<Tensor> {
+  const posted = async (abort?: AbortSignal) =>
+    tensor({ ...shown, run: await streamRun(recipe, () => {}, abort) }, name, index);
+  const { label, path, python } = tensor(shown, name, index);
+  return {
+    label: `${label} for “${recipe.prompt}”`,
+    path: path.replace(shown.run.id, RUN_ID),
+    recipe,
+    python,
+    load: async (abort) => (await posted(abort)).load(abort),
+    file: async (format) => (await posted()).file!(format),
+  };
+}
+
+/** In a path, for the id that posting the recipe gives. */
+export const RUN_ID = "RUN_ID";

@@ -1,0 +1,59 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { diverging } from "../../../colour.ts";
+import { theme } from "../../../state/theme.ts";
+import { formatValue } from "../../../text/numbers.ts";
+import { shareOf, tipped } from "./tip.tsx";
+
+interface Props {
+  label: string;
+  /** Row by row. */
+  values: Float32Array;
+  columns?: number;
+  range: number;
+  /** What a cell is. */
+  name: (cell: number) => string;
+  onPick?: (cell: number) => void;
+  /** Of the whole, in CSS. Left out, the cells are square. */
+  height?: string;
+}
+
+/** Signed values as coloured cells. One row of them is a barcode. */
+export function Mosaic({ label, values, columns = values.length, range, ...props }: Props) {
+  const { name, onPick, height } = props;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const rows = Math.ceil(values.length / columns);
+  useLayoutEffect(() => {
+    const image = new ImageData(columns, rows);
+    values.forEach((value, cell) => image.data.set([...diverging(value, range), 255], cell * 4));
+    canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
+  }, [values, columns, range, theme.value]);
+
+  const cellAt = (across: number, down: number) =>
+    Math.min(values.length - 1, Math.floor(down * rows) * columns + Math.floor(across * columns));
+  const describe = (cell: number) => `${name(cell)}: ${formatValue(values[cell])}`;
+  return (
+    <canvas
+      ref={canvas}
+      class="mosaic"
+      role="img"
+      aria-label={label}
+      width={columns}
+      height={rows}
+      style={{ height, cursor: onPick && "pointer" }}
+      onClick={onPick && ((event) => onPick(cellAt(...shareOf(event))))}
+      {...tipped((across, down) => describe(cellAt(across, down)))}
+    />
+  );
+}
+
+export function Legend({ range, note }: { range: number; note?: string }) {
+  return (
+    <p class="footnote legend">
+      <span class="scale">
+        {formatValue(-range)}
+        <i />+{formatValue(range)}
+      </span>{" "}
+      Clipped beyond. {note}
+    </p>
+  );
+}

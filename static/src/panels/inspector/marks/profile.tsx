@@ -1,0 +1,41 @@
+import { formatValue } from "../../../text/numbers.ts";
+import { peak, pool } from "../vectors.ts";
+import { tipped } from "./tip.tsx";
+
+const SPIKES = 1024;
+
+/** A vector as spikes up and down from 0, to the scale of its largest value. */
+export function Profile({ label, values }: { label: string; values: Float32Array }) {
+  const reach = Math.abs(values[peak(values)]);
+  const places = pool(values, SPIKES);
+  const spikes = (sign: number) =>
+    places.map((place, at) =>
+      values[place] * sign > 0 ? `M${at + 0.5} 0V${-values[place] / reach}` : ""
+    ).join("");
+  function describe(across: number) {
+    // A spike is thinner than a pixel, so the pointer takes the tallest one near it.
+    const near = pool(values, 200);
+    const place = near[Math.floor(across * near.length)];
+    return `channel ${place}: ${formatValue(values[place])}`;
+  }
+  return (
+    <figure class="profile">
+      <figcaption>
+        {label}
+        <span>
+          {values.length > SPIKES && `pooled to ${SPIKES}, `}axis ±{formatValue(reach)}
+        </span>
+      </figcaption>
+      <svg
+        role="img"
+        aria-label={label}
+        viewBox={`0 -1.05 ${places.length} 2.1`}
+        preserveAspectRatio="none"
+        {...tipped(describe)}
+      >
+        <path d={spikes(1)} stroke="var(--positive)" />
+        <path d={spikes(-1)} stroke="var(--negative)" />
+      </svg>
+    </figure>
+  );
+}

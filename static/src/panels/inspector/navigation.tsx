@@ -1,0 +1,82 @@
+/** Every way to reach a panel without the scene. */
+
+import { batch } from "@preact/signals";
+import { useId } from "preact/hooks";
+import { findPart, shortName } from "../../api/parts.ts";
+import type { PartDescription } from "../../api/types.ts";
+import { Icon } from "../../controls/icon.tsx";
+import * as selection from "../../state/selection.ts";
+import type { Shown } from "../../state/shown.ts";
+import { Options, Range, TokenRange } from "./pickers.tsx";
+import { tab } from "./state.ts";
+import { type Topic, topicOf, TOPICS } from "./topics.tsx";
+
+interface Props {
+  shown: Shown;
+  part: PartDescription;
+}
+
+function open(name: string): void {
+  batch(() => ([selection.part.value, tab.value] = [name, null]));
+}
+
+const openTopic = ({ model, block }: Shown, { opens }: Topic) =>
+  open(opens.find((name) => findPart(model, block, name))!);
+
+/** The panel's title, which opens the list of topics and their parts. */
+export function PartMenu({ shown, part, title }: Props & { title: string }) {
+  const id = useId();
+  const parts = shown.model.parts.filter(({ block }) => (block ?? shown.block) === shown.block);
+  const closing = { type: "button", popovertarget: id, popovertargetaction: "hide" } as const;
+  return (
+    <>
+      <h2>
+        <button type="button" popovertarget={id} title="Choose a part">
+          {title}
+          <Icon name="down" />
+        </button>
+      </h2>
+      <nav id={id} popover="auto" class="popover part-menu" aria-label="Parts">
+        {TOPICS.map((topic) => (
+          <div key={topic.name} role="group" aria-label={topic.name}>
+            <button {...closing} onClick={() => openTopic(shown, topic)}>{topic.name}</button>
+            <div>
+              {parts.filter((own) => topicOf(own) === topic).map((own) => (
+                <button
+                  key={own.name}
+                  {...closing}
+                  aria-current={own === part}
+                  onClick={() => open(shortName(own.name))}
+                >
+                  <code>{shortName(own.name)}</code>
+                </button>
+              ))}
+            </div>
+          </div>
+        ))}
+      </nav>
+    </>
+  );
+}
+
+/** With the whole window, this stands in for the scene, the blocks and the tokens. */
+export function Steering({ shown, part }: Props) {
+  const { model, run, block } = shown;
+  return (
+    <div class="steering">
+      <Options
+        label="Topic"
+        options={TOPICS.map((topic) => [topic, topic.name])}
+        value={topicOf(part)}
+        onPick={(topic: Topic) => openTopic(shown, topic)}
+      />
+      <Range
+        label="Block"
+        value={block}
+        max={model.spec.blocks - 1}
+        onPick={(at) => (selection.block.value = at)}
+      />
+      {run && <TokenRange shown={{ ...shown, run }} />}
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+/** The small controls that the panels share. */
+
+import type { ComponentChildren } from "preact";
+import { Followed } from "../../controls/token_text.tsx";
+import { within } from "../../state/choose.ts";
+import * as selection from "../../state/selection.ts";
+import { formatCount } from "../../text/numbers.ts";
+import type { Live } from "./state.ts";
+import type { Stretch } from "./stretch.ts";
+
+export const followed = ({ run, position }: Live, at = position) => (
+  <Followed tokens={run.tokens} position={at} />
+);
+
+interface OptionsProps<T> {
+  label: string;
+  options: [value: T, name: string][];
+  value: T;
+  onPick: (value: T) => void;
+}
+
+export function Options<T>({ label, options, value, onPick }: OptionsProps<T>) {
+  return (
+    <div class="options" role="group" aria-label={label}>
+      {options.map(([own, name]) => (
+        <button
+          key={name}
+          type="button"
+          aria-pressed={own === value}
+          onClick={() => onPick(own)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+interface RangeProps {
+  label: string;
+  value: number;
+  min?: number;
+  max: number;
+  step?: number;
+  onPick: (value: number) => void;
+  /** The reading beside it. */
+  children?: ComponentChildren;
+}
+
+export function Range({ label, value, min = 0, max, step = 1, onPick, children }: RangeProps) {
+  return (
+    <div class="range">
+      <label class="slider">
+        <span>{label}</span>
+        <input
+          type="range"
+          {...{ min, max, step, value }}
+          style={{ "--share": (value - min) / (max - min) || 0 }}
+          onInput={(event) => onPick(event.currentTarget.valueAsNumber)}
+        />
+      </label>
+      <span class="reading">{children ?? formatCount(value)}</span>
+    </div>
+  );
+}
+
+export function HeadRange({ shown: { model, head } }: { shown: Live }) {
+  const pick = (head: number) => (selection.head.value = head);
+  return <Range label="Head" value={head} max={model.spec.heads - 1} onPick={pick} />;
+}
+
+export function TokenRange({ shown }: { shown: Live }) {
+  const count = shown.run.tokens.length;
+  return (
+    <Range
+      label="Token"
+      value={within(selection.position.value ?? shown.position, count)}
+      max={count - 1}
+      onPick={(at) => (selection.position.value = at)}
+    >
+      {followed(shown)}
+    </Range>
+  );
+}
+
+/** Says that only some tokens are drawn, and moves to others. */
+export function Pager({ shown, stretch: { start, stop } }: { shown: Live; stretch: Stretch }) {
+  const count = shown.run.tokens.length;
+  if (stop - start === count) return null;
+  const move = (name: string, to: number) => (
+    <button
+      type="button"
+      class="button small"
+      aria-disabled={to !== within(to, count)}
+      onClick={() => to === within(to, count) && (selection.position.value = to)}
+    >
+      {name}
+    </button>
+  );
+  return (
+    <p class="footnote pager">
+      <span>Positions {start}–{stop - 1} of {formatCount(count)}</span>
+      {move("Earlier", start - 1)}
+      {move("Later", stop)}
+    </p>
+  );
+}

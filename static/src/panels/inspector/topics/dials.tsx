@@ -1,0 +1,95 @@
+import * as selection from "../../../state/selection.ts";
+import { formatValue } from "../../../text/numbers.ts";
+import { sharedHead } from "../attention/sharing.ts";
+import { inBlock, tensor } from "../data/sources.ts";
+import { tipped } from "../marks/tip.tsx";
+import { followed, HeadRange, Options, TokenRange } from "../pickers.tsx";
+import { Measured } from "../section.tsx";
+import type { PanelProps } from "../state.ts";
+import { upTo } from "../stretch.ts";
+
+const degrees = (radians: number) => radians * 180 / Math.PI;
+
+type Pair = [number, number];
+
+function Dial(
+  { pair, before, after, turn }: { pair: number; before: Pair; after: Pair; turn: number },
+) {
+  const start = degrees(Math.atan2(before[1], before[0]));
+  const hand = (angle: number) => ({ rotate: `${-angle}deg` });
+  const point = (values: Pair) => `(${values.map(formatValue).join(", ")})`;
+  const text = `pair ${pair}: ${point(before)} turns ${formatValue(turn)}° to ${point(after)}`;
+  const idle = !before[0] && !before[1];
+  return (
+    <li {...tipped(() => text)}>
+      <svg viewBox="-20 -20 40 40" role="img" aria-label={text}>
+        <circle class="face" r={18} />
+        <circle
+          class="swept"
+          r={8.75}
+          pathLength={360}
+          style={{ ...hand(start + turn), strokeDasharray: `${turn % 360} 360` }}
+        />
+        {!idle && <path class="before" d="M0 0H17" style={hand(start)} />}
+        {!idle && <path class="after" d="M0 0H17" style={hand(start + turn)} />}
+      </svg>
+      {turn < 10 ? turn.toFixed(1) : turn.toFixed(0)}°
+    </li>
+  );
+}
+
+/** Each rotary pair of the followed token's query or key, before and after its turn. */
+export function Dials({ shown, part }: PanelProps) {
+  const { model: { spec }, position, head } = shown;
+  const side = part.name.endsWith("rot_k") ? "k" : "q";
+  const index = `${position},${side === "k" ? sharedHead(spec, head) : head}`;
+  const half = spec.head_width / 2;
+  // No pair turns more than a radian in one step, so position 1 gives each speed.
+  const step = `${Math.min(position, 1)}`;
+  return (
+    <Measured
+      name="dials"
+      title={<>{followed(shown)} at position {position}</>}
+      note={`${half} pairs, fast to slow`}
+      lesson={`Channels i and i + ${half} make a hand on a dial. Fast dials tell neighbours apart, and slow ones measure long distances, like the hands of a clock.`}
+      sources={{
+        after: inBlock(shown, `attn.rot_${side}`, index),
+        before: inBlock(shown, `attn.${side}`, index),
+        cos: tensor(shown, "rotary.cos", step),
+        sin: tensor(shown, "rotary.sin", step),
+      }}
+      controls={
+        <>
+          <Options
+            label="Vector"
+            options={[["q", "Query"], ["k", "Key"]]}
+            value={side}
+            onPick={(own) => (selection.part.value = `attn.rot_${own}`)}
+          />
+          <TokenRange shown={shown} />
+          <HeadRange shown={shown} />
+        </>
+      }
+    >
+      {({ before, after, cos, sin }) => (
+        <>
+          <ol class="dial-grid">
+            {upTo(half).map((pair) => (
+              <Dial
+                key={pair}
+                pair={pair}
+                before={[before.values[pair], before.values[pair + half]]}
+                after={[after.values[pair], after.values[pair + half]]}
+                turn={position * degrees(Math.atan2(sin.values[pair], cos.values[pair]))}
+              />
+            ))}
+          </ol>
+          <p class="footnote">
+            <i class="key before" />before{" "}
+            <i class="key after" />after. Hands show direction only: a turn keeps the length.
+          </p>
+        </>
+      )}
+    </Measured>
+  );
+}

@@ -1,0 +1,217 @@
+import { useSignal } from "@preact/signals";
+import type { Candidate, Schemas } from "../../../api/types.ts";
+import { Chart } from "../../../charts/chart.tsx";
+import template from "../../../charts/templates/histogram.json" with { type: "json" };
+import { TokenText } from "../../../controls/token_text.tsx";
+import { force } from "../../../state/actions.ts";
+import { MAX_TEMPERATURE, sampling, temperature, topK, topP } from "../../../state/selection.ts";
+import { counted, formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { tensor } from "../data/sources.ts";
+import { BarRow } from "../marks/bar_row.tsx";
+import { followed, Range } from "../pickers.tsx";
+import { Facts, Headline, Measured } from "../section.tsx";
+import { type Live, type PanelProps, sized } from "../state.ts";
+import { prediction, TokenSearch } from "./token_search.tsx";
+
+/** The slider's last notch keeps the whole vocabulary. */
+const MOST_K = 101;
+
+function CandidateRow(
+  { candidate, longest, strong, rank }: {
+    candidate: Candidate;
+    longest: number;
+    strong?: boolean;
+    rank?: number;
+  },
+) {
+  const { id, text, probability, logit } = candidate;
+  const small = probability < 0.0005 ? probability.toExponential(0) : formatPercent(probability);
+  return (
+    <BarRow
+      label={
+        <>
+          {rank && <code class="rank">{formatCount(rank)}</code>}
+          <TokenText text={text} />
+        </>
+      }
+      share={probability / longest}
+      value={rank && probability ? small : formatPercent(probability)}
+      title={`Id ${id}, logit ${formatValue(logit)}, probability ${
+        probability.toPrecision(7)
+      }. Click to make it the next token.`}
+      kind={strong ? "strong" : "weak"}
+      onPick={() => force(id)}
+    />
+  );
+}
+
+function Temperature() {
+  return (
+    <Range
+      label="Temperature"
+      value={temperature.value}
+      max={MAX_TEMPERATURE}
+      step={0.01}
+      onPick={(value) => (temperature.value = value)}
+    >
+      {temperature.value.toFixed(2)}
+    </Range>
+  );
+}
+
+/** The likeliest tokens after the followed one. `brief` is the form that goes under attention. */
+export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
+  const { model: { spec }, position, run } = shown;
+  const rows = brief ? 5 : 10;
+  const next = prediction(shown, rows);
+  const { top_k, top_p } = sampling();
+  const cuts = [top_k && `top-k ${top_k}`, top_p < 1 && `top-p ${top_p}`].filter(Boolean).join(
+    ", ",
+  );
+  return (
+    <Measured
+      name="next-token"
+      title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
+      note={brief ? cuts || `after all ${counted(spec.blocks, "block")}` : "click one to write it"}
+      sources={{ next }}
+      offers={[tensor(shown, "logits", `${position}`), next]}
+      controls={brief && <Temperature />}
+    >
+      {({ next: { top } }) => {
+        const rest = Math.max(0, top.reduce((left, { probability }) => left - probability, 1));
+        const longest = Math.max(rest, top[0].probability);
+        return (
+          <ol class="bar-rows">
+            {top.map((candidate, at) => (
+              <CandidateRow key={at} {...{ candidate, longest }} strong={at === 0} />
+            ))}
+            <BarRow
+              label="others"
+              share={rest / longest}
+              value={formatPercent(rest)}
+              title={`The other ${counted(spec.vocabulary - top.length, "token")}`}
+              kind="rest"
+            />
+          </ol>
+        );
+      }}
+    </Measured>
+  );
+}
+
+function histogramValues({ edges, counts, kept, probabilities }: Schemas["Histogram"]) {
+  const x = counts.map((_, bin) => (edges[bin] + edges[bin + 1]) / 2);
+  const hovertext = counts.map((count, bin) =>
+    [
+      `logits ${formatValue(edges[bin])} to ${formatValue(edges[bin + 1])}`,
+      `${counted(count, "token")}, ${formatCount(kept[bin])} can be drawn`,
+      `probability ${formatValue(probabilities[bin])}`,
+    ].join("<br>")
+  );
+  return {
+    data: [{ x, y: counts, hovertext }, { x, y: kept }, { x, y: probabilities }],
+    // From below 1, so that a bin of one token has a bar.
+    layout: { yaxis: { range: [-0.3, Math.log10(Math.max(...counts)) + 0.1] } },
+  };
+}
+
+function Search({ shown }: { shown: Live }) {
+  const search = useSignal("");
+  return (
+    <Measured
+      name="search"
+      title="Any token"
+      note="rank, probability"
+      sources={{ found: prediction(shown, search.value ? 8 : 10, search.value) }}
+      controls={<TokenSearch text={search} />}
+    >
+      {({ found: { matches, top } }) => (
+        <>
+          <ol class="bar-rows">
+            {matches.map((candidate) => (
+              <CandidateRow
+                key={candidate.id}
+                candidate={candidate}
+                longest={top[0].probability}
+                rank={candidate.rank}
+              />
+            ))}
+          </ol>
+          {search.value && !matches.length && <p class="footnote">No token holds that text.</p>}
+        </>
+      )}
+    </Measured>
+  );
+}
+
+export function LogitsPanel({ shown }: PanelProps) {
+  const { vocabulary } = shown.model.spec;
+  const sources = { next: prediction(shown, 10) };
+  return (
+    <>
+      <NextToken shown={shown} />
+      <Search shown={shown} />
+      <Measured
+        name="sampling"
+        title="Reshape the draw"
+        note="with no new run"
+        lesson="Temperature divides the logits: low is sharp, high is flat. Top-k keeps the k likeliest tokens, and top-p the fewest that add up to p."
+        sources={sources}
+        controls={
+          <>
+            <Temperature />
+            <Range
+              label="Top-k"
+              value={topK.value ?? MOST_K}
+              min={1}
+              max={MOST_K}
+              onPick={(k) => (topK.value = k === MOST_K ? null : k)}
+            >
+              {topK.value ?? "all"}
+            </Range>
+            <Range
+              label="Top-p"
+              value={topP.value}
+              min={0.01}
+              max={1}
+              step={0.01}
+              onPick={(p) => (topP.value = p)}
+            >
+              {topP.value.toFixed(2)}
+            </Range>
+          </>
+        }
+      >
+        {({ next: { entropy, kept } }) => (
+          <>
+            <Headline value={`${entropy.toFixed(2)} bits`}>
+              of entropy: as unsure as a fair choice among{" "}
+              {formatCount(Number((2 ** entropy).toPrecision(2)))}.
+            </Headline>
+            <Facts
+              facts={[["Can be drawn", `${formatCount(kept)} of ${formatCount(vocabulary)}`]]}
+            />
+          </>
+        )}
+      </Measured>
+      <Measured
+        name="vocabulary"
+        title={`All ${counted(vocabulary, "token")}`}
+        note="in bins, by logit"
+        lesson="Above, how many tokens have each score. Below, the probability that they hold: softmax gives most of it to the few on the right."
+        sources={sources}
+      >
+        {({ next }) => (
+          <Chart
+            name="histogram"
+            label="The histogram of the logits, and the probability in each bin"
+            template={template}
+            values={histogramValues(next.histogram)}
+            height={sized(290, 520)}
+            fontSize={sized(11, 15)}
+          />
+        )}
+      </Measured>
+    </>
+  );
+}

@@ -1,0 +1,150 @@
+import { useRef } from "preact/hooks";
+import { within } from "../../../state/choose.ts";
+import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { activation } from "../about.ts";
+import { useLoaded } from "../data/loaded.ts";
+import { aboutModel, inBlock } from "../data/sources.ts";
+import { BarRow, ScoredRows } from "../marks/bar_row.tsx";
+import { Curve } from "../marks/curve.tsx";
+import { followed, Range } from "../pickers.tsx";
+import { type Fact, Facts, Headline, Measured } from "../section.tsx";
+import { type Live, type PanelProps, sized, unit as chosenUnit } from "../state.ts";
+import { strongest } from "../strongest.ts";
+import { peak } from "../vectors.ts";
+import { TokenMap, Vector } from "./values.tsx";
+
+const LISTED = 8;
+const pick = (unit: number) => (chosenUnit.value = unit);
+const own = (shown: Live, name: string) => inBlock(shown, `mlp.${name}`, `${shown.position}`);
+
+const strongestUnits = (post: Float32Array) =>
+  strongest(post.map(Math.abs), LISTED).sort((a, b) => Math.abs(post[b]) - Math.abs(post[a]));
+
+function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
+  const { spec } = shown.model;
+  const sources = {
+    pre: own(shown, "pre"),
+    activated: own(shown, spec.gated ? "gate" : "post"),
+    ...spec.gated && { up: own(shown, "pre_linear"), post: own(shown, "post") },
+  };
+  return (
+    <Measured
+      name="unit-curve"
+      title={`Unit ${unit} on its curve`}
+      note={`dots: the ${LISTED} strongest`}
+      sources={sources}
+      controls={<Range label="Unit" value={unit} max={spec.units - 1} onPick={pick} />}
+    >
+      {({ pre, activated, up, post }) => {
+        const of = ({ values }: typeof pre) => formatValue(values[unit]);
+        const gating: Fact[] = up && post ? [["× up", of(up)], ["= unit", of(post)]] : [];
+        return (
+          <>
+            <Curve
+              name={spec.activation}
+              points={[unit, ...strongestUnits((post ?? activated).values)]
+                .map((at) => ({ name: `unit ${at}`, x: pre.values[at], y: activated.values[at] }))}
+            />
+            <Facts
+              facts={[[`${activation(spec).split("_")[0]}(${of(pre)})`, of(activated)], ...gating]}
+            />
+          </>
+        );
+      }}
+    </Measured>
+  );
+}
+
+function Promotes({ shown, unit }: { shown: Live; unit: number }) {
+  const [{ block }, count] = [shown, sized(5, 6)];
+  const promoted = aboutModel(
+    shown,
+    "units/{block}/{unit}",
+    { block, unit, count },
+    "from exploded.analysis.vocabulary import promoted",
+    `promoted(model, ${block}, ${unit}, ${count})`,
+  );
+  return (
+    <Measured
+      name="promotes"
+      title={`What unit ${unit} promotes`}
+      note="and lowers"
+      lesson="Its direct push on each logit for a value of +1, before the final norm's divisor. A negative value pushes the other way, and later blocks can undo it."
+      sources={{ promoted }}
+    >
+      {({ promoted: { raised, lowered } }) => (
+        <ScoredRows
+          rows={[...raised, ...lowered.toReversed()]}
+          reach={Math.max(raised[0].score, -lowered[0].score)}
+        />
+      )}
+    </Measured>
+  );
+}
+
+export function MlpPanel({ shown, part }: PanelProps) {
+  const { units } = shown.model.spec;
+  const sources = { post: own(shown, "post"), pre: own(shown, "pre") };
+  const loaded = useLoaded({ post: sources.post });
+  const busiest = useRef<number | null>(null);
+  if (loaded) busiest.current = peak(loaded.post.values);
+  const wanted = chosenUnit.value ?? busiest.current;
+  const unit = wanted === null ? null : within(wanted, units);
+  return (
+    <>
+      <Measured
+        name="units"
+        title={<>Every unit, for {followed(shown)}</>}
+        note="click one"
+        sources={{ drawn: own(shown, part.name.split(".").at(-1)!), pre: sources.pre }}
+      >
+        {({ drawn, pre }) => {
+          const active = pre.values.filter((input) => input > 0).length;
+          return (
+            <>
+              <Headline value={formatPercent(active / units)}>
+                are active: {formatCount(active)} of {formatCount(units)} have a positive input.
+              </Headline>
+              <Vector values={drawn.values} noun="unit" onPick={pick} />
+            </>
+          );
+        }}
+      </Measured>
+      <Measured
+        name="strongest-units"
+        title="The strongest units"
+        note="click one"
+        sources={sources}
+      >
+        {({ post: { values } }) => (
+          <ol class="bar-rows">
+            {strongestUnits(values).map((at, _, [first]) => (
+              <BarRow
+                key={at}
+                label={`unit ${at}`}
+                share={Math.abs(values[at] / values[first])}
+                value={formatValue(values[at])}
+                title={values[at].toPrecision(7)}
+                kind="weak"
+                signed={values[at]}
+                selected={at === unit}
+                onPick={() => pick(at)}
+              />
+            ))}
+          </ol>
+        )}
+      </Measured>
+      {unit !== null && <OnCurve shown={shown} unit={unit} />}
+      {unit !== null && <Promotes shown={shown} unit={unit} />}
+      <TokenMap
+        shown={shown}
+        name={part.name}
+        title="Tokens by units"
+        note={unit === null ? "" : `unit ${unit}`}
+        noun="unit"
+        after={(values) => unit !== null && formatValue(values[unit])}
+        onPick={pick}
+      />
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { TokenName } from "../../../controls/token_text.tsx";
+import * as selection from "../../../state/selection.ts";
+import { formatValue } from "../../../text/numbers.ts";
+import { tensor, weight } from "../data/sources.ts";
+import { BarRow } from "../marks/bar_row.tsx";
+import { Profile } from "../marks/profile.tsx";
+import { followed, Pager } from "../pickers.tsx";
+import { type Fact, Facts, Measured } from "../section.tsx";
+import type { PanelProps } from "../state.ts";
+import { each, stretchAround } from "../stretch.ts";
+import { mean, peak } from "../vectors.ts";
+
+export function NormPanel({ shown, part }: PanelProps) {
+  const { model, position, run: { tokens } } = shown;
+  const norm = part.name.replace(/\.\w+$/, "");
+  const described = (step: string) => model.parts.find(({ name }) => name === `${norm}.${step}`)!;
+  const own = (name: string) => tensor(shown, name, `${position}`);
+  const centred = model.spec.norm === "layer";
+  const steps = {
+    before: own(described("scale").reads[0]),
+    scale: own(`${norm}.scale`),
+    normalized: own(`${norm}.normalized`),
+    after: own(`${norm}.out`),
+  };
+  const [gain, bias] = described("out").weights.map(({ name }) => weight(shown, name));
+  const stretch = stretchAround(position, 16, tokens.length);
+  return (
+    <>
+      <Measured
+        name="norm-steps"
+        title={<>{followed(shown)} before and after</>}
+        note="a spike for each channel"
+        sources={steps}
+      >
+        {({ before, scale, normalized, after }) => (
+          <>
+            <Profile label="Before" values={before.values} />
+            <Facts
+              facts={[
+                [`Mean, ${centred ? "subtracted" : "left in"}`, formatValue(mean(before.values))],
+                ["Divisor s", formatValue(scale.values[0])],
+              ]}
+            />
+            <Profile label="Divided: same shape, standard size" values={normalized.values} />
+            <Profile
+              label={`After the learned gain${bias ? " and bias" : ""}`}
+              values={after.values}
+            />
+          </>
+        )}
+      </Measured>
+      <Measured
+        name="norm-channel"
+        title="One channel, worked through"
+        note="the largest"
+        sources={{ ...steps, gain, ...bias && { bias } }}
+      >
+        {(data) => {
+          const channel = peak(data.before.values);
+          const of = ({ values }: { values: Float32Array }) => formatValue(values[channel]);
+          const shift: Fact = ["− mean", formatValue(mean(data.before.values))];
+          return (
+            <Facts
+              facts={[
+                [`Channel ${channel}`, of(data.before)],
+                ...centred ? [shift] : [],
+                ["÷ divisor", formatValue(data.scale.values[0])],
+                ["= normalized", of(data.normalized)],
+                ["× gain", of(data.gain)],
+                ...data.bias ? [["+ bias", of(data.bias)] as Fact] : [],
+                ["= output", of(data.after)],
+              ]}
+            />
+          );
+        }}
+      </Measured>
+      <Measured
+        name="divisors"
+        title="Each token has its own divisor"
+        lesson="The next part then gets numbers of the size that it was trained on. The stream itself is not changed."
+        sources={{ scales: tensor(shown, `${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
+      >
+        {({ scales: { values } }) => (
+          <>
+            <ol class="bar-rows">
+              {each(stretch).map((token, at) => (
+                <BarRow
+                  key={token}
+                  label={<TokenName tokens={tokens} position={token} />}
+                  share={values[at] / Math.max(...values)}
+                  value={formatValue(values[at])}
+                  title={values[at].toPrecision(7)}
+                  kind="weak"
+                  selected={token === position}
+                  onPick={() => (selection.position.value = token)}
+                />
+              ))}
+            </ol>
+            <Pager shown={shown} stretch={stretch} />
+          </>
+        )}
+      </Measured>
+    </>
+  );
+}

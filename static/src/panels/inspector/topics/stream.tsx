@@ -1,0 +1,245 @@
+import { batch, useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { Chart } from "../../../charts/chart.tsx";
+import { literal } from "../../../charts/fill.ts";
+import type { Point } from "../../../charts/plotly.ts";
+import depthTemplate from "../../../charts/templates/depth.json" with { type: "json" };
+import lensTemplate from "../../../charts/templates/lens.json" with { type: "json" };
+import rankTemplate from "../../../charts/templates/rank.json" with { type: "json" };
+import { TokenText } from "../../../controls/token_text.tsx";
+import { within } from "../../../state/choose.ts";
+import * as selection from "../../../state/selection.ts";
+import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { visibleText, wordText } from "../../../text/visible.ts";
+import { useLoaded } from "../data/loaded.ts";
+import { aboutRun, inBlock } from "../data/sources.ts";
+import { Barcodes } from "../marks/barcodes.tsx";
+import { followed, Pager } from "../pickers.tsx";
+import { Measured } from "../section.tsx";
+import { type Live, type PanelProps, sized, tracked } from "../state.ts";
+import { each, stretchAround, upTo } from "../stretch.ts";
+import { length } from "../vectors.ts";
+import { prediction, TokenSearch } from "./token_search.tsx";
+
+const DEPTH = "from exploded.analysis import depth";
+const LETTERS = 9;
+const WRITES = {
+  "stream in": "resid_pre",
+  "+ attention": "attn_out",
+  "+ MLP": "mlp_out",
+  "= stream out": "resid_post",
+};
+
+const pickBlock = ({ x }: Point) => (selection.block.value = x);
+const blockAxis = (blocks: number) => ({ dtick: Math.ceil(blocks / 12) });
+
+function cellText(text: string): string {
+  const letters = [...wordText(text)];
+  return literal(
+    letters.length > LETTERS ? `${letters.slice(0, LETTERS - 1).join("")}…` : letters.join(""),
+  );
+}
+
+export function SizePanel({ shown }: PanelProps) {
+  const { position, block, model: { spec: { blocks } } } = shown;
+  const x = upTo(blocks);
+  return (
+    <>
+      <Measured
+        name="depth broad"
+        title={<>{followed(shown)} through the depth</>}
+        lesson="Each block adds two vectors to the stream: one from attention, and one from the MLP. They point different ways, so their lengths do not simply add up."
+        sources={{
+          depth: aboutRun(shown, "depth", { position }, DEPTH, `depth.depth(run, ${position})`),
+        }}
+      >
+        {({ depth }) => (
+          <Chart
+            name="depth"
+            label="The length of the stream after each block, and of what attention and the MLP add"
+            template={depthTemplate}
+            values={{
+              data: [depth.resid_post, depth.attn_out, depth.mlp_out].map((y) => ({ x, y })),
+              layout: { xaxis: blockAxis(blocks) },
+            }}
+            height={sized(320, 540)}
+            fontSize={sized(11, 15)}
+            onPick={pickBlock}
+          />
+        )}
+      </Measured>
+      <Measured
+        name="writes"
+        title={`What block ${block} adds`}
+        note="length"
+        sources={Object.fromEntries(
+          Object.entries(WRITES).map((
+            [label, name],
+          ) => [label, inBlock(shown, name, `${position}`)]),
+        )}
+      >
+        {(vectors) => (
+          <Barcodes
+            rows={Object.entries(vectors)
+              .map(([label, { values }]) => ({
+                label,
+                values,
+                after: formatValue(length(values)),
+              }))}
+          />
+        )}
+      </Measured>
+    </>
+  );
+}
+
+function LensTable({ shown }: { shown: Live }) {
+  const { run: { tokens }, position, block, model: { spec: { blocks } } } = shown;
+  const stretch = stretchAround(position, sized(4, Math.floor(innerWidth / 140)), tokens.length);
+  const [{ start, stop }, x] = [stretch, each(stretch)];
+  const table = aboutRun(
+    shown,
+    "lens/table",
+    { start, count: stop - start },
+    DEPTH,
+    `depth.lens_table(run, range(${start}, ${stop}))`,
+  );
+  return (
+    <Measured
+      name="lens broad"
+      title="The logit lens"
+      note="shade is probability"
+      lesson="Stop after any block and ask for the next token. Each column shows the guess after one token taking shape, from the bottom up."
+      sources={{ table }}
+    >
+      {({ table }) => (
+        <>
+          <Chart
+            name="lens"
+            label="The likeliest next token, by block and position"
+            template={lensTemplate}
+            values={{
+              data: [{
+                x,
+                y: upTo(blocks),
+                z: table.map((row) => row.map(({ probability }) => probability)),
+                text: table.map((row) => row.map(({ text }) => cellText(text))),
+                textfont: { size: sized(11, 15) },
+                hovertext: table.map((row, at) =>
+                  row.map(({ text, probability }, column) =>
+                    `${literal(visibleText(text))}: ${formatPercent(probability, 2)}<br>` +
+                    `block ${at}, position ${x[column]}`
+                  )
+                ),
+              }],
+              layout: {
+                xaxis: { tickvals: x, ticktext: x.map((at) => cellText(tokens[at].text)) },
+                shapes: [{
+                  x0: position - 0.5,
+                  x1: position + 0.5,
+                  y0: block - 0.5,
+                  y1: block + 0.5,
+                }],
+              },
+            }}
+            height={blocks * sized(20, Math.max(22, Math.min(60, 460 / blocks))) + 76}
+            fontSize={sized(11, 15)}
+            onPick={({ x, y }) =>
+              batch(() => {
+                [selection.position.value, selection.block.value] = [x, y];
+                tracked.value = table[y][x - start].id;
+              })}
+          />
+          <Pager shown={shown} stretch={stretch} />
+        </>
+      )}
+    </Measured>
+  );
+}
+
+function Rank({ shown }: { shown: Live }) {
+  const { position, model: { spec: { blocks, vocabulary } } } = shown;
+  const search = useSignal("");
+  const loaded = useLoaded({ found: prediction(shown, 5, search.value) })?.found;
+  const kept = useRef(loaded);
+  const found = kept.current = loaded ?? kept.current;
+  if (!found) return null;
+  const token = within(tracked.value ?? found.top[0].id, vocabulary);
+  const offered = search.value ? found.matches : found.top;
+  const ranks = aboutRun(
+    shown,
+    "lens/rank",
+    { token, position },
+    DEPTH,
+    `depth.lens_rank(run, ${token}, ${position})`,
+  );
+  return (
+    <Measured
+      name="rank"
+      title={<>A token's rank after {followed(shown)}</>}
+      sources={{ ranks }}
+      controls={
+        <>
+          <TokenSearch text={search} />
+          <div class="token-choices" role="group" aria-label="Token to rank" data-behind={!loaded}>
+            {offered.map(({ id, text }) => (
+              <button
+                key={id}
+                type="button"
+                class="button small"
+                aria-pressed={id === token}
+                onClick={() => (tracked.value = id)}
+              >
+                <TokenText text={text} />
+              </button>
+            ))}
+            {offered.length === 0 && <p class="footnote">No token holds that text.</p>}
+          </div>
+        </>
+      }
+    >
+      {({ ranks }) => (
+        <>
+          <p class="lesson">
+            <b>
+              “<TokenText text={ranks[0].text} />”
+            </b>{" "}
+            goes from rank {formatCount(ranks[0].rank)} to {formatCount(ranks.at(-1)!.rank)}, of
+            {" "}
+            {formatCount(vocabulary)}.
+          </p>
+          <Chart
+            name="rank"
+            label="The token's rank after each block"
+            template={rankTemplate}
+            values={{
+              data: [{
+                x: upTo(blocks),
+                y: ranks.map(({ rank }) => rank),
+                hovertext: ranks.map(({ rank, probability }) =>
+                  `rank ${formatCount(rank)}, ${formatPercent(probability, 3)}`
+                ),
+              }],
+              layout: {
+                xaxis: blockAxis(blocks),
+                yaxis: { range: [Math.log10(vocabulary), -0.1] },
+              },
+            }}
+            height={sized(190, 400)}
+            fontSize={sized(11, 15)}
+            onPick={pickBlock}
+          />
+        </>
+      )}
+    </Measured>
+  );
+}
+
+export function LensPanel({ shown }: PanelProps) {
+  return (
+    <>
+      <LensTable shown={shown} />
+      <Rank shown={shown} />
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+/** The numbers of any part that has a vector for each token. */
+
+import type { ComponentChildren } from "preact";
+import { robustRange } from "../../../colour.ts";
+import { TokenName } from "../../../controls/token_text.tsx";
+import * as selection from "../../../state/selection.ts";
+import { formatCount, formatValue } from "../../../text/numbers.ts";
+import { tensor } from "../data/sources.ts";
+import { Barcodes } from "../marks/barcodes.tsx";
+import { Legend, Mosaic } from "../marks/mosaic.tsx";
+import { followed, Pager } from "../pickers.tsx";
+import { Measured } from "../section.tsx";
+import { type Live, type PanelProps, sized } from "../state.ts";
+import { each, stretchAround } from "../stretch.ts";
+import { length, row } from "../vectors.ts";
+
+const ROWS = 16;
+
+interface MapProps {
+  shown: Live;
+  name: string;
+  title: string;
+  note: string;
+  lesson?: ComponentChildren;
+  noun?: string;
+  /** The figure that ends a row. */
+  after: (values: Float32Array, position: number) => ComponentChildren;
+  /** Stands between a token and its row. */
+  between?: (position: number) => ComponentChildren;
+  onPick?: (place: number) => void;
+}
+
+/** A row for each token near the followed one. */
+export function TokenMap({ shown, name, noun, after, between, onPick, ...section }: MapProps) {
+  const { tokens } = shown.run;
+  const stretch = stretchAround(shown.position, ROWS, tokens.length);
+  const sources = { rows: tensor(shown, name, `${stretch.start}:${stretch.stop}`) };
+  return (
+    <Measured name="token-map" sources={sources} {...section}>
+      {({ rows }) => (
+        <>
+          <Barcodes
+            noun={noun}
+            rows={each(stretch).map((position, at) => ({
+              label: (
+                <>
+                  <TokenName tokens={tokens} position={position} />
+                  {between?.(position)}
+                </>
+              ),
+              values: row(rows, at),
+              after: after(row(rows, at), position),
+              selected: position === shown.position,
+              onPick(place) {
+                selection.position.value = position;
+                if (place !== undefined) onPick?.(place);
+              },
+            }))}
+          />
+          <Pager shown={shown} stretch={stretch} />
+        </>
+      )}
+    </Measured>
+  );
+}
+
+interface VectorProps {
+  values: Float32Array;
+  noun: string;
+  /** Makes each row a head. */
+  perHead?: number;
+  onPick?: (place: number) => void;
+}
+
+/** Every value of one vector, folded into rows. */
+export function Vector({ values, noun, perHead, onPick }: VectorProps) {
+  const range = robustRange(values);
+  const columns = perHead ??
+    Math.min(values.length, 16 * Math.ceil(Math.sqrt(values.length * 3) / 16));
+  return (
+    <>
+      <Mosaic
+        label={`${formatCount(values.length)} ${noun}s`}
+        {...{ values, columns, range, onPick }}
+        height={perHead ? `${Math.min(values.length / columns * sized(12, 24), 360)}px` : undefined}
+        name={(cell) =>
+          perHead
+            ? `head ${Math.floor(cell / perHead)}, ${noun} ${cell % perHead}`
+            : `${noun} ${cell}`}
+      />
+      <Legend range={range} note={perHead ? "A row for each head." : `${columns} to a row.`} />
+    </>
+  );
+}
+
+export function FollowedVector({ shown, part }: PanelProps) {
+  return (
+    <Measured
+      name="vector"
+      title={<>The numbers for {followed(shown)}</>}
+      sources={{ vector: tensor(shown, part.name, `${shown.position}`) }}
+    >
+      {({ vector: { shape, values } }) => (
+        <Vector values={values} noun="channel" perHead={shape[1]} />
+      )}
+    </Measured>
+  );
+}
+
+export function ValuesPanel({ shown, part }: PanelProps) {
+  return (
+    <>
+      <FollowedVector shown={shown} part={part} />
+      <TokenMap
+        shown={shown}
+        name={part.name}
+        title="Token by token"
+        note="length"
+        after={(values) => formatValue(length(values))}
+      />
+    </>
+  );
+}
