@@ -6,6 +6,7 @@ import { Header } from "./panels/header.tsx";
 import { Inspector } from "./panels/inspector/inspector.tsx";
 import { Notices, Problems } from "./panels/notices.tsx";
 import { pane, Panes } from "./panels/panes.tsx";
+import { Printout } from "./panels/printout.tsx";
 import { Rail } from "./panels/rail.tsx";
 import { Written } from "./panels/written.tsx";
 import { Stage } from "./scene/stage.tsx";
@@ -33,6 +34,7 @@ export function App() {
       <Notices>{shown && <Written shown={shown} />}</Notices>
       <main class="centre">
         <Stage />
+        <Printout />
         <Problems />
       </main>
       {open && shown ? <Tour open={open} model={shown.model} /> : <Bar />}

@@ -1,30 +1,20 @@
-import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect, sync_playwright
+from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect
 
+from browser.chromium import chromium
 from browser.servers import EXPLODED, serving
-
-ROOT = Path(__file__).resolve().parents[2]
-# WebGL in software, for machines without a GPU.
-FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--ignore-gpu-blocklist"]
 
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
-    """The Chromium on PATH, or else Playwright's own. The page is bundled first."""
-    subprocess.run([sys.executable, ROOT / "scripts" / "build_page.py"], check=True)
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    executable = next(filter(None, map(shutil.which, names)), None)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

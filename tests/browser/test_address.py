@@ -46,7 +46,7 @@ def test_the_slider_and_reset_change_the_view_in_the_address(page, server):
 
 
 def test_a_selection_beyond_the_model_takes_the_nearest_that_exists(page, server):
-    visit(page, server, prompt="abc", block=99, head=99, position=99, part="attn.rot_q")
+    visit(page, server, prompt="abc", block=99, head=99, position=99, part="no.such.part")
     expect(page.locator(".looks h3")).to_have_text("Where “c” looks in head 3")
     expect(page.locator(".about header")).to_contain_text("block 1")
 

@@ -39,10 +39,15 @@ def test_a_phone_opens_flat_and_reaches_the_rail_and_the_inspector(page, server)
 
 def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
     visit(page, server)
-    for event, theme, view in [("beforeprint", "light", "Flat"), ("afterprint", "dark", "3D")]:
-        page.evaluate("(name) => dispatchEvent(new Event(name))", event)
-        expect(page.locator("html")).to_have_attribute("data-theme", theme)
-        expect(page.locator(".segments [aria-pressed=true]")).to_have_text(view)
+    # The sheet is laid out straight after this event, before any frame or timer.
+    page.evaluate("""() => addEventListener("beforeprint", () => {
+        const drawn = document.querySelector(".printout svg")?.ariaLabel;
+        window.printed = [drawn, document.documentElement.dataset.theme];
+    })""")
+    assert b"/Count 1\n" in page.pdf(prefer_css_page_size=True)
+    assert page.evaluate("printed") == ["Block 1", "light"]
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    expect(page.locator(".printout")).to_have_count(0)
 
 
 @pytest.mark.parametrize("theme", ["dark", "light"])

@@ -1,15 +1,17 @@
-import { flat } from "./selection.ts";
+import { signal } from "@preact/signals";
 import { showTheme, theme } from "./theme.ts";
 
-/** Paper gets the flat view in the light theme. */
+export const printing = signal(false);
+
+/** Paper gets the light theme. */
 export function adaptToPrint(): void {
   addEventListener("beforeprint", () => {
-    const before = { flat: flat.value, theme: theme.value };
-    flat.value = true;
+    const before = theme.value;
+    printing.value = true;
     showTheme("light");
     addEventListener("afterprint", () => {
-      flat.value = before.flat;
-      showTheme(before.theme);
+      printing.value = false;
+      showTheme(before);
     }, { once: true });
   });
 }

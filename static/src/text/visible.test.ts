@@ -1,5 +1,5 @@
 import { equal } from "node:assert/strict";
-import { visibleText, wordText } from "./visible.ts";
+import { lineText, visibleText, wordText } from "./visible.ts";
 
 Deno.test("white space and control characters can be seen", () => {
   equal(visibleText("  a\r\n\t"), "␣␣a\\r↵⇥");
@@ -23,4 +23,8 @@ Deno.test("a word loses its one leading space, and white space alone loses nothi
   equal(wordText(" "), "␣");
   equal(wordText("  to"), "␣␣to");
   equal(wordText(" \n"), "␣↵");
+});
+
+Deno.test("in a sentence, spaces stay and right-to-left letters are free to join", () => {
+  equal(lineText(" ש\n\u202e"), " ש↵U+202E");
 });
