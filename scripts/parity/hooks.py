@@ -13,8 +13,8 @@ from .interventions import AGAINST, EDITS, IDS, SOURCE, TOWARD
 from .reference import REAL_MODELS, Array
 
 
-@torch.no_grad()
 def intervene(checkpoint: Path) -> dict[str, Array]:
+    torch.set_grad_enabled(False)
     # It wants a tokenizer, though only ids are given.
     tokenizer = AutoTokenizer.from_pretrained(REAL_MODELS["gpt2"])
     model = TransformerBridge.boot_transformers(str(checkpoint), device="cpu", tokenizer=tokenizer)

@@ -1,22 +1,17 @@
-"""The same edit at every head, or at every block and position, and what each does to a logit.
-
-The variants of one block run as a single sequence: the tokens that they all share, and then each
-variant's own, as a branch that sees no other. What lies upstream is taken from the run.
-"""
+"""The same edit at every head, or at every block and position, and what each does to a logit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis.attribution import logit_gap, signed
+from exploded.analysis.branches import Branches
 from exploded.edits import Edit
 from exploded.errors import Error
-from exploded.evaluation.editing import Editor
-from exploded.evaluation.reader import Reader
-from exploded.evaluation.record import Segment
 from exploded.run import Run
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
@@ -123,54 +118,12 @@ def sweep_blocks(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
 
     # The run's own edits name its own rows, and so fit only a sequence with one branch.
     batch = 1 if run.edits else max(1, BATCH_ROWS // (tokens - shared))
-    branches = Branches(pair, shared, min(batch, len(variants)))
-    for block in range(spec.blocks):
-        row = np.full(variants.stop, pair.unedited, np.float32)
-        for first in range(0, len(variants), batch):
-            some = variants[first : first + batch]
-            edits = [edit(block, variant, branches.rows(n)) for n, variant in enumerate(some)]
-            row[some.start : some.stop] = branches.measure(block, edits)
-        yield row
-
-
-class Branches:
-    """A run's first `shared` tokens, and up to `most` copies of the rest."""
-
-    def __init__(self, pair: Pair, shared: int, most: int) -> None:
-        self.pair, self.shared, self.own = pair, shared, len(pair.run.ids) - shared
-        record = pair.run.reader.record
-        with record.device.computing():
-            self.trunk = record.prefix(shared)
-            self.segment = Segment.empty(record.layout, most * self.own, record.device)
-
-    def rows(self, branch: int) -> range:
-        return range(self.shared + branch * self.own, self.shared + (branch + 1) * self.own)
-
-    def measure(self, block: int, edits: Sequence[Edit]) -> NDArray[np.float32]:
-        """Run a branch for each edit, from `block` on."""
-        run, count = self.pair.run, len(edits)
-        model, forward, xp = run.model, run.model.forward, run.model.device.xp
-        positions = np.r_[: self.shared, np.tile(np.arange(self.shared, len(run.ids)), count)]
-        branch = np.repeat(np.arange(count + 1), [self.shared, *[self.own] * count])
-        fixed = [*run.edits, *model.fix(edits, len(positions))]
-        with model.device.computing():
-            inputs = {
-                "positions": positions,
-                "branches": branch,
-                "ids": np.take(run.ids, positions),
-            }
-            given = {name: xp.asarray(array) for name, array in inputs.items()}
-            if block:
-                upstream = model.graph.streams[block - 1]
-                given[upstream] = run.reader(upstream, {})[given["positions"]]
-            record = self.trunk.extended(self.segment, count * self.own)
-            editor = Editor(model.graph, model.device, fixed)
-            read = Reader(forward.weights, given, record, editor, in_order=False)
-            for parts in [forward.opening, *forward.steps[block:]]:
-                forward.step(read, parts)
-            lasts = slice(len(run.ids) - 1, None, self.own)
-            logits = [
-                sign * read.fetch("logits", {"token": lasts, "vocabulary": slice(id, id + 1)})
-                for id, sign in signed(run, self.pair.toward, self.pair.against)
-            ]
-        return np.asarray(sum(logits)).ravel()
+    cells = list(product(range(spec.blocks), variants))
+    branches = Branches(run, shared, min(batch, len(cells)))
+    results = np.full((spec.blocks, variants.stop), pair.unedited, np.float32)
+    for first in range(0, len(cells), batch):
+        some = cells[first : first + batch]
+        edits = [edit(*cell, branches.rows(n)) for n, cell in enumerate(some)]
+        ids, signs = zip(*signed(run, pair.toward, pair.against), strict=True)
+        results[*zip(*some, strict=True)] = branches.last_logits(edits, ids) @ signs
+        yield from results[first // len(variants) : (first + len(some)) // len(variants)]

@@ -1,0 +1,60 @@
+"""Many edits of one run, each tried alone, in a single pass.
+
+They run as one sequence: the tokens that no edit reaches, then a copy of the rest for each edit,
+as a branch that sees no other. A branch joins the pass at its edit's block, with the run's stream.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.edits import Edit
+from exploded.evaluation.editing import Editor
+from exploded.evaluation.reader import Reader
+from exploded.evaluation.record import Segment
+from exploded.run import Run
+
+
+class Branches:
+    """A run's first `shared` tokens, and room for `most` copies of the rest."""
+
+    def __init__(self, run: Run, shared: int, most: int) -> None:
+        self.run, self.shared, self.own = run, shared, len(run.ids) - shared
+        record = run.reader.record
+        with record.device.computing():
+            self.trunk = record.prefix(shared)
+            self.segment = Segment.empty(record.layout, most * self.own, record.device)
+
+    def rows(self, branch: int) -> range:
+        return range(self.shared + branch * self.own, self.shared + (branch + 1) * self.own)
+
+    def last_logits(self, edits: Sequence[Edit], ids: Sequence[int]) -> NDArray[np.float32]:
+        """Edits by ids. Edit n names the rows of branch n, and they come in order of block."""
+        run, model, forward = self.run, self.run.model, self.run.model.forward
+        joins = [model.graph.part(edit.name).block or 0 for edit in edits]
+        positions = np.r_[: self.shared, np.tile(np.arange(self.shared, len(run.ids)), len(edits))]
+        branches = np.repeat(np.arange(len(edits) + 1), [self.shared, *[self.own] * len(edits)])
+        inputs = {"ids": np.take(run.ids, positions), "positions": positions, "branches": branches}
+        with model.device.computing():
+            given = {name: model.device.xp.asarray(array) for name, array in inputs.items()}
+            fixed = [*run.edits, *model.fix(edits, len(positions))]
+            editor = Editor(model.graph, model.device, fixed)
+
+            def reader(count: int) -> Reader:
+                record = self.trunk.extended(self.segment, count * self.own)
+                return Reader(forward.weights, given, record, editor, in_order=False)
+
+            forward.step(reader(len(edits)), forward.opening)
+            joined = 0
+            for block in range(joins[0], model.spec.blocks):
+                joining = slice(joined, joined := bisect_right(joins, block))
+                if block:
+                    name = model.graph.streams[block - 1]
+                    streams = self.segment[name].reshape(-1, self.own, model.spec.width)
+                    streams[joining] = run.reader(name, {"token": slice(self.shared, None)})
+                forward.step(reader(joined), forward.steps[block])
+        read, lasts = reader(joined), slice(len(run.ids) - 1, None, self.own)
+        boxes = [{"token": lasts, "vocabulary": slice(id, id + 1)} for id in ids]
+        return np.hstack([read.fetch("logits", box) for box in boxes])
