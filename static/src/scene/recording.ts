@@ -62,7 +62,7 @@ export async function loadContents(
   now: Shown,
   layers: Layer[],
   { columns, position }: Looks,
-  { near, settings }: { near: boolean; settings: Sampling },
+  { near, room, settings }: { near: boolean; room: number; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
   const run = now.run!;
@@ -86,7 +86,7 @@ export async function loadContents(
   const plates = layers.filter(({ kind }) => kind !== "attention" && kind !== "bars");
   const streams = layers.flatMap(({ junction }) => junction?.stream ?? []);
   const [top, rows, stream] = await Promise.all([
-    askRun(run, "top", { position, count: BARS, ...settings }, abort),
+    askRun(run, "top", { position, count: BARS * Math.min(room, 1), ...settings }, abort),
     Promise.all(plates.flatMap((layer) => layer.panels.map(({ part }) => readPanel(layer, part)))),
     Promise.all(streams.map((name) => read(name, { index: `${position}` }))),
   ]);

@@ -39,7 +39,7 @@ const outline = resource((abort) => {
 const filled = resource((abort) => {
   const from = outline.value;
   if (!from?.looks) return null;
-  const wanted = { near: near.value, settings: sampling() };
+  const wanted = { near: near.value, room: room.value, settings: sampling() };
   return loadContents(from.source, from.layers, from.looks, wanted, abort)
     .then((contents) => ({ from, contents }));
 });

@@ -92,7 +92,8 @@ function marginsFor(width: number) {
 
 export function layOut(layers: Layer[], viewport: Size, explode: number): Layout {
   const width = Math.max(viewport.width, SMALLEST.width);
-  const height = Math.max(viewport.height * width / viewport.width, SMALLEST.height);
+  // A narrow stage shrinks the drawing, which then has more height to spread over.
+  const height = Math.max(viewport.height * Math.sqrt(width / viewport.width), SMALLEST.height);
   const margin = marginsFor(width);
   const length = Math.min((width - margin.left - margin.right) / Math.cos(TURN), height * 1.05);
   const middle = (margin.left - margin.right) / 2 / Math.cos(TURN);
