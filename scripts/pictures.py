@@ -43,6 +43,8 @@ PICTURES = [
         "model=gpt2&prompt=The+old+lighthouse+keeper+opened+the&temperature=0.7",
         presses=("Next token",) * 5,
     ),
+    Picture("inspector-steps", "model=gpt2&full=inspector&tab=steps"),
+    Picture("inspector-lens", "model=gpt2&full=inspector&part=resid_post&tab=lens"),
     Picture("phone", "model=gpt2", window=PHONE, scale=2),
     Picture("compare", "sheet=compare&topic=attention", window=PROJECTOR),
     Picture("counts", "sheet=compare&aspect=counts", "light", PROJECTOR),

@@ -32,7 +32,8 @@ def test_tiny_opens_on_its_own_prompt_and_says_what_it_is(page, server):
     expect(page.locator(".notices")).to_contain_text("no English")
     assert chip_ids(page) == list(tiny["prompt"].encode())
     expect(page.locator(".stats")).to_contain_text(f"{tiny['parameters']:,} parameters")
-    expect(page.locator(".stats")).to_contain_text(api(server, "health")["device_name"])
+    page.locator(".stats").click()
+    expect(page.locator(".details")).to_contain_text(api(server, "health")["device_name"])
 
 
 def test_a_picked_token_and_head_are_followed_in_every_panel(page, server):

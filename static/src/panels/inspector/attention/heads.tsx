@@ -7,6 +7,7 @@ import * as selection from "../../../state/selection.ts";
 import { type Shown, shownBlock, shownRun } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { inBlock } from "../data/sources.ts";
+import { sized } from "../state.ts";
 import { tipped } from "../marks/tip.tsx";
 import { NAMES, roleOf } from "./roles.ts";
 import { Section } from "../section.tsx";
@@ -73,7 +74,7 @@ export function Heads({ shown }: { shown: Shown }) {
   const loaded = run && thumbnails.value?.run.model === model.id ? thumbnails.value : null;
   const tokens = loaded?.run.tokens.length ?? 0;
   const group = heads / kv_heads;
-  const most = heads > 12 ? 8 : 6;
+  const most = heads > 12 ? 8 : sized(6, group > 1 ? 6 : 4);
   // Whole groups to a row, so that none leaves a gap.
   const columns = group > most ? most : most - most % group;
 
@@ -100,7 +101,7 @@ export function Heads({ shown }: { shown: Shown }) {
             {loaded && (
               <Thumbnail pattern={loaded.pattern} tokens={tokens} head={head} colour={colour} />
             )}
-            {role && <span class="badge">{NAMES[role].badge}</span>}
+            {role && <span class="badge" data-text={NAMES[role].badge} />}
           </span>
         )}
         <span class="number">{head}</span>

@@ -60,7 +60,7 @@ function RunningText({ shown }: { shown: Live }) {
                 </Fragment>
               ))}
             </p>
-            <p class="footnote most">
+            <p class="footnote">
               {followed(shown, reader)} looks most at {followed(shown, most)} (position {most}):
               {" "}
               {weights[most].toFixed(3)}.

@@ -31,7 +31,10 @@ const WRITES = {
 };
 
 const pickBlock = ({ x }: Point) => (selection.block.value = x);
-const blockAxis = (blocks: number) => ({ dtick: Math.ceil(blocks / 12) });
+const blockAxis = (blocks: number) => ({
+  dtick: Math.ceil(blocks / 12),
+  range: [-0.6, blocks - 0.4],
+});
 
 function cellText(text: string): string {
   const letters = [...wordText(text)];
