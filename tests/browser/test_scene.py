@@ -142,6 +142,7 @@ def test_a_long_prompt_shows_a_window_with_the_source_in_it(page: Page, server: 
     fetched: list[str] = []
     page.on("request", lambda request: fetched.append(request.url))
     visit(page, server, prompt="." * 60 + "QZ" + "." * 137 + "Q", block=1, head=0)
+    painted(page)  # The overview has just taken its room from the drawing.
     assert "".join(labels(page, "token")) == ".Z" + "." * 29 + "Q"
     assert hover(page, middle(page.locator(".thread-leader circle").first))[1] == [0, 199, 61]
     page.mouse.move(*middle(page.locator(".label-gap").first))

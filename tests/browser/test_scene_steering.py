@@ -127,6 +127,7 @@ def test_a_long_prompt_costs_little_and_its_samples_are_exact(page: Page, real_s
     visit(page, real_server, model="gpt2", prompt=" one two three four" * 32)
     expect(page.locator(".stage-overview")).to_contain_text("128 tokens")
     settle(page)
+    painted(page)
     sizes = page.evaluate("performance.getEntriesByType('resource').map((one) => one.transferSize)")
     assert sum(sizes) < 600_000
     for layer in ["mlp.pre", "attn.q", "logits"]:
