@@ -99,7 +99,7 @@ function Grid({ shown }: { shown: Live }) {
               describe={(score) => `${chosen} ${score.toPrecision(4)}`}
             />
             <p class="footnote">
-              Weight on {NAMES[chosen].target}: 0<i class="ramp linear" />1
+              0<i class="ramp linear" />1: weight on {NAMES[chosen].target}.
             </p>
           </>
         )}

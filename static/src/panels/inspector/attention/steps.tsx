@@ -138,6 +138,7 @@ function Weights({ shown, paired }: { shown: Live; paired: number }) {
                         title={`Position ${at}`}
                         onClick={() => (pairedKey.value = at)}
                       >
+                        {listed.length < tokens.length && <code>{at}</code>}
                         <TokenName tokens={tokens} position={at} />
                       </button>
                     </th>

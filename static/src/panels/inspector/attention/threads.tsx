@@ -64,7 +64,8 @@ function RunningText({ shown }: { shown: Live }) {
               {followed(shown, reader)} looks most at {followed(shown, most)} (position {most}):
               {" "}
               {weights[most].toFixed(3)}.
-              {start > 0 && ` ${sum(weights.subarray(0, start)).toFixed(3)} goes to earlier text.`}
+              {start > 0 &&
+                ` The text before this stretch gets ${sum(weights.subarray(0, start)).toFixed(3)}.`}
             </p>
             <Pager shown={shown} stretch={stretch} />
           </>

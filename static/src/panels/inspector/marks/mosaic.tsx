@@ -53,7 +53,7 @@ export function Legend({ range, note }: { range: number; note?: string }) {
         {formatValue(-range)}
         <i />+{formatValue(range)}
       </span>{" "}
-      Clipped beyond. {note}
+      Clipped. {note}
     </p>
   );
 }
