@@ -1,7 +1,7 @@
 """From a phone to a wide monitor, on paper, and for assistive technology."""
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
 from browser.screen import settle, visit
@@ -13,6 +13,13 @@ OUTSIDE = """() => [...document.querySelectorAll(":is(.header, .bar, .written-ac
         return left < 0 || right > innerWidth || bottom > innerHeight;
     }).map((button) => button.ariaLabel ?? button.textContent)"""
 WRITTEN = {"prompt": "abca", "ids": "97,98,99,97,98", "spans": "0,4,4"}
+
+
+def findings_at_rest(page: Page) -> list[str]:
+    """A panel is dimmed while it waits for its numbers."""
+    page.wait_for_load_state("networkidle")
+    settle(page)
+    return serious_findings(page)
 
 
 def test_every_control_is_inside_the_window_at_every_width(page, server):
@@ -34,7 +41,7 @@ def test_a_phone_opens_flat_and_reaches_the_rail_and_the_inspector(page, server)
         for pane in panes.values():
             expect(page.locator(pane)).to_be_visible(visible=pane == selected)
         assert page.locator(selected).bounding_box()["width"] == 390
-    assert serious_findings(page) == []
+    assert findings_at_rest(page) == []
 
 
 def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
@@ -54,13 +61,13 @@ def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
 def test_axe_finds_nothing_serious(page, server, theme):
     page.emulate_media(color_scheme=theme, reduced_motion="reduce")
     visit(page, server, positions="off", **WRITTEN)
-    assert serious_findings(page) == []
+    assert findings_at_rest(page) == []
     for menu in ["[aria-label=Settings]", "[aria-label=Examples]", "[aria-label=More]", ".stats"]:
         page.locator(menu).click()
         expect(page.locator(":popover-open > *").first).to_be_visible()
         assert serious_findings(page, ":popover-open") == []
         page.keyboard.press("Escape")
+    page.goto("about:blank")
     visit(page, server, tour=10, prompt="abc" * 20, flat="on")
     expect(page.locator(".tour-reading")).to_contain_text("temperature")
-    settle(page)
-    assert serious_findings(page) == []
+    assert findings_at_rest(page) == []

@@ -1,8 +1,15 @@
 import { Icon } from "../controls/icon.tsx";
 import { Slider } from "../controls/slider.tsx";
+import { showsFlat, trueScale, webglFailed } from "../scene/mode.ts";
 import { explode, flat, resetView } from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
 import { Stats } from "./stats.tsx";
+
+/** Asking for 3D tries WebGL again. */
+function choose(isFlat: boolean): void {
+  flat.value = isFlat;
+  if (!isFlat) webglFailed.value = false;
+}
 
 export function Bar() {
   return (
@@ -15,14 +22,14 @@ export function Bar() {
           <button
             key={isFlat}
             type="button"
-            aria-pressed={flat.value === isFlat}
-            onClick={() => (flat.value = isFlat)}
+            aria-pressed={showsFlat.value === isFlat}
+            onClick={() => choose(isFlat)}
           >
             {isFlat ? "Flat" : "3D"}
           </button>
         ))}
       </div>
-      {!flat.value && (
+      {!showsFlat.value && !trueScale.value && (
         <>
           <Slider label="Explode" value={explode} max={1} />
           <button

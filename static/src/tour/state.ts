@@ -4,6 +4,7 @@ import { batch, computed } from "@preact/signals";
 import type { ModelDescription } from "../api/types.ts";
 import { tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
+import { trueScale } from "../scene/mode.ts";
 import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
 import type { Chapter } from "./chapter.tsx";
@@ -61,6 +62,7 @@ export function setStage({ part, block, points }: Chapter, model: ModelDescripti
     selection.block.value = block?.(model) ?? null;
     selection.head.value = selection.full.value = selection.sheet.value = null;
     tab.value = null;
+    trueScale.value = false;
     selection.explode.value = 1;
     pane.value = points === "rail" ? "rail" : "stage";
   });
