@@ -135,7 +135,10 @@ def benchmark(args: "list[str]") -> None:
     if not shutil.which(python):
         call(PYTHON, "-m", "venv", "--upgrade-deps", python.parents[1])
     call(python, "-m", "pip", "install", "--quiet", "--editable", ".", "--group", "reference")
-    call(python, "benchmarks/compare.py", *args)
+    if args in (["screen"], ["features"]):
+        call(python, f"benchmarks/{args[0]}.py")
+    else:
+        call(python, "benchmarks/compare.py", *args)
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ def test_tiny_is_live_until_the_default_model_arrives(page, hub, tmp_path):
         )
         expect(page.locator(".download")).to_contain_text(f"of {total / 1024:.3g} KiB")
         page.locator(".chip").first.click()
-        expect(page.locator(".looks .value")).to_have_text("1.000")
+        expect(page.locator(".looks .value")).to_have_text(["1.000"])
 
         hub.flowing.set()
         expect(page.locator(".app")).to_have_attribute("data-model", "gpt2")
