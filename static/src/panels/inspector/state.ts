@@ -19,6 +19,12 @@ export interface PanelProps {
 export const ROLES = ["previous", "duplicate", "induction", "self", "first"] as const;
 export type Role = typeof ROLES[number];
 
+export const MODES = ["about", "trace", "edit"] as const;
+export type Mode = typeof MODES[number];
+
+export const mode = linked("mode", "about", oneOf<Mode>(...MODES));
+/** What Trace takes apart: one cell, or a word's logit. */
+export const traceView = linked("trace", "cell", oneOf("cell", "word"));
 export const tab = linked("tab", null, anyText);
 /** The token whose key is set against the followed token's query. */
 export const pairedKey = linked("key", null, whole);

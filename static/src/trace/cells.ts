@@ -1,0 +1,57 @@
+/** A cell of an intermediate or a weight: how a link holds it, and where it lies in a run. */
+
+import type { ModelDescription, PartDescription, RunSummary } from "../api/types.ts";
+import { type Codec, wholes } from "../state/linked.ts";
+
+export interface Cell {
+  name: string;
+  index: number[];
+}
+
+/** `blocks.9.mlp_out*13,481 blocks.9.mlp.post*13,840` */
+export const cells: Codec<Cell[]> = {
+  parse(text) {
+    const parsed = text.split(" ").map((step) => {
+      const [name, index = ""] = step.split("*");
+      return { name, index: wholes.parse(index)! };
+    });
+    return parsed.every(({ index }) => index) ? parsed : undefined;
+  },
+  format: (path) => path.map(({ name, index }) => `${name}*${index}`).join(" "),
+};
+
+export interface Described {
+  /** For a weight, the first part that uses it. */
+  part: PartDescription;
+  isWeight: boolean;
+  axes: string[];
+  shape: number[];
+}
+
+export function describe(
+  { parts }: ModelDescription,
+  run: RunSummary,
+  name: string,
+): Described | undefined {
+  for (const part of parts) {
+    if (part.name === name) {
+      return { part, isWeight: false, axes: part.axes, shape: run.tensors[name] };
+    }
+    const weight = part.weights.find((own) => own.name === name);
+    if (weight) return { part, isWeight: true, axes: weight.axes, shape: weight.shape };
+  }
+}
+
+/** A cell's place on each of its axes. */
+export type Point = Record<string, number>;
+
+/** `undefined` if this run has no such cell. */
+export function locate(
+  model: ModelDescription,
+  run: RunSummary,
+  { name, index }: Cell,
+): Point | undefined {
+  const { axes, shape } = describe(model, run, name) ?? {};
+  if (shape?.length !== index.length || index.some((at, axis) => at >= shape[axis])) return;
+  return Object.fromEntries(axes!.map((axis, at) => [axis, index[at]]));
+}
