@@ -39,7 +39,7 @@ def test_steps_draw_what_the_api_draws_and_a_reload_keeps_them(page, server):
     settings = {"temperature": 1.5, "top_p": 0.9, "top_k": 40, "seed": 7}
     events = generated(server, model="tiny", prompt="wxyz", max_tokens=3, **settings)
     expect(page.locator(".app")).to_have_attribute("data-run", events[-1]["run"])
-    page.wait_for_url(lambda url: url.count("%2C") == 6 + 2)
+    page.wait_for_url(lambda url: url.count(",") == 6 + 2)
 
     page.reload()
     settle(page)

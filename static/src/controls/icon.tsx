@@ -9,6 +9,8 @@ const PATHS = {
   pause: "M5.5 3.5v9M10.5 3.5v9",
   settings: "M2.5 5h6m3 0h2M2.5 11h2m3 0h6M10 3v4M6 9v4",
   more: "M2.5 4.5h11M2.5 8h11M2.5 11.5h11",
+  check: "M3 8.5 6.5 12 13 4.5",
+  off: "M8 2.5V8M4.8 4.6a5 5 0 1 0 6.4 0",
   close: "M4 4l8 8M12 4l-8 8",
 };
 

@@ -1,6 +1,7 @@
 /** Changes to the selection that touch more than one of its signals. */
 
 import { batch, effect } from "@preact/signals";
+import { keptInPlace } from "../edits/edit.ts";
 import { download, summaryOf } from "./catalogue.ts";
 import { within } from "./choose.ts";
 import { spans } from "./origins.ts";
@@ -52,11 +53,17 @@ export function typePrompt(text: string): void {
   });
 }
 
+function keepEditsInPlace(before: number, after: number): void {
+  const { edits } = selection;
+  if (edits.value.length) edits.value = keptInPlace(edits.value, before, after);
+}
+
 /** Go back to the prompt as it was typed. */
 export function dropWritten(): void {
   batch(() => {
     selection.ids.value = selection.spans.value = null;
     selection.ended.value = false;
+    keepEditsInPlace(0, 0);
   });
 }
 
@@ -77,6 +84,7 @@ export function rewrite(count: number, added: number[], ended = false): void {
     selection.model.value = model;
     selection.ids.value = [...tokens.slice(0, count).map((token) => token.id), ...added];
     selection.ended.value = ended;
+    keepEditsInPlace(tokens.length, count + added.length);
     selection.position.value = null;
   });
 }

@@ -36,7 +36,9 @@ export function keepSelectionInAddress(): void {
     // Another server may have another default, so a link names its model.
     const unnamed = !link.has("model") && modelId.value === catalogue.value?.default;
     const address = new URLSearchParams(unnamed ? [["model", modelId.value!], ...link] : link);
-    history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", `#${address}`);
+    // These three may stand as they are, except at the end, where mail and chat would drop them.
+    const fragment = `#${address}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
+    history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", fragment);
     [written, gesture] = [link, changed];
   }
 

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { fetchModel, streamRun } from "../api/client.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
+import { asRecipe, type Wrapping } from "../edits/edit.ts";
 import { catalogue, summaryOf } from "./catalogue.ts";
 import { problems, resource } from "./resource.ts";
 import * as selection from "./selection.ts";
@@ -30,6 +31,12 @@ const isInstruct = computed(() => summaryOf(modelId.value)?.chat ?? false);
 /** Whether the prompt is wrapped in the model's chat template. */
 export const chatting = computed(() => selection.chat.value ?? isInstruct.value);
 
+/** What is added around the typed text. */
+export const wrapping = computed((): Wrapping => {
+  const bos = selection.bos.value;
+  return chatting.value ? { chat: true } : bos === null ? {} : { bos };
+});
+
 /** Ids do not say which of them were typed, so that travels beside their recipe. */
 export const spansOf = new WeakMap<Recipe, number[]>();
 
@@ -38,15 +45,17 @@ export const recipe = computed((): Recipe | null => {
   const [model, ids] = [modelId.value, selection.ids.value];
   if (model === null) return null;
   if (!runnable.value) return { model };
-  const edits = selection.positions.value ? {} : { positions: false };
+  const listed = selection.edits.value.map((edit) => asRecipe(edit, wrapping.value));
+  const edits = {
+    ...!selection.positions.value && { positions: false },
+    ...listed.length > 0 && { edits: listed },
+  };
   if (ids) {
     const [carried, spans] = [{ model, ids, ...edits }, selection.spans.value];
     if (spans?.length === 3) spansOf.set(carried, spans);
     return carried;
   }
-  const bos = selection.bos.value;
-  const added = chatting.value ? { chat: true } : bos === null ? {} : { bos };
-  return { model, prompt: promptText.value, ...added, ...edits };
+  return { model, prompt: promptText.value, ...wrapping.value, ...edits };
 });
 
 const progress = signal<{ recipe: Recipe; model: ModelDescription; blocks: BlockEvent[] } | null>(
@@ -97,7 +106,32 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
   }
 }
 
-const selected = resource((abort) => recipe.value && compute(recipe.value, abort));
+/** A recipe whose edits the server would not take, and why. */
+export interface Refusal {
+  recipe: Recipe;
+  message: string;
+}
+
+export function withoutEdits(recipe: Recipe): Recipe {
+  const { edits: _, ...plain } = recipe;
+  if (spansOf.has(recipe)) spansOf.set(plain, spansOf.get(recipe)!);
+  return plain;
+}
+
+type Outcome = Awaited<ReturnType<typeof compute>> & { refusal?: Refusal };
+
+/** Edits that no longer fit are left out, so that the page goes on following the prompt. */
+async function computeWhatFits(recipe: Recipe, abort: AbortSignal): Promise<Outcome> {
+  try {
+    return await compute(recipe, abort);
+  } catch (error) {
+    if (!recipe.edits || abort.aborted) throw error;
+    const refusal = { recipe, message: (error as Error).message };
+    return { ...await compute(withoutEdits(recipe), abort), refusal };
+  }
+}
+
+const selected = resource((abort) => recipe.value && computeWhatFits(recipe.value, abort));
 
 const nothingRan = computed((): boolean =>
   selected.value === null && (problems.value.length > 0 || standIn.peek() !== null)
@@ -110,4 +144,4 @@ const standIn = resource((abort) => {
 });
 
 /** The last model to be described, with its run if it has weights. */
-export const outcome = computed(() => selected.value ?? standIn.value);
+export const outcome = computed((): Outcome | null => selected.value ?? standIn.value);

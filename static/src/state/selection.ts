@@ -1,6 +1,8 @@
 /** What the user has asked to see. Write here; read what is on screen from `shown`. */
 
 import { signal } from "@preact/signals";
+import type { Edit } from "../edits/edit.ts";
+import { editList } from "../edits/link.ts";
 import {
   anyText,
   between,
@@ -59,6 +61,8 @@ export const spans = linked("spans", null, wholes);
 export const ended = linked("ended", false);
 /** `false` takes the positions away. */
 export const positions = linked("positions", true);
+/** Applied in order. */
+export const edits = linked<Edit[]>("edits", [], editList);
 
 /** A part's name without its `blocks.N.` prefix. */
 export const part = linked("part", "attn.pattern");
@@ -68,7 +72,7 @@ export const view = linked("view", HOME_VIEW, camera);
 /** A phone opens on the flat view. */
 export const flat = linked("flat", globalThis.matchMedia?.("(width < 700px)").matches ?? false);
 export const firstToken = linked("first", "thin", oneOf("thin", "full", "hidden"));
-export const threads = linked("threads", "attention", oneOf("attention", "carried"));
+export const threads = linked("threads", "attention", oneOf("attention", "carried", "effect"));
 export const histogram = linked("histogram", "probabilities", oneOf("probabilities", "logits"));
 
 export const temperature = linked("temperature", 1, between(0, MAX_TEMPERATURE));

@@ -5,13 +5,15 @@ import { fetchTensor, type Tensor } from "../api/client.ts";
 import type { ModelDescription, Recipe, RunSummary } from "../api/types.ts";
 import { busiestHead, defaultBlock, within } from "./choose.ts";
 import { resource } from "./resource.ts";
-import { outcome, recipe } from "./run.ts";
+import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
 
 export interface Shown {
   /** Its download state is as first seen: the catalogue has the live one. */
   model: ModelDescription;
   recipe: Recipe;
+  /** Set when `recipe` is the selected one less its edits. */
+  refusal?: Refusal;
   /** `null` for a blueprint. */
   run: RunSummary | null;
   block: number;
@@ -23,7 +25,7 @@ export interface Shown {
 
 export const shown = resource<Shown | null>(async (abort) => {
   if (!outcome.value) return null;
-  const { model, run, recipe } = outcome.value;
+  const { model, run, recipe, refusal } = outcome.value;
   const { blocks, heads } = model.spec;
   const block = within(selection.block.value ?? defaultBlock(blocks), blocks);
   const position = within(selection.position.value ?? Infinity, run?.tokens.length ?? 1);
@@ -31,11 +33,13 @@ export const shown = resource<Shown | null>(async (abort) => {
   const attention = run &&
     await fetchTensor(run, `blocks.${block}.attn.pattern`, { index: `:,${position},:` }, abort);
   const head = within(chosenHead ?? (attention ? busiestHead(attention, position) : 0), heads);
-  return { model, recipe, run, block, position, head, attention };
+  return { model, recipe, refusal, run, block, position, head, attention };
 });
 
 /** The screen still shows an earlier model or prompt than the selected one. */
-export const stale = computed(() => shown.value !== null && shown.value.recipe !== recipe.value);
+export const stale = computed(() =>
+  shown.value !== null && (shown.value.refusal ?? shown.value).recipe !== recipe.value
+);
 
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);

@@ -34,9 +34,10 @@ async function writeOwed(abort: AbortSignal): Promise<void> {
     // The user has typed, forced a token or changed the model.
     if (recipe.value !== own || stale.value || stopped.value || !shown.value?.run) return;
     const ids = shown.value.run.tokens.map((token) => token.id);
+    const { model, positions, edits } = shown.value.recipe;
     const settings = { ...selection.sampling(), seed: selection.seed.value };
     const [{ token, reason }] = await Promise.all([
-      generateToken({ model: own!.model, positions: own!.positions, ids, ...settings }, abort),
+      generateToken({ model, positions, edits, ids, ...settings }, abort),
       playing.value && delay(PACE_MS, abort),
     ]);
     if (recipe.value !== own || abort.aborted) return;

@@ -1,0 +1,66 @@
+/** The buttons that edit one thing, for wherever that thing is shown. */
+
+import { batch } from "@preact/signals";
+import { Icon } from "../controls/icon.tsx";
+import { mode } from "../panels/inspector/state.ts";
+import { pane } from "../panels/panes.tsx";
+import { block } from "../state/selection.ts";
+import { type Edit, switchedOff, type Target } from "./edit.ts";
+import { inForce, toggle, tool, type TOOLS } from "./state.ts";
+import "./edits.css";
+
+export function openEditor(at: typeof TOOLS[number] = tool.value): void {
+  batch(() => {
+    mode.value = "edit";
+    tool.value = at;
+    pane.value = "inspector";
+  });
+}
+
+/** Pressed while these edits are in force. */
+export function EditToggle({ edits, children }: { edits: Edit[]; children: string }) {
+  const made = inForce(edits);
+  return (
+    <button
+      type="button"
+      class="button small edit-toggle"
+      aria-pressed={made}
+      title={made ? "Press again to undo it" : undefined}
+      onClick={() => toggle(edits)}
+    >
+      <Icon name={made ? "check" : edits[0].kind === "zero" ? "off" : "right"} />
+      {children}
+    </button>
+  );
+}
+
+export function EditActions({ target }: { target: Target }) {
+  const open = (at: "steer" | "patch", name: string) => (
+    <button
+      type="button"
+      class="button small"
+      onClick={() =>
+        batch(() => {
+          block.value = target.block;
+          openEditor(at);
+        })}
+    >
+      {name}
+    </button>
+  );
+  const labels = {
+    head: `Switch off head ${target.block}.${target.head}`,
+    unit: `Switch off unit ${target.unit}`,
+    thread: "Cut this thread",
+    attention: "Switch off this attention",
+    mlp: "Switch off this MLP",
+    block: `Switch off block ${target.block}`,
+  };
+  return (
+    <div class="edit-actions">
+      {target.kind === "stream"
+        ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
+        : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+/** A recipe as Python, given `exploded`, `model` and NumPy's `s_`. */
+
+import type { Recipe, Schemas } from "../api/types.ts";
+import type { EditRecipe } from "./edit.ts";
+
+/** JSON's strings, numbers and lists are also Python's. */
+const literal = JSON.stringify;
+
+function pythonEdit({ kind, name, index, value, source, baseline, length }: EditRecipe): string {
+  const given = [
+    literal(name),
+    index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
+    ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun(prompt)] : []),
+    ...value === undefined ? [] : [literal(value)],
+  ];
+  const edit = `exploded.Edit.${kind}(${given.join(", ")})`;
+  return length ? `*model.fix([${edit}], ${length})` : edit;
+}
+
+export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
+  const { prompt, ids, bos, chat, positions, edits = [] } = recipe;
+  const given = [literal(ids ?? prompt)];
+  if (typeof bos === "boolean") given.push(`bos=${bos ? "True" : "False"}`);
+  if (chat) given.push("chat=True");
+  const made = [
+    ...positions === false ? ["*exploded.edits.without_positions(model.graph)"] : [],
+    ...edits.map(pythonEdit),
+  ];
+  if (made.length) given.push(`edits=[\n${made.map((edit) => `    ${edit},\n`).join("")}]`);
+  return `model.run(${given.join(", ")})`;
+}
+
+/** What `pythonRun` needs besides `exploded`. */
+export const pythonImports = ({ edits }: Recipe) =>
+  edits?.some(({ index }) => index) ? ["from numpy import s_"] : [];

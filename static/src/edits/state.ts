@@ -1,0 +1,76 @@
+/** The edits in force, and the run that they are measured against. */
+
+import { computed } from "@preact/signals";
+import { streamRun } from "../api/client.ts";
+import { anyText, linked, oneOf } from "../state/linked.ts";
+import { resource } from "../state/resource.ts";
+import { outcome, withoutEdits } from "../state/run.ts";
+import { edits } from "../state/selection.ts";
+import { shown, shownRun } from "../state/shown.ts";
+import { type Edit, switchedOff, targetOf } from "./edit.ts";
+import { spelled } from "./link.ts";
+
+export { edits };
+
+/** Colour the scene by its difference from `baseline`. */
+export const difference = linked("difference", false);
+
+export const TOOLS = ["off", "steer", "patch", "any", "sweep"] as const;
+export const tool = linked("tool", "off", oneOf(...TOOLS));
+
+/** The second prompt, which patches and sweeps take their values from. */
+export const source = linked<string>("source", "", { ...anyText, continuous: true });
+
+const unedited = resource((abort) => {
+  const { recipe, run } = outcome.value ?? {};
+  if (!run || !recipe?.edits) return null;
+  return streamRun(withoutEdits(recipe), () => {}, abort).then((baseline) => ({ run, baseline }));
+});
+
+/** The run on screen without its edits. `null` with none, and until it has arrived. */
+export const baseline = computed(() =>
+  unedited.value?.run === shownRun.value ? unedited.value.baseline : null
+);
+
+/** An edit is the same wherever the text has grown to. */
+const identity = (edit: Edit) => spelled([{ ...edit, length: undefined }]);
+const among = (list: Edit[], edit: Edit) => list.map(identity).includes(identity(edit));
+
+export const inForce = (some: Edit[]) => some.every((edit) => among(edits.value, edit));
+
+export function add(some: Edit[]): void {
+  edits.value = [...edits.value, ...some];
+}
+
+/** Make these edits, or undo them if they are all in force. */
+export function toggle(some: Edit[]): void {
+  if (inForce(some)) edits.value = edits.value.filter((edit) => !among(some, edit));
+  else add(some.filter((edit) => !among(edits.value, edit)));
+}
+
+/** Undo these very entries of the list. */
+export function undo(some: Edit[]): void {
+  edits.value = edits.value.filter((edit) => !some.includes(edit));
+}
+
+/** Cuts a thread, or mends it if it is cut. */
+export function cutThread(block: number, head: number, query: number, key: number): void {
+  toggle(switchedOff({ kind: "thread", block, head, query, key }));
+}
+
+export interface Thread {
+  block: number;
+  head: number;
+  query: number;
+  key: number;
+}
+
+const applied = computed(() => shown.value?.recipe.edits);
+
+/** In the run on screen. */
+export const cutThreads = computed((): Thread[] =>
+  (applied.value ?? []).flatMap(({ kind, name, index = "" }) => {
+    const target = kind === "zero" ? targetOf({ kind, name, index }) : null;
+    return target?.kind === "thread" ? [target as Thread] : [];
+  })
+);

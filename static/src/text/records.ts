@@ -1,0 +1,40 @@
+/** Lists that stay readable in an address: `word word count:2 text:"as in JSON";word`. */
+
+type Settings = Record<string, string | number | undefined>;
+
+export interface TextRecord {
+  words: string[];
+  settings: Settings;
+}
+
+export function writeRecords(records: TextRecord[]): string {
+  return records.map(({ words, settings }) =>
+    [
+      ...words,
+      ...Object.entries(settings).filter(([, value]) => value !== undefined)
+        .map(([name, value]) => `${name}:${JSON.stringify(value)}`),
+    ].join(" ")
+  ).join(";");
+}
+
+const PIECE = /([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+/g;
+
+/** `types` has each setting's `typeof`. `undefined` if any is unknown or cannot be read. */
+export function readRecords(text: string, types: Record<string, string>): TextRecord[] | undefined {
+  const records: TextRecord[] = [{ words: [], settings: {} }];
+  for (const [piece, name, value] of text.matchAll(PIECE)) {
+    const { words, settings } = records.at(-1)!;
+    if (piece === ";") records.push({ words: [], settings: {} });
+    else if (!name) words.push(piece);
+    else {
+      try {
+        settings[name] = JSON.parse(value);
+      } catch {
+        return undefined;
+      }
+      const type: string = typeof settings[name];
+      if (type !== types[name] || Math.abs(settings[name] as number) === Infinity) return undefined;
+    }
+  }
+  return records.filter(({ words, settings }) => words.length || Object.keys(settings).length);
+}
