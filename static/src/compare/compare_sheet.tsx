@@ -7,7 +7,7 @@ import { CountsTable } from "./counts_table.tsx";
 import { Differences } from "./differences.tsx";
 import { ModelSelect } from "./model_select.tsx";
 import { addToComparison, aspect, behind, columns, compared, MOST } from "./state.ts";
-import { Toggle } from "./toggle.tsx";
+import { Toggle } from "../controls/toggle.tsx";
 
 export function CompareSheet() {
   const dialog = useRef<HTMLDialogElement>(null);

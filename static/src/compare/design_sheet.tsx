@@ -14,7 +14,7 @@ import { choices, choose, discardDraft, origin, refusal, startFrom } from "./dra
 import { ModelSelect } from "./model_select.tsx";
 import { type Size, SIZES } from "./sizes.ts";
 import { addToComparison } from "./state.ts";
-import { Toggle } from "./toggle.tsx";
+import { Toggle } from "../controls/toggle.tsx";
 
 const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
   ["positions", "Positions", [["learned", "Learned"], ["rotary", "Rotary"]]],

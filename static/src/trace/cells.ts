@@ -55,3 +55,12 @@ export function locate(
   if (shape?.length !== index.length || index.some((at, axis) => at >= shape[axis])) return;
   return Object.fromEntries(axes!.map((axis, at) => [axis, index[at]]));
 }
+
+/** The index of a place in an array of this shape, laid flat. */
+export function unravel(place: number, shape: number[]): number[] {
+  const stride = (axis: number) => shape.slice(axis + 1).reduce((all, size) => all * size, 1);
+  return shape.map((size, axis) => Math.floor(place / stride(axis)) % size);
+}
+
+/** As Python would index it. */
+export const subscripted = ({ name, index }: Cell) => `${name}[${index.join(", ")}]`;

@@ -5,13 +5,15 @@ import { askRun, fetchTop } from "../api/client.ts";
 import { shortName } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
-import { linked, whole } from "../state/linked.ts";
+import { anyText, linked, whole } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
 import { shown, shownPosition, shownRun } from "../state/shown.ts";
 import { type Cell, cells, describe, locate } from "./cells.ts";
 
 export type Explanation = Schemas["Explanation"];
+
+export const [FEW_TERMS, MOST_TERMS] = [8, 1000];
 
 /** Each cell is an operand of the one before. */
 export const walk = linked<Cell[]>("walk", [], cells);
@@ -33,6 +35,7 @@ export function retrace(path: Cell[]): void {
   const group = model.spec.heads / model.spec.kv_heads;
   batch(() => {
     [walk.value, mode.value, traceView.value] = [path, "trace", "cell"];
+    [termCount.value, weightSlice.value, pointedTerm.value] = [FEW_TERMS, null, null];
     selection.part.value = shortName(part.name);
     if (part.block !== null) selection.block.value = part.block;
     if ("token" in at) selection.position.value = at.token;
@@ -45,22 +48,26 @@ export function retrace(path: Cell[]): void {
 
 export const startTrace = (name: string, index: number[]) => retrace([{ name, index }]);
 
-const lastStep = computed(() =>
-  mode.value === "trace" && traceView.value === "cell" ? steps.value.at(-1) : undefined
-);
-
 /** How many terms of a sum are listed. */
-export const termCount = linked("terms", 8, {
-  parse: (text) => [whole.parse(text)].find((count) => count && count <= 1000),
+export const termCount = linked("terms", FEW_TERMS, {
+  parse: (text) => [whole.parse(text)].find((count) => count && count <= MOST_TERMS),
+});
+/** The part of a weight that is drawn, as NumPy would index it. By default, around the cell. */
+export const weightSlice = linked("slice", null, anyText);
+
+const tracing = computed(() => mode.value === "trace" && traceView.value === "cell");
+
+/** The last step's arithmetic, with what it answers: it stays while the next one loads. */
+export const traced = resource((abort) => {
+  const [run, path, terms] = [shownRun.value, steps.value, termCount.value];
+  if (!run || !path.length || !tracing.value) return null;
+  const [{ name, index }, live] = [path.at(-1)!, { ...shown.peek()!, run }];
+  return askRun(run, "explain/{name}", { name, index: index.join(), terms }, abort)
+    .then((explanation) => ({ shown: live, path, terms, explanation }));
 });
 
 /** The last step's arithmetic, while the inspector shows it. */
-export const explanation = resource<Explanation>((abort) => {
-  const [run, cell] = [shownRun.value, lastStep.value];
-  if (!run || !cell) return null;
-  const options = { name: cell.name, index: cell.index.join(), terms: termCount.value };
-  return askRun(run, "explain/{name}", options, abort);
-});
+export const explanation = computed(() => traced.value?.explanation ?? null);
 
 /** The place in `explanation.terms` of the term under the pointer or the focus. */
 export const pointedTerm = signal<number | null>(null);
@@ -97,3 +104,11 @@ const againstId = computed(() => shownRun.value && inVocabulary(against.value));
 export const goal = computed((): Goal | null =>
   towardId.value === null ? null : { toward: towardId.value, against: againstId.value }
 );
+
+/** Open "Why this word", for this token or for the one already chosen. */
+export function askWhy(id = toward.value): void {
+  batch(() => {
+    [mode.value, traceView.value, toward.value] = ["trace", "word", id];
+    if (against.value === id) against.value = null;
+  });
+}

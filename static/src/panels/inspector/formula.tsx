@@ -13,20 +13,13 @@ function typeset(atom: string): ComponentChild {
     );
   }
   const [, base, script, small] = atom.match(/^(.+?)([_^])(.+)$/) ?? [];
-  if (script === "^") {
+  if (script) {
+    const Script = script === "^" ? "msup" : "msub";
     return (
-      <msup>
+      <Script>
         {typeset(base)}
         <mtext>{small}</mtext>
-      </msup>
-    );
-  }
-  if (script === "_") {
-    return (
-      <msub>
-        {typeset(base)}
-        <mtext>{small}</mtext>
-      </msub>
+      </Script>
     );
   }
   if (/^\d/.test(atom)) return <mn>{atom}</mn>;

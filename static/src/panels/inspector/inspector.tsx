@@ -3,11 +3,15 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { findPart } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
-import { problems } from "../../state/resource.ts";
+import { EditPanel } from "../../edits/panel.tsx";
+import { perform, problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
+import { TracePanel } from "../../trace/panel.tsx";
+import { openTrace } from "../../trace/starts.ts";
 import { about } from "./about.ts";
 import { Heads } from "./attention/heads.tsx";
+import { EditMenu, targetsOf } from "./edit_menu.tsx";
 import { Formula } from "./formula.tsx";
 import { Curve } from "./marks/curve.tsx";
 import { Tip } from "./marks/tip.tsx";
@@ -15,9 +19,11 @@ import { PartMenu, Steering } from "./navigation.tsx";
 import { Options } from "./pickers.tsx";
 import { Section } from "./section.tsx";
 import { BlockSizes, ModelSizes, PartSizes } from "./sizes.tsx";
-import { FULL_ID, tab, wide } from "./state.ts";
+import { FULL_ID, type Mode, mode, tab, traceView, wide } from "./state.ts";
 import { ATTENTION, HeadsPanel, topicOf } from "./topics.tsx";
+import "./marks/bar_row.css";
 import "./marks/marks.css";
+import "./modes.css";
 import "./panels.css";
 import "./whole_window.css";
 
@@ -52,33 +58,33 @@ function Blueprint({ shown, part }: Props) {
   );
 }
 
-function Part({ shown, part }: Props) {
+/** What scrolls. Each view and title opens at its top. */
+function Page(
+  { view, title, children }: { view: string; title?: string; children: ComponentChildren },
+) {
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => void scroller.current!.scrollTo(0, 0), [view, title]);
+  return (
+    <div ref={scroller} class="inspector-part" data-view={view}>
+      {children}
+      <Tip key={view} />
+    </div>
+  );
+}
+
+function About({ shown, part }: Props) {
   const { model, run, block } = shown;
   const { title, sentence, formula } = about(model.spec, part);
   const tabs = topicOf(part).tabs(part);
   const { id, Panel } = tabs.find(({ id }) => id === tab.value) ?? tabs[0];
   const view = run ? id : "blueprint";
-  const scroller = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => void scroller.current!.scrollTo(0, 0), [view, title]);
   return (
-    <div ref={scroller} class="inspector-part" data-view={view}>
+    <Page view={view} title={title}>
       <section class="section about">
         <header>
           <PartMenu shown={shown} part={part} title={title} />
           {part.block !== null && <span>block {block}</span>}
-          {!wide.value && (
-            <button
-              type="button"
-              class="quiet enlarge"
-              aria-label="Use the whole window"
-              title="Use the whole window"
-              onClick={() => (selection.full.value = FULL_ID)}
-            >
-              <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-                <path d="M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9" />
-              </svg>
-            </button>
-          )}
+          {run && <EditMenu targets={targetsOf(part, shown.head)} />}
         </header>
         <p>{sentence}</p>
         <Formula lines={formula} />
@@ -103,8 +109,63 @@ function Part({ shown, part }: Props) {
           </>
         )}
       </div>
-      <Tip key={view} />
-    </div>
+    </Page>
+  );
+}
+
+function Content({ shown, part }: Props) {
+  const { model, run } = shown;
+  if (!run || mode.value === "about") return <About shown={shown} part={part} />;
+  return mode.value === "trace"
+    ? (
+      <Page view={traceView.value}>
+        <TracePanel shown={{ ...shown, run }} part={part} />
+      </Page>
+    )
+    : (
+      <Page view="edit">
+        <header class="section about">
+          <h2>Edit the run</h2>
+        </header>
+        <div key={model.id} class="sections">
+          <EditPanel />
+        </div>
+      </Page>
+    );
+}
+
+/** Only a run has numbers to trace or edit. */
+function ModeSwitch({ shown, part }: Props) {
+  const { run } = shown;
+  if (!run) return <p class="footnote">A blueprint: shapes, and no numbers</p>;
+  function pick(own: Mode) {
+    if (own === "trace" && traceView.value === "cell") {
+      perform(() => openTrace({ ...shown, run: run! }, part));
+    } else mode.value = own;
+  }
+  return (
+    <Options<Mode>
+      label="Inspector mode"
+      options={[["about", "About"], ["trace", "Trace"], ["edit", "Edit"]]}
+      value={mode.value}
+      onPick={pick}
+    />
+  );
+}
+
+function Enlarge() {
+  return (
+    <button
+      type="button"
+      class="quiet enlarge"
+      aria-label="Use the whole window"
+      title="Use the whole window"
+      onClick={() => (selection.full.value = FULL_ID)}
+    >
+      <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+        <path d="M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9" />
+      </svg>
+    </button>
   );
 }
 
@@ -140,11 +201,21 @@ export function Inspector({ shown }: { shown: Shown }) {
       {wide.value
         ? (
           <WholeWindow>
-            <Steering shown={shown} part={part} />
-            <Part shown={shown} part={part} />
+            <Steering shown={shown} part={part}>
+              <ModeSwitch shown={shown} part={part} />
+            </Steering>
+            <Content shown={shown} part={part} />
           </WholeWindow>
         )
-        : <Part shown={shown} part={part} />}
+        : (
+          <>
+            <div class="modes">
+              <ModeSwitch shown={shown} part={part} />
+              <Enlarge />
+            </div>
+            <Content shown={shown} part={part} />
+          </>
+        )}
     </aside>
   );
 }

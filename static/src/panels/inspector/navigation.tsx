@@ -1,6 +1,7 @@
 /** Every way to reach a panel without the scene. */
 
 import { batch } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import { findPart, shortName } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
@@ -8,7 +9,7 @@ import { Icon } from "../../controls/icon.tsx";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
 import { Options, Range, TokenRange } from "./pickers.tsx";
-import { tab } from "./state.ts";
+import { mode, tab } from "./state.ts";
 import { type Topic, topicOf, TOPICS } from "./topics.tsx";
 
 interface Props {
@@ -17,7 +18,7 @@ interface Props {
 }
 
 function open(name: string): void {
-  batch(() => ([selection.part.value, tab.value] = [name, null]));
+  batch(() => ([selection.part.value, tab.value, mode.value] = [name, null, "about"]));
 }
 
 const openTopic = ({ model, block }: Shown, { opens }: Topic) =>
@@ -60,10 +61,11 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
 }
 
 /** With the whole window, this stands in for the scene, the blocks and the tokens. */
-export function Steering({ shown, part }: Props) {
+export function Steering({ shown, part, children }: Props & { children: ComponentChildren }) {
   const { model, run, block } = shown;
   return (
     <div class="steering">
+      {children}
       <Options
         label="Topic"
         options={TOPICS.map((topic) => [topic, topic.name])}

@@ -1,6 +1,7 @@
 /** The small controls that the panels share. */
 
 import type { ComponentChildren } from "preact";
+import { Toggle, type ToggleProps } from "../../controls/toggle.tsx";
 import { Followed } from "../../controls/token_text.tsx";
 import { within } from "../../state/choose.ts";
 import * as selection from "../../state/selection.ts";
@@ -12,29 +13,7 @@ export const followed = ({ run, position }: Live, at = position) => (
   <Followed tokens={run.tokens} position={at} />
 );
 
-interface OptionsProps<T> {
-  label: string;
-  options: [value: T, name: string][];
-  value: T;
-  onPick: (value: T) => void;
-}
-
-export function Options<T>({ label, options, value, onPick }: OptionsProps<T>) {
-  return (
-    <div class="options" role="group" aria-label={label}>
-      {options.map(([own, name]) => (
-        <button
-          key={name}
-          type="button"
-          aria-pressed={own === value}
-          onClick={() => onPick(own)}
-        >
-          {name}
-        </button>
-      ))}
-    </div>
-  );
-}
+export const Options = <T,>(props: ToggleProps<T>) => <Toggle look="options" {...props} />;
 
 interface RangeProps {
   label: string;

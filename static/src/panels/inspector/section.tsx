@@ -1,8 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import type { Target } from "../../edits/edit.ts";
 import { type Loaded, useLoaded } from "./data/loaded.ts";
 import { DataOffer } from "./data/offer.tsx";
 import type { Source } from "./data/sources.ts";
+import { EditMenu } from "./edit_menu.tsx";
 
 interface Props {
   name: string;
@@ -11,16 +13,18 @@ interface Props {
   /** How to read it. */
   lesson?: ComponentChildren;
   offers?: Source[];
+  edits?: Target[];
 }
 
 export function Section(
-  { name, title, note, lesson, offers, children }: Props & { children: ComponentChildren },
+  { name, title, note, lesson, offers, edits, children }: Props & { children: ComponentChildren },
 ) {
   return (
     <section class={`section ${name}`}>
       <header>
         <h3>{title}</h3>
         <p>{note}</p>
+        {edits && <EditMenu targets={edits} />}
         {offers && <DataOffer sources={offers} />}
       </header>
       {lesson && <p class="lesson">{lesson}</p>}

@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { cssColour, headColour, toRgb } from "../../../colour.ts";
+import { cssColour, diverging, headColour, toRgb } from "../../../colour.ts";
 import * as selection from "../../../state/selection.ts";
 import { theme } from "../../../state/theme.ts";
 import { shareOf, tipped } from "../marks/tip.tsx";
@@ -17,18 +17,21 @@ interface Props {
   values: Float32Array;
   side: number;
   describe: (value: number, row: number, column: number) => string;
+  /** For values of either sign, with one more column for each block's MLP. */
+  signed?: { range: number; column: number; onPick: (block: number, column: number) => void };
 }
 
 /** A tile for every head of every block, with block 0 at the bottom as in the scene. */
-export function HeadGrid({ shown, values, side, describe }: Props) {
+export function HeadGrid({ shown, values, side, describe, signed }: Props) {
   const { blocks, heads } = shown.model.spec;
+  const columns = signed ? heads + 1 : heads;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [width, height] = [heads * side, blocks * side];
+  const [width, height] = [columns * side, blocks * side];
 
   function cellAt(x: number, y: number) {
     const [block, head] = [blocks - 1 - Math.floor(y / side), Math.floor(x / side)];
     const [row, column] = [y % side, x % side];
-    const value = values[((block * heads + head) * side + row) * side + column];
+    const value = values[((block * columns + head) * side + row) * side + column];
     return { block, head, row, column, value };
   }
   const under = (across: number, down: number) =>
@@ -40,16 +43,25 @@ export function HeadGrid({ shown, values, side, describe }: Props) {
       .map((head) => toRgb(side > 1 ? headColour(head, heads) : cssColour("--text")));
     for (let pixel = 0; pixel < width * height; pixel++) {
       const { head, value } = cellAt(pixel % width, Math.floor(pixel / width));
-      image.data.set(colours[head], pixel * 4);
-      image.data[pixel * 4 + 3] = 255 * (side > 1 ? Math.sqrt(value) : value);
+      const opacity = 255 * (side > 1 ? Math.sqrt(value) : value);
+      const colour = signed
+        ? [...diverging(value, signed.range), 255]
+        : [...colours[head], opacity];
+      image.data.set(colour, pixel * 4);
     }
     canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
   }, [values, theme.value]);
 
+  function pick(event: MouseEvent) {
+    const cell = under(...shareOf(event));
+    if (signed) signed.onPick(cell.block, cell.head);
+    else goToHead(cell);
+  }
+
   const ticks = (count: number, most: number) =>
     upTo(count).map((at) => <span key={at}>{at % Math.ceil(count / most) === 0 && at}</span>);
   return (
-    <div class="every-head" style={{ "--blocks": blocks, "--heads": heads }}>
+    <div class="every-head" style={{ "--blocks": blocks, "--heads": columns }}>
       <div class="block-ticks" aria-hidden="true">{ticks(blocks, heads > 32 ? 12 : 32)}</div>
       <div class="tiles" data-ruled={heads <= 32}>
         <canvas
@@ -57,15 +69,20 @@ export function HeadGrid({ shown, values, side, describe }: Props) {
           role="img"
           aria-label="Every head of every block"
           {...{ width, height }}
-          onClick={(event) => goToHead(under(...shareOf(event)))}
+          onClick={pick}
           {...tipped((across, down) => {
             const { block, head, row, column, value } = under(across, down);
-            return `block ${block}, head ${head}: ${describe(value, row, column)}`;
+            return `block ${block}, ${head < heads ? `head ${head}` : "MLP"}: ${
+              describe(value, row, column)
+            }`;
           })}
         />
-        <i style={{ "--block": shown.block, "--head": shown.head }} />
+        <i style={{ "--block": shown.block, "--head": signed?.column ?? shown.head }} />
       </div>
-      <div class="head-ticks" aria-hidden="true">{ticks(heads, 12)}</div>
+      <div class="head-ticks" aria-hidden="true">
+        {ticks(heads, 12)}
+        {signed && <span>MLP</span>}
+      </div>
     </div>
   );
 }

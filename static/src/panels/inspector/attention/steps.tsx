@@ -5,6 +5,7 @@ import { TokenName } from "../../../controls/token_text.tsx";
 import { within } from "../../../state/choose.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { counted, formatValue } from "../../../text/numbers.ts";
+import { blockTracer } from "../../../trace/starts.ts";
 import { inBlock } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { followed, HeadRange, Range } from "../pickers.tsx";
@@ -22,17 +23,19 @@ const twoPlaces = (value: number) =>
   Number.isFinite(value) ? value.toFixed(2).replace("-", "−") : formatValue(value);
 
 /** The queries and keys that the scores read: after the rotary turn, where there is one. */
+const matched = ({ model }: Live, side: "q" | "k") =>
+  `attn.${model.spec.rotary ? "rot_" : ""}${side}`;
+
 function operands(shown: Live) {
   const { model: { spec }, position, head } = shown;
-  const turned = spec.rotary ? "rot_" : "";
   return {
-    query: inBlock(shown, `attn.${turned}q`, `${position},${head}`),
-    keys: inBlock(shown, `attn.${turned}k`, `:,${sharedHead(spec, head)}`),
+    query: inBlock(shown, matched(shown, "q"), `${position},${head}`),
+    keys: inBlock(shown, matched(shown, "k"), `:,${sharedHead(spec, head)}`),
   };
 }
 
 function Pair({ shown, paired }: { shown: Live; paired: number }) {
-  const { model: { spec }, head, run: { tokens } } = shown;
+  const { model: { spec }, head, position, run: { tokens } } = shown;
   const group = spec.heads / spec.kv_heads;
   const first = sharedHead(spec, head) * group;
   const sharing = ` Heads ${first} to ${first + group - 1} share these keys and values.`;
@@ -73,6 +76,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
                     </>
                   ),
                   values: query.values,
+                  onTrace: blockTracer(shown, matched(shown, "q"), position, head),
                 },
                 {
                   label: (
@@ -81,6 +85,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
                     </>
                   ),
                   values: row(keys, paired),
+                  onTrace: blockTracer(shown, matched(shown, "k"), paired, sharedHead(spec, head)),
                 },
                 { label: <b>q × k</b>, values: products },
               ]}
@@ -103,7 +108,19 @@ function Weights({ shown, paired }: { shown: Live; paired: number }) {
   const later = each({ start: position + 1, stop: Math.min(tokens.length, position + 1 + MASKED) });
   const seen = strongest(weights.subarray(0, position + 1), sized(8, 12));
   const listed = [...new Set([...seen, paired, ...later])].sort((a, b) => a - b);
-  const rest = 1 - sum(Float32Array.from(listed, (at) => weights[at]));
+  const rest = sum(weights) - sum(Float32Array.from(listed, (at) => weights[at]));
+  const traced = (name: string, key: number, value: number, text: string) => (
+    <td title={`${value.toPrecision(7)}. Click to trace it`}>
+      <button
+        type="button"
+        class="traces"
+        onClick={() =>
+          blockTracer(shown, `attn.${name}`, head, position)(key)}
+      >
+        {text}
+      </button>
+    </td>
+  );
   return (
     <Measured
       name="weights"
@@ -142,10 +159,11 @@ function Weights({ shown, paired }: { shown: Live; paired: number }) {
                         <TokenName tokens={tokens} position={at} />
                       </button>
                     </th>
-                    {[product, product / divisor, scores.values[at]].map((value, column) => (
+                    {[product, product / divisor].map((value, column) => (
                       <td key={column} title={value.toPrecision(7)}>{twoPlaces(value)}</td>
                     ))}
-                    <td title={weights[at].toPrecision(7)}>{weights[at].toFixed(3)}</td>
+                    {traced("scores", at, scores.values[at], twoPlaces(scores.values[at]))}
+                    {traced("pattern", at, weights[at], weights[at].toFixed(3))}
                   </tr>
                 );
               })}
@@ -192,9 +210,15 @@ function Mix({ shown }: { shown: Live }) {
                   </>
                 ),
                 values: row(values, at),
+                onTrace: blockTracer(shown, "attn.v", at, sharedHead(spec, head)),
                 after: `× ${weights[at].toFixed(3)}`,
               })),
-              { label: <b>= z</b>, values: z.values, selected: true },
+              {
+                label: <b>= z</b>,
+                values: z.values,
+                selected: true,
+                onTrace: blockTracer(shown, "attn.z", position, head),
+              },
             ]}
           />
           {weights.length > MIXED && (

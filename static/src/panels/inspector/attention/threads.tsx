@@ -2,9 +2,13 @@ import { Fragment } from "preact";
 import { useEffect } from "preact/hooks";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
+import { EditActions } from "../../../edits/actions.tsx";
 import * as selection from "../../../state/selection.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { formatValue } from "../../../text/numbers.ts";
+import { Word } from "../../../trace/place.tsx";
+import { askWhy, goal } from "../../../trace/state.ts";
+import { bySource } from "../../../trace/why/sources.ts";
 import { aboutRun, inBlock } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { followed, HeadRange, Options, Pager } from "../pickers.tsx";
@@ -78,7 +82,9 @@ function RunningText({ shown }: { shown: Live }) {
 function Weighting({ shown }: { shown: Live }) {
   const { model: { spec }, block, head, position, run: { tokens } } = shown;
   const weights = headWeights(shown).subarray(0, position + 1);
-  const carried = aboutRun(
+  const [by, aim] = [selection.threads.value, goal.value];
+  const effect = by === "effect" && aim;
+  const measure = effect ? bySource(shown, effect) : aboutRun(
     shown,
     "carried/{block}",
     { block, index: `${head}` },
@@ -89,20 +95,39 @@ function Weighting({ shown }: { shown: Live }) {
     <Measured
       name="weighting"
       title="Weight the threads by"
-      lesson="A heavy weight on a token whose value is small moves little. What a thread carries is its weight times the length of what that token would write."
-      sources={{ carried }}
+      note={effect && (
+        <button type="button" class="quiet" onClick={() => askWhy()}>Choose the word</button>
+      )}
+      lesson={effect
+        ? (
+          <>
+            A thread's effect is what it adds directly to the logit of{" "}
+            <Word shown={shown} id={effect.toward} />
+            {effect.against !== null && (
+              <>
+                less that of <Word shown={shown} id={effect.against} />
+              </>
+            )}, with the final norm's scale held fixed.
+          </>
+        )
+        : "A heavy weight on a token whose value is small moves little. What a thread carries is its weight times the length of what that token would write."}
+      sources={{ measure }}
       controls={
-        <Options
+        <Options<typeof by>
           label="Weight the threads by"
-          options={[["attention", "Attention"], ["carried", "What they carry"]]}
-          value={selection.threads.value}
-          onPick={(by: "attention" | "carried") => (selection.threads.value = by)}
+          options={[["attention", "Attention"], ["carried", "What they carry"], [
+            "effect",
+            "Effect",
+          ]]}
+          value={by}
+          onPick={(own) => (selection.threads.value = own)}
         />
       }
     >
-      {({ carried }) => {
-        const lengths = Float32Array.from(carried.values as number[]);
-        const sizes = selection.threads.value === "carried" ? times(weights, lengths) : weights;
+      {({ measure }) => {
+        const measured = Float32Array.from(measure.values as number[]).subarray(0, position + 1);
+        const values = effect ? measured : by === "carried" ? times(weights, measured) : weights;
+        const sizes = values.map(Math.abs);
         return (
           <>
             <ol class="bar-rows" style={{ "--fill": headColour(head, spec.heads) }}>
@@ -116,8 +141,16 @@ function Weighting({ shown }: { shown: Live }) {
                     </>
                   }
                   share={sizes[at] / Math.max(...sizes)}
-                  value={sizes[at].toFixed(3)}
-                  title={`Weight ${formatValue(weights[at])} × length ${formatValue(lengths[at])}`}
+                  value={values[at].toFixed(3).replace("-", "−")}
+                  title={`Weight ${formatValue(weights[at])} ${
+                    effect ? "has effect" : "× length"
+                  } ${formatValue(measured[at])}`}
+                  signed={effect ? values[at] : undefined}
+                  actions={
+                    <EditActions
+                      target={{ kind: "thread", block, head, query: position, key: at }}
+                    />
+                  }
                   kind="weak"
                 />
               ))}

@@ -1,5 +1,6 @@
 /** The lines that fetch a section's data without the page. */
 
+import { pythonImports, pythonRun } from "../../../edits/python.ts";
 import { RUN_ID, type Source } from "./sources.ts";
 
 export function pythonValue(value: boolean | number | undefined): string {
@@ -7,18 +8,14 @@ export function pythonValue(value: boolean | number | undefined): string {
   return typeof value === "number" ? String(value) : value ? "True" : "False";
 }
 
-/** JSON's strings and lists are also Python's. */
-export function pythonLines({ recipe, python }: Source): string {
-  const { model, prompt, ids, bos, chat, positions } = recipe;
-  const given = [JSON.stringify(ids ?? prompt)];
-  if (typeof bos === "boolean") given.push(`bos=${pythonValue(bos)}`);
-  if (chat) given.push("chat=True");
-  if (positions === false) given.push("edits=exploded.edits.without_positions(model.graph)");
+export function pythonLines({ recipe, python, posted }: Source): string {
+  const needsRun = /(?<!\.)\brun\b/.test(python.at(-1)!);
   return [
     "import exploded",
+    ...needsRun || posted ? pythonImports(recipe) : [],
     ...python.slice(0, -1),
-    `model = exploded.load(${JSON.stringify(model)})`,
-    ...python.at(-1)!.match(/\brun\b/) ? [`run = model.run(${given.join(", ")})`] : [],
+    `model = exploded.load(${JSON.stringify(recipe.model)})`,
+    ...needsRun ? [`run = ${pythonRun(recipe)}`] : [],
     `values = ${python.at(-1)}`,
   ].join("\n");
 }
@@ -27,12 +24,15 @@ function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+function posting(url: string, file: string, body: object): string {
+  return `curl -s ${url} -o ${file} -H 'Content-Type: application/json' \\\n` +
+    `  -d ${shellQuoted(JSON.stringify(body))}`;
+}
+
 /** Posting the recipe makes sure that the server knows the run. */
-export function curlLines(origin: string, { recipe, path }: Source, file: string): string {
-  const post = [
-    `curl -s ${origin}/api/runs -o run.json -H 'Content-Type: application/json' \\`,
-    `  -d ${shellQuoted(JSON.stringify(recipe))}`,
-  ];
+export function curlLines(origin: string, { recipe, path, posted }: Source, file: string): string {
+  if (posted) return posting(origin + path, file, posted);
+  const post = [posting(`${origin}/api/runs`, "run.json", recipe)];
   const url = shellQuoted(origin + path).replace(`/${RUN_ID}/`, `/'"$(cut -d'"' -f4 run.json)"'/`);
   return [...path.startsWith("/api/runs/") ? post : [], `curl -s -o ${file} \\`, `  ${url}`]
     .join("\n");

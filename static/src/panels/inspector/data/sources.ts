@@ -22,6 +22,8 @@ export interface Source<T = unknown> {
   path: string;
   /** The run that it is about, if any. */
   recipe: Recipe;
+  /** The body, if `path` is posted to. */
+  posted?: object;
   /** Python statements, given `model` and `run`. The last one is an expression. */
   python: string[];
   load(abort?: AbortSignal): Promise<T>;
@@ -58,14 +60,19 @@ export function tensor(
 export const inBlock = (shown: Live, name: string, index?: string) =>
   tensor(shown, `blocks.${shown.block}.${name}`, index);
 
-export function weight({ model, recipe }: Live, name: string, index?: string): Source<Tensor> {
+export function weight(
+  { model, recipe }: Live,
+  name: string,
+  index?: string,
+  fit?: Slice["fit"],
+): Source<Tensor> {
   const path = (format?: "npy") => modelPath(model.id, "weights/{name}", { name, index, format });
   return {
     label: name + subscript(index),
     path: path("npy"),
     recipe,
     python: [`model.weights["${name}"]${subscript(index)}`],
-    load: (abort) => fetchWeight(model.id, name, { index }, abort),
+    load: (abort) => fetchWeight(model.id, name, { index, fit }, abort),
     file: async (format) => (await accepted(await send(path(format)))).blob(),
   };
 }

@@ -16,9 +16,14 @@ interface Props {
   signed?: number;
   selected?: boolean;
   onPick?: () => void;
+  /** Makes the value a button. */
+  onTrace?: () => void;
+  /** Shown while the row has the pointer or the focus. */
+  actions?: ComponentChildren;
 }
 
-export function BarRow({ label, share, value, title, kind, signed, selected, onPick }: Props) {
+export function BarRow({ label, share, value, title, kind, signed, selected, ...props }: Props) {
+  const { onPick, onTrace, actions } = props;
   const fill = signed === undefined ? undefined : `var(--${signed < 0 ? "negative" : "positive"})`;
   return (
     <li class={`bar-row ${kind}`} title={title} data-selected={selected} style={{ "--fill": fill }}>
@@ -30,7 +35,19 @@ export function BarRow({ label, share, value, title, kind, signed, selected, onP
         )
         : <span class="label">{label}</span>}
       <Meter share={share || 0} />
-      <span class="value">{value}</span>
+      {actions && <div class="row-actions">{actions}</div>}
+      {onTrace
+        ? (
+          <button
+            type="button"
+            class="value traces"
+            title="Trace this number"
+            onClick={() => onTrace()}
+          >
+            {value}
+          </button>
+        )
+        : <span class="value">{value}</span>}
     </li>
   );
 }

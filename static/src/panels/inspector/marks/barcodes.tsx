@@ -12,6 +12,7 @@ export interface Barcode {
   selected?: boolean;
   /** With the place of the clicked value, if the click was on one. */
   onPick?: (place?: number) => void;
+  onTrace?: (place: number) => void;
 }
 
 interface Props {
@@ -32,18 +33,29 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128) }: Pro
   return (
     <>
       <ol class="barcodes">
-        {rows.map(({ label, after, selected, onPick }, at) => (
+        {rows.map(({ label, after, selected, onPick, onTrace }, at) => (
           <li key={at} data-selected={selected}>
             {onPick
-              ? <button type="button" class="label" onClick={() => onPick()}>{label}</button>
+              ? (
+                <button
+                  type="button"
+                  class="label"
+                  onClick={() => onPick()}
+                >
+                  {label}
+                </button>
+              )
               : <span class="label">{label}</span>}
             <Mosaic
               label={`${formatCount(size)} ${noun}s`}
               values={pooled[at]}
               range={range}
               height="var(--barcode)"
-              name={(cell) => `${noun} ${places[at][cell]}`}
-              onPick={onPick && ((cell) => onPick(places[at][cell]))}
+              name={(cell) =>
+                `${noun} ${places[at][cell]}`}
+              onPick={onPick && ((cell) =>
+                onPick(places[at][cell]))}
+              onTrace={onTrace && ((cell) => onTrace(places[at][cell]))}
             />
             <span class="value">{after}</span>
           </li>

@@ -13,13 +13,17 @@ interface Props {
   /** What a cell is. */
   name: (cell: number) => string;
   onPick?: (cell: number) => void;
+  /** On a click, or a double click where a click picks. */
+  onTrace?: (cell: number) => void;
+  /** A cell to outline. */
+  marked?: number;
   /** Of the whole, in CSS. Left out, the cells are square. */
   height?: string;
 }
 
 /** Signed values as coloured cells. One row of them is a barcode. */
 export function Mosaic({ label, values, columns = values.length, range, ...props }: Props) {
-  const { name, onPick, height } = props;
+  const { name, onPick, onTrace, marked = -1, height } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const rows = Math.ceil(values.length / columns);
   useLayoutEffect(() => {
@@ -30,19 +34,33 @@ export function Mosaic({ label, values, columns = values.length, range, ...props
 
   const cellAt = (across: number, down: number) =>
     Math.min(values.length - 1, Math.floor(down * rows) * columns + Math.floor(across * columns));
-  const describe = (cell: number) => `${name(cell)}: ${formatValue(values[cell])}`;
+  const hint = onTrace ? `. ${onPick ? "Double-click" : "Click"} to trace it` : "";
+  const describe = (cell: number) => `${name(cell)}: ${formatValue(values[cell])}${hint}`;
+  const handler = (act?: (cell: number) => void) =>
+    act && ((event: MouseEvent) => act(cellAt(...shareOf(event))));
+  const outline = {
+    inset: `${100 * Math.floor(marked / columns) / rows}% 0 0 ${
+      100 * (marked % columns) / columns
+    }%`,
+    width: `${100 / columns}%`,
+    height: `${100 / rows}%`,
+  };
   return (
-    <canvas
-      ref={canvas}
-      class="mosaic"
-      role="img"
-      aria-label={label}
-      width={columns}
-      height={rows}
-      style={{ height, cursor: onPick && "pointer" }}
-      onClick={onPick && ((event) => onPick(cellAt(...shareOf(event))))}
-      {...tipped((across, down) => describe(cellAt(across, down)))}
-    />
+    <div class="mosaic-frame">
+      <canvas
+        ref={canvas}
+        class="mosaic"
+        role="img"
+        aria-label={label}
+        width={columns}
+        height={rows}
+        style={{ height, cursor: (onPick ?? onTrace) && "pointer" }}
+        onClick={handler(onPick ?? onTrace)}
+        onDblClick={handler(onPick && onTrace)}
+        {...tipped((across, down) => describe(cellAt(across, down)))}
+      />
+      {marked >= 0 && <i style={outline} />}
+    </div>
   );
 }
 

@@ -1,23 +1,28 @@
 import { formatValue } from "../../../text/numbers.ts";
 import { peak, pool } from "../vectors.ts";
-import { tipped } from "./tip.tsx";
+import { shareOf, tipped } from "./tip.tsx";
 
 const SPIKES = 1024;
 
+interface Props {
+  label: string;
+  values: Float32Array;
+  onTrace: (place: number) => void;
+}
+
 /** A vector as spikes up and down from 0, to the scale of its largest value. */
-export function Profile({ label, values }: { label: string; values: Float32Array }) {
+export function Profile({ label, values, onTrace }: Props) {
   const reach = Math.abs(values[peak(values)]);
   const places = pool(values, SPIKES);
   const spikes = (sign: number) =>
     places.map((place, at) =>
       values[place] * sign > 0 ? `M${at + 0.5} 0V${-values[place] / reach}` : ""
     ).join("");
-  function describe(across: number) {
-    // A spike is thinner than a pixel, so the pointer takes the tallest one near it.
-    const near = pool(values, 200);
-    const place = near[Math.floor(across * near.length)];
-    return `channel ${place}: ${formatValue(values[place])}`;
-  }
+  // A spike is thinner than a pixel, so the pointer takes the tallest one near it.
+  const near = pool(values, 200);
+  const under = (across: number) => near[Math.floor(across * near.length)];
+  const describe = (across: number) =>
+    `channel ${under(across)}: ${formatValue(values[under(across)])}. Click to trace it`;
   return (
     <figure class="profile">
       <figcaption>
@@ -31,6 +36,7 @@ export function Profile({ label, values }: { label: string; values: Float32Array
         aria-label={label}
         viewBox={`0 -1.05 ${places.length} 2.1`}
         preserveAspectRatio="none"
+        onClick={(event) => onTrace(under(shareOf(event)[0]))}
         {...tipped(describe)}
       >
         <path d={spikes(1)} stroke="var(--positive)" />

@@ -2,6 +2,7 @@ import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { sharedHead } from "../attention/sharing.ts";
 import { inBlock, tensor } from "../data/sources.ts";
+import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
 import { followed, HeadRange, Options, TokenRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
@@ -22,7 +23,7 @@ function Dial(
   const idle = !before[0] && !before[1];
   return (
     <li {...tipped(() => text)}>
-      <svg viewBox="-20 -20 40 40" role="img" aria-label={text}>
+      <svg viewBox="-20 -20 40 54" role="img" aria-label={text}>
         <circle class="face" r={18} />
         <circle
           class="swept"
@@ -32,8 +33,8 @@ function Dial(
         />
         {!idle && <path class="before" d="M0 0H17" style={hand(start)} />}
         {!idle && <path class="after" d="M0 0H17" style={hand(start + turn)} />}
+        <text y={31} text-anchor="middle">{turn < 10 ? turn.toFixed(1) : turn.toFixed(0)}°</text>
       </svg>
-      {turn < 10 ? turn.toFixed(1) : turn.toFixed(0)}°
     </li>
   );
 }
@@ -73,17 +74,19 @@ export function Dials({ shown, part }: PanelProps) {
     >
       {({ before, after, cos, sin }) => (
         <>
-          <ol class="dial-grid">
-            {upTo(half).map((pair) => (
-              <Dial
-                key={pair}
-                pair={pair}
-                before={[before.values[pair], before.values[pair + half]]}
-                after={[after.values[pair], after.values[pair + half]]}
-                turn={position * degrees(Math.atan2(sin.values[pair], cos.values[pair]))}
-              />
-            ))}
-          </ol>
+          <Drawing name="dials">
+            <ol class="dial-grid">
+              {upTo(half).map((pair) => (
+                <Dial
+                  key={pair}
+                  pair={pair}
+                  before={[before.values[pair], before.values[pair + half]]}
+                  after={[after.values[pair], after.values[pair + half]]}
+                  turn={position * degrees(Math.atan2(sin.values[pair], cos.values[pair]))}
+                />
+              ))}
+            </ol>
+          </Drawing>
           <p class="footnote">
             <i class="key before" />before{" "}
             <i class="key after" />after. Hands show direction only: a turn keeps the length.

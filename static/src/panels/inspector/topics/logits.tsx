@@ -6,6 +6,8 @@ import { TokenText } from "../../../controls/token_text.tsx";
 import { force } from "../../../state/actions.ts";
 import { MAX_TEMPERATURE, sampling, temperature, topK, topP } from "../../../state/selection.ts";
 import { counted, formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { tracer } from "../../../trace/starts.ts";
+import { askWhy } from "../../../trace/state.ts";
 import { tensor } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { followed, Range } from "../pickers.tsx";
@@ -17,7 +19,8 @@ import { prediction, TokenSearch } from "./token_search.tsx";
 const MOST_K = 101;
 
 function CandidateRow(
-  { candidate, longest, strong, rank }: {
+  { shown, candidate, longest, strong, rank }: {
+    shown: Live;
     candidate: Candidate;
     longest: number;
     strong?: boolean;
@@ -41,6 +44,12 @@ function CandidateRow(
       }. Click to make it the next token.`}
       kind={strong ? "strong" : "weak"}
       onPick={() => force(id)}
+      onTrace={() => tracer(shown, "probs", shown.position)(id)}
+      actions={
+        <button type="button" class="button small" onClick={() => askWhy(id)}>
+          Why this word?
+        </button>
+      }
     />
   );
 }
@@ -72,7 +81,14 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
     <Measured
       name="next-token"
       title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
-      note={brief ? cuts || `after all ${counted(spec.blocks, "block")}` : "click one to write it"}
+      note={
+        <>
+          {brief ? cuts : "click to write"}{" "}
+          <button type="button" class="quiet why" onClick={() => askWhy(null)}>
+            Why this word?
+          </button>
+        </>
+      }
       sources={{ next }}
       offers={[tensor(shown, "logits", `${position}`), next]}
       controls={brief && <Temperature />}
@@ -83,7 +99,7 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
         return (
           <ol class="bar-rows">
             {top.map((candidate, at) => (
-              <CandidateRow key={at} {...{ candidate, longest }} strong={at === 0} />
+              <CandidateRow key={at} {...{ shown, candidate, longest }} strong={at === 0} />
             ))}
             <BarRow
               label="others"
@@ -131,7 +147,7 @@ function Search({ shown }: { shown: Live }) {
             {matches.map((candidate) => (
               <CandidateRow
                 key={candidate.id}
-                candidate={candidate}
+                {...{ shown, candidate }}
                 longest={top[0].probability}
                 rank={candidate.rank}
               />

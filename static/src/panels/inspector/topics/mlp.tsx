@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import { within } from "../../../state/choose.ts";
 import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { blockTracer, tracer } from "../../../trace/starts.ts";
 import { activation } from "../about.ts";
 import { useLoaded } from "../data/loaded.ts";
 import { aboutModel, inBlock } from "../data/sources.ts";
@@ -31,7 +32,8 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
     <Measured
       name="unit-curve"
       title={`Unit ${unit} on its curve`}
-      note={`dots: the ${LISTED} strongest`}
+      note={`dots: the top ${LISTED}`}
+      edits={[{ kind: "unit", block: shown.block, unit }]}
       sources={sources}
       controls={<Range label="Unit" value={unit} max={spec.units - 1} onPick={pick} />}
     >
@@ -105,7 +107,12 @@ export function MlpPanel({ shown, part }: PanelProps) {
               <Headline value={formatPercent(active / units)}>
                 are active: {formatCount(active)} of {formatCount(units)} have a positive input.
               </Headline>
-              <Vector values={drawn.values} noun="unit" onPick={pick} />
+              <Vector
+                values={drawn.values}
+                noun="unit"
+                onPick={pick}
+                onTrace={tracer(shown, part.name, shown.position)}
+              />
             </>
           );
         }}
@@ -129,6 +136,7 @@ export function MlpPanel({ shown, part }: PanelProps) {
                 signed={values[at]}
                 selected={at === unit}
                 onPick={() => pick(at)}
+                onTrace={blockTracer(shown, "mlp.post", shown.position, at)}
               />
             ))}
           </ol>

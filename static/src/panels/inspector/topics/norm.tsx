@@ -1,6 +1,7 @@
 import { TokenName } from "../../../controls/token_text.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
+import { tracer } from "../../../trace/starts.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Profile } from "../marks/profile.tsx";
@@ -15,9 +16,11 @@ export function NormPanel({ shown, part }: PanelProps) {
   const norm = part.name.replace(/\.\w+$/, "");
   const described = (step: string) => model.parts.find(({ name }) => name === `${norm}.${step}`)!;
   const own = (name: string) => tensor(shown, name, `${position}`);
+  const trace = (name: string, token = position) => tracer(shown, name, token);
+  const [input] = described("scale").reads;
   const centred = model.spec.norm === "layer";
   const steps = {
-    before: own(described("scale").reads[0]),
+    before: own(input),
     scale: own(`${norm}.scale`),
     normalized: own(`${norm}.normalized`),
     after: own(`${norm}.out`),
@@ -34,17 +37,22 @@ export function NormPanel({ shown, part }: PanelProps) {
       >
         {({ before, scale, normalized, after }) => (
           <>
-            <Profile label="Before" values={before.values} />
+            <Profile label="Before" values={before.values} onTrace={trace(input)} />
             <Facts
               facts={[
                 [`Mean, ${centred ? "subtracted" : "left in"}`, formatValue(mean(before.values))],
                 ["Divisor s", formatValue(scale.values[0])],
               ]}
             />
-            <Profile label="Divided: same shape, standard size" values={normalized.values} />
+            <Profile
+              label="Divided: same shape, standard size"
+              values={normalized.values}
+              onTrace={trace(`${norm}.normalized`)}
+            />
             <Profile
               label={`After the learned gain${bias ? " and bias" : ""}`}
               values={after.values}
+              onTrace={trace(`${norm}.out`)}
             />
           </>
         )}
@@ -93,6 +101,7 @@ export function NormPanel({ shown, part }: PanelProps) {
                   kind="weak"
                   selected={token === position}
                   onPick={() => (selection.position.value = token)}
+                  onTrace={trace(`${norm}.scale`, token)}
                 />
               ))}
             </ol>

@@ -1,9 +1,8 @@
 import { robustRange } from "../../../colour.ts";
 import * as selection from "../../../state/selection.ts";
-import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
-import { ofRecipe, tensor, weight } from "../data/sources.ts";
+import { formatCount, formatPercent } from "../../../text/numbers.ts";
+import { ofRecipe, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
-import { Barcodes } from "../marks/barcodes.tsx";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
 import { followed, Options } from "../pickers.tsx";
 import { Headline, Measured } from "../section.tsx";
@@ -12,6 +11,7 @@ import { upTo } from "../stretch.ts";
 import { strongest } from "../strongest.ts";
 import { distance, length, mean, row } from "../vectors.ts";
 import { Dials } from "./dials.tsx";
+import { Addition } from "./values.tsx";
 
 const SENTENCES = ["The dog bites the man.", "The man bites the dog."];
 /** Float32 sums in another order differ by about a tenth of this. */
@@ -59,22 +59,16 @@ function Table({ shown }: { shown: Live }) {
   );
 }
 
+const SUM = { "token": "embed", "+ position": "pos_embed", "= stream": "blocks.0.resid_pre" };
+
 function Sum({ shown }: { shown: Live }) {
-  const own = (name: string) => tensor(shown, name, `${shown.position}`);
   return (
-    <Measured
+    <Addition
       name="position-sum"
       title={<>{followed(shown)} at position {shown.position}</>}
-      note="length"
-      sources={{ token: own("embed"), place: own("pos_embed"), sum: own("blocks.0.resid_pre") }}
-    >
-      {({ token, place, sum }) => (
-        <Barcodes
-          rows={Object.entries({ "token": token, "+ position": place, "= stream": sum })
-            .map(([label, { values }]) => ({ label, values, after: formatValue(length(values)) }))}
-        />
-      )}
-    </Measured>
+      parts={SUM}
+      shown={shown}
+    />
   );
 }
 

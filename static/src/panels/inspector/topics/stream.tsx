@@ -1,5 +1,4 @@
-import { batch, useSignal } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { batch } from "@preact/signals";
 import { Chart } from "../../../charts/chart.tsx";
 import { literal } from "../../../charts/fill.ts";
 import type { Point } from "../../../charts/plotly.ts";
@@ -9,26 +8,18 @@ import rankTemplate from "../../../charts/templates/rank.json" with { type: "jso
 import { TokenText } from "../../../controls/token_text.tsx";
 import { within } from "../../../state/choose.ts";
 import * as selection from "../../../state/selection.ts";
-import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
+import { formatCount, formatPercent } from "../../../text/numbers.ts";
 import { visibleText, wordText } from "../../../text/visible.ts";
-import { useLoaded } from "../data/loaded.ts";
-import { aboutRun, inBlock } from "../data/sources.ts";
-import { Barcodes } from "../marks/barcodes.tsx";
+import { aboutRun } from "../data/sources.ts";
 import { followed, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, sized, tracked } from "../state.ts";
 import { each, stretchAround, upTo } from "../stretch.ts";
-import { length } from "../vectors.ts";
-import { prediction, TokenSearch } from "./token_search.tsx";
+import { lensRank, TokenChoices, useTokenSearch } from "./token_search.tsx";
+import { Addition } from "./values.tsx";
 
 const DEPTH = "from exploded.analysis import depth";
 const LETTERS = 9;
-const WRITES = {
-  "stream in": "resid_pre",
-  "+ attention": "attn_out",
-  "+ MLP": "mlp_out",
-  "= stream out": "resid_post",
-};
 
 const pickBlock = ({ x }: Point) => (selection.block.value = x);
 const blockAxis = (blocks: number) => ({
@@ -71,27 +62,17 @@ export function SizePanel({ shown }: PanelProps) {
           />
         )}
       </Measured>
-      <Measured
+      <Addition
         name="writes"
         title={`What block ${block} adds`}
-        note="length"
-        sources={Object.fromEntries(
-          Object.entries(WRITES).map((
-            [label, name],
-          ) => [label, inBlock(shown, name, `${position}`)]),
-        )}
-      >
-        {(vectors) => (
-          <Barcodes
-            rows={Object.entries(vectors)
-              .map(([label, { values }]) => ({
-                label,
-                values,
-                after: formatValue(length(values)),
-              }))}
-          />
-        )}
-      </Measured>
+        shown={shown}
+        parts={{
+          "stream in": `blocks.${block}.resid_pre`,
+          "+ attention": `blocks.${block}.attn_out`,
+          "+ MLP": `blocks.${block}.mlp_out`,
+          "= stream out": `blocks.${block}.resid_post`,
+        }}
+      />
     </>
   );
 }
@@ -162,43 +143,21 @@ function LensTable({ shown }: { shown: Live }) {
 
 function Rank({ shown }: { shown: Live }) {
   const { position, model: { spec: { blocks, vocabulary } } } = shown;
-  const search = useSignal("");
-  const loaded = useLoaded({ found: prediction(shown, 5, search.value) })?.found;
-  const kept = useRef(loaded);
-  const found = kept.current = loaded ?? kept.current;
-  if (!found) return null;
-  const token = within(tracked.value ?? found.top[0].id, vocabulary);
-  const offered = search.value ? found.matches : found.top;
-  const ranks = aboutRun(
-    shown,
-    "lens/rank",
-    { token, position },
-    DEPTH,
-    `depth.lens_rank(run, ${token}, ${position})`,
-  );
+  const search = useTokenSearch(shown, 5);
+  if (!search.found) return null;
+  const token = within(tracked.value ?? search.found.top[0].id, vocabulary);
   return (
     <Measured
       name="rank"
       title={<>A token's rank after {followed(shown)}</>}
-      sources={{ ranks }}
+      sources={{ ranks: lensRank(shown, token, position) }}
       controls={
-        <>
-          <TokenSearch text={search} />
-          <div class="token-choices" role="group" aria-label="Token to rank" data-behind={!loaded}>
-            {offered.map(({ id, text }) => (
-              <button
-                key={id}
-                type="button"
-                class="button small"
-                aria-pressed={id === token}
-                onClick={() => (tracked.value = id)}
-              >
-                <TokenText text={text} />
-              </button>
-            ))}
-            {offered.length === 0 && <p class="footnote">No token holds that text.</p>}
-          </div>
-        </>
+        <TokenChoices
+          search={search}
+          label="Token to rank"
+          value={token}
+          onPick={(id) => (tracked.value = id)}
+        />
       }
     >
       {({ ranks }) => (

@@ -1,5 +1,8 @@
-import type { Signal } from "@preact/signals";
+import { type Signal, useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { TokenText } from "../../../controls/token_text.tsx";
 import * as selection from "../../../state/selection.ts";
+import { useLoaded } from "../data/loaded.ts";
 import { pythonValue } from "../data/snippets.ts";
 import { aboutRun } from "../data/sources.ts";
 import type { Live } from "../state.ts";
@@ -17,6 +20,16 @@ export function prediction(shown: Live, count: number, search = "") {
   );
 }
 
+/** One token's text, rank and probability after each block. */
+export const lensRank = (shown: Live, token: number, position: number) =>
+  aboutRun(
+    shown,
+    "lens/rank",
+    { token, position },
+    "from exploded.analysis.depth import lens_rank",
+    `lens_rank(run, ${token}, ${position})`,
+  );
+
 export function TokenSearch({ text }: { text: Signal<string> }) {
   return (
     <input
@@ -31,5 +44,46 @@ export function TokenSearch({ text }: { text: Signal<string> }) {
       value={text.value}
       onInput={(event) => (text.value = event.currentTarget.value)}
     />
+  );
+}
+
+/** What was last found for a text, with the likeliest tokens. */
+export function useTokenSearch(shown: Live, count: number) {
+  const text = useSignal("");
+  const loaded = useLoaded({ found: prediction(shown, count, text.value) })?.found;
+  const kept = useRef(loaded);
+  return { text, found: kept.current = loaded ?? kept.current, behind: !loaded };
+}
+
+interface ChoicesProps {
+  search: ReturnType<typeof useTokenSearch>;
+  label: string;
+  value: number | null;
+  onPick: (id: number) => void;
+}
+
+/** A search field, over its matches or else the likeliest tokens. */
+export function TokenChoices(
+  { search: { text, found, behind }, label, value, onPick }: ChoicesProps,
+) {
+  const offered = text.value ? found?.matches : found?.top;
+  return (
+    <>
+      <TokenSearch text={text} />
+      <div class="token-choices" role="group" aria-label={label} data-behind={behind}>
+        {offered?.map(({ id, text }) => (
+          <button
+            key={id}
+            type="button"
+            class="button small"
+            aria-pressed={id === value}
+            onClick={() => onPick(id)}
+          >
+            <TokenText text={text} />
+          </button>
+        ))}
+        {!behind && !offered?.length && <p class="footnote">No token holds that text.</p>}
+      </div>
+    </>
   );
 }

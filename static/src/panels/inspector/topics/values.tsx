@@ -5,6 +5,7 @@ import { robustRange } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
+import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
@@ -51,6 +52,7 @@ export function TokenMap({ shown, name, noun, after, between, onPick, ...section
               values: row(rows, at),
               after: after(row(rows, at), position),
               selected: position === shown.position,
+              onTrace: tracer(shown, name, position),
               onPick(place) {
                 selection.position.value = position;
                 if (place !== undefined) onPick?.(place);
@@ -64,16 +66,45 @@ export function TokenMap({ shown, name, noun, after, between, onPick, ...section
   );
 }
 
+interface AdditionProps {
+  shown: Live;
+  name: string;
+  title: ComponentChildren;
+  /** The parts' names, by their labels. */
+  parts: Record<string, string>;
+}
+
+/** The followed token's vectors in parts that add up, one under another. */
+export function Addition({ shown, parts, ...section }: AdditionProps) {
+  const rows = Object.entries(parts);
+  const sources = rows.map(([, name]) => [name, tensor(shown, name, `${shown.position}`)] as const);
+  return (
+    <Measured note="length" sources={Object.fromEntries(sources)} {...section}>
+      {(vectors) => (
+        <Barcodes
+          rows={rows.map(([label, name]) => ({
+            label,
+            values: vectors[name].values,
+            after: formatValue(length(vectors[name].values)),
+            onTrace: tracer(shown, name, shown.position),
+          }))}
+        />
+      )}
+    </Measured>
+  );
+}
+
 interface VectorProps {
   values: Float32Array;
   noun: string;
   /** Makes each row a head. */
   perHead?: number;
+  onTrace: (place: number) => void;
   onPick?: (place: number) => void;
 }
 
 /** Every value of one vector, folded into rows. */
-export function Vector({ values, noun, perHead, onPick }: VectorProps) {
+export function Vector({ values, noun, perHead, onPick, onTrace }: VectorProps) {
   const range = robustRange(values);
   const columns = perHead ??
     Math.min(values.length, 16 * Math.ceil(Math.sqrt(values.length * 3) / 16));
@@ -81,7 +112,7 @@ export function Vector({ values, noun, perHead, onPick }: VectorProps) {
     <>
       <Mosaic
         label={`${formatCount(values.length)} ${noun}s`}
-        {...{ values, columns, range, onPick }}
+        {...{ values, columns, range, onPick, onTrace }}
         height={perHead ? `${Math.min(values.length / columns * sized(12, 24), 360)}px` : undefined}
         name={(cell) =>
           perHead
@@ -101,7 +132,12 @@ export function FollowedVector({ shown, part }: PanelProps) {
       sources={{ vector: tensor(shown, part.name, `${shown.position}`) }}
     >
       {({ vector: { shape, values } }) => (
-        <Vector values={values} noun="channel" perHead={shape[1]} />
+        <Vector
+          values={values}
+          noun="channel"
+          perHead={shape[1]}
+          onTrace={tracer(shown, part.name, shown.position)}
+        />
       )}
     </Measured>
   );

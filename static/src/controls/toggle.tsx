@@ -1,14 +1,15 @@
-interface Props<T> {
+export interface ToggleProps<T> {
   label: string;
   options: [value: T, name: string][];
   value: T;
   onPick(value: T): void;
+  look?: "segments" | "options";
 }
 
 /** One of a few choices, side by side. */
-export function Toggle<T>({ label, options, value, onPick }: Props<T>) {
+export function Toggle<T>({ label, options, value, onPick, look = "segments" }: ToggleProps<T>) {
   return (
-    <div class="segments" role="group" aria-label={label}>
+    <div class={look} role="group" aria-label={label}>
       {options.map(([option, name]) => (
         <button
           key={name}

@@ -1,0 +1,67 @@
+/** The walk back, a step to a row. */
+
+import { useSignal } from "@preact/signals";
+import { useLoaded } from "../panels/inspector/data/loaded.ts";
+import { tensor, weight } from "../panels/inspector/data/sources.ts";
+import { followed } from "../panels/inspector/pickers.tsx";
+import { Section } from "../panels/inspector/section.tsx";
+import { type Live, sized } from "../panels/inspector/state.ts";
+import { counted } from "../text/numbers.ts";
+import { type Cell, describe, locate, subscripted } from "./cells.ts";
+import { digits } from "./digits.ts";
+import { Place } from "./place.tsx";
+import { retrace } from "./state.ts";
+import { titleOf } from "./words.ts";
+
+function Step({ shown, path, last }: { shown: Live; path: Cell[]; last: boolean }) {
+  const { model, run } = shown;
+  const [cell, before = cell] = [path.at(-1)!, path.at(-2)];
+  const [{ part, isWeight }, at] = [describe(model, run, cell.name)!, locate(model, run, cell)!];
+  const loaded = useLoaded({
+    cell: (isWeight ? weight : tensor)(shown, cell.name, cell.index.join()),
+  });
+  const newBlock = part.block !== null &&
+    part.block !== describe(model, run, before.name)!.part.block;
+  const newToken = "token" in at && at.token !== locate(model, run, before)!.token;
+  return (
+    <li>
+      <button
+        type="button"
+        title={subscripted(cell)}
+        aria-current={last ? "step" : undefined}
+        onClick={() => retrace(path)}
+      >
+        <span class="name">
+          <b>{titleOf(cell.name)}</b> {newBlock && <small>block {part.block}</small>}
+          {newToken && <small>{followed(shown, at.token)}</small>}
+          <Place shown={shown} at={at} />
+        </span>
+        <span class="value" data-behind={!loaded}>{loaded && digits(loaded.cell.values[0])}</span>
+      </button>
+    </li>
+  );
+}
+
+export function Breadcrumb({ shown, path }: { shown: Live; path: Cell[] }) {
+  const unfoldedAt = useSignal<Cell[] | null>(null);
+  const folded = unfoldedAt.value === path ? 0 : path.length - 1 - sized(3, 9);
+  const step = (at: number) => (
+    <Step key={at} shown={shown} path={path.slice(0, at + 1)} last={at === path.length - 1} />
+  );
+  const fold = (
+    <li key={1} class="fold">
+      <button type="button" onClick={() => (unfoldedAt.value = path)}>
+        {counted(folded, "more step")}
+      </button>
+    </li>
+  );
+  return (
+    <Section name="walk" title="The walk back" note={path.length > 1 && "click a step to return"}>
+      <ol>
+        {path.map((_, at) =>
+          folded < 2 || at === 0 || at > folded ? step(at) : at === 1 && fold
+        )}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,15 @@
+/** Numbers for a column that is added up: the same decimals, unless that would hide one. */
+
+import { formatValue } from "../text/numbers.ts";
+
+/** JSON has `null` where a masked score has −∞. */
+export const unmasked = (value: number | null) => value ?? -Infinity;
+
+export function digits(value: number): string {
+  const size = Math.abs(value);
+  if (size === 0 || !Number.isFinite(size)) return formatValue(value);
+  const text = size < 0.001 ? value.toExponential(1) : value.toFixed(size < 1000 ? 3 : 1);
+  return text.replaceAll("-", "−");
+}
+
+export const signedDigits = (value: number) => (value > 0 ? "+" : "") + digits(value);

@@ -1,0 +1,46 @@
+/** Where a walk begins. */
+
+import { batch } from "@preact/signals";
+import { fetchTensor } from "../api/client.ts";
+import type { PartDescription } from "../api/types.ts";
+import { sharedHead } from "../panels/inspector/attention/sharing.ts";
+import { type Live, mode, traceView } from "../panels/inspector/state.ts";
+import { peak } from "../panels/inspector/vectors.ts";
+import { describe, type Point, unravel } from "./cells.ts";
+import { startTrace, steps } from "./state.ts";
+
+/** Traces a cell of the slice `name[...lead]`, given its place in that slice laid flat. */
+export function tracer({ run }: Live, name: string, ...lead: number[]) {
+  const shape = run.tensors[name].slice(lead.length);
+  return (place = 0) => startTrace(name, [...lead, ...unravel(place, shape)]);
+}
+
+/** The same for a part of the shown block. */
+export const blockTracer = (shown: Live, name: string, ...lead: number[]) =>
+  tracer(shown, `blocks.${shown.block}.${name}`, ...lead);
+
+/** The axes that the selection fixes. In every part, they come first. */
+export const selectedPoint = ({ model, position, head }: Live): Point => ({
+  token: position,
+  head,
+  kv_head: sharedHead(model.spec, head),
+});
+
+/** Trace a part's most telling cell for the followed token and the selected head. */
+export async function traceLargest(shown: Live, { name, axes }: PartDescription): Promise<void> {
+  const selected = selectedPoint(shown);
+  const lead = axes.filter((axis) => axis in selected).map((axis) => selected[axis]);
+  const { values } = await fetchTensor(shown.run, name, { index: lead.join() });
+  // Among rivals the winner matters, and elsewhere the largest of either sign.
+  const rivals = axes.includes("key") || axes.includes("vocabulary");
+  const winner = () => values.indexOf(values.reduce((best, value) => Math.max(best, value)));
+  tracer(shown, name, ...lead)(rivals ? winner() : peak(values));
+}
+
+/** Go on with a walk that ends in this part, or start one there. */
+export async function openTrace(shown: Live, part: PartDescription): Promise<void> {
+  const here = steps.value.slice(-2)
+    .some(({ name }) => describe(shown.model, shown.run, name)!.part === part);
+  if (!here) return await traceLargest(shown, part);
+  batch(() => ([mode.value, traceView.value] = ["trace", "cell"]));
+}

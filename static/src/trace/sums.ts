@@ -1,0 +1,52 @@
+/** An explanation's terms, gathered into the sums and products that its formula has. */
+
+import type { Schemas } from "../api/types.ts";
+import { nounOf } from "./words.ts";
+
+type Term = Schemas["Term"];
+
+/** Terms with the same operands, at different places. */
+export interface Group {
+  factors: Term["factors"];
+  /** With the place of each among all the terms. */
+  terms: (Term & { place: number })[];
+}
+
+export function grouped(terms: Term[]): Group[] {
+  const groups: Group[] = [];
+  const names = ({ factors }: Pick<Term, "factors">) => factors.map(({ name }) => name).join();
+  terms.forEach((term, place) => {
+    const last = groups.at(-1);
+    const joins = last &&
+      (!term.factors.length || term.sources.length && names(last) === names(term));
+    if (!joins) groups.push({ factors: term.factors, terms: [] });
+    groups.at(-1)!.terms.push({ ...term, place });
+  });
+  return groups;
+}
+
+export const sign = ({ divides }: { divides: boolean }) => (divides ? "÷" : "×");
+
+const FUNCTIONS: Record<string, string> = {
+  gelu: "GELU",
+  gelu_tanh: "GELU",
+  relu: "ReLU",
+  silu: "SiLU",
+  sqrt: "√",
+};
+
+/** What a formula does to its total, such as `exp`, and how that is written. */
+export function applied(formula: string): { name: string; written: string } | null {
+  const [, name] = formula.match(/^(\w+)\(total\)$/) ?? [];
+  return name ? { name, written: FUNCTIONS[name] ?? name } : null;
+}
+
+/** `GELU( Σ input × weight + bias )` */
+export function inWords(formula: string, groups: Group[]): string {
+  const sum = groups.map(({ factors, terms }) =>
+    (terms.length > 1 ? "Σ\u00a0" : "") +
+    factors.map((factor, at) => (at ? `\u00a0${sign(factor)}\u00a0` : "") + nounOf(factor)).join("")
+  ).join(" + ").replaceAll("+ −", "−\u00a0");
+  const outer = applied(formula);
+  return outer ? `${outer.written}(\u00a0${sum}\u00a0)` : sum;
+}

@@ -1,0 +1,143 @@
+/** A cell's terms, with their real operands. */
+
+import type { Schemas } from "../api/types.ts";
+import { TokenName } from "../controls/token_text.tsx";
+import type { Target } from "../edits/edit.ts";
+import { aboutRun } from "../panels/inspector/data/sources.ts";
+import { Section } from "../panels/inspector/section.tsx";
+import type { Live } from "../panels/inspector/state.ts";
+import { counted, formatCount } from "../text/numbers.ts";
+import { type Cell, describe, locate, subscripted } from "./cells.ts";
+import { digits, unmasked } from "./digits.ts";
+import { type Entry, type Heading, Ledger } from "./ledger.tsx";
+import { type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
+import { type Group, grouped, sign } from "./sums.ts";
+import { axisName, nounOf, titleOf } from "./words.ts";
+
+type Factor = Schemas["Factor"];
+
+interface Props {
+  shown: Live;
+  explanation: Explanation;
+  onPick: (operand: Cell) => void;
+}
+
+const cellOf = ({ name, index }: Factor) => index && { name, index };
+
+function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }) {
+  const [cell, value] = [cellOf(factor), unmasked(factor.value)];
+  const exact = `${cell ? subscripted(cell) : factor.name} = ${value.toPrecision(7)}`;
+  if (!cell) {
+    return (
+      <span title={exact}>
+        {Number.isInteger(value) ? String(value).replace("-", "−") : digits(value)}
+      </span>
+    );
+  }
+  return (
+    <button
+      type="button"
+      title={exact}
+      aria-label={`${nounOf(factor)} ${digits(value)}`}
+      onClick={() => onPick(cell)}
+    >
+      {digits(value)}
+    </button>
+  );
+}
+
+function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props) {
+  const { model, run } = shown;
+  const point = (factor: Factor) => factor.index ? locate(model, run, cellOf(factor)!)! : {};
+  const own = Object.keys(point(factors[0]));
+  const lone = terms.length === 1;
+  // A row is named for its place in the sum, or else for its operand's own channel.
+  const axes = lone ? own.slice(-1) : own.filter((axis) => !explanation.axes.includes(axis));
+  const product = factors.length > 1;
+
+  function label(first: Factor) {
+    if (lone && !product) return first.name in run.tensors ? titleOf(first.name) : nounOf(first);
+    const at = point(first);
+    if (!("key" in at)) return axes.map((axis) => at[axis]).join(", ");
+    return (
+      <>
+        <code>{at.key}</code>
+        <TokenName tokens={run.tokens} position={at.key} />
+      </>
+    );
+  }
+
+  const entries = terms.map(({ factors, value, count, place }): Entry => {
+    const common = {
+      value: unmasked(value),
+      selected: pointedTerm.value === place,
+      onPoint: (pointed: boolean) => (pointedTerm.value = pointed ? place : null),
+    };
+    if (!factors.length) {
+      const more = () => (termCount.value = Math.min(4 * termCount.value, MOST_TERMS));
+      const label = `the other ${counted(count, "term")}`;
+      return {
+        ...common,
+        label,
+        rest: true,
+        onPick: termCount.value < MOST_TERMS ? more : undefined,
+      };
+    }
+    const first = cellOf(factors[0]);
+    return {
+      ...common,
+      label: label(factors[0]),
+      onPick: first ? () => onPick(first) : undefined,
+      operands: product
+        ? factors.map((factor, at) => (
+          <>
+            {at > 0 && <small>{sign(factor)}</small>}
+            <Operand {...{ factor, onPick }} />
+          </>
+        ))
+        : [],
+    };
+  });
+  const heading: Heading = {
+    label: axes.length > 1 ? "head, ch." : axes.map(axisName).join(),
+    operands: product ? factors.map(nounOf) : [],
+  };
+  return lone && !product ? entries : [heading, ...entries];
+}
+
+/** The unit, thread or head that a cell belongs to. */
+function targetsAt({ model, run }: Live, cell: Cell): Target[] {
+  const { block } = describe(model, run, cell.name)!.part;
+  const { token, head, unit, key } = locate(model, run, cell)!;
+  if (block === null) return [];
+  const found = { unit: unit >= 0, thread: key <= token, head: head >= 0 };
+  return (["unit", "thread", "head"] as const).filter((kind) => found[kind])
+    .map((kind) => ({ kind, block, head, unit, query: token, key }));
+}
+
+export function Terms(props: Props) {
+  const { shown, explanation: { name, index, terms, total } } = props;
+  const groups = grouped(terms);
+  const cut = groups.find((group) => group.terms.some(({ count }) => count > 1));
+  const all = cut?.terms.reduce((sum, { count }) => sum + count, 0);
+  const source = aboutRun(
+    shown,
+    "explain/{name}",
+    { name, index: index.join(), terms: termCount.value },
+    `run.explain("${name}", (${index.join(", ")}), terms=${termCount.value})`,
+  );
+  return (
+    <Section
+      name="terms"
+      title={all ? `Largest of ${formatCount(all)} terms` : counted(terms.length, "term")}
+      note={terms.some(({ sources }) => sources.length) && "click to trace"}
+      offers={[source]}
+      edits={targetsAt(shown, props.explanation)}
+    >
+      <Ledger
+        rows={groups.flatMap((group) => rowsOf(group, props))}
+        total={{ label: "Sum", value: unmasked(total) }}
+      />
+    </Section>
+  );
+}

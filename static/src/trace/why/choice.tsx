@@ -1,0 +1,61 @@
+/** The word to explain, and its rival. */
+
+import { useId, useRef } from "preact/hooks";
+import { Icon } from "../../controls/icon.tsx";
+import type { Live } from "../../panels/inspector/state.ts";
+import { TokenChoices, useTokenSearch } from "../../panels/inspector/topics/token_search.tsx";
+import { Word } from "../place.tsx";
+import { against, askWhy } from "../state.ts";
+import type { WhyProps } from "./sources.ts";
+
+interface Props {
+  shown: Live;
+  label: string;
+  value: number | null;
+  onPick: (id: number) => void;
+}
+
+function Choice({ shown, label, value, onPick }: Props) {
+  const [id, menu] = [useId(), useRef<HTMLDivElement>(null)];
+  const search = useTokenSearch(shown, 10);
+  function pick(token: number) {
+    menu.current!.hidePopover();
+    onPick(token);
+  }
+  return (
+    <>
+      <button type="button" class="button" popovertarget={id}>
+        <small>{label}</small>
+        {value === null ? "no other" : <Word shown={shown} id={value} />}
+        <Icon name="down" />
+      </button>
+      <div ref={menu} id={id} popover="auto" class="popover word-menu">
+        <TokenChoices search={search} label={`${label} which token`} value={value} onPick={pick} />
+      </div>
+    </>
+  );
+}
+
+export function GoalChoice({ shown, goal }: WhyProps) {
+  return (
+    <div class="goal-choice">
+      <Choice shown={shown} label="Why" value={goal.toward} onPick={askWhy} />
+      <Choice
+        shown={shown}
+        label="and not"
+        value={goal.against}
+        onPick={(id) => (against.value = id)}
+      />
+      {goal.against !== null && (
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Compare with no other token"
+          onClick={() => (against.value = null)}
+        >
+          <Icon name="close" />
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+/** A logit's split, as the sections load and offer it. */
+
+import { pythonValue } from "../../panels/inspector/data/snippets.ts";
+import { aboutRun } from "../../panels/inspector/data/sources.ts";
+import type { Live } from "../../panels/inspector/state.ts";
+import type { Goal } from "../state.ts";
+
+export interface WhyProps {
+  shown: Live;
+  goal: Goal;
+}
+
+const python = ({ position }: Live, { toward, against }: Goal) =>
+  `run.attribute(${toward}, ${pythonValue(against ?? undefined)}, ${position})`;
+
+export const logitSplit = (shown: Live, goal: Goal) =>
+  aboutRun(shown, "attribution", { ...goal, position: shown.position }, python(shown, goal));
+
+/** The selected head's share, by the token that it came from. */
+export function bySource(shown: Live, goal: Goal) {
+  const { block, head, position } = shown;
+  const options = { ...goal, position, block, index: `${head}` };
+  const lines = `${python(shown, goal)}.sources(${block})[${head}]`;
+  return { ...aboutRun(shown, "attribution/{block}/sources", options, lines), label: "sources" };
+}
+
+export function byUnit(shown: Live, goal: Goal) {
+  const { block, position } = shown;
+  const lines = `${python(shown, goal)}.units(${block})`;
+  const options = { ...goal, position, block };
+  return { ...aboutRun(shown, "attribution/{block}/units", options, lines), label: "units" };
+}
