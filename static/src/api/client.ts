@@ -24,6 +24,8 @@ import type {
   Recipe,
   RunSummary,
   StopEvent,
+  SweepRecipe,
+  SweepResult,
   TokenEvent,
 } from "./types.ts";
 
@@ -96,6 +98,22 @@ export async function generateToken(generation: Generation, signal?: AbortSignal
     break;
   }
   return answer;
+}
+
+/** `onRow` follows each block of each pair. Aborting stops the server's work too. */
+export async function streamSweep(
+  recipe: SweepRecipe,
+  onRow: () => void,
+  signal: AbortSignal,
+): Promise<SweepResult> {
+  let result!: SweepResult;
+  for await (const { event, data } of stream("/api/sweeps", recipe, signal)) {
+    if (event === "row") onRow();
+    if (event !== "sweep") continue;
+    result = data as SweepResult;
+    break;
+  }
+  return result;
 }
 
 export function runPath(run: RunSummary, route: RunRoute, options: object): string {

@@ -18,5 +18,7 @@ export type Recipe = Schemas["Recipe"];
 export type RunSummary = Schemas["RunSummary"];
 export type Spec = Schemas["Spec"];
 export type StopEvent = Schemas["StopEvent"];
+export type SweepRecipe = Schemas["SweepRecipe"];
+export type SweepResult = Schemas["SweepResult"];
 export type Token = Schemas["Token"];
 export type TokenEvent = Schemas["TokenEvent"];

@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals";
 import { Icon } from "../controls/icon.tsx";
-import { mode } from "../panels/inspector/state.ts";
+import { mode, pairedKey, unit } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { block } from "../state/selection.ts";
 import { type Edit, switchedOff, type Target } from "./edit.ts";
@@ -34,7 +34,14 @@ export function EditToggle({ edits, children }: { edits: Edit[]; children: strin
   );
 }
 
-export function EditActions({ target }: { target: Target }) {
+/** The strongest unit or thread is the one shown until one is chosen, and off it is the weakest. */
+function holdOn(target: Target): void {
+  if (target.kind === "unit") unit.value = target.unit!;
+  if (target.kind === "thread") pairedKey.value = target.key!;
+}
+
+/** `brief` is for a row of them, under a heading that says what they do. */
+export function EditActions({ target, brief }: { target: Target; brief?: boolean }) {
   const open = (at: "steer" | "patch", name: string) => (
     <button
       type="button"
@@ -52,12 +59,12 @@ export function EditActions({ target }: { target: Target }) {
     head: `Switch off head ${target.block}.${target.head}`,
     unit: `Switch off unit ${target.unit}`,
     thread: "Cut this thread",
-    attention: "Switch off this attention",
-    mlp: "Switch off this MLP",
-    block: `Switch off block ${target.block}`,
+    attention: brief ? "Its attention" : "Switch off this attention",
+    mlp: brief ? "Its MLP" : "Switch off this MLP",
+    block: brief ? `Block ${target.block}` : `Switch off block ${target.block}`,
   };
   return (
-    <div class="edit-actions">
+    <div class="edit-actions" onClick={() => holdOn(target)}>
       {target.kind === "stream"
         ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
         : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}

@@ -51,6 +51,14 @@ export const switchedOff = (target: Target): Edit[] =>
 export const patched = (target: Target, source: string, token?: number): Edit[] =>
   slices(target, token).map((slice) => ({ kind: "patch", ...slice, source }));
 
+export const steered = (
+  block: number,
+  steering: Pick<Edit, "source" | "baseline" | "value">,
+  token?: number,
+): Edit[] =>
+  slices({ kind: "stream", block }, token)
+    .map((slice) => ({ kind: "steer", ...slice, ...steering }));
+
 /** The edit's target, and its token if it is for one alone. `null` for any other slice. */
 export function targetOf({ name, index }: Edit): (Target & { token?: number }) | null {
   const block = Number(name.match(/^blocks\.(\d+)\./)?.[1]);

@@ -1,6 +1,45 @@
-import { shown } from "../state/shown.ts";
-import { EditActions } from "./actions.tsx";
+/** The inspector's Edit mode: a tool, the edits made, and what they do to the next token. */
+
+import { Options } from "../panels/inspector/pickers.tsx";
+import type { Live } from "../panels/inspector/state.ts";
+import { shown as shownSignal } from "../state/shown.ts";
+import { Sweeps } from "../sweeps/panel.tsx";
+import { EditList } from "./list.tsx";
+import { SideBySide } from "./side_by_side.tsx";
+import { tool, TOOLS } from "./state.ts";
+import { AnySlice } from "./tools/any.tsx";
+import { SwitchOff } from "./tools/off.tsx";
+import { Patch } from "./tools/patch.tsx";
+import { Steer } from "./tools/steer.tsx";
+import "./panel.css";
+
+const FORMS = {
+  off: { name: "Switch off", Tool: SwitchOff },
+  steer: { name: "Steer", Tool: Steer },
+  patch: { name: "Patch", Tool: Patch },
+  any: { name: "Any", Tool: AnySlice },
+  sweep: { name: "Sweep", Tool: Sweeps },
+};
 
 export function EditPanel() {
-  return <EditActions target={{ kind: "block", block: shown.value!.block }} />;
+  if (!shownSignal.value?.run) {
+    return <p class="section lesson">A blueprint has no numbers to edit. Run a model first.</p>;
+  }
+  const shown = shownSignal.value as Live;
+  const { Tool } = FORMS[tool.value];
+  return (
+    <>
+      <div class="edit-tools">
+        <Options
+          label="Tool"
+          options={TOOLS.map((each) => [each, FORMS[each].name])}
+          value={tool.value}
+          onPick={(own: typeof tool.value) => (tool.value = own)}
+        />
+      </div>
+      <Tool shown={shown} />
+      <EditList shown={shown} />
+      {shown.recipe.edits && <SideBySide shown={shown} />}
+    </>
+  );
 }

@@ -1,11 +1,11 @@
 /** The edits in force, and the run that they are measured against. */
 
-import { computed } from "@preact/signals";
+import { batch, computed } from "@preact/signals";
 import { streamRun } from "../api/client.ts";
 import { anyText, linked, oneOf } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import { outcome, withoutEdits } from "../state/run.ts";
-import { edits } from "../state/selection.ts";
+import { edits, head } from "../state/selection.ts";
 import { shown, shownRun } from "../state/shown.ts";
 import { type Edit, switchedOff, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
@@ -39,7 +39,11 @@ const among = (list: Edit[], edit: Edit) => list.map(identity).includes(identity
 export const inForce = (some: Edit[]) => some.every((edit) => among(edits.value, edit));
 
 export function add(some: Edit[]): void {
-  edits.value = [...edits.value, ...some];
+  batch(() => {
+    edits.value = [...edits.value, ...some];
+    // Left to itself the page picks the busiest head, which an edit can change.
+    head.value ??= shown.value?.head ?? null;
+  });
 }
 
 /** Make these edits, or undo them if they are all in force. */

@@ -2,6 +2,8 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
+import { Message } from "../controls/message.tsx";
+import { EditedBand } from "../edits/band.tsx";
 import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
 import { FALLBACK_MODEL } from "../state/run.ts";
@@ -10,15 +12,6 @@ import { shown, stale } from "../state/shown.ts";
 import { DownloadProgress } from "./download.tsx";
 
 const dismissed = signal<string[]>([]);
-
-/** The server writes commands between backticks. */
-function Message({ text }: { text: string }) {
-  return (
-    <>
-      {text.split(/`([^`]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece))}
-    </>
-  );
-}
 
 function Failure(
   { model: { id, name, failure }, pinned }: { model: ModelSummary; pinned: boolean },
@@ -66,6 +59,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
     <div class="notices">
       {children}
       {run && !positions.value && <WithoutPositions />}
+      <EditedBand />
       {/* Other models' notes are behind the stats line. */}
       {model?.note && (model.id === FALLBACK_MODEL || !run) && (
         <p class="notice note">

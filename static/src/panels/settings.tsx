@@ -1,6 +1,7 @@
 /** How the next token is drawn, and what the model is given besides the typed text. */
 
 import type { Signal } from "@preact/signals";
+import { Check } from "../controls/check.tsx";
 import { Slider } from "../controls/slider.tsx";
 import { wrapPrompt } from "../state/actions.ts";
 import { spans } from "../state/origins.ts";
@@ -37,17 +38,6 @@ function Count(
         onInput={({ currentTarget: input }) =>
           input.validity.valid && set(input.value ? input.valueAsNumber : null)}
       />
-    </label>
-  );
-}
-
-function Check(
-  { label, hint, on, set }: { label: string; hint: string; on: boolean; set(on: boolean): void },
-) {
-  return (
-    <label class="check">
-      <input type="checkbox" checked={on} onChange={(event) => set(event.currentTarget.checked)} />
-      <span>{label}</span> <small>{hint}</small>
     </label>
   );
 }

@@ -42,13 +42,18 @@ function Details({ model: { name, note, spec, counts } }: { model: ModelDescript
 
 export function Stats({ model }: { model: ModelDescription }) {
   const { name, note, spec, counts } = model;
+  const type = counts.number_type.replace("float", "fp");
   const figures = [
     ["", name, ""],
     ["", formatCount(counts.parameters), " parameters"],
     ["d ", formatCount(spec.width), ""],
     ["", spec.blocks, " blocks"],
     ["", spec.heads, " heads"],
-    ["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), " per token"],
+    [
+      "KV cache ",
+      formatBytes(counts.kv_cache_bytes_per_token),
+      ` per token (${counts.number_type})`,
+    ],
   ];
   const line = figures.map(([before, figure, after], at) => (
     <span key={at}>

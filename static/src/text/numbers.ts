@@ -44,6 +44,12 @@ export function formatValue(value: number): string {
   return (value < 0 ? "−" : "") + (size === 0 ? "0" : digits);
 }
 
+/** −1.789. `plus` goes before a positive one. */
+export function formatLogit(value: number, plus: "" | "+" = ""): string {
+  const digits = Math.abs(value).toFixed(3);
+  return (Number(digits) === 0 ? "" : value < 0 ? "−" : plus) + digits;
+}
+
 /** 12×14×14. An axis of tokens is `null` in a part's shape, and reads T without a run. */
 export function formatShape(shape: readonly (number | null)[], tokens?: number): string {
   return shape.map((size) => size ?? tokens).map((size) => size ? formatCount(size) : "T")

@@ -20,6 +20,8 @@ export interface Chapter {
   shot?: Shot;
   /** A panel outside the stage that the chapter speaks of. */
   points?: "tokens" | "rail";
+  /** It works in the inspector's sweeps, and keeps the block and head that they select. */
+  edits?: boolean;
   /** True of any run, and of a blueprint. */
   says(model: ModelDescription): string;
   /** What this run did. */

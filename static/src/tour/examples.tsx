@@ -5,7 +5,7 @@ import { FALLBACK_MODEL, modelId } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
 import { CHAT, ENGLISH, type Example, TINY } from "./prompts.ts";
 
-function open({ prompt, part, chat, heads }: Example): void {
+export function openExample({ prompt, part, chat, heads }: Omit<Example, "title" | "shows">): void {
   const model = modelId.value!;
   batch(() => {
     typePrompt(prompt);
@@ -14,6 +14,7 @@ function open({ prompt, part, chat, heads }: Example): void {
     selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;
     selection.bos.value = null;
     selection.positions.value = true;
+    selection.edits.value = [];
     [selection.block.value, selection.head.value] = heads?.[model] ?? [null, null];
   });
 }
@@ -27,7 +28,7 @@ export function Examples() {
           key={example.title}
           type="button"
           class="choice"
-          onClick={() => open(example)}
+          onClick={() => openExample(example)}
         >
           <b>{example.title}</b> <q>{example.prompt}</q> <small>{example.shows}</small>
         </button>

@@ -2,7 +2,8 @@
 
 import { batch, computed } from "@preact/signals";
 import type { ModelDescription } from "../api/types.ts";
-import { tab } from "../panels/inspector/state.ts";
+import { tool } from "../edits/state.ts";
+import { mode, tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
 import { linked, whole } from "../state/linked.ts";
@@ -16,8 +17,10 @@ import { guess } from "./chapters/guess.tsx";
 import { logits } from "./chapters/logits.tsx";
 import { mlp } from "./chapters/mlp.tsx";
 import { positions } from "./chapters/positions.tsx";
+import { proof } from "./chapters/proof.tsx";
 import { queries } from "./chapters/queries.tsx";
 import { stream } from "./chapters/stream.tsx";
+import { suspects } from "./chapters/suspects.tsx";
 import { tokens } from "./chapters/tokens.tsx";
 
 export const CHAPTERS = [
@@ -32,6 +35,8 @@ export const CHAPTERS = [
   depth,
   logits,
   again,
+  suspects,
+  proof,
 ];
 
 /** Counted from 1. */
@@ -56,14 +61,16 @@ export function leave(): void {
   });
 }
 
-export function setStage({ part, block, points }: Chapter, model: ModelDescription): void {
+export function setStage({ part, block, points, edits }: Chapter, model: ModelDescription): void {
   batch(() => {
     selection.part.value = part(model);
-    selection.block.value = block?.(model) ?? null;
-    selection.head.value = selection.full.value = selection.sheet.value = null;
+    if (edits) tool.value = "sweep";
+    else [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
+    mode.value = edits ? "edit" : "about";
+    selection.full.value = selection.sheet.value = null;
     tab.value = null;
     trueScale.value = false;
     selection.explode.value = 1;
-    pane.value = points === "rail" ? "rail" : "stage";
+    pane.value = edits ? "inspector" : points === "rail" ? "rail" : "stage";
   });
 }

@@ -1,0 +1,10 @@
+export function Check(
+  { label, hint, on, set }: { label: string; hint?: string; on: boolean; set(on: boolean): void },
+) {
+  return (
+    <label class="check">
+      <input type="checkbox" checked={on} onChange={(event) => set(event.currentTarget.checked)} />
+      <span>{label}</span> <small>{hint}</small>
+    </label>
+  );
+}

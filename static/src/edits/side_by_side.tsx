@@ -1,0 +1,100 @@
+/** The next token's chances, without the edits and with them. */
+
+import { useSignal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import type { Candidate } from "../api/types.ts";
+import { Check } from "../controls/check.tsx";
+import { Meter } from "../controls/meter.tsx";
+import { TokenText } from "../controls/token_text.tsx";
+import { aboutRun, tensor } from "../panels/inspector/data/sources.ts";
+import { followed } from "../panels/inspector/pickers.tsx";
+import { Measured } from "../panels/inspector/section.tsx";
+import { type Live, sized } from "../panels/inspector/state.ts";
+import { withoutEdits } from "../state/run.ts";
+import { formatPercent } from "../text/numbers.ts";
+import { baseline } from "./state.ts";
+
+function Chances(props: { listed: Candidate[]; before: Float32Array; after: Float32Array }) {
+  const { listed, before, after } = props;
+  const larger = ({ id }: Candidate) => Math.max(before[id], after[id] || 0);
+  const rows = [...new Map(listed.map((each) => [each.id, each])).values()]
+    .sort((a, b) => larger(b) - larger(a));
+  const moved = before.reduce((sum, chance, id) => sum + Math.abs(chance - after[id]), 0) / 2;
+  return (
+    <>
+      <table>
+        <thead>
+          <tr>
+            <th>token</th>
+            <th>without edits</th>
+            <th>with edits</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ id, text }) => (
+            <tr key={id} data-id={id}>
+              <th>
+                <TokenText text={text} />
+              </th>
+              {[before, after].map((chances, side) => (
+                <td key={side} title={chances[id].toPrecision(7)}>
+                  <div>
+                    <Meter share={chances[id] / larger(rows[0]) || 0} />
+                    {formatPercent(chances[id])}
+                  </div>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="footnote">
+        {Number.isNaN(moved)
+          ? "The edits overflow float32, so there are no chances."
+          : `The edits move ${formatPercent(moved)} of the probability to other tokens.`}
+      </p>
+    </>
+  );
+}
+
+export function SideBySide({ shown }: { shown: Live }) {
+  const atFollowed = useSignal(false);
+  // The unedited run arrives after the edited one. Until then the last pair stays.
+  const kept = useRef<[Live, Live] | null>(null);
+  if (baseline.value) {
+    kept.current = [{ ...shown, run: baseline.value, recipe: withoutEdits(shown.recipe) }, shown];
+  }
+  if (!kept.current) return null;
+  const [plain, edited] = kept.current;
+  const last = edited.run.tokens.length - 1;
+  const [position, count] = [atFollowed.value ? edited.position : last, sized(5, 10)];
+  const top = (live: Live) =>
+    aboutRun(live, "top", { position, count }, `run.top(${count}, ${position})`);
+  const chances = (live: Live, which: string) => {
+    const source = tensor(live, "probs", `${position}`);
+    return { ...source, label: `${source.label} ${which} edits` };
+  };
+  const [before, after] = [chances(plain, "without"), chances(edited, "with")];
+  return (
+    <Measured
+      name="side-by-side"
+      title={position === last ? "Next token" : <>Next after {followed(edited)}</>}
+      note="at temperature 1"
+      sources={{ before, after, was: top(plain), now: top(edited) }}
+      offers={[after, before]}
+      controls={edited.position !== last && (
+        <Check
+          label="After the followed token"
+          on={atFollowed.value}
+          set={(on) => (atFollowed.value = on)}
+        />
+      )}
+    >
+      {({ before, after, was, now }) => (
+        <div data-behind={edited.run !== shown.run}>
+          <Chances listed={[...was, ...now]} before={before.values} after={after.values} />
+        </div>
+      )}
+    </Measured>
+  );
+}

@@ -1,0 +1,78 @@
+import { signal } from "@preact/signals";
+import { findPart, shortName } from "../../api/parts.ts";
+import { Options } from "../../panels/inspector/pickers.tsx";
+import { Section } from "../../panels/inspector/section.tsx";
+import type { Live } from "../../panels/inspector/state.ts";
+import { formatShape } from "../../text/numbers.ts";
+import { type Edit, type Kind, KINDS } from "../edit.ts";
+import { BlockRange, Field, Form, SecondPrompt } from "../fields.tsx";
+import { add, source } from "../state.ts";
+
+const draft = signal({ kind: "zero" as Kind, part: "attn.z", index: "", value: "1" });
+const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
+
+const CHOICES = KINDS.filter((kind) => kind !== "steer")
+  .map((kind): [Kind, string] => [kind, kind[0].toUpperCase() + kind.slice(1)]);
+
+export function AnySlice({ shown }: { shown: Live }) {
+  const { model, block, run } = shown;
+  const { kind, index, value } = draft.value;
+  const parts = model.parts.filter((part) => (part.block ?? block) === block);
+  const part = findPart(model, block, draft.value.part) ?? parts[0];
+  const numeric = kind !== "zero" && kind !== "patch";
+  const edit: Edit = {
+    kind,
+    name: part.name,
+    index: index.replaceAll(" ", ""),
+    ...numeric && { value: Number(value) },
+    ...kind === "patch" && { source: source.value },
+  };
+  return (
+    <Section
+      name="edit-tool"
+      title="Edit any slice"
+      lesson="Any intermediate, with an index as in NumPy. Leave the index empty for the whole."
+    >
+      <Form submit={() => add([edit])}>
+        <Options label="Kind" options={CHOICES} value={kind} onPick={(kind) => change({ kind })} />
+        <BlockRange shown={shown} />
+        <Field label="Name">
+          <select
+            aria-label="Name"
+            value={shortName(part.name)}
+            onChange={(event) => change({ part: event.currentTarget.value })}
+          >
+            {parts.map(({ name }) => <option key={name} value={shortName(name)}>{name}</option>)}
+          </select>
+        </Field>
+        <Field label="Index">
+          <input
+            class="index"
+            pattern="[\d\-:,. ]*"
+            title="Integers and slices, such as -1, 0:4"
+            placeholder={part.axes.map((_, at) => (at ? ":" : "-1")).join(", ")}
+            autocomplete="off"
+            value={index}
+            onInput={(event) => change({ index: event.currentTarget.value })}
+          />
+        </Field>
+        <p class="footnote likeness">
+          {part.axes.join(", ")}: {formatShape(part.shape, run.tokens.length)}
+        </p>
+        {numeric && (
+          <Field label={kind === "scale" ? "By" : "Value"}>
+            <input
+              type="number"
+              step="any"
+              required
+              defaultValue={value}
+              onInput={(event) => change({ value: event.currentTarget.value })}
+            />
+          </Field>
+        )}
+        {kind === "patch" && <SecondPrompt shown={shown} />}
+        <button type="submit" class="button primary">Make this edit</button>
+      </Form>
+    </Section>
+  );
+}

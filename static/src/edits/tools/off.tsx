@@ -1,0 +1,80 @@
+import { useRef } from "preact/hooks";
+import { useLoaded } from "../../panels/inspector/data/loaded.ts";
+import { inBlock } from "../../panels/inspector/data/sources.ts";
+import { followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
+import { Section } from "../../panels/inspector/section.tsx";
+import { type Live, pairedKey, unit } from "../../panels/inspector/state.ts";
+import { strongest } from "../../panels/inspector/strongest.ts";
+import { within } from "../../state/choose.ts";
+import { headWeights } from "../../state/shown.ts";
+import { formatValue } from "../../text/numbers.ts";
+import { EditActions } from "../actions.tsx";
+import { BlockRange, Field } from "../fields.tsx";
+
+function Thread({ shown }: { shown: Live }) {
+  const { block, head, position: query } = shown;
+  const weights = headWeights(shown).subarray(0, query + 1);
+  const key = within(pairedKey.value ?? strongest(weights, 1)[0], query + 1);
+  return (
+    <>
+      <Range label="Thread to" value={key} max={query} onPick={(at) => (pairedKey.value = at)}>
+        {followed(shown, key)}
+      </Range>
+      <div class="edit-row">
+        <EditActions target={{ kind: "thread", block, head, query, key }} />
+        <small>{followed(shown)} gives it {weights[key].toFixed(3)}</small>
+      </div>
+    </>
+  );
+}
+
+function Unit({ shown }: { shown: Live }) {
+  const loaded = useLoaded({ units: inBlock(shown, "mlp.post", `${shown.position}`) });
+  const kept = useRef(loaded);
+  const values = (kept.current = loaded ?? kept.current)?.units.values;
+  if (!values) return null;
+  const chosen = within(unit.value ?? strongest(values, 1)[0], values.length);
+  return (
+    <div data-behind={!loaded}>
+      <Field label="MLP unit">
+        <input
+          type="number"
+          min={0}
+          max={values.length - 1}
+          required
+          value={chosen}
+          onInput={({ currentTarget: input }) =>
+            input.validity.valid && (unit.value = input.valueAsNumber)}
+        />
+      </Field>
+      <div class="edit-row">
+        <EditActions target={{ kind: "unit", block: shown.block, unit: chosen }} />
+        <small>{formatValue(values[chosen])} for {followed(shown)}</small>
+      </div>
+    </div>
+  );
+}
+
+export function SwitchOff({ shown }: { shown: Live }) {
+  const { block, head } = shown;
+  return (
+    <Section
+      name="edit-tool switch-off"
+      title="Switch something off"
+      lesson="What it would have written becomes 0. A cut thread's weight goes to no other token."
+    >
+      <BlockRange shown={shown} />
+      <div class="edit-row">
+        {(["block", "attention", "mlp"] as const).map((kind) => (
+          <EditActions key={kind} target={{ kind, block }} brief />
+        ))}
+      </div>
+      <HeadRange shown={shown} />
+      <div class="edit-row">
+        <EditActions target={{ kind: "head", block, head }} />
+      </div>
+      <Thread shown={shown} />
+      <Unit shown={shown} />
+    </Section>
+  );
+}

@@ -1,0 +1,44 @@
+import { signal } from "@preact/signals";
+import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
+import { Section } from "../../panels/inspector/section.tsx";
+import type { Live } from "../../panels/inspector/state.ts";
+import { patched, type Target } from "../edit.ts";
+import { BlockRange, Form, SecondPrompt, WhichTokens } from "../fields.tsx";
+import { inForce, source, toggle } from "../state.ts";
+import { named } from "../words.ts";
+
+const kind = signal<Target["kind"]>("stream");
+const all = signal(false);
+
+export function Patch({ shown }: { shown: Live }) {
+  const { block, head, position, run } = shown;
+  const target = { kind: kind.value, block, head };
+  const token = all.value ? undefined : position;
+  const edits = patched(target, source.value, token);
+  return (
+    <Section
+      name="edit-tool"
+      title="Patch from a second prompt"
+      lesson="Run a second prompt, and put one part's values from there into this run. If the guess follows, that part carries what differs."
+    >
+      <Form submit={() => toggle(edits)}>
+        <SecondPrompt shown={shown} />
+        <Options
+          label="What to patch"
+          options={[["stream", "Stream"], ["head", "Head"], ["attention", "Attention"], [
+            "mlp",
+            "MLP",
+          ]]}
+          value={kind.value}
+          onPick={(own: Target["kind"]) => (kind.value = own)}
+        />
+        <WhichTokens all={all.value} set={(every) => (all.value = every)} />
+        <BlockRange shown={shown} />
+        {kind.value === "head" && <HeadRange shown={shown} />}
+        <button type="submit" class="button primary">
+          {inForce(edits) ? "Undo this patch" : `Patch ${named({ ...target, token }, run.tokens)}`}
+        </button>
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,90 @@
+/** A sweep's map. Its selected cell is the page's own block, and head or token. */
+
+import type { Token } from "../api/types.ts";
+import { Chart } from "../charts/chart.tsx";
+import { literal } from "../charts/fill.ts";
+import template from "../charts/templates/sweep.json" with { type: "json" };
+import { sized } from "../panels/inspector/state.ts";
+import { within } from "../state/choose.ts";
+import { formatLogit } from "../text/numbers.ts";
+import { wordText } from "../text/visible.ts";
+import { cellAt, ranked, ROUNDING, type SweepMap } from "./map.ts";
+
+const MOVES: Record<string, [blocks: number, columns: number]> = {
+  ArrowUp: [1, 0],
+  ArrowDown: [-1, 0],
+  ArrowRight: [0, 1],
+  ArrowLeft: [0, -1],
+};
+
+/** With more columns than this, there is no room for gaps or for each one's name. */
+const ROOMY = 24;
+
+interface Props {
+  map: SweepMap;
+  /** What the columns stand for. */
+  across: "head" | "position";
+  /** Names the positions, if the map is of the prompt on screen. */
+  tokens?: Token[];
+  selected: [block: number, column: number];
+  select(block: number, column: number): void;
+}
+
+export function Heatmap({ map, across, tokens, selected: [block, column], select }: Props) {
+  const [blocks, columns] = [map.values.length, map.values[0].length];
+  const cells = map.values.map((row, block) => row.map((_, at) => cellAt(map, block, at)));
+  const reach = Math.max(Math.abs(ranked(map)[0].change), 10 * ROUNDING);
+  const roomy = columns <= sized(ROOMY, 2 * ROOMY);
+  const names = across === "position" && roomy && tokens?.map(({ text }) => wordText(text));
+  const rowHeight = sized(Math.max(11, Math.min(30, 216 / blocks)), Math.min(70, 420 / blocks));
+  const values = {
+    data: [{
+      z: cells.map((row) => row.map(({ change }) => change)),
+      zmin: -reach,
+      zmax: reach,
+      xgap: roomy ? 2 : 0,
+      ygap: 2,
+      colorbar: { tickvals: [-reach, 0, reach] },
+      hovertext: cells.map((row) =>
+        row.map(({ block, column, value, change }) =>
+          `block ${block}, ${across} ${column}<br>${formatLogit(value)} (${
+            formatLogit(change, "+")
+          })`
+        )
+      ),
+    }],
+    layout: {
+      xaxis: names
+        ? {
+          tickvals: names.map((_, at) => at),
+          ticktext: names.map((name) => literal([...name].slice(0, 8).join(""))),
+          tickangle: names.every((name) => name.length === 1) ? 0 : -55,
+        }
+        : { title: { text: across }, tickangle: 0, ...columns <= 16 && { dtick: 1 } },
+      yaxis: { dtick: Math.ceil(blocks / 16) },
+      shapes: [{ x0: column - 0.5, x1: column + 0.5, y0: block - 0.5, y1: block + 0.5 }],
+    },
+  };
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (!(event.key in MOVES) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const [up, right] = MOVES[event.key];
+    select(within(block + up, blocks), within(column + right, columns));
+  }
+
+  return (
+    <div role="group" aria-label="Map: the arrow keys move in it" tabIndex={0} {...{ onKeyDown }}>
+      <Chart
+        name="sweep"
+        label={`The change in the measure, by block and ${across}`}
+        template={template}
+        values={values}
+        height={Math.round(blocks * rowHeight) + sized(88, 116)}
+        fontSize={sized(11, 15)}
+        onPick={({ x, y }) =>
+          select(y, x)}
+      />
+    </div>
+  );
+}

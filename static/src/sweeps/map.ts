@@ -1,0 +1,54 @@
+/** Reading a finished sweep. */
+
+import type { SweepResult } from "../api/types.ts";
+
+export interface SweepMap {
+  /** Blocks by heads or positions. */
+  values: number[][];
+  unedited: number;
+  /** The same measure in the second prompt, if there is one. */
+  source: number | null;
+}
+
+export interface Cell {
+  block: number;
+  column: number;
+  value: number;
+  change: number;
+}
+
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
+
+/** One pair's map, or the mean's. */
+export function mapOf(result: SweepResult, pair: number | null): SweepMap {
+  const { results, unedited, source } = result;
+  if (pair !== null) {
+    return { values: results[pair], unedited: unedited[pair], source: source[pair] };
+  }
+  const sources = source.filter((value) => value !== null);
+  return {
+    values: result.mean,
+    unedited: mean(unedited),
+    source: sources.length ? mean(sources) : null,
+  };
+}
+
+export function cellAt({ values, unedited }: SweepMap, block: number, column: number): Cell {
+  const value = values[block][column];
+  return { block, column, value, change: value - unedited };
+}
+
+/** From the largest change, of either sign. */
+export function ranked(map: SweepMap): Cell[] {
+  return map.values.flatMap((row, block) => row.map((_, column) => cellAt(map, block, column)))
+    .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
+}
+
+/** Below this, a difference between logits is rounding. */
+export const ROUNDING = 1e-3;
+
+/** The share of the way from the prompt's measure to the second prompt's. */
+export function restored({ unedited, source }: SweepMap, { change }: Cell): number | null {
+  const gap = source === null ? 0 : source - unedited;
+  return Math.abs(gap) < ROUNDING ? null : change / gap;
+}

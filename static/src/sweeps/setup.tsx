@@ -1,0 +1,173 @@
+import { Check } from "../controls/check.tsx";
+import { Icon } from "../controls/icon.tsx";
+import { Message } from "../controls/message.tsx";
+import { TokenText } from "../controls/token_text.tsx";
+import { Form, SecondPrompt, TextField } from "../edits/fields.tsx";
+import { edits, source } from "../edits/state.ts";
+import { Options } from "../panels/inspector/pickers.tsx";
+import { Section } from "../panels/inspector/section.tsx";
+import type { Live } from "../panels/inspector/state.ts";
+import { promptText } from "../state/run.ts";
+import { formatCount } from "../text/numbers.ts";
+import { visibleText } from "../text/visible.ts";
+import type { Pair } from "./pairs.ts";
+import * as sweep from "./state.ts";
+
+/** The server's limit. */
+const MOST_PAIRS = 64;
+
+const ABOUT = {
+  patch_heads: ["Patch heads", "Take each head in turn from the second prompt."],
+  ablate_heads: ["Ablate heads", "Switch off each head in turn."],
+  patch_stream: [
+    "Patch stream",
+    "Take the stream from the second prompt, at each block and token in turn.",
+  ],
+};
+
+function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
+  const unsaid = sweep.word.value || sweep.likeliest.value!.text;
+  return (
+    <>
+      <div class="field-pair">
+        <TextField
+          label="Word"
+          placeholder={unsaid}
+          value={pair.word}
+          set={(word) => set({ word })}
+        />
+        <TextField
+          label="Rival"
+          placeholder="none"
+          value={pair.rival}
+          set={(rival) => set({ rival })}
+        />
+      </div>
+      <p class="footnote likeness" title={`A space counts: ${visibleText(" to")} is not to`}>
+        Measures the logit of <TokenText text={pair.word || unsaid} />
+        {pair.rival && (
+          <>
+            {" less "}
+            <TokenText text={pair.rival} />
+          </>
+        )}
+      </p>
+    </>
+  );
+}
+
+function MorePair({ pair, at }: { pair: Pair; at: number }) {
+  const { morePairs } = sweep;
+  const set = (some: Partial<Pair>) =>
+    morePairs.value = morePairs.value.with(at, { ...pair, ...some });
+  return (
+    <div class="more-pair" role="group" aria-label={`Pair ${at + 1}`}>
+      <header>
+        <b>Pair {at + 1}</b>
+        <button
+          type="button"
+          class="quiet"
+          aria-label={`Remove pair ${at + 1}`}
+          onClick={() => (morePairs.value = morePairs.value.toSpliced(at, 1))}
+        >
+          <Icon name="close" />
+        </button>
+      </header>
+      <TextField label="Prompt" required value={pair.prompt} set={(prompt) => set({ prompt })} />
+      {sweep.kind.value !== "ablate_heads" && (
+        <TextField
+          label="Second prompt"
+          required
+          value={pair.source}
+          set={(source) => set({ source })}
+        />
+      )}
+      <Words pair={pair} set={set} />
+    </div>
+  );
+}
+
+/** How far the sweep under way has come. */
+export function SweepProgress({ blocks }: { blocks: number }) {
+  const { recipe, done } = sweep.progress.value!;
+  const total = blocks * recipe.pairs.length;
+  return (
+    <div class="download sweep-progress">
+      <progress aria-label="Sweep" value={done} max={total} />
+      <span>{done} of {total} blocks</span>
+    </div>
+  );
+}
+
+export function Setup({ shown }: { shown: Live }) {
+  const { kind, word, rival, morePairs, withEdits, failure } = sweep;
+  const { blocks, heads } = shown.model.spec;
+  const first = {
+    prompt: promptText.value,
+    source: source.value,
+    word: word.value,
+    rival: rival.value,
+  };
+  const running = sweep.progress.value !== null;
+  const pairs = morePairs.value.length + 1;
+  const tried = pairs * blocks * (kind.value === "patch_stream" ? shown.run.tokens.length : heads);
+  return (
+    <Section
+      name="edit-tool sweep-setup"
+      title="Try every one"
+      note={pairs > 1 && "the prompt is pair 0"}
+      lesson={ABOUT[kind.value][1]}
+    >
+      <Form submit={running ? sweep.cancel : sweep.start}>
+        <Options
+          label="Sweep"
+          options={sweep.KINDS.map((each) => [each, ABOUT[each][0]])}
+          value={kind.value}
+          onPick={(own: typeof kind.value) => (kind.value = own)}
+        />
+        {kind.value !== "ablate_heads" && <SecondPrompt shown={shown} />}
+        <Words
+          pair={first}
+          set={(some) => ({ word: word.value, rival: rival.value } = { ...first, ...some })}
+        />
+        {morePairs.value.map((pair, at) => <MorePair key={at} pair={pair} at={at} />)}
+        {edits.value.length > 0 && (
+          <Check
+            label="Sweep the edited run"
+            on={withEdits.value}
+            set={(on) => (withEdits.value = on)}
+          />
+        )}
+        <div class="edit-row">
+          {running && <SweepProgress blocks={blocks} />}
+          {/* One button, so that it keeps the focus. */}
+          <button
+            type="submit"
+            class={running ? "button" : "button primary"}
+            formNoValidate={running}
+          >
+            {running ? "Cancel" : (
+              <>
+                Run the sweep <small>{formatCount(tried)} edits</small>
+              </>
+            )}
+          </button>
+          {!running && pairs < MOST_PAIRS && (
+            <button
+              type="button"
+              class="button"
+              onClick={() => (morePairs.value = [...morePairs.value, first])}
+            >
+              Add a pair
+            </button>
+          )}
+        </div>
+        {failure.value && (
+          <p class="refusal" role="alert">
+            <Message text={failure.value} />
+          </p>
+        )}
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,28 @@
+/** A sweep's data, with the lines that make it again. */
+
+import { pythonRun } from "../edits/python.ts";
+import type { Source } from "../panels/inspector/data/sources.ts";
+import type { Swept } from "./state.ts";
+
+const tokenId = (token?: number | string | null) =>
+  typeof token === "string" ? `model.token_id(${JSON.stringify(token)})` : token ?? "None";
+
+export function sweepSource({ recipe, ...result }: Swept): Source {
+  const { model, kind, positions, edits } = recipe;
+  const pairs = recipe.pairs.map(({ source, toward, against, ...prompt }) => {
+    const given = [
+      pythonRun({ ...prompt, positions, edits }),
+      source ? pythonRun({ ...source, positions }) : "None",
+      `${tokenId(toward)}, ${tokenId(against)}`,
+    ];
+    return `    exploded.Pair(\n        ${given.join(",\n        ")},\n    ),\n`;
+  });
+  return {
+    label: kind,
+    path: "/api/sweeps",
+    posted: recipe,
+    recipe: { model, edits },
+    python: [`exploded.sweep("${kind}", [\n${pairs.join("")}]).results`],
+    load: () => Promise.resolve(result),
+  };
+}

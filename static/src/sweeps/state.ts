@@ -1,0 +1,99 @@
+/** What to sweep, which the address holds, and the sweep itself, which only a press starts. */
+
+import { batch, computed, signal } from "@preact/signals";
+import { streamSweep } from "../api/client.ts";
+import type { SweepRecipe, SweepResult } from "../api/types.ts";
+import { baseline, source } from "../edits/state.ts";
+import { anyText, linked, oneOf } from "../state/linked.ts";
+import { modelId, recipe, wrapping } from "../state/run.ts";
+import { shownRun } from "../state/shown.ts";
+import { until } from "../state/waiting.ts";
+import { type Pair, pairList } from "./pairs.ts";
+
+export const KINDS = ["patch_heads", "ablate_heads", "patch_stream"] as const;
+export const kind = linked("sweep", "patch_heads", oneOf(...KINDS));
+
+const typed = { ...anyText, continuous: true };
+// With the page's prompt and the second prompt, these make pair 0.
+export const word = linked<string>("word", "", typed);
+export const rival = linked<string>("rival", "", typed);
+export const morePairs = linked<Pair[]>("pairs", [], pairList);
+/** Sweep on top of the edits. Otherwise making a cell's edit would put the map out of date. */
+export const withEdits = linked("sweep_edited", false);
+
+/** What is measured when no word is given. */
+export const likeliest = computed(() => (baseline.value ?? shownRun.value)?.top[0]);
+
+export const wanted = computed((): SweepRecipe | null => {
+  const toward = word.value || likeliest.value?.id;
+  if (!recipe.value || toward === undefined) return null;
+  const { model, positions, edits, ...prompt } = recipe.value;
+  const wrapped = (prompt: string) => ({ prompt, ...wrapping.value });
+  const measured = (pair: Omit<Pair, "prompt">) => ({
+    ...kind.value !== "ablate_heads" && { source: wrapped(pair.source) },
+    toward: pair.word || toward,
+    ...pair.rival && { against: pair.rival },
+  });
+  const pairs = [
+    { ...prompt, ...measured({ source: source.value, word: word.value, rival: rival.value }) },
+    ...morePairs.value.map((pair) => ({ ...wrapped(pair.prompt), ...measured(pair) })),
+  ];
+  return { model, kind: kind.value, pairs, positions, edits: withEdits.value ? edits : undefined };
+});
+
+export interface Swept extends SweepResult {
+  recipe: SweepRecipe;
+}
+
+const finished = signal<Swept | null>(null);
+const refused = signal<{ recipe: SweepRecipe; message: string } | null>(null);
+
+export const isWanted = (recipe: SweepRecipe) =>
+  JSON.stringify(recipe) === JSON.stringify(wanted.value);
+
+/** The last sweep of the model on screen. */
+export const swept = computed(() =>
+  finished.value?.recipe.model === shownRun.value?.model ? finished.value : null
+);
+
+/** Why the sweep as it is now set up could not be made. */
+export const failure = computed(() =>
+  refused.value && isWanted(refused.value.recipe) ? refused.value.message : null
+);
+
+/** The sweep under way, and how many of its rows are done: one for each block of each pair. */
+export const progress = signal<{ recipe: SweepRecipe; done: number } | null>(null);
+
+/** The pair whose map is drawn, or `null` for the mean. */
+export const drawnPair = signal<number | null>(null);
+
+let running = new AbortController();
+
+export function cancel(): void {
+  running.abort();
+  progress.value = null;
+}
+
+/** Resolves to `null` if it fails or is cancelled. */
+export async function start(): Promise<Swept | null> {
+  cancel();
+  const [recipe, { signal }] = [wanted.value!, running = new AbortController()];
+  until(() => modelId.value !== recipe.model, signal).then(cancel, () => {});
+  let done = 0;
+  refused.value = null;
+  progress.value = { recipe, done };
+  try {
+    const onRow = () => signal.aborted || (progress.value = { recipe, done: ++done });
+    const result = await streamSweep(recipe, onRow, signal);
+    batch(() => {
+      finished.value = { ...result, recipe };
+      drawnPair.value = null;
+    });
+    return finished.value;
+  } catch (error) {
+    if (!signal.aborted) refused.value = { recipe, message: (error as Error).message };
+    return null;
+  } finally {
+    if (!signal.aborted) cancel();
+  }
+}
