@@ -95,7 +95,8 @@ def main() -> None:
             seconds, size, peer_seconds, peer_size = map(median, zip(*turns, strict=True))
             print(
                 f"| {tokens} | {seconds:.2f} s | {peer_seconds:.2f} s "
-                f"| {peer_seconds / seconds:.1f}x | {size / 1e6:.2f} MB | {peer_size / 1e6:.1f} MB |",
+                f"| {peer_seconds / seconds:.1f}x | {size / 1e6:.2f} MB "
+                f"| {peer_size / 1e6:.1f} MB |",
                 flush=True,
             )
 

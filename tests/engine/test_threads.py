@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info
 
 import exploded
 from exploded import Edit
-from exploded.devices import Device, cpu
+from exploded.devices import Device, cpu, spare
 from exploded.devices.threads import Team
 
 IDS = list(range(1, 30))
@@ -56,3 +56,15 @@ def test_an_overflow_is_no_warning_on_any_thread(models, recwarn):
     run = models[0].run(IDS, edits=[Edit.scale("embed", (), 1e38)])
     assert np.isinf(run["blocks.0.ln1.scale"]).all()
     assert not recwarn
+
+
+def test_a_runs_memory_is_used_again_only_when_no_view_of_it_is_left(models, monkeypatch):
+    monkeypatch.setattr(cpu, "LEAST_SPARE_FLOATS", 1)
+    monkeypatch.setattr(spare, "_spare", {})
+    model, name = models[0], "blocks.0.mlp.pre"
+    view = model.run(IDS)[name]
+    values, address = view.copy(), view.ctypes.data
+    other = model.run(IDS[::-1])
+    assert np.array_equal(view, values)
+    del view
+    assert model.run(IDS)[name].ctypes.data == address != other[name].ctypes.data

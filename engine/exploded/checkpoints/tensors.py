@@ -4,14 +4,13 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import ml_dtypes
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from exploded.errors import Error
 from exploded.graph import Array
 
-NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": ml_dtypes.bfloat16, "F64": "<f8"}
+NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2", "F64": "<f8"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,10 @@ class Tensor:
                 "float32, float16 or bfloat16."
             )
         dtype = np.dtype(NUMBER_TYPES[self.number_type])
-        return np.asarray(np.memmap(self.file, dtype, "r", self.offset, self.shape))
+        stored = np.asarray(np.memmap(self.file, dtype, "r", self.offset, self.shape))
+        if self.number_type == "BF16":  # It is the upper half of a float32.
+            return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
+        return stored
 
 
 def tensors_in(file: Path) -> list[Tensor]:

@@ -4,15 +4,20 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from exploded.devices import spare
 from exploded.devices.device import Device, Task
 from exploded.devices.threads import team
 from exploded.graph import Array
 
-FEW_ROWS = 128
-LEAST_TILE, MOST_TILE = 96, 512
+FEW_ROWS = 192
+LEAST_SPARE_FLOATS = 2**21
+LEAST_TILE, MOST_TILE = 128, 512
 
 
 class Cpu(Device):
+    def storage(self, floats: int) -> Array:
+        return spare.buffer(floats) if floats >= LEAST_SPARE_FLOATS else super().storage(floats)
+
     def put(self, array: Array) -> Array:
         out = self.empty(array.shape)
         if array.ndim == 2 and array.strides[0] < array.strides[1]:

@@ -36,6 +36,10 @@ class Device:
     def empty(self, shape: tuple[int, ...]) -> Array:
         return self.xp.empty(shape, np.float32)
 
+    def storage(self, floats: int) -> Array:
+        """The buffer that a run keeps."""
+        return self.empty((floats,))
+
     def put(self, array: Array) -> Array:
         """A host array of any float type, copied to this device as contiguous float32."""
         return self.xp.asarray(np.array(array, np.float32, order="C"))

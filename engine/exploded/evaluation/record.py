@@ -46,7 +46,7 @@ class Segment(dict[str, Array]):
 
     @classmethod
     def empty(cls, layout: Layout, rows: int, device: Device) -> Segment:
-        return cls(layout, rows, device.empty((rows * layout.floats,)))
+        return cls(layout, rows, device.storage(rows * layout.floats))
 
     def __missing__(self, name: str) -> Array:
         start, width, shape = self.layout.places[name]
