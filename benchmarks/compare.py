@@ -22,7 +22,6 @@ import exploded
 
 MODELS = {"GPT-2": "openai-community/gpt2", "SmolLM2": "HuggingFaceTB/SmolLM2-135M"}
 JOBS = ("record", "read_everything", "one_more", "generate", "patch_heads", "memory", "start")
-SIDES = ("ours", "peer")
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ def timed(model: str, options: argparse.Namespace, limits: Limits) -> Iterator[R
     if model == "GPT-2":
         jobs.append(("patch_heads", "Patch all 144 heads", 14, None))
     with ExitStack() as stack:
-        sides = [stack.enter_context(started(side, hub_id)) for side in SIDES]
+        sides = [stack.enter_context(started(side, hub_id)) for side in ("ours", options.against)]
         for side in sides:
             side.ask("once", 2)
         for job, title, tokens, floor in (each for each in jobs if each[0] in options.jobs):
@@ -115,11 +114,13 @@ def from_cold(model: str, options: argparse.Namespace) -> Iterator[Row]:
             return process.ask("once", tokens), perf_counter() - start
 
     if "memory" in options.jobs:
-        ours, peer = (once(side, 1024)[0] for side in SIDES)
+        ours, peer = (once(side, 1024)[0] for side in ("ours", options.against))
         weights = exploded.describe(MODELS[model]).counts.weight_bytes
         yield Row("Peak memory", model, 1024, ours, peer, weights, "MB")
     if "start" in options.jobs:
-        times = [[once(side, 8)[1] for side in SIDES] for _ in range(options.rounds)]
+        times = [
+            [once(side, 8)[1] for side in ("ours", options.against)] for _ in range(options.rounds)
+        ]
         ours, peer = map(median, zip(*times, strict=True))
         yield Row("Start to first prediction", model, 8, ours, peer, None)
 
@@ -130,6 +131,9 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--tokens", nargs="+", type=int, default=[8, 32, 128, 1024])
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--against", choices=("peer", "plain"), default="peer", help="plain: our engine, untuned"
+    )
     options = parser.parse_args()
 
     limits = measure_limits()

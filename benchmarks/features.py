@@ -33,6 +33,8 @@ FOLLOW = """async (fragment) => {
     const start = performance.now();
     const frame = () => new Promise(requestAnimationFrame);
     location.hash = fragment;
+    await new Promise((done) => addEventListener("hashchange", done, { once: true }));
+    await frame();
     do await frame(); while (document.querySelector("[data-behind=true], .app[data-stale=true]"));
     await frame();
     return (performance.now() - start) / 1000;
@@ -115,6 +117,7 @@ def measure(
 
     ids, link = prompt(tokens), {"model": name, "ids": ",".join(map(str, prompt(tokens)))}
     runs: list[Run] = []
+    sleep(1)  # The browser shares the cores, and may still be drawing.
     times = {"Run": [clock(lambda: runs.append(model.run(ids)))]}
     for feature in FEATURES:
         times[feature.name] = [clock(lambda: feature.python(runs[0]))]  # noqa: B023

@@ -1,4 +1,4 @@
-"""One side of the comparison, in a process of its own: `python sides.py ours|peer MODEL`.
+"""One side of the comparison, in a process of its own: `python sides.py ours|plain|peer MODEL`.
 
 It reads a job as a line of JSON, and answers with a line of JSON.
 """
@@ -28,10 +28,11 @@ def prompt(tokens: int) -> list[int]:
 
 
 class Ours:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, tuned: bool = True) -> None:
         import exploded
+        from exploded.devices import Device
 
-        self.exploded, self.model = exploded, exploded.load(name, device="cpu")
+        self.exploded, self.model = exploded, exploded.load(name, "cpu" if tuned else Device())
 
     def record(self, tokens: int) -> Work:
         return lambda: self.model.run(prompt(tokens))["probs", -1]
@@ -111,7 +112,8 @@ def peak_bytes() -> int:
 
 def main() -> None:
     answers, sys.stdout = sys.stdout, sys.stderr
-    side: Any = {"ours": Ours, "peer": Peer}[sys.argv[1]](sys.argv[2])
+    kind, name = sys.argv[1:]
+    side: Any = Peer(name) if kind == "peer" else Ours(name, tuned=kind == "ours")
     for line in sys.stdin:
         job, tokens = json.loads(line)
         if job == "once":

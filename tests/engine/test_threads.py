@@ -60,6 +60,7 @@ def test_an_overflow_is_no_warning_on_any_thread(models, recwarn):
 
 def test_a_runs_memory_is_used_again_only_when_no_view_of_it_is_left(models, monkeypatch):
     monkeypatch.setattr(cpu, "LEAST_SPARE_FLOATS", 1)
+    monkeypatch.setattr(cpu, "LEAST_TILE", 99)  # A thread lets go of its task a moment late.
     monkeypatch.setattr(spare, "_spare", {})
     model, name = models[0], "blocks.0.mlp.pre"
     view = model.run(IDS)[name]
