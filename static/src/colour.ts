@@ -1,7 +1,7 @@
 /** The colour scales, from the stylesheet's tokens. Reading one subscribes to the theme. */
 
 import { computed } from "@preact/signals";
-import { divergingScale, headPalette } from "./scales.ts";
+import { divergingScale, headPalette, toRgb } from "./scales.ts";
 import { theme } from "./state/theme.ts";
 
 export { mix, type Rgb, robustRange, toHex, toRgb } from "./scales.ts";
@@ -27,7 +27,9 @@ const scale = computed(() =>
   divergingScale(cssColour("--negative"), cssColour("--zero"), cssColour("--positive"))
 );
 
-/** Red, green and blue from 0 to 255, saturating at ±`range`. */
+const undefinedValue = computed(() => toRgb(cssColour("--text")));
+
+/** Red, green and blue from 0 to 255, saturating at ±`range`. NaN is off the scale. */
 export function diverging(value: number, range: number) {
-  return scale.value(value / range);
+  return Number.isNaN(value) ? undefinedValue.value : scale.value(value / range);
 }

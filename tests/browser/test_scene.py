@@ -188,7 +188,7 @@ def test_dragging_turns_and_the_wheel_zooms_towards_the_pointer(page: Page, serv
     page.mouse.down()
     page.mouse.move(before[0] - 150, before[1], steps=2)
     page.mouse.up()
-    expect(page).to_have_url(re.compile(r"view=-\d+\.\d+%2C20%2C1%2C"))
+    expect(page).to_have_url(re.compile(r"view=-\d+\.\d+,20,1,"))
     assert "position" not in addressed(page)
 
 

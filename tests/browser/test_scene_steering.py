@@ -115,7 +115,7 @@ def test_the_keyboard_turns_zooms_and_selects(page: Page, server: str) -> None:
     for key in ["ArrowRight", "ArrowUp", "+", "PageUp", "PageUp"]:
         page.keyboard.press(key)
     expect(page).to_have_url(re.compile("part=resid_mid"))
-    expect(page).to_have_url(re.compile("view=28%2C26%2C1.4%2C0%2C0"))
+    expect(page).to_have_url(re.compile("view=28,26,1.4,0,0"))
     assert addressed(page)["block"] == "1"
 
 

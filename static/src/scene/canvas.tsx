@@ -86,7 +86,7 @@ export function Canvas() {
   function select(event: MouseEvent) {
     const { x, y } = pointOf(event);
     if (Math.hypot(x - pressed.current.x, y - pressed.current.y) > CLICK_SLACK) return;
-    choose(hitAt({ x, y })?.choice ?? {});
+    choose(hitAt({ x, y })?.choice ?? {}, event);
   }
 
   function hover(event: PointerEvent) {

@@ -1,15 +1,49 @@
 /** What a click and a hover on the stage do to the selection. */
 
 import { batch } from "@preact/signals";
+import { cutThread } from "../edits/state.ts";
+import { mode } from "../panels/inspector/state.ts";
 import { force } from "../state/actions.ts";
 import * as selection from "../state/selection.ts";
+import { startTrace } from "../trace/state.ts";
 import type { Hit } from "./drawing/pick.ts";
 import type { Choice } from "./drawing/shapes.ts";
 import type { Point } from "./plan/camera.ts";
 import { flatHit, pointer } from "./state.ts";
-import { complete } from "./subject.ts";
+import { complete, subject } from "./subject.ts";
 
-export function choose({ part, position, head, block, next }: Choice): void {
+interface Held {
+  shiftKey?: boolean;
+  altKey?: boolean;
+}
+
+/** Shift traces and Alt cuts in any mode. A plain click does what the inspector's mode is for. */
+function actionOf({ cell, thread }: Choice, { shiftKey, altKey }: Held) {
+  if (thread && (altKey || (mode.value === "edit" && !shiftKey))) return "cut";
+  return cell && (shiftKey || mode.value === "trace") ? "trace" : "select";
+}
+
+/** What a tooltip says can be done. */
+export function hintsFor(choice: Choice): string[] {
+  const plain = actionOf(choice, {});
+  const click = (action: string, key: string) => plain === action ? "Click" : `${key}-click`;
+  const { next, cell, thread } = choice;
+  return [
+    next !== undefined && plain === "select" && "Click to write it next",
+    cell && `${click("trace", "Shift")} to trace it`,
+    thread && `${click("cut", "Alt")} to ${thread.cut ? "mend" : "cut"} it`,
+  ].filter((hint) => typeof hint === "string");
+}
+
+export function choose(choice: Choice, held: Held = {}): void {
+  const { part, position, head, block, next, cell, thread } = choice;
+  const action = actionOf(choice, held);
+  // What is drawn may be of an earlier run, whose cells this one need not have.
+  if (action !== "select" && !complete.value) return;
+  if (action === "trace") return startTrace(cell!.name, cell!.index);
+  if (action === "cut") {
+    return cutThread(subject.value!.block, thread!.head, thread!.query, thread!.key);
+  }
   batch(() => {
     if (part !== undefined) selection.part.value = part;
     if (position !== undefined) selection.position.value = position;

@@ -1,13 +1,17 @@
 /** The slices of a run that the stage shows: first what the threads need, and then the rest. */
 
 import { askRun, fetchCarried, fetchTensor, type Slice } from "../api/client.ts";
-import type { PartDescription } from "../api/types.ts";
-import type { sampling } from "../state/selection.ts";
+import type { PartDescription, RunSummary } from "../api/types.ts";
+import type { sampling, threads } from "../state/selection.ts";
 import type { Shown } from "../state/shown.ts";
+import { wordText } from "../text/visible.ts";
+import type { Goal } from "../trace/state.ts";
+import { changedRows } from "./drawing/change.ts";
 import { type Contents, type Looks, rangeOf, type Rows } from "./drawing/subject.ts";
-import { windowOn } from "./drawing/threads.ts";
+import { switchedOff } from "./drawing/switched.ts";
+import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
-import { followsOneToken, type Layer, rowSize } from "./plan/layers.ts";
+import { type Layer, loneToken, type Panel, rowSize } from "./plan/layers.ts";
 
 const BARS = 12;
 /** From afar a plate has room for fewer cells than this. */
@@ -18,9 +22,12 @@ type Sampling = ReturnType<typeof sampling>;
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
 const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range">>();
 
+const meanOf = (values: Float32Array) =>
+  values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
+
 function scaleOf(values: Float32Array, rows: number, centred: boolean) {
   if (!scales.has(values.buffer)) {
-    const centre = centred ? values.reduce((sum, value) => sum + value, 0) / values.length : 0;
+    const centre = centred ? meanOf(values.filter(Number.isFinite)) : 0;
     const range = rangeOf(values.map((value) => value - centre), rows);
     scales.set(values.buffer, { centre, range });
   }
@@ -41,20 +48,64 @@ const inWords = ({ temperature, top_k, top_p }: Sampling) =>
     top_p !== 1 && `top-p ${top_p}`,
   ].filter(Boolean).join(", ");
 
+async function fetchEffects(run: RunSummary, now: Shown, goal: Goal, abort: AbortSignal) {
+  const asked = { block: now.block, position: now.position, ...goal };
+  const { shape, values } = await askRun(run, "attribution/{block}/sources", asked, abort);
+  const sizes = (values as (number | null)[][]).flat();
+  return { shape, values: Float32Array.from(sizes, (size) => size ?? NaN) };
+}
+
+async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: AbortSignal) {
+  async function word(token: number) {
+    const known = [...run.top, ...run.tokens].find(({ id }) => id === token);
+    const asked = { token, position: run.tokens.length - 1 };
+    return `“${wordText((known ?? (await askRun(run, "lens/rank", asked, abort))[0]).text)}”`;
+  }
+  return (await Promise.all((against === null ? [toward] : [toward, against]).map(word))).join(
+    " less ",
+  );
+}
+
+interface Asked {
+  room: number;
+  /** The run without the edits, if the drawing is to show the difference from it. */
+  baseline: RunSummary | null;
+}
+
+interface AskedOfLooks extends Asked {
+  measure: typeof threads.value;
+  goal: Goal | null;
+  /** Tokens that must have a column. */
+  wanted: number[];
+}
+
 export async function loadLooks(
   now: Shown,
-  { weighted, room }: { weighted: boolean; room: number },
+  { measure, goal, room, baseline, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Looks | null> {
   const { run, block, position, head, attention } = now;
   if (!run || !attention) return null;
-  const { tokens } = run;
-  const carried = weighted ? await fetchCarried(run, block, {}, abort) : null;
+  const [{ tokens }, name] = [run, `blocks.${block}.attn.pattern`];
+  const weigh = async (of: RunSummary) => ({
+    attention: await fetchTensor(of, name, { index: `:,${position},:` }, abort),
+    carried: measure === "carried" ? await fetchCarried(of, block, {}, abort) : null,
+    effect: goal && await fetchEffects(of, now, goal, abort),
+  });
+  const [own, other, words] = await Promise.all(
+    [weigh(run), baseline && weigh(baseline), goal ? goalInWords(run, goal, abort) : ""],
+  );
+
+  const off = switchedOff(now.recipe, block);
+  const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
   const capacity = capacityFor(tokens.map((token) => token.text), room);
-  const { columns, gaps } = windowOn({ attention, carried }, position, head, capacity);
-  const positions = columns.map((column) => column.position);
-  const pattern = await fetchTensor(run, `blocks.${block}.attn.pattern`, { positions }, abort);
-  return { tokens, position, head, columns, gaps, attention, pattern, carried };
+  const window = windowOn({ ...own, before: other }, now, capacity, [...wanted, ...cut]);
+  const positions = window.columns.map((column) => column.position);
+  const [pattern, unedited] = await Promise.all(
+    [run, baseline].map((of) => of && fetchTensor(of, name, { positions }, abort)),
+  );
+  const before = other && { ...other, pattern: unedited! };
+  return { tokens, position, head, ...window, ...own, pattern: pattern!, before, off, goal: words };
 }
 
 /** Unless `near`, a plate gets no more values than it can show. */
@@ -62,33 +113,52 @@ export async function loadContents(
   now: Shown,
   layers: Layer[],
   { columns, position }: Looks,
-  { near, room, settings }: { near: boolean; room: number; settings: Sampling },
+  { near, room, baseline, settings }: Asked & { near: boolean; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
   const run = now.run!;
   const positions = columns.map((column) => column.position);
 
   async function read(name: string, slice: Slice, step = 1, centred = false) {
-    const { values } = await fetchTensor(run, name, slice, abort);
-    const scale = scaleOf(values, slice.positions?.length ?? 1, centred);
-    return [name, { values, step, ...scale }] as const;
+    async function from(of: RunSummary): Promise<Rows> {
+      const { values } = await fetchTensor(of, name, slice, abort);
+      return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
+    }
+    const [rows, before] = await Promise.all([from(run), baseline && from(baseline)]);
+    return [name, before ? changedRows(before, rows) : rows] as const;
   }
 
-  function readPanel(layer: Layer, part: PartDescription) {
-    const lone = followsOneToken(layer);
-    const step = near || layer.kind === "pins" ? 1 : strideFor(part, lone ? 1 : positions.length);
-    const index = `${lone ? position : ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
+  function readPanel(layer: Layer, panel: Panel) {
+    const [{ part }, token] = [panel, loneToken(layer, panel, position)];
+    const whole = near || baseline || layer.kind === "pins";
+    const step = whole ? 1 : strideFor(part, token === null ? positions.length : 1);
+    const index = `${token ?? ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
     // Adding a constant to every logit changes nothing, so zero is no landmark among them.
     const centred = part.axes.includes("vocabulary");
-    return read(part.name, lone ? { index } : { index, positions }, step, centred);
+    return read(part.name, token === null ? { index, positions } : { index }, step, centred);
+  }
+
+  /** A difference is between the model's own probabilities, so sampling does not reshape them. */
+  async function readTop() {
+    const asked = { position, count: BARS * Math.min(room, 1) };
+    if (!baseline) {
+      const top = await askRun(run, "top", { ...asked, ...settings }, abort);
+      return { top, sampling: inWords(settings) };
+    }
+    const row = (name: string) => fetchTensor(baseline, name, { index: `${position},::1` }, abort);
+    const [top, logits, probs] = await Promise.all(
+      [askRun(run, "top", asked, abort), row("logits"), row("probs")],
+    );
+    const before = (id: number) => ({ logit: logits.values[id], probability: probs.values[id] });
+    return { top: top.map((one) => ({ ...one, before: before(one.id) })), sampling: "" };
   }
 
   const plates = layers.filter(({ kind }) => kind !== "attention" && kind !== "bars");
   const streams = layers.flatMap(({ junction }) => junction?.stream ?? []);
-  const [top, rows, stream] = await Promise.all([
-    askRun(run, "top", { position, count: BARS * Math.min(room, 1), ...settings }, abort),
-    Promise.all(plates.flatMap((layer) => layer.panels.map(({ part }) => readPanel(layer, part)))),
+  const [bars, rows, stream] = await Promise.all([
+    readTop(),
+    Promise.all(plates.flatMap((layer) => layer.panels.map((panel) => readPanel(layer, panel)))),
     Promise.all(streams.map((name) => read(name, { index: `${position}` }))),
   ]);
-  return { rows: new Map(rows), stream: new Map(stream), top, sampling: inWords(settings) };
+  return { rows: new Map(rows), stream: new Map(stream), ...bars };
 }

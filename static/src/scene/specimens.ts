@@ -3,7 +3,7 @@
 import type { ModelDescription, PartDescription, Spec } from "../api/types.ts";
 import type { Options, Recording, Subject } from "./drawing/subject.ts";
 import { chooseColumns, spaceColumns } from "./plan/columns.ts";
-import { followsOneToken, layersOf, rowSize } from "./plan/layers.ts";
+import { layersOf, loneToken, rowSize } from "./plan/layers.ts";
 
 export const OPTIONS: Options = {
   part: "attn.pattern",
@@ -13,6 +13,8 @@ export const OPTIONS: Options = {
 
 export const VIEWPORTS = [[602, 580], [740, 760], [1130, 940]]
   .map(([width, height]) => ({ width, height }));
+
+const AXES = [["channel"], ["head", "head_channel"]];
 
 /** `modern` has rotary positions, grouped-query attention and a gated MLP. No part has a bias. */
 export function modelOf(modern: boolean): ModelDescription {
@@ -25,7 +27,7 @@ export function modelOf(modern: boolean): ModelDescription {
       block,
       reads: [],
       weights: [],
-      axes: [],
+      axes: ["token", ...AXES[shape.length - 1] ?? []],
       shape: [null, ...shape],
       parameters,
       flops: 0,
@@ -40,7 +42,11 @@ export function modelOf(modern: boolean): ModelDescription {
     for (const name of ["attn.k", "attn.v"]) add(block, name, [kv_heads, 8], width * kv_heads * 8);
     if (modern) add(block, "attn.rot_q", [heads, 8]);
     if (modern) add(block, "attn.rot_k", [kv_heads, 8]);
-    add(block, "attn.pattern", [], 0, { shape: [heads, null, null] });
+    add(block, "attn.pattern", [], 0, {
+      shape: [heads, null, null],
+      axes: ["head", "token", "key"],
+    });
+    add(block, "attn.z", [heads, 8]);
     add(block, "attn_out", [width], width * width);
     add(block, "ln2.out", [width], width);
     add(block, "mlp.pre", [units], width * units);
@@ -89,12 +95,17 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
     head: 3,
     sampling: "",
     carried: null,
+    effect: null,
+    before: null,
+    goal: "",
+    off: { parts: [], heads: [], units: [], threads: [] },
     ...spaceColumns(positions, count),
     rows: new Map(
       layers.flatMap((layer) =>
-        layer.panels.map((
-          { part },
-        ) => [part.name, counting(rowSize(part) * (followsOneToken(layer) ? 1 : positions.length))])
+        layer.panels.map((panel) => {
+          const rows = loneToken(layer, panel, position) === null ? positions.length : 1;
+          return [panel.part.name, counting(rowSize(panel.part) * rows)];
+        })
       ),
     ),
     stream: new Map(
@@ -109,5 +120,5 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
       { id, text: `c${id}`, probability: 0.5 ** (id + 1), logit: -80 - id }
     )),
   };
-  return { source: {}, model, block, layers, recording };
+  return { source: {}, model, block, layers, recording, trace: null };
 }

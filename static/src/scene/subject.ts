@@ -2,17 +2,19 @@
 
 import { computed, signal } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
+import { baseline, difference } from "../edits/state.ts";
 import { resource } from "../state/resource.ts";
 import { hovered, sampling, threads, view } from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
+import { explanation, goal, steps } from "../trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
-import { lookingFrom } from "./drawing/threads.ts";
+import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
 import { showsFlat } from "./mode.ts";
-import { layersOf } from "./plan/layers.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadLooks } from "./recording.ts";
+import { planOf, tokensOf } from "./trace/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */
 const GRACE_MS = 120;
@@ -28,20 +30,41 @@ const room = computed(() => {
 });
 const near = computed(() => view.value.zoom > FAR);
 
-const outline = resource((abort) => {
-  const source = shown.value;
+const compared = computed(() => difference.value ? baseline.value : null);
+const explained = computed(() => {
+  const [cell, last] = [explanation.value, steps.value.at(-1)];
+  // The last step's arithmetic stays in `explanation` until the next one's arrives.
+  const current = cell?.name === last?.name && `${cell?.index}` === `${last?.index}`;
+  return cell && last ? (current ? cell : undefined) : null;
+});
+
+/** Everything that the drawing depends on. `undefined` while a part of it is still to come. */
+const asked = computed(() => {
+  const [source, measure] = [shown.value, threads.value];
   if (!source) return null;
-  const { model, block } = source;
-  return loadLooks(source, { weighted: threads.value === "carried", room: room.value }, abort)
-    .then((looks) => ({ source, model, block, layers: layersOf(model, block), looks }));
+  const awaited = difference.value && source.recipe.edits && !compared.value;
+  if (awaited || explained.value === undefined) return;
+  const { model, block, run } = source;
+  const plan = planOf(model, block, run && explained.value, steps.peek().at(-2));
+  const towards = measure === "effect" ? goal.value : null;
+  return { source, model, block, ...plan, measure, goal: towards, baseline: compared.value };
+});
+
+const outline = resource((abort) => {
+  const from = asked.value;
+  if (!from) return from === null ? null : new Promise<never>(() => {});
+  const wanted = from.trace ? tokensOf(from.trace) : [];
+  return loadLooks(from.source, { ...from, room: room.value, wanted }, abort)
+    .then((looks) => ({ from, looks }));
 });
 
 const filled = resource((abort) => {
-  const from = outline.value;
-  if (!from?.looks) return null;
-  const wanted = { near: near.value, room: room.value, settings: sampling() };
-  return loadContents(from.source, from.layers, from.looks, wanted, abort)
-    .then((contents) => ({ from, contents }));
+  const outlined = outline.value;
+  if (!outlined?.looks) return null;
+  const { source, layers, baseline } = outlined.from;
+  const wanted = { near: near.value, room: room.value, settings: sampling(), baseline };
+  return loadContents(source, layers, outlined.looks, wanted, abort)
+    .then((contents) => ({ outlined, contents }));
 });
 
 const overdue = resource(() => {
@@ -50,7 +73,7 @@ const overdue = resource(() => {
 });
 
 const contents = computed(() => {
-  if (filled.value && filled.value.from === outline.value) return filled.value.contents;
+  if (filled.value && filled.value.outlined === outline.value) return filled.value.contents;
   return overdue.value === outline.value || !outline.value?.looks ? PENDING : null;
 });
 
@@ -58,27 +81,35 @@ let latest: Subject | null = null;
 
 export const subject = computed(() => {
   if (!outline.value || !contents.value) return latest;
-  const { looks, ...rest } = outline.value;
-  return latest = { ...rest, recording: looks && { ...looks, ...contents.value } };
+  const { looks, from: source } = outline.value;
+  const { model, block, layers, trace } = source;
+  return latest = {
+    source,
+    model,
+    block,
+    layers,
+    trace,
+    recording: looks && { ...looks, ...contents.value },
+  };
 });
 
 /** The threads are those of the selection that the rest of the page shows. */
-export const current = computed(() => subject.value?.source === shown.value);
+export const current = computed(() => !!subject.value && subject.value.source === asked.value);
 /** And so are the plates and bars. */
 export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
 
 const everyLook = resource((abort) => {
-  const from = filled.value?.from;
-  if (!from?.looks?.gaps.length || from.looks.tokens.length > MOST_KEPT) return null;
-  const [name, index] = [`blocks.${from.block}.attn.pattern`, `${from.looks.head}`];
+  const { from, looks } = filled.value?.outlined ?? {};
+  if (!from || !looks?.gaps.length || looks.tokens.length > MOST_KEPT) return null;
+  const [name, index] = [`blocks.${from.block}.attn.pattern`, `${looks.head}`];
   return fetchTensor(from.source.run!, name, { index }, abort)
-    .then((pattern) => ({ source: from.source, pattern }));
+    .then((pattern) => ({ source: from, pattern }));
 });
 
 /** Whose threads are drawn: the hovered token's, or else the followed one's. */
 export const looks = computed(() => {
   const [drawn, kept] = [subject.value, everyLook.value];
-  if (!drawn?.recording || hovered.value === null) return drawn?.recording ?? null;
+  if (!drawn?.recording || drawn.trace || hovered.value === null) return drawn?.recording ?? null;
   const pattern = kept?.source === drawn.source ? kept.pattern : null;
   return lookingFrom(drawn.recording, hovered.value, pattern);
 });

@@ -1,12 +1,14 @@
 /** The histogram of the likeliest next tokens. */
 
 import { Box3 } from "three";
-import type { Candidate } from "../../api/types.ts";
 import { formatPercent } from "../../text/numbers.ts";
 import { wordText } from "../../text/visible.ts";
 import { type Placed, RISE } from "../plan/layout.ts";
+import { changeOf, signPaint } from "./change.ts";
+import { formatFixed, signed } from "./figures.ts";
+import { greatest } from "./finite.ts";
 import { combine, type Drawing, onFront, point } from "./shapes.ts";
-import type { Options, Recording } from "./subject.ts";
+import type { Contender, Options, Recording } from "./subject.ts";
 import { middleOf, sliceOf } from "./tokens.ts";
 
 const TALLEST = 66;
@@ -14,29 +16,49 @@ const TALLEST = 66;
 const ROOM_AT_THE_END = 5;
 
 /** Logits have no natural zero, so their bars rise from the least of those shown. */
-export function barValues(top: Candidate[], mode: Options["histogram"]): number[] {
-  const floor = Math.min(...top.map(({ logit }) => logit));
-  return top.map(({ logit, probability }) => mode === "logits" ? logit - floor : probability);
+export function barValues(top: Contender[], mode: Options["histogram"]): number[] {
+  const floor = Math.min(...top.map(({ logit }) => logit).filter(Number.isFinite));
+  return top.map((one) => valueOf(one, mode) - (mode === "logits" ? floor : 0))
+    .map((value) => Number.isFinite(value) ? value : 0);
 }
 
-export const formatFixed = (value: number, decimals = 1) =>
-  value.toFixed(decimals).replace("-", "−");
+/** JSON has `null` for whatever is not finite. */
+const valueOf = (one: NonNullable<Contender["before"]>, mode: Options["histogram"]) =>
+  (mode === "logits" ? one.logit : one.probability) ?? NaN;
+
+const changeIn = (one: Contender, mode: Options["histogram"]) =>
+  changeOf(valueOf(one.before!, mode), valueOf(one, mode), 1);
 
 /** What a bar says, and what a hover and a click on it do. */
 export function barOf(rank: number, recording: Recording, mode: Options["histogram"]) {
   const { top, position, sampling } = recording;
-  const { id, text, logit, probability } = top[rank];
-  const reading = mode === "logits" ? { index: `logits[${position}, ${id}]`, value: logit } : {
-    index: sampling ? `id ${id}: ${sampling}` : `probs[${position}, ${id}]`,
-    value: probability,
+  const { id, text, before } = top[rank];
+  const [name, value] = [mode === "logits" ? "logits" : "probs", valueOf(top[rank], mode)];
+  const reading = {
+    index: sampling && name === "probs" ? `id ${id}: ${sampling}` : `${name}[${position}, ${id}]`,
+    value,
+    before: before && valueOf(before, mode),
   };
+  const word = wordText(text);
+  const live = {
+    choice: { next: id, cell: { name, index: [position, id] } },
+    tip: { title: `“${word}”`, reading },
+  };
+  if (!before) {
+    const figure = mode === "logits"
+      ? formatFixed(value)
+      : value
+      ? formatPercent(value)
+      : `${value}`;
+    return { word, live, figure, paint: undefined };
+  }
+  const change = changeIn(top[rank], mode);
+  const figure = (size: number) => formatFixed(size, Math.abs(size) < 0.095 ? 2 : 1);
   return {
-    word: wordText(text),
-    figure: mode === "logits" ? formatFixed(logit) : probability ? formatPercent(probability) : "0",
-    live: {
-      choice: { next: id },
-      tip: { title: `“${wordText(text)}”`, reading, note: "Click to write it next" },
-    },
+    word,
+    live,
+    figure: change ? signed(change * (mode === "logits" ? 1 : 100), figure) : "0",
+    paint: signPaint(change / greatest(top.map((one) => changeIn(one, mode))), "bar"),
   };
 }
 
@@ -55,7 +77,7 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
     const { x } = middleOf(placed, spans[rank]);
     const [half, deep] = [(slice.max.x - slice.min.x) * 0.26, Math.min(max.z * 0.6, 9)];
     const summit = max.y + 0.6 + values[rank] * scale;
-    const { word, figure, live } = barOf(rank, recording, histogram);
+    const { word, figure, live, paint } = barOf(rank, recording, histogram);
     const emphasis = rank ? "" : " strong";
     const front = max.z - Math.min(max.z, 15);
     return {
@@ -63,6 +85,7 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
         box: new Box3(point(x - half, max.y, front - deep), point(x + half, summit, front + deep)),
         radius: 1.5,
         finish: rank ? "bar" : "lead",
+        paint,
         ...live,
       }],
       labels: [onFront(slice, word, `candidate${emphasis}`), {

@@ -45,7 +45,7 @@ export function drawBody(subject: Subject, layout: Layout, options: Options): Dr
     const named = layout.closed > (box.max.y - box.min.y > 15 ? 0.5 : 1) && !hasText;
     const selected = isSelected(layer, options.part);
     return [
-      drawPanels(placed, layout.closed, !!recording, selected ? options.part : null),
+      drawPanels(placed, layout.closed, recording, selected ? options.part : null),
       drawContents(placed, subject, layout, options),
       drawLetters(placed),
       {

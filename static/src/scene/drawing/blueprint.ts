@@ -21,7 +21,9 @@ const FAINT: Stroke["paint"] = ["text-3", "stage", 0.55];
 
 /** A sheet's outline, divided into `columns` × `rows`. */
 function ruled(sheet: Sheet, columns: number, rows: number): Stroke[] {
-  const shares = (count: number) => Array.from({ length: count + 1 }, (_, line) => line / count);
+  // A plate that grows from a sliver starts too thin for a single row.
+  const shares = (count: number) =>
+    Array.from({ length: count + 1 }, (_, line) => line / (count || 1));
   return [
     ...shares(columns).map((along) => [onSheet(sheet, along, 0), onSheet(sheet, along, 1)]),
     ...shares(rows).map((deep) => [onSheet(sheet, 0, deep), onSheet(sheet, 1, deep)]),

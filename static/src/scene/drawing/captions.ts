@@ -3,10 +3,12 @@
 import { shortName } from "../../api/parts.ts";
 import { counted, formatCount, formatShape } from "../../text/numbers.ts";
 import { type Layer, parametersOf } from "../plan/layers.ts";
-import { formatFixed } from "./bars.ts";
+import { formatFixed, formatRough } from "./figures.ts";
+import { greatest } from "./finite.ts";
 import { emsOf } from "./lettering.ts";
+import { isOff } from "./plates.ts";
 import type { Choice } from "./shapes.ts";
-import { isSelected, type Options, quoted, type Subject } from "./subject.ts";
+import { isSelected, type Options, quoted, type Recording, type Subject } from "./subject.ts";
 
 /** The width, in pixels, that a caption has. */
 const ROOM = 172;
@@ -36,8 +38,38 @@ function shapeOf(layer: Layer, subject: Subject): string {
   return formatShape(layer.panels[0].part.shape, tokens);
 }
 
+/** What the edits have done to a layer. */
+function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
+  const { off, before, rows } = recording;
+  if (isOff(layer, recording)) return layer.blocks ? "some of it switched off" : "switched off";
+  if (layer.kind === "attention" && off.heads.length + off.threads.length) {
+    return [
+      off.heads.length === 1
+        ? `head ${off.heads[0]} off`
+        : off.heads.length && `${off.heads.length} heads off`,
+      off.threads.length && `${counted(off.threads.length, "thread")} cut`,
+    ].filter(Boolean).join(", ");
+  }
+  if (layer.key === "mlp.post" && off.units.length) {
+    return `${counted(off.units.length, "unit")} switched off`;
+  }
+  if (!before) return;
+  if (layer.kind === "bars") return `figures: change${histogram === "logits" ? "" : " in points"}`;
+  const most = greatest(
+    layer.panels.map(({ part }) => greatest(rows.get(part.name)?.values ?? [])),
+  );
+  if (most) return `changed by up to ${formatRough(most)}`;
+}
+
 function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
   const [first, second] = layer.panels.map(({ part }) => part);
+  const only = recording && layer.panels.find((panel) => panel.only !== undefined)?.only;
+  const edited = recording && editsNote(layer, recording, options);
+  if (edited) return edited;
+  if (typeof only === "number" && layer.kind !== "pins") {
+    const tokens = new Set(layer.panels.flatMap(({ only }) => only ?? []));
+    return `${[...tokens].map((token) => quoted(recording!, token)).join(" and ")} only`;
+  }
   if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
     return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
   }
@@ -46,6 +78,7 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
   if (layer.kind === "tokens" && columns.length < tokens.length) {
     return `${columns.length} shown; // marks a gap`;
   }
+  if (layer.kind === "attention" && recording.effect) return `on ${recording.goal}`;
   if (layer.kind === "attention") {
     return tokens.length > 1
       ? `faint: other tokens, head ${recording.head}`
@@ -55,10 +88,10 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
     return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
   }
   if (layer.kind === "bars" && sampling) return sampling;
-  if (layer.kind === "pins" && first.op === "activation" && rows.size) {
+  if (layer.kind === "pins" && first.op === "activation" && rows.size && !recording.before) {
     const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
     const share = `${formatCount(active)} of ${formatCount(model.spec.units)}`;
-    return `${share} active for ${quoted(recording, position)}`;
+    return `${share} active for ${quoted(recording, only ?? position)}`;
   }
 }
 

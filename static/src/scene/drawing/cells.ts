@@ -13,6 +13,9 @@ export const READABLE = 44;
 /** How much of its cell a pin stands on, each way. */
 export const PIN_FILL = 0.56;
 
+/** How far towards the colour of zero a cell goes when it stands back for a trace. */
+export const DIMMED = 0.55;
+
 /** Up to this zoom the cells and pins do not depend on the camera. */
 export const FAR = 1.2;
 
@@ -60,16 +63,41 @@ export const valueAt = ({ values, step }: Patch, index: number) => values[index 
 
 const exists = (patch: Patch, { index }: Cell) => valueAt(patch, index) !== undefined;
 
+/** Unchanged cells are left blank. */
+export const isBlank = (patch: Patch, index: number) => !!patch.before && patch.values[index] === 0;
+
+/** The middle of a value's own cell, as shares of the patch. */
+export const placeOf = ({ grid: { columns, rows } }: Patch, index: number) => ({
+  along: (index % columns + 0.5) / columns,
+  deep: (Math.floor(index / columns) + 0.5) / rows,
+});
+
+/** A sample would miss a change to a single cell, so a cell shows the greatest change under it. */
+function mostChanged({ grid, values }: Patch, shown: Grid, column: number, row: number): number {
+  const [left, right] = [column, column + 1].map((at) => at * grid.columns / shown.columns | 0);
+  const [back, front] = [row, row + 1].map((at) => at * grid.rows / shown.rows | 0);
+  let best = back * grid.columns + left;
+  for (let line = back; line < front; line++) {
+    const end = Math.min(line * grid.columns + right, values.length);
+    for (let at = line * grid.columns + left; at < end; at++) {
+      if (!(Math.abs(values[at]) <= Math.abs(values[best]))) best = at;
+    }
+  }
+  return best;
+}
+
 /**
  * A sampled cell shows one of the values under it, staggered so that no whole line is skipped. Where
  * only a stride of them is here, the cells share those out evenly, so that none shows twice.
  */
-function cellAt({ grid, step, values }: Patch, shown: Grid, column: number, row: number): Cell {
+function cellAt(patch: Patch, shown: Grid, column: number, row: number): Cell {
+  const { grid, step, values } = patch;
   const under = Math.floor((row + column / shown.columns) * grid.rows / shown.rows) * grid.columns +
     Math.floor((column + row / shown.rows) * grid.columns / shown.columns);
   const share = (row * shown.columns + column) / (shown.rows * shown.columns);
+  const sampled = step === 1 ? under : Math.floor(share * values.length) * step;
   return {
-    index: step === 1 ? under : Math.floor(share * values.length) * step,
+    index: patch.before ? mostChanged(patch, shown, column, row) : sampled,
     along: (column + 0.5) / shown.columns,
     deep: (row + 0.5) / shown.rows,
   };
@@ -142,8 +170,8 @@ export function pinsOf(patch: Patch, camera: Camera): Pin[] {
   patch.values.forEach((value, index) => {
     const size = activeOnly ? value : Math.abs(value);
     const tall = rise * Math.min(size / full, 1);
-    if (size < least || tall <= height * 0.05) return;
-    const { along, deep } = cellAt(patch, grid, index % grid.columns, index / grid.columns | 0);
+    if (!(size >= least && tall > height * 0.05)) return;
+    const { along, deep } = placeOf(patch, index);
     const { x, y, z } = onSheet(patch, along, deep);
     const [min, max] = [[x - wide, y, z - long], [x + wide, y + tall, z + long]];
     pins.push({ index, box: new Box3(new Vector3(...min), new Vector3(...max)) });

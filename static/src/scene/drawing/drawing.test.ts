@@ -1,19 +1,32 @@
 import assert from "node:assert/strict";
 import { HOME_VIEW } from "../../state/selection.ts";
-import { cameraFor, project } from "../plan/camera.ts";
+import { type Camera, cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
+import { morphed } from "../plan/morph.ts";
 import { OPTIONS, subjectOf, VIEWPORTS } from "../specimens.ts";
 import { barValues } from "./bars.ts";
 import { drawAttention } from "./attention.ts";
 import { drawBody } from "./block.ts";
 import { calloutsOf } from "./callouts.ts";
-import { allCells, gridFor, isWhole, shownGrid, unravel, valueAt, visibleCells } from "./cells.ts";
+import {
+  allCells,
+  gridFor,
+  isBlank,
+  isWhole,
+  pinsOf,
+  shownGrid,
+  unravel,
+  valueAt,
+  visibleCells,
+} from "./cells.ts";
+import { changedRows } from "./change.ts";
 import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { pinScale } from "./plates.ts";
-import { combine, onSheet } from "./shapes.ts";
+import { combine, type Drawing, onSheet } from "./shapes.ts";
 import { rangeOf, type Subject } from "./subject.ts";
-import { threadsOf, threadsToLabel } from "./threads.ts";
+import { threadsToLabel } from "./threads.ts";
+import { threadsOf } from "./weighing.ts";
 
 function staged(subject: Subject, explode = 1, view = HOME_VIEW, viewport = VIEWPORTS[1]) {
   const layout = layOut(subject.layers, viewport, explode);
@@ -82,6 +95,7 @@ Deno.test("the pointer reads the value of the cell that is drawn under it", () =
     assert.deepEqual(hit!.tip!.reading, {
       index: `blocks.2.attn.k[199, ${index >> 3}, ${index & 7}]`,
       value: 15 * 16 + index,
+      before: undefined,
     });
   }
 });
@@ -99,12 +113,54 @@ Deno.test("a blueprint has no values, and a leaf for every head", () => {
 Deno.test("every point is finite, from closed to open and from one token to many", () => {
   for (const count of [1, 2, 200]) {
     for (const explode of [0, 0.01, 0.2, 0.21, 0.5, 1]) {
-      const { strokes, rods, solids } = staged(subjectOf(false, count), explode).drawing;
-      const points = [...strokes, ...rods].flatMap(({ points }) => points)
-        .concat(solids.flatMap(({ box }) => [box.min, box.max]));
-      assert.ok(points.every((point) => Number.isFinite(point.length())));
+      const { drawing, camera } = staged(subjectOf(false, count), explode);
+      assertFinite(drawing, camera);
     }
   }
+});
+
+function assertFinite({ strokes, rods, solids, patches, labels }: Drawing, camera: Camera) {
+  const boxes = [...solids, ...patches.flatMap((patch) => pinsOf(patch, camera))];
+  const points = [...strokes, ...rods].flatMap(({ points }) => points)
+    .concat(boxes.flatMap(({ box }) => [box.min, box.max]), labels.map(({ at }) => at));
+  const sizes = [...strokes.map(({ width }) => width), ...rods.map(({ radius }) => radius)];
+  assert.ok([...points.map((point) => point.length()), ...sizes].every(Number.isFinite));
+}
+
+Deno.test("every point is finite while one design turns into another, live or as a blueprint", () => {
+  for (const modern of [false, true]) {
+    const [from, to] = [staged(subjectOf(!modern)), staged(subjectOf(modern))];
+    for (const subject of [subjectOf(modern), { ...subjectOf(modern), recording: null }]) {
+      for (const share of [0, 0.01, 0.5]) {
+        assertFinite(drawBody(subject, morphed(from.layout, to.layout, share), OPTIONS), to.camera);
+      }
+    }
+  }
+});
+
+Deno.test("values that are not finite, or far too large, leave every point finite", () => {
+  for (const bad of [NaN, Infinity, -Infinity, 3e38, -5]) {
+    for (const stride of [1, 3]) {
+      const subject = subjectOf(true);
+      const { rows, stream, attention, pattern, top } = subject.recording!;
+      for (const { values } of [...rows.values(), ...stream.values(), attention, pattern]) {
+        values.forEach((_, at) => at % stride || (values[at] = bad));
+      }
+      top.forEach((one, at) => at % stride || Object.assign(one, { probability: bad, logit: bad }));
+      const { drawing, camera } = staged(subject);
+      assertFinite(drawing, camera);
+    }
+  }
+});
+
+Deno.test("a change to one cell shows from afar, and rounding does not", () => {
+  const plain = staged(subjectOf(false)).drawing.patches.find(({ part }) => part === "mlp.pre")!;
+  const values = plain.values.map((value, at) => at === 77 ? value - 2 : value * (1 + 1e-6));
+  const patch = { ...plain, ...changedRows(plain, { ...plain, values }) };
+  const shown = allCells(patch, { columns: 3, rows: 2 }).filter(({ index }) =>
+    !isBlank(patch, index)
+  );
+  assert.deepEqual(shown.map(({ index }) => [index, valueAt(patch, index)]), [[77, -2]]);
 });
 
 Deno.test("callouts keep their order, stay apart and stay on the stage", () => {

@@ -2,6 +2,7 @@
 
 import { MathUtils } from "three";
 import { type Camera, inView, type Point, project, rayThrough } from "../plan/camera.ts";
+import type { Size } from "../plan/layout.ts";
 import { isHidden } from "./pick.ts";
 import { type Drawing, type Label, point } from "./shapes.ts";
 
@@ -64,7 +65,10 @@ function letter(label: Label, drawing: Drawing, camera: Camera): Lettering | nul
   return { label, ...fitted, ...place };
 }
 
-function boundsOf({ label, text, size, squeeze, x, y }: Lettering) {
+/** About its middle. */
+export type Bounds = Point & Size;
+
+export function boundsOf({ label, text, size, squeeze, x, y }: Lettering): Bounds {
   const length = emsOf(label.figure ? `${text} ${label.figure}` : text) * size * squeeze;
   const [width, height] = label.lie === "upright" ? [size, length] : [length, size];
   return {
@@ -75,11 +79,10 @@ function boundsOf({ label, text, size, squeeze, x, y }: Lettering) {
   };
 }
 
-function collide(one: Lettering, other: Lettering): boolean {
-  const [a, b] = [one, other].map(boundsOf);
-  return Math.abs(a.x - b.x) < (a.width + b.width) / 2 &&
-    Math.abs(a.y - b.y) < (a.height + b.height) / 2;
-}
+export const meet = (a: Bounds, b: Bounds) =>
+  Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+
+const collide = (one: Lettering, other: Lettering) => meet(boundsOf(one), boundsOf(other));
 
 /** Faces keep their own labels apart. Of the free labels, one that meets an earlier one is left out. */
 export function letteringOf(drawing: Drawing, camera: Camera): Lettering[] {

@@ -16,15 +16,21 @@ export interface Hit extends Live {
 
 export function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
   const value = valueAt(patch, index);
-  const cell = [patch.position, ...unravel(index, patch.shape)].join(", ");
+  const cell = { name: patch.tensor, index: [patch.position, ...unravel(index, patch.shape)] };
   const clipped = Math.abs(value - patch.centre) > patch.range && "Colour clipped";
   const tip = {
     title: patch.title,
-    reading: { index: `${patch.tensor}[${cell}]`, value },
+    reading: {
+      index: `${cell.name}[${cell.index.join(", ")}]`,
+      value: patch.after?.[index] ?? value,
+      before: patch.before?.[index],
+    },
     note: [...notes, clipped].filter(Boolean).join(". "),
   };
-  return { at, patch, tip, choice: { part: patch.part } };
+  return { at, patch, tip, choice: { part: patch.part, cell } };
 }
+
+export const sampleOf = ({ before }: Patch) => before ? "The greatest change here" : "A sample";
 
 function patchHits(patch: Patch, camera: Camera, ray: Ray): Hit[] {
   const hits = pinsOf(patch, camera).flatMap(({ index, box }) => {
@@ -35,7 +41,7 @@ function patchHits(patch: Patch, camera: Camera, ray: Ray): Hit[] {
   const shown = shownGrid(patch, camera.view.zoom);
   const under = cellUnder(patch, shown, ray);
   if (!under) return hits;
-  const sampled = !isWhole(patch, shown) && "A sample: double-click for every value";
+  const sampled = !isWhole(patch, shown) && `${sampleOf(patch)}: double-click for every value`;
   return [...hits, { ...valueHit(patch, under.cell.index, under.at, [sampled]), cell: under.cell }];
 }
 

@@ -8,6 +8,8 @@ import { isStream } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { gridFor } from "./cells.ts";
+import { formatFixed } from "./figures.ts";
+import { greatest, unit } from "./finite.ts";
 import {
   combine,
   dashed,
@@ -36,6 +38,15 @@ export const pipePaint = (tensor: string, { part }: Options): Paint =>
 
 const levelOf = ({ box }: Placed) => (box.min.y + box.max.y) / 2;
 
+function streamRange({ stream, before }: Recording): number {
+  if (!before) return [...stream].find(([name]) => name.endsWith("resid_mid"))![1].range;
+  const changed = [...stream.values()].filter(({ values }) => values.some(Boolean));
+  return greatest(changed.map(({ range }) => range)) || 1;
+}
+
+export const lengthText = (length: number) =>
+  Number.isFinite(length) ? formatCompact(length) : formatFixed(length);
+
 /** A window in the pipe, facing the home view, on the followed token's channels. */
 function drawWindow(
   recording: Recording,
@@ -43,6 +54,7 @@ function drawWindow(
   x: number,
   [from, to]: number[],
   radius: number,
+  dim: boolean,
 ): Partial<Drawing> {
   if (to - from < 6) return {};
   const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
@@ -62,7 +74,8 @@ function drawWindow(
       ...sheet(1.02),
       ...rows,
       // One scale for the whole pipe, so that its colours deepen as the stream grows.
-      range: [...recording.stream].find(([name]) => name.endsWith("resid_mid"))![1].range,
+      range: streamRange(recording),
+      dim,
       tensor,
       ...streamLive(tensor).choice,
       position,
@@ -111,13 +124,17 @@ function drawJunction(placed: Placed, x: number, radius: number, open: boolean):
   };
 }
 
-export function drawPipe({ recording, model }: Subject, layout: Layout, options: Options): Drawing {
+export function drawPipe(
+  { recording, model, trace }: Subject,
+  layout: Layout,
+  options: Options,
+): Drawing {
   const x = layout.pipeX;
   const joints = layout.placed.filter(({ layer }) => layer.junction);
   const lengths = new Map(
     [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
   );
-  const longest = Math.max(...lengths.values()) || 1;
+  const longest = greatest(lengths.values()) || 1;
   const pieces: Partial<Drawing>[] = [];
   let tensor = "";
   let widest = { from: 0, to: 0 };
@@ -128,7 +145,7 @@ export function drawPipe({ recording, model }: Subject, layout: Layout, options:
     const length = lengths.get(tensor);
     const radius = length === undefined
       ? RADIUS.plain
-      : MathUtils.lerp(RADIUS.least, RADIUS.most, (length / longest) ** 0.7);
+      : MathUtils.lerp(RADIUS.least, RADIUS.most, unit(length / longest) ** 0.7);
     pieces.push(drawJunction(joint, x, radius, layout.explode > 0.75));
     const next = joints[index + 1];
     if (!next) return;
@@ -144,10 +161,10 @@ export function drawPipe({ recording, model }: Subject, layout: Layout, options:
       if (to - from > 60) pieces.push({ marks: [{ at: point(x, (from + to) / 2), sign: "up" }] });
       return;
     }
-    pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius));
+    pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius, !!trace));
     if (stream && length !== undefined) {
       const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
-      const text = formatCompact(length);
+      const text = lengthText(length);
       pieces.push({ labels: [{ at, text, style: "length", anchor: "end", shift: [-19, 0] }] });
     }
   });
@@ -156,7 +173,9 @@ export function drawPipe({ recording, model }: Subject, layout: Layout, options:
   const shape = formatShape([null, model.spec.width], recording?.tokens.length);
   const upright = { at, lie: "upright" as const, room: widest.to - widest.from - 24 };
   const caption = recording
-    ? `${shape} · length for ${quoted(recording, recording.position)}`
+    ? `${shape} · ${recording.before ? "change" : "length"} for ${
+      quoted(recording, recording.position)
+    }`
     : shape;
   const labels: Label[] = upright.room < 115 ? [] : [
     { ...upright, text: "Residual stream", style: "pipe strong", shift: [-38, 0] },

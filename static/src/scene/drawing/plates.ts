@@ -3,13 +3,14 @@
 import type { Box3 } from "three";
 import { shortName } from "../../api/parts.ts";
 import { counted } from "../../text/numbers.ts";
-import { followsOneToken, type Layer, type Panel, rowSize } from "../plan/layers.ts";
+import { type Layer, loneToken, type Panel, rowSize } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
-import { gridFor } from "./cells.ts";
+import { gridFor, placeOf } from "./cells.ts";
 import {
   combine,
   cornersOf,
   type Drawing,
+  onSheet,
   type Patch,
   point,
   RIM,
@@ -36,9 +37,9 @@ export const fieldOf = (panel: Panel, box: Box3) => topOf(box, letterRoom(panel)
  * the strongest units: where few are active, the rest would otherwise set the scale.
  */
 export function pinScale(values: Float32Array, standing = STANDING) {
-  const sizes = values.map(Math.abs).sort();
+  const sizes = values.map((value) => Number.isFinite(value) ? Math.abs(value) : 0).sort();
   const quantile = (share: number) => sizes[Math.ceil((sizes.length - 1) * share)];
-  const full = quantile(0.9993) || 1;
+  const full = quantile(0.9993) || quantile(1) || 1;
   const least = Math.max(quantile(1 - standing), full * 0.08);
   return { least, full, range: Math.max(least * 1.5, full * 0.4) };
 }
@@ -48,36 +49,55 @@ export function patchesOn(
   field: Sheet,
   depth: number,
   layer: Layer,
-  { part }: Panel,
+  panel: Panel,
   recording: Recording,
 ): Patch[] {
+  const { part } = panel;
   const rows = recording.rows.get(part.name);
   if (!rows) return [];
   const shape = part.shape.filter((size) => size !== null);
   const count = Math.ceil(rowSize(part) / rows.step);
-  const lone = followsOneToken(layer);
-  const columns = lone ? [{ position: recording.position, from: 0, to: 1 }] : recording.columns;
+  const position = loneToken(layer, panel, recording.position);
+  const columns = position === null ? recording.columns : [{ position, from: 0, to: 1 }];
   const margin = layer.kind === "heads" ? 0 : Math.min(1.4, field.across.x / columns.length / 24);
+  // A trace's sources then stand in the order of their channels.
+  const inLine = panel.only !== undefined && (layer.kind === "norm" || layer.kind === "plate");
   return columns.map((column, row) => {
     const sheet = stripOf(field, column, margin);
     const size: [number, number] = [sheet.across.x, depth];
+    const [values, before, after] = [rows.values, rows.before, rows.after]
+      .map((all) => all?.subarray(row * count, (row + 1) * count));
     const patch = {
       ...sheet,
       ...rows,
-      values: rows.values.subarray(row * count, (row + 1) * count),
+      values: values!,
+      before,
+      after,
+      dim: layer.dim,
       tensor: part.name,
       part: shortName(part.name),
       position: column.position,
       title: `${layer.title} · ${quoted(recording, column.position)}`,
       shape,
       size,
-      grid: gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8),
+      grid: inLine
+        ? { columns: rowSize(part), rows: 1 }
+        : gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8),
     };
     if (layer.kind !== "pins") return patch;
     const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);
-    return { ...patch, range, pins: { ...scale, height: 0, activeOnly: part.op === "activation" } };
+    const activeOnly = part.op === "activation" && !before;
+    return { ...patch, range, pins: { ...scale, height: 0, activeOnly } };
   });
 }
+
+/** Where the MLP units that are switched off lie on a patch. */
+export const unitsOff = (patch: Patch, { off }: Recording) =>
+  (patch.part === "mlp.post" ? off.units : []).map((unit) => placeOf(patch, unit))
+    .map(({ along, deep }) => onSheet(patch, along, deep));
+
+export const isOff = ({ parts }: Layer, recording: Recording | null) =>
+  parts.some(({ name }) => recording?.off.parts.includes(name));
 
 export function drawLetters({ layer, plates }: Placed): Partial<Drawing> {
   return {
@@ -98,8 +118,14 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
     const height = Math.min(headroom * 5, openDepth * 0.18 * layout.explode);
     const patches = patchesOn(field, openDepth * 0.82, layer, panel, recording)
       .map((patch) => ({ ...patch, pins: patch.pins && { ...patch.pins, height } }));
+    // What is switched off is line work, as in a blueprint. Its changes are still to be seen.
+    if (isOff(layer, recording) && !recording.before) return {};
     const tints = [{ ...field, paint: layer.kind === "pins" ? "bed" : "tray" }];
-    if (followsOneToken(layer) || recording.columns.length === 1) return { tints, patches };
+    const marks = patches.flatMap((patch) =>
+      unitsOff(patch, recording).map((at) => ({ at, sign: "cut" as const }))
+    );
+    const lone = loneToken(layer, panel, recording.position) !== null;
+    if (lone || recording.columns.length === 1) return { tints, patches, marks };
     const followed = recording.columns.find(({ position }) => position === recording.position)!;
     const frame = cornersOf(stripOf(field, followed));
     return {
@@ -113,9 +139,10 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
 export function drawPanels(
   { layer, plates }: Placed,
   closed: number,
-  live: boolean,
+  recording: Recording | null,
   selected: string | null,
 ) {
+  const live = !!recording && !isOff(layer, recording);
   const chosen = layer.panels.some(({ part }) => shortName(part.name) === selected);
   const solids = layer.panels.map(({ part }, slot) => ({
     box: plates[slot].box,

@@ -1,7 +1,9 @@
 /** The vocabulary of a drawing: plain data, which knows nothing of how it is rendered. */
 
 import { type Box3, Vector3 } from "three";
+import type { Cell } from "../../trace/cells.ts";
 import type { Rows } from "./subject.ts";
+import type { Link } from "./switched.ts";
 
 /** A design token's name without its dashes, or a head's number. */
 export type Ink = string | number;
@@ -16,13 +18,17 @@ export interface Choice {
   block?: number;
   /** The id of a token to write next. */
   next?: number;
+  /** What can be traced. */
+  cell?: Cell;
+  /** What can be cut, or mended if it is cut. */
+  thread?: Link & { cut: boolean };
 }
 
 /** What a hover says. */
 export interface Tip {
   title: string;
-  /** The value, and its index as Python would take it. */
-  reading?: { index: string; value: number };
+  /** The value, its index as Python would take it, and what it is without the edits. */
+  reading?: { index: string; value: number; before?: number };
   note?: string;
 }
 
@@ -38,6 +44,8 @@ export interface Solid extends Live {
   /** Of its corners, seen from above. */
   radius: number;
   finish: Finish;
+  /** Its colour, in place of the finish's. */
+  paint?: Paint;
   selected?: boolean;
   /** It floats, and casts a soft shadow. */
   floating?: boolean;
@@ -72,6 +80,8 @@ export interface Patch extends Sheet, Rows {
   size: [number, number];
   /** The grid that holds every value. */
   grid: Grid;
+  /** It stands back, for a trace. */
+  dim?: boolean;
   /**
    * Cells of `least` or more stand up as pins: this high at most, for a value of `full` or more.
    * With `activeOnly`, those below zero lie flat.
@@ -85,6 +95,8 @@ export interface Stroke extends Live {
   width: number;
   /** Edged with the colour of the stage, which parts it from what it crosses. */
   cased?: boolean;
+  /** Every other segment is left out. */
+  broken?: boolean;
   paint: Paint;
 }
 
@@ -126,8 +138,11 @@ export interface Label {
 
 export interface Mark {
   at: Vector3;
-  sign: "plus" | "read" | "add" | "up";
+  sign: "plus" | "read" | "add" | "up" | "cut";
 }
+
+/** The path of the sign for what is cut or switched off. */
+export const CROSS = "M-2.6-2.6L2.6 2.6M-2.6 2.6L2.6-2.6";
 
 export interface Drawing {
   solids: Solid[];

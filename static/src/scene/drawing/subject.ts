@@ -7,6 +7,8 @@ import { robustRange } from "../../scales.ts";
 import { wordText } from "../../text/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
 import type { Layer } from "../plan/layers.ts";
+import type { Trace } from "../trace/sites.ts";
+import type { SwitchedOff } from "./switched.ts";
 
 /** Rows of a tensor. Their colours saturate at `centre` ± `range`. */
 export interface Rows {
@@ -15,6 +17,9 @@ export interface Rows {
   step: number;
   centre: number;
   range: number;
+  /** With these, `values` are the changes from the one to the other. */
+  before?: Float32Array;
+  after?: Float32Array;
 }
 
 /** The range of a large row, but not of the largest: the first token's can dwarf all the others. */
@@ -27,19 +32,38 @@ export function rangeOf(values: Float32Array, rows: number): number {
   return ranges.sort()[Math.floor((rows - 1) * 0.7)];
 }
 
+/** What sets the thickness of the followed token's threads. Each is heads × all keys. */
+export interface Weighing {
+  /** Where the followed token looks. */
+  attention: Tensor;
+  /** The length of what each thread would carry at full weight, if threads show that. */
+  carried: Tensor | null;
+  /** Each thread's direct effect on a logit, if they show that. */
+  effect: Tensor | null;
+}
+
+export interface Weights extends Weighing {
+  /** Heads × columns × columns. */
+  pattern: Tensor;
+}
+
 /** All that the threads need. */
-export interface Looks {
+export interface Looks extends Weights {
   tokens: Token[];
   position: number;
   head: number;
   columns: Column[];
   gaps: Gap[];
-  /** Where the followed token looks: heads × all keys. */
-  attention: Tensor;
-  /** Heads × columns × columns. */
-  pattern: Tensor;
-  /** Heads × all keys, when threads are weighted by what they carry. */
-  carried: Tensor | null;
+  /** The same without the edits, while the drawing shows the difference. */
+  before: Weights | null;
+  /** Whose logit `effect` is on, in words. */
+  goal: string;
+  off: SwitchedOff;
+}
+
+export interface Contender extends Candidate {
+  /** Without the edits, while the drawing shows the difference. */
+  before?: Pick<Candidate, "logit" | "probability">;
 }
 
 /** The rest, which is empty until it has arrived. */
@@ -48,7 +72,7 @@ export interface Contents {
   rows: Map<string, Rows>;
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
-  top: Candidate[];
+  top: Contender[];
   /** The settings that have reshaped `top`, in words. */
   sampling: string;
 }
@@ -63,6 +87,7 @@ export interface Subject {
   layers: Layer[];
   /** `null` for a blueprint. */
   recording: Recording | null;
+  trace: Trace | null;
 }
 
 export interface Options {

@@ -1,150 +1,124 @@
-/** Which attention threads are drawn, and the arc of each. */
+/** How an attention thread looks, what it says, and its arc. */
 
 import { MathUtils, type Vector3 } from "three";
-import type { Tensor } from "../../api/npy.ts";
 import { formatValue } from "../../text/numbers.ts";
-import { chooseColumns, CUT_OFF, spaceColumns } from "../plan/columns.ts";
+import { CUT_OFF } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
-import { type Live, type Paint, point } from "./shapes.ts";
+import { signPaint } from "./change.ts";
+import { formatFixed, formatRough, signed } from "./figures.ts";
+import { type Live, type Paint, point, type Stroke } from "./shapes.ts";
 import { type Looks, type Options, quoted } from "./subject.ts";
+import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
 
 const { lerp } = MathUtils;
-
-export interface Thread {
-  head: number;
-  query: number;
-  key: number;
-  attention: number;
-  /** The attention, or the length of what the thread carries. */
-  size: number;
-  /** `size` as a share of that of a thread of full thickness. */
-  weight: number;
-}
 
 /** In pixels. */
 export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 
-/** The first token has nowhere else to look, so its own thread does not count as parked. */
-export const isParked = ({ query, key }: Thread) => key === 0 && query > 0;
+/** In any other measure, parked threads are as thin as they deserve. */
+export const isThinned = (looks: Looks, firstToken: Options["firstToken"]) =>
+  firstToken === "thin" && !looks.carried && !isSigned(looks);
 
-type Weighing = Pick<Looks, "attention" | "carried">;
+export const inkOf = ({ head, size }: Thread, looks: Looks) =>
+  isSigned(looks) && size ? (size < 0 ? "negative" : "positive") : head;
 
-const sizesOf = ({ attention, carried }: Weighing) =>
-  attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));
-
-/** The size of a thread of full thickness: the most that one head's threads come to together. */
-export function fullSize(looks: Weighing): number {
-  if (!looks.carried) return 1;
-  const [[heads, keys], sizes] = [looks.attention.shape, sizesOf(looks)];
-  const total = (head: number) =>
-    sizes.subarray(head * keys, (head + 1) * keys).reduce((sum, size) => sum + size);
-  return Math.max(...Array.from({ length: heads }, (_, head) => total(head))) || 1;
-}
-
-/** The columns that hold a token and its strongest sources. */
-export function windowOn(looks: Weighing, position: number, head: number, capacity: number) {
-  const [{ shape }, full] = [looks.attention, fullSize(looks)];
-  const values = sizesOf(looks).map((size) => size / full);
-  return spaceColumns(chooseColumns({ shape, values }, position, head, capacity), shape[1]);
-}
-
-/**
- * As if another token were followed, from what is already here. Where there are gaps, its sources
- * may lie in them: `everyLook`, the selected head's whole pattern, then gives it its own columns.
- */
-export function lookingFrom(looks: Looks, position: number, everyLook: Tensor | null): Looks {
-  const { columns, head, pattern, attention: { shape } } = looks;
-  const [[heads, keys], count] = [shape, columns.length];
-  const row = columns.findIndex((column) => column.position === position);
-  if (position === looks.position || position >= keys || (row < 0 && !everyLook)) return looks;
-  const values = new Float32Array(heads * keys);
-  for (let other = 0; other < heads && row >= 0; other++) {
-    columns.forEach(({ position: key }, column) => {
-      values[other * keys + key] = pattern.values[(other * count + row) * count + column];
-    });
-  }
-  const moved = { ...looks, position, attention: { shape, values } };
-  if (!everyLook) return moved;
-  values.set(everyLook.values.subarray(position * keys, (position + 1) * keys), head * keys);
-  const alone = { ...pattern, values: new Float32Array(pattern.values.length) };
-  return { ...moved, ...windowOn(moved, position, head, count), pattern: alone };
-}
-
-/** The followed token's threads in every head, and the other tokens' in the selected head. */
-export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thread[] {
-  const { attention, pattern, carried, columns, position, head } = looks;
-  const [[heads, keys], count, full] = [attention.shape, columns.length, fullSize(looks)];
-  function thread(head: number, query: number, key: number, attention: number): Thread {
-    const size = attention * (carried?.values[head * keys + key] ?? 1);
-    return { head, query, key, attention, size, weight: Math.min(size / full, 1) };
-  }
-  const followed = Array.from(
-    { length: heads },
-    (_, head) =>
-      columns.map(({ position: key }) =>
-        thread(head, position, key, attention.values[head * keys + key])
-      ),
-  );
-  const others = columns.map(({ position: query }, row) =>
-    query === position
-      ? []
-      : columns.map(({ position: key }, column) =>
-        thread(head, query, key, pattern.values[(head * count + row) * count + column])
-      )
-  );
-  return [...others, ...followed].flat().filter((thread) =>
-    thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread))
-  );
-}
-
-/** Weighted by what they carry, parked threads are as thin as they deserve, and need no thinning. */
-export function styleOf(thread: Thread, looks: Looks, firstToken: Options["firstToken"]) {
-  const { position, head, carried } = looks;
-  const thin = firstToken === "thin" && !carried &&
+/** With `dim`, they stand back for a trace. */
+export function styleOf(
+  thread: Thread,
+  looks: Looks,
+  firstToken: Options["firstToken"],
+  dim = false,
+): Omit<Stroke, "points"> {
+  const { position, head, off } = looks;
+  const thin = isThinned(looks, firstToken) &&
     (isParked(thread) || (thread.query === 0 && position > 0));
   const width = threadWidth(thread.weight);
-  const faded = (share: number): Paint => [thread.head, "stage", share];
-  if (thread.query !== position) {
-    return { width: thin ? 0.6 : width * 0.45, paint: faded(thin ? 0.8 : 0.64) };
+  const faded = (share: number): Paint => [
+    inkOf(thread, looks),
+    "stage",
+    dim ? lerp(share, 1, 0.68) : share,
+  ];
+  const own = thread.query === position;
+  if (thread.cut) {
+    return { width: Math.max(width, 1.8), paint: faded(0), broken: true, cased: !dim };
   }
-  if (thread.head === head) return { width: thin ? 1.2 : width, paint: head, cased: !thin };
+  if (off.heads.includes(thread.head) && !isSigned(looks)) {
+    return { width: own ? 1.2 : 0.6, paint: ["text-3", "stage", own ? 0.2 : 0.6], broken: true };
+  }
+  if (!own) return { width: thin ? 0.6 : width * 0.45, paint: faded(thin ? 0.8 : 0.64) };
+  if (thread.head === head) return { width: thin ? 1.2 : width, paint: faded(0), cased: !thin };
   return {
     width: thin ? 0.8 : width,
     paint: faded(thin ? 0.5 : Math.max(0.36 - thread.weight, 0.05)),
   };
 }
 
+/** A token's tint on the deck, from the followed token's thread to it in the selected head. */
+export function tintOf(thread: Thread | undefined, looks: Looks, on: string): Paint {
+  if (!thread || looks.off.heads.includes(thread.head)) return on;
+  const share = thread.weight && 0.1 + 0.35 * thread.weight;
+  return isSigned(looks)
+    ? signPaint(Math.sign(thread.size) * share, on, 0)
+    : [on, thread.head, share];
+}
+
+export const threadTo = (key: number, threads: Thread[], { head, position }: Looks) =>
+  threads.find((one) => one.head === head && one.query === position && one.key === key);
+
 export const pairOf = ({ query, key }: Thread, looks: Looks) =>
   `${quoted(looks, query)} on ${query === key ? "itself" : quoted(looks, key)}`;
 
-export function threadLive(thread: Thread, looks: Looks, tensor: string): Live {
-  const { head, query, key, attention, size } = thread;
+export function figureOf({ size, cut }: Thread, looks: Looks): string {
+  const figure = (size: number) =>
+    Math.abs(size) < 0.01 ? formatRough(size) : formatFixed(size, Math.abs(size) < 10 ? 2 : 0);
+  if (cut && !size) return "cut";
+  return isSigned(looks) ? signed(size, figure) : figure(size);
+}
+
+function measureOf({ size }: Thread, { carried, effect, before, goal }: Looks) {
+  const figure = effect || before ? signed(size, formatValue) : formatValue(size);
+  if (effect) return `${before ? "Change in its direct" : "Direct"} effect on ${goal}: ${figure}`;
+  if (!carried) return;
+  return before ? `Change in length carried: ${figure}` : `It carries a vector of length ${figure}`;
+}
+
+export function threadLive(thread: Thread, looks: Looks, name: string): Live {
+  const { head, query, key, attention, before, cut } = thread;
+  const state = cut ? "Cut" : looks.off.heads.includes(head) && "The head is switched off";
   const tip = {
     title: `Head ${head} · ${pairOf(thread, looks)}`,
-    reading: { index: `${tensor}[${head}, ${query}, ${key}]`, value: attention },
-    note: looks.carried ? `It carries a vector of length ${formatValue(size)}` : undefined,
+    reading: { index: `${name}[${head}, ${query}, ${key}]`, value: attention, before },
+    note: [state, measureOf(thread, looks)].filter(Boolean).join(". "),
   };
-  return { choice: { head }, tip };
+  const cell = { name, index: [head, query, key] };
+  return { choice: { head, cell, thread: { head, query, key, cut } }, tip };
 }
 
 /** What the legend says of thickness, and of what is left out. */
 export function threadKey(looks: Looks) {
-  const figure = (share: number) => `${Number((share * fullSize(looks)).toPrecision(2))}`;
+  const full = fullSize(looks);
+  const measure = looks.effect ? "Direct effect" : looks.carried ? "Length carried" : null;
   return {
-    title: looks.carried ? "Length carried" : "Attention weight",
-    ticks: [0.1, 0.5, 1].map((share) => ({ width: threadWidth(share), text: figure(share) })),
-    cut: `Under ${figure(CUT_OFF)}: not drawn`,
+    title: looks.before
+      ? `Change in ${measure?.toLowerCase() ?? "attention"}`
+      : measure ?? "Attention weight",
+    ticks: [0.1, 0.5, 1].map((share) => (
+      { width: threadWidth(share), text: formatRough(share * full) }
+    )),
+    cut: `Under ${formatRough(CUT_OFF * full)}: not drawn`,
   };
 }
 
 /** The selected head's strongest thread, and the strongest of another head to the same token. */
-export function threadsToLabel(threads: Thread[], { position, head }: Looks): Thread[] {
+export function threadsToLabel(threads: Thread[], looks: Looks): Thread[] {
+  const { position, head } = looks;
   const ranked = threads.filter(({ query }) => query === position)
     .sort((a, b) => b.weight - a.weight);
   const own = ranked.filter((thread) => thread.head === head);
-  const best = own.find((thread) => !isParked(thread)) ?? own[0];
+  const best = own.find(({ cut }) => cut) ?? own.find((thread) => !isParked(thread)) ?? own[0] ??
+    (isSigned(looks) ? ranked[0] : undefined);
   if (!best) return [];
-  const rival = ranked.find((thread) => thread.key === best.key && thread.head !== head);
+  const rival = ranked.find((thread) => thread.key === best.key && thread.head !== best.head);
   // A later head's arc stands higher, so this order keeps the two leaders from crossing.
   return (rival ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
 }

@@ -10,6 +10,7 @@ import { Paper } from "./marks.tsx";
 import { Plates } from "./plates.tsx";
 import { flatSheet, NARROW, type Row } from "./sheet.ts";
 import { Bars, Heads, Strip, Threads, Tiles } from "./tokens.tsx";
+import { Traced } from "./traced.tsx";
 
 function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
   const { kind, blocks } = row.caption.layer;
@@ -39,7 +40,7 @@ function fitted(subject: Subject, { width }: Size): Subject {
 
 export function Flat({ subject: whole, size }: { subject: Subject; size: Size }) {
   const subject = fitted(whole, size);
-  const { model, block, recording } = subject;
+  const { model, block, recording, trace } = subject;
   const sheet = flatSheet(subject, options.value, size);
   const parameters = counted(model.counts.block_parameters, "parameter");
   return (
@@ -57,7 +58,8 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
       ))}
       <Pipe sheet={sheet} subject={subject} />
       <Subtotals sheet={sheet} subject={subject} />
-      {recording && <Legend sheet={sheet} />}
+      {recording && <Legend sheet={sheet} subject={subject} />}
+      {recording && trace && <Traced sheet={sheet} trace={trace} recording={recording} />}
     </Paper>
   );
 }

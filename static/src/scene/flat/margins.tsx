@@ -1,11 +1,11 @@
 /** What stands round the flat view's layers: the pipe, the captions and the legend. */
 
-import { formatCompact } from "../../text/numbers.ts";
 import { streamShape, subtotalOf } from "../drawing/captions.ts";
 import { emsOf } from "../drawing/lettering.ts";
-import { lengthOf, pipePaint, streamLive } from "../drawing/pipe.ts";
+import { lengthOf, lengthText, pipePaint, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { threadKey } from "../drawing/threads.ts";
+import { keyOf } from "../drawing/key.ts";
+import { isThinned } from "../drawing/threads.ts";
 import { options } from "../state.ts";
 import { looks } from "../subject.ts";
 import { ink, live, pressable, Words } from "./marks.tsx";
@@ -64,7 +64,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
         )}
         {values && !narrow && (
           <Words x={x - 14} y={y} anchor="end" kind="length">
-            {formatCompact(lengthOf(values))}
+            {lengthText(lengthOf(values))}
           </Words>
         )}
       </g>
@@ -143,39 +143,55 @@ export function Subtotals({ sheet: { rows, width }, subject }: Props) {
   return <g>{brackets}</g>;
 }
 
-export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] } }: { sheet: FlatSheet }) {
-  const { title, ticks, cut } = threadKey(looks.value!);
+export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }: Props) {
+  const { title, ticks, cut, signs } = keyOf(looks.value!, subject.trace);
   const { firstToken } = options.value;
-  const thinned = firstToken === "thin" && !looks.value!.carried;
+  const thinned = isThinned(looks.value!, firstToken) && !subject.trace;
+  const start = x + emsOf(title) * 11 + 14;
+  const changes = !!looks.value!.before;
   const parked = firstToken === "hidden"
     ? " To the first token: hidden."
     : thinned
     ? " To the first token: thinned."
     : "";
-  const [left, top] = narrow ? [x, y + 44] : [x + 320, y];
+  const [left, top] = narrow ? [x, y + 44] : [x + 340, y];
   return (
     <g class="flat-legend">
       <Words x={x} y={y + 10} paint="text-2">{title}</Words>
       {ticks.map(({ width, text }, at) => (
         <g key={at}>
           <path
-            d={`M${x + 100 + at * 56} ${y + 10}h18`}
+            d={`M${start + at * 62} ${y + 10}h18`}
             stroke={ink("text-2")}
             stroke-width={width}
           />
-          <Words x={x + 122 + at * 56} y={y + 10}>{text}</Words>
+          <Words x={start + 22 + at * 62} y={y + 10}>{text}</Words>
         </g>
       ))}
-      <Words x={x} y={y + 27}>{`${cut}.${parked}`}</Words>
+      <Words x={x} y={y + 27}>{`${cut}.${signs ? "" : parked}`}</Words>
+      {signs?.words.map((word, at) => (
+        <g key={word}>
+          <path
+            d={`M${x + 140 + at * 76} ${y + 27}h14`}
+            stroke={ink(at ? "negative" : "positive")}
+            stroke-width="3"
+          />
+          <Words x={x + 158 + at * 76} y={y + 27}>{word}</Words>
+        </g>
+      ))}
       <linearGradient id="flat-ramp">
         {["negative", "zero", "positive"].map((name, at) => (
           <stop key={name} offset={at / 2} stop-color={ink(name)} />
         ))}
       </linearGradient>
-      <Words x={left} y={top + 10} paint="text-2">negative</Words>
+      <Words x={left} y={top + 10} paint="text-2">{changes ? "less" : "negative"}</Words>
       <rect x={left + 52} y={top + 7} width="100" height="6" rx="3" fill="url(#flat-ramp)" />
-      <Words x={left + 158} y={top + 10} paint="text-2">positive</Words>
-      <Words x={left} y={top + 27}>Cells are a sample, and their colours are clipped.</Words>
+      <Words x={left + 158} y={top + 10} paint="text-2">{changes ? "more" : "positive"}</Words>
+      <Words x={left} y={top + 27}>
+        {changes
+          ? "Cells: the greatest change, clipped. Blank: none."
+          : "Cells are a sample, and their colours are clipped."}
+      </Words>
     </g>
   );
 }

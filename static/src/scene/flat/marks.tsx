@@ -5,7 +5,8 @@ import { toHex } from "../../colour.ts";
 import { choose, pointAt } from "../choose.ts";
 import { fitText } from "../drawing/lettering.ts";
 import type { Hit } from "../drawing/pick.ts";
-import type { Choice, Paint } from "../drawing/shapes.ts";
+import { type Choice, CROSS, type Paint } from "../drawing/shapes.ts";
+import type { Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
 import { palette } from "../state.ts";
 import type { Frame } from "./sheet.ts";
@@ -24,7 +25,7 @@ export const live = (under: Partial<Hit>) => ({
   "data-choosing": under.choice ? "" : undefined,
   onPointerMove: (event: PointerEvent) => showTip(event, under),
   onPointerLeave: () => pointAt(null, null),
-  onClick: () => choose(under.choice ?? {}),
+  onClick: (event: MouseEvent) => choose(under.choice ?? {}, event),
 });
 
 /** And to the keyboard. */
@@ -35,7 +36,7 @@ export const pressable = (choice: Choice) => ({
   onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
-    choose(choice);
+    choose(choice, event);
   },
 });
 
@@ -69,6 +70,22 @@ export function Words(props: WordsProps) {
     >
       {text}
     </text>
+  );
+}
+
+/** On what is cut or switched off. */
+export function Cross({ x, y }: Point) {
+  return (
+    <g
+      class="sign-cut"
+      transform={`translate(${x} ${y})`}
+      stroke={ink("problem")}
+      stroke-width="1.5"
+      pointer-events="none"
+    >
+      <circle r="6.5" fill={ink("panel")} />
+      <path d={CROSS} />
+    </g>
   );
 }
 

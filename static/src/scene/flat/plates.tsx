@@ -3,14 +3,23 @@
 import { shortName } from "../../api/parts.ts";
 import { diverging, toHex } from "../../colour.ts";
 import { formatCount } from "../../text/numbers.ts";
-import { allCells, cellCovering, isWhole, shownGrid, valueAt } from "../drawing/cells.ts";
-import { valueHit } from "../drawing/pick.ts";
-import { patchesOn } from "../drawing/plates.ts";
+import {
+  allCells,
+  cellCovering,
+  DIMMED,
+  isBlank,
+  isWhole,
+  shownGrid,
+  valueAt,
+} from "../drawing/cells.ts";
+import { sampleOf, valueHit } from "../drawing/pick.ts";
+import { isOff, patchesOn, unitsOff } from "../drawing/plates.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
 import type { Recording } from "../drawing/subject.ts";
-import { followsOneToken, type Panel, rowSize } from "../plan/layers.ts";
+import { loneToken, type Panel, rowSize } from "../plan/layers.ts";
+import { choose } from "../choose.ts";
 import { options } from "../state.ts";
-import { frameOf, ink, live, showTip, Words } from "./marks.tsx";
+import { Cross, frameOf, ink, live, showTip, Words } from "./marks.tsx";
 import type { Frame, Row } from "./sheet.ts";
 
 const GAP = 8;
@@ -48,6 +57,7 @@ function Cells({ patches }: { patches: Patch[] }) {
     const shown = shownGrid(patch, 1);
     const [wide, tall] = [patch.across.x / shown.columns, patch.down.z / shown.rows];
     for (const { index, along, deep } of allCells(patch, shown)) {
+      if (isBlank(patch, index)) continue;
       const share = (valueAt(patch, index) - patch.centre) / patch.range;
       const shade = Math.round(Math.max(-1, Math.min(share, 1)) * SHADES);
       // What would stand up as a pin is drawn larger.
@@ -61,7 +71,7 @@ function Cells({ patches }: { patches: Patch[] }) {
     }
   }
   return (
-    <g class="flat-cells">
+    <g class="flat-cells" opacity={patches[0]?.dim ? 1 - DIMMED : undefined}>
       {[...paths].sort(([a], [b]) => Math.abs(a) - Math.abs(b)).map(([shade, d]) => (
         <path key={shade} d={d} fill={toHex(diverging(shade, SHADES))} />
       ))}
@@ -69,7 +79,7 @@ function Cells({ patches }: { patches: Patch[] }) {
   );
 }
 
-function cellHit(event: PointerEvent, patches: Patch[]) {
+function cellHit(event: MouseEvent, patches: Patch[]) {
   const { left, top } = (event.currentTarget as Element).closest("svg")!.getBoundingClientRect();
   for (const patch of patches) {
     const shown = shownGrid(patch, 1);
@@ -77,7 +87,7 @@ function cellHit(event: PointerEvent, patches: Patch[]) {
     const deep = (event.clientY - top - patch.origin.z) / patch.down.z;
     const cell = cellCovering(patch, shown, along, deep);
     if (cell) {
-      return valueHit(patch, cell.index, patch.origin, [!isWhole(patch, shown) && "A sample"]);
+      return valueHit(patch, cell.index, patch.origin, [!isWhole(patch, shown) && sampleOf(patch)]);
     }
   }
 }
@@ -94,6 +104,7 @@ const sizeOf = ({ part }: Panel) =>
 
 export function Plates({ row, recording }: { row: Row; recording: Recording | null }) {
   const { layer } = row.caption;
+  const off = isOff(layer, recording);
   const plates = platesOf(row, recording).map(({ panel, frame, field, patches }) => {
     const { part, letter } = panel;
     const name = shortName(part.name);
@@ -106,15 +117,20 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
         data-part={name}
         {...live(whole)}
         onPointerMove={(event) => showTip(event, cellHit(event, patches) ?? whole)}
+        onClick={(event) => choose((cellHit(event, patches) ?? whole).choice!, event)}
       >
         <rect {...frameOf(frame)} rx="3" fill={ink("tray")} />
-        <Cells patches={patches} />
+        {(!off || recording!.before) && <Cells patches={patches} />}
         <rect
           {...frameOf(frame)}
           rx="3"
           fill="none"
           stroke={ink(chosen ? "selection" : "plate-edge")}
+          stroke-dasharray={off ? "3 3" : undefined}
         />
+        {patches.flatMap((patch) => unitsOff(patch, recording!)).map(({ x, z }, key) => (
+          <Cross key={key} x={x} y={z} />
+        ))}
         {letter && (
           <Words x={(frame.x + field.x) / 2} y={y} anchor="middle" paint="text" strong>
             {letter}
@@ -123,7 +139,9 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
         {!recording && layer.kind !== "norm" && (
           <Words x={field.x + field.width / 2} y={y} anchor="middle">{sizeOf(panel)}</Words>
         )}
-        {recording && !followsOneToken(layer) && <Followed field={field} recording={recording} />}
+        {recording && loneToken(layer, panel, recording.position) === null && (
+          <Followed field={field} recording={recording} />
+        )}
       </g>
     );
   });

@@ -60,20 +60,21 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
     const lines = 1 + Number(!narrow && !!caption.shape) + Number(!!caption.note);
     const height = HEIGHTS[!recording && layer.kind === "bars" ? "tokens" : layer.kind] +
       (turned ? TURNED : 0);
-    return { caption, turned, height, text: lines * LINE };
+    return { caption, turned, height, text: lines * LINE, over: layer.clearance ?? 0 };
   });
   const legend = narrow ? 92 : 52;
   const gap = narrow ? 9 : 8;
   const span = (height: number, text: number) =>
     narrow ? height + text + 3 : Math.max(height, text);
-  const needed = wishes.reduce((sum, one) => sum + span(one.height, one.text) + gap, 0);
+  const needed = wishes.reduce((sum, one) => sum + span(one.height, one.text) + one.over + gap, 0);
   // Spare height goes to the threads first, and then between the layers.
   const spare = Math.max(0, stage.height - HEADER - legend - needed);
   const lift = Math.min(spare * 0.6, length / 4);
   const air = gap + Math.min((spare - lift) / wishes.length, 18);
 
   let top = HEADER;
-  const rows = wishes.map(({ caption, turned, height: least, text }): Row => {
+  const rows = wishes.map(({ caption, turned, height: least, text, over }): Row => {
+    top += over;
     const height = least + (caption.layer.kind === "attention" ? lift : 0);
     const whole = span(height, text);
     const y = top + (narrow ? whole - height : (whole - height) / 2);

@@ -1,27 +1,32 @@
 /** The flat view's rows of words: the tiles, the threads over their posts, and the bars. */
 
 import type { Spec } from "../../api/types.ts";
+import { hintsFor } from "../choose.ts";
 import { barOf, barValues } from "../drawing/bars.ts";
 import type { Paint } from "../drawing/shapes.ts";
 import { type Looks, nameOf, type Recording } from "../drawing/subject.ts";
+import type { Link } from "../drawing/switched.ts";
 import {
+  figureOf,
+  inkOf,
   pairOf,
   styleOf,
-  type Thread,
   threadLive,
-  threadsOf,
   threadsToLabel,
+  threadTo,
+  tintOf,
 } from "../drawing/threads.ts";
+import { type Thread, threadsOf } from "../drawing/weighing.ts";
 import { gapTip, tokenTip } from "../drawing/tokens.ts";
 import { options } from "../state.ts";
 import { looks as hoveredLooks } from "../subject.ts";
-import { ink, live, pressable, Words } from "./marks.tsx";
+import { Cross, ink, live, pressable, Words } from "./marks.tsx";
 import type { Frame, Row } from "./sheet.ts";
 
 type Span = { from: number; to: number };
 
 /** The strip at a row's foot that holds its words. */
-function footOf(row: Row, { from, to }: Span = { from: 0, to: 1 }): Frame {
+export function footOf(row: Row, { from, to }: Span = { from: 0, to: 1 }): Frame {
   const height = Math.min(row.height, row.turned ? 52 : 22);
   const [x, width] = [row.x + from * row.width, (to - from) * row.width];
   return { x, y: row.y + row.height - height, width, height };
@@ -46,19 +51,19 @@ function Name({ frame: { x, y, width, height }, ...rest }: NameProps) {
 /** On the deck a tile is tinted by the weight that it gets in the selected head. */
 export function Tiles({ row, looks }: { row: Row; looks: Looks }) {
   const deck = row.caption.layer.kind === "attention";
-  const { attention: { shape: [, keys], values }, head } = looks;
+  const threads = deck ? threadsOf(looks, "full") : [];
   return (
     <g>
       {looks.columns.map(({ position, ...span }) => {
         const [frame, followed] = [footOf(row, span), position === looks.position];
-        const tint = deck ? values[head * keys + position] * 0.55 : 0;
+        const tint = tintOf(threadTo(position, threads, looks), looks, "tile");
         const choice = { position, part: deck ? undefined : "embed" };
         return (
           <g key={position} class="flat-tile" {...live({ choice, tip: tokenTip(looks, position) })}>
             <rect
               {...frame}
               rx="3"
-              fill={ink(followed ? "brass" : ["tile", head, tint])}
+              fill={ink(followed ? "brass" : tint)}
               stroke={ink("stage")}
               stroke-width="1.5"
             />
@@ -94,33 +99,42 @@ export function Tiles({ row, looks }: { row: Row; looks: Looks }) {
   );
 }
 
+/** A thread's path, and its highest point. Both of its tokens must have columns. */
+export function arcOf({ query, key, head }: Link, row: Row, looks: Looks) {
+  const floor = footOf(row).y - 2;
+  const [from, to] = [key, query].map((token) => {
+    const { from, to } = looks.columns.find(({ position }) => position === token)!;
+    return row.x + (from + to) / 2 * row.width;
+  });
+  const reach = to > from ? ((to - from) / row.width) ** 0.62 : 0.24;
+  const height = (floor - row.y) * reach * (0.45 + 0.55 * (head + 0.5) / looks.attention.shape[0]);
+  // A cubic curve rises three quarters of the way to its handles.
+  const rise = height / 0.75;
+  const lean = to > from ? (to - from) * 0.16 : -rise * 0.5;
+  const [left, right, top] = [from + lean, to - lean, floor - rise].map((at) => at.toFixed(1));
+  return {
+    path: `M${from.toFixed(1)} ${floor}C${left} ${top} ${right} ${top} ${to.toFixed(1)} ${floor}`,
+    top: { x: (from + to) / 2, y: floor - height },
+  };
+}
+
 export function Threads({ row }: { row: Row }) {
   const looks = hoveredLooks.value!;
-  const { firstToken } = options.value;
-  const floor = footOf(row).y - 2;
-  const posts = new Map(
-    looks.columns.map(({ position, from, to }) => [position, row.x + (from + to) / 2 * row.width]),
-  );
-  function pathOf({ query, key, head }: Thread): string {
-    const [from, to] = [posts.get(key)!, posts.get(query)!];
-    const reach = to > from ? ((to - from) / row.width) ** 0.62 : 0.24;
-    // A cubic curve rises three quarters of the way to its handles.
-    const rise = (floor - row.y) * reach * (0.45 + 0.55 * (head + 0.5) / looks.attention.shape[0]) /
-      0.75;
-    const lean = to > from ? (to - from) * 0.16 : -rise * 0.5;
-    const [left, right, top] = [from + lean, to - lean, floor - rise].map((at) => at.toFixed(1));
-    return `M${from.toFixed(1)} ${floor}C${left} ${top} ${right} ${top} ${to.toFixed(1)} ${floor}`;
-  }
+  const [{ firstToken }, { dim }] = [options.value, row.caption.layer];
   const threads = threadsOf(looks, firstToken);
   const rank = ({ query, head }: Thread) => Number(query === looks.position && head === looks.head);
   const tensor = row.caption.layer.panels[0].part.name;
-  const strongest = threadsToLabel(threads, looks).find(({ head }) => head === looks.head);
+  const labelled = dim ? [] : threadsToLabel(threads, looks);
+  const strongest = labelled.find(({ head }) => head === looks.head) ?? labelled[0];
   return (
     <g>
       <g fill="none" stroke-linecap="round">
         {threads.toSorted((a, b) => rank(a) - rank(b)).map((thread) => {
-          const { width, paint } = styleOf(thread, looks, firstToken);
-          const [id, d] = [`${thread.head},${thread.query},${thread.key}`, pathOf(thread)];
+          const { width, paint, broken } = styleOf(thread, looks, firstToken, dim);
+          const [id, d] = [
+            `${thread.head},${thread.query},${thread.key}`,
+            arcOf(thread, row, looks).path,
+          ];
           return (
             <g key={id} {...live(threadLive(thread, looks, tensor))}>
               <path d={d} stroke-width={width + 3} pointer-events="stroke" />
@@ -130,18 +144,22 @@ export function Threads({ row }: { row: Row }) {
                 d={d}
                 stroke={ink(paint)}
                 stroke-width={width.toFixed(2)}
+                {...broken && { "stroke-dasharray": "5 5", "stroke-linecap": "butt" as const }}
               />
             </g>
           );
         })}
       </g>
+      {threads.filter(({ cut }) => cut).map((thread, key) => (
+        <Cross key={key} {...arcOf(thread, row, looks).top} />
+      ))}
       {strongest && (
         <g stroke={ink("stage")} stroke-width="3" stroke-linejoin="round" paint-order="stroke">
           <Words x={row.x} y={row.y + 7} kind="pair" paint="text-2">
             {pairOf(strongest, looks)}
           </Words>
-          <Words x={row.x} y={row.y + 21} kind="thread" paint={looks.head} strong>
-            {`head ${looks.head}: ${strongest.size.toFixed(2)}`}
+          <Words x={row.x} y={row.y + 21} kind="thread" paint={inkOf(strongest, looks)} strong>
+            {`head ${strongest.head}: ${figureOf(strongest, looks)}`}
           </Words>
         </g>
       )}
@@ -185,14 +203,14 @@ export function Bars({ row, recording }: { row: Row; recording: Recording }) {
   const { histogram } = options.value;
   const values = barValues(recording.top, histogram);
   const bars = values.map((value, rank) => {
-    const { word, figure, live: answers } = barOf(rank, recording, histogram);
+    const { word, figure, paint, live: answers } = barOf(rank, recording, histogram);
     const foot = footOf(row, { from: rank / values.length, to: (rank + 1) / values.length });
     const tall = 1 + (foot.y - row.y - 14) * value / (Math.max(...values) || 1);
     return (
       <g
         key={rank}
         class="flat-bar"
-        aria-description="Write it next"
+        aria-description={hintsFor(answers.choice)[0]}
         {...pressable(answers.choice)}
         {...live(answers)}
       >
@@ -202,7 +220,7 @@ export function Bars({ row, recording }: { row: Row; recording: Recording }) {
           y={foot.y - tall}
           width={foot.width * 0.6}
           height={tall}
-          fill={ink(rank ? "bar" : "lead")}
+          fill={ink(paint ?? (rank ? "bar" : "lead"))}
         />
         <Words
           x={foot.x + foot.width / 2}

@@ -4,14 +4,18 @@ import "./labels.css";
 
 import { MathUtils } from "three";
 import { toHex } from "../../colour.ts";
-import { formatFixed } from "../drawing/bars.ts";
 import { cellWidth, isWhole, nearness, shownGrid, visibleCells } from "../drawing/cells.ts";
-import { growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
+import { formatFixed } from "../drawing/figures.ts";
+import { boundsOf, growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
 import { isHidden } from "../drawing/pick.ts";
-import { type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
+import { CROSS, type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
 import { type Camera, project, slopeOf } from "../plan/camera.ts";
+import { LEGENDS, TITLE } from "../plan/layout.ts";
 import { colourOf } from "../render/values.ts";
-import { camera, drawing, hit, palette } from "../state.ts";
+import { camera, drawing, hit, layout, palette } from "../state.ts";
+import { subject } from "../subject.ts";
+import { TraceMarks } from "../trace/marks.tsx";
+import { surveyOf } from "../trace/spots.ts";
 
 interface Seen {
   drawing: Drawing;
@@ -26,6 +30,7 @@ const SIGNS = {
   read: "M-5-5L6 0-5 5Z",
   add: "M5-5L-6 0 5 5Z",
   up: "M-4 2L0-3 4 2",
+  cut: CROSS,
 };
 
 const sheared = (camera: Camera) => `matrix(1 ${slopeOf(camera).toFixed(4)} 0 1 0 0)`;
@@ -67,6 +72,7 @@ function Sign({ mark: { at, sign }, drawing, camera }: Seen & { mark: Mark }) {
   return (
     <g class={`sign-${sign}`} transform={`translate(${x} ${y}) scale(${growthOf(camera)}) ${turn}`}>
       {sign === "plus" && <circle r="12" />}
+      {sign === "cut" && <circle r="6.5" />}
       <path d={SIGNS[sign]} />
     </g>
   );
@@ -116,17 +122,36 @@ function HoveredCell() {
   return <polygon class="hovered-cell" points={corners.join(" ")} />;
 }
 
+function Traced({ drawing, camera, letterings }: Seen & { letterings: Lettering[] }) {
+  const { trace, recording } = subject.value!;
+  if (!trace || !recording || layout.value!.closed > 0.5) return null;
+  const signs = drawing.marks.map(({ at }) => ({ ...project(camera, at), width: 24, height: 24 }));
+  const corners = [
+    { ...TITLE, x: TITLE.width / 2, y: TITLE.height / 2 },
+    { ...LEGENDS, x: camera.width - LEGENDS.width / 2, y: camera.height - LEGENDS.height / 2 },
+  ];
+  return (
+    <TraceMarks
+      trace={trace}
+      recording={recording}
+      survey={surveyOf(drawing, layout.value!, camera, recording)}
+      taken={[...letterings.map(boundsOf), ...signs, ...corners]}
+      room={camera}
+    />
+  );
+}
+
 export function Labels() {
   if (!drawing.value) return null;
   const seen = { drawing: drawing.value, camera: camera.value! };
+  const letterings = letteringOf(seen.drawing, seen.camera);
   return (
     <svg class="stage-labels" aria-hidden="true">
       {seen.drawing.marks.map((mark, key) => <Sign key={key} mark={mark} {...seen} />)}
-      {letteringOf(seen.drawing, seen.camera).map((lettering, key) => (
-        <Text key={key} lettering={lettering} camera={seen.camera} />
-      ))}
+      {letterings.map((one, key) => <Text key={key} lettering={one} camera={seen.camera} />)}
       <Values {...seen} />
       <HoveredCell />
+      <Traced {...seen} letterings={letterings} />
     </svg>
   );
 }

@@ -4,8 +4,9 @@ import { firstToken } from "../../state/selection.ts";
 import { formatValue } from "../../text/numbers.ts";
 import { isWhole, shownGrid } from "../drawing/cells.ts";
 import type { Looks } from "../drawing/subject.ts";
-import { threadKey } from "../drawing/threads.ts";
+import { keyOf } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
+import { subject } from "../subject.ts";
 import { Switch } from "./switch.tsx";
 
 const PARKING = {
@@ -18,17 +19,27 @@ const RANGES =
   "Each plate has its own range, which holds at least 98% of a typical token's values; " +
   "the rest are clipped. Hover over a cell for its exact value.";
 
+const CHANGES =
+  "The difference from the run without edits. Each plate has its own range, and from afar a cell " +
+  "shows the greatest change under it. Hover over a cell for the exact difference.";
+
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
-function ValueScale() {
-  const patch = hit.value?.patch ??
+function ValueScale({ changes }: { changes: boolean }) {
+  const under = hit.value?.patch ??
     drawing.value?.patches.find(({ part }) => part === options.value.part);
+  const unchanged = changes && !drawing.value?.patches
+    .some(({ tensor, values }) => tensor === under?.tensor && values.some(Boolean));
+  const patch = unchanged ? undefined : under;
+  const title = changes ? "Change, clipped. Blank: none" : null;
   const whole = patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom));
   const ticks = patch
     ? [-1, 0, 1].map((side) => formatValue(patch.centre + side * patch.range))
+    : changes
+    ? ["less", "0", "more"]
     : ["negative", "0", "positive"];
   return (
-    <div class="stage-legend legend-value" title={RANGES}>
-      <span>Value: {whole ? "clipped at the ends" : "sampled and clipped"}</span>
+    <div class="stage-legend legend-value" title={changes ? CHANGES : RANGES}>
+      <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>
       <div class="legend-ramp" />
       <div class="legend-ticks">{ticks.map((tick, key) => <span key={key}>{tick}</span>)}</div>
     </div>
@@ -46,11 +57,26 @@ export function ParkingSwitch() {
 }
 
 export function Legends({ looks }: { looks: Looks }) {
-  const { title, ticks, cut } = threadKey(looks);
+  const { trace } = subject.value!;
+  const { title, ticks, cut, signs } = keyOf(looks, trace);
   const unthinned = looks.carried && firstToken.value === "thin";
   return (
     <div class="stage-legends">
-      {looks.tokens.length > 1 && (
+      {signs && (
+        <div class="stage-legend legend-signs">
+          <span>{signs.title}</span>
+          <div class="legend-widths">
+            {["positive", "negative"].map((sign, at) => (
+              <span key={sign}>
+                <i style={{ height: "3px", background: `var(--${sign})` }} />
+                {signs.words[at]}
+              </span>
+            ))}
+          </div>
+          <small>{!trace && firstToken.value === "hidden" && "To the first token: hidden"}</small>
+        </div>
+      )}
+      {!signs && looks.tokens.length > 1 && (
         <div class="stage-legend legend-parking">
           <span>Threads to the first token</span>
           <ParkingSwitch />
@@ -69,7 +95,7 @@ export function Legends({ looks }: { looks: Looks }) {
         </div>
         <small>{cut}</small>
       </div>
-      <ValueScale />
+      <ValueScale changes={!!looks.before} />
     </div>
   );
 }

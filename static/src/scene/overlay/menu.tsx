@@ -43,7 +43,11 @@ export function Tools({ paper }: { paper: boolean }) {
         {subject.value.recording && !trueScale.value && (
           <>
             <span>Threads show</span>
-            <Switch label="Threads show" choices={["attention", "carried"]} chosen={threads} />
+            <Switch
+              label="Threads show"
+              choices={["attention", "carried", "effect"]}
+              chosen={threads}
+            />
             <span>To the first token</span>
             <ParkingSwitch />
             <span>Bars show</span>

@@ -4,6 +4,7 @@ import "./overview.css";
 
 import { counted } from "../../text/numbers.ts";
 import { choose } from "../choose.ts";
+import { unit } from "../drawing/finite.ts";
 import type { Looks } from "../drawing/subject.ts";
 import { ink } from "../flat/marks.tsx";
 
@@ -13,7 +14,7 @@ export function Overview({ looks }: { looks: Looks }) {
   const tick = (at: number, from: number, to: number) => `M${at + 0.5} ${from}V${to}`;
   const looked = Array.from(
     weights,
-    (weight, key) => weight > 0.002 ? tick(key, 14, 14 - 14 * Math.sqrt(weight)) : "",
+    (weight, key) => weight > 0.002 ? tick(key, 14, 14 - 14 * Math.sqrt(unit(weight))) : "",
   );
   return (
     <label class="stage-overview">

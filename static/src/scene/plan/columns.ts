@@ -13,14 +13,15 @@ export const capacityFor = (texts: string[], room: number) =>
   (texts.every((text) => [...text].length <= 1) ? 32 : 16) * room;
 
 /**
- * At most `capacity` positions, in order: the followed token and the first, then the strongest
- * sources in `head` and in the other heads, then the followed token's neighbours.
+ * At most `capacity` positions, in order: the followed token, the `wanted` ones and the first, then
+ * the strongest sources in `head` and in the other heads, then the followed token's neighbours.
  */
 export function chooseColumns(
   { shape: [heads, tokens], values }: Tensor,
   position: number,
   head: number,
   capacity: number,
+  wanted: number[] = [],
 ): number[] {
   const all = Array.from({ length: tokens }, (_, key) => key);
   const strongest = (weight: (key: number) => number) =>
@@ -30,6 +31,7 @@ export function chooseColumns(
     Math.max(...Array.from({ length: heads }, (_, other) => values[other * tokens + key]));
   const sources = new Set([
     position,
+    ...wanted.filter((key) => key < tokens),
     0,
     ...strongest((key) => values[head * tokens + key]),
     ...strongest(inAnyHead),
@@ -37,7 +39,7 @@ export function chooseColumns(
   // Earlier neighbours come first: they are what the token can see.
   const distance = (key: number) => key > position ? (key - position) * 2.5 : position - key;
   const chosen = new Set([
-    ...[...sources].slice(0, Math.ceil(capacity * 0.7)),
+    ...[...sources].slice(0, Math.max(Math.ceil(capacity * 0.7), new Set(wanted).size + 1)),
     ...all.toSorted((a, b) => distance(a) - distance(b)),
   ]);
   return [...chosen].slice(0, capacity).sort((a, b) => a - b);

@@ -11,6 +11,8 @@ export interface Panel {
   letter?: string;
   /** Its depth as a share of the layer's. */
   breadth: number;
+  /** The one token whose row fills it, for a trace. */
+  only?: number;
 }
 
 export interface Junction {
@@ -31,6 +33,9 @@ export interface Layer {
   /** It belongs to the opened block. */
   inBlock: boolean;
   group?: "Attention" | "MLP";
+  /** For a trace: its values stand back, and it has this much more room above it. */
+  dim?: boolean;
+  clearance?: number;
   junction?: Junction;
   /** The blocks that a slab stands for, and the one that lies next to the opened block. */
   blocks?: { count: number; nearest: number; side: "earlier" | "later" };
@@ -46,11 +51,12 @@ export const rowSize = (part: PartDescription) =>
 export const parametersOf = (parts: PartDescription[]) =>
   parts.reduce((sum, part) => sum + part.parameters, 0);
 
-/** A layer that shows one row of its tensors, the followed token's, and not a row per column. */
-export const followsOneToken = (layer: Layer) =>
-  layer.kind === "pins" || layer.panels.some(({ part }) => part.axes.includes("vocabulary"));
+/** The token whose row fills a panel, or `null` where it has a row for each column. */
+export const loneToken = (layer: Layer, { part, only }: Panel, followed: number) =>
+  only ?? (layer.kind === "pins" || part.axes.includes("vocabulary") ? followed : null);
 
-export function layersOf(model: ModelDescription, block: number): Layer[] {
+/** The heads' mixes have a plate only if they are among the `traced` parts. */
+export function layersOf(model: ModelDescription, block: number, traced: string[] = []): Layer[] {
   const own = model.parts.filter((part) => part.block === block || part.block === null);
   const byName = new Map(own.map((part) => [shortName(part.name), part]));
   const named = (...names: string[]) => names.flatMap((name) => byName.get(name) ?? []);
@@ -94,6 +100,7 @@ export function layersOf(model: ModelDescription, block: number): Layer[] {
     }];
   }
 
+  const mixes = named("attn.z", "attn.result").some(({ name }) => traced.includes(name));
   const attention = [
     ...lettered(layer("heads", "Query, key, value", ["attn.q", "attn.k", "attn.v"]), [..."QKV"]),
     ...lettered(
@@ -101,8 +108,9 @@ export function layersOf(model: ModelDescription, block: number): Layer[] {
       ["Q′", "K′"],
     ),
     ...layer("attention", "Attention weights", ["attn.pattern"], {
-      parts: named("attn.scores", "attn.pattern", "attn.z"),
+      parts: named("attn.scores", "attn.pattern", ...mixes ? [] : ["attn.z"]),
     }),
+    ...mixes ? layer("plate", "Each head’s mix", ["attn.z"]) : [],
     ...layer("plate", "Output projection", ["attn_out"], {
       parts: named("attn.result", "attn_out"),
       junction: adds(`blocks.${block}.resid_mid`),

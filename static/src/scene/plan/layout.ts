@@ -64,7 +64,9 @@ const CLOSED = { thickness: 21, depth: 200, length: 0.84 };
 function buildOf(layer: Layer) {
   const build = BUILD[layer.kind];
   const banks = layer.kind === "pins" && layer.slots > 1;
-  return banks ? { ...build, depth: build.depth * 0.6 } : build;
+  // Threads that stand back for a trace give it some of their room.
+  const headroom = build.headroom * (layer.dim ? 0.5 : 1) + (layer.clearance ?? 0);
+  return { ...build, depth: build.depth * (banks ? 0.6 : 1), headroom };
 }
 
 function platesOf(layer: Layer, box: Box3, openDepth: number, closed: number) {

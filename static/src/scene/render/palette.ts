@@ -1,6 +1,7 @@
 /** From a drawing's paints to the theme's colours. */
 
 import { cssColour, headColour, mix, type Rgb, toRgb } from "../../colour.ts";
+import { unit } from "../drawing/finite.ts";
 import type { Ink, Paint } from "../drawing/shapes.ts";
 
 export type Palette = (paint: Paint) => Rgb;
@@ -18,5 +19,5 @@ export function paletteFor(heads: number): Palette {
     return known.get(ink)!;
   }
   return (paint) =>
-    Array.isArray(paint) ? mix(inked(paint[0]), inked(paint[1]), paint[2]) : inked(paint);
+    Array.isArray(paint) ? mix(inked(paint[0]), inked(paint[1]), unit(paint[2])) : inked(paint);
 }

@@ -36,15 +36,15 @@ const vertexShader = `uniform vec2 size;
 
 function ribbons(strokes: Stroke[], palette: Palette) {
   const [vertices, headings, offsets] = [new Vertices(), [] as number[], [] as number[]];
-  for (const { points, width, paint } of strokes) {
+  for (const { points, width, paint, broken } of strokes) {
     const colour = palette(paint);
-    for (let at = 1; at < points.length; at++) {
+    for (let at = 1; at < points.length; at += broken ? 2 : 1) {
       const { x, y, z } = points[at].clone().sub(points[at - 1]);
       for (const [end, side] of CORNERS) {
         vertices.add(points[at - 1 + end], colour);
         headings.push(x, y, z);
         // Segments overlap a little, which closes their joints.
-        offsets.push((end - 0.5) * width / 2, side * width / 2);
+        offsets.push(broken ? 0 : (end - 0.5) * width / 2, side * width / 2);
       }
     }
   }

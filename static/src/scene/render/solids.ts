@@ -8,13 +8,13 @@ import type { Vertices } from "./vertices.ts";
 
 type Faces = Record<"top" | "front" | "side" | "bevel" | "edge", Paint>;
 
-const shaded = (ink: string): Faces => ({
-  top: [ink, "glint", 0.3],
-  front: ink,
-  side: [ink, "shade", 0.3],
-  bevel: [ink, "glint", 0.55],
-  edge: [ink, "shade", 0.4],
-});
+/** What is mixed into a colour for the top, the front, the side and the bevel. */
+const SHADES = [["glint", 0.3], ["shade", 0], ["shade", 0.3], ["glint", 0.55]] as const;
+
+function shaded(ink: string): Faces {
+  const [top, front, side, bevel] = SHADES.map(([other, share]): Paint => [ink, other, share]);
+  return { top, front, side, bevel, edge: [ink, "shade", 0.4] };
+}
 
 const flat = (paint: Paint, edge: Paint): Faces => (
   { top: paint, front: paint, side: paint, bevel: paint, edge }
@@ -73,8 +73,9 @@ export function addShadow(shadows: Vertices, { box }: Solid): void {
 export function addSolid(faces: Vertices, solid: Solid, palette: Palette): Stroke[] {
   const { box, finish, selected } = solid;
   const paints = FINISHES[finish];
-  const [top, front, side, bevel] = [paints.top, paints.front, paints.side, paints.bevel]
-    .map(palette);
+  const [top, front, side, bevel] = solid.paint
+    ? SHADES.map(([ink, share]) => mix(palette(solid.paint!), palette(ink), share))
+    : [paints.top, paints.front, paints.side, paints.bevel].map(palette);
   const radius = Math.min(solid.radius, (box.max.z - box.min.z) / 2, (box.max.x - box.min.x) / 2);
   const lineWork = finish === "ghost" || finish === "line";
   const chamfer = lineWork ? 0 : Math.min(1.1, (box.max.y - box.min.y) / 3, radius);

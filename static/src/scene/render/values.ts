@@ -2,13 +2,24 @@
 
 import { MathUtils } from "three";
 import { diverging, mix } from "../../colour.ts";
-import { nearness, PIN_FILL, pinsOf, shownGrid, valueAt, visibleCells } from "../drawing/cells.ts";
+import {
+  DIMMED,
+  isBlank,
+  nearness,
+  PIN_FILL,
+  pinsOf,
+  shownGrid,
+  valueAt,
+  visibleCells,
+} from "../drawing/cells.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
 import type { Camera } from "../plan/camera.ts";
 import { Vertices } from "./vertices.ts";
 
-export const colourOf = (patch: Patch, index: number) =>
-  diverging(valueAt(patch, index) - patch.centre, patch.range);
+export function colourOf(patch: Patch, index: number) {
+  const colour = diverging(valueAt(patch, index) - patch.centre, patch.range);
+  return patch.dim ? mix(colour, diverging(0, 1), patch.pins ? DIMMED * 0.7 : DIMMED) : colour;
+}
 
 export function cellGeometry(patches: Patch[], camera: Camera) {
   const cells = new Vertices();
@@ -17,6 +28,7 @@ export function cellGeometry(patches: Patch[], camera: Camera) {
     const fill = MathUtils.lerp(patch.pins ? PIN_FILL : 0.84, 0.95, nearness(patch, camera));
     const [wide, long] = [fill / 2 / shown.columns, fill / 2 / shown.rows];
     for (const { index, along, deep } of visibleCells(patch, shown, camera)) {
+      if (isBlank(patch, index)) continue;
       cells.polygon([
         onSheet(patch, along - wide, deep - long),
         onSheet(patch, along - wide, deep + long),

@@ -1,0 +1,18 @@
+/** Numbers, as short as the drawing needs them. */
+
+const withMinus = (text: string) => text.replace(/^-/, "−").replace("Infinity", "∞");
+
+/** JSON has `null` for whatever is not finite. */
+export const formatFixed = (value: number | null, decimals = 1) =>
+  withMinus((value ?? NaN).toFixed(decimals));
+
+export const formatRough = (value: number) => withMinus(`${Number(value.toPrecision(2))}`);
+
+/** The fewest digits that give back the same float32. */
+export function formatExact(value: number): string {
+  const forms = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
+  return withMinus(`${forms.find((form) => Math.fround(form) === Math.fround(value)) ?? value}`);
+}
+
+export const signed = (value: number, format: (value: number) => string) =>
+  (value > 0 ? "+" : "") + format(value);

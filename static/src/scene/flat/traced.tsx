@@ -1,0 +1,40 @@
+/** A trace, on the flat view. */
+
+import type { Recording } from "../drawing/subject.ts";
+import type { Layer } from "../plan/layers.ts";
+import { TraceMarks } from "../trace/marks.tsx";
+import type { Trace } from "../trace/sites.ts";
+import type { Survey } from "../trace/spots.ts";
+import { platesOf } from "./plates.tsx";
+import type { FlatSheet, Frame } from "./sheet.ts";
+import { arcOf, footOf } from "./tokens.tsx";
+
+const centred = ({ x, y, width, height }: Frame) => (
+  { x: x + width / 2, y: y + height / 2, width, height }
+);
+
+interface Props {
+  sheet: FlatSheet;
+  trace: Trace;
+  recording: Recording;
+}
+
+export function Traced({ sheet, trace, recording }: Props) {
+  const { rows, pipeX } = sheet;
+  const rowOf = (layer: Layer) => rows.find(({ caption }) => caption.layer.key === layer.key)!;
+  const worded = rows.filter(({ caption }) => /tokens|attention|bars/.test(caption.layer.kind));
+  const deck = worded.find(({ caption }) => caption.layer.kind === "attention")!;
+  const survey: Survey = {
+    patches: rows.flatMap((row) => platesOf(row, recording).flatMap(({ patches }) => patches)),
+    seen: ({ x, z }) => ({ x, y: z }),
+    pin: () => 0,
+    onLayer(layer, span) {
+      const foot = footOf(rowOf(layer), span);
+      return { x: centred(foot).x, y: foot.y };
+    },
+    onPipe: (layer) => ({ x: pipeX, y: centred(rowOf(layer)).y - 16 }),
+    thread: (link) => arcOf(link, deck, recording),
+  };
+  const taken = [...rows.map(({ said }) => said), ...worded.map((row) => footOf(row))].map(centred);
+  return <TraceMarks {...{ trace, survey, recording, taken }} room={sheet} />;
+}

@@ -1,0 +1,81 @@
+/** What a trace's tags say, and where each finds room. */
+
+import { shortName } from "../../api/parts.ts";
+import { formatValue } from "../../text/numbers.ts";
+import { type Bounds, emsOf, meet } from "../drawing/lettering.ts";
+import { type Looks, nameOf, quoted } from "../drawing/subject.ts";
+import type { Point } from "../plan/camera.ts";
+import type { Size } from "../plan/layout.ts";
+import type { Site, Valued } from "./sites.ts";
+
+export const TAG = { size: 11.5, height: 19, padding: 5, gap: 3 };
+
+/** The part's own name, where its place does not give it. */
+function partOf({ name, panel, layer }: Site): string {
+  if (panel?.part.name === name || name === "probs") return "";
+  return layer.kind === "slab" ? name : shortName(name).replace(/^(attn|ln\w+)\./, "");
+}
+
+export function nameFor(site: Site, looks: Looks): string {
+  const { token, key, head, kv_head, unit, channel, head_channel, vocabulary } = site.at;
+  if (token === undefined) return `${shortName(site.name)}[${site.index.join(", ")}]`;
+  const said = (word: string, at?: number) => at === undefined ? "" : `${word} ${at}`;
+  const place = [
+    said("head", head ?? kv_head),
+    key === undefined ? "" : `${quoted(looks, token)} on ${quoted(looks, key)}`,
+    said("unit", unit),
+    said("ch", channel ?? head_channel),
+    said("id", vocabulary),
+  ].filter(Boolean).join(", ");
+  return [partOf(site), place].filter(Boolean).join(" ");
+}
+
+/** One of many from the same part is named by what sets it apart. One alone gives its value. */
+export function sourceText(site: Valued, all: Site[], looks: Looks): string {
+  const kin = all.filter(({ name }) => name === site.name);
+  const differing = Object.keys(site.at)
+    .filter((axis) => kin.some(({ at }) => at[axis] !== site.at[axis]));
+  if (!differing.length) {
+    return `${partOf(site) || nameFor(site, looks)} = ${formatValue(site.value)}`;
+  }
+  return differing.map((axis) =>
+    axis === "token" || axis === "key" ? nameOf(looks, site.at[axis]) : site.at[axis]
+  ).join(":");
+}
+
+export interface Wish {
+  text: string;
+  spot: Point;
+  /** It would rather stand over its spot than under it. */
+  above?: boolean;
+}
+
+/** Each tag in turn takes the nearest free place. One that finds none is left out. */
+export function placeTags(wishes: Wish[], taken: Bounds[], room: Size): (Bounds | null)[] {
+  const { height, padding, gap, size } = TAG;
+  const filled = [...taken, ...wishes.map(({ spot }) => ({ ...spot, width: 9, height: 9 }))];
+  return wishes.map(({ text, spot, above }) => {
+    const width = Math.max(emsOf(text) * size * 1.06 + 2 * padding, height);
+    const places = [1, 2, 3, 4, -1, -2, -3].flatMap((row) =>
+      Array.from({ length: 51 }, (_, step) => {
+        const [right, down] = [(step - 25) * 6, row * (height + gap) * (above ? -1 : 1)];
+        const cost = Math.abs(right) + Math.abs(down) * (row > 0 ? 1.6 : 3.2);
+        return {
+          x: spot.x + right,
+          y: spot.y + down,
+          width: width + gap,
+          height: height + 2,
+          cost,
+        };
+      })
+    );
+    const found = places.sort((a, b) => a.cost - b.cost).find((place) =>
+      Math.min(place.x, room.width - place.x) > width / 2 + gap &&
+      Math.min(place.y, room.height - place.y) > height / 2 &&
+      !filled.some((other) => meet(place, other))
+    );
+    if (!found) return null;
+    filled.push(found);
+    return { x: found.x, y: found.y, width, height };
+  });
+}
