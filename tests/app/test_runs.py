@@ -1,12 +1,14 @@
 """Runs and tensors over REST, against the Python API."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import numpy as np
 import pytest
 
 from exploded.devices import Device
+from exploded.evaluation.forward import Forward
 from exploded_app import recipes
 from exploded_app.routes import tensors
 from exploded_app.schemas import Recipe
@@ -185,3 +187,23 @@ def test_an_unknown_run_is_a_404(client):
     answer = client.get("/api/runs/0/tensors/embed")
     assert answer.status_code == 404
     assert "Post its recipe" in answer.json()["detail"]
+
+
+def test_a_new_prompt_computes_only_what_follows_the_longest_shared_prefix(client):
+    for prompt in ("abcdefgh", "abcxyz"):
+        post(client, prompt=prompt)
+    run = client.app.state.store.run(post(client, prompt="abcdefg!!").json()["id"])
+    assert [(piece.start, piece.stop) for piece in run.reader.record.pieces] == [(0, 7), (7, 9)]
+
+
+def test_reads_are_answered_while_a_run_computes(client, url, monkeypatch):
+    step, answers = Forward.step, []
+
+    def read_meanwhile(*arguments):
+        answers.append(pool.submit(client.get, f"{url}/lens").result(timeout=30).status_code)
+        step(*arguments)
+
+    monkeypatch.setattr(Forward, "step", read_meanwhile)
+    with ThreadPoolExecutor(1) as pool:
+        post(client, prompt="another")
+    assert answers == [200, 200]

@@ -53,7 +53,7 @@ class Cuda(Recorder):
         return _kernel(function, *settings)
 
     def band(self, cells_per_row: int) -> int:
-        return min(256, max(32, 2**26 // cells_per_row))
+        return min(512, max(32, 2**26 // cells_per_row))
 
     @contextmanager
     def computing(self) -> Iterator[None]:
