@@ -1,7 +1,5 @@
 """Each topic of the inspector against the API's numbers."""
 
-import json
-import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,6 +7,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
+from browser.inspector import numbers, offered_lines, press, run_lines, values
 from browser.screen import chip_ids, settle, shown_run, visit
 from browser.servers import api
 
@@ -16,22 +15,9 @@ PROMPT = "abcdXabcd"
 TOPICS = ["Tokens", "Positions", "Norm", "Attention", "MLP", "Stream", "Logits"]
 
 
-def values(page: Page, server: str, name: str, index: str = "") -> np.ndarray:
-    return np.array(shown_run(page, server, f"tensors/{name}?index={index}")["values"], float)
-
-
-def numbers(page: Page, selector: str) -> list[float]:
-    texts = page.locator(selector).all_text_contents()
-    return [float(text.replace("−", "-").replace("∞", "inf")) for text in texts]
-
-
 def traces(page: Page, chart: str) -> list[dict]:
     expect(page.locator(f"[data-chart={chart}][data-behind=false]")).to_be_visible()
     return page.locator(f"[data-chart={chart}] > div").evaluate("plot => plot.data")
-
-
-def press(page: Page, name: str) -> None:
-    page.locator(".inspector").get_by_role("button", name=name, exact=True).click()
 
 
 def test_tokens_show_their_ids_and_neighbours(page, server):
@@ -56,6 +42,14 @@ def test_a_dial_turns_by_position_times_its_speed(page, real_server):
     base = api(real_server, "models/smollm2-135m")["spec"]["rotary"]["base"]
     turns = [float(text[:-1]) for text in page.locator(".dial-grid li").all_text_contents()]
     assert turns == pytest.approx(np.degrees(3 * base ** (-np.arange(32) / 32)), abs=0.5)
+    with page.expect_download() as svg:
+        press(page, "Save SVG")
+    saved = ElementTree.parse(svg.value.path())
+    assert [float(text.text[:-1]) for text in saved.iterfind("{*}text")] == turns
+    # Each dial's second hand is its first, turned anticlockwise.
+    hands = [path.get("transform")[7:-1].split(",")[:2] for path in saved.iterfind("{*}path")]
+    before, after = (np.array(hands, float) @ [1, -1j]).reshape(-1, 2).T
+    assert np.angle(after / before, deg=True) % 360 == pytest.approx(turns, abs=0.5)
 
 
 def test_a_norm_shows_its_mean_and_divisor(page, server):
@@ -169,17 +163,9 @@ def test_every_view_is_accessible_and_its_python_and_curl_lines_run(page, server
         for tab in page.locator(".about .options button").all() or [page.locator(".about > p")]:
             tab.click()
             settle(page)
-            lines = page.locator(".data-offer pre").all_text_contents()
-            snippets |= dict(zip(lines[::2], lines[1::2], strict=True))
+            snippets |= offered_lines(page)
             findings += serious_findings(page, ".inspector")
-    for python, curl in snippets.items():
-        exec(python, variables := {})
-        subprocess.run(["sh", "-ec", curl], cwd=tmp_path, check=True)
-        saved = tmp_path / curl.split("curl -s -o ")[1].split()[0]
-        if saved.suffix == ".npy":
-            np.testing.assert_allclose(variables["values"], np.load(saved), atol=1e-3)
-        else:
-            assert "detail" not in json.loads(saved.read_text())
+    run_lines(snippets, tmp_path)
     page.keyboard.press("Escape")
     expect(page.get_by_label("Use the whole window")).to_be_focused()
     assert findings == []

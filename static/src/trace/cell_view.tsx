@@ -21,14 +21,17 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const { name, formula, terms, edited } = explanation;
   const [described, at] = [describe(model, run, name)!, locate(model, run, explanation)!];
   const [{ block }, value] = [described.part, digits(unmasked(explanation.value))];
+  const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
   const masked = at.key > at.token;
   return (
     <>
       <Headline value={value}>
         <strong>
-          {titleOf(name)} <Place shown={shown} at={at} />
+          {titleOf(name)}
+          {joint}
+          <Place shown={shown} at={at} />
         </strong>
-        {"token" in at && <>for {followed(shown, at.token)}</>}
+        {"token" in at && ["vocabulary" in at ? " after " : ", for ", followed(shown, at.token)]}
         {block !== null && ` in block ${block}`}.
       </Headline>
       {!described.isWeight && (

@@ -13,3 +13,9 @@ export function digits(value: number): string {
 }
 
 export const signedDigits = (value: number) => (value > 0 ? "+" : "") + digits(value);
+
+/** Operands are multiplied and not added, so a large one can spare its decimals. */
+export function operandDigits(value: number): string {
+  if (Number.isInteger(value)) return String(value).replace("-", "−");
+  return Math.abs(value) < 10 ? digits(value) : formatValue(value);
+}

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { Icon } from "../controls/icon.tsx";
+import { formatLogit } from "../text/numbers.ts";
 import { digits, signedDigits } from "./digits.ts";
 
 export interface Entry {
@@ -42,6 +43,9 @@ function Bar({ value, least, most }: { value: number; least: number; most: numbe
 export function Ledger({ rows, total }: Props) {
   const values = rows.filter(isEntry).map(({ value }) => value).filter(Number.isFinite);
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  // Beside larger rows, an exponent would make a tiny one look large.
+  const signed = (value: number) =>
+    most - least > 0.01 && Math.abs(value) < 1 ? formatLogit(value, "+") : signedDigits(value);
   const columns = Math.max(0, ...rows.map(({ operands }) => operands?.length ?? 0));
   const span = (operands: unknown[] = []) => 1 + columns - operands.length;
 
@@ -59,7 +63,7 @@ export function Ledger({ rows, total }: Props) {
     return (
       <tr
         key={key}
-        class={rest ? "entry rest" : "entry"}
+        class={rest ? "ledger-row rest" : "ledger-row"}
         data-selected={selected}
         onPointerEnter={enter}
         onPointerLeave={leave}
@@ -71,12 +75,16 @@ export function Ledger({ rows, total }: Props) {
             ? <button type="button" class="name" onClick={() => onPick()}>{label}</button>
             : <span class="name">{label}</span>}
         </th>
-        {operands?.map((operand, at) => <td key={at} class="operand">{operand}</td>)}
+        {operands?.map((operand, at) => (
+          <td key={at} class="operand">
+            <div>{operand}</div>
+          </td>
+        ))}
         <td class="bar-cell">
           <Bar {...{ value, least, most }} />
         </td>
         <td class="term" title={value.toPrecision(7)}>
-          {signedDigits(value)}
+          {signed(value)}
           {onPick && <Icon name="down" />}
         </td>
       </tr>

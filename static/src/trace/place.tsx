@@ -27,8 +27,16 @@ export function Word({ shown, id }: { shown: Live; id: number }) {
 /** `head 6, on “Mary”`: every axis but the token's. */
 export function Place({ shown, at }: { shown: Live; at: Point }) {
   function name(axis: string): ComponentChildren {
-    if (axis === "vocabulary") return <Word shown={shown} id={at[axis]} />;
-    return axis === "key" ? <>on {followed(shown, at.key)}</> : `${axisName(axis)} ${at[axis]}`;
+    if (axis === "vocabulary") {
+      return (
+        <>
+          of <Word shown={shown} id={at[axis]} />
+        </>
+      );
+    }
+    return axis === "key"
+      ? <>on {followed(shown, at.key)}</>
+      : `${axisName(axis)}\u00a0${at[axis]}`;
   }
   const axes = Object.keys(at).filter((axis) => axis !== "token" && axis !== "one");
   return <>{axes.map((axis, place) => <span key={axis}>{place > 0 && ", "}{name(axis)}</span>)}</>;

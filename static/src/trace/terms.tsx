@@ -8,7 +8,7 @@ import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { counted, formatCount } from "../text/numbers.ts";
 import { type Cell, describe, locate, subscripted } from "./cells.ts";
-import { digits, unmasked } from "./digits.ts";
+import { operandDigits, unmasked } from "./digits.ts";
 import { type Entry, type Heading, Ledger } from "./ledger.tsx";
 import { type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
 import { type Group, grouped, sign } from "./sums.ts";
@@ -27,21 +27,16 @@ const cellOf = ({ name, index }: Factor) => index && { name, index };
 function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }) {
   const [cell, value] = [cellOf(factor), unmasked(factor.value)];
   const exact = `${cell ? subscripted(cell) : factor.name} = ${value.toPrecision(7)}`;
-  if (!cell) {
-    return (
-      <span title={exact}>
-        {Number.isInteger(value) ? String(value).replace("-", "−") : digits(value)}
-      </span>
-    );
-  }
+  const text = operandDigits(value);
+  if (!cell) return <span title={exact}>{text}</span>;
   return (
     <button
       type="button"
       title={exact}
-      aria-label={`${nounOf(factor)} ${digits(value)}`}
+      aria-label={`${nounOf(factor)} ${text}`}
       onClick={() => onPick(cell)}
     >
-      {digits(value)}
+      {text}
     </button>
   );
 }
@@ -98,8 +93,9 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
         : [],
     };
   });
+  const named = axes.map(axisName).join(", ");
   const heading: Heading = {
-    label: axes.length > 1 ? "head, ch." : axes.map(axisName).join(),
+    label: axes.length + factors.length > 3 ? named.replace("channel", "ch.") : named,
     operands: product ? factors.map(nounOf) : [],
   };
   return lone && !product ? entries : [heading, ...entries];

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { findPart } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
+import { EditedBand } from "../../edits/band.tsx";
 import { EditPanel } from "../../edits/panel.tsx";
 import { perform, problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
@@ -185,6 +186,7 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
         </button>
       </header>
       {problems.value.map((problem) => <p key={problem} class="failure" role="alert">{problem}</p>)}
+      <EditedBand />
       {children[1]}
     </dialog>
   );

@@ -9,7 +9,7 @@ import { Icon } from "../../controls/icon.tsx";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
 import { Options, Range, TokenRange } from "./pickers.tsx";
-import { mode, tab } from "./state.ts";
+import { mode, tab, traceView } from "./state.ts";
 import { type Topic, topicOf, TOPICS } from "./topics.tsx";
 
 interface Props {
@@ -18,7 +18,7 @@ interface Props {
 }
 
 function open(name: string): void {
-  batch(() => ([selection.part.value, tab.value, mode.value] = [name, null, "about"]));
+  batch(() => ([selection.part.value, tab.value] = [name, null]));
 }
 
 const openTopic = ({ model, block }: Shown, { opens }: Topic) =>
@@ -63,22 +63,29 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
 /** With the whole window, this stands in for the scene, the blocks and the tokens. */
 export function Steering({ shown, part, children }: Props & { children: ComponentChildren }) {
   const { model, run, block } = shown;
+  const view = run ? mode.value : "about";
+  // A traced cell has its own block and token.
+  const steered = view !== "trace" || traceView.value === "word";
   return (
     <div class="steering">
       {children}
-      <Options
-        label="Topic"
-        options={TOPICS.map((topic) => [topic, topic.name])}
-        value={topicOf(part)}
-        onPick={(topic: Topic) => openTopic(shown, topic)}
-      />
-      <Range
-        label="Block"
-        value={block}
-        max={model.spec.blocks - 1}
-        onPick={(at) => (selection.block.value = at)}
-      />
-      {run && <TokenRange shown={{ ...shown, run }} />}
+      {view === "about" && (
+        <Options
+          label="Topic"
+          options={TOPICS.map((topic) => [topic, topic.name])}
+          value={topicOf(part)}
+          onPick={(topic: Topic) => openTopic(shown, topic)}
+        />
+      )}
+      {steered && (
+        <Range
+          label="Block"
+          value={block}
+          max={model.spec.blocks - 1}
+          onPick={(at) => (selection.block.value = at)}
+        />
+      )}
+      {steered && run && <TokenRange shown={{ ...shown, run }} />}
     </div>
   );
 }

@@ -26,7 +26,7 @@ function Choice({ shown, label, value, onPick }: Props) {
     <>
       <button type="button" class="button" popovertarget={id}>
         <small>{label}</small>
-        {value === null ? "no other" : <Word shown={shown} id={value} />}
+        {value === null ? "…" : <Word shown={shown} id={value} />}
         <Icon name="down" />
       </button>
       <div ref={menu} id={id} popover="auto" class="popover word-menu">

@@ -24,6 +24,8 @@ type Split = Schemas["LogitSplit"];
 /** Block by block: each head, and then the MLP. */
 const writers = ({ heads, mlps }: Split) => heads.flatMap((row, block) => [...row, mlps[block]]);
 
+const largest = (shares: number[]) => Math.max(...shares.map(Math.abs));
+
 function choose({ model }: Live, block: number, column: number): void {
   batch(() => {
     selection.block.value = block;
@@ -66,7 +68,7 @@ function Sum({ shown, goal }: WhyProps) {
           <>
             <Headline value={digits(split.total)}>
               is the logit of {logit(goal.toward)}
-              {goal.against !== null && <>less that of {logit(goal.against)}</>}. Who wrote it?
+              {goal.against !== null && <>{" less that of "}{logit(goal.against)}</>}. Who wrote it?
             </Headline>
             <Ledger
               rows={rows.filter((row) => row !== false)}
@@ -109,7 +111,7 @@ function Writers({ shown, goal }: WhyProps) {
         sources={sources}
       >
         {({ split }) => {
-          const range = Math.max(...split.heads.flat().map(Math.abs)) || 1;
+          const range = largest(split.heads.flat()) || largest(split.mlps) || 1;
           return (
             <>
               <HeadGrid

@@ -62,7 +62,9 @@ export function HeadGrid({ shown, values, side, describe, signed }: Props) {
     upTo(count).map((at) => <span key={at}>{at % Math.ceil(count / most) === 0 && at}</span>);
   return (
     <div class="every-head" style={{ "--blocks": blocks, "--heads": columns }}>
-      <div class="block-ticks" aria-hidden="true">{ticks(blocks, heads > 32 ? 12 : 32)}</div>
+      <div class="block-ticks" aria-hidden="true">
+        {ticks(blocks, heads > 32 ? 12 : signed ? 16 : 32)}
+      </div>
       <div class="tiles" data-ruled={heads <= 32}>
         <canvas
           ref={canvas}

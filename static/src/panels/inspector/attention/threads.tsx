@@ -5,7 +5,7 @@ import { TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import * as selection from "../../../state/selection.ts";
 import { headWeights } from "../../../state/shown.ts";
-import { formatValue } from "../../../text/numbers.ts";
+import { formatLogit, formatValue } from "../../../text/numbers.ts";
 import { Word } from "../../../trace/place.tsx";
 import { askWhy, goal } from "../../../trace/state.ts";
 import { bySource } from "../../../trace/why/sources.ts";
@@ -105,7 +105,8 @@ function Weighting({ shown }: { shown: Live }) {
             <Word shown={shown} id={effect.toward} />
             {effect.against !== null && (
               <>
-                less that of <Word shown={shown} id={effect.against} />
+                {" less that of "}
+                <Word shown={shown} id={effect.against} />
               </>
             )}, with the final norm's scale held fixed.
           </>
@@ -141,7 +142,7 @@ function Weighting({ shown }: { shown: Live }) {
                     </>
                   }
                   share={sizes[at] / Math.max(...sizes)}
-                  value={values[at].toFixed(3).replace("-", "−")}
+                  value={formatLogit(values[at])}
                   title={`Weight ${formatValue(weights[at])} ${
                     effect ? "has effect" : "× length"
                   } ${formatValue(measured[at])}`}

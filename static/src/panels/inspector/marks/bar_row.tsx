@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Schemas } from "../../../api/types.ts";
 import { Meter } from "../../../controls/meter.tsx";
 import { TokenText } from "../../../controls/token_text.tsx";
-import { formatValue } from "../../../text/numbers.ts";
+import { formatLogit, formatValue } from "../../../text/numbers.ts";
 
 interface Props {
   label: ComponentChildren;
@@ -61,7 +61,7 @@ export function ScoredRows({ rows, reach }: { rows: Schemas["Scored"][]; reach: 
           key={id}
           label={<TokenText text={text} />}
           share={Math.abs(score) / reach}
-          value={score.toFixed(3).replace("-", "−")}
+          value={formatLogit(score)}
           title={`Id ${id}: ${formatValue(score)}`}
           kind="weak"
           signed={score}

@@ -22,8 +22,8 @@ interface Props {
 }
 
 const [WIDTH, HEIGHT, SIDE, TOP, FOOT] = [300, 124, 18, 12, 24];
-/** The room that the marked point's reading takes on an axis. */
-const READING = 40;
+/** About the width of a digit. */
+const DIGIT = 7.5;
 
 const scale = ([least, most]: Span, from: number, to: number) => (value: number) =>
   from + (value - least) / (most - least) * (to - from);
@@ -36,10 +36,13 @@ export function Plot({ name, curve, across, up, points, remark }: Props) {
   const [marked] = points;
   const axis = Math.max(SIDE, Math.min(x(0), WIDTH - SIDE));
   const ticks = [0, 1, 2, 3, 4].map((step) => across[0] + step * (across[1] - across[0]) / 4)
-    .filter((value) => !marked || Math.abs(x(value) - x(marked.x)) > READING * 0.8);
+    .filter((value) =>
+      !marked ||
+      2 * Math.abs(x(value) - x(marked.x)) > DIGIT * (tick(value) + formatValue(marked.x)).length
+    );
   // Left of an axis in the middle, and otherwise inside, above the guide.
   const beside = (value: number) =>
-    axis < READING
+    axis === SIDE
       ? { x: axis + 5, y: y(value) - 4 }
       : { x: axis - 5, y: y(value) + (x(marked?.x) < axis ? -4 : 4), "text-anchor": "end" };
   return (
