@@ -33,3 +33,9 @@ def shown_run(page: Page, server: str, path: str) -> Any:
 
 def chip_ids(page: Page) -> list[int]:
     return page.locator(".chip").evaluate_all("chips => chips.map((chip) => +chip.dataset.id)")
+
+
+def offered(page: Page, section: str) -> Any:
+    """What the Python that a section offers comes to."""
+    exec(page.locator(f"{section} .data-offer pre").first.text_content(), variables := {})
+    return variables["values"]

@@ -8,7 +8,7 @@ from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 
-CHAPTERS = 11
+CHAPTERS = 13
 
 
 def turn(page: Page, chapter: int) -> None:
@@ -73,6 +73,36 @@ def test_the_tour_speaks_of_a_blueprints_own_design_and_invents_no_numbers(page,
     expect(page.locator(".tour")).to_contain_text("hands of a clock")
     expect(page.locator(".tour-reading")).to_contain_text("This is a blueprint")
     expect(page).to_have_url(re.compile("part=attn.rot_q"))
+
+
+def experiment(page: Page) -> tuple[str, str]:
+    """What the last two chapters read, once their buttons have been pressed."""
+    action, reading = page.locator(".tour-action"), page.locator(".tour-reading")
+    action.get_by_role("button", name="Try every head").click()
+    expect(reading).to_contain_text("further than any other")
+    found = reading.inner_text()
+    turn(page, 13)
+    action.get_by_role("button", name="Patch head").click()
+    expect(reading).to_contain_text("With the edits")
+    return found, reading.inner_text()
+
+
+def test_the_tour_finds_tinys_induction_head(page, server):
+    visit(page, server, tour=12, flat="on")
+    found, proved = experiment(page)
+    logits = shown_run(page, server, "tensors/logits?index=-1")["values"]
+    lead = f"{logits[ord('4')] - logits[ord('9')]:.3f}"
+    assert f"Head 1.0 brings it to {lead}" in found
+    assert f"by {lead}, and the best guess is “4”" in proved
+    assert addressed(page)["prompt"] == "X7-KZ9Q QX7-KZ"
+
+
+@pytest.mark.real_models
+def test_the_tour_finds_the_head_that_picks_the_name(page, real_server):
+    visit(page, real_server, model="gpt2", tour=12, flat="on")
+    found, proved = experiment(page)
+    assert "by 2.006, and by −1.789 once spoilt. Head 8.10 brings it to −0.630" in found
+    assert "by −0.630" in proved
 
 
 def open_example(page: Page, server: str, title: str):

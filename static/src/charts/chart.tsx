@@ -62,7 +62,7 @@ export function Chart({ name, label, template, values, height, fontSize, onPick 
 
   return (
     <figure class="chart" data-chart={name} data-behind={drawn.value !== figure}>
-      <div ref={box} role="img" aria-label={label} style={{ height }} />
+      <div ref={box} role="img" aria-label={label} style={{ height: `${height}px` }} />
       {drawn.value && (
         <button type="button" class="quiet" onClick={() => perform(save)}>Save SVG</button>
       )}

@@ -2,7 +2,7 @@ export function Check(
   { label, hint, on, set }: { label: string; hint?: string; on: boolean; set(on: boolean): void },
 ) {
   return (
-    <label class="check">
+    <label class="tick">
       <input type="checkbox" checked={on} onChange={(event) => set(event.currentTarget.checked)} />
       <span>{label}</span> <small>{hint}</small>
     </label>

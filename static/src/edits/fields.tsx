@@ -18,7 +18,7 @@ import { source } from "./state.ts";
 
 export function Field({ label, children }: { label: string; children: ComponentChildren }) {
   return (
-    <label class="field">
+    <label class="edit-field">
       <span>{label}</span>
       {children}
     </label>

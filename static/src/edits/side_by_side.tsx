@@ -16,7 +16,7 @@ import { baseline } from "./state.ts";
 
 function Chances(props: { listed: Candidate[]; before: Float32Array; after: Float32Array }) {
   const { listed, before, after } = props;
-  const larger = ({ id }: Candidate) => Math.max(before[id], after[id] || 0);
+  const larger = ({ id }: Candidate) => Math.max(before[id], after[id]);
   const rows = [...new Map(listed.map((each) => [each.id, each])).values()]
     .sort((a, b) => larger(b) - larger(a));
   const moved = before.reduce((sum, chance, id) => sum + Math.abs(chance - after[id]), 0) / 2;
@@ -39,7 +39,7 @@ function Chances(props: { listed: Candidate[]; before: Float32Array; after: Floa
               {[before, after].map((chances, side) => (
                 <td key={side} title={chances[id].toPrecision(7)}>
                   <div>
-                    <Meter share={chances[id] / larger(rows[0]) || 0} />
+                    <Meter share={chances[id] / larger(rows[0])} />
                     {formatPercent(chances[id])}
                   </div>
                 </td>
@@ -48,11 +48,7 @@ function Chances(props: { listed: Candidate[]; before: Float32Array; after: Floa
           ))}
         </tbody>
       </table>
-      <p class="footnote">
-        {Number.isNaN(moved)
-          ? "The edits overflow float32, so there are no chances."
-          : `The edits move ${formatPercent(moved)} of the probability to other tokens.`}
-      </p>
+      <p class="footnote">{formatPercent(moved)} of the probability has moved.</p>
     </>
   );
 }

@@ -18,7 +18,7 @@ const quoted = (text = "") => `“${lineText(text)}”`;
 
 function tokenAt(tokens: Token[], position: number): string {
   const token = tokens[position];
-  return token ? `“${wordText(token.text)}” (${position})` : `position ${position}`;
+  return token ? `“${wordText(token.text)}”\u00a0(${position})` : `position ${position}`;
 }
 
 export function named(target: Target & { token?: number }, tokens: Token[]): string {

@@ -46,14 +46,10 @@ export function Stats({ model }: { model: ModelDescription }) {
   const figures = [
     ["", name, ""],
     ["", formatCount(counts.parameters), " parameters"],
+    ["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`],
     ["d ", formatCount(spec.width), ""],
     ["", spec.blocks, " blocks"],
     ["", spec.heads, " heads"],
-    [
-      "KV cache ",
-      formatBytes(counts.kv_cache_bytes_per_token),
-      ` per token (${counts.number_type})`,
-    ],
   ];
   const line = figures.map(([before, figure, after], at) => (
     <span key={at}>

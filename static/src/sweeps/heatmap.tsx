@@ -37,6 +37,7 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
   const roomy = columns <= sized(ROOMY, 2 * ROOMY);
   const names = across === "position" && roomy && tokens?.map(({ text }) => wordText(text));
   const rowHeight = sized(Math.max(11, Math.min(30, 216 / blocks)), Math.min(70, 420 / blocks));
+  const frame = { x0: column - 0.5, x1: column + 0.5, y0: block - 0.5, y1: block + 0.5 };
   const values = {
     data: [{
       z: cells.map((row) => row.map(({ change }) => change)),
@@ -44,7 +45,10 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
       zmax: reach,
       xgap: roomy ? 2 : 0,
       ygap: 2,
-      colorbar: { tickvals: [-reach, 0, reach] },
+      colorbar: {
+        tickvals: [-reach, 0, reach],
+        ticktext: [formatLogit(-reach), "0", formatLogit(reach, "+")],
+      },
       hovertext: cells.map((row) =>
         row.map(({ block, column, value, change }) =>
           `block ${block}, ${across} ${column}<br>${formatLogit(value)} (${
@@ -62,7 +66,7 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
         }
         : { title: { text: across }, tickangle: 0, ...columns <= 16 && { dtick: 1 } },
       yaxis: { dtick: Math.ceil(blocks / 16) },
-      shapes: [{ x0: column - 0.5, x1: column + 0.5, y0: block - 0.5, y1: block + 0.5 }],
+      shapes: [frame, frame],
     },
   };
 

@@ -3,7 +3,7 @@ import { EditToggle } from "../edits/actions.tsx";
 import { entries } from "../edits/words.ts";
 import { BarRow } from "../panels/inspector/marks/bar_row.tsx";
 import { Headline, Section } from "../panels/inspector/section.tsx";
-import type { Live } from "../panels/inspector/state.ts";
+import { type Live, wide } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
 import * as selection from "../state/selection.ts";
 import { formatLogit, formatPercent } from "../text/numbers.ts";
@@ -75,7 +75,9 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   const onScreen = text(recipe.pairs[pair]) === text(shown.recipe);
   const edits = editOf(recipe, pair, block, column);
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => box.current!.scrollIntoView({ block: "nearest" }), [sweep]);
+  useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
+    sweep,
+  ]);
   return (
     <Section
       name="sweep-map"

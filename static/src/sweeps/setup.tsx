@@ -9,7 +9,7 @@ import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { promptText } from "../state/run.ts";
 import { formatCount } from "../text/numbers.ts";
-import { visibleText } from "../text/visible.ts";
+import { lineText } from "../text/visible.ts";
 import type { Pair } from "./pairs.ts";
 import * as sweep from "./state.ts";
 
@@ -32,7 +32,7 @@ function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
       <div class="field-pair">
         <TextField
           label="Word"
-          placeholder={unsaid}
+          placeholder={lineText(unsaid)}
           value={pair.word}
           set={(word) => set({ word })}
         />
@@ -43,7 +43,7 @@ function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
           set={(rival) => set({ rival })}
         />
       </div>
-      <p class="footnote likeness" title={`A space counts: ${visibleText(" to")} is not to`}>
+      <p class="footnote likeness" title="A leading space is part of the token">
         Measures the logit of <TokenText text={pair.word || unsaid} />
         {pair.rival && (
           <>

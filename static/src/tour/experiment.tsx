@@ -1,4 +1,4 @@
-/** The experiment that the last two chapters share: a prompt, and the same with one token spoilt. */
+/** The experiment that the last two chapters share: a prompt, and a spoilt one. */
 
 import { batch } from "@preact/signals";
 import { fetchTensor, streamRun } from "../api/client.ts";
@@ -24,7 +24,8 @@ const NAMES: Pair = {
 
 const COPYING: Pair = {
   source: TINY[0].prompt,
-  prompt: TINY[0].prompt.replace("4", "9"),
+  // Moved as well as changed, or the head that only fetches the byte would restore as much.
+  prompt: "X7-KZ9Q QX7-KZ",
   word: "4",
   rival: "9",
 };
@@ -65,7 +66,7 @@ export function finding(): { swept: sweep.Swept; map: SweepMap; best: Cell } | n
   return { swept, map, best: ranked(map).reduce((a, b) => (b.change > a.change ? b : a)) };
 }
 
-/** Whether the spoilt prompt is the one that is selected, with nothing around it. */
+/** Whether the spoilt prompt is on screen, and in no chat template. */
 export const isSetUp = () =>
   shown.value?.recipe.prompt === pairFor(modelId.value).prompt && !wrapping.value.chat;
 

@@ -13,7 +13,7 @@ export const proof: Chapter = {
     "computed again, and “Colour by difference” shows the change spread. " +
     (id === FALLBACK_MODEL
       ? "The head found here is an induction head: it copies what followed this byte last time."
-      : "Wang et al. (2022) traced GPT-2's whole circuit for this sentence by patching."),
+      : "Wang et al. (2022) traced GPT-2's circuit for such sentences by patching."),
   async reads({ model, run, recipe }, abort) {
     const [ready, pair] = [finding() && isSetUp(), pairFor(model.id)];
     const runs = ready && await measured(model.id, abort);
@@ -21,8 +21,9 @@ export const proof: Chapter = {
     const [best] = run.top;
     return (
       <>
-        {recipe.edits ? "With the edits" : "With no edit"}, {word({ text: pair.word })} less{" "}
-        {word({ text: pair.rival })} is {logit(await runs.lead(run))}, and the best guess is{" "}
+        {recipe.edits ? "With the edits" : "With no edit"}, {word({ text: pair.word })} outscores
+        {" "}
+        {word({ text: pair.rival })} by {logit(await runs.lead(run))}, and the best guess is{" "}
         {word(best)}, at {percent(best.probability)}.
       </>
     );

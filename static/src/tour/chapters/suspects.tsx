@@ -10,7 +10,7 @@ export const suspects: Chapter = {
   says: ({ id, spec }) =>
     `Now an experiment. After “${pairFor(id).source}” should come ` +
     (id === FALLBACK_MODEL
-      ? "4. Spoil the text, by changing its 4 to 9. "
+      ? "4. Spoil the text, by jumbling its first half so that 9 follows Z. "
       : "Mary. Spoil the text, by changing the second John to Mary. ") +
     `Then put back each of the ${counted(spec.blocks * spec.heads, "head")} from the true run, ` +
     "one at a time.",
@@ -21,8 +21,9 @@ export const suspects: Chapter = {
     const [clean, spoilt] = await Promise.all([runs.lead(runs.clean), runs.lead(runs.spoilt)]);
     return (
       <>
-        The score of {word({ text: pair.word })} less that of {word({ text: pair.rival })} is{" "}
-        {logit(clean)}, and {logit(spoilt)} once spoilt. {found && (
+        {word({ text: pair.word })} outscores {word({ text: pair.rival })} by {logit(clean)}, and by
+        {" "}
+        {logit(spoilt)} once spoilt. {found && (
           <>
             Head <b>{found.best.block}.{found.best.column}</b> brings it to{" "}
             {logit(found.best.value)}, further than any other.

@@ -1,0 +1,105 @@
+"""A sweep's map holds the API's numbers, and each cell is an edit that gives its number."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import Page, expect
+
+from browser.accessibility import serious_findings
+from browser.screen import offered, settle, shown_run, visit
+from browser.servers import api
+
+LINK = {"prompt": "abxdab", "source": "abcdab", "word": "c", "rival": "x"}
+OPEN = {"mode": "edit", "tool": "sweep", "flat": "on"}
+PAIR = {"prompt": "abxdab", "source": {"prompt": "abcdab"}, "toward": "c", "against": "x"}
+
+
+def logit(value: float) -> str:
+    return f"{value:.3f}".replace("-", "−")
+
+
+def run_sweep(page: Page) -> None:
+    page.get_by_role("button", name="Run the sweep").press("Enter")
+    expect(page.locator(".sweep-map:not(:has(.outdated))")).to_be_visible()
+    settle(page)
+
+
+def drawn(page: Page) -> list[list[float]]:
+    return page.locator("[data-chart=sweep] > div").evaluate("plot => plot.data[0].z")
+
+
+def test_a_cell_of_the_map_selects_its_head_or_token_and_offers_its_edit(page, server):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    visit(page, server, **LINK, **OPEN, block=0, head=3)
+    assert not any("sweeps" in url for url in asked)
+    run_sweep(page)
+    truth = api(server, "sweeps", {"model": "tiny", "kind": "patch_heads", "pairs": [PAIR]})
+    np.testing.assert_allclose(drawn(page), np.subtract(truth["mean"], truth["unedited"][0]))
+    box = page.locator("[data-chart=sweep] .nsewdrag").bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 8, box["y"] + box["height"] / 4)
+    headline = page.locator(".sweep-map .headline")
+    expect(headline).to_contain_text(f"{logit(truth['mean'][1][0])}for head 1.0")
+    expect(page).to_have_url(re.compile("block=1&head=0"))
+    page.get_by_role("button", name="Patch head 1.0").click()
+    expect(page.locator(".side-by-side")).to_be_visible()
+    logits = shown_run(page, server, "tensors/logits?index=-1")["values"]
+    assert logits[ord("c")] - logits[ord("x")] == pytest.approx(truth["mean"][1][0], abs=1e-3)
+    page.get_by_role("button", name="Undo all").click()
+
+    page.get_by_role("button", name="Patch stream").click()
+    run_sweep(page)
+    expect(page.locator(".sweep-map .bar-row")).to_contain_text(["token 2", "token 2"])
+    for key in ["ArrowDown", "ArrowLeft", "ArrowLeft", "ArrowLeft"]:
+        page.get_by_role("group", name="Map").press(key)
+    expect(headline).to_contain_text(re.compile("block 0, token 2, from .* 100% of the way"))
+    expect(page.locator(".sweep-map .edit-toggle")).to_have_text(
+        "Patch the stream into block 0 at “x” (2)"
+    )
+    settle(page)
+    assert serious_findings(page, ".inspector") == []
+
+
+def test_pairs_give_their_own_results_and_the_mean(page, server, console_errors):
+    visit(page, server, **LINK, **OPEN, block=1, head=0, full="inspector")
+    page.get_by_role("button", name="Add a pair").click()
+    second = page.get_by_role("group", name="Pair 1")
+    second.get_by_label("Prompt", exact=True).fill("ax ac a")
+    page.get_by_role("button", name="Run the sweep").click()
+    expect(page.get_by_role("alert")).to_contain_text(
+        "In pair 1, the prompt has 7 tokens and the source has 6"
+    )
+    assert len(console_errors) == 1  # Chromium logs each 4xx.
+    console_errors.clear()
+    second.get_by_label("Second prompt").fill("ac ac a")
+    expect(page).to_have_url(re.compile(r"source:%22ac\+ac\+a"))
+    page.reload()
+    run_sweep(page)
+    pairs = [PAIR, PAIR | {"prompt": "ax ac a", "source": {"prompt": "ac ac a"}}]
+    truth = api(server, "sweeps", {"model": "tiny", "kind": "patch_heads", "pairs": pairs})
+    expect(page.locator(".sweep-pairs td:last-child")).to_have_text(
+        [logit(each[1][0]) for each in [truth["mean"], *truth["results"]]]
+    )
+    page.get_by_role("button", name="Pair 1", exact=True).click()
+    settle(page)
+    np.testing.assert_allclose(drawn(page), np.subtract(truth["results"][1], truth["unedited"][1]))
+    np.testing.assert_allclose(offered(page, ".sweep-map"), truth["results"], atol=1e-3)
+
+
+def test_cancelling_closes_the_connection_and_keeps_the_last_map(page, server):
+    visit(page, server, prompt="abcdab", sweep="ablate_heads", **OPEN)
+    run_sweep(page)
+    pairs = [{"prompt": "abcdab", "toward": "c"}]  # The likeliest token.
+    truth = api(server, "sweeps", {"model": "tiny", "kind": "ablate_heads", "pairs": pairs})
+    before = drawn(page)
+    np.testing.assert_allclose(before, np.subtract(truth["mean"], truth["unedited"][0]))
+    page.route("**/api/sweeps", lambda route: None)  # It never answers.
+    with page.expect_request("**/api/sweeps"):
+        page.get_by_role("button", name="Run the sweep").press("Enter")
+    expect(page.locator(".sweep-progress")).to_contain_text("0 of 2 blocks")
+    with page.expect_event("requestfailed", lambda request: "sweeps" in request.url):
+        page.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.get_by_role("button", name="Run the sweep")).to_be_focused()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert drawn(page) == before
