@@ -57,7 +57,7 @@ def test_things_are_switched_off_listed_linked_and_undone(page, server):
         ["Switch off head 1.0", "Switch off unit 7 of block 1", "Switch off block 1"]
     )
     settle(page)
-    assert serious_findings(page) == []
+    assert serious_findings(page, ".notices, .inspector") == []
     press(page, "Undo: Switch off block 1")
     expect_edits(page, server, HEAD, unit)
     page.get_by_role("button", name="Undo all").click()

@@ -7,7 +7,8 @@ import type { Layout } from "../scene/plan/layout.ts";
 import { HOME_VIEW, type View } from "../state/selection.ts";
 
 export interface Shot {
-  zoom: number;
+  /** For a close-up. A slight one would only cut the words at the left: turn the block instead. */
+  zoom?: number;
   /** Along the layer, from 0 at the first token to 1 at the last. */
   along?: number;
   /** A layer's key, where that is not the selected part's layer. */
@@ -16,16 +17,16 @@ export interface Shot {
   tilt?: number;
 }
 
-export function viewFor({ placed }: Layout, part: string, shot?: Shot): View {
-  const target = shot &&
+export function viewFor({ placed }: Layout, part: string, shot: Shot = {}): View {
+  const { zoom, along = 0.5, turn = HOME_VIEW.turn, tilt = HOME_VIEW.tilt } = shot;
+  const target = zoom &&
     placed.find(({ layer }) =>
       shot.layer
         ? layer.key === shot.layer
         : layer.parts.some(({ name }) => shortName(name) === part) &&
           layer.kind !== "slab"
     );
-  if (!target) return HOME_VIEW;
-  const { zoom, along = 0.5, turn = HOME_VIEW.turn, tilt = HOME_VIEW.tilt } = shot;
+  if (!target) return { ...HOME_VIEW, turn, tilt };
   const { layer, plates, headroom } = target;
   const panel = layer.panels.findIndex((each) => shortName(each.part.name) === part);
   const { box } = plates[panel] ?? target;

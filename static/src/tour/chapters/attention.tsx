@@ -5,7 +5,7 @@ import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
 export const attention: Chapter = {
   title: "Paying attention",
   part: () => "attn.pattern",
-  shot: { zoom: 1.25, turn: 12, tilt: 16 },
+  shot: { turn: 12, tilt: 16 },
   says: ({ spec }) =>
     "A token may look at itself and back, never ahead. Softmax turns its scores into shares that " +
     "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +

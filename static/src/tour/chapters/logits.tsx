@@ -8,7 +8,7 @@ export const logits: Chapter = {
   title: "A score for every token",
   part: () => "probs",
   block: ({ spec }) => spec.blocks - 1,
-  shot: { zoom: 1.3, turn: 12, tilt: 14 },
+  shot: { turn: 14, tilt: 12 },
   says: ({ spec }) =>
     "At the top, the token's vector is matched against a row for each of the " +
     `${

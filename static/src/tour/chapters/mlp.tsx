@@ -4,7 +4,7 @@ import { type Chapter, figure, largestAt, row, token } from "../chapter.tsx";
 export const mlp: Chapter = {
   title: "Each token on its own",
   part: () => "mlp.post",
-  shot: { zoom: 1.25 },
+  shot: { zoom: 2, along: 0.76 },
   says: ({ spec }) =>
     `The second step, the MLP, works on each token alone. It has ${
       formatCount(spec.units)

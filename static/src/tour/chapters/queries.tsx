@@ -4,7 +4,7 @@ import { type Chapter, figure, largestAt, token } from "../chapter.tsx";
 export const queries: Chapter = {
   title: "Asking the other tokens",
   part: () => "attn.scores",
-  shot: { layer: "attn.q", zoom: 1.3 },
+  shot: { turn: 16, tilt: 24 },
   says: () =>
     "The first step, attention, is the only place where tokens meet. Each makes three short " +
     "vectors: a query (Q: what am I looking for?), a key (K: what do I have?) and a value (V: what " +

@@ -5,7 +5,7 @@ import { type Chapter, figure, token } from "../chapter.tsx";
 export const stream: Chapter = {
   title: "A stream that collects",
   part: () => "resid_mid",
-  shot: { layer: "attn_out", zoom: 1.1, along: 0.35 },
+  shot: { turn: 30 },
   says: ({ spec }) =>
     "Each token's vector now rises through the pipe on the left, the residual stream, past " +
     `${

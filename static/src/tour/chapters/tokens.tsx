@@ -4,7 +4,7 @@ import { type Chapter, token } from "../chapter.tsx";
 export const tokens: Chapter = {
   title: "Text becomes tokens",
   part: () => "embed",
-  shot: { layer: "tokens", zoom: 1.25, turn: 10 },
+  shot: { layer: "tokens", zoom: 2, along: 0.76, turn: 10 },
   points: "tokens",
   says: ({ spec }) =>
     `The text is first cut into tokens, from a fixed list of ${formatCount(spec.vocabulary)}. ` +
