@@ -13,7 +13,8 @@ export function toHex(colour: Rgb): string {
 }
 
 export function mix(from: Rgb, to: Rgb, share: number): Rgb {
-  return from.map((level, channel) => level + (to[channel] - level) * share) as Rgb;
+  const level = (channel: number) => from[channel] + (to[channel] - from[channel]) * share;
+  return [level(0), level(1), level(2)];
 }
 
 /** Maps −1 to 1, and clips beyond. */
@@ -24,7 +25,7 @@ export function divergingScale(negative: string, zero: string, positive: string)
 
 /** The magnitude that 98% of the finite values stay within, so that outliers wash nothing out. */
 export function robustRange(values: ArrayLike<number>): number {
-  const sizes = Float32Array.from(values, Math.abs).filter(Number.isFinite).sort();
+  const sizes = new Float32Array(values).map(Math.abs).filter(Number.isFinite).sort();
   return sizes[Math.floor((sizes.length - 1) * 0.98)] || sizes.at(-1) || 1;
 }
 

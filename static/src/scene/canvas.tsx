@@ -86,7 +86,8 @@ export function Canvas() {
   function select(event: MouseEvent) {
     const { x, y } = pointOf(event);
     if (Math.hypot(x - pressed.current.x, y - pressed.current.y) > CLICK_SLACK) return;
-    choose(hitAt({ x, y })?.choice ?? {}, event);
+    // A click has whole coordinates, which could name the cell next to the one that was hovered.
+    choose(hitAt(pressed.current)?.choice ?? {}, event);
   }
 
   function hover(event: PointerEvent) {

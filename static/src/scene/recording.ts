@@ -7,7 +7,7 @@ import type { Shown } from "../state/shown.ts";
 import { wordText } from "../text/visible.ts";
 import type { Goal } from "../trace/state.ts";
 import { changedRows } from "./drawing/change.ts";
-import { type Contents, type Looks, rangeOf, type Rows } from "./drawing/subject.ts";
+import { type Contents, type Looks, rangeOf, type Rows, type Weighing } from "./drawing/subject.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
@@ -66,6 +66,10 @@ async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: Ab
   );
 }
 
+type Frame = Omit<Looks, "pattern" | "before"> & { before: Weighing | null };
+
+const patternOf = ({ block }: Shown) => `blocks.${block}.attn.pattern`;
+
 interface Asked {
   room: number;
   /** The run without the edits, if the drawing is to show the difference from it. */
@@ -79,14 +83,15 @@ interface AskedOfLooks extends Asked {
   wanted: number[];
 }
 
-export async function loadLooks(
+/** Which tokens get a column. The patterns between them and the plates can then load side by side. */
+export async function loadFrame(
   now: Shown,
   { measure, goal, room, baseline, wanted }: AskedOfLooks,
   abort: AbortSignal,
-): Promise<Looks | null> {
+): Promise<Frame | null> {
   const { run, block, position, head, attention } = now;
   if (!run || !attention) return null;
-  const [{ tokens }, name] = [run, `blocks.${block}.attn.pattern`];
+  const [{ tokens }, name] = [run, patternOf(now)];
   const weigh = async (of: RunSummary) => ({
     attention: await fetchTensor(of, name, { index: `:,${position},:` }, abort),
     carried: measure === "carried" ? await fetchCarried(of, block, {}, abort) : null,
@@ -100,19 +105,28 @@ export async function loadLooks(
   const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
   const capacity = capacityFor(tokens.map((token) => token.text), room);
   const window = windowOn({ ...own, before: other }, now, capacity, [...wanted, ...cut]);
-  const positions = window.columns.map((column) => column.position);
+  return { tokens, position, head, ...window, ...own, before: other, off, goal: words };
+}
+
+export async function loadLooks(
+  now: Shown,
+  frame: Frame,
+  baseline: RunSummary | null,
+  abort: AbortSignal,
+): Promise<Looks> {
+  const positions = frame.columns.map((column) => column.position);
   const [pattern, unedited] = await Promise.all(
-    [run, baseline].map((of) => of && fetchTensor(of, name, { positions }, abort)),
+    [now.run, baseline].map((of) => of && fetchTensor(of, patternOf(now), { positions }, abort)),
   );
-  const before = other && { ...other, pattern: unedited! };
-  return { tokens, position, head, ...window, ...own, pattern: pattern!, before, off, goal: words };
+  const before = frame.before && { ...frame.before, pattern: unedited! };
+  return { ...frame, pattern: pattern!, before };
 }
 
 /** Unless `near`, a plate gets no more values than it can show. */
 export async function loadContents(
   now: Shown,
   layers: Layer[],
-  { columns, position }: Looks,
+  { columns, position }: Frame,
   { near, room, baseline, settings }: Asked & { near: boolean; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
@@ -141,13 +155,18 @@ export async function loadContents(
   /** A difference is between the model's own probabilities, so sampling does not reshape them. */
   async function readTop() {
     const asked = { position, count: BARS * Math.min(room, 1) };
+    const row = (of: RunSummary, name: string) =>
+      fetchTensor(of, name, { index: `${position},::1` }, abort);
+    // The server ranks no logits that edits have overflowed, and its refusal would hold back the plates.
+    if (now.recipe.edits && !(await row(run, "logits")).values.every(Number.isFinite)) {
+      return { top: [], sampling: "the logits are not finite" };
+    }
     if (!baseline) {
       const top = await askRun(run, "top", { ...asked, ...settings }, abort);
       return { top, sampling: inWords(settings) };
     }
-    const row = (name: string) => fetchTensor(baseline, name, { index: `${position},::1` }, abort);
     const [top, logits, probs] = await Promise.all(
-      [askRun(run, "top", asked, abort), row("logits"), row("probs")],
+      [askRun(run, "top", asked, abort), row(baseline, "logits"), row(baseline, "probs")],
     );
     const before = (id: number) => ({ logit: logits.values[id], probability: probs.values[id] });
     return { top: top.map((one) => ({ ...one, before: before(one.id) })), sampling: "" };

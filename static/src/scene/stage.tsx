@@ -2,9 +2,9 @@
 
 import "./scene.css";
 
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { part } from "../state/selection.ts";
+import { part, view } from "../state/selection.ts";
 import { stale } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
 import { Canvas } from "./canvas.tsx";
@@ -22,6 +22,9 @@ import { watchSize } from "./size.ts";
 import { TrueScale } from "./scale/true_scale.tsx";
 import { complete, current, looks, stageSize, subject } from "./subject.ts";
 
+/** Only then can plates pass under the title. */
+const movedIn = computed(() => view.value.zoom > 1 || !!view.value.x || !!view.value.y);
+
 function Solid() {
   const drawn = subject.value;
   return (
@@ -32,7 +35,7 @@ function Solid() {
       </div>
       <Callouts />
       {drawn && (
-        <header class="stage-title">
+        <header class="stage-title" data-over={movedIn.value}>
           <h2>Block {drawn.block}</h2>
           <p>
             {counted(drawn.model.counts.block_parameters, "parameter")}

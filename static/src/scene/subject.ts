@@ -13,7 +13,7 @@ import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
 import { showsFlat } from "./mode.ts";
 import type { Size } from "./plan/layout.ts";
-import { loadContents, loadLooks } from "./recording.ts";
+import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./trace/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */
@@ -50,21 +50,27 @@ const asked = computed(() => {
   return { source, model, block, ...plan, measure, goal: towards, baseline: compared.value };
 });
 
-const outline = resource((abort) => {
+const framed = resource((abort) => {
   const from = asked.value;
   if (!from) return from === null ? null : new Promise<never>(() => {});
   const wanted = from.trace ? tokensOf(from.trace) : [];
-  return loadLooks(from.source, { ...from, room: room.value, wanted }, abort)
-    .then((looks) => ({ from, looks }));
+  return loadFrame(from.source, { ...from, room: room.value, wanted }, abort)
+    .then((frame) => ({ from, frame }));
+});
+
+const outline = resource(async (abort) => {
+  if (!framed.value) return null;
+  const { from, frame } = framed.value;
+  return { from, frame, looks: frame && await loadLooks(from.source, frame, from.baseline, abort) };
 });
 
 const filled = resource((abort) => {
-  const outlined = outline.value;
-  if (!outlined?.looks) return null;
-  const { source, layers, baseline } = outlined.from;
+  const { from, frame } = framed.value ?? {};
+  if (!from || !frame) return null;
+  const { source, layers, baseline } = from;
   const wanted = { near: near.value, room: room.value, settings: sampling(), baseline };
-  return loadContents(source, layers, outlined.looks, wanted, abort)
-    .then((contents) => ({ outlined, contents }));
+  return loadContents(source, layers, frame, wanted, abort)
+    .then((contents) => ({ from, frame, contents }));
 });
 
 const overdue = resource(() => {
@@ -73,14 +79,15 @@ const overdue = resource(() => {
 });
 
 const contents = computed(() => {
-  if (filled.value && filled.value.outlined === outline.value) return filled.value.contents;
+  if (filled.value && filled.value.frame === outline.value?.frame) return filled.value.contents;
   return overdue.value === outline.value || !outline.value?.looks ? PENDING : null;
 });
 
 let latest: Subject | null = null;
 
 export const subject = computed(() => {
-  if (!outline.value || !contents.value) return latest;
+  const overtaken = outline.value?.frame !== framed.value?.frame;
+  if (!outline.value || !contents.value || overtaken) return latest;
   const { looks, from: source } = outline.value;
   const { model, block, layers, trace } = source;
   return latest = {
@@ -99,9 +106,9 @@ export const current = computed(() => !!subject.value && subject.value.source ==
 export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
 
 const everyLook = resource((abort) => {
-  const { from, looks } = filled.value?.outlined ?? {};
-  if (!from || !looks?.gaps.length || looks.tokens.length > MOST_KEPT) return null;
-  const [name, index] = [`blocks.${from.block}.attn.pattern`, `${looks.head}`];
+  const { from, frame } = filled.value ?? {};
+  if (!from || !frame?.gaps.length || frame.tokens.length > MOST_KEPT) return null;
+  const [name, index] = [`blocks.${from.block}.attn.pattern`, `${frame.head}`];
   return fetchTensor(from.source.run!, name, { index }, abort)
     .then((pattern) => ({ source: from, pattern }));
 });

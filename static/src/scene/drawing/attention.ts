@@ -6,6 +6,7 @@ import {
   combine,
   type Drawing,
   type Label,
+  type Mark,
   onFront,
   type Paint,
   point,
@@ -110,7 +111,12 @@ export function drawAttention(
     };
   });
   const marks = strokes.filter(({ choice }) => choice!.thread!.cut)
-    .map(({ points }) => ({ at: points[points.length >> 1], sign: "cut" as const }));
+    .map(({ points, choice, tip }): Mark => ({
+      at: points[points.length >> 1],
+      sign: "cut",
+      choice,
+      tip,
+    }));
 
   const roomy = headroom > 44 && explode > 0.75 && !layer.dim;
   const labelled = roomy ? threadsToLabel(threads, recording) : [];

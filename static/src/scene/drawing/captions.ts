@@ -54,7 +54,9 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
     return `${counted(off.units.length, "unit")} switched off`;
   }
   if (!before) return;
-  if (layer.kind === "bars") return `figures: change${histogram === "logits" ? "" : " in points"}`;
+  if (layer.kind === "bars" && recording.top.length) {
+    return `figures: change${histogram === "logits" ? "" : " in points"}`;
+  }
   const most = greatest(
     layer.panels.map(({ part }) => greatest(rows.get(part.name)?.values ?? [])),
   );
@@ -78,7 +80,9 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
   if (layer.kind === "tokens" && columns.length < tokens.length) {
     return `${columns.length} shown; // marks a gap`;
   }
-  if (layer.kind === "attention" && recording.effect) return `on ${recording.goal}`;
+  if (layer.kind === "attention" && recording.effect) {
+    return `${recording.effect.values.some(Boolean) ? "" : "no "}effect on ${recording.goal}`;
+  }
   if (layer.kind === "attention") {
     return tokens.length > 1
       ? `faint: other tokens, head ${recording.head}`
@@ -112,7 +116,9 @@ export function captionOf(layer: Layer, subject: Subject, options: Options): Cap
   const { title } = layer;
   const [shape, parameters] = [shapeOf(layer, subject), parametersText(layer)];
   const selected = isSelected(layer, options.part);
-  const plain = shape === streamShape(subject) && !selected &&
+  // While every layer may have a change to report, that takes the place of its shape.
+  const known = shape === streamShape(subject) || !!subject.recording?.before;
+  const plain = known && !selected &&
     emsOf(title) * 12.4 + parameters.length * 6.5 + 6 < ROOM;
   const note = noteOf(layer, subject, options);
   return {

@@ -80,7 +80,7 @@ function mostChanged({ grid, values }: Patch, shown: Grid, column: number, row: 
   for (let line = back; line < front; line++) {
     const end = Math.min(line * grid.columns + right, values.length);
     for (let at = line * grid.columns + left; at < end; at++) {
-      if (!(Math.abs(values[at]) <= Math.abs(values[best]))) best = at;
+      if (Number.isNaN(values[at]) || Math.abs(values[at]) > Math.abs(values[best])) best = at;
     }
   }
   return best;
@@ -103,11 +103,14 @@ function cellAt(patch: Patch, shown: Grid, column: number, row: number): Cell {
   };
 }
 
-export const allCells = (patch: Patch, shown: Grid) =>
-  Array.from(
-    { length: shown.rows * shown.columns },
-    (_, at) => cellAt(patch, shown, at % shown.columns, Math.floor(at / shown.columns)),
-  ).filter((cell) => exists(patch, cell));
+export function allCells(patch: Patch, shown: Grid): Cell[] {
+  const cells = [];
+  for (let at = 0; at < shown.rows * shown.columns; at++) {
+    const cell = cellAt(patch, shown, at % shown.columns, Math.floor(at / shown.columns));
+    if (exists(patch, cell)) cells.push(cell);
+  }
+  return cells;
+}
 
 /** The cell that covers a place, given as shares of the patch. */
 export function cellCovering(patch: Patch, shown: Grid, along: number, deep: number) {

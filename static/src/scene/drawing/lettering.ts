@@ -62,7 +62,12 @@ function letter(label: Label, drawing: Drawing, camera: Camera): Lettering | nul
   const place = { x: x + right * Math.max(camera.scale, growth), y: y + down * growth };
   const ray = rayThrough(camera, place);
   if (label.shy && drawing.solids.some(({ box }) => ray.intersectsBox(box))) return null;
-  return { label, ...fitted, ...place };
+  const lettering = { label, ...fitted, ...place };
+  // At the left edge a thread's label slides into view. Any other free one would be half a word.
+  const bounds = boundsOf(lettering);
+  const cropped = Math.max(0, bounds.width / 2 + 4 - bounds.x);
+  if (!cropped || lie === "face") return lettering;
+  return label.shy && cropped < bounds.width ? { ...lettering, x: place.x + cropped } : null;
 }
 
 /** About its middle. */

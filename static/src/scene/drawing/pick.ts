@@ -66,6 +66,10 @@ function strokeHit(drawing: Drawing, camera: Camera, pointer: Point): Hit | null
 
 export function pick(drawing: Drawing, camera: Camera, pointer: Point): Hit | null {
   const ray = rayThrough(camera, pointer);
+  const mark = drawing.marks.find(({ at, tip }) =>
+    tip && ray.distanceToPoint(at) * camera.scale <= 2 * SLACK && !isHidden(drawing, camera, at)
+  );
+  if (mark) return mark;
   // Threads crowd together at a post, so the post goes first.
   const ball = drawing.balls.find(({ centre, radius }) =>
     ray.distanceToPoint(centre) <= radius + SLACK / camera.scale &&

@@ -8,7 +8,7 @@ import { isStream } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { gridFor } from "./cells.ts";
-import { formatFixed } from "./figures.ts";
+import { formatRough } from "./figures.ts";
 import { greatest, unit } from "./finite.ts";
 import {
   combine,
@@ -45,7 +45,7 @@ function streamRange({ stream, before }: Recording): number {
 }
 
 export const lengthText = (length: number) =>
-  Number.isFinite(length) ? formatCompact(length) : formatFixed(length);
+  length < 1e15 ? formatCompact(length) : formatRough(length);
 
 /** A window in the pipe, facing the home view, on the followed token's channels. */
 function drawWindow(

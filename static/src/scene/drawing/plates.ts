@@ -62,13 +62,15 @@ export function patchesOn(
   const margin = layer.kind === "heads" ? 0 : Math.min(1.4, field.across.x / columns.length / 24);
   // A trace's sources then stand in the order of their channels.
   const inLine = panel.only !== undefined && (layer.kind === "norm" || layer.kind === "plate");
+  const size: [number, number] = [stripOf(field, columns[0], margin).across.x, depth];
+  const grid = inLine
+    ? { columns: rowSize(part), rows: 1 }
+    : gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8);
   return columns.map((column, row) => {
-    const sheet = stripOf(field, column, margin);
-    const size: [number, number] = [sheet.across.x, depth];
     const [values, before, after] = [rows.values, rows.before, rows.after]
       .map((all) => all?.subarray(row * count, (row + 1) * count));
     const patch = {
-      ...sheet,
+      ...stripOf(field, column, margin),
       ...rows,
       values: values!,
       before,
@@ -80,9 +82,7 @@ export function patchesOn(
       title: `${layer.title} · ${quoted(recording, column.position)}`,
       shape,
       size,
-      grid: inLine
-        ? { columns: rowSize(part), rows: 1 }
-        : gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8),
+      grid,
     };
     if (layer.kind !== "pins") return patch;
     const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);

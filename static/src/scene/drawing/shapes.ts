@@ -136,7 +136,7 @@ export interface Label {
   points?: Vector3;
 }
 
-export interface Mark {
+export interface Mark extends Live {
   at: Vector3;
   sign: "plus" | "read" | "add" | "up" | "cut";
 }
@@ -171,7 +171,11 @@ export function combine(pieces: Partial<Drawing>[]): Drawing {
 export const point = (x: number, y: number, z = 0) => new Vector3(x, y, z);
 
 export const onSheet = ({ origin, across, down }: Sheet, along: number, deep: number) =>
-  origin.clone().addScaledVector(across, along).addScaledVector(down, deep);
+  point(
+    origin.x + across.x * along + down.x * deep,
+    origin.y + across.y * along + down.y * deep,
+    origin.z + across.z * along + down.z * deep,
+  );
 
 export const cornersOf = (sheet: Sheet) =>
   [[0, 0], [0, 1], [1, 1], [1, 0]].map(([along, deep]) => onSheet(sheet, along, deep));

@@ -73,7 +73,7 @@ export interface Contents {
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
   top: Contender[];
-  /** The settings that have reshaped `top`, in words. */
+  /** In words, the settings that have reshaped `top`, or why it is empty. */
   sampling: string;
 }
 

@@ -68,10 +68,11 @@ export const threadTo = (key: number, threads: Thread[], { head, position }: Loo
 export const pairOf = ({ query, key }: Thread, looks: Looks) =>
   `${quoted(looks, query)} on ${query === key ? "itself" : quoted(looks, key)}`;
 
-export function figureOf({ size, cut }: Thread, looks: Looks): string {
+export function figureOf({ head, size, cut }: Thread, looks: Looks): string {
   const figure = (size: number) =>
     Math.abs(size) < 0.01 ? formatRough(size) : formatFixed(size, Math.abs(size) < 10 ? 2 : 0);
   if (cut && !size) return "cut";
+  if (looks.off.heads.includes(head) && !isSigned(looks)) return "off";
   return isSigned(looks) ? signed(size, figure) : figure(size);
 }
 

@@ -25,6 +25,8 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
     tensor = row.caption.layer.junction!.stream ?? tensor;
     const answers = streamLive(tensor);
     const [foot, top] = [levelOf(row), levelOf(joints[at + 1])];
+    const carried = subject.recording?.stream.get(tensor);
+    const unchanged = carried?.before && !carried.values.some(Boolean);
     const focus = row.caption.layer.inBlock && row.caption.layer.junction!.stream;
     return (
       <rect
@@ -35,7 +37,9 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
         y={top - 1}
         width="10"
         height={foot - top + 2}
-        fill={ink(pipePaint(tensor, options.value) === "brass" ? "brass" : "bar")}
+        fill={ink(
+          pipePaint(tensor, options.value) === "brass" ? "brass" : unchanged ? "tile" : "bar",
+        )}
         {...focus && { ...pressable(answers.choice), "aria-label": `Residual stream: ${tensor}` }}
         {...live(answers)}
       />
@@ -76,7 +80,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
       {stretches}
       {branches}
       <Words x={x + 15} y={levelOf(deck) + 14} anchor="middle" paint="text-2" turned>
-        {`Residual stream ${streamShape(subject)}`}
+        {`Residual stream ${subject.recording?.before ? "change" : streamShape(subject)}`}
       </Words>
     </g>
   );

@@ -81,7 +81,6 @@ export function Cross({ x, y }: Point) {
       transform={`translate(${x} ${y})`}
       stroke={ink("problem")}
       stroke-width="1.5"
-      pointer-events="none"
     >
       <circle r="6.5" fill={ink("panel")} />
       <path d={CROSS} />

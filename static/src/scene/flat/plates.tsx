@@ -79,12 +79,13 @@ function Cells({ patches }: { patches: Patch[] }) {
   );
 }
 
+/** In whole pixels, as a click has them, so that a hover names the same cell. */
 function cellHit(event: MouseEvent, patches: Patch[]) {
   const { left, top } = (event.currentTarget as Element).closest("svg")!.getBoundingClientRect();
   for (const patch of patches) {
     const shown = shownGrid(patch, 1);
-    const along = (event.clientX - left - patch.origin.x) / patch.across.x;
-    const deep = (event.clientY - top - patch.origin.z) / patch.down.z;
+    const along = (Math.floor(event.clientX) - left - patch.origin.x) / patch.across.x;
+    const deep = (Math.floor(event.clientY) - top - patch.origin.z) / patch.down.z;
     const cell = cellCovering(patch, shown, along, deep);
     if (cell) {
       return valueHit(patch, cell.index, patch.origin, [!isWhole(patch, shown) && sampleOf(patch)]);

@@ -13,6 +13,9 @@ const WIDEST = 1400;
 /** The extra room that a token's name takes when it is turned on its side. */
 const TURNED = 32;
 
+/** What the threads give up to a trace or to notes of change, unless there is height to spare. */
+const YIELDED = 48;
+
 const HEIGHTS: Record<Kind, number> = {
   tokens: 22,
   plate: 20,
@@ -59,8 +62,9 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
     const turned = !!wordy && cramped && /tokens|attention/.test(layer.kind);
     const lines = 1 + Number(!narrow && !!caption.shape) + Number(!!caption.note);
     const height = HEIGHTS[!recording && layer.kind === "bars" ? "tokens" : layer.kind] +
-      (turned ? TURNED : 0);
-    return { caption, turned, height, text: lines * LINE, over: layer.clearance ?? 0 };
+      (turned ? TURNED : 0) -
+      ((layer.dim || recording?.before) && layer.kind === "attention" ? YIELDED : 0);
+    return { caption, turned, height, text: lines * LINE, over: (layer.clearance ?? 0) * 0.75 };
   });
   const legend = narrow ? 92 : 52;
   const gap = narrow ? 9 : 8;

@@ -151,7 +151,9 @@ export function Threads({ row }: { row: Row }) {
         })}
       </g>
       {threads.filter(({ cut }) => cut).map((thread, key) => (
-        <Cross key={key} {...arcOf(thread, row, looks).top} />
+        <g key={key} {...live(threadLive(thread, looks, tensor))}>
+          <Cross {...arcOf(thread, row, looks).top} />
+        </g>
       ))}
       {strongest && (
         <g stroke={ink("stage")} stroke-width="3" stroke-linejoin="round" paint-order="stroke">

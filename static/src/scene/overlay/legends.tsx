@@ -84,7 +84,15 @@ export function Legends({ looks }: { looks: Looks }) {
         </div>
       )}
       <div class="stage-legend legend-weight">
-        <span>{title}</span>
+        <span>
+          {title}
+          {signs &&
+            ["positive", "negative"].map((sign, at) => (
+              <b key={sign} class="legend-brief" style={{ color: `var(--${sign})` }}>
+                {at ? "−" : "+"}
+              </b>
+            ))}
+        </span>
         <div class="legend-widths">
           {ticks.map(({ width, text }) => (
             <span key={width}>

@@ -18,8 +18,8 @@ import type { Palette } from "./palette.ts";
 import { Vertices } from "./vertices.ts";
 
 const CASING = 2.4;
-/** The two triangles of a segment: which of its ends, and which side. */
-const CORNERS = [[0, -1], [1, -1], [1, 1], [0, -1], [1, 1], [0, 1]];
+/** The corners of a segment: which of its ends, and which side. */
+const CORNERS = [[0, -1], [1, -1], [1, 1], [0, 1]];
 
 /** `offset` is in pixels, along the segment and across it. */
 const vertexShader = `uniform vec2 size;
@@ -40,8 +40,8 @@ function ribbons(strokes: Stroke[], palette: Palette) {
     const colour = palette(paint);
     for (let at = 1; at < points.length; at += broken ? 2 : 1) {
       const { x, y, z } = points[at].clone().sub(points[at - 1]);
+      vertices.polygon(CORNERS.map(([end]) => points[at - 1 + end]), colour);
       for (const [end, side] of CORNERS) {
-        vertices.add(points[at - 1 + end], colour);
         headings.push(x, y, z);
         // Segments overlap a little, which closes their joints.
         offsets.push(broken ? 0 : (end - 0.5) * width / 2, side * width / 2);

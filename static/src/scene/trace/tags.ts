@@ -2,8 +2,9 @@
 
 import { shortName } from "../../api/parts.ts";
 import { formatValue } from "../../text/numbers.ts";
+import { wordText } from "../../text/visible.ts";
 import { type Bounds, emsOf, meet } from "../drawing/lettering.ts";
-import { type Looks, nameOf, quoted } from "../drawing/subject.ts";
+import { type Looks, nameOf, quoted, type Recording } from "../drawing/subject.ts";
 import type { Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
 import type { Site, Valued } from "./sites.ts";
@@ -16,16 +17,17 @@ function partOf({ name, panel, layer }: Site): string {
   return layer.kind === "slab" ? name : shortName(name).replace(/^(attn|ln\w+)\./, "");
 }
 
-export function nameFor(site: Site, looks: Looks): string {
+export function nameFor(site: Site, looks: Recording): string {
   const { token, key, head, kv_head, unit, channel, head_channel, vocabulary } = site.at;
   if (token === undefined) return `${shortName(site.name)}[${site.index.join(", ")}]`;
   const said = (word: string, at?: number) => at === undefined ? "" : `${word} ${at}`;
+  const candidate = looks.top.find(({ id }) => id === vocabulary);
   const place = [
     said("head", head ?? kv_head),
     key === undefined ? "" : `${quoted(looks, token)} on ${quoted(looks, key)}`,
     said("unit", unit),
     said("ch", channel ?? head_channel),
-    said("id", vocabulary),
+    candidate ? `“${wordText(candidate.text)}”` : said("id", vocabulary),
   ].filter(Boolean).join(", ");
   return [partOf(site), place].filter(Boolean).join(" ");
 }
@@ -36,7 +38,7 @@ export function sourceText(site: Valued, all: Site[], looks: Looks): string {
   const differing = Object.keys(site.at)
     .filter((axis) => kin.some(({ at }) => at[axis] !== site.at[axis]));
   if (!differing.length) {
-    return `${partOf(site) || nameFor(site, looks)} = ${formatValue(site.value)}`;
+    return `${partOf(site) || shortName(site.name)} = ${formatValue(site.value)}`;
   }
   return differing.map((axis) =>
     axis === "token" || axis === "key" ? nameOf(looks, site.at[axis]) : site.at[axis]
@@ -59,7 +61,7 @@ export function placeTags(wishes: Wish[], taken: Bounds[], room: Size): (Bounds 
     const places = [1, 2, 3, 4, -1, -2, -3].flatMap((row) =>
       Array.from({ length: 51 }, (_, step) => {
         const [right, down] = [(step - 25) * 6, row * (height + gap) * (above ? -1 : 1)];
-        const cost = Math.abs(right) + Math.abs(down) * (row > 0 ? 1.6 : 3.2);
+        const cost = Math.abs(right) + Math.abs(down) * (row > 0 ? 1.6 : 5);
         return {
           x: spot.x + right,
           y: spot.y + down,
