@@ -28,7 +28,7 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
     expect(page.locator(".about header")).to_contain_text("block 9")
     expect(page.locator(".looks h3")).to_have_text("Where “to” looks in head 6")
     expect(page.locator(".looks .bar-row").nth(1)).to_have_text(re.compile(r"^␣Mary\D*0\.492$"))
-    expect(page.locator(".next-token .bar-row").first).to_have_text("␣Mary44.6%")
+    expect(page.locator(".next-token .bar-row").first).to_have_text(re.compile(r"^␣Mary\D*44\.6%$"))
     expect(page.locator(".block[aria-pressed=true]")).to_have_text("9them76%")
     expect(page.locator(".stats")).to_contain_text("124,439,808 parameters")
     expect(
@@ -40,7 +40,7 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
     assert_fits(page)
 
     page.get_by_label("Prompt").fill("The capital of France is")
-    expect(page.locator(".next-token .bar-row").first).to_have_text("␣the8.5%")
+    expect(page.locator(".next-token .bar-row").first).to_have_text(re.compile(r"^␣the\D*8\.5%$"))
     assert chip_ids(page) == [464, 3139, 286, 4881, 318]
     page.locator(".chip").nth(3).click()
     page.get_by_role("button", name="Llama", exact=True).click()
