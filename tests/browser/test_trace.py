@@ -104,6 +104,22 @@ def test_a_unit_shows_its_operands_its_curve_and_its_weights(page, server):
     assert numbers(page, ".cell .headline b") == pytest.approx([weights[2, 5]], abs=1e-3)
 
 
+def test_a_coloured_cell_opens_its_trace(page, server):
+    corner = {"position": {"x": 1, "y": 1}}
+    visit(page, server, part="attn.v", block=1, **LINK)
+    mosaic = page.locator(".vector .mosaic")
+    mosaic.hover(**corner)
+    tip = page.get_by_text("Click to trace it").bounding_box()
+    assert tip["y"] + tip["height"] == pytest.approx(mosaic.bounding_box()["y"], abs=16)
+    mosaic.click(**corner)
+    expect(page.locator(".walk button")).to_have_attribute("title", "blocks.1.attn.v[8, 0, 0]")
+    press(page, "About")
+    # Here one click follows the row's token.
+    page.locator(".token-map .mosaic").nth(4).dblclick(**corner)
+    expect(page.locator(".cell .headline")).to_contain_text("for “X” in block")
+    assert step(page).startswith("blocks.1.attn.v[4, 0, ")
+
+
 def test_masked_edited_and_missing_cells_say_so(page, server, tmp_path):
     visit(page, server, mode="trace", walk="blocks.1.attn.scores*0,2,5", **LINK)
     expect(page.locator(".cell .headline b")).to_have_text("−∞")

@@ -32,7 +32,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
           <Place shown={shown} at={at} />
         </strong>
         {"token" in at && ["vocabulary" in at ? " after " : ", for ", followed(shown, at.token)]}
-        {block !== null && ` in block ${block}`}.
+        {block !== null && ` in block\u00a0${block}`}.
       </Headline>
       {!described.isWeight && (
         <p class="formula">

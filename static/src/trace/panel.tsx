@@ -6,6 +6,7 @@ import { CellView } from "./cell_view.tsx";
 import { openTrace } from "./starts.ts";
 import { askWhy, steps } from "./state.ts";
 import { WhyView } from "./why/why.tsx";
+import "./breadcrumb.css";
 import "./ledger.css";
 import "./trace.css";
 

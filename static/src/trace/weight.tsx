@@ -70,9 +70,15 @@ export function WeightView({ shown, cell: { name, index } }: { shown: Live; cell
         const across = drawn.shape.findLastIndex((size) => size > 1);
         const columns = drawn.shape.at(across)!;
         const [range, rows] = [robustRange(drawn.values), drawn.values.length / columns];
-        const zoom = (
-          place: number,
-        ) => (weightSlice.value = formatBox(boxAround(first(place), shape)));
+        function zoom(place: number) {
+          const bins = unravel(place, drawn.shape);
+          // All of the bin, and at least the usual window.
+          const near = boxAround(first(place), shape).map(({ start, stop }, axis) => ({
+            start,
+            stop: Math.max(stop, edge(bins[axis] + 1, axis)),
+          }));
+          weightSlice.value = formatBox(near);
+        }
         return (
           <>
             <Mosaic

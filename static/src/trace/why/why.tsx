@@ -6,7 +6,7 @@ import { HeadGrid } from "../../panels/inspector/attention/grid.tsx";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
 import { followed } from "../../panels/inspector/pickers.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
-import { type Live, type PanelProps, sized } from "../../panels/inspector/state.ts";
+import { type Live, type PanelProps } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
 import { counted } from "../../text/numbers.ts";
 import { digits, signedDigits } from "../digits.ts";
@@ -18,6 +18,8 @@ import { GoalChoice } from "./choice.tsx";
 import { largestShares, total } from "./shares.ts";
 import { logitSplit, type WhyProps } from "./sources.ts";
 import { chooseMlp, mlpChosen, Writer } from "./writer.tsx";
+
+const LISTED = 8;
 
 type Split = Schemas["LogitSplit"];
 
@@ -135,7 +137,7 @@ function Writers({ shown, goal }: WhyProps) {
       >
         {({ split }) => (
           <Ledger
-            rows={largestShares(writers(split), sized(8, 10), "writer", entry)}
+            rows={largestShares(writers(split), LISTED, "writer", entry)}
             total={{ label: `All ${blocks * (heads + 1)}`, value: total(writers(split)) }}
           />
         )}

@@ -1,8 +1,7 @@
 import { useSignal } from "@preact/signals";
-import { useId } from "preact/hooks";
-import { Icon } from "../../../controls/icon.tsx";
 import { perform } from "../../../state/resource.ts";
 import { saveFile } from "../../../text/save.ts";
+import { HeaderMenu } from "../header_menu.tsx";
 import { curlLines, pythonLines } from "./snippets.ts";
 import type { Source } from "./sources.ts";
 
@@ -30,7 +29,6 @@ function Snippet({ language, code }: { language: string; code: string }) {
 
 /** A section's data, as a file and as the lines that fetch it. */
 export function DataOffer({ sources }: { sources: Source[] }) {
-  const id = useId();
   const chosen = useSignal(0);
   const source = sources[chosen.value] ?? sources[0];
   const stem = source.label.match(/[\w.]+/g)!.join("-");
@@ -41,36 +39,30 @@ export function DataOffer({ sources }: { sources: Source[] }) {
     );
   const file = `${stem}.${source.file ? "npy" : "json"}`;
   return (
-    <>
-      <button
-        type="button"
-        class="quiet data-button"
-        popovertarget={id}
-        aria-label="Get this data"
-        title="Get this data: as a file, in Python or with curl"
-      >
-        <Icon name="save" />
-      </button>
-      <div id={id} popover="auto" class="popover data-offer">
-        <header>
-          {sources.length === 1 ? <code>{source.label}</code> : (
-            <select
-              aria-label="Which data"
-              onChange={(event) => (chosen.value = event.currentTarget.selectedIndex)}
-            >
-              {sources.map(({ label }, at) => <option key={at}>{label}</option>)}
-            </select>
-          )}
-          {source.file && (
-            <button type="button" class="button small" onClick={() => save("npy")}>
-              Save .npy
-            </button>
-          )}
-          <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
-        </header>
-        <Snippet language="Python" code={pythonLines(source)} />
-        <Snippet language="curl" code={curlLines(location.origin, source, file)} />
-      </div>
-    </>
+    <HeaderMenu
+      name="data-offer"
+      icon="save"
+      label="Get this data"
+      title="Get this data: as a file, in Python or with curl"
+    >
+      <header>
+        {sources.length === 1 ? <code>{source.label}</code> : (
+          <select
+            aria-label="Which data"
+            onChange={(event) => (chosen.value = event.currentTarget.selectedIndex)}
+          >
+            {sources.map(({ label }, at) => <option key={at}>{label}</option>)}
+          </select>
+        )}
+        {source.file && (
+          <button type="button" class="button small" onClick={() => save("npy")}>
+            Save .npy
+          </button>
+        )}
+        <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
+      </header>
+      <Snippet language="Python" code={pythonLines(source)} />
+      <Snippet language="curl" code={curlLines(location.origin, source, file)} />
+    </HeaderMenu>
   );
 }

@@ -23,6 +23,10 @@ export function Tip() {
   if (!tip.value) return null;
   const { text, x, y } = tip.value;
   // Sliding by its share of the window keeps it inside at both edges.
-  const style = { left: x, top: y, translate: `${-100 * x / innerWidth}% calc(-100% - 12px)` };
+  const style = {
+    left: `${x}px`,
+    top: `${y}px`,
+    translate: `${-100 * x / innerWidth}% calc(-100% - 12px)`,
+  };
   return <div class="inspector-tip" style={style}>{text}</div>;
 }
