@@ -9,11 +9,13 @@ from exploded.evaluation.replay import Recorder
 
 # Only what CuPy has too.
 FUNCTIONS = (
-    "abs add arange concatenate copyto cos divide empty exp matmul maximum multiply sin sqrt stack "
-    "subtract sum tanh where zeros"
+    "abs add arange concatenate copyto cos divide empty exp isfinite matmul maximum multiply sin "
+    "sqrt stack subtract sum tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
-OPERATORS = "add sub mul truediv le lt ge gt eq ne and ior neg iadd isub imul itruediv setitem"
+OPERATORS = (
+    "add sub mul truediv le lt ge gt eq ne and invert ior neg iadd isub imul itruediv setitem"
+)
 
 
 class DeviceArray:

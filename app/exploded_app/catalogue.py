@@ -1,6 +1,8 @@
 """The models that this server offers. A client can name these, and nothing else."""
 
 import sys
+from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +41,8 @@ class Catalogue:
     def __init__(self, device: Device, default: str = "gpt2") -> None:
         self.device = device
         self.entries = {id: Entry(preset, id) for id, preset in PRESETS.items()}
-        self.loaded: dict[str, Model] = {}  # The most recently used is last.
+        self.loaded: OrderedDict[str, Model] = OrderedDict()  # The latest used is last.
+        self.on_unload: Callable[[Model], None] = lambda model: None
         self._lock = Lock()
         source = resolve(default)
         if isinstance(source, Path):
@@ -71,8 +74,8 @@ class Catalogue:
         with entry.loading:
             model = self.loaded.get(id) or self._load(entry)
             with self._lock:
-                self.loaded.pop(id, None)
                 self.loaded[id] = model
+                self.loaded.move_to_end(id)
         return model
 
     def prepare_default(self) -> None:
@@ -122,7 +125,7 @@ class Catalogue:
         room = WEIGHTS_SHARE * self.device.memory - entry.blueprint.counts.weight_bytes
         with self._lock:
             while self.loaded and sum(m.counts.weight_bytes for m in self.loaded.values()) > room:
-                del self.loaded[next(iter(self.loaded))]
+                self.on_unload(self.loaded.popitem(last=False)[1])
         model = exploded.load(entry.source, self.device)
         # The files have the last word on the design. This copy does not keep the weights alive.
         entry.described = Blueprint(model.name, model.spec)

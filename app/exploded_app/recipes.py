@@ -1,5 +1,7 @@
 """From what a client posts to a checked job for the engine."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import exploded
@@ -16,8 +18,9 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     model = store.catalogue.model(entry)
     ids = model.encode(given(recipe), recipe.bos, recipe.chat)
     edits = [] if recipe.positions else without_positions(model.graph)
+    run_alike = partial(run_of, store, recipe.model, positions=recipe.positions)
     for each in recipe.edits:
-        edits += model.fix([edit(store, recipe.model, each)], each.length or len(ids))
+        edits += model.fix([edit(each, run_alike)], each.length or len(ids))
     return store.job(entry, ids, model.fix(edits, len(ids)))
 
 
@@ -35,8 +38,7 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
             source = run_of(store, recipe.model, pair.source, positions=recipe.positions)
         against = None if pair.against is None else run.model.token_id(pair.against)
         made.append(Pair(run, source, run.model.token_id(pair.toward), against))
-    sweeps.check(recipe.kind, made)
-    return made
+    return sweeps.checked(recipe.kind, made)
 
 
 def given(prompt: Prompt) -> str | list[int]:
@@ -46,7 +48,7 @@ def given(prompt: Prompt) -> str | list[int]:
     return either
 
 
-def edit(store: RunStore, model: str, recipe: EditRecipe) -> Edit:
+def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
     name, index, value = recipe.name, parse_index(recipe.index), recipe.value
     match recipe.kind, recipe.source, recipe.baseline:
         case "zero", None, None if value is None:
@@ -56,9 +58,9 @@ def edit(store: RunStore, model: str, recipe: EditRecipe) -> Edit:
                 name, index, value
             )
         case "patch", Prompt() as source, None if value is None:
-            return Edit.patch(name, index, run_of(store, model, source))
+            return Edit.patch(name, index, run(source))
         case "steer", Prompt() as source, Prompt() as baseline if not isinstance(value, list):
-            runs = run_of(store, model, source), run_of(store, model, baseline)
+            runs = run(source), run(baseline)
             return Edit.steer(name, index, *runs, by=1 if value is None else value)
     takes = {
         "zero": "no",

@@ -174,6 +174,7 @@ class RunSummary(BaseModel):
     )
     has_chat: bool = Field(description="Whether the model has a chat template.")
     has_bos: bool
+    ended: bool = Field(description="Whether its last token is one after which writing stops.")
     top: list[Ranked] = Field(description="The likeliest next tokens.")
     histogram: Histogram = Field(description="The last position's logits, over the vocabulary.")
     tensors: dict[str, list[int]] = Field(description="Every intermediate's shape, by name.")

@@ -4,7 +4,8 @@ from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from threading import Lock
+from threading import Lock, Semaphore
+from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
 from exploded.errors import OutOfMemory, UnknownName
@@ -37,6 +38,8 @@ class RunStore:
         self._runs: OrderedDict[str, Run] = OrderedDict()
         self._job_bytes = 0
         self._lock = Lock()
+        self._computing: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
+        catalogue.on_unload = self._forget
 
     def job(self, entry: Entry, ids: tuple[int, ...], edits: Sequence[Edit]) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
@@ -58,10 +61,13 @@ class RunStore:
                 )
             self._jobs.move_to_end(id)
             job = self._jobs[id]
-            if id in self._runs:
-                self._runs.move_to_end(id)
-                return self._runs[id]
-        return deque(self.stream(job), maxlen=1)[0]
+            turn = self._computing.setdefault(id, Semaphore())
+        with turn:  # The page asks for many slices of an evicted run at once.
+            with self._lock:
+                if id in self._runs:
+                    self._runs.move_to_end(id)
+                    return self._runs[id]
+            return deque(self.stream(job), maxlen=1)[0]
 
     def stream(self, job: Job) -> Iterator[Run]:
         """The run so far after each block, and then all of it. Closing this stops the work."""
@@ -98,13 +104,18 @@ class RunStore:
         if run.last_block is not None:
             return run
         with self._lock:
-            loaded = list(self.catalogue.loaded.values())
-            self._runs = OrderedDict(item for item in self._runs.items() if item[1].model in loaded)
             self._runs[job.id] = run
             self._runs.move_to_end(job.id)
-            while len(self._runs) > 1 and (
-                len(self._runs) > MOST_RUNS
-                or sum(kept.reader.record.bytes for kept in self._runs.values()) > self.budget
-            ):
+            while len(self._runs) > MOST_RUNS or (len(self._runs) > 1 and self._over_budget()):
                 self._runs.popitem(last=False)
         return run
+
+    def _over_budget(self) -> bool:
+        """Rows that runs share count once."""
+        pieces = [piece for run in self._runs.values() for piece in run.reader.record.pieces]
+        sizes = {id(piece.segment): piece.segment.buffer.nbytes for piece in pieces}
+        return bool(sum(sizes.values()) > self.budget)
+
+    def _forget(self, model: Model) -> None:
+        with self._lock:
+            self._runs = OrderedDict(item for item in self._runs.items() if item[1].model != model)

@@ -31,7 +31,8 @@ class Design:
 
     def blueprint(self) -> Blueprint:
         for name, size in vars(self).items():
-            if type(size) is int and not 1 <= size <= (most := MOST.get(name, MOST_OTHERWISE)):
+            most = MOST.get(name, MOST_OTHERWISE)
+            if type(size) is int and not 1 <= size <= most:
                 raise Error(f"{name} is {size:,}. It must be from 1 to {most:,}.")
         kv_heads, rotary = self.kv_heads or self.heads, self.positions == "rotary"
         head_width = self.head_width or self.width // self.heads

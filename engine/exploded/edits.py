@@ -49,17 +49,18 @@ class Edit:
     @classmethod
     def patch(cls, name: str, index: Index, source: Run) -> Edit:
         """Put in what the same index reads from another run."""
-        if not hasattr(source, "reader"):
-            raise Error("A patch comes from a run. Make one with model.run(prompt).")
+        _require_runs(source)
         return cls._of("patch", name, index, source[name, *_items(index)])
 
     @classmethod
     def steer(cls, name: str, index: Index, toward: Run, away: Run, by: float = 1) -> Edit:
         """Add `by` times the difference between two runs' last tokens. For a token-first part."""
+        _require_runs(toward, away)
         if toward.part(name).axes[0] != "token":
             raise Error(f"{name} has no vector for each token. Steer the stream instead.")
         last = (-1, *one_per_axis(name, toward.part(name).axes, _items(index))[1:])
-        return cls.add(name, index, by * (toward[name, *last] - away[name, *last]))
+        with np.errstate(all="ignore"):
+            return cls.add(name, index, by * (toward[name, *last] - away[name, *last]))
 
     @classmethod
     def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
@@ -88,22 +89,22 @@ class Edit:
         kept = [axis for axis, last in zip(part.axes, finish, strict=True) if last != 0]
         lengths = [len(range(graph.sizes.get(axis, tokens))[box[axis]]) for axis in kept]
         value = self._aligned(lengths)[tuple(last for last in finish if last != 0)]
+        value = value.reshape(value.shape[value.ndim - self.value.ndim :])
+        rows = dict(zip(reversed(kept), reversed(value.shape), strict=False))
+        # A value has a row for each token, unless it lacks that axis or spreads one row over many.
+        spread = [axis for axis, n in zip(kept, lengths, strict=True) if rows.get(axis) != n]
         index: list[Item] = []
         for axis, item in zip(
             part.axes, one_per_axis(part.name, part.axes, self.index), strict=True
         ):
             if not isinstance(item, slice):
                 index.append(box[axis].start)
-            elif self._grows(axis, item, value.shape[kept.index(axis)]):
+            elif axis in SEQUENCE_AXES and axis in spread and _runs_forwards(item):
                 start = item.indices(tokens)[0] if (item.start or 0) < 0 else int(item.start or 0)
                 index.append(slice(start, item.stop and int(item.stop), int(item.step or 1)))
             else:
                 index.append(box[axis])
         return Edit(self.kind, part.name, tuple(index), np.asarray(value))
-
-    def _grows(self, axis: str, item: slice, value_length: int) -> bool:
-        forwards = (item.step or 1) > 0 and (item.stop or 0) >= 0
-        return axis in SEQUENCE_AXES and forwards and value_length == 1 and self.kind != "patch"
 
     def _aligned(self, lengths: list[int]) -> NDArray[np.float32]:
         """The value, with an axis for each of the slice's."""
@@ -129,6 +130,15 @@ def without_positions(graph: Graph) -> list[Edit]:
     if "pos_embed" in graph.parts:
         return [Edit.zero("pos_embed")]
     return [Edit.set("rotary.cos", (), 1), Edit.zero("rotary.sin")]
+
+
+def _runs_forwards(item: slice) -> bool:
+    return bool((item.step or 1) > 0 and (item.stop or 0) >= 0)
+
+
+def _require_runs(*runs: object) -> None:
+    if not all(hasattr(run, "reader") for run in runs):
+        raise Error("What an edit puts in comes from a run. Make one with model.run(prompt).")
 
 
 def _items(index: Index) -> tuple[Item, ...]:

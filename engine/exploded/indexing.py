@@ -50,7 +50,7 @@ def locate(
             picked = range(size)[item]
             rising = picked if picked.step > 0 else picked[::-1]
             step = min(rising.step, size)
-            box[axis] = slice(rising[0], rising[-1] + 1, step) if picked else slice(0, 0)
+            box[axis] = slice(rising[0], rising[-1] + 1, step) if picked else slice(0, 0, 1)
             finish.append(slice(None, None, 1 if picked.step > 0 else -1))
         else:
             raise Error(
@@ -65,6 +65,11 @@ def position(item: int, size: int, where: str) -> int:
     if not _is_integer(item) or not -size <= item < size:
         raise Error(f"Index {item!r} is outside {where}, which runs from 0 to {size - 1}.")
     return int(item) % size
+
+
+def whole(name: str, value: object, least: int) -> None:
+    if not _is_integer(value) or value < least:  # type: ignore[operator]
+        raise Error(f"{name} is {value!r}. It must be a whole number, {least} or more.")
 
 
 def one_per_axis(name: str, axes: Axes, index: Sequence[Item]) -> list[Item]:

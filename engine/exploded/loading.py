@@ -1,5 +1,6 @@
 """From a name (a preset, a Hugging Face id or a folder) to a blueprint or a model."""
 
+import os
 from collections.abc import Callable
 from hashlib import sha256
 from os import PathLike
@@ -25,10 +26,15 @@ def resolve(name: Name) -> Preset | Path:
     for preset in PRESETS.values():
         if name in (preset.id, preset.hub_id):
             return preset
-    path = Path(name).expanduser()
-    if path.is_dir():
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  # These two never raise.
+    if os.path.isdir(path):  # noqa: PTH112
         return path.resolve()
-    if isinstance(name, str) and name.count("/") == 1 and name[0].isalnum() and not path.exists():
+    if (
+        isinstance(name, str)
+        and name.count("/") == 1
+        and name[0].isalnum()
+        and not os.path.lexists(path)
+    ):
         return Preset(name, name, hub_id=name)
     raise UnknownName(
         f"There is no preset or folder {str(name)!r}.{nearest(str(name), PRESETS)} "
@@ -68,6 +74,7 @@ def download(name: Name, progress: Callable[[int, int], None] | None = None) -> 
     `progress` is called with the bytes so far and in all, and can raise to cancel.
     """
     source = resolve(name)
+    describe(name)  # Refuses an architecture that could not be run.
     return None if source == PRESETS["tiny"] else _folder(source, progress).path
 
 

@@ -20,6 +20,7 @@ from exploded.evaluation.forward import Forward
 from exploded.evaluation.replay import Recorder, Replay
 from exploded.evaluation.reuse import Reuse, reusable
 from exploded.graph import Array, Graph
+from exploded.indexing import position, whole
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.tokens import Tokenizer
@@ -112,6 +113,8 @@ class Model(Blueprint):
     ) -> Iterator[Run]:
         """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
         sampling = Sampling(temperature, top_k, top_p)
+        whole("max_tokens", max_tokens, 0)
+        whole("The seed", 0 if seed is None else seed, 0)
         run = self.run(prompt, edits=edits, reuse=reuse, bos=bos, chat=chat)
         return run.continuations(max_tokens, sampling, seed)
 
@@ -141,8 +144,11 @@ class Model(Blueprint):
 
     def token_id(self, token: int | str) -> int:
         """An id, checked, or the id of the one token that some text is."""
-        ids = self.encode(token, bos=False) if isinstance(token, str) else self.encode([token])
-        if len(ids) > 1:
+        if not isinstance(token, str):
+            whole("A token's id", token, 0)
+            return position(token, self.spec.vocabulary, "the vocabulary")
+        ids = self.tokenizer.encode(token, bos=False)
+        if len(ids) != 1:
             pieces = ", ".join(repr(self.tokenizer.text(id)) for id in ids[:6])
             raise Error(f"{token!r} is {len(ids)} tokens ({pieces}). Choose a single one.")
         return ids[0]

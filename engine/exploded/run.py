@@ -39,6 +39,11 @@ class Run:
         """With their positions fixed, so that they mean the same on a longer prompt."""
         return self.reader.editor.edits
 
+    @property
+    def ended(self) -> bool:
+        """Whether its last token is one after which generation stops."""
+        return self.ids[-1] in self.model.tokenizer.ends
+
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
         return self.model.tokenizer.tokens(self.ids)
@@ -60,7 +65,11 @@ class Run:
         return self.model.graph.shape(self.part(name).name, len(self.ids))
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        try:
+            self.part(name)  # type: ignore[arg-type]
+        except Error:
+            return False
+        return True
 
     def __getitem__(self, key: str | tuple[str, *tuple[indexing.Item, ...]]) -> NDArray[np.float32]:
         """`run[name]`, or `run[name, 6, -1]` to compute that slice alone."""
@@ -81,7 +90,15 @@ class Run:
     ) -> tuple[Candidate, ...]:
         """The likeliest tokens to follow `position`."""
         sampling = Sampling(temperature, top_k, top_p)
-        return candidates(self["logits", position], self.model.tokenizer, count, sampling)
+        return candidates(self.choices(position), self.model.tokenizer, count, sampling)
+
+    def choices(self, position: int = -1) -> NDArray[np.float32]:
+        """The logits that the next token is drawn from, which follow an edit to `probs` too."""
+        position = indexing.position(position, len(self.ids), "the prompt")
+        if "probs" not in self.reader.editor:
+            return self["logits", position]
+        with np.errstate(all="ignore"):
+            return np.log(self["probs", position])
 
     def explain(self, name: str, index: tuple[int, ...], terms: int = 8) -> Explanation:
         """One cell of an intermediate or a weight: its largest terms, and the rest in one."""
@@ -95,10 +112,10 @@ class Run:
         """What `Model.generate` yields."""
         model, run = self.model, self
         for _ in range(min(most, model.spec.context - len(run.ids))):
-            chosen = sampling.draw(run["logits", -1], seed, position=len(run.ids))
+            chosen = sampling.draw(run.choices(), seed, position=len(run.ids))
             run = model.run((*run.ids, chosen), edits=run.edits, reuse=run)
             yield run
-            if chosen in model.tokenizer.ends:
+            if run.ended:
                 return
 
     def lens(self, position: int = -1) -> NDArray[np.float32]:

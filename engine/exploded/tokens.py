@@ -65,6 +65,8 @@ class Tokenizer(ABC):
         if not chat:
             return len(ids) - len(self.encode(text, bos=False)), len(ids)
         before, _, after = self._template().render("\0").encode().partition(b"\0")
+        if ids[0] == self.bos and not before.startswith(self._bytes(ids[0])):
+            before = self._bytes(ids[0]) + before
         stops = list(accumulate(len(self._bytes(id)) for id in ids))
         return bisect_right(stops, len(before)), bisect_left(stops, stops[-1] - len(after)) + 1
 

@@ -31,6 +31,8 @@ class Weights(Mapping[str, NDArray[np.float32]]):
 
     def read(self, name: str, index: tuple[slice, ...]) -> NDArray[np.float32]:
         """From a GPU, only this slice is copied."""
+        if name == "logits.weight" and name not in self._arrays:
+            raise UnknownWeight("This model's unembedding is tied: read embed.weight.")
         if name not in self._arrays:
             raise UnknownWeight(f"This model has no weight {name!r}.{nearest(str(name), self)}")
         with self._device.computing():

@@ -146,3 +146,12 @@ def test_a_design_with_llamas_choices_has_llamas_count(client):
     assert (design["parameters"], design["state"]) == (8_030_261_248, "unpublished")
     assert "does not split" in client.get("/api/design?heads=7").json()["detail"]
     assert "from 1 to 256" in client.get("/api/design?blocks=999").json()["detail"]
+    assert "width is 0" in client.get("/api/design?width=0").json()["detail"]
+
+
+def test_without_positions_a_patch_gives_what_its_sweep_does(client):
+    swept = client.post("/api/sweeps", json=SWEEP | {"positions": False}).json()["mean"]
+    patch = {"kind": "patch", "name": "blocks.1.attn.z", "index": ":,0", "source": PAIR["source"]}
+    run = post(client, prompt=PAIR["prompt"], positions=False, edits=[patch])
+    split = client.get(f"/api/runs/{run['id']}/attribution?toward=99&against=120").json()
+    assert split["total"] == pytest.approx(swept[1][0], abs=1e-3)

@@ -9,7 +9,8 @@ import pytest
 
 from exploded.devices import Device
 from exploded.evaluation.forward import Forward
-from exploded_app import recipes
+from exploded.presets import Preset
+from exploded_app import catalogue, recipes
 from exploded_app.routes import tensors
 from exploded_app.schemas import Recipe
 
@@ -207,3 +208,25 @@ def test_reads_are_answered_while_a_run_computes(client, url, monkeypatch):
     with ThreadPoolExecutor(1) as pool:
         post(client, prompt="another")
     assert answers == [200, 200]
+
+
+def test_rows_that_runs_share_count_once_against_the_budget(client, url):
+    store = client.app.state.store
+    store.budget = 2 * store.run(url.split("/")[-1]).reader.record.pieces[0].segment.buffer.nbytes
+    client.post("/api/generate", json=RECIPE | {"max_tokens": 5})
+    assert len(store._runs) == 6
+
+
+def test_an_evicted_run_is_computed_once_for_many_readers(client, url):
+    store = client.app.state.store
+    store._runs.clear()
+    with ThreadPoolExecutor(6) as pool:
+        assert len(set(pool.map(store.run, [url.split("/")[-1]] * 6))) == 1
+
+
+def test_an_unloaded_model_takes_its_runs_with_it(client, url, monkeypatch):
+    monkeypatch.setattr(catalogue, "WEIGHTS_SHARE", 0)
+    store = client.app.state.store
+    store.catalogue.model(catalogue.Entry(Preset("second", "second"), "tiny"))
+    assert (list(store.catalogue.loaded), len(store._runs)) == (["second"], 0)
+    assert client.get(f"{url}/top").is_success

@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 # WebGL in software, for machines without a GPU.
-FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--ignore-gpu-blocklist"]
+FLAGS = ["--enable-unsafe-swiftshader"]
 
 
 @contextmanager

@@ -168,3 +168,9 @@ def test_weights_are_read_only_and_a_wrong_name_is_explained(small):
     assert not small.weights["blocks.0.attn.q.weight"].flags.writeable
     with pytest.raises(exploded.Error, match=r"Did you mean 'embed\.weight'"):
         small.weights["embed.weights"]
+
+
+def test_end_tokens_come_from_the_generation_config_too(copy_of):
+    folder = copy_of("llama-full-untied", eos_token_id=1)
+    (folder / "generation_config.json").write_text('{"eos_token_id": [2, 3]}')
+    assert exploded.load(folder).tokenizer.ends == {1, 2, 3}

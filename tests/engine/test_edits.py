@@ -185,3 +185,49 @@ def test_head_8_10_matters_most_for_the_indirect_object(load):
     assert spoilt.attribute(" Mary", " John").total == pytest.approx(-1.789, abs=1e-3)
     patched = exploded.patch_heads(spoilt, source=clean, toward=" Mary", against=" John")
     assert patched.max() == patched[8, 10] == pytest.approx(-0.630, abs=1e-3)
+
+
+def test_infinity_at_one_token_reaches_no_earlier_one_and_no_other_branch(small):
+    spoilt = small.run(IDS, edits=[Edit.set("blocks.0.attn.v", -1, np.inf)])
+    close(spoilt["logits", :-1], small.run(IDS)["logits", :-1])
+    assert not np.isfinite(spoilt["logits", -1]).any()
+    source = small.run(OTHER, edits=[Edit.set("blocks.0.attn.z", np.s_[:, 0], np.inf)])
+    patched = exploded.patch_heads(small.run(IDS), source, 2)
+    assert list(np.isfinite(patched[0, :3])) == [False, True, True]
+
+
+def test_an_edit_to_the_probabilities_decides_the_next_token(load):
+    edits = [Edit.zero("probs", np.s_[:, ord("c")])]
+    assert load("tiny").run("abcab", edits=edits).top(1)[0].text != "c"
+    assert next(load("tiny").generate("abcab", edits=edits, temperature=0)).ids[-1] != ord("c")
+
+
+def test_a_row_for_a_lone_token_does_not_spread_to_later_ones_but_a_vector_does(load):
+    row = load("tiny").run("x")["embed"]
+    for value, changed in (row, 1), (row[0], 3):
+        *_, run = load("tiny").generate(
+            "a", max_tokens=2, edits=[Edit.set("embed", (), value)], top_k=1
+        )
+        assert (run["embed"] == row).all(axis=1).sum() == changed
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda m: Edit.steer("embed", (), "love", "hate"),
+        lambda m: exploded.sweep("patch_heads", [(m.run("a"), m.run("b"), 1, 2)]),
+        lambda m: exploded.sweep("patch_heads", Pair(m.run("a"), m.run("b"), 1)),
+        lambda m: m.generate("a", max_tokens=1e2),
+        lambda m: m.generate("a", max_tokens=-1),
+        lambda m: m.generate("a", seed=1.5),
+        lambda m: m.generate("a", top_p=None),
+        lambda m: m.run("a").top(None),
+        lambda m: m.run("a").top(position=slice(None)),
+        lambda m: m.run("a").attribute(""),
+        lambda m: m.run("a").attribute(999),
+        lambda m: exploded.load("a" * 300),
+    ],
+)
+def test_an_ordinary_mistake_is_an_error_of_ours(load, mistake):
+    with pytest.raises(exploded.Error):
+        mistake(load("tiny"))

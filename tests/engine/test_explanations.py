@@ -114,3 +114,16 @@ def test_tinys_answer_comes_from_the_token_after_the_earlier_copy(load):
     assert np.argmax(run["blocks.1.attn.pattern", 0, -1]) == 2
     split = run.attribute("c", "d")
     assert split.mlps[1] == near(split.total)
+
+
+@pytest.mark.parametrize(
+    "name", ["attn.z", "attn.result", "attn_out", "mlp_out", "resid_mid", "resid_post"]
+)
+def test_a_write_that_is_switched_off_gets_no_credit(small, name):
+    edits = [Edit.zero(f"blocks.1.{name}"), Edit.scale("ln_final.out", (-1, slice(3)), 2)]
+    split = small.run(IDS, edits=edits).attribute(2, 7)
+    assert split.edits == near(0)
+    assert split.sources(1).sum(axis=1) == near(split.heads[1])
+    assert split.heads[1].any() == (name == "mlp_out")
+    assert bool(split.mlps[0]) == ("resid" not in name)
+    assert name not in ("mlp_out", "resid_post") or split.mlps[1] == 0

@@ -44,7 +44,8 @@ def test_reuse_shares_the_earlier_rows(load):
 def test_a_short_prefix_does_not_keep_a_long_run_in_memory(load):
     model = load("tiny", "cpu")
     long = model.run("a" * 200)
-    assert model.run("ab", reuse=long).reader.record.bytes < long.reader.record.bytes / 50
+    pieces = model.run("ab", reuse=long).reader.record.pieces
+    assert sum(piece.segment.rows for piece in pieces) == 2
 
 
 def test_a_run_of_another_model_or_an_unfinished_one_is_not_reused(small, load):

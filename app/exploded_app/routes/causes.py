@@ -78,10 +78,9 @@ def make_sweep(
 
     def progress() -> Iterator[events.Event]:
         rows = []
-        for number, pair in enumerate(pairs):
-            for block, row in enumerate(sweeps.sweep_blocks(recipe.kind, pair)):
-                rows.append(row)
-                yield "row", SweepRow(pair=number, block=block, values=row.tolist())
+        for number, block, row in sweeps.sweep_rows(recipe.kind, pairs):
+            rows.append(row)
+            yield "row", SweepRow(pair=number, block=block, values=row.tolist())
         yield "sweep", result(pairs, sweeps.Sweep.of(rows, len(pairs)))
 
     return events.stream(progress())

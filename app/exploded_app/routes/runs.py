@@ -66,7 +66,7 @@ def written(
         tokens = run.model.tokenizer.tokens(run.ids)
         group = list(tokens[tokens[-1].start :])
         yield "token", TokenEvent(run=job.id, id=run.ids[-1], text=group[-1].text, tokens=group)
-    ended = run is not start and run.ids[-1] in run.model.tokenizer.ends
+    ended = run is not start and run.ended
     full = len(run.ids) == run.model.spec.context
     yield "stop", StopEvent(reason="end" if ended else "context" if full else "max_tokens")
 
@@ -82,6 +82,7 @@ def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
         else tokenizer.typed(recipe.prompt, run.ids, recipe.chat),
         has_chat=tokenizer.chat is not None,
         has_bos=tokenizer.bos is not None,
+        ended=run.ended,
         top=next_token.top,
         histogram=next_token.histogram,
         tensors={name: list(run.shape(name)) for name in run.names},

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis.prediction import Ranked, rank
-from exploded.analysis.sampling import Candidate
-from exploded.errors import Error
+from exploded.analysis.sampling import Candidate, likeliest_one
 from exploded.indexing import position
 from exploded.run import Run
 
@@ -41,8 +40,8 @@ def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
     table: list[list[Candidate]] = [[] for _ in range(spec.blocks)]
     for start in range(0, len(positions), batch):
         for row, logits in zip(table, run.lenses(positions[start : start + batch]), strict=True):
-            best = logits.argmax(axis=-1).tolist()
-            for id, own, total in zip(best, logits, _totals(logits), strict=True):
+            for own, total in zip(logits, _totals(logits), strict=True):
+                id = likeliest_one(own)
                 row.append(Candidate(id, text(id), float(1 / total), float(own[id])))
     return table
 
@@ -59,8 +58,5 @@ def lens_rank(run: Run, id: int, at: int = -1) -> list[Ranked]:
 
 def _totals(logits: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each row's softmax denominator, with its largest logit moved to 0."""
-    largest = logits.max(axis=-1, keepdims=True)
-    if not np.isfinite(largest).all():
-        raise Error("The logits are not finite. Check the weights and edits for NaN or infinity.")
-    shifted = logits - largest
+    shifted = logits - np.array([[row[likeliest_one(row)]] for row in logits])
     return np.asarray(np.exp(shifted, out=shifted).sum(axis=-1))

@@ -37,7 +37,7 @@ class Prediction:
 def prediction(
     run: Run, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
 ) -> Prediction:
-    logits = run["logits", position]
+    logits = run.choices(position)
     probabilities = sampling.distribution(logits)
     possible = probabilities[probabilities > 0]
 

@@ -1,12 +1,14 @@
 """From one position's logits to the distribution of the next token, and a draw from it."""
 
 from dataclasses import dataclass
-from math import isfinite
+from math import inf
+from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
+from exploded.indexing import whole
 from exploded.tokens import Tokenizer
 
 
@@ -27,15 +29,15 @@ class Sampling:
     top_p: float = 1.0  # Keeps the fewest tokens that have this much between them.
 
     def __post_init__(self) -> None:
-        if not (isfinite(self.temperature) and self.temperature >= 0):
-            raise Error(f"The temperature is {self.temperature}. It must be 0 or more.")
-        if self.top_k is not None and self.top_k < 1:
-            raise Error(f"top_k is {self.top_k}. It must be 1 or more, or left out.")
-        if not 0 < self.top_p <= 1:
-            raise Error(f"top_p is {self.top_p}. It must be above 0, and at most 1.")
+        if not (isinstance(self.temperature, Real) and 0 <= self.temperature < inf):
+            raise Error(f"The temperature is {self.temperature!r}. It must be 0 or more.")
+        if self.top_k is not None:
+            whole("top_k", self.top_k, 1)
+        if not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
+            raise Error(f"top_p is {self.top_p!r}. It must be above 0, and at most 1.")
 
     def distribution(self, logits: NDArray[np.float32]) -> NDArray[np.float64]:
-        best = _best(logits)
+        best = likeliest_one(logits)
         if self.temperature == 0:
             return _only(np.ones(len(logits)), np.array([best]))
         with np.errstate(over="ignore"):
@@ -50,10 +52,8 @@ class Sampling:
 
     def draw(self, logits: NDArray[np.float32], seed: int | None, position: int) -> int:
         """The dice depend on the seed and the position, so stepping gives the same text."""
-        if seed is not None and seed < 0:
-            raise Error(f"The seed is {seed}. It must be 0 or more.")
         if self.temperature == 0:
-            return _best(logits)
+            return likeliest_one(logits)
         dice = np.random.default_rng(None if seed is None else [seed, position])
         running = self.distribution(logits).cumsum()
         return int(np.searchsorted(running, dice.random() * running[-1], side="right"))
@@ -64,8 +64,7 @@ PLAIN = Sampling()
 
 def likeliest(values: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     """The ids of the `count` greatest values, in order. Of equals, the lower id comes first."""
-    if count < 1:
-        raise Error(f"The count is {count}. Ask for 1 or more tokens.")
+    whole("The count", count, 1)
     count = min(count, len(values))
     ids = np.flatnonzero(values >= (np.partition(values, -count)[-count]))
     return ids[np.argsort(-values[ids], kind="stable")][:count]
@@ -81,7 +80,7 @@ def candidates(
     )
 
 
-def _best(logits: NDArray[np.float32]) -> int:
+def likeliest_one(logits: NDArray[np.float32]) -> int:
     best = int(logits.argmax())
     if not np.isfinite(logits[best]):
         raise Error("The logits are not finite. Check the weights and edits for NaN or infinity.")

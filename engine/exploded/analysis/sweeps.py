@@ -1,6 +1,6 @@
 """The same edit at every head, or at every block and position, and what each does to a logit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
@@ -70,20 +70,28 @@ def patch_stream(
     return sweep("patch_stream", [Pair(run, source, toward, against)]).mean
 
 
-def sweep(kind: Kind, pairs: Sequence[Pair], progress: Progress | None = None) -> Sweep:
-    check(kind, pairs)
-    blocks, rows = pairs[0].run.model.spec.blocks, []
-    for pair in pairs:
-        for row in sweep_blocks(kind, pair):
-            rows.append(row)
-            if progress:
-                progress(len(rows), blocks * len(pairs))
+def sweep(kind: Kind, pairs: Iterable[Pair], progress: Progress | None = None) -> Sweep:
+    pairs, rows = checked(kind, pairs), []
+    for _, _, row in sweep_rows(kind, pairs):
+        rows.append(row)
+        if progress:
+            progress(len(rows), len(pairs) * pairs[0].run.model.spec.blocks)
     return Sweep.of(rows, len(pairs))
 
 
-def check(kind: Kind, pairs: Sequence[Pair]) -> None:
-    if kind not in ("patch_heads", "ablate_heads", "patch_stream") or not pairs:
-        raise Error("A sweep is patch_heads, ablate_heads or patch_stream, over one or more pairs.")
+def sweep_rows(kind: Kind, pairs: Sequence[Pair]) -> Iterator[tuple[int, int, NDArray[np.float32]]]:
+    """The number of a checked pair, a block, and that block's results."""
+    for number, pair in enumerate(pairs):
+        for block, row in enumerate(_sweep_pair(kind, pair)):
+            yield number, block, row
+
+
+def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
+    pairs = list(pairs) if isinstance(pairs, Iterable) else []
+    if not pairs or not all(isinstance(pair, Pair) for pair in pairs):
+        raise Error("A sweep takes a list of one or more Pair(run, source, toward, against).")
+    if kind not in ("patch_heads", "ablate_heads", "patch_stream"):
+        raise Error("A sweep is patch_heads, ablate_heads or patch_stream.")
     for number, pair in enumerate(pairs):
         which = f"In pair {number}, the" if len(pairs) > 1 else "The"
         runs = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
@@ -97,10 +105,10 @@ def check(kind: Kind, pairs: Sequence[Pair]) -> None:
         if kind == "patch_stream" and len(pair.run.ids) != len(pairs[0].run.ids):
             raise Error("A mean over positions needs every pair to have the same length.")
         signed(pair.run, pair.toward, pair.against)
+    return pairs
 
 
-def sweep_blocks(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
-    """Each block's row of results, for a pair that has been checked."""
+def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     run, spec, tokens = pair.run, pair.run.model.spec, len(pair.run.ids)
     source = None if kind == "ablate_heads" else pair.source
     # Patching a token that the two runs share changes nothing.
@@ -121,9 +129,9 @@ def sweep_blocks(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     cells = list(product(range(spec.blocks), variants))
     branches = Branches(run, shared, min(batch, len(cells)))
     results = np.full((spec.blocks, variants.stop), pair.unedited, np.float32)
+    ids, signs = zip(*signed(run, pair.toward, pair.against), strict=True)
     for first in range(0, len(cells), batch):
         some = cells[first : first + batch]
         edits = [edit(*cell, branches.rows(n)) for n, cell in enumerate(some)]
-        ids, signs = zip(*signed(run, pair.toward, pair.against), strict=True)
         results[*zip(*some, strict=True)] = branches.last_logits(edits, ids) @ signs
         yield from results[first // len(variants) : (first + len(some)) // len(variants)]

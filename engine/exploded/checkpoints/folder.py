@@ -16,6 +16,7 @@ CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 CHAT_TEMPLATE = "chat_template.jinja"
+GENERATION_CONFIG = "generation_config.json"
 WEIGHTS = "model.safetensors"
 INDEX = "model.safetensors.index.json"
 
@@ -35,22 +36,25 @@ class Folder:
         file, bos = self.path / TOKENIZER, self.config.ids("bos_token_id")
         tokenizer = TokenizerFile(file, min(bos, default=None)) if file.is_file() else NoTokenizer()
         tokenizer.ends = self.config.ids("eos_token_id")
+        tokenizer.ends |= Config(self._optional(GENERATION_CONFIG)).ids("eos_token_id")
         tokenizer.chat = self._chat_template()
         return tokenizer
 
     def _chat_template(self) -> ChatTemplate | None:
         """transformers 5 saves it as a file, and 4 in the tokenizer's config."""
-        file, config = self.path / CHAT_TEMPLATE, self.path / TOKENIZER_CONFIG
-        values = read_json(config) if config.is_file() else {}
+        file, values = self.path / CHAT_TEMPLATE, self._optional(TOKENIZER_CONFIG)
         source = file.read_text("utf-8-sig") if file.is_file() else values.get("chat_template")
         if isinstance(source, list):
-            source = next((each["template"] for each in source if each["name"] == "default"), None)
+            source = {each.get("name"): each.get("template") for each in source}.get("default")
         special = {
-            key: value["content"] if isinstance(value, dict) else value
+            key: value.get("content", "") if isinstance(value, dict) else value
             for key, value in values.items()
             if key.endswith("_token") and isinstance(value, str | dict)
         }
         return ChatTemplate(source, special) if source else None
+
+    def _optional(self, name: str) -> dict[str, Any]:
+        return read_json(self.path / name) if (self.path / name).is_file() else {}
 
     def weight_files(self) -> list[Path]:
         """The shards that the index names, or else the single file. Other files are not weights."""

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from exploded.checkpoints.folder import (
     CHAT_TEMPLATE,
     CONFIG,
+    GENERATION_CONFIG,
     INDEX,
     TOKENIZER,
     TOKENIZER_CONFIG,
@@ -21,7 +22,7 @@ from exploded.checkpoints.folder import (
 )
 from exploded.errors import Error, UnknownName
 
-TOKENIZER_FILES = (TOKENIZER_CONFIG, CHAT_TEMPLATE, TOKENIZER)
+TOKENIZER_FILES = (GENERATION_CONFIG, TOKENIZER_CONFIG, CHAT_TEMPLATE, TOKENIZER)
 
 # Called with the bytes so far and in all. An exception that it raises stops the download.
 Progress = Callable[[int, int], None]
@@ -67,8 +68,8 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
         sizes |= {name: _size(hub_id, name) for name in shards}
         if missing := [name for name in (CONFIG, *shards) if sizes[name] is None]:
             raise Error(
-                f"{hub_id} has no {missing[0]}. Choose a model that is published as safetensors: "
-                "a .bin or .pt file can run code, and is never read."
+                f"{hub_id} has no {missing[0]}. Choose a model that is published whole, as "
+                "safetensors. A .bin or .pt file can run code, and is never read."
             )
         files = {name: size for name, size in sizes.items() if size is not None}
         total, done = sum(files.values()), 0

@@ -1,8 +1,11 @@
 """Applying edits to whatever box of a part has just been computed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import inf, lcm
+
+import numpy as np
+from numpy.typing import NDArray
 
 from exploded.devices import Device
 from exploded.edits import Edit, Kind
@@ -26,21 +29,16 @@ class Editor(dict[str, list[Change]]):
         for edit in edits:
             items = [slice(i, i + 1) if isinstance(i, int) else i for i in edit.index]
             spans = tuple(range(ENDLESS)[item] for item in items if isinstance(item, slice))
-            value = edit.value[
-                tuple(None if isinstance(i, int) else slice(None) for i in edit.index)
-            ]
+            sizes = reversed(edit.value.shape)  # As in NumPy, they line up with the last slices.
+            shape = [1 if isinstance(i, int) else next(sizes, 1) for i in reversed(edit.index)]
+            value = edit.value.reshape(shape[::-1])
             self.setdefault(edit.name, []).append(Change(edit, spans, device.put(value)))
 
     def apply(self, part: Part, box: Box, array: Array) -> None:
         """Change `array`, which holds `box` of `part`, in place."""
         spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
-        for change in self[part.name]:
-            shared = list(map(overlap, spans, change.spans))
-            if not all(shared):
-                continue
-            target = array[tuple(map(_within, shared, spans))]
-            places = zip(shared, change.spans, change.value.shape, strict=True)
-            value = change.value[tuple(_within(a, b) if n > 1 else slice(1) for a, b, n in places)]
+        for change, index, value in self._meetings(part.name, spans):
+            target = array[index]
             if change.edit.kind == "scale":
                 target *= value
             elif change.edit.kind == "add":
@@ -55,13 +53,17 @@ class Editor(dict[str, list[Change]]):
 
     def at(self, name: str, cell: tuple[int, ...]) -> list[tuple[Kind, float]]:
         """What is done to one cell, in order."""
-        done = []
-        for change in self.get(name, []):
-            if all(at in span for at, span in zip(cell, change.spans, strict=True)):
-                places = zip(cell, change.spans, change.value.shape, strict=True)
-                index = tuple(span.index(at) if length > 1 else 0 for at, span, length in places)
-                done.append((change.edit.kind, float(self.device.to_host(change.value[index]))))
-        return done
+        meetings = self._meetings(name, [range(at, at + 1) for at in cell])
+        return [(each.edit.kind, self.device.to_host(value).item()) for each, _, value in meetings]
+
+    def kept(self, name: str, token: int) -> NDArray[np.float32]:
+        """For one row of a token-first part: how much of each cell's own value edits leave."""
+        kept = np.ones(self.graph.shape(name), np.float32)
+        spans = [range(token, token + 1), *map(range, kept.shape[1:])]
+        for change, target, value in self._meetings(name, spans):
+            if change.edit.kind != "add":
+                kept[target] *= self.device.to_host(value) if change.edit.kind == "scale" else 0
+        return np.asarray(kept[0])
 
     def first_row(self, name: str, other: "Editor") -> int:
         """The first token at which the two edit this part differently."""
@@ -73,6 +75,17 @@ class Editor(dict[str, list[Change]]):
             same += 1
         axis = self.graph.axes[name].index("token")
         return min((c.spans[axis].start for c in ours[same:] + theirs[same:]), default=ENDLESS)
+
+    def _meetings(
+        self, name: str, spans: Sequence[range]
+    ) -> Iterator[tuple[Change, tuple[slice, ...], Array]]:
+        """Each change that touches this box: where in the box, and with which of its values."""
+        for change in self.get(name, []):
+            shared = list(map(overlap, spans, change.spans))
+            if all(shared):
+                places = zip(shared, change.spans, change.value.shape, strict=True)
+                own = tuple(_within(a, b) if length > 1 else slice(1) for a, b, length in places)
+                yield change, tuple(map(_within, shared, spans)), change.value[own]
 
 
 def overlap(a: range, b: range) -> range:

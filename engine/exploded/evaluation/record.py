@@ -91,10 +91,6 @@ class Record:
     def tokens(self) -> int:
         return self.pieces[-1].stop if self.pieces else 0
 
-    @property
-    def bytes(self) -> int:
-        return sum(piece.segment.buffer.nbytes for piece in self.pieces)
-
     def read(self, name: str, index: tuple[slice, ...]) -> Array:
         """A view where the rows lie in one piece, and a copy where they do not."""
         start, stop, step = index[0].indices(self.tokens)

@@ -95,7 +95,13 @@ class Mix(Op):
         seen = slice(0, at["token"].stop)
         pattern = read(self.pattern, {**at, "key": seen})  # H,T,S
         values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
-        z = read.device.matmul(by_group(pattern, len(values)), values)
+        weights, xp = by_group(pattern, len(values)), read.xp
+        z = read.device.matmul(weights, values)
+        # An edit can make a value infinite, and a weight of 0 must not turn that into NaN.
+        if read.editor and not np.isfinite(read.device.to_host(z.sum())):
+            finite = xp.isfinite(values)
+            reached = read.device.matmul(xp.abs(weights), (~finite).astype(np.float32)) > 0
+            z = xp.where(reached, z, read.device.matmul(weights, xp.where(finite, values, 0.0)))
         return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
 
     def terms(self, look: Look, cell: Point) -> Working:

@@ -1146,6 +1146,11 @@ export interface components {
       /** Has Bos */
       has_bos: boolean;
       /**
+       * Ended
+       * @description Whether its last token is one after which writing stops.
+       */
+      ended: boolean;
+      /**
        * Top
        * @description The likeliest next tokens.
        */
