@@ -94,8 +94,9 @@ def test_steering_patching_and_any_slice_and_their_python(page, server):
     scale = {"kind": "scale", "name": "blocks.1.attn.q", "index": "-1,0:2", "value": 0.25}
     expect_edits(page, server, steer, patch, scale)
     expect(page).to_have_url(re.compile("value:0.25"))
+    page.goto(f"{page.url}&positions=off")
     page.reload()
-    run = expect_edits(page, server, steer, patch, scale)
+    run = expect_edits(page, server, steer, patch, scale, prompt=PROMPT, positions=False)
     chances = api(server, f"runs/{run['id']}/tensors/probs?index=-1")["values"]
     np.testing.assert_allclose(offered(page, ".side-by-side"), chances, atol=1e-5)
 

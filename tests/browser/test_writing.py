@@ -125,7 +125,10 @@ def test_an_instruct_model_answers_in_its_template_and_stops_at_its_end_token(pa
     press(page, "Play")
     expect(page.locator(".written output")).to_have_text("Stopped at the end token")
     expect(page.locator(".running")).to_contain_text("is Paris.<|im_end|>")
-    expect(page).to_have_url(re.compile("ended=on"))
+    press(page, "Step back")
+    expect(page.locator(".written output")).to_contain_text("tokens written")
+    page.locator(".next-token .bar-row .label").first.click()  # Forces the end token.
+    expect(page.locator(".written output")).to_have_text("Stopped at the end token")
     assert "chat" not in addressed(page)
     assert re.fullmatch("a+t{7}a+w+", origins(page))
 

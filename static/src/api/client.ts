@@ -23,7 +23,6 @@ import type {
   Problem,
   Recipe,
   RunSummary,
-  StopEvent,
   SweepRecipe,
   SweepResult,
   TokenEvent,
@@ -89,15 +88,13 @@ export async function streamRun(
 
 /** Samples one token. There is none once the context is full. */
 export async function generateToken(generation: Generation, signal?: AbortSignal) {
-  const answer: Partial<{ token: TokenEvent } & StopEvent> = {};
+  let token: TokenEvent | undefined;
   const body = { ...generation, max_tokens: 1 };
   for await (const { event, data } of stream("/api/generate", body, signal)) {
-    if (event === "token") answer.token = data as TokenEvent;
-    if (event !== "stop") continue;
-    answer.reason = (data as StopEvent).reason;
-    break;
+    if (event === "token") token = data as TokenEvent;
+    if (event === "stop") break;
   }
-  return answer;
+  return token;
 }
 
 /** `onRow` follows each block of each pair. Aborting stops the server's work too. */

@@ -17,7 +17,6 @@ export type Problem = Schemas["Problem"];
 export type Recipe = Schemas["Recipe"];
 export type RunSummary = Schemas["RunSummary"];
 export type Spec = Schemas["Spec"];
-export type StopEvent = Schemas["StopEvent"];
 export type SweepRecipe = Schemas["SweepRecipe"];
 export type SweepResult = Schemas["SweepResult"];
 export type Token = Schemas["Token"];

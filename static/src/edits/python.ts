@@ -6,11 +6,12 @@ import type { EditRecipe } from "./edit.ts";
 /** JSON's strings, numbers and lists are also Python's. */
 const literal = JSON.stringify;
 
-function pythonEdit({ kind, name, index, value, source, baseline, length }: EditRecipe): string {
+function pythonEdit(recipe: EditRecipe, positions?: boolean): string {
+  const { kind, name, index, value, source, baseline, length } = recipe;
   const given = [
     literal(name),
     index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
-    ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun(prompt)] : []),
+    ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun({ ...prompt, positions })] : []),
     ...value === undefined ? [] : [literal(value)],
   ];
   const edit = `exploded.Edit.${kind}(${given.join(", ")})`;
@@ -24,7 +25,7 @@ export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
   if (chat) given.push("chat=True");
   const made = [
     ...positions === false ? ["*exploded.edits.without_positions(model.graph)"] : [],
-    ...edits.map(pythonEdit),
+    ...edits.map((edit) => pythonEdit(edit, positions)),
   ];
   if (made.length) given.push(`edits=[\n${made.map((edit) => `    ${edit},\n`).join("")}]`);
   return `model.run(${given.join(", ")})`;

@@ -62,7 +62,6 @@ function keepEditsInPlace(before: number, after: number): void {
 export function dropWritten(): void {
   batch(() => {
     selection.ids.value = selection.spans.value = null;
-    selection.ended.value = false;
     keepEditsInPlace(0, 0);
   });
 }
@@ -77,13 +76,12 @@ export function wrapPrompt(choice: "chat" | "bos", on: boolean): void {
 }
 
 /** Keep the first `count` tokens on screen and add these, by id: text might tokenise differently. */
-export function rewrite(count: number, added: number[], ended = false): void {
+export function rewrite(count: number, added: number[]): void {
   const { tokens, model } = shown.value!.run!;
   batch(() => {
     selection.spans.value = spans.value.map((edge) => Math.min(edge, count));
     selection.model.value = model;
     selection.ids.value = [...tokens.slice(0, count).map((token) => token.id), ...added];
-    selection.ended.value = ended;
     keepEditsInPlace(tokens.length, count + added.length);
     selection.position.value = null;
   });

@@ -57,8 +57,6 @@ export const bos = linked("bos", null, flag);
 export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true });
 /** With `ids`: where the typed tokens start and stop, and where the written ones start. */
 export const spans = linked("spans", null, wholes);
-/** The last of `ids` is the model's end token. */
-export const ended = linked("ended", false);
 /** `false` takes the positions away. */
 export const positions = linked("positions", true);
 /** Applied in order. */

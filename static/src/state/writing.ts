@@ -23,7 +23,8 @@ export const playing = computed(() => owed.value === Infinity);
 export const stopped = computed(() => {
   const { run, model } = shown.value ?? {};
   if (!run) return null;
-  if (selection.ended.value) return "end";
+  // A prompt may end in that token, as GPT-2's BOS alone does, and still be continued.
+  if (run.ended && writtenCount.value) return "end";
   return run.tokens.length >= model!.spec.context ? "context" : null;
 });
 
@@ -36,12 +37,12 @@ async function writeOwed(abort: AbortSignal): Promise<void> {
     const ids = shown.value.run.tokens.map((token) => token.id);
     const { model, positions, edits } = shown.value.recipe;
     const settings = { ...selection.sampling(), seed: selection.seed.value };
-    const [{ token, reason }] = await Promise.all([
+    const [token] = await Promise.all([
       generateToken({ model, positions, edits, ids, ...settings }, abort),
       playing.value && delay(PACE_MS, abort),
     ]);
     if (recipe.value !== own || abort.aborted) return;
-    rewrite(ids.length, [token!.id], reason === "end");
+    rewrite(ids.length, [token!.id]);
     own = recipe.value;
     owed.value--;
   }

@@ -92,7 +92,7 @@ export function SweepProgress({ blocks }: { blocks: number }) {
   const { recipe, done } = sweep.progress.value!;
   const total = blocks * recipe.pairs.length;
   return (
-    <div class="download sweep-progress">
+    <div class="download sweep-progress" data-moving="true">
       <progress aria-label="Sweep" value={done} max={total} />
       <span>{done} of {total} blocks</span>
     </div>
