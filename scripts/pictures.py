@@ -37,6 +37,13 @@ PICTURES = [
     Picture("llama", "model=smollm2-135m"),
     Picture("blueprint", "model=llama-3-8b"),
     Picture("flat", "model=gpt2&flat=on", "light"),
+    Picture(
+        "scene-trace",
+        "model=gpt2&part=mlp.post&mode=trace&walk=blocks.9.mlp_out*13,481+blocks.9.mlp.post*13,840",
+    ),
+    Picture(
+        "scene-difference", "model=gpt2&mode=edit&edits=zero+blocks.8.attn.z+:,10&difference=on"
+    ),
     Picture("tour", "model=gpt2&tour=7"),
     Picture(
         "generation",
@@ -45,6 +52,17 @@ PICTURES = [
     ),
     Picture("inspector-steps", "model=gpt2&full=inspector&tab=steps"),
     Picture("inspector-lens", "model=gpt2&full=inspector&part=resid_post&tab=lens"),
+    Picture(
+        "edits",
+        "model=gpt2&mode=edit&head=9&difference=on&edits=zero+blocks.9.attn.z+:,9",
+    ),
+    Picture("sweep", "model=gpt2&tour=12", presses=("Try every head",)),
+    Picture(
+        "trace",
+        "model=gpt2&mode=trace&part=mlp.post&walk=blocks.9.resid_post*13,481"
+        "+blocks.9.mlp_out*13,481+blocks.9.mlp.post*13,840",
+    ),
+    Picture("why", "model=gpt2&full=inspector&mode=trace&trace=word&against=1757"),
     Picture("phone", "model=gpt2", window=PHONE, scale=2),
     Picture("compare", "sheet=compare&topic=attention", window=PROJECTOR),
     Picture("counts", "sheet=compare&aspect=counts", "light", PROJECTOR),

@@ -31,5 +31,5 @@ def glance(run: Run, block: int) -> BlockEvent:
         active_units=int((run[f"blocks.{block}.mlp.pre", -1] > 0).sum()),
         strongest_units=strongest.tolist(),
         strongest_activations=activations[strongest].tolist(),
-        residual_norm=float(np.linalg.norm(run[f"blocks.{block}.resid_post", -1])),
+        residual_norm=float(np.linalg.norm(run[f"blocks.{block}.resid_post", -1].astype(float))),
     )

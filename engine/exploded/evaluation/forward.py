@@ -62,7 +62,7 @@ class Forward:
         if len(tiles) == 1:
             return self.fill(read, parts, reuse, rows)
         band = self.device.band(read.sizes["head"] * read.sizes["key"])
-        band = min(band, len(tiles[0]) // 2)
+        band = min(band, (len(tiles[0]) + 1) // 2)
         bands = [rows[first : first + band] for first in range(0, len(rows), band)]
         for attends, stage in groupby(parts, self.graph.spans_keys):
             work = partial(self.fill, read, list(stage), reuse)
