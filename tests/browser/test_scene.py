@@ -30,6 +30,7 @@ COLUMN = ".callout, .callout-heading, .callout-header, .stage-legend, .stage-tit
 
 def test_the_induction_thread_is_drawn_in_its_heads_colour(page: Page, server: str) -> None:
     visit(page, server, prompt=PROMPT, block=1, head=0)
+    painted(page)
     assert labels(page, "pair") == ["“Z” on “4”"]
     x, y = middle(page.locator(".thread-leader circle").first)
     assert np.abs(pixels(page)[int(y), int(x)] - ink(page, "--head-0")).max() <= 2

@@ -26,6 +26,7 @@ export function Traced({ sheet, trace, recording }: Props) {
   const deck = worded.find(({ caption }) => caption.layer.kind === "attention")!;
   const survey: Survey = {
     patches: rows.flatMap((row) => platesOf(row, recording).flatMap(({ patches }) => patches)),
+    slope: 0,
     seen: ({ x, z }) => ({ x, y: z }),
     pin: () => 0,
     onLayer(layer, span) {
@@ -36,5 +37,6 @@ export function Traced({ sheet, trace, recording }: Props) {
     thread: (link) => arcOf(link, deck, recording),
   };
   const taken = [...rows.map(({ said }) => said), ...worded.map((row) => footOf(row))].map(centred);
-  return <TraceMarks {...{ trace, survey, recording, taken }} room={sheet} />;
+  const room = { width: deck.x + deck.width + 20, height: sheet.height };
+  return <TraceMarks {...{ trace, survey, recording, taken }} room={room} />;
 }

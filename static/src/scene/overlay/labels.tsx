@@ -25,6 +25,9 @@ interface Seen {
 /** A longer leader, as a share of the width, would run across the threads. */
 const LONGEST_LEADER = 0.2;
 
+/** The strip at the right edge where the drawing fades out. */
+const FADE = 12;
+
 const SIGNS = {
   plus: "M-6 0H6M0-6V6",
   read: "M-5-5L6 0-5 5Z",
@@ -136,7 +139,7 @@ function Traced({ drawing, camera, letterings }: Seen & { letterings: Lettering[
       recording={recording}
       survey={surveyOf(drawing, layout.value!, camera, recording)}
       taken={[...letterings.map(boundsOf), ...signs, ...corners]}
-      room={camera}
+      room={{ width: camera.width - FADE, height: camera.height }}
     />
   );
 }

@@ -168,8 +168,12 @@ export function TraceMarks({ trace, survey, recording, taken, room }: Props) {
       }]
       : [],
   ].filter(({ spot }) => inView(room, spot));
-  const wishes = tags.map((tag) => ({ ...tag, above: tag.kind !== "source" }));
-  const boxes = placeTags(wishes, taken, room);
+  const wishes = tags.map((tag) => ({
+    ...tag,
+    above: tag.kind !== "source",
+    line: tag.kind === "source" && !tag.site.stream ? tag.site.layer.key : undefined,
+  }));
+  const boxes = placeTags(wishes, taken, room, survey.slope);
 
   return (
     <g class="trace-marks" pointer-events="none">

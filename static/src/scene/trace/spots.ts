@@ -7,7 +7,7 @@ import { type Drawing, onSheet, type Patch, point } from "../drawing/shapes.ts";
 import type { Recording } from "../drawing/subject.ts";
 import type { Link } from "../drawing/switched.ts";
 import { middleOf } from "../drawing/tokens.ts";
-import { type Camera, type Point, project } from "../plan/camera.ts";
+import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Layer } from "../plan/layers.ts";
 import type { Layout } from "../plan/layout.ts";
 import type { Site } from "./sites.ts";
@@ -17,6 +17,8 @@ type Span = { from: number; to: number };
 /** What a view knows of where its things are. */
 export interface Survey {
   patches: Patch[];
+  /** Of the plates, on the screen. */
+  slope: number;
   seen(at: Vector3): Point;
   /** The height on the screen of a cell's pin. */
   pin(patch: Patch, index: number): number;
@@ -73,6 +75,7 @@ export function surveyOf(drawing: Drawing, layout: Layout, camera: Camera, of: R
   const seen = (at: Vector3) => project(camera, at);
   return {
     patches: drawing.patches,
+    slope: slopeOf(camera),
     seen,
     pin(patch, index) {
       const box = pinsOf(patch, camera).find((pin) => pin.index === index)?.box;

@@ -7,6 +7,7 @@ import { type Bounds, emsOf, meet } from "../drawing/lettering.ts";
 import { type Looks, nameOf, quoted, type Recording } from "../drawing/subject.ts";
 import type { Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
+import { spread } from "../plan/spread.ts";
 import type { Site, Valued } from "./sites.ts";
 
 export const TAG = { size: 11.5, height: 19, padding: 5, gap: 3 };
@@ -50,21 +51,42 @@ export interface Wish {
   spot: Point;
   /** It would rather stand over its spot than under it. */
   above?: boolean;
+  /** Tags of one line stand side by side, in the order of their spots. */
+  line?: string;
 }
 
-/** Each tag in turn takes the nearest free place. One that finds none is left out. */
-export function placeTags(wishes: Wish[], taken: Bounds[], room: Size): (Bounds | null)[] {
-  const { height, padding, gap, size } = TAG;
+const widthOf = ({ text }: Wish) =>
+  Math.max(emsOf(text) * TAG.size * 1.06 + 2 * TAG.padding, TAG.height);
+
+/** Where along its line a tag would best stand. */
+function aimOf(wish: Wish, wishes: Wish[], [from, to]: number[]): number {
+  if (!wish.line) return wish.spot.x;
+  const line = wishes.filter(({ line }) => line === wish.line).sort((a, b) => a.spot.x - b.spot.x);
+  const spans = line.map((one) => (
+    { top: one.spot.x - widthOf(one) / 2 - TAG.gap / 2, height: widthOf(one) + TAG.gap + 1 }
+  ));
+  return spread(spans, from, to)[line.indexOf(wish)] + (widthOf(wish) + TAG.gap) / 2;
+}
+
+/** Each tag in turn takes the nearest free place. One that finds none is left out. Lines fall by `slope`. */
+export function placeTags(
+  wishes: Wish[],
+  taken: Bounds[],
+  room: Size,
+  slope = 0,
+): (Bounds | null)[] {
+  const { height, gap } = TAG;
+  const ends = [gap, room.width - gap];
   const filled = [...taken, ...wishes.map(({ spot }) => ({ ...spot, width: 9, height: 9 }))];
-  return wishes.map(({ text, spot, above }) => {
-    const width = Math.max(emsOf(text) * size * 1.06 + 2 * padding, height);
+  return wishes.map((wish) => {
+    const [{ spot, above }, width, aim] = [wish, widthOf(wish), aimOf(wish, wishes, ends)];
     const places = [1, 2, 3, 4, -1, -2, -3].flatMap((row) =>
       Array.from({ length: 51 }, (_, step) => {
         const [right, down] = [(step - 25) * 6, row * (height + gap) * (above ? -1 : 1)];
         const cost = Math.abs(right) + Math.abs(down) * (row > 0 ? 1.6 : 5);
         return {
-          x: spot.x + right,
-          y: spot.y + down,
+          x: aim + right,
+          y: spot.y + (aim + right - spot.x) * (wish.line ? slope : 0) + down,
           width: width + gap,
           height: height + 2,
           cost,
