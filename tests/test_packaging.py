@@ -8,7 +8,7 @@ from contextlib import chdir
 from pathlib import Path
 from unittest.mock import patch
 
-import httpx
+import httpx2
 import pytest
 
 from browser import servers
@@ -32,7 +32,7 @@ def installed(tmp_path_factory):
         patch.object(servers, "EXPLODED", [folder / "venv" / BIN / "exploded"]),
         chdir(folder),
         servers.serving("--model=tiny", HF_HUB_OFFLINE="1", PYTHONPATH="") as url,
-        httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+        httpx2.Client(base_url=url, timeout=60, trust_env=False) as client,
     ):
         yield client
 
