@@ -1,4 +1,4 @@
-"""Set up .venv, then do one job in it: `python scripts/launch.py run|test|build-page|benchmark [ARGS]`.
+"""Set up .venv, then do one job in it: `python scripts/launch.py JOB [ARGS]`.
 
 This runs before anything is installed, so it uses the standard library alone, and only syntax that
 an old Python can read for long enough to say that it is too old.

@@ -47,7 +47,7 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
     expect(page.locator(".app")).to_have_attribute("data-model", "smollm2-135m")
     settle(page)
 
-    expect(page.locator(".stats")).to_have_attribute("title", re.compile("Llama architecture"))
+    expect(page.locator(".stats")).to_contain_text("SmolLM2-135M (Llama architecture)")
     expect(page.get_by_label("Prompt")).to_have_value("The capital of France is")
     expect(page.locator(".row-label h2")).to_have_text("Following “France”")
     expect(page.locator(".block .word")).to_have_count(30)

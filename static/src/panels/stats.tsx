@@ -41,10 +41,11 @@ function Details({ model: { name, note, spec, counts } }: { model: ModelDescript
 }
 
 export function Stats({ model }: { model: ModelDescription }) {
-  const { name, note, spec, counts } = model;
+  const { name, family, note, spec, counts } = model;
+  const borrowed = family !== "Other" && !name.startsWith(family);
   const type = counts.number_type.replace("float", "fp");
   const figures = [
-    ["", name, ""],
+    ["", name, borrowed ? ` (${family} architecture)` : ""],
     ["", formatCount(counts.parameters), " parameters"],
     ["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`],
     ["d ", formatCount(spec.width), ""],
