@@ -25,6 +25,12 @@ WORDS = (
     "the cat sat on a mat and then it ran to see her old friend who had some food"  # A token each.
 )
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+APPEARS = """(selector) => new Promise((done) => {
+    const look = () => document.querySelector(selector) && (watcher.disconnect(), done());
+    const watcher = new MutationObserver(look);
+    watcher.observe(document, { subtree: true, childList: true, attributes: true });
+    look();
+})"""
 WINDOW = {"width": 1440, "height": 900}
 
 # BertViz loads these from a CDN, and here gets them from disk. npm's oldest jQuery 2 is 2.1.0.
@@ -48,7 +54,7 @@ def ours(page: Page, tokens: int) -> tuple[float, int]:
     page.evaluate("performance.clearResourceTimings()")
     start = perf_counter()
     page.get_by_role("textbox", name="Prompt").fill(prompt(tokens))
-    page.wait_for_function(f'document.querySelector("{drawn}") !== null')
+    page.evaluate(APPEARS, drawn)
     page.evaluate(PAINTED)
     seconds = perf_counter() - start
     settle(page)
@@ -78,7 +84,7 @@ class BertViz:
                 html = html.replace(f"{CDN}/{remote}", f"node_modules/{local}")
             size = self.file.write_text(html, "utf-8")
             page.goto(self.file.as_uri())
-            page.wait_for_function("document.querySelector('#vis line') !== null")
+            page.evaluate(APPEARS, "#vis line")
             page.evaluate(PAINTED)
             return perf_counter() - start, size
 

@@ -5,6 +5,10 @@ import sys
 from enum import StrEnum
 from typing import Annotated
 
+# OpenBLAS reads this as NumPy loads. Its idle threads then sleep after 2²⁰ cycles, where they would
+# spin for a tenth of a second on the cores that the browser is about to draw with.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+
 import typer
 
 import exploded

@@ -209,6 +209,17 @@ class Curve(BaseModel):
     y: list[float]
 
 
+class NamedSlice(BaseModel):
+    """The options are those of a single tensor."""
+
+    model_config = Prompt.model_config
+
+    name: str
+    index: str = ""
+    positions: list[int] | None = Field(default=None, max_length=8192)
+    fit: list[int] | None = None
+
+
 class Tensor(BaseModel):
     name: str
     shape: list[int]

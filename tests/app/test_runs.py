@@ -230,3 +230,14 @@ def test_an_unloaded_model_takes_its_runs_with_it(client, url, monkeypatch):
     store.catalogue.model(catalogue.Entry(Preset("second", "second"), "tiny"))
     assert (list(store.catalogue.loaded), len(store._runs)) == (["second"], 0)
     assert client.get(f"{url}/top").is_success
+
+
+def test_many_slices_come_in_one_answer(client, url, load):
+    slices = [{"name": "embed", "index": "2"}, {"name": "logits", "positions": [0, 5]}]
+    file, run = (
+        BytesIO(client.post(f"{url}/tensors", json=slices).content),
+        load("tiny").run(PROMPT),
+    )
+    np.testing.assert_allclose(np.load(file), run["embed", 2])
+    np.testing.assert_allclose(np.load(file), run["logits"][[0, 5]], atol=1e-4)
+    assert file.read() == b""

@@ -78,7 +78,7 @@ def test_a_hovered_token_outside_the_window_brings_its_source(page: Page, server
 
 def test_threads_do_not_wait_for_the_plates(page: Page, server: str) -> None:
     held: list[Route] = []
-    page.route(re.compile("tensors/blocks.1.mlp_out"), lambda route: held.append(route))
+    page.route(re.compile("/tensors$"), lambda route: held.append(route))
     page.goto(f"{server}/#prompt=ABCA&block=1&head=0")
     expect(page.locator(".label-pair")).to_have_text("“A” on “B”")
     expect(page.locator(".stage")).to_have_attribute("data-behind", "true")

@@ -7,7 +7,7 @@ from math import prod
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Body, Depends, Query, Response
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
@@ -15,7 +15,7 @@ import exploded
 from exploded.analysis import heads, reduction
 from exploded.indexing import parse_index
 from exploded_app.routes import LoadedModel, StoredRun
-from exploded_app.schemas import Tensor
+from exploded_app.schemas import NamedSlice, Tensor
 
 router = APIRouter()
 
@@ -51,6 +51,25 @@ def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
     return answer(reduction.intermediate(run, name), wanted)
 
 
+@router.post(
+    "/runs/{id}/tensors",
+    response_class=Response,
+    responses={200: {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}},
+)
+def read_tensors(
+    run: StoredRun, slices: Annotated[list[NamedSlice], Body(max_length=256)]
+) -> Response:
+    """Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn."""
+    excerpts = [
+        reduction.Excerpt(
+            reduction.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit
+        )
+        for s in slices
+    ]
+    refuse_too_many(excerpts, "npy")
+    return npy(*(excerpt.values() for excerpt in excerpts))
+
+
 @router.get("/runs/{id}/carried/{block}", **TENSOR)
 def read_carried(run: StoredRun, block: int, wanted: Slice) -> Response:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
@@ -67,18 +86,25 @@ def read_weight(model: LoadedModel, name: str, wanted: Slice) -> Response:
 def answer(source: reduction.Source, wanted: Wanted) -> Response:
     index, format = parse_index(wanted.index), wanted.format
     excerpt = reduction.Excerpt(source, index, integers(wanted.positions), integers(wanted.fit))
-    for size, most in (prod(excerpt.shape), MOST_VALUES[format]), (excerpt.cells, MOST_POOLED):
+    refuse_too_many([excerpt], format)
+    values = excerpt.values()
+    return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)
+
+
+def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
+    sent, read = sum(prod(each.shape) for each in excerpts), sum(each.cells for each in excerpts)
+    for size, most in (sent, MOST_VALUES[format]), (read, MOST_POOLED):
         if size > most:
             raise exploded.Error(
                 f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
                 + (", or ask for `format=npy`." if format == "json" else ".")
             )
-    values = excerpt.values()
-    return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)
 
 
-def npy(values: NDArray[np.float32]) -> Response:
-    np.save(file := BytesIO(), np.require(values, requirements="C"))
+def npy(*arrays: NDArray[np.float32]) -> Response:
+    file = BytesIO()
+    for values in arrays:
+        np.save(file, np.require(values, requirements="C"))
     return Response(file.getvalue(), media_type="application/octet-stream")
 
 

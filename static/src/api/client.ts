@@ -3,7 +3,7 @@
 import { cached } from "./cache.ts";
 import { readEvents } from "./events.ts";
 import { accepted, json, posting, send } from "./http.ts";
-import { parseNpy, type Tensor } from "./npy.ts";
+import { parseNpy, splitNpy, type Tensor } from "./npy.ts";
 import {
   address,
   type Answer,
@@ -117,14 +117,20 @@ export function runPath(run: RunSummary, route: RunRoute, options: object): stri
   return address(`/api/runs/${run.id}/${route}`, options);
 }
 
-function read(path: string, signal?: AbortSignal, run?: RunSummary): Promise<ArrayBuffer> {
-  return cached(path, async () => {
-    const response = await send(path, { signal });
-    if (response.status !== 404 || !run) return accepted(response);
-    await json("/api/runs", posting(recipes.get(run)!, "application/json", signal));
-    return accepted(await send(path, { signal }));
-  });
+async function request(path: string, init: RequestInit, run?: RunSummary): Promise<ArrayBuffer> {
+  let response = await send(path, init);
+  if (response.status === 404 && run) {
+    await json("/api/runs", {
+      ...posting(recipes.get(run)!, "application/json"),
+      signal: init.signal,
+    });
+    response = await send(path, init);
+  }
+  return (await accepted(response)).arrayBuffer();
 }
+
+const read = (path: string, signal?: AbortSignal, run?: RunSummary) =>
+  cached(path, () => request(path, { signal }, run));
 
 const parseJson = (body: ArrayBuffer) => JSON.parse(new TextDecoder().decode(body));
 
@@ -177,6 +183,28 @@ export function fetchTensor(
   signal?: AbortSignal,
 ): Promise<Tensor> {
   return read(tensorPath(run, name, slice, "npy"), signal, run).then(parseNpy);
+}
+
+/** As `fetchTensor`, but the slices that are asked for at once share one request. */
+export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
+  let batch: { slices: object[]; files: Promise<ArrayBuffer[]> } | null = null;
+
+  async function sendSoon(slices: object[]) {
+    await null;
+    batch = null;
+    const init = posting(slices, "application/octet-stream", signal);
+    return splitNpy(await request(runPath(run, "tensors", {}), init, run));
+  }
+
+  async function join(name: string, slice: Slice) {
+    const slices = batch?.slices ?? [];
+    batch ??= { slices, files: sendSoon(slices) };
+    const place = slices.push({ name, ...slice }) - 1;
+    return (await batch.files)[place];
+  }
+
+  return (name: string, slice: Slice): Promise<Tensor> =>
+    cached(tensorPath(run, name, slice, "npy"), () => join(name, slice)).then(parseNpy);
 }
 
 /** Heads × keys: the length of what a head would write if it looked at that token alone. */

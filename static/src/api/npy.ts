@@ -4,10 +4,25 @@ export interface Tensor {
   values: Float32Array;
 }
 
+function headerOf(buffer: ArrayBuffer, at: number) {
+  const start = at + 10 + new DataView(buffer).getUint16(at + 8, true);
+  const header = new TextDecoder().decode(buffer.slice(at + 10, start));
+  const sizes = header.match(/'shape': \(([^)]*)\)/)![1].match(/\d+/g) ?? [];
+  return { start, shape: sizes.map(Number) };
+}
+
 /** Read a version 1 .npy file of little-endian float32, which is all that the server writes. */
 export function parseNpy(buffer: ArrayBuffer): Tensor {
-  const start = 10 + new DataView(buffer).getUint16(8, true);
-  const header = new TextDecoder().decode(buffer.slice(10, start));
-  const sizes = header.match(/'shape': \(([^)]*)\)/)![1].match(/\d+/g) ?? [];
-  return { shape: sizes.map(Number), values: new Float32Array(buffer, start) };
+  const { start, shape } = headerOf(buffer, 0);
+  return { shape, values: new Float32Array(buffer, start) };
+}
+
+/** The files that stand one after another in a buffer. */
+export function splitNpy(buffer: ArrayBuffer): ArrayBuffer[] {
+  const files: ArrayBuffer[] = [];
+  for (let at = 0; at < buffer.byteLength; at += files.at(-1)!.byteLength) {
+    const { start, shape } = headerOf(buffer, at);
+    files.push(buffer.slice(at, start + shape.reduce((bytes, size) => bytes * size, 4)));
+  }
+  return files;
 }

@@ -70,6 +70,26 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/tensors": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Read Tensors
+     * @description Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn.
+     */
+    post: operations["read_tensors"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/carried/{block}": {
     parameters: {
       query?: never;
@@ -925,6 +945,23 @@ export interface components {
       /** Models */
       models: components["schemas"]["ModelSummary"][];
     };
+    /**
+     * NamedSlice
+     * @description The options are those of a single tensor.
+     */
+    NamedSlice: {
+      /** Name */
+      name: string;
+      /**
+       * Index
+       * @default
+       */
+      index?: string;
+      /** Positions */
+      positions?: number[] | null;
+      /** Fit */
+      fit?: number[] | null;
+    };
     /** PairRecipe */
     PairRecipe: {
       /** Prompt */
@@ -1491,6 +1528,41 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_tensors: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["NamedSlice"][];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
           "application/octet-stream": unknown;
         };
       };

@@ -1,6 +1,6 @@
 /** The slices of a run that the stage shows: first what the threads need, and then the rest. */
 
-import { askRun, fetchCarried, fetchTensor, type Slice } from "../api/client.ts";
+import { askRun, fetchCarried, fetchTensor, type Slice, tensorsOf } from "../api/client.ts";
 import type { PartDescription, RunSummary } from "../api/types.ts";
 import type { sampling, threads } from "../state/selection.ts";
 import type { Shown } from "../state/shown.ts";
@@ -132,13 +132,14 @@ export async function loadContents(
 ): Promise<Contents> {
   const run = now.run!;
   const positions = columns.map((column) => column.position);
+  const [own, unedited] = [tensorsOf(run, abort), baseline && tensorsOf(baseline, abort)];
 
   async function read(name: string, slice: Slice, step = 1, centred = false) {
-    async function from(of: RunSummary): Promise<Rows> {
-      const { values } = await fetchTensor(of, name, slice, abort);
+    async function from(tensors: typeof own): Promise<Rows> {
+      const { values } = await tensors(name, slice);
       return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
     }
-    const [rows, before] = await Promise.all([from(run), baseline && from(baseline)]);
+    const [rows, before] = await Promise.all([from(own), unedited && from(unedited)]);
     return [name, before ? changedRows(before, rows) : rows] as const;
   }
 

@@ -86,22 +86,26 @@ async function pauseInTyping(abort: AbortSignal): Promise<void> {
   if (since < TYPING_MS) await delay(TYPING_MS, abort);
 }
 
+/** Drawing a run's progress takes the cores that the run needs, so it is done no more often. */
+const PROGRESS_MS = 120;
+
 async function compute(recipe: Recipe, abort: AbortSignal) {
   const id = recipe.model;
   let model = descriptions.get(id) ?? await describe(id, abort);
   if (!("prompt" in recipe || "ids" in recipe)) return { recipe, model, run: null };
   if ("prompt" in recipe) await pauseInTyping(abort);
-  let blocks: BlockEvent[] = [];
-  const onBlock = (event: BlockEvent) => {
-    blocks = [...blocks, event];
-    progress.value = { recipe, model, blocks };
-  };
+  const blocks: BlockEvent[] = [];
+  const onBlock = (event: BlockEvent) => blocks.push(event);
+  const reporting = setInterval(() => {
+    if (blocks.length && !abort.aborted) progress.value = { recipe, model, blocks: [...blocks] };
+  }, PROGRESS_MS);
   try {
     const run = await streamRun(recipe, onBlock, abort);
     if (!haveRun.has(id)) model = await describe(id, abort);
     haveRun.add(id);
     return { recipe, model, run };
   } finally {
+    clearInterval(reporting);
     if (!abort.aborted) progress.value = null;
   }
 }
