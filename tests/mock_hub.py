@@ -19,6 +19,7 @@ class MockHub:
     def __init__(self, repositories, gated=()):
         self.repositories, self.gated = repositories, gated
         self.requests = []
+        self.is_mirror = False  # One that does not say why a file is a 404.
         self.flowing = Event()
         self.flowing.set()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -54,7 +55,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404, {"X-Error-Code": "RepoNotFound"})
         file = Path(hub.repositories[match[1]]) / match[2]
         if not file.is_file():
-            return self.answer(404, {"X-Error-Code": "EntryNotFound"})
+            return self.answer(404, {} if hub.is_mirror else {"X-Error-Code": "EntryNotFound"})
         size = file.stat().st_size
         etag = sha1(f"{file} {size}".encode()).hexdigest()
         self.answer(200, {"ETag": f'"{etag}"', "Content-Length": size})

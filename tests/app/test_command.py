@@ -81,6 +81,12 @@ def test_a_download_takes_only_what_is_needed_and_then_needs_no_network(hub):
     assert hub.requests == []
 
 
+def test_a_mirrors_bare_404_for_an_optional_file_is_no_failure(hub):
+    hub.is_mirror = True
+    assert command(hub, "download", "gpt2").returncode == 0
+    assert "model.safetensors" in hub.downloaded()
+
+
 @pytest.mark.parametrize(
     ("model", "cause"),
     [

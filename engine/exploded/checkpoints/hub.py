@@ -60,7 +60,7 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
         sizes = {name: _size(hub_id, name) for name in (CONFIG, *TOKENIZER_FILES, INDEX)}
         shards = [WEIGHTS]
         if sizes[TOKENIZER] is None:
-            with suppress(errors.RemoteEntryNotFoundError):  # So that the cache notes its absence.
+            with suppress(errors.EntryNotFoundError):  # So that the cache notes its absence.
                 hub.hf_hub_download(hub_id, TOKENIZER)
         if sizes[INDEX] is not None:
             index = hub.hf_hub_download(hub_id, INDEX, tqdm_class=_bar(lambda _: None))
@@ -97,7 +97,10 @@ def _size(hub_id: str, name: str) -> int | None:
     """Asks once, so that having no network shows at once, where a download would keep trying."""
     try:
         return hub.get_hf_file_metadata(hub.hf_hub_url(hub_id, name)).size or 0
-    except errors.RemoteEntryNotFoundError:
+    except errors.HfHubHTTPError as error:
+        # A mirror's 404 may not say what is missing, where the hub's own does.
+        if error.response.status_code != 404 or isinstance(error, errors.RepositoryNotFoundError):
+            raise
         return None
 
 
