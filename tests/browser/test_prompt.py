@@ -50,7 +50,10 @@ def test_a_split_character_shows_its_bytes_under_it(page, server):
 def test_a_burst_of_typing_runs_only_its_first_and_last_text(page, server):
     visit(page, server, prompt="a", flat="on")
     runs: list[str] = []
-    page.on("request", lambda sent: sent.post_data and runs.append(sent.post_data_json["prompt"]))
+    page.on(
+        "request",
+        lambda sent: sent.url.endswith("/runs") and runs.append(sent.post_data_json["prompt"]),
+    )
     page.get_by_label("Prompt", exact=True).evaluate("""async (field) => {
         for (const letter of "bcdefgh") {
             field.value += letter;

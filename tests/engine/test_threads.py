@@ -9,13 +9,14 @@ from threadpoolctl import threadpool_info
 import exploded
 from exploded import Edit
 from exploded.devices import Device, cpu, spare
-from exploded.devices.threads import Team
+from exploded.devices.threads import Team, team
 
 IDS = list(range(1, 30))
 
 
 @pytest.fixture(params=["gpt2-float16-long", "llama-grouped-wide-heads-tied-v4"])
 def models(request, copy_of, monkeypatch):
+    monkeypatch.setattr(team(), "_size", 16)  # Whatever this machine has.
     monkeypatch.setattr(cpu, "LEAST_TILE", 1)
     monkeypatch.setattr(cpu, "MOST_TILE", 5)
     return [exploded.load(copy_of(request.param), device) for device in ("cpu", Device())]
