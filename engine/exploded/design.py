@@ -58,6 +58,7 @@ class Design:
             activation="silu" if self.gated else "gelu_tanh",
             gated=self.gated,
             attention_bias=self.bias,
+            output_bias=self.bias,
             mlp_bias=self.bias,
             tied=self.tied,
         )

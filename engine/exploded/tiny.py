@@ -26,6 +26,7 @@ SPEC = Spec(
     activation="relu",
     gated=False,
     attention_bias=False,
+    output_bias=False,
     mlp_bias=False,
     tied=False,
 )

@@ -96,11 +96,12 @@ class Stored:
     module: str
     transposed: bool = False  # Stored (in, out).
     third: int | None = None  # Which third of the outputs, where Q, K and V are stored as one.
+    by_head: bool = False  # The thirds are of each head's outputs, and not of them all.
 
 
 @dataclass(frozen=True)
 class Family:
     spec: Callable[[Config], Spec]
     prefix: str  # What a checkpoint's keys may start with.
-    tensors: Mapping[str, Stored]  # By part, without the `blocks.N.` of a block's.
+    tensors: Mapping[str, Stored]  # By part, less its `blocks.N.`: `attn.q`, `encoder.attn.q`.
     buffers: tuple[str, ...]  # Endings of keys that are not weights.

@@ -25,6 +25,7 @@ def spec(config: Config) -> Spec:
         activation=config.activation("activation_function", "gelu_new"),
         gated=False,
         attention_bias=True,
+        output_bias=True,
         mlp_bias=True,
         tied=config.flag("tie_word_embeddings", True),
         scale_scores=config.flag("scale_attn_weights", True),

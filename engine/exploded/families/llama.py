@@ -31,6 +31,7 @@ def spec(config: Config) -> Spec:
         activation=config.activation("hidden_act", "silu"),
         gated=True,
         attention_bias=config.flag("attention_bias", False),
+        output_bias=config.flag("attention_bias", False),
         mlp_bias=config.flag("mlp_bias", False),
         tied=config.flag("tie_word_embeddings", False),
     )

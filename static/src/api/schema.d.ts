@@ -563,6 +563,16 @@ export interface components {
       /** Residual Norm */
       residual_norm: number;
     };
+    /**
+     * Buckets
+     * @description T5's relative positions: each head learns a bias for each bucket of distances.
+     */
+    Buckets: {
+      /** Count */
+      count: number;
+      /** Reach */
+      reach: number;
+    };
     /** Candidate */
     Candidate: {
       /** Id */
@@ -1217,6 +1227,11 @@ export interface components {
       width: number;
       /** Blocks */
       blocks: number;
+      /**
+       * Encoder Blocks
+       * @default 0
+       */
+      encoder_blocks?: number;
       /** Heads */
       heads: number;
       /** Kv Heads */
@@ -1230,6 +1245,17 @@ export interface components {
       /** Context */
       context: number;
       /**
+       * Bare
+       * @default false
+       */
+      bare?: boolean;
+      /**
+       * Arrangement
+       * @default pre_norm
+       * @enum {string}
+       */
+      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
+      /**
        * Norm
        * @enum {string}
        */
@@ -1237,11 +1263,53 @@ export interface components {
       /** Eps */
       eps: number;
       /**
+       * Gain Offset
+       * @default 0
+       */
+      gain_offset?: number;
+      /**
        * Positions
        * @enum {string}
        */
-      positions: "learned" | "rotary";
+      positions: "learned" | "rotary" | "sinusoidal" | "relative" | "none";
       rotary?: components["schemas"]["Rotary"] | null;
+      local_rotary?: components["schemas"]["Rotary"] | null;
+      /** Rotary Width */
+      rotary_width?: number | null;
+      buckets?: components["schemas"]["Buckets"] | null;
+      /** Attention Bias */
+      attention_bias: boolean;
+      /** Output Bias */
+      output_bias: boolean;
+      /**
+       * Head Norms
+       * @default false
+       */
+      head_norms?: boolean;
+      /**
+       * Causal
+       * @default true
+       */
+      causal?: boolean;
+      /**
+       * Windows
+       * @default []
+       */
+      windows?: (number | null)[];
+      /**
+       * Scale Scores
+       * @default true
+       */
+      scale_scores?: boolean;
+      /** Score Width */
+      score_width?: number | null;
+      /**
+       * Scale By Depth
+       * @default false
+       */
+      scale_by_depth?: boolean;
+      /** Score Cap */
+      score_cap?: number | null;
       /**
        * Activation
        * @enum {string}
@@ -1249,22 +1317,22 @@ export interface components {
       activation: "gelu" | "gelu_tanh" | "relu" | "silu";
       /** Gated */
       gated: boolean;
-      /** Attention Bias */
-      attention_bias: boolean;
       /** Mlp Bias */
       mlp_bias: boolean;
       /** Tied */
       tied: boolean;
       /**
-       * Scale Scores
-       * @default true
+       * Embedding Scale
+       * @default 1
        */
-      scale_scores?: boolean;
+      embedding_scale?: number;
       /**
-       * Scale By Depth
-       * @default false
+       * Output Scale
+       * @default 1
        */
-      scale_by_depth?: boolean;
+      output_scale?: number;
+      /** Logit Cap */
+      logit_cap?: number | null;
     };
     /** StopEvent */
     StopEvent: {
