@@ -6,7 +6,7 @@ from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 
-from exploded import tiny
+from exploded.built_in import BUILT_IN
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.weights import Checkpoint
 from exploded.devices import Device, choose_device
@@ -14,7 +14,6 @@ from exploded.errors import Error, UnknownName, nearest
 from exploded.families import Config, family_of
 from exploded.model import Blueprint, Model
 from exploded.presets import PRESETS, Preset
-from exploded.tokens import Bytes
 
 Name = str | PathLike[str]
 
@@ -47,8 +46,8 @@ def describe(name: Name) -> Blueprint:
     source = resolve(name)
     if isinstance(source, Path):
         config = Folder(source).config
-    elif source.id == "tiny":
-        return Blueprint(source.name, tiny.SPEC)
+    elif source.id in BUILT_IN:
+        return Blueprint(source.name, BUILT_IN[source.id].SPEC)
     elif source.config:
         config = Config(source.config)
     else:
@@ -61,7 +60,7 @@ def describe(name: Name) -> Blueprint:
 def is_downloaded(name: Name) -> bool:
     """Whether `load` would need no network."""
     source = resolve(name)
-    if isinstance(source, Path) or source.id == "tiny":
+    if isinstance(source, Path) or source.id in BUILT_IN:
         return True
     from exploded.checkpoints import hub
 
@@ -69,23 +68,26 @@ def is_downloaded(name: Name) -> bool:
 
 
 def download(name: Name, progress: Callable[[int, int], None] | None = None) -> Path | None:
-    """Fetch a model's files unless they are here, and give their folder. `tiny` has none.
+    """Fetch a model's files unless they are here, and give their folder. A built-in has none.
 
     `progress` is called with the bytes so far and in all, and can raise to cancel.
     """
     source = resolve(name)
     describe(name)  # Refuses an architecture that could not be run.
-    return None if source == PRESETS["tiny"] else _folder(source, progress).path
+    if isinstance(source, Preset) and source.id in BUILT_IN:
+        return None
+    return _folder(source, progress).path
 
 
 def load(name: Name, device: str | Device = "auto") -> Model:
     """Load a model, downloading it if need be. `device` is `auto`, `cpu` or `cuda`."""
     source, device = resolve(name), choose_device(device)
-    if source == PRESETS["tiny"]:
-        arrays = tiny.weights()
+    if isinstance(source, Preset) and source.id in BUILT_IN:
+        module = BUILT_IN[source.id]
+        arrays = module.weights()
         revision = sha256(b"".join(array.tobytes() for array in arrays.values())).hexdigest()[:40]
         weights = {key: device.put(array) for key, array in arrays.items()}
-        return Model(source.name, tiny.SPEC, revision, Bytes(), device, weights)
+        return Model(source.name, module.SPEC, revision, module.tokenizer(), device, weights)
 
     if isinstance(source, Path) or source.hub_id:
         check_fit(describe(name), device)

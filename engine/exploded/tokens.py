@@ -30,12 +30,13 @@ class Token:
 class Tokenizer(ABC):
     bos: int | None = None
     adds_bos = False
+    start: int | None = None  # What a decoder reads first, in a model with an encoder.
     chat: ChatTemplate | None = None
     ends: frozenset[int] = frozenset()  # The tokens after which generation stops.
 
     @abstractmethod
-    def split(self, text: str) -> list[int]:
-        """The ids, with the special tokens that this tokenizer adds by itself."""
+    def split(self, text: str, special: bool = True) -> list[int]:
+        """The ids. `special` allows the tokens that this tokenizer adds by itself."""
 
     @abstractmethod
     def spell(self, id: int) -> bytes | None:
@@ -103,7 +104,7 @@ class Tokenizer(ABC):
 class Bytes(Tokenizer):
     """A token is a byte of UTF-8."""
 
-    def split(self, text: str) -> list[int]:
+    def split(self, text: str, special: bool = True) -> list[int]:
         return list(text.encode())
 
     def spell(self, id: int) -> bytes:
@@ -111,7 +112,7 @@ class Bytes(Tokenizer):
 
 
 class NoTokenizer(Tokenizer):
-    def split(self, text: str) -> list[int]:
+    def split(self, text: str, special: bool = True) -> list[int]:
         raise Error("This model has no tokenizer.json, so it cannot read text. Give it token ids.")
 
     def spell(self, id: int) -> None:
@@ -137,8 +138,8 @@ class TokenizerFile(Tokenizer):
         self.adds_bos = sample.sequence_ids[:1] == [None]
         self.bos = sample.ids[0] if self.adds_bos else bos
 
-    def split(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text).ids)
+    def split(self, text: str, special: bool = True) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=special).ids)
 
     def spell(self, id: int) -> bytes | None:
         piece: str | None = self._tokenizer.id_to_token(id)

@@ -37,6 +37,7 @@ class Folder:
         tokenizer = TokenizerFile(file, min(bos, default=None)) if file.is_file() else NoTokenizer()
         tokenizer.ends = self.config.ids("eos_token_id")
         tokenizer.ends |= Config(self._optional(GENERATION_CONFIG)).ids("eos_token_id")
+        tokenizer.start = min(self.config.ids("decoder_start_token_id"), default=None)
         tokenizer.chat = self._chat_template()
         return tokenizer
 

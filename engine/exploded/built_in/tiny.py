@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.spec import Spec
+from exploded.tokens import Bytes
 from exploded.transformer import transformer
 
 SPEC = Spec(
@@ -38,6 +39,10 @@ IS_FIRST, STEADY = 88, 89
 # One large constant channel keeps every norm's divisor nearly the same, and serves as a bias.
 STEADY_VALUE = 40.0
 SHARP = 18.0  # Scores are divided by 3, so one wrong bit costs 12.
+
+
+def tokenizer() -> Bytes:
+    return Bytes()
 
 
 def weights() -> dict[str, NDArray[np.float32]]:
