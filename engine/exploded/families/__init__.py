@@ -1,10 +1,34 @@
 """A family reads its `config.json` as a `Spec`, and says where each weight is in a checkpoint."""
 
 from exploded.errors import Error
-from exploded.families import gpt2, llama
+from exploded.families import (
+    gemma2,
+    gemma3,
+    gpt2,
+    gpt_neox,
+    llama,
+    mistral,
+    qwen2,
+    qwen3,
+    t5,
+    transformer2017,
+)
 from exploded.families.family import Config, Family, Stored
 
-FAMILIES = {"gpt2": gpt2.FAMILY, "llama": llama.FAMILY}
+FAMILIES = {
+    "gpt2": gpt2.FAMILY,
+    "llama": llama.FAMILY,
+    "mistral": mistral.FAMILY,
+    "ministral": mistral.FAMILY,  # What transformers 5 calls a Mistral that has layer_types.
+    "qwen2": qwen2.FAMILY,
+    "qwen3": qwen3.FAMILY,
+    "gemma2": gemma2.FAMILY,
+    "gemma3_text": gemma3.FAMILY,
+    "gemma3": gemma3.WITH_IMAGES,
+    "gpt_neox": gpt_neox.FAMILY,
+    "t5": t5.FAMILY,
+    "transformer2017": transformer2017.FAMILY,
+}
 
 __all__ = ["Config", "Family", "Stored", "family_of"]
 
@@ -13,11 +37,12 @@ def family_of(config: Config) -> Family:
     config.refuse("quantization_config", "Use the model's unquantised weights.")
     config.refuse("auto_map", "It asks for code from the model's author, which is never run.")
     config.refuse("pruned_heads", "Use the model before pruning.")
+    config.refuse("per_layer_config", "Use a model whose blocks all have the same sizes.")
     config.require("is_causal", True)
     kind = config.values.get("model_type")
     if not isinstance(kind, str) or kind not in FAMILIES:
         raise Error(
             f"config.json has model_type {kind!r}, which is not implemented. "
-            f"These are: {', '.join(FAMILIES)}."
+            f"These are: {', '.join(kind for kind, family in FAMILIES.items() if family.tensors)}."
         )
     return FAMILIES[kind]

@@ -1,7 +1,7 @@
 """What every family is made of."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any
 
@@ -26,10 +26,21 @@ class Config:
 
     values: Mapping[str, Any]
 
-    def size(self, key: str, default: int | None = None) -> int:
+    def with_defaults(self, **defaults: object) -> "Config":
+        """For the keys that are missing. A `null` stays, since it can switch a setting off."""
+        return Config({**defaults, **self.values})
+
+    def with_values(self, **values: object) -> "Config":
+        return Config({**self.values, **values})
+
+    def has(self, key: str) -> bool:
+        return self.values.get(key) is not None
+
+    def size(self, key: str, default: int | None = None, least: int = 1) -> int:
         value = self._get(key, default)
-        if type(value) is not int or value < 1:
-            raise self._wrong(key, "a whole number above 0")
+        if type(value) is not int or value < least:
+            bound = f"above {least - 1}" if least else "from 0 up"
+            raise self._wrong(key, f"a whole number {bound}")
         return value
 
     def number(self, key: str, default: float | None = None) -> float:
@@ -42,6 +53,12 @@ class Config:
         value = self._get(key, default)
         if not isinstance(value, bool):
             raise self._wrong(key, "true or false")
+        return value
+
+    def text(self, key: str, default: str) -> str:
+        value = self._get(key, default)
+        if not isinstance(value, str):
+            raise self._wrong(key, "text")
         return value
 
     def ids(self, key: str) -> frozenset[int]:
@@ -105,3 +122,12 @@ class Family:
     prefix: str  # What a checkpoint's keys may start with.
     tensors: Mapping[str, Stored]  # By part, less its `blocks.N.`: `attn.q`, `encoder.attn.q`.
     buffers: tuple[str, ...]  # Endings of keys that are not weights.
+    # Other endings under which a tensor may be stored, with the ending that `tensors` gives it.
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+
+    def key(self, stored: str) -> str:
+        """A checkpoint's key, as `tensors` spells it."""
+        for ending, usual in self.synonyms.items():
+            if stored.endswith(ending):
+                stored = stored.removesuffix(ending) + usual
+        return stored.removeprefix(self.prefix)

@@ -1,8 +1,8 @@
 """Llama: rotary positions, RMSNorm, grouped-query attention and a gated MLP."""
 
-from exploded.errors import Error
 from exploded.families.family import Config, Family, Stored
-from exploded.spec import Rotary, Spec
+from exploded.families.rotary import rotary, rotary_settings
+from exploded.spec import Spec
 
 
 def spec(config: Config) -> Spec:
@@ -15,6 +15,7 @@ def spec(config: Config) -> Spec:
     head_width = config.size("head_dim", width // heads)
     config.quotient("head_dim", head_width, "a rotary pair", 2)
     context = config.size("max_position_embeddings", 2048)
+    rotary_settings(config).require("partial_rotary_factor", 1.0)
     return Spec(
         width=width,
         blocks=config.size("num_hidden_layers", 32),
@@ -34,32 +35,6 @@ def spec(config: Config) -> Spec:
         output_bias=config.flag("attention_bias", False),
         mlp_bias=config.flag("mlp_bias", False),
         tied=config.flag("tie_word_embeddings", False),
-    )
-
-
-def rotary(config: Config, context: int) -> Rotary:
-    """transformers 4 writes `rope_theta` and `rope_scaling`, and 5 writes `rope_parameters`."""
-    own = config.section("rope_scaling") or config.section("rope_parameters")
-    rope = Config({**config.values, **own})
-    rope.require("partial_rotary_factor", 1.0)
-    base = rope.number("rope_theta", 10000.0)
-    kind = own.get("rope_type", own.get("type", "default"))
-    if kind == "default":
-        return Rotary(base)
-    if kind == "linear":
-        return Rotary(base, "linear", rope.number("factor"))
-    if kind == "llama3":
-        return Rotary(
-            base,
-            "llama3",
-            rope.number("factor"),
-            original_context=rope.size("original_max_position_embeddings", context),
-            slow_turns=rope.number("low_freq_factor"),
-            fast_turns=rope.number("high_freq_factor"),
-        )
-    raise Error(
-        f"config.json has rope_type {kind!r}, which is not implemented. "
-        "These are: default, linear, llama3."
     )
 
 
