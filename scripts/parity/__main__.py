@@ -1,54 +1,77 @@
-"""Write the parity fixtures, or compare the real models with transformers in full."""
+"""Write the parity fixtures, or compare real models with transformers in full."""
 
 import argparse
+import json
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
-from transformers import AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 
-from . import checkpoints, hooks, interventions, reference
-from .record import load_model, record
-from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE
+from . import checkpoints, hooks, interventions, layouts, reference
+from .cases import CASES
+from .record import record
+from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE, TRANSLATION
+from .watch import load_model
 
 LONG_PROMPT_TOKENS = 1000
+LIVE_ONLY = ("distilbert/distilgpt2", "EleutherAI/pythia-70m", "google/flan-t5-small")
 
 
-def write() -> None:
-    for folder in ("checkpoints", "references"):
-        shutil.rmtree(FIXTURES / folder, ignore_errors=True)
-    for name, case in checkpoints.CASES.items():
+def write(names: list[str]) -> None:
+    for name in names or [*CASES, *REAL_MODELS]:
+        if name in REAL_MODELS:
+            model = load_model(REAL_MODELS[name])
+            ids, source = prompts(REAL_MODELS[name], model.config)[0]
+            reference.save(name, ids, record(model, ids, source), 40, source)
+            continue
         checkpoint = FIXTURES / "checkpoints" / name
-        ids = checkpoints.write(case, checkpoint)
+        shutil.rmtree(checkpoint, ignore_errors=True)
+        ids, source = checkpoints.write(CASES[name], checkpoint)
         # Read back from disk, so that transformers interprets the very files that exploded does.
-        values = record(load_model(checkpoint), ids)
-        reference.save(name, ids, values, cells=1024 if case.tokens < 10 else 128)
-    for name in interventions.CHECKPOINTS:
-        results = hooks.intervene(FIXTURES / "checkpoints" / name)
-        reference.save(f"{name}-hooked", interventions.IDS, results, cells=10**6)
-    for name, repository in REAL_MODELS.items():
-        ids = AutoTokenizer.from_pretrained(repository).encode(PROMPT)
-        reference.save(name, ids, record(load_model(repository), ids), cells=40)
+        values = record(load_model(checkpoint), ids, source)
+        reference.save(name, ids, values, CASES[name].cells, source)
+        if name in interventions.CHECKPOINTS:
+            results = hooks.intervene(checkpoint)
+            reference.save(f"{name}-hooked", interventions.IDS, results, cells=10**6)
+    kinds = (*layouts.DECODERS, "t5")
+    defaults = [AutoConfig.for_model(kind).to_diff_dict() for kind in kinds]
+    (FIXTURES / "defaults.jsonl").write_text("".join(f"{json.dumps(d)}\n" for d in defaults))
 
 
-def live() -> None:
+def prompts(repository: str, config: Any) -> list[tuple[list[int], list[int]]]:
+    """A short one and a long one, each as the decoder's ids and any encoder's."""
+    encode = AutoTokenizer.from_pretrained(repository).encode
+    # Any real text will do for the long prompt; every Python has this one.
+    long = encode(Path(argparse.__file__).read_text("utf-8")[:20_000])[:LONG_PROMPT_TOKENS]
+    if not config.is_encoder_decoder:
+        return [(encode(PROMPT), []), (long, [])]
+    source, target = TRANSLATION
+    start = [config.decoder_start_token_id]
+    return [
+        (start + encode(target, add_special_tokens=False), encode(source)),
+        (start + long[: LONG_PROMPT_TOKENS // 2 - 1], long),
+    ]
+
+
+def live(repositories: list[str]) -> None:
     import exploded
 
-    # Any real text will do for the long prompt; every Python has this one.
-    long_text = Path(argparse.__file__).read_text("utf-8")[:20_000]
     worst = 0.0
-    for repository in REAL_MODELS.values():
-        encode = AutoTokenizer.from_pretrained(repository).encode
+    for repository in repositories or [*REAL_MODELS.values(), *LIVE_ONLY]:
         ours, theirs = exploded.load(repository), load_model(repository)
-        for ids in (encode(PROMPT), encode(long_text)[:LONG_PROMPT_TOKENS]):
-            run, expected = ours.run(ids), record(theirs, ids)
+        for ids, source in prompts(repository, theirs.config):
+            prompt, target = reference.inputs(ids, source)
+            run, expected = ours.run(prompt, target=target), record(theirs, ids, source)
             errors = {
                 name: reference.relative_error(run[name], expected[name]) for name in run.names
             }
             largest = sorted(errors, key=errors.__getitem__, reverse=True)[:3]
             listed = ", ".join(f"{errors[name]:.1e} in {name}" for name in largest)
-            print(f"{repository}, {len(ids)} tokens, {len(errors)} intermediates. Worst: {listed}")
+            size = f"{len(prompt)} tokens, {len(errors)} intermediates"
+            print(f"{repository}, {size}. Worst: {listed}", flush=True)
             worst = max(worst, *errors.values())
     if worst >= TOLERANCE:
         sys.exit(f"Over the tolerance of {TOLERANCE:.0e}.")
@@ -58,6 +81,10 @@ if __name__ == "__main__":
     commands = {"write": write, "live": live}
     parser = argparse.ArgumentParser(prog="python -m scripts.parity", description=__doc__)
     parser.add_argument("command", choices=commands)
+    parser.add_argument(
+        "names", nargs="*", help="cases to write, or Hugging Face ids to compare (default: all)"
+    )
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    commands[parser.parse_args().command]()
+    arguments = parser.parse_args()
+    commands[arguments.command](arguments.names)

@@ -17,8 +17,13 @@ Array = NDArray[np.float32]
 
 FIXTURES = Path(__file__).resolve().parents[2] / "tests" / "engine" / "fixtures"
 TOLERANCE = 1e-4
-REAL_MODELS = {"gpt2": "openai-community/gpt2", "smollm2-135m": "HuggingFaceTB/SmolLM2-135M"}
+REAL_MODELS = {
+    "gpt2": "openai-community/gpt2",
+    "smollm2-135m": "HuggingFaceTB/SmolLM2-135M",
+    "t5-small": "google-t5/t5-small",
+}
 PROMPT = "When Mary and John went to the store, John gave a drink to"
+TRANSLATION = "translate English to German: The house is small.", "Das Haus ist klein."
 
 
 def relative_error(actual: Array, expected: Array) -> float:
@@ -39,11 +44,21 @@ def sample(values: Array, count: int) -> Array:
     return values.ravel()[cells]
 
 
+def inputs(ids: list[int], source: list[int]) -> tuple[list[int], list[int] | None]:
+    """The prompt and the target that exploded takes for them."""
+    return (source, ids) if source else (ids, None)
+
+
 @dataclass(frozen=True)
 class Reference:
     ids: list[int]
+    source: list[int]  # An encoder's ids.
     shapes: dict[str, list[int]]
     samples: dict[str, Array]
+
+    @property
+    def inputs(self) -> tuple[list[int], list[int] | None]:
+        return inputs(self.ids, self.source)
 
     def error(self, name: str, actual: Array) -> float:
         if list(actual.shape) != self.shapes[name]:
@@ -55,8 +70,15 @@ def path_of(model: str) -> Path:
     return FIXTURES / "references" / f"{model}.safetensors"
 
 
-def save(model: str, ids: Sequence[int], values: Mapping[str, Array], cells: int) -> None:
+def save(
+    model: str,
+    ids: Sequence[int],
+    values: Mapping[str, Array],
+    cells: int,
+    source: Sequence[int] = (),
+) -> None:
     about = {"ids": ids, "shapes": {name: value.shape for name, value in values.items()}}
+    about |= {"source": source} if source else {}
     samples = {name: sample(value, cells) for name, value in values.items()}
     path_of(model).parent.mkdir(parents=True, exist_ok=True)
     save_file(samples, path_of(model), metadata={"about": json.dumps(about)})
@@ -65,4 +87,5 @@ def save(model: str, ids: Sequence[int], values: Mapping[str, Array], cells: int
 def load(model: str) -> Reference:
     with safe_open(path_of(model), "numpy") as file:
         about = json.loads(file.metadata()["about"])
-    return Reference(about["ids"], about["shapes"], load_file(path_of(model)))
+    source = about.get("source", [])
+    return Reference(about["ids"], source, about["shapes"], load_file(path_of(model)))

@@ -19,10 +19,19 @@ PUBLISHED = {
     "llama-3-8b": 8_030_261_248,
     "llama-3-70b": 70_553_706_496,
     "llama-3.1-405b": 405_853_388_800,
+    "mistral-7b": 7_241_732_096,
+    "qwen2.5-0.5b": 494_032_768,
+    "qwen3-0.6b": 596_049_920,
+    "gemma-2-2b": 2_614_341_888,
+    "gemma-3-270m": 268_098_176,
+    "pythia-70m": 70_426_624,
+    "t5-small": 60_506_624,
+    "flan-t5-small": 76_961_152,
+    "transformer-2017": 63_082_496,  # The paper says 65M.
 }
 
 
-@pytest.mark.parametrize("name", sorted(PRESETS.keys() - {"tiny"}))
+@pytest.mark.parametrize("name", sorted(name for name, preset in PRESETS.items() if preset.config))
 def test_a_preset_has_its_published_size(name):
     assert exploded.describe(name).parameters == PUBLISHED[name]
 
@@ -51,6 +60,6 @@ def test_grouped_queries_shrink_the_cache():
 
 
 @pytest.mark.real_models
-@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m"])
+@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m", "t5-small"])
 def test_a_preset_agrees_with_its_real_config(load, name):
     assert load(name).spec == exploded.describe(name).spec
