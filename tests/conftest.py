@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import exploded
+from mock_hub import MockHub
 
 settings.register_profile(
     "seeded",
@@ -19,3 +20,11 @@ settings.load_profile("seeded")
 def load():
     """Loads each named model once."""
     return cache(exploded.load)
+
+
+@pytest.fixture
+def local_hub(tmp_path, monkeypatch):
+    """This process's hub, with an empty cache. Add folders to its `repositories`."""
+    with MockHub({}, gated=["some/gated"]) as hub:
+        hub.serve_this_process(monkeypatch, tmp_path / "cache")
+        yield hub

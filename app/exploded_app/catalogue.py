@@ -4,29 +4,33 @@ import sys
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from itertools import count
 from threading import Lock, Thread
 
 import exploded
 from exploded import Blueprint, Model
+from exploded.checkpoints.folder import Folder
 from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
-from exploded.loading import check_fit, is_downloaded, resolve
+from exploded.fit import fitted
+from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
 from exploded_app.downloads import Download
+from exploded_app.relatives import relative
 
 WEIGHTS_SHARE = 0.6  # Of the device's memory. Past it, the model used longest ago is unloaded.
+MOST_ADDED = 32  # By clients. Past it, the oldest that is not in use is forgotten.
 
 
 class NotReady(exploded.Error):
     """The model's weights are not on this machine."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     preset: Preset
-    source: str | Path  # Empty for a design, which has no weights anywhere.
+    source: Source | str  # Empty for a design, which has no weights anywhere.
     download: Download | None = None
     loading: Lock = field(default_factory=Lock)
     described: Blueprint | None = None
@@ -38,31 +42,53 @@ class Entry:
 
 
 class Catalogue:
-    def __init__(self, device: Device, default: str = "gpt2") -> None:
-        self.device = device
-        self.entries = {id: Entry(preset, id) for id, preset in PRESETS.items()}
+    def __init__(self, device: Device, *named: str, can_add: bool = True) -> None:
+        """`named` are the owner's models, the default first. `can_add` lets clients add others."""
+        self.device, self.can_add = device, can_add
+        # Replaced and never changed, so that it can be read without the lock.
+        self.entries = {id: Entry(preset, preset) for id, preset in PRESETS.items()}
         self.loaded: OrderedDict[str, Model] = OrderedDict()  # The latest used is last.
         self.on_unload: Callable[[Model], None] = lambda model: None
         self._lock = Lock()
-        source = resolve(default)
-        if isinstance(source, Path):
-            self.default = Entry(Preset(f"local/{source.name}", source.name), source)
-        else:
-            self.default = self.entries.get(source.id) or Entry(source, source.id)
-        self.entries[self.default.preset.id] = self.default
-        # A mistake in what the owner named is theirs to see, at the terminal.
-        self.default.blueprint  # noqa: B018
-        if isinstance(source, Path):
+        self._added: list[Entry] = []
+        owned = [self._offer(resolve(name)) for name in named or ["gpt2"]]
+        self.default = owned[0]
+        if isinstance(self.default.source, Folder):
             self.model(self.default)
 
     def find(self, id: str) -> Entry:
-        for entry in self.entries.values():
-            if id in (entry.preset.id, entry.preset.hub_id):
-                return entry
+        if entry := self._entry(id):
+            return entry
         raise UnknownName(
             f"This server has no model {id[:200]!r}.{nearest(id, self.entries)} "
-            f"It has {', '.join(self.entries)}. Others are named with --model when it starts."
+            f"It has {', '.join(self.entries)}. Others are named with --model when it starts"
+            + (", or added by their Hugging Face id." if self.can_add else ".")
         )
+
+    def add(self, text: str) -> Entry:
+        """A client's model. It is looked for on the hub, and never among this machine's folders."""
+        preset = on_hub(text)
+        if entry := self._entry(preset.id if preset else text.strip()):
+            return entry
+        if not self.can_add:
+            raise exploded.Error(
+                "This server is shared, so only its owner adds models, with --model when it starts."
+            )
+        if preset is None:
+            raise exploded.Error(
+                f"{text[:200]!r} is not a Hugging Face id. Give one like openai-community/gpt2, or "
+                "the address of its page. A folder is named with --model when the server starts."
+            )
+        new = _described(preset, preset)
+        new.preset = replace(new.preset, download_megabytes=_megabytes(preset.id, new.blueprint))
+        with self._lock:
+            if entry := self._entry(preset.id):
+                return entry
+            dropped = self._make_room()
+            self._added.append(new)
+            kept = {id: entry for id, entry in self.entries.items() if entry is not dropped}
+            self.entries = kept | {preset.id: new}
+        return new
 
     def is_ready(self, entry: Entry) -> bool:
         return entry.preset.id in self.loaded or (
@@ -100,10 +126,46 @@ class Catalogue:
                 entry.download.cancel()
             entry.download = None
 
+    def _entry(self, id: str) -> Entry | None:
+        """As on the hub, an id's case does not matter."""
+        entries = self.entries
+        same = (
+            each for each in entries.values() if (each.preset.hub_id or "").lower() == id.lower()
+        )
+        return entries.get(id) or (next(same, None) if id else None)
+
+    def _offer(self, source: Source) -> Entry:
+        """A mistake in what the owner named is theirs to see, at the terminal."""
+        if isinstance(source, Folder):
+            exploded.describe(source)
+            source.weight_files()
+            names = (source.name + (f"-{n}" if n > 1 else "") for n in count(1))
+            for name in names:
+                other = self.entries.get(f"local/{name}")
+                if other is None or other.source == source:
+                    break
+            preset = Preset(f"local/{name}", name)
+        else:
+            preset = source
+        if preset.id not in self.entries:
+            self.entries[preset.id] = _described(preset, source)
+        return self.entries[preset.id]
+
+    def _make_room(self) -> Entry | None:
+        if len(self._added) < MOST_ADDED:
+            return None
+        for entry in self._added:
+            if not (entry.preset.id in self.loaded or (entry.download and entry.download.running)):
+                self._added.remove(entry)
+                return entry
+        raise exploded.Error(
+            f"{MOST_ADDED} added models are in use, which is the limit. Cancel a download, or "
+            "start the server again."
+        )
+
     def _fetch(self, entry: Entry, download: Download) -> None:
         try:
-            check_fit(entry.blueprint, self.device)
-            exploded.download(entry.source, download.advance)
+            exploded.download(entry.source, download.advance, self.device)
         except exploded.Error as error:
             print(error, file=sys.stderr)
             raise
@@ -121,7 +183,7 @@ class Catalogue:
                 if preset.hub_id
                 else f"{preset.name} has no published weights, so it cannot run. Choose another."
             )
-        check_fit(entry.blueprint, self.device)
+        fitted(entry.blueprint, self.device)  # Before anything is unloaded for it.
         room = WEIGHTS_SHARE * self.device.memory - entry.blueprint.counts.weight_bytes
         with self._lock:
             while self.loaded and sum(m.counts.weight_bytes for m in self.loaded.values()) > room:
@@ -130,3 +192,21 @@ class Catalogue:
         # The files have the last word on the design. This copy does not keep the weights alive.
         entry.described = Blueprint(model.name, model.spec)
         return model
+
+
+def _described(preset: Preset, source: Source) -> Entry:
+    """A model that is no preset. With an encoder, it opens on a task that its design suits."""
+    blueprint = exploded.describe(source)
+    if blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
+        preset = replace(preset, prompt=small.prompt)
+    return Entry(preset, source, described=blueprint)
+
+
+def _megabytes(hub_id: str, blueprint: Blueprint) -> int | None:
+    """The size of the one file, or for shards what the config's number type comes to."""
+    from exploded.checkpoints import hub
+
+    config = hub.fetch_config(hub_id).config.values
+    number_type = str(config.get("dtype") or config.get("torch_dtype"))
+    each = {"float32": 4, "float16": 2, "bfloat16": 2}.get(number_type, 0)
+    return -(-(hub.weights_size(hub_id) or each * blueprint.parameters) // 10**6) or None

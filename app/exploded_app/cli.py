@@ -30,7 +30,13 @@ class DeviceName(StrEnum):
 
 @app.command()
 def serve(
-    model: Annotated[str, typer.Option(help=MODEL_HELP)] = "gpt2",
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            help=f"{MODEL_HELP} Repeat it for more. The page opens on the first.",
+            show_default="gpt2",
+        ),
+    ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
     device: Annotated[
@@ -43,7 +49,7 @@ def serve(
     os.environ["HF_HUB_DISABLE_XET"] = "1"
     from exploded_app import launch  # The web stack is slow to import.
 
-    launch.serve(model, host, port, device.value, open_browser=not no_browser)
+    launch.serve(model or [], host, port, device.value, open_browser=not no_browser)
 
 
 @app.command()

@@ -7,7 +7,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from pathlib import Path
 
 import tokenizers
 
@@ -30,6 +29,7 @@ class Token:
 class Tokenizer(ABC):
     bos: int | None = None
     adds_bos = False
+    appends = 0  # How many tokens it puts after a text, as T5's puts its </s>.
     start: int | None = None  # What a decoder reads first, in a model with an encoder.
     chat: ChatTemplate | None = None
     ends: frozenset[int] = frozenset()  # The tokens after which generation stops.
@@ -62,9 +62,10 @@ class Tokenizer(ABC):
         return typed
 
     def typed(self, text: str, ids: Sequence[int], chat: bool) -> tuple[int, int]:
-        """Which of a prompt's tokens came from its text. A template or a BOS made the others."""
+        """Which of a prompt's tokens came from its text, and not from a template or a rule."""
         if not chat:
-            return len(ids) - len(self.encode(text, bos=False)), len(ids)
+            stop = len(ids) - self.appends
+            return stop - len(self.split(text, special=False)), stop
         before, _, after = self._template().render("\0").encode().partition(b"\0")
         if ids[0] == self.bos and not before.startswith(self._bytes(ids[0])):
             before = self._bytes(ids[0]) + before
@@ -112,21 +113,23 @@ class Bytes(Tokenizer):
 
 
 class NoTokenizer(Tokenizer):
+    def __init__(
+        self, cause: str = "This model has no tokenizer", way_out: str = "add one"
+    ) -> None:
+        self._refusal = f"{cause}, so it cannot read text. Give it token ids, or {way_out}."
+
     def split(self, text: str, special: bool = True) -> list[int]:
-        raise Error("This model has no tokenizer.json, so it cannot read text. Give it token ids.")
+        raise Error(self._refusal)
 
     def spell(self, id: int) -> None:
         return None
 
 
-class TokenizerFile(Tokenizer):
-    """A `tokenizer.json`: byte-level like GPT-2's, or SentencePiece like Llama 2's."""
+class Subwords(Tokenizer):
+    """Byte-level like GPT-2's, or SentencePiece like Llama 2's and T5's."""
 
-    def __init__(self, path: Path, bos: int | None) -> None:
-        try:
-            self._tokenizer = tokenizers.Tokenizer.from_str(path.read_text("utf-8-sig"))
-        except Exception as error:  # The library raises nothing narrower.
-            raise Error(f"{path.name} cannot be read ({error}). Get a fresh copy of it.") from None
+    def __init__(self, tokenizer: tokenizers.Tokenizer, bos: int | None) -> None:
+        self._tokenizer = tokenizer
         # Training scripts leave these on in the saved file, where they would alter the prompt.
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -137,6 +140,7 @@ class TokenizerFile(Tokenizer):
         sample = self._tokenizer.encode("a")
         self.adds_bos = sample.sequence_ids[:1] == [None]
         self.bos = sample.ids[0] if self.adds_bos else bos
+        self.appends = sample.sequence_ids[self.adds_bos :].count(None)
 
     def split(self, text: str, special: bool = True) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=special).ids)

@@ -115,7 +115,7 @@ def test_new_weights_are_a_new_revision(copy_of):
 
 def test_a_model_that_cannot_fit_is_refused_before_any_download(monkeypatch):
     monkeypatch.setattr(Device, "memory", 8 * 10**9)
-    with pytest.raises(exploded.Error, match=r"needs 32\.1 GB in float32, and NumPy has 8\.0 GB"):
+    with pytest.raises(exploded.Error, match=r"needs 18\.9 GB of memory .* are 8\.0 GB"):
         exploded.load("llama-3-8b", "cpu")
 
 

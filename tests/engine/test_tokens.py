@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, normalizers, processors
 
 import exploded
-from exploded.tokens import TokenizerFile
+from exploded.tokens import Subwords
 
 
 def spelled(tokens):
@@ -57,7 +57,7 @@ def sentencepiece(tmp_path):
 
 
 def test_a_tokenizers_own_bos_is_added_once(sentencepiece):
-    tokenizer = TokenizerFile(sentencepiece, bos=1)
+    tokenizer = Subwords(Tokenizer.from_file(str(sentencepiece)), bos=1)
     assert tokenizer.encode("a a a") == tokenizer.encode("<s>a a a") == [1, 3, 4, 4]
     assert tokenizer.encode("a", bos=True) == [1, 3]
     assert tokenizer.encode("a", bos=False) == [3]
@@ -65,7 +65,7 @@ def test_a_tokenizers_own_bos_is_added_once(sentencepiece):
 
 def test_a_tokenizers_own_bos_wins_over_the_configs(sentencepiece):
     for configured in (None, 0):
-        tokenizer = TokenizerFile(sentencepiece, bos=configured)
+        tokenizer = Subwords(Tokenizer.from_file(str(sentencepiece)), bos=configured)
         assert tokenizer.encode("a", bos=True) == [1, 3]
         assert tokenizer.encode("a", bos=False) == [3]
 
@@ -78,7 +78,7 @@ def test_empty_text_is_refused_even_where_a_bos_would_be_added(sentencepiece, co
 
 
 def test_sentencepiece_spaces_and_bytes_are_spelled_out(sentencepiece):
-    tokenizer = TokenizerFile(sentencepiece, bos=1)
+    tokenizer = Subwords(Tokenizer.from_file(str(sentencepiece)), bos=1)
     assert spelled(tokenizer.tokens(tokenizer.encode("a aé"))) == "<s>a aé"
     assert tokenizer.text(7) == "⟨7⟩"
 

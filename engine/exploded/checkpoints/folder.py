@@ -1,24 +1,17 @@
 """A model's files, as transformers saves them."""
 
-import json
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
-from exploded.chat import ChatTemplate
+from exploded.checkpoints.files import CONFIG, INDEX, WEIGHTS, read_json, read_text, shard_names
+from exploded.checkpoints.lacking import lacking
+from exploded.checkpoints.tokenizer_files import read_tokenizer
 from exploded.errors import Error
 from exploded.families import Config
-from exploded.tokens import NoTokenizer, Tokenizer, TokenizerFile
-
-CONFIG = "config.json"
-TOKENIZER = "tokenizer.json"
-TOKENIZER_CONFIG = "tokenizer_config.json"
-CHAT_TEMPLATE = "chat_template.jinja"
-GENERATION_CONFIG = "generation_config.json"
-WEIGHTS = "model.safetensors"
-INDEX = "model.safetensors.index.json"
+from exploded.tokens import Tokenizer
 
 
 @dataclass(frozen=True)
@@ -26,36 +19,31 @@ class Folder:
     path: Path
     commit: str | None = None  # On the hub.
 
+    @classmethod
+    def at(cls, path: Path) -> "Folder":
+        """From a folder, a file within it, or a model's folder in Hugging Face's cache."""
+        # In that cache a file is a link to elsewhere, so its folder is taken first.
+        path = (path if path.is_dir() else path.parent).resolve()
+        if not os.access(path, os.X_OK):
+            raise Error(f"{path} cannot be opened. Check its permissions.")
+        if (path / "refs/main").is_file():
+            path = path / "snapshots" / read_text(path / "refs/main").strip()
+        return cls(path)
+
+    @property
+    def name(self) -> str:
+        if self.path.parent.name == "snapshots":  # models--owner--name/snapshots/commit
+            return self.path.parents[1].name.split("--")[-1]
+        return self.path.name
+
     @cached_property
     def config(self) -> Config:
         if not (self.path / CONFIG).is_file():
-            raise Error(f"{self.path} has no {CONFIG}. Give the folder that a model was saved to.")
+            raise self._lacking(CONFIG)
         return Config(read_json(self.path / CONFIG))
 
     def tokenizer(self) -> Tokenizer:
-        file, bos = self.path / TOKENIZER, self.config.ids("bos_token_id")
-        tokenizer = TokenizerFile(file, min(bos, default=None)) if file.is_file() else NoTokenizer()
-        tokenizer.ends = self.config.ids("eos_token_id")
-        tokenizer.ends |= Config(self._optional(GENERATION_CONFIG)).ids("eos_token_id")
-        tokenizer.start = min(self.config.ids("decoder_start_token_id"), default=None)
-        tokenizer.chat = self._chat_template()
-        return tokenizer
-
-    def _chat_template(self) -> ChatTemplate | None:
-        """transformers 5 saves it as a file, and 4 in the tokenizer's config."""
-        file, values = self.path / CHAT_TEMPLATE, self._optional(TOKENIZER_CONFIG)
-        source = file.read_text("utf-8-sig") if file.is_file() else values.get("chat_template")
-        if isinstance(source, list):
-            source = {each.get("name"): each.get("template") for each in source}.get("default")
-        special = {
-            key: value.get("content", "") if isinstance(value, dict) else value
-            for key, value in values.items()
-            if key.endswith("_token") and isinstance(value, str | dict)
-        }
-        return ChatTemplate(source, special) if source else None
-
-    def _optional(self, name: str) -> dict[str, Any]:
-        return read_json(self.path / name) if (self.path / name).is_file() else {}
+        return read_tokenizer(self.path, self.config)
 
     def weight_files(self) -> list[Path]:
         """The shards that the index names, or else the single file. Other files are not weights."""
@@ -68,10 +56,7 @@ class Folder:
             return [self.path / WEIGHTS]
         if missing:
             raise Error(f"{INDEX} names {missing[0]}, which is missing. Get that file.")
-        raise Error(
-            f"{self.path} has no {WEIGHTS}. Only safetensors are read, since a .bin or .pt file "
-            "can run code. Save the model again with save_pretrained."
-        )
+        raise self._lacking(WEIGHTS)
 
     def revision(self) -> str:
         if self.commit:
@@ -81,22 +66,12 @@ class Folder:
         ]
         return sha256(repr((self.config.values, files)).encode()).hexdigest()[:40]
 
-
-def shard_names(index: Path) -> list[str]:
-    files = read_json(index).get("weight_map")
-    if not isinstance(files, dict) or not all(
-        isinstance(name, str) and name == Path(name).name and name.endswith(".safetensors")
-        for name in files.values()
-    ):
-        raise Error(f"{INDEX} must have a weight_map that names .safetensors files beside it.")
-    return sorted(set(files.values()))
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        values = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise Error(f"{path.name} cannot be read as JSON: {error}. Mend or replace it.") from None
-    if not isinstance(values, dict):
-        raise Error(f"{path.name} must hold a JSON object. Mend or replace it.")
-    return values
+    def _lacking(self, wanted: str) -> Error:
+        patterns = ("*", f"*/{CONFIG}", f"snapshots/*/{CONFIG}")
+        if (self.path / wanted).is_symlink():
+            return Error(
+                f"In {self.path}, {wanted} is a link to a file that is gone. Copy a model out "
+                "of Hugging Face's cache with `cp -rL`, which follows its links."
+            )
+        found = [file.relative_to(self.path) for each in patterns for file in self.path.glob(each)]
+        return lacking(str(self.path), wanted, [file.as_posix() for file in found])

@@ -1,107 +1,189 @@
 """Hugging Face's hub and its cache. Only the config, the tokenizer and safetensors are fetched."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 from tqdm import tqdm
 
-from exploded.checkpoints.folder import (
-    CHAT_TEMPLATE,
-    CONFIG,
-    GENERATION_CONFIG,
-    INDEX,
-    TOKENIZER,
-    TOKENIZER_CONFIG,
-    WEIGHTS,
-    Folder,
-    shard_names,
-)
-from exploded.errors import Error, UnknownName
+from exploded.checkpoints import files
+from exploded.checkpoints.files import CONFIG, INDEX, TOKENIZER, WEIGHTS
+from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
+from exploded.checkpoints.lacking import lacking
+from exploded.checkpoints.tensors import tensors_in
+from exploded.errors import Error
 
-TOKENIZER_FILES = (GENERATION_CONFIG, TOKENIZER_CONFIG, CHAT_TEMPLATE, TOKENIZER)
+TEXTS = (CONFIG, files.GENERATION_CONFIG, files.TOKENIZER_CONFIG, files.CHAT_TEMPLATE, TOKENIZER)
+OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.ADDED_TOKENS, files.SPECIAL_TOKENS)
+MOST_CONFIG_BYTES = 2**20
 
 # Called with the bytes so far and in all. An exception that it raises stops the download.
 Progress = Callable[[int, int], None]
 
 
 def cached(hub_id: str) -> Folder | None:
-    """The model's folder, if all of it is on this machine. Makes no network call."""
-    with _explained(hub_id):
-        config = hub.try_to_load_from_cache(hub_id, CONFIG)
-        # The cache also remembers a file that the repository does not have.
-        if not isinstance(config, str) or hub.try_to_load_from_cache(hub_id, TOKENIZER) is None:
-            return None
+    """The model's folder, if all of it is on this machine and whole. Makes no network call."""
+    config = _in_cache(hub_id, CONFIG)
+    # The cache also remembers a file that the repository does not have.
+    if config is None or hub.try_to_load_from_cache(hub_id, TOKENIZER) is None:
+        return None
     folder = _folder(config)
     try:
-        folder.weight_files()
+        weights = folder.weight_files()
     except Error:
         return None
-    return folder
+    texts = [file for name in (*TEXTS, *OLDER_TOKENIZER) if (file := folder.path / name).is_file()]
+    return None if any(map(_damage, [*texts, *weights])) else folder
 
 
 def fetch_config(hub_id: str) -> Folder:
     """A folder with at least the config."""
-    with _explained(hub_id):
-        config = hub.try_to_load_from_cache(hub_id, CONFIG)
-        if isinstance(config, str):
-            return _folder(config)
-        if _size(hub_id, CONFIG) is None:
-            raise Error(f"{hub_id} has no {CONFIG}, so it is not a model that can be read.")
-        return _folder(hub.hf_hub_download(hub_id, CONFIG, tqdm_class=_bar(lambda _: None)))
+    config = _in_cache(hub_id, CONFIG)
+    if config and not _damage(config):
+        return _folder(config)
+    size = _size(hub_id, CONFIG)
+    if size is None:
+        raise _lacking(hub_id, CONFIG)
+    if size > MOST_CONFIG_BYTES:
+        raise Error(f"The {CONFIG} of {hub_id} has {size:,} bytes, too many for a language model.")
+    return _folder(_download(hub_id, CONFIG, size))
+
+
+def weights_size(hub_id: str) -> int | None:
+    """In bytes, where one request can tell."""
+    with suppress(Error):
+        return _size(hub_id, WEIGHTS)
+    return None
 
 
 def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
-    """Download what is missing, with a bar on the terminal."""
-    with _explained(hub_id):
-        sizes = {name: _size(hub_id, name) for name in (CONFIG, *TOKENIZER_FILES, INDEX)}
-        shards = [WEIGHTS]
-        if sizes[TOKENIZER] is None:
-            with suppress(errors.EntryNotFoundError):  # So that the cache notes its absence.
-                hub.hf_hub_download(hub_id, TOKENIZER)
-        if sizes[INDEX] is not None:
-            index = hub.hf_hub_download(hub_id, INDEX, tqdm_class=_bar(lambda _: None))
-            shards = shard_names(Path(index))
-        sizes |= {name: _size(hub_id, name) for name in shards}
-        if missing := [name for name in (CONFIG, *shards) if sizes[name] is None]:
-            raise Error(
-                f"{hub_id} has no {missing[0]}. Choose a model that is published whole, as "
-                "safetensors. A .bin or .pt file can run code, and is never read."
-            )
-        files = {name: size for name, size in sizes.items() if size is not None}
-        total, done = sum(files.values()), 0
-        # Off a terminal each redraw is a line in a log, so there are few.
-        with tqdm(desc=hub_id, total=total, unit="B", unit_scale=True, mininterval=1) as bar:
+    """Download what is missing or damaged, with a bar on the terminal."""
+    sizes = _needed(hub_id)
+    _check_disk(hub_id, sum(size for name, size in sizes.items() if not _has(hub_id, name, size)))
+    total, done = sum(sizes.values()), 0
+    if progress:
+        progress(0, total)
+    # Off a terminal each redraw is a line in a log, so there are few.
+    with tqdm(desc=hub_id, total=total, unit="B", unit_scale=True, mininterval=1) as bar:
 
-            def advance(so_far: int) -> None:
-                bar.update(done + so_far - bar.n)
-                if progress:
-                    progress(done + so_far, total)
+        def advance(so_far: int) -> None:
+            bar.update(done + so_far - bar.n)
+            if progress:
+                progress(done + so_far, total)
 
-            for name, size in files.items():
-                advance(0)
-                path = hub.hf_hub_download(hub_id, name, tqdm_class=_bar(advance))
-                done += size
+        for name, size in sizes.items():
+            folder = _folder(_download(hub_id, name, size, advance))
+            done += size
             advance(0)
-    return _folder(path)
+    if TOKENIZER not in sizes:
+        # The client notes an absence like this itself, but not after a mirror's bare 404.
+        note = folder.path.parents[1] / ".no_exist" / folder.path.name / TOKENIZER
+        with explained(hub_id):
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.touch()
+    return folder
 
 
-def _folder(file: str) -> Folder:
-    return Folder(Path(file).parent, commit=Path(file).parent.name)
+def _needed(hub_id: str) -> dict[str, int]:
+    """Each file's size, with the weights last."""
+    sizes = {name: _size(hub_id, name) for name in (*TEXTS, INDEX)}
+    if sizes[TOKENIZER] is None:
+        sizes |= {name: _size(hub_id, name) for name in (*OLDER_TOKENIZER, *files.SENTENCEPIECE)}
+    shards = [WEIGHTS]
+    if (size := sizes[INDEX]) is not None:
+        shards = files.shard_names(_download(hub_id, INDEX, size))
+    sizes |= {name: _size(hub_id, name) for name in shards}
+    for name in (CONFIG, *shards):
+        if sizes[name] is None and name in (CONFIG, WEIGHTS):
+            raise _lacking(hub_id, name)
+        if sizes[name] is None:
+            raise Error(f"{hub_id} lacks {name}, which its index names. Choose a whole model.")
+    return {name: size for name, size in sizes.items() if size is not None}
+
+
+def _check_disk(hub_id: str, needed: int) -> None:
+    cache = Path(constants.HF_HUB_CACHE).absolute()
+    free = shutil.disk_usage(next(path for path in (cache, *cache.parents) if path.exists())).free
+    if needed > free:
+        raise Error(
+            f"{hub_id} needs {needed / 1e9:,.2f} GB of disk, and {cache} has {free / 1e9:,.2f} GB "
+            f"free. {OTHER_DISK}"
+        )
+
+
+def _download(
+    hub_id: str, name: str, size: int, advance: Callable[[int], None] = lambda _: None
+) -> Path:
+    # The client trusts any file that is in its cache.
+    again = _in_cache(hub_id, name) is not None and not _has(hub_id, name, size)
+    with explained(hub_id, name):
+        file = hub.hf_hub_download(hub_id, name, force_download=again, tqdm_class=_bar(advance))
+    if damage := _damage(Path(file)):
+        raise Error(
+            f"{hub_id} is published with a faulty file, so choose another copy of the model. "
+            f"{damage.rpartition('. ')[0]}."
+        )
+    return Path(file)
+
+
+def _in_cache(hub_id: str, name: str) -> Path | None:
+    with explained(hub_id):
+        file = hub.try_to_load_from_cache(hub_id, name)
+    return Path(file) if isinstance(file, str) else None
+
+
+def _has(hub_id: str, name: str, size: int) -> bool:
+    file = _in_cache(hub_id, name)
+    return file is not None and size in (0, file.stat().st_size) and not _damage(file)
+
+
+def _damage(file: Path) -> str | None:
+    status = file.stat()
+    return _damage_as_of(file, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(1024)
+def _damage_as_of(file: Path, size: int, modified: int) -> str | None:
+    """Why the file cannot be read. Remembered, since a page asks after every model often."""
+    readers = {".safetensors": tensors_in, ".json": files.read_json, ".txt": files.read_text}
+    try:
+        readers.get(file.suffix, files.read_bytes)(file)
+    except Error as error:
+        return str(error)
+    return None
+
+
+def _folder(file: Path) -> Folder:
+    return Folder(file.parent, commit=file.parent.name)
 
 
 def _size(hub_id: str, name: str) -> int | None:
     """Asks once, so that having no network shows at once, where a download would keep trying."""
+    with explained(hub_id):
+        try:
+            return hub.get_hf_file_metadata(hub.hf_hub_url(hub_id, name)).size or 0
+        except errors.HfHubHTTPError as error:
+            # A mirror's 404 may not say what is missing, where the hub's own does.
+            missing = error.response.status_code == 404
+            if not missing or isinstance(error, errors.RepositoryNotFoundError):
+                raise
+            return None
+
+
+def _lacking(hub_id: str, wanted: str) -> Error:
     try:
-        return hub.get_hf_file_metadata(hub.hf_hub_url(hub_id, name)).size or 0
-    except errors.HfHubHTTPError as error:
-        # A mirror's 404 may not say what is missing, where the hub's own does.
-        if error.response.status_code != 404 or isinstance(error, errors.RepositoryNotFoundError):
-            raise
-        return None
+        with explained(hub_id):
+            found = hub.HfApi().list_repo_files(hub_id)
+    except Error:  # A mirror may serve files, and no list of them.
+        usual = ("README.md", CONFIG, "adapter_config.json", "pytorch_model.bin")
+        found = [name for name in usual if _size(hub_id, name) is not None]
+    return lacking(hub_id, wanted, found, on_hub=True) if found else unknown(hub_id)
 
 
 def _bar(advance: Callable[[int], None]) -> Any:
@@ -116,31 +198,3 @@ def _bar(advance: Callable[[int], None]) -> Any:
             advance(int(self.n))
 
     return Bar
-
-
-@contextmanager
-def _explained(hub_id: str) -> Iterator[None]:
-    try:
-        yield
-    except errors.GatedRepoError:
-        raise Error(
-            f"{hub_id} is gated. Accept its licence at https://huggingface.co/{hub_id}, "
-            "run `hf auth login`, and try again."
-        ) from None
-    except (errors.RepositoryNotFoundError, errors.HFValidationError):
-        raise UnknownName(
-            f"There is no folder or public Hugging Face model {hub_id!r}. Check the spelling, or "
-            "run `hf auth login` if it is private."
-        ) from None
-    except errors.HfHubHTTPError as error:
-        raise Error(
-            f"Hugging Face answered {error.response.status_code} when asked for {hub_id}. "
-            "Try again later, or load a copy from a folder."
-        ) from None
-    except (errors.HTTPError, ConnectionError, errors.LocalEntryNotFoundError):  # type: ignore[attr-defined]
-        raise Error(
-            f"There is no network connection to Hugging Face, so {hub_id} cannot be downloaded. "
-            "Connect and try again. The model `tiny` needs no download."
-        ) from None
-    except OSError as error:
-        raise Error(f"{hub_id} could not be saved: {error.strerror or error}.") from None

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from exploded.checkpoints.files import read_bytes
 from exploded.errors import Error
 from exploded.graph import Array
 
@@ -37,11 +38,13 @@ class Tensor:
 
 def tensors_in(file: Path) -> list[Tensor]:
     """The library checks the file. It is not asked for the tensors, since it would copy each."""
+    read_bytes(file, 64)  # The library calls any file that it may not open missing.
     try:
         safe_open(file, "numpy")
     except (SafetensorError, OSError) as error:
         raise Error(
-            f"{file.name} is not a whole safetensors file ({error}). Get it again."
+            f"{file.name} is not a whole safetensors file: it is cut off or damaged ({error}). "
+            "Get it again."
         ) from None
     with file.open("rb") as stream:
         header = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))

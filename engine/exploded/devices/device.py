@@ -7,9 +7,9 @@ from types import ModuleType
 from typing import Literal, TypeVar
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
+from exploded.devices.memory import host_memory
 from exploded.errors import OutOfMemory
 from exploded.graph import Array
 
@@ -22,6 +22,7 @@ class Device:
     kind: Literal["cpu", "cuda"] = "cpu"
     name = "NumPy"
     xp: ModuleType = np
+    maps_weights = False  # Whether it takes matrices as they are stored, in any float type.
 
     def __init__(self, reason: str | None = None) -> None:
         self.reason = reason  # Why `auto` did not take a GPU.
@@ -31,7 +32,7 @@ class Device:
 
     @property
     def memory(self) -> int:
-        return int(psutil.virtual_memory().total)
+        return host_memory()
 
     def empty(self, shape: tuple[int, ...]) -> Array:
         return self.xp.empty(shape, np.float32)

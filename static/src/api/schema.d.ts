@@ -435,26 +435,6 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
-  "/api/health": {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    /**
-     * Health
-     * @description The version, and the device that computes.
-     */
-    get: operations["health"];
-    put?: never;
-    post?: never;
-    delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
   "/api/models": {
     parameters: {
       query?: never;
@@ -467,6 +447,30 @@ export interface paths {
      * @description Every model that this server offers, and whether its weights are here.
      */
     get: operations["list_models"];
+    put?: never;
+    /**
+     * Add Model
+     * @description Offer a Hugging Face model, from its config.json alone. Asking again changes nothing.
+     */
+    post: operations["add_model"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/health": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Health
+     * @description The version, and the device that computes.
+     */
+    get: operations["health"];
     put?: never;
     post?: never;
     delete?: never;
@@ -804,6 +808,14 @@ export interface components {
       kept: number[];
       /** Probabilities */
       probabilities: number[];
+    };
+    /** HubModel */
+    HubModel: {
+      /**
+       * Id
+       * @description `owner/name`, or the address of its page.
+       */
+      id: string;
     };
     JsonValue: unknown;
     /**
@@ -2293,35 +2305,6 @@ export interface operations {
       };
     };
   };
-  health: {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description Successful Response */
-      200: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Health"];
-        };
-      };
-      /** @description The request was refused. */
-      "4XX": {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Problem"];
-        };
-      };
-    };
-  };
   list_models: {
     parameters: {
       query?: never;
@@ -2338,6 +2321,68 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Models"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  add_model: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["HubModel"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["ModelSummary"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  health: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Health"];
         };
       };
       /** @description The request was refused. */

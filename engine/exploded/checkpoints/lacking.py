@@ -1,0 +1,52 @@
+"""Why a folder or a repository is not a model that can be read, from what it holds instead."""
+
+import re
+from collections.abc import Collection
+from fnmatch import filter as matching
+from pathlib import PurePosixPath
+
+from exploded.checkpoints.files import CONFIG, INDEX, WEIGHTS
+from exploded.errors import Error
+
+
+def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = False) -> Error:
+    """`wanted` is the config or the weights. `files` are paths within `place`, with slashes."""
+    beside = sorted(file for file in files if "/" not in file)
+    inner = [str(PurePosixPath(file).parent) for file in matching(files, f"*/{CONFIG}")]
+    tensors = matching(beside, "*.safetensors")
+    pickles = [file for file in beside if re.search(r"(model|consolidated).*\.(bin|pth?)$", file)]
+    if "adapter_config.json" in beside:
+        cause = (
+            "It holds an adapter, such as LoRA, which is only a change to another model. Merge it "
+            "into its base model with peft's merge_and_unload, and save that with save_pretrained."
+        )
+    elif matching(files, "*.gguf") and not tensors:
+        cause = (
+            "It holds GGUF, llama.cpp's format, which is not read. Use the safetensors model that "
+            "it was converted from."
+        )
+    elif inner and not (tensors or pickles):
+        latest = max(inner, key=lambda name: ([*map(int, re.findall("[0-9]+", name))], name))
+        cause = (
+            f"It holds a training run's checkpoints. Give one, such as the latest, {latest}"
+            if "checkpoint-" in latest
+            else f"Give the folder within it that holds a model, such as {latest}"
+        ) + (", once `hf download` has fetched it." if on_hub else ".")
+    elif wanted == CONFIG:
+        cause = (
+            "Weights alone do not say what the model is. Put the model's config.json beside them."
+            if tensors or pickles
+            else "Give a model as transformers saves it, with save_pretrained."
+        )
+    elif matching(tensors, "model-*-of-*"):
+        cause = f"Its shards have no {INDEX}, which lists them. Get that file."
+    elif pickles:
+        cause = (
+            f"It has {pickles[0]}. Only safetensors are read, since a .bin or .pt file can run "
+            "code. If you trust it, load it in transformers and save it with save_pretrained."
+        )
+    elif tensors:
+        cause = f"If {tensors[0]} holds the whole model, rename it {WEIGHTS} in a folder of yours."
+    else:
+        cause = "Get the model's weights as safetensors, the one format that is read."
+    return Error(f"{place} has no {wanted}. {cause}")

@@ -1,0 +1,84 @@
+"""Models that the owner names, and those that a client adds by their Hugging Face id."""
+
+import shutil
+from pathlib import Path
+
+from fastapi.testclient import TestClient
+
+from exploded.devices import choose_device
+from exploded_app import catalogue
+from exploded_app.server import create_app
+
+CHECKPOINTS = Path(__file__).parents[1] / "engine/fixtures/checkpoints"
+GPT2, LLAMA = CHECKPOINTS / "gpt2-tanh-gelu", CHECKPOINTS / "llama-full-untied"
+
+
+def serving(*named, **settings):
+    offered = catalogue.Catalogue(choose_device("cpu"), *map(str, named), **settings)
+    return TestClient(create_app(offered), "http://localhost")
+
+
+def add(client, id):
+    return client.post("/api/models", json={"id": id})
+
+
+def test_a_pasted_id_is_a_blueprint_from_its_config_alone(client, local_hub):
+    local_hub.repositories["some/llama"] = LLAMA
+    added = add(client, "https://huggingface.co/some/llama").json()
+    assert (added["id"], added["state"], added["download_bytes"]) == ("some/llama", "absent", 10**6)
+    assert add(client, "Some/Llama").json() == added
+    assert client.get("/api/models/some/llama").json()["spec"]["positions"] == "rotary"
+    assert local_hub.downloaded() == {"config.json"}
+    assert add(client, "openai-community/gpt2").json()["id"] == "gpt2"
+
+    client.post("/api/models/some/llama/download")
+    while (state := client.get("/api/models/some/llama").json()["state"]) == "downloading":
+        pass
+    assert state == "ready"
+    recipe = {"model": "some/llama", "ids": [1, 2]}
+    run = client.post("/api/runs", json=recipe).json()["id"]
+
+    local_hub.status = 503
+    restarted = serving("tiny")
+    assert restarted.get("/api/models/some/llama").status_code == 404
+    assert add(restarted, "some/llama").json()["state"] == "ready"
+    assert restarted.post("/api/runs", json=recipe).json()["id"] == run
+
+
+def test_a_client_cannot_name_a_folder(client, local_hub, monkeypatch):
+    monkeypatch.chdir(CHECKPOINTS.parent)
+    lookalike = f"checkpoints/{GPT2.name}"
+    assert add(client, lookalike).status_code == 404
+    for path in (str(GPT2), f"./{lookalike}", "../fixtures", "checkpoints", "~/x", "", "a/b\0"):
+        assert "not a Hugging Face id" in add(client, path).json()["detail"]
+    local_hub.repositories[lookalike] = LLAMA
+    assert add(client, lookalike).json()["state"] == "absent"
+    assert client.get(f"/api/models/{lookalike}").json()["spec"]["positions"] == "rotary"
+    assert client.post("/api/runs", json={"model": lookalike, "ids": [1]}).status_code == 409
+
+
+def test_the_oldest_added_model_is_forgotten(client, local_hub, monkeypatch):
+    monkeypatch.setattr(catalogue, "MOST_ADDED", 2)
+    for id in ("some/a", "some/b", "some/c"):
+        local_hub.repositories[id] = GPT2
+        assert add(client, id).status_code == 200
+    listed = [model["id"] for model in client.get("/api/models").json()["models"]]
+    assert [id for id in listed if "/" in id] == ["some/b", "some/c"]
+
+
+def test_a_shared_server_adds_nothing(local_hub):
+    local_hub.repositories["some/llama"] = LLAMA
+    assert "only its owner" in add(serving("tiny", can_add=False), "some/llama").json()["detail"]
+    assert local_hub.requests == []
+
+
+def test_two_folders_of_one_name_stay_apart(tmp_path):
+    first, second = (shutil.copytree(each, tmp_path / each.name / "out") for each in (GPT2, LLAMA))
+    client = serving(first, "tiny", second, first / "config.json")
+    listing = client.get("/api/models").json()
+    assert listing["default"] == "local/out"
+    own = [model["id"] for model in listing["models"] if "/" in model["id"]]
+    assert own == ["local/out", "local/out-2"]
+    positions = [client.get(f"/api/models/{id}").json()["spec"]["positions"] for id in own]
+    assert positions == ["learned", "rotary"]
+    assert client.post("/api/runs", json={"model": own[1], "ids": [1]}).status_code == 200
