@@ -55,7 +55,8 @@ def test_they_are_fetched_with_their_added_tokens_and_may_come_from_windows(olde
     [
         ("merges.txt", MERGES.removesuffix("Ġa b\n"), "cut off"),
         ("merges.txt", MERGES + "b b", "Line 6"),
-        ("vocab.json", json.dumps(dict.fromkeys(PIECES, -1) | {"a": "one"}), "fresh copies"),
+        ("vocab.json", '{"a": "1"}', "'a' is '1', which is no id"),
+        ("added_tokens.json", '{"<x>": "one"}', "added tokens"),
         ("tokenizer_config.json", '{"tokenizer_class": "CLIPTokenizer"}', "CLIPTokenizer"),
     ],
 )

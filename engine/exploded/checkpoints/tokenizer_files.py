@@ -51,8 +51,8 @@ def _splitter(folder: Path, config: Config, settings: dict[str, Any]) -> Tokeniz
             return Subwords(_byte_pairs(folder, short, settings), bos)
         except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
             raise Error(
-                f"{VOCABULARY} and its added tokens make no tokenizer ({error!r}). Get fresh "
-                "copies of the tokenizer's files."
+                f"The added tokens in {files.TOKENIZER_CONFIG} or {files.ADDED_TOKENS} cannot be "
+                f"read ({error!r:.80}). Get fresh copies of them."
             ) from None
     if here:
         other = MERGES if VOCABULARY in here else VOCABULARY
@@ -65,6 +65,9 @@ def _splitter(folder: Path, config: Config, settings: dict[str, Any]) -> Tokeniz
 
 def _byte_pairs(folder: Path, kind: str, settings: dict[str, Any]) -> tokenizers.Tokenizer:
     vocabulary = files.read_json(folder / VOCABULARY)
+    for piece, id in vocabulary.items():
+        if type(id) is not int or id < 0:
+            raise Error(f"In {VOCABULARY}, {piece!r} is {id!r}, which is no id. Get a fresh copy.")
     if "added_tokens_decoder" not in settings:
         settings = settings | read_optional(folder / files.SPECIAL_TOKENS)
     added = _added_tokens(folder, settings, vocabulary)
