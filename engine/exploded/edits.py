@@ -77,17 +77,18 @@ class Edit:
         what = repr((self.kind, self.name, self.index, self.value.shape))
         return sha256(what.encode() + self.value.tobytes()).hexdigest()
 
-    def fixed(self, graph: Graph, tokens: int) -> Edit:
+    def fixed(self, graph: Graph, tokens: int, source: int = 1) -> Edit:
         """The same edit, checked, and written so that it means the same on a longer prompt.
 
         A position counted from the end stays where it now is. A slice that runs to the end takes
         in later tokens too, unless the value has a row for each token.
         """
         part = graph.part(self.name)
-        shape = graph.shape(part.name, tokens)
+        shape = graph.shape(part.name, tokens, source)
+        sizes = dict(zip(part.axes, shape, strict=True))
         box, finish = locate(part.name, part.axes, shape, self.index)
         kept = [axis for axis, last in zip(part.axes, finish, strict=True) if last != 0]
-        lengths = [len(range(graph.sizes.get(axis, tokens))[box[axis]]) for axis in kept]
+        lengths = [len(range(sizes[axis])[box[axis]]) for axis in kept]
         value = self._aligned(lengths)[tuple(last for last in finish if last != 0)]
         value = value.reshape(value.shape[value.ndim - self.value.ndim :])
         rows = dict(zip(reversed(kept), reversed(value.shape), strict=False))
@@ -100,7 +101,8 @@ class Edit:
             if not isinstance(item, slice):
                 index.append(box[axis].start)
             elif axis in SEQUENCE_AXES and axis in spread and _runs_forwards(item):
-                start = item.indices(tokens)[0] if (item.start or 0) < 0 else int(item.start or 0)
+                start = int(item.start or 0)
+                start = item.indices(sizes[axis])[0] if start < 0 else start
                 index.append(slice(start, item.stop and int(item.stop), int(item.step or 1)))
             else:
                 index.append(box[axis])
@@ -126,10 +128,12 @@ class Edit:
 
 
 def without_positions(graph: Graph) -> list[Edit]:
-    """The edits that leave every token with no position: no row added, or no turn."""
-    if "pos_embed" in graph.parts:
-        return [Edit.zero("pos_embed")]
-    return [Edit.set("rotary.cos", (), 1), Edit.zero("rotary.sin")]
+    """The edits that leave every token with no position: no row or bias added, and no turn."""
+    return [
+        Edit.set(name, (), 1) if name.endswith(".cos") else Edit.zero(name)
+        for name in graph.parts
+        if name.endswith(("pos_embed", "pos_bias", ".cos", ".sin"))
+    ]
 
 
 def _runs_forwards(item: slice) -> bool:

@@ -22,14 +22,34 @@ Box: TypeAlias = Mapping[str, slice]  # A range on each axis. An axis left out i
 # for the length of one block if several parts read it.
 Keep: TypeAlias = Literal["stored", "held", "derived"]
 
-SEQUENCE_AXES = ("token", "key")  # Both are as long as the prompt.
-INPUTS: Mapping[str, Axes] = dict.fromkeys(("ids", "positions", "branches"), ("token",))
+Stack: TypeAlias = Literal["encoder", "decoder"]
+
+# `token` and `key` run over the part's own sequence. `source` runs over the encoder's.
+KEY_AXES = ("key", "source")
+SEQUENCE_AXES = ("token", *KEY_AXES)
+INPUTS: Mapping[str, Axes] = {
+    **dict.fromkeys(("ids", "positions", "branches"), ("token",)),
+    "x": ("row", "channel"),  # What a bare block's ids pick from.
+}
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A query sees itself and the keys before it: all of them, or `window` tokens in all."""
+
+    window: int | None = None
+
+    def hides(self, query: Array, key: Array) -> Array:
+        """Of positions, as numbers or as arrays."""
+        later = key > query
+        return later if self.window is None else later | (key <= query - self.window)
 
 
 class Op(ABC):
     """A step of arithmetic. Its fields name the parts and weights that it reads."""
 
     kind: ClassVar[str]
+    mask: Mask | None = None
 
     @abstractmethod
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
@@ -64,8 +84,17 @@ class Part:
     op: Op
     axes: Axes
     keep: Keep
-    block: int | None
+    stack: Stack | None  # In an encoder-decoder.
+    block: int | None  # Counted within its stack.
+    on_source: bool  # It has a row for each token of the source, as cross-attention's keys do too.
     longhand: Op | None = None  # The same values by way of parts that `op` takes a short cut past.
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str  # Such as `blocks.3` or `decoder.blocks.3`.
+    stack: Stack | None
+    number: int
 
 
 @dataclass(frozen=True)
@@ -86,40 +115,76 @@ class Graph:
         }
 
     @cached_property
-    def blocks(self) -> tuple[tuple[Part, ...], ...]:
-        grouped: dict[int, list[Part]] = {}
-        for part in self.parts.values():
-            if part.block is not None:
-                grouped.setdefault(part.block, []).append(part)
-        return tuple(map(tuple, grouped.values()))
+    def blocks(self) -> tuple[Block, ...]:
+        """In the order of the pass: an encoder's come first."""
+        return tuple(
+            Block(name.removesuffix(".resid_pre"), part.stack, part.block)
+            for name, part in self.parts.items()
+            if part.block is not None and name.endswith(".resid_pre")
+        )
+
+    def stack(self, stack: Stack | None = None) -> list[Block]:
+        """One stack's blocks. By default, those that lead to the logits."""
+        found = [block for block in self.blocks if block.stack == (stack or self.blocks[-1].stack)]
+        if not found:
+            raise Error(f"This model has no separate {stack}. Leave the stack out.")
+        return found
 
     @cached_property
     def streams(self) -> tuple[str, ...]:
-        """Each block's output."""
-        return tuple(block[-1].name for block in self.blocks)
+        """The output of each block that leads to the logits."""
+        return tuple(f"{block.name}.resid_post" for block in self.stack())
+
+    @cached_property
+    def attentions(self) -> tuple[str, ...]:
+        """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
+        return tuple(name[:-2] for name, part in self.parts.items() if part.op.kind == "mix")
+
+    def sublayer(self, which: int | str, kind: Literal["attn", "mlp"]) -> str:
+        """By its name, or by the number of its block."""
+        if not isinstance(which, str):
+            blocks = self.stack()
+            if which not in range(-len(blocks), len(blocks)):
+                raise Error(f"There is no block {which!r}. They run from 0 to {len(blocks) - 1}.")
+            return f"{blocks[int(which)].name}.{kind}"
+        names = self.attentions if kind == "attn" else [f"{b.name}.mlp" for b in self.blocks]
+        if which not in names:
+            raise UnknownName(
+                f"This model has no {which[:200]!r}.{nearest(which, names)} "
+                f"Give a block's number, or a name such as {names[-1]!r}."
+            )
+        return which
 
     @cached_property
     def kv_cache(self) -> tuple[str, ...]:
         return tuple(name for part in self.parts.values() if (name := part.op.looks_back_at))
 
     @cached_property
+    def readout(self) -> Part:
+        """The product with the unembedding."""
+        return self.parts.get("logits.uncapped") or self.part("logits")
+
+    @cached_property
     def unembedding(self) -> str:
-        return self.weights_of(self.parts["logits"])[0]
+        return self.weights_of(self.readout)[0]
 
     def part(self, name: str) -> Part:
         """By its name here, or by TransformerLens's."""
         if not isinstance(name, str):
             raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
         plain = name.replace("hook_", "").replace("attn.attn_scores", "attn.scores")
+        if plain in ("logits", "probs") and plain not in self.parts:
+            raise Error("This model is a block alone, and predicts no token. Read its resid_post.")
         if plain not in self.parts:
             raise UnknownName(
                 f"This model has no intermediate {name[:200]!r}.{nearest(plain, self.parts)} "
-                f"Its blocks run from 0 to {len(self.blocks) - 1}."
+                f"Its blocks run from 0 to {len(self.streams) - 1}."
             )
         return self.parts[plain]
 
-    def shape(self, name: str, tokens: int = 1) -> tuple[int, ...]:
-        return tuple(self.sizes.get(axis, tokens) for axis in self.axes[name])
+    def shape(self, name: str, tokens: int = 1, source: int = 1) -> tuple[int, ...]:
+        own = source if name in self.parts and self.parts[name].on_source else tokens
+        return tuple(self.sizes.get(a, source if a == "source" else own) for a in self.axes[name])
 
     def reads(self, part: Part) -> list[str]:
         return [name for name in part.op.operands if name and name in self.parts]
@@ -129,4 +194,4 @@ class Graph:
 
     def spans_keys(self, part: Part) -> bool:
         """Whether computing all of it at once takes memory quadratic in the prompt."""
-        return "key" in part.axes or "key" in part.op.sums_over
+        return part.axes[-1] in KEY_AXES or part.op.kind == "mix"

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +16,18 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import Forward
+from exploded.evaluation.reader import Reader
 from exploded.evaluation.replay import Recorder, Replay
-from exploded.evaluation.reuse import Reuse, reusable
+from exploded.evaluation.reuse import Reuse, changed_rows, reusable
 from exploded.graph import Array, Graph
 from exploded.indexing import position, whole
+from exploded.prompts import Prompt, Sequences, encode, sequences
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.tokens import Tokenizer
 from exploded.transformer import transformer
 from exploded.weights import Weights
 
-Prompt = str | Iterable[int]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Model(Blueprint):
     tokenizer: Tokenizer
     device: Device
     arrays: Mapping[str, Array]  # The weights on the device, with the axes in `graph.weights`.
+    trained: bool = True  # Not so a built-in model, or a kernel's test data.
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -64,8 +65,13 @@ class Model(Blueprint):
 
     @cached_property
     def forward(self) -> Forward:
-        schedule = Replay if isinstance(self.device, Recorder) else Forward
+        decoder_only = not (self.spec.encoder_blocks or self.spec.bare)
+        schedule = Replay if isinstance(self.device, Recorder) and decoder_only else Forward
         return schedule(self.graph, self.device, self.arrays)
+
+    @cached_property
+    def encoder(self) -> Forward:
+        return Forward(self.graph, self.device, self.arrays, on_source=True)
 
     @cached_property
     def weights(self) -> Weights:
@@ -75,32 +81,53 @@ class Model(Blueprint):
         self,
         prompt: Prompt,
         *,
+        target: Prompt | None = None,
         edits: Iterable[Edit] = (),
         reuse: Run | None = None,
         bos: bool | None = None,
         chat: bool = False,
     ) -> Run:
-        """Run text or token ids. What is the same in `reuse` is not computed again."""
-        return deque(self.stream(self.encode(prompt, bos, chat), edits, reuse), maxlen=1)[0]
+        """Run text or token ids. What is the same in `reuse` is not computed again.
+
+        In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
+        """
+        given = self.sequences(prompt, target, bos, chat)
+        if target is None and isinstance(reuse, Run) and reuse.ids == given.source != reuse.source_ids:
+            raise Error(
+                "An encoder-decoder's run.ids are its decoder's. Run them as "
+                "model.run(run.source_ids, target=run.ids), or call run.again()."
+            )
+        return deque(self.stream(given, edits, reuse), maxlen=1)[0]
 
     def stream(
-        self, prompt: Prompt, edits: Iterable[Edit] = (), reuse: Run | None = None
+        self, prompt: Prompt | Sequences, edits: Iterable[Edit] = (), reuse: Run | None = None
     ) -> Iterator[Run]:
         """As `run`, but yield the run so far after each block, and then the whole of it."""
-        ids = self.encode(prompt)
+        given = prompt if isinstance(prompt, Sequences) else self.sequences(prompt)
         with self.device.computing():
-            editor = Editor(self.graph, self.device, self.fix(edits, len(ids)))
-        taken = Reuse(self.forward.nothing)
-        if reuse is not None and (shared := self.shared_tokens(ids, reuse)):
-            taken = reusable(reuse.reader.record, shared, reuse.reader.editor, editor)
-        blocks = [*range(self.spec.blocks), None]
-        for block, reader in zip(blocks, self.forward(ids, editor, taken), strict=True):
-            yield Run(self, ids, reader, block)
+            editor = Editor(self.graph, self.device, self.fix(edits, *given.lengths))
+        shared = 0 if reuse is None else self.shared_tokens(given, reuse)
+        before = reuse.reader if reuse and (shared or self._same_source(given, reuse)) else None
+        changed = changed_rows(before.editor, editor) if before else {}
+
+        def taken(forward: Forward, earlier: Reader | None, tokens: int) -> Reuse:
+            return reusable(earlier.record, tokens, changed) if earlier else Reuse(forward.nothing)
+
+        source = None
+        if given.source:
+            kept = taken(self.encoder, before and before.source, len(given.source))
+            passes = self.encoder(given.source, editor, kept)
+            for block, source in zip(self.encoder.blocks, passes, strict=False):
+                yield Run(self, given, source, block)
+        passes = self.forward(given.ids, editor, taken(self.forward, before, shared), source)
+        for last, reader in zip([*self.forward.blocks, None], passes, strict=True):
+            yield Run(self, given, reader, last)
 
     def generate(
         self,
         prompt: Prompt,
         *,
+        target: Prompt | None = None,
         max_tokens: int = 20,
         temperature: float = 1.0,
         top_k: int | None = None,
@@ -115,32 +142,41 @@ class Model(Blueprint):
         sampling = Sampling(temperature, top_k, top_p)
         whole("max_tokens", max_tokens, 0)
         whole("The seed", 0 if seed is None else seed, 0)
-        run = self.run(prompt, edits=edits, reuse=reuse, bos=bos, chat=chat)
+        run = self.run(prompt, target=target, edits=edits, reuse=reuse, bos=bos, chat=chat)
         return run.continuations(max_tokens, sampling, seed)
 
     def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
-        """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads."""
+        """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads.
+
+        An encoder-decoder has a row for each of `graph.attentions`.
+        """
         return dict(self._head_roles)
 
     @cached_property
     def _head_roles(self) -> Mapping[str, NDArray[np.float32]]:
         return heads.head_roles(self)
 
-    def fix(self, edits: Iterable[Edit], tokens: int) -> list[Edit]:
+    def fix(self, edits: Iterable[Edit], tokens: int, source: int = 1) -> list[Edit]:
         """The edits, checked against a prompt of this length."""
         listed = list(edits) if isinstance(edits, Iterable) else [None]
         if not all(isinstance(edit, Edit) for edit in listed):
             raise Error("`edits` takes a list of edits, such as [Edit.zero('pos_embed')].")
-        return [edit.fixed(self.graph, tokens) for edit in listed if edit]
+        return [edit.fixed(self.graph, tokens, source) for edit in listed if edit]
 
-    def shared_tokens(self, ids: tuple[int, ...], run: Run) -> int:
+    def shared_tokens(self, given: Sequences, run: Run) -> int:
         """How many of the first tokens `run` has already computed."""
         if not isinstance(run, Run):
             raise Error(f"`reuse` takes an earlier run, not {type(run).__name__}.")
-        if run.model is not self or run.last_block is not None:
+        if run.model is not self or run.last_block or given.source != run.source_ids:
             return 0
-        pairs = enumerate(zip(ids, run.ids, strict=False))
-        return next((at for at, (new, old) in pairs if new != old), min(len(ids), len(run.ids)))
+        if not self.spec.causal:  # Every token depends on every other.
+            return len(run.ids) if given.ids == run.ids else 0
+        pairs = enumerate(zip(given.ids, run.ids, strict=False))
+        most = min(len(given.ids), len(run.ids))
+        return next((at for at, (new, old) in pairs if new != old), most)
+
+    def _same_source(self, given: Sequences, run: Run) -> bool:
+        return run.model is self and not run.last_block and given.source == run.source_ids != ()
 
     def token_id(self, token: int | str) -> int:
         """An id, checked, or the id of the one token that some text is."""
@@ -157,28 +193,9 @@ class Model(Blueprint):
         self, prompt: Prompt, bos: bool | None = None, chat: bool = False
     ) -> tuple[int, ...]:
         """The ids that this prompt runs as."""
-        if hasattr(prompt, "tolist"):  # An array, of any library.
-            prompt = prompt.tolist()
-        if isinstance(prompt, str):
-            ids = self.tokenizer.encode(prompt, bos, chat) if prompt or bos else []
-        elif bos is not None or chat:
-            raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
-        elif isinstance(prompt, Iterable) and not isinstance(prompt, bytes):
-            ids = list(prompt)
-        else:
-            raise Error(f"A prompt is text or a list of token ids, not {type(prompt).__name__}.")
-        if not ids:
-            raise Error("The prompt is empty. Give it at least one token.")
-        if len(ids) > self.spec.context:
-            raise Error(
-                f"The prompt has {len(ids):,} tokens, and {self.name} takes at most "
-                f"{self.spec.context:,}. Shorten it."
-            )
-        for id in ids:
-            is_integer = type(id) is int or (isinstance(id, Integral) and not isinstance(id, bool))
-            if not (is_integer and 0 <= id < self.spec.vocabulary):
-                raise Error(
-                    f"{repr(id)[:40]} is not a token id of {self.name}. Give one prompt, as text "
-                    f"or as integers from 0 to {self.spec.vocabulary - 1}."
-                )
-        return tuple(map(int, ids))
+        return encode(self, prompt, bos, chat)
+
+    def sequences(
+        self, prompt: Prompt, target: Prompt | None = None, bos: bool | None = None, chat: bool = False
+    ) -> Sequences:
+        return sequences(self, self.encode(prompt, bos, chat), target)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ from exploded.analysis.sampling import Candidate, Sampling, candidates
 from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.evaluation.reader import Reader
-from exploded.graph import Part
+from exploded.graph import Block, Part
+from exploded.prompts import Sequences
 from exploded.tokens import Token
 
 if TYPE_CHECKING:
@@ -24,12 +25,16 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """Immutable. One that `Model.stream` yields early ends with block `last_block`."""
+    """Immutable. One that `Model.stream` yields early ends with `last_block`.
+
+    In an encoder-decoder, `ids` and `tokens` are the decoder's, which the logits have rows for.
+    """
 
     def __init__(
-        self, model: Model, ids: tuple[int, ...], reader: Reader, last_block: int | None = None
+        self, model: Model, given: Sequences, reader: Reader, last_block: Block | None = None
     ) -> None:
-        self.model, self.ids, self.reader, self.last_block = model, ids, reader, last_block
+        self.model, self.given, self.reader, self.last_block = model, given, reader, last_block
+        self.ids, self.source_ids = given.ids, given.source
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.name} on {len(self.ids)} tokens>"
@@ -49,20 +54,24 @@ class Run:
         return self.model.tokenizer.tokens(self.ids)
 
     @cached_property
+    def source_tokens(self) -> tuple[Token, ...]:
+        return self.model.tokenizer.tokens(self.source_ids)
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         names = tuple(self.model.graph.parts)
         if self.last_block is None:
             return names
-        return names[: names.index(self.model.graph.streams[self.last_block]) + 1]
+        return names[: names.index(f"{self.last_block.name}.resid_post") + 1]
 
     def part(self, name: str) -> Part:
         part = self.model.graph.part(name)
         if self.last_block is not None and part.name not in self.names:
-            raise Error(f"{name} is not computed yet: this run ends at block {self.last_block}.")
+            raise Error(f"{name} is not computed yet: this run ends at {self.last_block.name}.")
         return part
 
     def shape(self, name: str) -> tuple[int, ...]:
-        return self.model.graph.shape(self.part(name).name, len(self.ids))
+        return self.model.graph.shape(self.part(name).name, *self.given.lengths)
 
     def __contains__(self, name: object) -> bool:
         try:
@@ -108,12 +117,19 @@ class Run:
         """One token's logit, or its lead over another, split by what wrote it."""
         return Attribution(self, toward, against, position)
 
+    def again(self, edits: Iterable[Edit] | None = None, *, then: Iterable[int] = ()) -> Run:
+        """The same tokens, `then` some more, with other edits. It reuses this run."""
+        ids, edits = (*self.ids, *then), self.edits if edits is None else edits
+        if self.source_ids:
+            return self.model.run(self.source_ids, target=ids, edits=edits, reuse=self)
+        return self.model.run(ids, edits=edits, reuse=self)
+
     def continuations(self, most: int, sampling: Sampling, seed: int | None) -> Iterator[Run]:
         """What `Model.generate` yields."""
         model, run = self.model, self
         for _ in range(min(most, model.spec.context - len(run.ids))):
             chosen = sampling.draw(run.choices(), seed, position=len(run.ids))
-            run = model.run((*run.ids, chosen), edits=run.edits, reuse=run)
+            run = run.again(then=[chosen])
             yield run
             if run.ended:
                 return
@@ -126,7 +142,7 @@ class Run:
         """Blocks by positions by vocabulary."""
         rows = [indexing.position(at, len(self.ids), "the prompt") for at in positions]
         names = [self.part(name).name for name in self.model.graph.streams]
-        device = self.model.device
+        device, _ = self.model.device, self.part("logits")
         with device.computing():
             streams = [
                 self.reader(name, {"token": slice(n, n + 1)}) for name in names for n in rows

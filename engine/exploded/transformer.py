@@ -1,9 +1,12 @@
 """The transformer: the one description from which passes, counts and drawings all follow."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from exploded import ops
-from exploded.graph import Array, Axes, Graph, Keep, Op, Part
+from exploded.builder import Builder
+from exploded.graph import Graph, Keep, Mask, Op
 from exploded.spec import Spec
 
 CHANNELS = ("channel",)
@@ -11,126 +14,160 @@ UNITS = ("unit",)
 HEADS = ("head", "head_channel")
 KV_HEADS = ("kv_head", "head_channel")
 STREAM = ("token", *CHANNELS)
-PATTERN = ("head", "token", "key")
+LOGITS = ("token", "vocabulary")
+
+Sublayer = Callable[[str, str], str]  # From its input, and a name for its output, to that output.
 
 
 def transformer(spec: Spec) -> Graph:
     g = Builder(spec)
-    stream = block(replace(g, block=0), embedding(g))
-    for number in range(1, spec.blocks):
-        stream = block(replace(g, block=number), ops.Same(stream))
-    final = norm(g, "ln_final", stream)
-    table = "embed.weight" if spec.tied else g.weight("logits.weight", ("vocabulary", *CHANNELS))
-    logits = g.part("logits", ops.Linear(final, table, None, CHANNELS), ("token", "vocabulary"))
-    g.part("probs", ops.Softmax(logits, "vocabulary"), ("token", "vocabulary"))
+    if spec.bare:
+        stack(g, spec.blocks, ops.Embed("ids", "x"))
+        return g.graph()
+    table = g.weight("embed.weight", ("vocabulary", *CHANNELS))
+    decoder, source = g, None
+    if spec.encoder_blocks:
+        encoder, decoder = replace(g, stack="encoder", on_source=True), replace(g, stack="decoder")
+        source = final(encoder, stack(encoder, spec.encoder_blocks, embedding(encoder, table)))
+    x = final(decoder, stack(decoder, spec.blocks, embedding(decoder, table), source))
+    if spec.output_scale != 1:
+        x = decoder.part("ln_final.scaled", ops.Scale(x, spec.output_scale), STREAM)
+    unembedding(g, x, table if spec.tied else g.weight("logits.weight", g.weights[table]))
     return g.graph()
 
 
-def embedding(g: "Builder") -> Op:
-    """The op that starts the stream."""
-    table = g.weight("embed.weight", ("vocabulary", *CHANNELS))
-    embed = g.part("embed", ops.Embed("ids", table), STREAM)
-    if g.spec.positions == "learned":
-        table = g.weight("pos_embed.weight", ("position", *CHANNELS))
-        return ops.Add(embed, g.part("pos_embed", ops.Embed("positions", table), STREAM))
-    if g.spec.rotary:
-        speeds = ops.rotary_speeds(g.spec.rotary, g.spec.head_width)
-        g.constants["rotary.speeds"] = (("head_channel",), speeds)
-        for wave in ("cos", "sin"):
-            turn = ops.Turn("rotary.speeds", wave)
-            g.part(f"rotary.{wave}", turn, ("token", "head_channel"), "stored")
-    return ops.Same(embed)
+def stack(g: Builder, blocks: int, start: Op, source: str | None = None) -> str:
+    stream = block(replace(g, block=0), start, source)
+    for number in range(1, blocks):
+        stream = block(replace(g, block=number), ops.Same(stream), source)
+    return stream
 
 
-def block(g: "Builder", stream: Op) -> str:
-    """Norm, attention, add; norm, MLP, add."""
-    pre = g.part("resid_pre", stream, STREAM, "stored" if g.block == 0 else "derived")
-    mid = g.part("resid_mid", ops.Add(pre, attention(g, norm(g, "ln1", pre))), STREAM, "stored")
-    return g.part("resid_post", ops.Add(mid, mlp(g, norm(g, "ln2", mid))), STREAM, "stored")
+def block(g: Builder, stream: Op, source: str | None) -> str:
+    """Norm, attention, add; norm, MLP, add. Between them, a decoder attends to its source."""
+    x = g.part("resid_pre", stream, STREAM, "stored" if g.block == 0 else "derived")
+    attend, attend_to_source = partial(attention, g, None), partial(attention, g, source)
+    if g.spec.arrangement == "parallel":
+        writes = attend(norm(g, "ln1", x), "attn_out"), mlp(g, norm(g, "ln2", x), "mlp_out")
+        return g.part("resid_post", ops.Add((x, *writes)), STREAM, "stored")
+    x = residual(g, x, "ln1", attend, "attn_out", "resid_mid")
+    if source:
+        x = residual(g, x, "ln_cross", attend_to_source, "cross_attn_out", "resid_cross")
+    return residual(g, x, "ln2", partial(mlp, g), "mlp_out", "resid_post")
 
 
-def norm(g: "Builder", name: str, x: str) -> str:
-    centred = g.spec.norm == "layer"
-    scale = g.part(f"{name}.scale", ops.Divisor(x, centred, g.spec.eps), ("token", "one"))
-    normalized = g.part(f"{name}.normalized", ops.Normalize(x, scale, centred), STREAM)
-    gain = g.weight(f"{name}.weight", CHANNELS)
-    bias = g.weight(f"{name}.bias", CHANNELS) if centred else None
-    keep: Keep = "derived" if g.block is None else "held"
-    return g.part(f"{name}.out", ops.Gain(normalized, gain, bias), STREAM, keep)
+def residual(g: Builder, x: str, ln: str, sublayer: Sublayer, write: str, after: str) -> str:
+    total: Op
+    if g.spec.arrangement == "post_norm":  # norm(x + sublayer(x))
+        added = g.part(f"{ln}.in", ops.Add((x, sublayer(x, write))), STREAM, "held")
+        total = ops.Same(norm(g, ln, added, "derived"))
+    elif g.spec.arrangement == "sandwich":  # x + norm(sublayer(norm(x)))
+        normed = norm(g, f"{ln}_post", sublayer(norm(g, ln, x), f"{ln}_post.in"), "derived")
+        total = ops.Add((x, g.part(write, ops.Same(normed), STREAM)))
+    else:  # x + sublayer(norm(x))
+        total = ops.Add((x, sublayer(norm(g, ln, x), write)))
+    return g.part(after, total, STREAM, "stored")
 
 
-def attention(g: "Builder", x: str) -> str:
+def norm(g: Builder, name: str, x: str, keep: Keep = "held") -> str:
+    """Over the last axis: a token's channels, or those of each of its heads."""
+    spec, axes, centred = g.spec, g.parts[x].axes, g.spec.norm == "layer"
+    *rows, axis = axes
+    scale = g.part(f"{name}.scale", ops.Divisor(x, axis, centred, spec.eps), (*rows, "one"))
+    normalized = g.part(f"{name}.normalized", ops.Normalize(x, scale, axis, centred), axes)
+    gain = g.weight(f"{name}.weight", (axis,))
+    bias = g.weight(f"{name}.bias", (axis,)) if centred else None
+    return g.part(f"{name}.out", ops.Gain(normalized, gain, bias, spec.gain_offset), axes, keep)
+
+
+def attention(g: Builder, source: str | None, x: str, out: str) -> str:
+    """Self-attention, or cross-attention, whose keys and values come from the source."""
     spec, bias = g.spec, g.spec.attention_bias
-    queries = g.linear("attn.q", x, HEADS, bias)
-    keys = g.linear("attn.k", x, KV_HEADS, bias)
-    values = g.linear("attn.v", x, KV_HEADS, bias)
+    name, axis, mask = ("cross_attn", "source", None) if source else ("attn", "key", mask_of(g))
+    other = replace(g, on_source=True) if source else g
+    queries = g.linear(f"{name}.q", x, HEADS, bias)
+    keys = other.linear(f"{name}.k", source or x, KV_HEADS, bias)
+    values = other.linear(f"{name}.v", source or x, KV_HEADS, bias)
+    if spec.head_norms:
+        queries = norm(g, f"{name}.q_norm", queries, "derived")
+        keys = norm(other, f"{name}.k_norm", keys, "derived")
     if spec.rotary:
-        queries = g.part("attn.rot_q", ops.Rotate(queries), ("token", *HEADS))
-        keys = g.part("attn.rot_k", ops.Rotate(keys), ("token", *KV_HEADS), "stored")
+        table = rotary_table(spec, mask.window if mask else None)
+        queries = g.part("attn.rot_q", ops.Rotate(queries, table), ("token", *HEADS))
+        keys = g.part("attn.rot_k", ops.Rotate(keys, table), ("token", *KV_HEADS), "stored")
 
-    scale = spec.head_width**-0.5 if spec.scale_scores else 1.0
+    scale = (spec.score_width or spec.head_width) ** -0.5 if spec.scale_scores else 1.0
     if spec.scale_by_depth:
         scale /= (g.block or 0) + 1
-    scores = g.part("attn.scores", ops.Scores(queries, keys, scale), PATTERN)
-    pattern = g.part("attn.pattern", ops.Softmax(scores, "key"), PATTERN)
-    z = g.part("attn.z", ops.Mix(pattern, values), ("token", *HEADS), "stored")
+    by_distance = replace(g, block=None).named("pos_bias") if spec.buckets and not source else None
+    compare = ops.Scores(queries, keys, axis, scale, spec.score_cap, by_distance, mask)
+    scores = g.part(f"{name}.scores", compare, ("head", "token", axis))
+    pattern = g.part(f"{name}.pattern", ops.Softmax(scores, axis, mask), ("head", "token", axis))
+    z = g.part(f"{name}.z", ops.Mix(pattern, values, axis, mask), ("token", *HEADS), "stored")
 
-    # `attn_out` is the sum of the heads' writes, but the pass gets it in one product from `z`.
-    write = ops.HeadWrite(z, g.named("attn_out.weight"))
-    writes = g.part("attn.result", write, ("token", "head", *CHANNELS))
-    out = g.linear("attn_out", z, CHANNELS, bias)
-    total = ops.SumHeads(writes, f"{out}.bias" if bias else None)
+    # The output is the sum of the heads' writes, but the pass gets it in one product from `z`.
+    write = ops.HeadWrite(z, g.named(f"{name}_out.weight"))
+    writes = g.part(f"{name}.result", write, ("token", "head", *CHANNELS))
+    out = g.linear(f"{name}_out", z, CHANNELS, spec.output_bias, out)
+    total = ops.SumHeads(writes, g.named(f"{name}_out.bias") if spec.output_bias else None)
     g.parts[out] = replace(g.parts[out], longhand=total)
     return out
 
 
-def mlp(g: "Builder", x: str) -> str:
+def mlp(g: Builder, x: str, out: str) -> str:
     bias = g.spec.mlp_bias
     post: Op = ops.Activate(g.linear("mlp.pre", x, UNITS, bias), g.spec.activation)
     if g.spec.gated:
         linear = g.linear("mlp.pre_linear", x, UNITS, bias)
         post = ops.Multiply(g.part("mlp.gate", post, ("token", *UNITS)), linear)
-    return g.linear("mlp_out", g.part("mlp.post", post, ("token", *UNITS)), CHANNELS, bias)
+    return g.linear("mlp_out", g.part("mlp.post", post, ("token", *UNITS)), CHANNELS, bias, out)
 
 
-@dataclass(frozen=True)
-class Builder:
-    """Collects parts and weights, and names those of a block after it."""
+def embedding(g: Builder, table: str) -> Op:
+    """The op that starts the stream, and whatever tells the blocks of positions."""
+    spec = g.spec
+    embed = g.part("embed", ops.Embed("ids", table, spec.embedding_scale), STREAM)
+    if spec.positions == "learned":
+        rows = ops.Embed("positions", g.weight("pos_embed.weight", ("position", *CHANNELS)))
+        return ops.Add((embed, g.part("pos_embed", rows, STREAM)))
+    if spec.positions == "sinusoidal":
+        waves = ops.Sinusoid(g.constant("pos_embed.speeds", CHANNELS, ops.wave_speeds(spec.width)))
+        return ops.Add((embed, g.part("pos_embed", waves, STREAM)))
+    if spec.buckets:
+        buckets = ops.buckets_by_distance(spec.buckets, both_ways=g.on_source)
+        bias = ops.RelativeBias(
+            g.weight("pos_bias.weight", ("bucket", "head")),
+            g.constant("pos_bias.buckets", ("distance",), buckets),
+        )
+        g.part("pos_bias", bias, ("head", "token", "key"))
+    used = {rotary_table(spec, window) for window in spec.windows or [None]}
+    for name, rotary in ("rotary", spec.rotary), ("rotary_local", spec.local_rotary):
+        if rotary and name in used:
+            speeds = ops.rotary_speeds(rotary, spec.rotary_width or spec.head_width)
+            for wave in ("cos", "sin"):
+                turn = ops.Turn(g.constant(f"{name}.speeds", ("rotary_channel",), speeds), wave)
+                g.part(f"{name}.{wave}", turn, ("token", "rotary_channel"), "stored")
+    return ops.Same(embed)
 
-    spec: Spec
-    block: int | None = None
-    parts: dict[str, Part] = field(default_factory=dict)
-    weights: dict[str, Axes] = field(default_factory=dict)
-    constants: dict[str, tuple[Axes, Array]] = field(default_factory=dict)
 
-    def named(self, name: str) -> str:
-        return name if self.block is None else f"blocks.{self.block}.{name}"
+def final(g: Builder, stream: str) -> str:
+    """A post-norm block's output is normalised already."""
+    keep: Keep = "held" if g.on_source else "derived"
+    return stream if g.spec.arrangement == "post_norm" else norm(g, "ln_final", stream, keep)
 
-    def part(self, name: str, op: Op, axes: Axes, keep: Keep = "derived") -> str:
-        name = self.named(name)
-        self.parts[name] = Part(name, op, axes, keep, self.block)
-        return name
 
-    def weight(self, name: str, axes: Axes) -> str:
-        self.weights[self.named(name)] = axes
-        return self.named(name)
+def unembedding(g: Builder, x: str, table: str) -> None:
+    logits: Op = ops.Linear(x, table, None, CHANNELS)
+    if g.spec.logit_cap:
+        logits = ops.Cap(g.part("logits.uncapped", logits, LOGITS), g.spec.logit_cap)
+    g.part("probs", ops.Softmax(g.part("logits", logits, LOGITS), "vocabulary"), LOGITS)
 
-    def linear(self, name: str, x: str, outputs: Axes, biased: bool) -> str:
-        inputs = self.parts[x].axes[1:]
-        weight = self.weight(f"{name}.weight", (*outputs, *inputs))
-        bias = self.weight(f"{name}.bias", outputs) if biased else None
-        return self.part(name, ops.Linear(x, weight, bias, inputs), ("token", *outputs), "stored")
 
-    def graph(self) -> Graph:
-        spec = self.spec
-        sizes = {
-            "channel": spec.width,
-            "head": spec.heads,
-            "kv_head": spec.kv_heads,
-            "head_channel": spec.head_width,
-            "unit": spec.units,
-            "vocabulary": spec.vocabulary,
-            "position": spec.context,
-            "one": 1,
-        }
-        return Graph(sizes, self.parts, self.weights, self.constants)
+def mask_of(g: Builder) -> Mask | None:
+    if g.on_source or not g.spec.causal:
+        return None
+    return Mask(g.spec.windows[g.block or 0] if g.spec.windows else None)
+
+
+def rotary_table(spec: Spec, window: int | None) -> str:
+    return "rotary_local" if window and spec.local_rotary else "rotary"

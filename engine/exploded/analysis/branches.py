@@ -39,12 +39,12 @@ class Branches:
         inputs = {"ids": np.take(run.ids, positions), "positions": positions, "branches": branches}
         with model.device.computing():
             given = {name: model.device.xp.asarray(array) for name, array in inputs.items()}
-            fixed = [*run.edits, *model.fix(edits, len(positions))]
+            fixed = [*run.edits, *model.fix(edits, len(positions), len(run.source_ids))]
             editor = Editor(model.graph, model.device, fixed)
 
             def reader(count: int) -> Reader:
                 record = self.trunk.extended(self.segment, count * self.own)
-                return Reader(forward.weights, given, record, editor, in_order=False)
+                return Reader(forward.weights, given, record, editor, run.reader.source, False)
 
             forward.step(reader(len(edits)), forward.opening)
             joined = 0

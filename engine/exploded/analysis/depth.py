@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from exploded.analysis.prediction import Ranked, rank
 from exploded.analysis.sampling import Candidate, likeliest_one
+from exploded.graph import Stack
 from exploded.indexing import position
 from exploded.run import Run
 
@@ -16,19 +17,22 @@ LENS_CELLS = 2**24  # Logits in memory at once.
 
 @dataclass(frozen=True)
 class Depth:
-    """Lengths of one token's vectors, for each block."""
+    """Lengths of one token's vectors, for each block. Empty, for a part that the blocks lack."""
 
     resid_pre: list[float]
     attn_out: list[float]
     resid_mid: list[float]
+    cross_attn_out: list[float]
+    resid_cross: list[float]
     mlp_out: list[float]
     resid_post: list[float]
 
 
-def depth(run: Run, at: int = -1) -> Depth:
+def depth(run: Run, at: int = -1, stack: Stack | None = None) -> Depth:
     def lengths(name: str) -> list[float]:
-        rows = [run[f"blocks.{block}.{name}", at] for block in range(run.model.spec.blocks)]
-        return [float(length) for length in np.linalg.norm(np.array(rows, np.float64), axis=-1)]
+        names = [f"{block.name}.{name}" for block in run.model.graph.stack(stack)]
+        rows = [run[name, at].astype(np.float64) for name in names if name in run.model.graph.parts]
+        return [float(np.linalg.norm(row)) for row in rows]
 
     return Depth(**{name: lengths(name) for name in Depth.__annotations__})
 

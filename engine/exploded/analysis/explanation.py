@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exploded.errors import Error
+from exploded.evaluation.reader import Reader
 from exploded.graph import Part
 from exploded.indexing import Item, locate
 from exploded.terms import Cell, Operand, Product, Working, number
@@ -54,19 +55,20 @@ class Explanation:
 
 def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanation:
     graph = run.model.graph
-    is_weight = isinstance(name, str) and name in graph.weights
+    is_weight = isinstance(name, str) and name in run.model.arrays
     name = name if is_weight else run.part(name).name
     axes = graph.axes[name]
-    box, finish = locate(name, axes, graph.shape(name, len(run.ids)), index)
+    box, finish = locate(name, axes, graph.shape(name, *run.given.lengths), index)
     if any(isinstance(last, slice) for last in finish):
         raise Error(f"A cell of {name} needs an integer for each of: {', '.join(axes)}.")
     if most < 1:
         raise Error(f"Ask for 1 or more terms, not {most}.")
     cell = {axis: int(box[axis].start) for axis in axes}
-    value = float(_Look(run)(name, cell).values)
+    value = float(_Look(run.reader)(name, cell).values)
     with np.errstate(all="ignore"):
         if is_weight:
-            working, edited = Working([(number("learned in training", value),)]), False
+            origin = "learned in training" if run.model.trained else "given"
+            working, edited = Working([(number(origin, value),)]), False
         else:
             working, edited = _working(run, run.part(name), cell)
         terms = [term for product in working.products for term in _terms(product, most)]
@@ -78,13 +80,13 @@ def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanat
 
 def _working(run: Run, part: Part, cell: dict[str, int]) -> tuple[Working, bool]:
     """The op's working, as the edits to this cell leave it, and whether there are any."""
-    read = run.reader
-    working = read.op(part).terms(_Look(run), cell)
+    read = run.reader.of(part.name)
+    working = read.op(part).terms(_Look(read), cell)
     # An activation is shown together with the sum that feeds it.
     if part.op.kind == "activation":
         inner, edited = _working(run, run.part(str(part.op.operands[0])), cell)
         working = working if edited else Working(inner.products, working.formula)
-    masked = cell.get("key", 0) > cell["token"]
+    masked = "key" in cell and part.op.mask and part.op.mask.hides(cell["token"], cell["key"])
     changes = [] if masked else read.editor.at(part.name, tuple(cell.values()))
     if changes and working.formula != "total":
         with read.device.computing():
@@ -101,8 +103,8 @@ def _working(run: Run, part: Part, cell: dict[str, int]) -> tuple[Working, bool]
 
 
 class _Look:
-    def __init__(self, run: Run) -> None:
-        self.read, self.sizes = run.reader, run.model.graph.sizes
+    def __init__(self, read: Reader) -> None:
+        self.read, self.sizes = read, read.graph.sizes
 
     def __call__(self, name: str, cell: Cell) -> Operand:
         graph = self.read.graph

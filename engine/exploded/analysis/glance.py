@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exploded.graph import Block, Stack
 from exploded.run import Run
 
 
@@ -11,6 +12,7 @@ from exploded.run import Run
 class BlockEvent:
     """What one block did for the last token."""
 
+    stack: Stack | None
     block: int
     head_sources: list[int]  # The position that each head weighs most.
     head_weights: list[float]
@@ -20,16 +22,17 @@ class BlockEvent:
     residual_norm: float  # The length of the stream after the block.
 
 
-def glance(run: Run, block: int) -> BlockEvent:
-    pattern = run[f"blocks.{block}.attn.pattern", :, -1]
-    activations = run[f"blocks.{block}.mlp.post", -1]
+def glance(run: Run, block: Block) -> BlockEvent:
+    pattern = run[f"{block.name}.attn.pattern", :, -1]
+    activations = run[f"{block.name}.mlp.post", -1]
     strongest = np.argsort(-np.abs(activations))[:8]
     return BlockEvent(
-        block=block,
+        stack=block.stack,
+        block=block.number,
         head_sources=pattern.argmax(axis=-1).tolist(),
         head_weights=pattern.max(axis=-1).tolist(),
-        active_units=int((run[f"blocks.{block}.mlp.pre", -1] > 0).sum()),
+        active_units=int((run[f"{block.name}.mlp.pre", -1] > 0).sum()),
         strongest_units=strongest.tolist(),
         strongest_activations=activations[strongest].tolist(),
-        residual_norm=float(np.linalg.norm(run[f"blocks.{block}.resid_post", -1].astype(float))),
+        residual_norm=float(np.linalg.norm(run[f"{block.name}.resid_post", -1].astype(float))),
     )

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
-from exploded.indexing import position
 
 if TYPE_CHECKING:
     from exploded.model import Model
@@ -18,16 +17,18 @@ REPEAT = 32  # Tokens in the random sequence.
 
 
 def head_roles(model: Model) -> dict[str, NDArray[np.float32]]:
-    """Blocks by heads: the mean attention to each role's target, on a random sequence said twice.
+    """Attentions by heads: the mean weight on each role's target, on a random sequence said twice.
 
     An opening token comes before both, so that `first` is never another role's target too.
+    An encoder-decoder gets the same sequence on both sides.
     """
     length = min(REPEAT, (model.spec.context - 1) // 2, model.spec.vocabulary - 1)
     if length < 2:
         raise Error(f"{model.name} has too short a context for a repeated sequence.")
     opening, *once = np.random.default_rng(0).choice(model.spec.vocabulary, length + 1, False)
     bos = model.tokenizer.bos
-    run = model.run([opening if bos is None else bos, *once, *once])
+    ids = [opening if bos is None else bos, *once, *once]
+    run = model.run(ids, target=ids if model.spec.encoder_blocks else None)
     every, again = np.arange(2, 2 * length + 1), np.arange(length + 1, 2 * length + 1)
     targets = {
         "previous": (every, every - 1),
@@ -36,21 +37,21 @@ def head_roles(model: Model) -> dict[str, NDArray[np.float32]]:
         "duplicate": (again, again - length),
         "induction": (again, again - length + 1),
     }
-    patterns = np.stack([run[f"blocks.{n}.attn.pattern"] for n in range(model.spec.blocks)])
+    patterns = np.stack([run[f"{name}.pattern"] for name in model.graph.attentions])
     roles = {role: patterns[..., *cells].mean(axis=-1) for role, cells in targets.items()}
     for scores in roles.values():
         scores.flags.writeable = False
     return roles
 
 
-def carried(run: Run, block: int) -> NDArray[np.float32]:
+def carried(run: Run, block: int | str) -> NDArray[np.float32]:
     """Heads by tokens: the length of what a head would write if it looked at that token alone.
 
     Times an attention weight, this is the size of what one thread adds to the stream.
     """
-    block = position(block, run.model.spec.blocks, "the blocks")
-    weight = run.model.weights[f"blocks.{block}.attn_out.weight"].transpose(1, 2, 0)  # H,d,D
-    values = run[f"blocks.{block}.attn.v"].swapaxes(0, 1)  # K,T,d
+    name = run.model.graph.sublayer(block, "attn")
+    weight = run.model.weights[f"{name}_out.weight"].transpose(1, 2, 0)  # H,d,D
+    values = run[f"{name}.v"].swapaxes(0, 1)  # K,T,d
     values = values.repeat(len(weight) // len(values), axis=0)
     # |v W|² = v (W Wᵀ) vᵀ, which is d wide where the write itself is D wide.
     squares = ((values @ (weight @ weight.swapaxes(1, 2))) * values).sum(axis=-1)

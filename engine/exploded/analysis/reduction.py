@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
-from exploded.graph import SEQUENCE_AXES, Axes
+from exploded.graph import Axes
 from exploded.indexing import Item, locate, position
 from exploded.model import Model
 from exploded.run import Run
@@ -31,10 +31,12 @@ class Source:
 
 def intermediate(run: Run, name: str) -> Source:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
-    if not name.startswith("blocks.*."):
+    before, star, _ = name.partition("blocks.*.")
+    if not star:
         part = run.part(name)
         return Source(part.name, part.axes, run.shape(name), lambda index: run[name, *index])
-    blocks = [intermediate(run, name.replace("*", str(n), 1)) for n in range(run.model.spec.blocks)]
+    count = len(run.model.graph.stack("encoder" if before == "encoder." else None))
+    blocks = [intermediate(run, name.replace("*", str(n), 1)) for n in range(count)]
 
     def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
         return np.stack([block.read(index[1:]) for block in blocks[index[0]]])
@@ -51,7 +53,8 @@ def weight(model: Model, name: str) -> Source:
 class Excerpt:
     """A slice, whose shape is known before anything is computed.
 
-    `positions` keeps those tokens on each sequence axis that `index` leaves whole.
+    `positions` keeps those tokens on each `token` and `key` axis that `index` leaves whole, and
+    `sources` does so on the `source` axis.
     `fit` pools the slice down to at most that shape, keeping each bin's greatest magnitude.
     """
 
@@ -61,6 +64,7 @@ class Excerpt:
         index: Sequence[Item] = (),
         positions: Sequence[int] | None = None,
         fit: Sequence[int] | None = None,
+        sources: Sequence[int] | None = None,
     ) -> None:
         self.source = source
         box, finish = locate(source.name, source.axes, source.shape, index)
@@ -69,8 +73,9 @@ class Excerpt:
             self._picked[axis] = picked = range(size)[box[axis]]
             if isinstance(last, slice):
                 self._picked[axis] = picked[last]
-                if positions is not None and axis in SEQUENCE_AXES and len(picked) == size:
-                    self._picked[axis] = [position(at, size, "the prompt") for at in positions]
+                kept = {"token": positions, "key": positions, "source": sources}.get(axis)
+                if kept is not None and len(picked) == size:
+                    self._picked[axis] = [position(at, size, "the prompt") for at in kept]
         self.axes = tuple(a for a, last in zip(source.axes, finish, strict=True) if last != 0)
         lengths = [len(self._picked[axis]) for axis in self.axes]
         if fit is not None and (len(fit) != len(lengths) or min(fit, default=1) < 1):

@@ -15,7 +15,7 @@ from exploded.errors import Error
 from exploded.run import Run
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
-Progress = Callable[[int, int], None]  # Blocks done, and in all. It can raise to cancel.
+Progress = Callable[[int, int], None]  # Rows done, and in all. It can raise to cancel.
 
 BATCH_ROWS = 384
 
@@ -40,11 +40,13 @@ class Pair:
 
 @dataclass(frozen=True)
 class Sweep:
-    results: NDArray[np.float32]  # Pairs by blocks by heads, or by positions.
+    results: NDArray[np.float32]  # Pairs by rows by heads, or by positions.
+    rows: tuple[str, ...]  # The part that each edits. A decoder-only model has a row for a block.
 
     @classmethod
-    def of(cls, rows: Sequence[NDArray[np.float32]], pairs: int) -> "Sweep":
-        return cls(np.array(rows).reshape(pairs, len(rows) // pairs, -1))
+    def of(cls, kind: Kind, pairs: Sequence[Pair], rows: Sequence[NDArray[np.float32]]) -> "Sweep":
+        names = swept(kind, pairs[0])
+        return cls(np.array(rows).reshape(len(pairs), len(names), -1), names)
 
     @property
     def mean(self) -> NDArray[np.float32]:
@@ -75,15 +77,24 @@ def sweep(kind: Kind, pairs: Iterable[Pair], progress: Progress | None = None) -
     for _, _, row in sweep_rows(kind, pairs):
         rows.append(row)
         if progress:
-            progress(len(rows), len(pairs) * pairs[0].run.model.spec.blocks)
-    return Sweep.of(rows, len(pairs))
+            progress(len(rows), len(pairs) * len(swept(kind, pairs[0])))
+    return Sweep.of(kind, pairs, rows)
 
 
 def sweep_rows(kind: Kind, pairs: Sequence[Pair]) -> Iterator[tuple[int, int, NDArray[np.float32]]]:
-    """The number of a checked pair, a block, and that block's results."""
+    """The number of a checked pair, of a row, and that row's results."""
     for number, pair in enumerate(pairs):
-        for block, row in enumerate(_sweep_pair(kind, pair)):
-            yield number, block, row
+        for row, results in enumerate(_sweep_pair(kind, pair)):
+            yield number, row, results
+
+
+def swept(kind: Kind, pair: Pair) -> tuple[str, ...]:
+    """The part that each row edits. The stream is the encoder's, if the two differ there."""
+    graph = pair.run.model.graph
+    if kind != "patch_stream":
+        return tuple(f"{name}.z" for name in graph.attentions)
+    in_source = pair.source and pair.source.source_ids != pair.run.source_ids
+    return tuple(f"{b.name}.resid_pre" for b in graph.stack("encoder" if in_source else None))
 
 
 def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
@@ -97,38 +108,60 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
         runs = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
         if not all(isinstance(run, Run) and run.model is pairs[0].run.model for run in runs):
             raise Error(f"{which} run and the source must both be given, as runs of one model.")
-        if pair.source and kind != "ablate_heads" and len(pair.source.ids) != len(pair.run.ids):
-            raise Error(
-                f"{which} prompt has {len(pair.run.ids)} tokens and the source has "
-                f"{len(pair.source.ids)}. Patching needs prompts of the same length."
-            )
-        if kind == "patch_stream" and len(pair.run.ids) != len(pairs[0].run.ids):
+        lengths = pair.run.given.lengths
+        others = pair.source.given.lengths if pair.source and kind != "ablate_heads" else lengths
+        for own, other in zip(lengths, others, strict=True):
+            if own != other:
+                raise Error(
+                    f"{which} prompt has {own} tokens and the source has {other}. "
+                    "Patching needs prompts of the same length."
+                )
+        if kind == "patch_stream" and (
+            lengths != pairs[0].run.given.lengths or swept(kind, pair) != swept(kind, pairs[0])
+        ):
             raise Error("A mean over positions needs every pair to have the same length.")
+        pair.run.part("logits")
         signed(pair.run, pair.toward, pair.against)
     return pairs
 
 
 def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
-    run, spec, tokens = pair.run, pair.run.model.spec, len(pair.run.ids)
-    source = None if kind == "ablate_heads" else pair.source
+    run, source = pair.run, None if kind == "ablate_heads" else pair.source
+    names = swept(kind, pair)
+    in_encoder = [name for name in names if run.part(name).on_source]
+    # With no mask, an encoder's edits cannot run as branches of one sequence.
+    for name in in_encoder:
+        count = len(run.source_ids) if kind == "patch_stream" else run.model.spec.heads
+        indices = [(n,) if kind == "patch_stream" else (slice(None), n) for n in range(count)]
+        edits = [Edit.set(name, at, source[name, *at] if source else 0) for at in indices]
+        runs = (run.again([*run.edits, edit]) for edit in edits)
+        yield np.array([logit_gap(each, pair.toward, pair.against) for each in runs], np.float32)
+    if rest := names[len(in_encoder) :]:
+        yield from _branched(kind, pair, source, rest)
+
+
+def _branched(
+    kind: Kind, pair: Pair, source: Run | None, names: Sequence[str]
+) -> Iterator[NDArray[np.float32]]:
+    run, tokens = pair.run, len(pair.run.ids)
     # Patching a token that the two runs share changes nothing.
     shared = 0
     if source and not run.edits and not source.edits:
-        shared = min(run.model.shared_tokens(run.ids, source), tokens - 1)
-    variants = range(shared, tokens) if kind == "patch_stream" else range(spec.heads)
+        shared = min(run.model.shared_tokens(run.given, source), tokens - 1)
+    variants = range(shared, tokens) if kind == "patch_stream" else range(run.model.spec.heads)
 
-    def edit(block: int, variant: int, rows: range) -> Edit:
+    def edit(row: int, variant: int, rows: range) -> Edit:
+        name = names[row]
         if source and kind == "patch_stream":
-            name = f"blocks.{block}.resid_pre"
             return Edit.set(name, rows[variant - shared], source[name, variant])
-        name, index = f"blocks.{block}.attn.z", (slice(rows.start, rows.stop), variant)
+        index = (slice(rows.start, rows.stop), variant)
         return Edit.set(name, index, source[name, shared:, variant] if source else 0)
 
     # The run's own edits name its own rows, and so fit only a sequence with one branch.
     batch = 1 if run.edits else max(1, BATCH_ROWS // (tokens - shared))
-    cells = list(product(range(spec.blocks), variants))
+    cells = list(product(range(len(names)), variants))
     branches = Branches(run, shared, min(batch, len(cells)))
-    results = np.full((spec.blocks, variants.stop), pair.unedited, np.float32)
+    results = np.full((len(names), variants.stop), pair.unedited, np.float32)
     ids, signs = zip(*signed(run, pair.toward, pair.against), strict=True)
     for first in range(0, len(cells), batch):
         some = cells[first : first + batch]

@@ -6,7 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.analysis import direct
 from exploded.analysis.sampling import likeliest
+from exploded.errors import Error
 from exploded.graph import Array
 from exploded.indexing import position
 from exploded.model import Model
@@ -25,6 +27,7 @@ class Scored:
 def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
     """The other tokens whose rows of the embedding table are nearest, by cosine."""
     id = position(id, model.spec.vocabulary, "the vocabulary")
+    model.graph.part("logits")  # Refuses a model that has no vocabulary.
     device, table = model.device, model.forward.weights["embed.weight"]
     with device.computing():
         if model not in _LENGTHS:
@@ -36,19 +39,20 @@ def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
     return _ranked(model, cosines, min(count, len(cosines) - 1))
 
 
-def promoted(model: Model, block: int, unit: int, count: int = 10) -> tuple[list[Scored], ...]:
+def promoted(model: Model, block: int | str, unit: int, count: int = 10) -> tuple[list[Scored], ...]:
     """The tokens whose logits an MLP unit raises most, and those that it lowers most.
 
     A score is the direct change in the logit, less the vocabulary's mean change, for an activation
-    of 1 and before the final norm's divisor.
+    of 1 and before the norms' divisors.
     """
-    block = position(block, model.spec.blocks, "the blocks")
+    weight = f"{model.graph.sublayer(block, 'mlp')}_out.weight"
     unit = position(unit, model.spec.units, "the MLP units")
-    write = model.weights[f"blocks.{block}.mlp_out.weight"][:, unit]
-    if model.spec.norm == "layer":
-        write = write - write.mean()
+    write = model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0]
+    seen = direct.arriving(model, weight, write.astype(np.float64))
+    if seen is None:
+        raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
     with model.device.computing():
-        direction = model.device.put(write * model.weights["ln_final.weight"])
+        direction = model.device.put(seen)
         scores = _products(model, direction, model.forward.weights[model.graph.unembedding])
     scores = np.nan_to_num(scores - scores.mean())
     return _ranked(model, scores, count), _ranked(model, scores, count, sign=-1)

@@ -56,11 +56,12 @@ class Checkpoint:
                 "Check that config.json belongs to these weights."
             )
         # A task's own head may be left over, but a block's tensor would have changed the result.
-        unused = self._tensors.keys() - wanted
+        modules = [stored.module for stored in self.family.tensors.values()]
+        blocks = tuple(module.partition("{n}")[0] for module in modules if "{n}" in module)
         if left := sorted(
             key
-            for key in unused
-            if re.match(r"\w+\.\d+\.", key) and not key.endswith(self.family.buffers)
+            for key in self._tensors.keys() - wanted
+            if key.startswith(blocks) and not key.endswith(self.family.buffers)
         ):
             raise Error(
                 f"The checkpoint has the tensor {left[0]}, for which config.json has no place. "
@@ -81,6 +82,8 @@ class Checkpoint:
                 f"The tensor {key} has shape {tensor.shape}, and config.json implies {expected}. "
                 "Check that config.json belongs to these weights."
             )
+        if stored.by_head:
+            return tensor.reshape(graph.sizes["head"], 3, -1, *inputs)[:, stored.third]
         start = (stored.third or 0) * outputs
         return (tensor.T if stored.transposed else tensor)[start : start + outputs]
 
@@ -90,7 +93,7 @@ class Checkpoint:
 
 
 def _split(name: str) -> tuple[str | None, str, str]:
-    """`blocks.3.attn.q.bias` as `3`, `attn.q` and `bias`."""
-    match = re.fullmatch(r"(?:blocks\.(\d+)\.)?(.+)\.(weight|bias)", name)
+    """`encoder.blocks.3.attn.q.bias` as `3`, `encoder.attn.q` and `bias`."""
+    match = re.fullmatch(r"((?:en|de)coder\.)?(?:blocks\.(\d+)\.)?(.+)\.(weight|bias)", name)
     assert match
-    return match[1], match[2], match[3]
+    return match[2], (match[1] or "") + match[3], match[4]

@@ -45,11 +45,11 @@ class Editor(dict[str, list[Change]]):
                 target += value
             else:
                 target[...] = value
-        if "key" in part.axes:
+        if part.op.mask and "key" in part.axes:
             xp = self.device.xp
             queries, keys = (xp.arange(span.start, span.stop, span.step) for span in spans[-2:])
             masked = -inf if part.op.kind == "scores" else 0.0
-            array[...] = xp.where(keys <= queries[:, None], array, masked)
+            array[...] = xp.where(part.op.mask.hides(queries[:, None], keys), masked, array)
 
     def at(self, name: str, cell: tuple[int, ...]) -> list[tuple[Kind, float]]:
         """What is done to one cell, in order."""

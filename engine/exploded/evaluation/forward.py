@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -17,37 +17,47 @@ LAST = slice(-1, None)
 
 
 class Forward:
-    """A graph with its weights, on a device."""
+    """A graph with its weights, on a device: its parts on the source, or all the others."""
 
-    def __init__(self, graph: Graph, device: Device, weights: Mapping[str, Array]) -> None:
+    def __init__(
+        self, graph: Graph, device: Device, weights: Mapping[str, Array], on_source: bool = False
+    ) -> None:
         self.graph, self.device = graph, device
         constants = {name: device.put(array) for name, (_, array) in graph.constants.items()}
         self.weights = {**weights, **constants}
-        self.nothing, self.no_edits = Record(device, Layout(graph)), Editor(graph, device)
-        kept = [part for part in graph.parts.values() if part.keep != "derived"]
-        self.opening = [part for part in kept if part.block is None]
-        self.steps = [[part for part in block if part.keep != "derived"] for block in graph.blocks]
+        own = [part for part in graph.parts.values() if part.on_source == on_source]
+        self.nothing, self.no_edits = Record(device, Layout(graph, own)), Editor(graph, device)
+        self.predicts = "logits" in graph.parts and not on_source
+        # A step for each block. What comes before the first, or after the last, goes with it.
+        self.blocks = graph.stack("encoder" if on_source else None)
+        kept = [part for part in own if part.keep != "derived"]
+        self.opening = list(takewhile(lambda part: part.block is None, kept))
+        self.steps: list[list[Part]] = [[] for _ in self.blocks]
+        for part in kept[len(self.opening) :]:
+            within = part.stack == self.blocks[0].stack and part.block is not None
+            self.steps[(part.block or 0) if within else -1].append(part)
         self.steps[0][:0] = self.opening
 
     def inputs(self, ids: Sequence[int]) -> dict[str, Array]:
         xp = self.device.xp
         return {"ids": xp.asarray(np.array(ids)), "positions": xp.arange(len(ids))}
 
-    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse) -> Iterator[Reader]:
+    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None) -> Iterator[Reader]:
         """Yield a reader after each block, and once more when it holds the next token's logits."""
         new = len(ids) - reuse.shared
         with self.device.computing():
             record = reuse.record.prefix(reuse.shared)
             if new:
                 record = record.extended(Segment.empty(record.layout, new, self.device), new)
-            read = Reader(self.weights, self.inputs(ids), record, editor)
+            read = Reader(self.weights, self.inputs(ids), record, editor, source)
         for parts in self.steps:
             if new:
                 with self.device.computing():
                     self.step(read, parts, reuse)
             yield read
-        with self.device.computing():
-            read.hold("logits", LAST, read("logits", {"token": LAST}))
+        if self.predicts:
+            with self.device.computing():
+                read.hold("logits", LAST, read("logits", {"token": LAST}))
         yield read
 
     def step(self, read: Reader, parts: Sequence[Part], reuse: Reuse | None = None) -> None:
@@ -61,8 +71,7 @@ class Forward:
         tiles = self.device.split(rows)
         if len(tiles) == 1:
             return self.fill(read, parts, reuse, rows)
-        band = self.device.band(read.sizes["head"] * read.sizes["key"])
-        band = min(band, (len(tiles[0]) + 1) // 2)
+        band = min(read.band(), (len(tiles[0]) + 1) // 2)
         bands = [rows[first : first + band] for first in range(0, len(rows), band)]
         for attends, stage in groupby(parts, self.graph.spans_keys):
             work = partial(self.fill, read, list(stage), reuse)

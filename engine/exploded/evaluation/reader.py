@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.record import Record
-from exploded.graph import Array, Box, Op, Part
+from exploded.graph import KEY_AXES, Array, Box, Op, Part
 
 WHOLE = slice(None)
 
@@ -19,18 +19,22 @@ class Reader:
         given: Mapping[str, Array],
         record: Record,
         editor: Editor,
+        source: "Reader | None" = None,
         in_order: bool = True,
     ) -> None:
         """`given` holds whole arrays, one row a token: the inputs, or a stand-in for a part.
 
+        A decoder's reader leaves the parts with a row for each source token to `source`.
         The rows are `in_order` if each one's position is its number, with no padding or branches.
         """
-        self.in_order = in_order
+        self.source, self.in_order = source, in_order
         self.weights, self.given, self.record, self.editor = weights, given, record, editor
         self.graph, self.device = editor.graph, editor.device
         self.xp, self.formula = self.device.xp, self.device.formula
         tokens = len(next(iter(given.values())))
         self.sizes = {**self.graph.sizes, "token": tokens, "key": tokens}
+        if source:
+            self.sizes["source"] = source.sizes["token"]
         self.held: dict[str, tuple[range, Array]] = {}  # Some rows of a derived part.
 
     def __call__(self, name: str, at: Box) -> Array:
@@ -42,6 +46,8 @@ class Reader:
         if name in self.given:
             return self.given[name][index]
         part = self.graph.parts[name]
+        if part.on_source and self.source:
+            return self.source(name, at)
         if part.keep == "stored":
             return self.record.read(name, index)
         if name in self.held:
@@ -52,7 +58,17 @@ class Reader:
 
     def fork(self) -> "Reader":
         """For another thread, which holds rows of its own."""
-        return Reader(self.weights, self.given, self.record, self.editor, self.in_order)
+        return Reader(self.weights, self.given, self.record, self.editor, self.source, self.in_order)
+
+    def of(self, name: str) -> "Reader":
+        """The reader whose tokens this name's rows are."""
+        on_source = name in self.graph.parts and self.graph.parts[name].on_source
+        return self.source if on_source and self.source else self
+
+    def band(self) -> int:
+        """How many queries attend at once."""
+        keys = max(self.sizes["key"], self.sizes.get("source", 0))
+        return self.device.band(self.sizes["head"] * keys)
 
     def hold(self, name: str, rows: slice, array: Array) -> None:
         self.held[name] = (range(self.sizes["token"])[rows], array)
@@ -61,9 +77,7 @@ class Reader:
         """Run a part's op into `out`. Attention goes in bands of queries, to bound its memory."""
         box = self.bounded(part, at)
         rows = range(self.sizes["token"])[box["token"]]
-        band = len(rows)
-        if self.graph.spans_keys(part):
-            band = self.device.band(self.sizes["head"] * self.sizes["key"])
+        band = self.band() if self.graph.spans_keys(part) else len(rows)
         before = (WHOLE,) * part.axes.index("token")
         for first in range(0, len(rows), band):
             some = rows[first : first + band]
@@ -74,12 +88,14 @@ class Reader:
 
     def fetch(self, name: str, at: Box) -> NDArray[np.float32]:
         """A box that a user asked for, which may be large or empty, on the host."""
+        if (own := self.of(name)) is not self:
+            return own.fetch(name, at)
         axes = self.graph.axes[name]
         shape = tuple(len(range(self.sizes[axis])[at.get(axis, WHOLE)]) for axis in axes)
         if 0 in shape:
             return np.empty(shape, np.float32)
         with self.device.computing():
-            if "key" not in axes:
+            if axes[-1] not in KEY_AXES:
                 return self.device.to_host(self(name, at))
             out = self.device.empty(shape)
             self.compute(self.graph.parts[name], at, out)

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import prod
 
 from exploded.devices import Device
-from exploded.graph import Array, Graph
+from exploded.graph import Array, Graph, Part
 
 
 class Layout:
@@ -18,10 +18,10 @@ class Layout:
     The KV cache has banks of its own, which come first.
     """
 
-    def __init__(self, graph: Graph) -> None:
-        stored = [name for name, part in graph.parts.items() if part.keep == "stored"]
+    def __init__(self, graph: Graph, parts: Sequence[Part]) -> None:
+        stored = [part.name for part in parts if part.keep == "stored"]
         banks: dict[tuple[bool, int], list[str]] = {}
-        for name in dict.fromkeys([*graph.kv_cache, *stored]):
+        for name in sorted(stored, key=lambda name: name not in graph.kv_cache):
             banks.setdefault((name in graph.kv_cache, prod(graph.shape(name))), []).append(name)
         self.banks: list[tuple[int, int, int]] = []  # Start, parts, width.
         self.places: dict[str, tuple[int, int, tuple[int, ...]]] = {}  # Start, width, shape.

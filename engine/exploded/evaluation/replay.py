@@ -5,7 +5,8 @@ shapes, so it works in a scratch buffer, on a padded sequence:
 
     earlier tokens, padding | new tokens, padding
 
-Padding takes a position after every real one, and so the causal mask hides it.
+Padding takes a position after every real one, and so the causal mask hides it. An encoder has
+no mask, so only decoder-only models are replayed.
 """
 
 from abc import ABC, abstractmethod
@@ -56,13 +57,13 @@ class Replay(Forward):
         )
         return self.device.empty((min(most, SCRATCH_FLOATS),))
 
-    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse) -> Iterator[Reader]:
+    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None) -> Iterator[Reader]:
         new = len(ids) - reuse.shared
         shape = (padded(reuse.shared, 64), padded(new, 8) if new > 1 else new)
         # Recording costs a few plain passes, so a shape earns it by coming a second time.
         if editor or not new or shape not in self._seen or self._floats(*shape) > SCRATCH_FLOATS:
             self._seen.add(shape)
-            yield from super().__call__(ids, editor, reuse)
+            yield from super().__call__(ids, editor, reuse, source)
             return
         with self.device.computing():
             read = self._replayed(ids, reuse.record.prefix(reuse.shared), shape)

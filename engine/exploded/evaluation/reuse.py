@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from exploded.evaluation.editing import Editor
+from exploded.evaluation.editing import ENDLESS, Editor
 from exploded.evaluation.record import Record
 
 
@@ -17,17 +17,28 @@ class Reuse:
         return self.further.get(name, self.shared)
 
 
-def reusable(record: Record, tokens: int, before: Editor, now: Editor) -> Reuse:
-    """From a run whose first `tokens` are the same, with the edits `before`.
+def changed_rows(before: Editor, now: Editor) -> dict[str, int]:
+    """The first row of each part that the difference between two runs' edits reaches.
 
-    Under the causal mask, a change at one token reaches that token and the later ones.
+    Under the causal mask, a change at one token reaches that token and the later ones. Attention
+    without a mask takes it to every token.
     """
-    if all(now.first_row(name, before) >= tokens for name in (*now, *before)):
-        return Reuse(record, tokens)
+    if all(now.first_row(name, before) == ENDLESS for name in (*now, *before)):
+        return {}
     first: dict[str, int] = {}
     for name, part in now.graph.parts.items():
         sources = [*part.op.operands, *(part.longhand.operands if part.longhand else ())]
-        reached = [first[source] for source in sources if source and source in first]
-        first[name] = min(tokens, now.first_row(name, before), *reached)
+        reached = min((first.get(source or "", ENDLESS) for source in sources), default=ENDLESS)
+        if reached < ENDLESS and now.graph.spans_keys(part) and part.op.mask is None:
+            reached = 0
+        first[name] = min(reached, now.first_row(name, before))
+    return first
+
+
+def reusable(record: Record, tokens: int, changed: Mapping[str, int]) -> Reuse:
+    """From a run whose first `tokens` are the same, but for the rows that edits have `changed`."""
+    if not changed:
+        return Reuse(record, tokens)
+    first = {name: min(tokens, row) for name, row in changed.items()}
     shared = min(first[name] for name in record.layout.places)
     return Reuse(record, shared, {name: row for name, row in first.items() if row > shared})

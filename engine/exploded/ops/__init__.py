@@ -4,16 +4,17 @@ An op reads its operands by axis name, so a slice of its output pulls only the s
 A function that takes `xp` first is a formula, which a GPU compiles into a single kernel.
 """
 
-from exploded.ops.activation import Activate, Multiply
+from exploded.ops.activation import Activate, Cap, Multiply
 from exploded.ops.attention import Mix, Scores, Softmax
 from exploded.ops.linear import HeadWrite, Linear, SumHeads
 from exploded.ops.norm import Divisor, Gain, Normalize
+from exploded.ops.positions import RelativeBias, Sinusoid, buckets_by_distance, wave_speeds
 from exploded.ops.rotary import Rotate, Turn, rotary_speeds
-from exploded.ops.stream import Add, Embed, Same
+from exploded.ops.stream import Add, Embed, Same, Scale
 
 __all__ = [
     "Activate",
-    "Add",
+    "Add", "Cap", "RelativeBias", "Scale", "Sinusoid", "buckets_by_distance", "wave_speeds",
     "Divisor",
     "Embed",
     "Gain",

@@ -1,4 +1,4 @@
-"""The MLP's nonlinearity, and the product that gates it."""
+"""Curves: the MLP's nonlinearity, the product that gates it, and the soft cap."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,6 +46,33 @@ class Multiply(Op):
     @property
     def operands(self) -> tuple[str, ...]:
         return self.gate, self.x
+
+
+@dataclass(frozen=True)
+class Cap(Op):
+    """cap × tanh(x / cap): nearly x while that is small, and never beyond the cap."""
+
+    kind = "cap"
+    x: str
+    cap: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.formula(soft_cap, self.cap)(read(self.x, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.x, cell),)], capped(self.cap))
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
+
+
+def soft_cap(xp: ModuleType, cap: float, x: Array) -> Array:
+    return xp.tanh(x / cap) * cap
+
+
+def capped(cap: float | None) -> str:
+    return "total" if cap is None else f"{cap:g} * tanh(total / {cap:g})"
 
 
 def relu(xp: ModuleType, x: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Causal attention: softmax(Q Kᵀ × scale + mask) V."""
+"""Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
@@ -9,51 +9,55 @@ from types import ModuleType
 import numpy as np
 
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Axes, Box, Op
-from exploded.terms import Cell, Look, Point, Working, number
+from exploded.graph import Array, Axes, Box, Mask, Op
+from exploded.ops.activation import capped, soft_cap
+from exploded.terms import Cell, Look, Point, Working, alone, number
 
 
 @dataclass(frozen=True)
 class Scores(Op):
-    """q · k × scale, and −inf where the key comes after the query."""
+    """q · k × scale, with any bias or cap, and −inf where the mask hides the key."""
 
     kind = "scores"
     queries: str
     keys: str
+    axis: str
     scale: float
+    cap: float | None
+    bias: str | None
+    mask: Mask | None
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         queries = read(self.queries, at).swapaxes(0, 1) * self.scale  # H,T,d
-        keys = shared_heads(read, self.keys, at["head"], {"token": at["key"]})  # K,S,d
+        keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
         scores = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
         scores = scores.reshape(*queries.shape[:2], -1)  # H,T,S
-        # In a plain sequence, the keys up to the first query are hidden from none.
-        every = range(read.sizes["key"])[at["key"]]
-        first = bisect_right(every, at["token"].start) if read.in_order else 0
-        if late := every[first:]:
-            mask = hidden(read, at["token"], slice(late.start, late.stop, late.step))
-            read.xp.copyto(scores[..., first:], -inf, where=mask)
+        if self.bias:
+            scores += read(self.bias, at)
+        if self.cap:
+            scores = read.formula(soft_cap, self.cap)(scores)
+        if self.mask:
+            hide(read, self.mask, at, scores)
         return scores
 
     def terms(self, look: Look, cell: Point) -> Working:
-        if cell["key"] > cell["token"]:
+        if self.mask and self.mask.hides(cell["token"], cell["key"]):
             return Working([(number("mask", -inf),)])
-        key = look(
-            self.keys, {"token": cell["key"], "kv_head": shared_head(look.sizes, cell["head"])}
-        )
-        return Working([(look(self.queries, cell), key, number("scale", self.scale))])
+        key = {"token": cell[self.axis], "kv_head": shared_head(look.sizes, cell["head"])}
+        product = look(self.queries, cell), look(self.keys, key), number("scale", self.scale)
+        return Working([product, alone(look, self.bias, cell)], capped(self.cap))
 
     @property
-    def operands(self) -> tuple[str, ...]:
-        return self.queries, self.keys, "positions"
+    def operands(self) -> tuple[str | None, ...]:
+        return self.queries, self.keys, self.bias, "positions"
 
     @property
     def sums_over(self) -> Axes:
         return ("head_channel",)
 
     @property
-    def looks_back_at(self) -> str:
-        return self.keys
+    def looks_back_at(self) -> str | None:
+        return self.keys if self.mask else None
 
 
 @dataclass(frozen=True)
@@ -63,11 +67,12 @@ class Softmax(Op):
     kind = "softmax"
     x: str
     axis: str
+    mask: Mask | None = None
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         wanted = at[self.axis]
         # Masked keys add nothing to the sum, so those past the last query can be left out.
-        stop = max(wanted.stop, at["token"].stop) if self.axis == "key" else None
+        stop = max(wanted.stop, at["token"].stop) if self.mask else None
         x = read(self.x, {**at, self.axis: slice(0, stop)})
         weights = read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
         weights /= weights.sum(axis=-1, keepdims=True)
@@ -90,10 +95,12 @@ class Mix(Op):
     kind = "mix"
     pattern: str
     values: str
+    axis: str
+    mask: Mask | None
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        seen = slice(0, at["token"].stop)
-        pattern = read(self.pattern, {**at, "key": seen})  # H,T,S
+        seen = slice(0, at["token"].stop if self.mask else None)
+        pattern = read(self.pattern, {**at, self.axis: seen})  # H,T,S
         values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
         weights, xp = by_group(pattern, len(values)), read.xp
         z = read.device.matmul(weights, values)
@@ -105,9 +112,9 @@ class Mix(Op):
         return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
 
     def terms(self, look: Look, cell: Point) -> Working:
-        seen = slice(0, cell["token"] + 1)
+        seen = slice(0, cell["token"] + 1 if self.mask else None)
         at: Cell = {**cell, "token": seen, "kv_head": shared_head(look.sizes, cell["head"])}
-        return Working([(look(self.pattern, {**cell, "key": seen}), look(self.values, at))])
+        return Working([(look(self.pattern, {**cell, self.axis: seen}), look(self.values, at))])
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -115,20 +122,26 @@ class Mix(Op):
 
     @property
     def sums_over(self) -> Axes:
-        return ("key",)
+        return (self.axis,)
 
     @property
-    def looks_back_at(self) -> str:
-        return self.values
+    def looks_back_at(self) -> str | None:
+        return self.values if self.mask else None
 
 
-def hidden(read: Reader, queries: slice, keys: slice) -> Array:
-    """The causal mask. A branch sees only itself and the trunk, which is branch 0."""
-    mask = read("positions", {"token": keys}) > read("positions", {"token": queries})[:, None]
+def hide(read: Reader, mask: Mask, at: Box, scores: Array) -> None:
+    """Besides what the mask hides, a branch sees only itself and the trunk, which is branch 0."""
+    every, first = range(read.sizes["key"])[at["key"]], 0
+    if read.in_order and mask.window is None:  # The keys up to the first query are hidden from none.
+        first = bisect_right(every, at["token"].start)
+    if not (late := every[first:]):
+        return
+    keys = {"token": slice(late.start, late.stop, late.step)}
+    hidden = mask.hides(read("positions", at)[:, None], read("positions", keys))
     if "branches" in read.given:
-        branch = read("branches", {"token": keys})
-        mask |= (branch > 0) & (branch != read("branches", {"token": queries})[:, None])
-    return mask
+        branch = read("branches", keys)
+        hidden |= (branch > 0) & (branch != read("branches", at)[:, None])
+    read.xp.copyto(scores[..., first:], -inf, where=hidden)
 
 
 def shared_head(sizes: Mapping[str, int], head: int) -> int:

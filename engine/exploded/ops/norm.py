@@ -1,5 +1,6 @@
 """LayerNorm, which centres each token's values, and RMSNorm, which does not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -14,12 +15,13 @@ class Divisor(Op):
 
     kind = "divisor"
     x: str
+    axis: str
     centred: bool
     eps: float
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        x = whole_rows(read, self.x, at, self.centred)  # T,D
-        return read.formula(root_mean_square, x.shape[-1], self.eps)(x)[:, None]
+        x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
+        return of_each_row(read.formula(root_mean_square, x.shape[-1], self.eps), x)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -40,15 +42,17 @@ class Normalize(Op):
     kind = "normalize"
     x: str
     divisor: str
+    axis: str
     centred: bool
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        x = whole_rows(read, self.x, at, self.centred)[:, at["channel"]]
+        x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
         return read.xp.divide(x, read(self.divisor, at), out=out)
 
     def terms(self, look: Look, cell: Point) -> Working:
         divisor = look(self.divisor, {**cell, "one": 0}).divisor()
-        centre = number("minus the mean", -look(self.x, {"token": cell["token"]}).values.mean())
+        row = look(self.x, {**cell, self.axis: slice(None)}).values
+        centre = number("minus the mean", -row.mean())
         return Working([(look(self.x, cell), divisor), (centre, divisor) if self.centred else None])
 
     @property
@@ -58,31 +62,39 @@ class Normalize(Op):
 
 @dataclass(frozen=True)
 class Gain(Op):
-    """x × gain + bias"""
+    """x × (offset + gain) + bias"""
 
     kind = "gain"
     x: str
     gain: str
     bias: str | None
+    offset: float
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
         x, gain = read(self.x, at), read(self.gain, at)
+        if self.offset:
+            gain = gain + self.offset
         if self.bias is None:
             return x * gain
         return read.formula(multiply_add)(x, gain, read(self.bias, at))
 
     def terms(self, look: Look, cell: Point) -> Working:
-        gained = look(self.x, cell), look(self.gain, cell)
-        return Working([gained, alone(look, self.bias, cell)])
+        x = look(self.x, cell)
+        offset = (x, number("added to the gain", self.offset)) if self.offset else None
+        return Working([(x, look(self.gain, cell)), offset, alone(look, self.bias, cell)])
 
     @property
     def operands(self) -> tuple[str | None, ...]:
         return self.x, self.gain, self.bias
 
 
-def whole_rows(read: Reader, name: str, at: Box, centred: bool) -> Array:
-    x = read(name, {"token": at["token"]})
-    return x - read.formula(mean, x.shape[-1])(x)[:, None] if centred else x
+def whole_rows(read: Reader, name: str, at: Box, axis: str, centred: bool) -> Array:
+    x = read(name, {**at, axis: slice(None)})
+    return x - of_each_row(read.formula(mean, x.shape[-1]), x) if centred else x
+
+
+def of_each_row(reduce: Callable[[Array], Array], x: Array) -> Array:
+    return reduce(x.reshape(-1, x.shape[-1])).reshape(*x.shape[:-1], 1)
 
 
 def mean(xp: ModuleType, width: int, x: Array) -> Array:

@@ -12,12 +12,12 @@ from exploded.spec import Rotary
 from exploded.terms import Look, Point, Working, number
 
 
-def rotary_speeds(rotary: Rotary, head_width: int) -> NDArray[np.float32]:
+def rotary_speeds(rotary: Rotary, width: int) -> NDArray[np.float32]:
     """Radians per position, for each channel.
 
     The steps are rounded to float32, as they were in training: far positions magnify a last digit.
     """
-    exponents = np.arange(0, head_width, 2, dtype=np.float32) / head_width
+    exponents = np.arange(0, width, 2, dtype=np.float32) / width
     speeds = 1 / (rotary.base ** exponents.astype(np.float64)).astype(np.float32)
     if rotary.scaling == "linear":
         speeds = speeds / rotary.factor
@@ -51,29 +51,35 @@ class Turn(Op):
 
 @dataclass(frozen=True)
 class Rotate(Op):
-    """(a, b) becomes (a cos − b sin, b cos + a sin)."""
+    """(a, b) becomes (a cos − b sin, b cos + a sin). Channels past the table's stay as they are."""
 
     kind = "rotate"
     x: str
+    table: str
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        pairs = {**at, "head_channel": slice(None)}
-        x = read(self.x, pairs)  # T,H,d
-        cos, sin = (read(wave, pairs)[:, None] for wave in ("rotary.cos", "rotary.sin"))
-        half = x.shape[-1] // 2
+        whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
+        cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
+        half = cos.shape[-1] // 2
+        x, still = whole[..., : 2 * half], whole[..., 2 * half :]
         quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
-        return read.formula(turn)(x, cos, quarter_turn, sin)[..., at["head_channel"]]
+        turned = read.formula(turn)(x, cos, quarter_turn, sin)
+        if still.size:
+            turned = read.xp.concatenate([turned, still], axis=-1)
+        return turned[..., at["head_channel"]]
 
     def terms(self, look: Look, cell: Point) -> Working:
-        channel, half = cell["head_channel"], look.sizes["head_channel"] // 2
+        channel, half = cell["head_channel"], look.sizes["rotary_channel"] // 2
+        if channel >= 2 * half:
+            return Working([(look(self.x, cell),)])
         partner = look(self.x, {**cell, "head_channel": (channel + half) % (2 * half)})
         sign = number("sign", -1 if channel < half else 1)
-        cos, sin = look("rotary.cos", cell), look("rotary.sin", cell)
+        cos, sin = (look(wave, {**cell, "rotary_channel": channel}) for wave in self.operands[1:])
         return Working([(look(self.x, cell), cos), (partner, sin, sign)])
 
     @property
     def operands(self) -> tuple[str, ...]:
-        return self.x, "rotary.cos", "rotary.sin"
+        return self.x, f"{self.table}.cos", f"{self.table}.sin"
 
 
 def turn(xp: ModuleType, x: Array, cos: Array, quarter_turn: Array, sin: Array) -> Array:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Box, Op
-from exploded.terms import Look, Point, Working
+from exploded.terms import Look, Point, Working, number
 
 
 @dataclass(frozen=True)
@@ -14,13 +16,16 @@ class Embed(Op):
     kind = "embed"
     rows: str
     table: str
+    scale: float = 1.0
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        return read(self.table, at)[read(self.rows, at)]
+        rows = read(self.table, at)[read(self.rows, at)].astype(np.float32, copy=False)
+        return rows if self.scale == 1 else rows * self.scale
 
     def terms(self, look: Look, cell: Point) -> Working:
         row = int(look(self.rows, cell).values)
-        return Working([(look(self.table, {**cell, "vocabulary": row, "position": row}),)])
+        value = look(self.table, {**cell, "vocabulary": row, "position": row, "row": row})
+        return Working([(value,) if self.scale == 1 else (value, number("scale", self.scale))])
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -30,18 +35,37 @@ class Embed(Op):
 @dataclass(frozen=True)
 class Add(Op):
     kind = "add"
-    stream: str
-    write: str
+    inputs: tuple[str, ...]  # The stream, and then what is written to it.
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        return read.xp.add(read(self.stream, at), read(self.write, at), out=out)
+        total = read(self.inputs[0], at)
+        for write in self.inputs[1:]:
+            total = read.xp.add(total, read(write, at), out=out)
+        return total
 
     def terms(self, look: Look, cell: Point) -> Working:
-        return Working([(look(self.stream, cell),), (look(self.write, cell),)])
+        return Working([(look(name, cell),) for name in self.inputs])
 
     @property
     def operands(self) -> tuple[str, ...]:
-        return self.stream, self.write
+        return self.inputs
+
+
+@dataclass(frozen=True)
+class Scale(Op):
+    kind = "scale"
+    x: str
+    by: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read(self.x, at) * self.by
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.x, cell), number("scale", self.by))])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""Collects the parts and weights that `transformer.py` describes, and gives each its full name."""
+
+from dataclasses import dataclass, field
+
+from exploded import ops
+from exploded.graph import Array, Axes, Graph, Keep, Op, Part, Stack
+from exploded.spec import Spec
+
+
+@dataclass(frozen=True)
+class Builder:
+    """A copy made with `replace` adds to the same graph, in another stack or block."""
+
+    spec: Spec
+    stack: Stack | None = None
+    block: int | None = None
+    on_source: bool = False
+    parts: dict[str, Part] = field(default_factory=dict)
+    weights: dict[str, Axes] = field(default_factory=dict)
+    constants: dict[str, tuple[Axes, Array]] = field(default_factory=dict)
+
+    def named(self, name: str) -> str:
+        block = None if self.block is None else f"blocks.{self.block}"
+        return ".".join(filter(None, (self.stack, block, name)))
+
+    def part(self, name: str, op: Op, axes: Axes, keep: Keep = "derived") -> str:
+        name = self.named(name)
+        self.parts[name] = Part(name, op, axes, keep, self.stack, self.block, self.on_source)
+        return name
+
+    def weight(self, name: str, axes: Axes) -> str:
+        self.weights[self.named(name)] = axes
+        return self.named(name)
+
+    def constant(self, name: str, axes: Axes, values: Array) -> str:
+        self.constants[self.named(name)] = (axes, values)
+        return self.named(name)
+
+    def linear(self, name: str, x: str, outputs: Axes, biased: bool, part: str = "") -> str:
+        """The part has the name of its weights, unless `part` gives another."""
+        inputs = self.parts[x].axes[1:]
+        weight = self.weight(f"{name}.weight", (*outputs, *inputs))
+        bias = self.weight(f"{name}.bias", outputs) if biased else None
+        product = ops.Linear(x, weight, bias, inputs)
+        return self.part(part or name, product, ("token", *outputs), "stored")
+
+    def graph(self) -> Graph:
+        spec = self.spec
+        sizes = {
+            "channel": spec.width,
+            "head": spec.heads,
+            "kv_head": spec.kv_heads,
+            "head_channel": spec.head_width,
+            "rotary_channel": spec.rotary_width or spec.head_width,
+            "unit": spec.units,
+            "row" if spec.bare else "vocabulary": spec.vocabulary,
+            "position": spec.context,
+            "one": 1,
+        }
+        if spec.buckets:
+            sizes |= {"bucket": spec.buckets.count, "distance": 2 * spec.buckets.reach + 1}
+        return Graph(sizes, self.parts, self.weights, self.constants)
