@@ -9,12 +9,12 @@ from exploded.evaluation.replay import Recorder
 
 # Only what CuPy has too.
 FUNCTIONS = (
-    "abs add arange concatenate copyto cos divide empty exp isfinite matmul maximum multiply sin "
-    "sqrt stack subtract sum tanh where zeros"
+    "abs add arange clip concatenate copyto cos divide empty exp isfinite matmul maximum multiply sin "
+    "sqrt stack subtract sum take tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
 OPERATORS = (
-    "add sub mul truediv le lt ge gt eq ne and invert ior neg iadd isub imul itruediv setitem"
+    "add sub mul truediv le lt ge gt eq ne and or invert ior neg iadd isub imul itruediv setitem"
 )
 
 
@@ -28,6 +28,7 @@ class DeviceArray:
     shape = property(lambda self: self._host.shape)
     dtype = property(lambda self: self._host.dtype)
     nbytes = property(lambda self: self._host.nbytes)
+    size = property(lambda self: self._host.size)
     T = property(lambda self: DeviceArray(self._host.T))
 
     def __len__(self):

@@ -16,12 +16,12 @@ from exploded_app.store import Job, RunStore
 def accept(store: RunStore, recipe: Recipe) -> Job:
     entry = store.catalogue.find(recipe.model)
     model = store.catalogue.model(entry)
-    ids = model.encode(given(recipe), recipe.bos, recipe.chat)
+    ids = model.sequences(given(recipe), recipe.target, recipe.bos, recipe.chat)
     edits = [] if recipe.positions else without_positions(model.graph)
     run_alike = partial(run_of, store, recipe.model, positions=recipe.positions)
     for each in recipe.edits:
-        edits += model.fix([edit(each, run_alike)], each.length or len(ids))
-    return store.job(entry, ids, model.fix(edits, len(ids)))
+        edits += model.fix([edit(each, run_alike)], each.length or len(ids.ids), len(ids.source))
+    return store.job(entry, ids, model.fix(edits, *ids.lengths))
 
 
 def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt
 from exploded import Counts, Spec, Token
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
+from exploded.graph import Mask, Stack
+from exploded.packed.layout import Stretch
 
 
 class Problem(BaseModel):
@@ -32,6 +34,7 @@ class ModelSummary(BaseModel):
     note: str | None
     parameters: int
     prompt: str = Field(description="A prompt to open on.")
+    target: str | None = Field(description="A target to open on, if the model has an encoder.")
     state: Literal["ready", "absent", "downloading", "failed", "unpublished"] = Field(
         description="Only `ready` models run. `unpublished` ones have no weights to get."
     )
@@ -58,7 +61,12 @@ class WeightDescription(BaseModel):
 class PartDescription(BaseModel):
     name: str
     op: str
-    block: int | None
+    stack: Stack | None = Field(description="In an encoder-decoder.")
+    block: int | None = Field(description="Counted within its stack.")
+    on_source: bool = Field(description="Its `token` and `key` axes run over the encoder's tokens.")
+    mask: Mask | None = Field(
+        description="The causal mask, on the parts of attention that have it."
+    )
     reads: list[str]
     weights: list[WeightDescription]
     axes: list[str]
@@ -71,6 +79,8 @@ class ModelDescription(ModelSummary):
     spec: Spec
     counts: Counts
     parts: list[PartDescription]
+    attentions: list[str] = Field(description="The rows of head roles and of head sweeps.")
+    buffer: list[Stretch] = Field(description="The packed block's layout. Empty for other models.")
 
 
 class Prompt(BaseModel):
@@ -80,6 +90,10 @@ class Prompt(BaseModel):
 
     prompt: str | None = None
     ids: list[StrictInt] | None = None
+    target: str | list[StrictInt] | None = Field(
+        default=None,
+        description="An encoder-decoder's decoder reads this: text after the start token, or ids.",
+    )
     bos: bool | None = Field(
         default=None,
         description="Start with the BOS token or not. By default, as the tokenizer does.",
@@ -103,8 +117,8 @@ class EditRecipe(BaseModel):
         default=None,
         ge=1,
         le=2**20,
-        description="The prompt's length when the edit was made, if it has grown since. A negative "
-        "position, and a patch's extent, count from there.",
+        description="The length of `tokens` when the edit was made, if it has grown since. A "
+        "negative position, and a patch's extent, count from there.",
     )
 
 
@@ -142,14 +156,15 @@ class SweepRecipe(BaseModel):
 
 class SweepRow(BaseModel):
     pair: int
-    block: int
+    row: int
     values: list[float]
 
 
 class SweepResult(BaseModel):
     unedited: list[float] = Field(description="For each pair, with nothing swept.")
     source: list[float | None] = Field(description="The same in its source.")
-    results: list[list[list[float]]] = Field(description="Pairs by blocks by heads or positions.")
+    rows: list[str] = Field(description="The part that each row edits: one for each block.")
+    results: list[list[list[float]]] = Field(description="Pairs by rows by heads or positions.")
     mean: list[list[float]]
 
 
@@ -160,6 +175,7 @@ class LogitSplit(BaseModel):
     embed: float
     pos_embed: float
     heads: list[list[float]]
+    cross_heads: list[list[float]] = Field(description="Empty without an encoder.")
     mlps: list[float]
     biases: float
     edits: float = Field(description="What edits put in that no head or unit wrote.")
@@ -168,15 +184,19 @@ class LogitSplit(BaseModel):
 class RunSummary(BaseModel):
     id: str
     model: str
-    tokens: list[Token]
+    tokens: list[Token] = Field(description="In an encoder-decoder, the decoder's.")
+    source: list[Token] = Field(description="The encoder's tokens, if there is one.")
     typed: tuple[int, int] | None = Field(
-        description="The start and stop of the tokens that came from `prompt`, and were not added."
+        description="The start and stop of the tokens that came from `prompt`, and were not added. "
+        "They count in `source`, if there is an encoder."
     )
     has_chat: bool = Field(description="Whether the model has a chat template.")
     has_bos: bool
     ended: bool = Field(description="Whether its last token is one after which writing stops.")
-    top: list[Ranked] = Field(description="The likeliest next tokens.")
-    histogram: Histogram = Field(description="The last position's logits, over the vocabulary.")
+    top: list[Ranked] = Field(description="The likeliest next tokens. The packed block has none.")
+    histogram: Histogram | None = Field(
+        description="The last position's logits, over the vocabulary."
+    )
     tensors: dict[str, list[int]] = Field(description="Every intermediate's shape, by name.")
 
 
@@ -217,6 +237,7 @@ class NamedSlice(BaseModel):
     name: str
     index: str = ""
     positions: list[int] | None = Field(default=None, max_length=8192)
+    sources: list[int] | None = Field(default=None, max_length=8192)
     fit: list[int] | None = None
 
 

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
 from exploded.errors import OutOfMemory, UnknownName
+from exploded.prompts import Sequences
 from exploded_app.catalogue import Catalogue, Entry
 
 RUNS_SHARE = 0.15  # Of the device's memory.
@@ -22,12 +23,14 @@ class Job:
 
     id: str
     entry: Entry
-    ids: tuple[int, ...]
+    given: Sequences
     edits: tuple[Edit, ...]
 
     @property
     def bytes(self) -> int:
-        return 500 + 36 * len(self.ids) + sum(500 + edit.value.nbytes for edit in self.edits)
+        return (
+            500 + 36 * sum(self.given.lengths) + sum(500 + edit.value.nbytes for edit in self.edits)
+        )
 
 
 class RunStore:
@@ -41,10 +44,10 @@ class RunStore:
         self._computing: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
         catalogue.on_unload = self._forget
 
-    def job(self, entry: Entry, ids: tuple[int, ...], edits: Sequence[Edit]) -> Job:
+    def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
-        recipe = (self.catalogue.model(entry).revision, ids, [edit.digest for edit in edits])
-        job = Job(sha256(repr(recipe).encode()).hexdigest()[:24], entry, ids, tuple(edits))
+        recipe = (self.catalogue.model(entry).revision, given, [edit.digest for edit in edits])
+        job = Job(sha256(repr(recipe).encode()).hexdigest()[:24], entry, given, tuple(edits))
         with self._lock:
             self._job_bytes += 0 if self._jobs.pop(job.id, None) else job.bytes
             self._jobs[job.id] = job
@@ -72,10 +75,10 @@ class RunStore:
     def stream(self, job: Job) -> Iterator[Run]:
         """The run so far after each block, and then all of it. Closing this stops the work."""
         model = self.catalogue.model(job.entry)
-        given = 0
+        yielded = 0
         try:
-            for run in model.stream(job.ids, job.edits, self._closest(model, job)):
-                given += 1
+            for run in model.stream(job.given, job.edits, self._closest(model, job)):
+                yielded += 1
                 yield self.keep(job, run)
         except OutOfMemory:
             with self._lock:
@@ -84,17 +87,18 @@ class RunStore:
                 self._runs.clear()
         else:
             return
-        for number, run in enumerate(model.stream(job.ids, job.edits)):
-            if number >= given:
+        for number, run in enumerate(model.stream(job.given, job.edits)):
+            if number >= yielded:
                 yield self.keep(job, run)
 
     def _closest(self, model: Model, job: Job) -> Run | None:
         """The kept run with the longest shared prefix and, of those, the nearest edits."""
         digests = {edit.digest for edit in job.edits}
 
-        def nearness(run: Run) -> tuple[int, int]:
+        def nearness(run: Run) -> tuple[bool, int, int]:
             unlike = digests ^ {edit.digest for edit in run.edits}
-            return model.shared_tokens(job.ids, run), -len(unlike)
+            alike = run.model is model and run.source_ids == job.given.source
+            return alike, model.shared_tokens(job.given, run), -len(unlike)
 
         with self._lock:
             runs = list(reversed(self._runs.values()))
@@ -112,7 +116,8 @@ class RunStore:
 
     def _over_budget(self) -> bool:
         """Rows that runs share count once."""
-        pieces = [piece for run in self._runs.values() for piece in run.reader.record.pieces]
+        readers = [r for run in self._runs.values() for r in (run.reader, run.reader.source) if r]
+        pieces = [piece for reader in readers for piece in reader.record.pieces]
         sizes = {id(piece.segment): piece.segment.buffer.nbytes for piece in pieces}
         return bool(sum(sizes.values()) > self.budget)
 

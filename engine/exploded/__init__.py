@@ -7,6 +7,7 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.loading import describe, download, load
 from exploded.model import Blueprint, Model
+from exploded.packed.block import packed_block
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.tokens import Token
@@ -28,6 +29,7 @@ __all__ = [
     "describe",
     "download",
     "load",
+    "packed_block",
     "patch_heads",
     "patch_stream",
     "sweep",

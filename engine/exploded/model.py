@@ -29,7 +29,6 @@ from exploded.transformer import transformer
 from exploded.weights import Weights
 
 
-
 @dataclass(frozen=True)
 class Blueprint:
     """A model's parts, shapes and counts, which need no weights."""
@@ -92,7 +91,11 @@ class Model(Blueprint):
         In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
         """
         given = self.sequences(prompt, target, bos, chat)
-        if target is None and isinstance(reuse, Run) and reuse.ids == given.source != reuse.source_ids:
+        if (
+            target is None
+            and isinstance(reuse, Run)
+            and reuse.ids == given.source != reuse.source_ids
+        ):
             raise Error(
                 "An encoder-decoder's run.ids are its decoder's. Run them as "
                 "model.run(run.source_ids, target=run.ids), or call run.again()."
@@ -196,6 +199,10 @@ class Model(Blueprint):
         return encode(self, prompt, bos, chat)
 
     def sequences(
-        self, prompt: Prompt, target: Prompt | None = None, bos: bool | None = None, chat: bool = False
+        self,
+        prompt: Prompt,
+        target: Prompt | None = None,
+        bos: bool | None = None,
+        chat: bool = False,
     ) -> Sequences:
         return sequences(self, self.encode(prompt, bos, chat), target)

@@ -15,6 +15,7 @@ class Preset:
     family: str = "Other"
     note: str | None = None
     prompt: str = DEFAULT_PROMPT
+    target: str = ""  # What an encoder-decoder's decoder opens on.
     hub_id: str | None = None
     chat: bool = False  # Tuned to be asked in its chat template.
     gated: bool = False

@@ -35,7 +35,7 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
         start = model.tokenizer.start
         if start is None:
             raise Error(f"{model.name} names no decoder_start_token_id. Give the target as ids.")
-        typed = model.tokenizer.split(checked_text(target), special=False) if target else []
+        typed = model.tokenizer.split(target, special=False) if target else []
         target = typed if typed[:1] == [start] else [start, *typed]
     return Sequences(encode(model, target, what="target"), prompt)
 

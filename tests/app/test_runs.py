@@ -62,7 +62,7 @@ def test_a_stream_gives_each_block_and_then_the_same_answer(client, load):
 def test_closing_a_stream_stops_its_work(client):
     store = client.app.state.store
     events = store.stream(recipes.accept(store, Recipe(**RECIPE)))
-    assert next(events).last_block == 0
+    assert next(events).last_block.number == 0
     events.close()
     assert not store._runs
 

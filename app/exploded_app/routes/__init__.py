@@ -1,8 +1,10 @@
 """The routes, which call the engine and do no arithmetic."""
 
+import re
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Path, Request
+from pydantic import BeforeValidator
 
 from exploded import Model, Run
 from exploded_app.store import RunStore
@@ -24,5 +26,10 @@ def _model(store: Store, id: str) -> Model:
     return store.catalogue.model(store.catalogue.find(id))
 
 
+Sublayer = Annotated[
+    int | str,
+    Path(description="A block's number, or a name such as `decoder.blocks.2.cross_attn`."),
+    BeforeValidator(lambda text: int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text),
+]
 StoredRun = Annotated[Run, Depends(_run)]
 LoadedModel = Annotated[Model, Depends(_model)]

@@ -9,9 +9,10 @@ from exploded import Candidate
 from exploded.analysis import depth, vocabulary
 from exploded.analysis.prediction import Prediction, Ranked, prediction
 from exploded.analysis.sampling import Sampling, candidates
+from exploded.graph import Stack
 from exploded.ops.activation import curve
 from exploded.spec import Activation
-from exploded_app.routes import LoadedModel, StoredRun
+from exploded_app.routes import LoadedModel, StoredRun, Sublayer
 from exploded_app.schemas import Curve, HeadRoles, Promoted
 
 router = APIRouter()
@@ -66,9 +67,9 @@ def read_lens_rank(run: StoredRun, token: int, position: Position = -1) -> list[
 
 
 @router.get("/runs/{id}/depth")
-def read_depth(run: StoredRun, position: Position = -1) -> depth.Depth:
+def read_depth(run: StoredRun, position: Position = -1, stack: Stack | None = None) -> depth.Depth:
     """For each block, the length of a token's stream and of what each sub-layer adds."""
-    return depth.depth(run, position)
+    return depth.depth(run, position, stack)
 
 
 @router.get("/models/{id:path}/head-roles")
@@ -84,7 +85,7 @@ def read_neighbours(model: LoadedModel, token: int, count: Count = 10) -> list[v
 
 
 @router.get("/models/{id:path}/units/{block}/{unit}")
-def read_promoted(model: LoadedModel, block: int, unit: int, count: Count = 10) -> Promoted:
+def read_promoted(model: LoadedModel, block: Sublayer, unit: int, count: Count = 10) -> Promoted:
     """The tokens whose logits an MLP unit raises and lowers most, directly.
 
     A score is for an activation of 1, less the vocabulary's mean, before the final norm's divisor.

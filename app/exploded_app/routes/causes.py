@@ -11,8 +11,8 @@ from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.reduction import Source
 from exploded.indexing import parse_index
 from exploded_app import recipes
-from exploded_app.routes import Store, StoredRun, events
-from exploded_app.routes.tensors import TENSOR, Slice, answer
+from exploded_app.routes import Store, StoredRun, Sublayer, events
+from exploded_app.routes.tensors import TENSOR, Slice, answer, by_key
 from exploded_app.schemas import LogitSplit, SweepRecipe, SweepResult, SweepRow
 
 router = APIRouter()
@@ -44,17 +44,18 @@ def read_explanation(
 @router.get("/runs/{id}/attribution")
 def read_attribution(split: Attributed) -> LogitSplit:
     """A logit, split by what wrote it: the direct effect, with the final divisor held fixed."""
-    return LogitSplit(**vars(split) | {"heads": split.heads.tolist(), "mlps": split.mlps.tolist()})
+    arrays = {name: getattr(split, name).tolist() for name in ("heads", "cross_heads", "mlps")}
+    return LogitSplit(**vars(split) | arrays)
 
 
 @router.get("/runs/{id}/attribution/{block}/sources", **TENSOR)
-def read_sources(split: Attributed, block: int, wanted: Slice) -> Response:
+def read_sources(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     """Heads by keys: each head's share of the logit, split by the token that it came from."""
-    return answer(Source.of("sources", ("head", "key"), split.sources(block)), wanted)
+    return answer(by_key(split.run, block, "sources", split.sources(block)), wanted)
 
 
 @router.get("/runs/{id}/attribution/{block}/units", **TENSOR)
-def read_units(split: Attributed, block: int, wanted: Slice) -> Response:
+def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     """An MLP's share of the logit, split by unit."""
     return answer(Source.of("units", ("unit",), split.units(block)), wanted)
 
@@ -78,10 +79,10 @@ def make_sweep(
 
     def progress() -> Iterator[events.Event]:
         rows = []
-        for number, block, row in sweeps.sweep_rows(recipe.kind, pairs):
-            rows.append(row)
-            yield "row", SweepRow(pair=number, block=block, values=row.tolist())
-        yield "sweep", result(pairs, sweeps.Sweep.of(rows, len(pairs)))
+        for number, row, values in sweeps.sweep_rows(recipe.kind, pairs):
+            rows.append(values)
+            yield "row", SweepRow(pair=number, row=row, values=values.tolist())
+        yield "sweep", result(pairs, sweeps.Sweep.of(recipe.kind, pairs, rows))
 
     return events.stream(progress())
 
@@ -90,6 +91,7 @@ def result(pairs: list[sweeps.Pair], sweep: sweeps.Sweep) -> SweepResult:
     return SweepResult(
         unedited=[pair.unedited for pair in pairs],
         source=[pair.in_source for pair in pairs],
+        rows=list(sweep.rows),
         results=sweep.results.tolist(),
         mean=sweep.mean.tolist(),
     )

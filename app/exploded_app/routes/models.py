@@ -8,6 +8,7 @@ import exploded
 from exploded.counts import flops, part_parameters
 from exploded.design import Design
 from exploded.graph import Graph
+from exploded.packed.layout import LAYOUT
 from exploded.presets import PRESETS, Preset
 from exploded_app.catalogue import Catalogue, Entry
 from exploded_app.routes import Store
@@ -80,6 +81,8 @@ def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
         spec=entry.blueprint.spec,
         counts=entry.blueprint.counts,
         parts=parts(entry.blueprint.graph),
+        attentions=list(entry.blueprint.graph.attentions),
+        buffer=list(LAYOUT) if entry.blueprint.spec.bare else [],
     )
 
 
@@ -104,6 +107,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         note=preset.note,
         parameters=entry.blueprint.parameters,
         prompt=preset.prompt,
+        target=preset.target if entry.blueprint.spec.encoder_blocks else None,
         state=state,
         progress=progress,
         failure=failure,
@@ -121,7 +125,10 @@ def parts(graph: Graph) -> list[PartDescription]:
         PartDescription(
             name=part.name,
             op=part.op.kind,
+            stack=part.stack,
             block=part.block,
+            on_source=part.on_source,
+            mask=part.op.mask,
             reads=graph.reads(part),
             weights=[
                 WeightDescription(

@@ -61,7 +61,7 @@ def written(
 ) -> Iterator[events.Event]:
     run = start = store.run(job.id)
     for run in start.continuations(recipe.max_tokens, sampling, recipe.seed):
-        job = store.job(job.entry, run.ids, run.edits)
+        job = store.job(job.entry, run.given, run.edits)
         store.keep(job, run)
         tokens = run.model.tokenizer.tokens(run.ids)
         group = list(tokens[tokens[-1].start :])
@@ -72,18 +72,19 @@ def written(
 
 
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
-    tokenizer, next_token = run.model.tokenizer, prediction(run)
+    tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,
         tokens=list(run.tokens),
+        source=list(run.source_tokens),
         typed=None
         if recipe.prompt is None
-        else tokenizer.typed(recipe.prompt, run.ids, recipe.chat),
+        else tokenizer.typed(recipe.prompt, run.source_ids or run.ids, recipe.chat),
         has_chat=tokenizer.chat is not None,
         has_bos=tokenizer.bos is not None,
         ended=run.ended,
-        top=next_token.top,
-        histogram=next_token.histogram,
+        top=next_token.top if next_token else [],
+        histogram=next_token.histogram if next_token else None,
         tensors={name: list(run.shape(name)) for name in run.names},
     )

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from pydantic_core import to_json
 
 import exploded
+from exploded import Run
 from exploded.analysis import heads, reduction
 from exploded.indexing import parse_index
-from exploded_app.routes import LoadedModel, StoredRun
+from exploded_app.routes import LoadedModel, StoredRun, Sublayer
 from exploded_app.schemas import NamedSlice, Tensor
 
 router = APIRouter()
@@ -35,6 +36,10 @@ class Wanted:
     positions: Annotated[
         str | None,
         Query(pattern=INTEGERS, description="Keep these on each whole token or key axis: `0,5,9`."),
+    ] = None
+    sources: Annotated[
+        str | None,
+        Query(pattern=INTEGERS, description="The same, on cross-attention's source axis."),
     ] = None
     fit: Annotated[
         str | None,
@@ -62,7 +67,7 @@ def read_tensors(
     """Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn."""
     excerpts = [
         reduction.Excerpt(
-            reduction.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit
+            reduction.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
         )
         for s in slices
     ]
@@ -71,10 +76,9 @@ def read_tensors(
 
 
 @router.get("/runs/{id}/carried/{block}", **TENSOR)
-def read_carried(run: StoredRun, block: int, wanted: Slice) -> Response:
+def read_carried(run: StoredRun, block: Sublayer, wanted: Slice) -> Response:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
-    sizes = heads.carried(run, block)
-    return answer(reduction.Source.of("carried", ("head", "key"), sizes), wanted)
+    return answer(by_key(run, block, "carried", heads.carried(run, block)), wanted)
 
 
 @router.get("/models/{id:path}/weights/{name}", **TENSOR)
@@ -83,9 +87,16 @@ def read_weight(model: LoadedModel, name: str, wanted: Slice) -> Response:
     return answer(reduction.weight(model, name), wanted)
 
 
+def by_key(run: Run, block: int | str, name: str, values: NDArray[np.floating]) -> reduction.Source:
+    """Heads by the keys of this block's attention."""
+    keys = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern").axes[-1]
+    return reduction.Source.of(name, ("head", keys), values)
+
+
 def answer(source: reduction.Source, wanted: Wanted) -> Response:
     index, format = parse_index(wanted.index), wanted.format
-    excerpt = reduction.Excerpt(source, index, integers(wanted.positions), integers(wanted.fit))
+    options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
+    excerpt = reduction.Excerpt(source, index, *options)
     refuse_too_many([excerpt], format)
     values = excerpt.values()
     return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)

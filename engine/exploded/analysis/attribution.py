@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from exploded.run import Run
 
 
-
 def signed(run: Run, toward: int, against: int | None) -> list[tuple[int, int]]:
     """The token that counts for, and the one that counts against if there is one."""
     tokens = [(toward, 1)] if against is None else [(toward, 1), (against, -1)]
@@ -74,7 +73,9 @@ class Attribution:
 
     def _heads(self, ending: str) -> Vector:
         names = [name for name in reversed(self._directions) if name.endswith(ending)]
-        shares = [self.run[f"{name}.result", self.position] @ self._direction(name) for name in names]
+        shares = [
+            self.run[f"{name}.result", self.position] @ self._direction(name) for name in names
+        ]
         return np.array(shares).reshape(len(names), self.run.model.spec.heads)
 
     def _walk_back(self, tokens: list[tuple[int, int]]) -> None:

@@ -18,6 +18,7 @@ Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
 Progress = Callable[[int, int], None]  # Rows done, and in all. It can raise to cancel.
 
 BATCH_ROWS = 384
+ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     # With no mask, an encoder's edits cannot run as branches of one sequence.
     for name in in_encoder:
         count = len(run.source_ids) if kind == "patch_stream" else run.model.spec.heads
-        indices = [(n,) if kind == "patch_stream" else (slice(None), n) for n in range(count)]
+        indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
         edits = [Edit.set(name, at, source[name, *at] if source else 0) for at in indices]
         runs = (run.again([*run.edits, edit]) for edit in edits)
         yield np.array([logit_gap(each, pair.toward, pair.against) for each in runs], np.float32)

@@ -39,7 +39,9 @@ def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
     return _ranked(model, cosines, min(count, len(cosines) - 1))
 
 
-def promoted(model: Model, block: int | str, unit: int, count: int = 10) -> tuple[list[Scored], ...]:
+def promoted(
+    model: Model, block: int | str, unit: int, count: int = 10
+) -> tuple[list[Scored], ...]:
     """The tokens whose logits an MLP unit raises most, and those that it lowers most.
 
     A score is the direct change in the logit, less the vocabulary's mean change, for an activation

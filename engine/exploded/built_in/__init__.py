@@ -2,6 +2,6 @@
 
 from types import ModuleType
 
-from exploded.built_in import tiny
+from exploded.built_in import packed_block, textbook, tiny
 
-BUILT_IN: dict[str, ModuleType] = {"tiny": tiny}
+BUILT_IN: dict[str, ModuleType] = {"tiny": tiny, "textbook": textbook, "packed-block": packed_block}

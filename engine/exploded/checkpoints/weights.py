@@ -20,9 +20,7 @@ class Checkpoint:
     def __init__(self, files: Iterable[Path], family: Family) -> None:
         self.family = family
         self._tensors = {
-            tensor.key.removeprefix(family.prefix): tensor
-            for file in files
-            for tensor in tensors_in(file)
+            family.key(tensor.key): tensor for file in files for tensor in tensors_in(file)
         }
         self._embedding, self._unembedding = self._key("embed.weight"), self._key("logits.weight")
 

@@ -42,7 +42,9 @@ class Forward:
         xp = self.device.xp
         return {"ids": xp.asarray(np.array(ids)), "positions": xp.arange(len(ids))}
 
-    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None) -> Iterator[Reader]:
+    def __call__(
+        self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None
+    ) -> Iterator[Reader]:
         """Yield a reader after each block, and once more when it holds the next token's logits."""
         new = len(ids) - reuse.shared
         with self.device.computing():

@@ -58,7 +58,9 @@ class Reader:
 
     def fork(self) -> "Reader":
         """For another thread, which holds rows of its own."""
-        return Reader(self.weights, self.given, self.record, self.editor, self.source, self.in_order)
+        return Reader(
+            self.weights, self.given, self.record, self.editor, self.source, self.in_order
+        )
 
     def of(self, name: str) -> "Reader":
         """The reader whose tokens this name's rows are."""

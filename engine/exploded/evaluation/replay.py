@@ -57,7 +57,9 @@ class Replay(Forward):
         )
         return self.device.empty((min(most, SCRATCH_FLOATS),))
 
-    def __call__(self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None) -> Iterator[Reader]:
+    def __call__(
+        self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None
+    ) -> Iterator[Reader]:
         new = len(ids) - reuse.shared
         shape = (padded(reuse.shared, 64), padded(new, 8) if new > 1 else new)
         # Recording costs a few plain passes, so a shape earns it by coming a second time.

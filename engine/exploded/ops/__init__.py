@@ -14,7 +14,8 @@ from exploded.ops.stream import Add, Embed, Same, Scale
 
 __all__ = [
     "Activate",
-    "Add", "Cap", "RelativeBias", "Scale", "Sinusoid", "buckets_by_distance", "wave_speeds",
+    "Add",
+    "Cap",
     "Divisor",
     "Embed",
     "Gain",
@@ -23,11 +24,16 @@ __all__ = [
     "Mix",
     "Multiply",
     "Normalize",
+    "RelativeBias",
     "Rotate",
     "Same",
+    "Scale",
     "Scores",
+    "Sinusoid",
     "Softmax",
     "SumHeads",
     "Turn",
+    "buckets_by_distance",
     "rotary_speeds",
+    "wave_speeds",
 ]

@@ -1,0 +1,89 @@
+"""Running the packed block on an input of the user's."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from exploded.devices import Device, choose_device
+from exploded.edits import Edit
+from exploded.errors import Error
+from exploded.model import Model
+from exploded.packed.layout import SPEC, WIDTH, unpack
+from exploded.run import Run
+from exploded.spec import Spec
+from exploded.tokens import Tokenizer
+
+
+class Rows(Tokenizer):
+    """A prompt is a number: how many rows of x to run."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+
+    def split(self, text: str, special: bool = True) -> list[int]:
+        count = text.strip()
+        if not (count.isdecimal() and len(count) < 10 and 1 <= int(count) <= self.rows):
+            raise Error(
+                "The packed block reads no text. "
+f"Type how many rows of x to run, from 1 to {self.rows:,}."
+            )
+        return list(range(int(count)))
+
+    def spell(self, id: int) -> bytes:
+        return f"x{id}".encode()
+
+
+class PackedBlock:
+    def __init__(self, weights: ArrayLike, spec: Spec, device: Device) -> None:
+        self.spec, self.device, self._buffer = spec, device, _floats("The buffer", weights)
+        with device.computing():
+            self._arrays = {name: device.put(w) for name, w in unpack(self._buffer).items()}
+
+    def __repr__(self) -> str:
+        return (
+            f"<PackedBlock {'with' if self.spec.causal else 'without'} a mask, {self.device.name}>"
+        )
+
+    def run(self, x: ArrayLike, edits: Iterable[Edit] = ()) -> Run:
+        """`x` is tokens by 768, or flat. The output is `blocks.0.resid_post`."""
+        model = self._holding(_rows(x), "")
+        return model.run(range(model.spec.context), edits=edits)
+
+    def model(self, x: ArrayLike) -> Model:
+        """For serving: its ids pick rows of `x`, and its revision follows the data."""
+        rows = _rows(x)
+        data = self._buffer.tobytes() + rows.tobytes() + repr(self.spec).encode()
+        return self._holding(rows, sha256(data).hexdigest()[:40])
+
+    def _holding(self, x: NDArray[np.float32], revision: str) -> Model:
+        spec = replace(self.spec, vocabulary=len(x), context=len(x))
+        with self.device.computing():
+            arrays = {**self._arrays, "x": self.device.put(x)}
+        return Model("Packed block", spec, revision, Rows(len(x)), self.device, arrays, False)
+
+
+def packed_block(
+    weights: ArrayLike, causal: bool = False, device: str | Device = "auto"
+) -> PackedBlock:
+    """One block of GPT-2 small, from a flat buffer of 7,087,872 floats."""
+    return PackedBlock(weights, replace(SPEC, causal=bool(causal)), choose_device(device))
+
+
+def _rows(x: ArrayLike) -> NDArray[np.float32]:
+    rows = _floats("x", x)
+    flat = rows.ndim == 1 and rows.size % WIDTH == 0
+    if not rows.size or not (flat or (rows.shape[-1:] == (WIDTH,) and set(rows.shape[:-2]) <= {1})):
+        raise Error(
+            f"x has shape {rows.shape}. The packed block takes one sequence, (tokens, {WIDTH})."
+        )
+    return rows.reshape(-1, WIDTH)
+
+
+def _floats(what: str, values: ArrayLike) -> NDArray[np.float32]:
+    try:
+        return np.asarray(values).astype(np.float32, casting="same_kind", copy=False)
+    except (TypeError, ValueError):
+        raise Error(f"{what} must be an array of numbers, on the host.") from None
