@@ -9,8 +9,8 @@ from exploded.evaluation.replay import Recorder
 
 # Only what CuPy has too.
 FUNCTIONS = (
-    "abs add arange clip concatenate copyto cos divide empty exp isfinite matmul maximum multiply sin "
-    "sqrt stack subtract sum take tanh where zeros"
+    "abs add arange clip concatenate copyto cos divide empty exp isfinite matmul maximum multiply "
+    "sin sqrt stack subtract sum take tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
 OPERATORS = (

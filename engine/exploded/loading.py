@@ -99,7 +99,7 @@ def load(name: Name, device: str | Device = "auto") -> Model:
         arrays = module.weights()
         revision = sha256(b"".join(array.tobytes() for array in arrays.values())).hexdigest()[:40]
         weights = {key: device.put(array) for key, array in arrays.items()}
-        return Model(source.name, module.SPEC, revision, module.tokenizer(), device, weights)
+        return Model(source.name, module.SPEC, revision, module.tokenizer(), device, weights, False)
 
     folder = _folder(source, None, device)
     files, tokenizer = folder.weight_files(), folder.tokenizer()

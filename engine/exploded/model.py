@@ -187,6 +187,7 @@ class Model(Blueprint):
             whole("A token's id", token, 0)
             return position(token, self.spec.vocabulary, "the vocabulary")
         ids = self.tokenizer.encode(token, bos=False)
+        ids = ids[: len(ids) - self.tokenizer.appends]
         if len(ids) != 1:
             pieces = ", ".join(repr(self.tokenizer.text(id)) for id in ids[:6])
             raise Error(f"{token!r} is {len(ids)} tokens ({pieces}). Choose a single one.")

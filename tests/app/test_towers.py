@@ -43,9 +43,10 @@ def test_writing_lengthens_the_target(client):
 
 def test_the_packed_block_runs_and_predicts_nothing(client):
     recipe = {"model": "packed-block", "prompt": "3"}
-    assert "event: run" in client.post(
-        "/api/runs", json=recipe, headers={"Accept": "text/event-stream"}
-    ).text
+    assert (
+        "event: run"
+        in client.post("/api/runs", json=recipe, headers={"Accept": "text/event-stream"}).text
+    )
     run = client.post("/api/runs", json=recipe).json()
     assert ([token["text"] for token in run["tokens"]], run["top"]) == (["x0", "x1", "x2"], [])
     assert "predicts no token" in client.get(f"/api/runs/{run['id']}/lens").json()["detail"]

@@ -134,7 +134,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     for name in in_encoder:
         count = len(run.source_ids) if kind == "patch_stream" else run.model.spec.heads
         indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
-        edits = [Edit.set(name, at, source[name, *at] if source else 0) for at in indices]
+        edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
         runs = (run.again([*run.edits, edit]) for edit in edits)
         yield np.array([logit_gap(each, pair.toward, pair.against) for each in runs], np.float32)
     if rest := names[len(in_encoder) :]:

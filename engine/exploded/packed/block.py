@@ -28,7 +28,7 @@ class Rows(Tokenizer):
         if not (count.isdecimal() and len(count) < 10 and 1 <= int(count) <= self.rows):
             raise Error(
                 "The packed block reads no text. "
-f"Type how many rows of x to run, from 1 to {self.rows:,}."
+                f"Type how many rows of x to run, from 1 to {self.rows:,}."
             )
         return list(range(int(count)))
 
