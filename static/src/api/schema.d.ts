@@ -552,6 +552,8 @@ export interface components {
      * @description What one block did for the last token.
      */
     BlockEvent: {
+      /** Stack */
+      stack: ("encoder" | "decoder") | null;
       /** Block */
       block: number;
       /** Head Sources */
@@ -593,14 +595,19 @@ export interface components {
      * @description FLOPs are those of the matrix products, at two for each multiply-add.
      *
      *     A token that attends to n tokens costs `flops_per_token + n * flops_per_context_token`.
+     *     In an encoder-decoder, a block and a token are the decoder's, unless the name says otherwise.
      */
     Counts: {
       /** Parameters */
       parameters: number;
       /** Block Parameters */
       block_parameters: number;
+      /** Encoder Block Parameters */
+      encoder_block_parameters: number;
       /** Attention Parameters */
       attention_parameters: number;
+      /** Cross Attention Parameters */
+      cross_attention_parameters: number;
       /** Mlp Parameters */
       mlp_parameters: number;
       /** Mlp Share */
@@ -609,6 +616,8 @@ export interface components {
       flops_per_token: number;
       /** Flops Per Context Token */
       flops_per_context_token: number;
+      /** Flops Per Source Token */
+      flops_per_source_token: number;
       /** Number Type */
       number_type: string;
       /** Weight Bytes */
@@ -625,7 +634,7 @@ export interface components {
     };
     /**
      * Depth
-     * @description Lengths of one token's vectors, for each block.
+     * @description Lengths of one token's vectors, for each block. Empty, for a part that the blocks lack.
      */
     Depth: {
       /** Resid Pre */
@@ -634,6 +643,10 @@ export interface components {
       attn_out: number[];
       /** Resid Mid */
       resid_mid: number[];
+      /** Cross Attn Out */
+      cross_attn_out: number[];
+      /** Resid Cross */
+      resid_cross: number[];
       /** Mlp Out */
       mlp_out: number[];
       /** Resid Post */
@@ -664,7 +677,7 @@ export interface components {
       baseline?: components["schemas"]["Prompt"] | null;
       /**
        * Length
-       * @description The prompt's length when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
+       * @description The length of `tokens` when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
        */
       length?: number | null;
     };
@@ -710,6 +723,11 @@ export interface components {
       prompt?: string | null;
       /** Ids */
       ids?: number[] | null;
+      /**
+       * Target
+       * @description An encoder-decoder's decoder reads this: text after the start token, or ids.
+       */
+      target?: string | number[] | null;
       /**
        * Bos
        * @description Start with the BOS token or not. By default, as the tokenizer does.
@@ -831,6 +849,11 @@ export interface components {
       pos_embed: number;
       /** Heads */
       heads: number[][];
+      /**
+       * Cross Heads
+       * @description Empty without an encoder.
+       */
+      cross_heads: number[][];
       /** Mlps */
       mlps: number[];
       /** Biases */
@@ -840,6 +863,14 @@ export interface components {
        * @description What edits put in that no head or unit wrote.
        */
       edits: number;
+    };
+    /**
+     * Mask
+     * @description A query sees itself and the keys before it: all of them, or `window` tokens in all.
+     */
+    Mask: {
+      /** Window */
+      window?: number | null;
     };
     /** ModelDescription */
     ModelDescription: {
@@ -861,6 +892,11 @@ export interface components {
        * @description A prompt to open on.
        */
       prompt: string;
+      /**
+       * Target
+       * @description A target to open on, if the model has an encoder.
+       */
+      target: string | null;
       /**
        * State
        * @description Only `ready` models run. `unpublished` ones have no weights to get.
@@ -900,6 +936,16 @@ export interface components {
       counts: components["schemas"]["Counts"];
       /** Parts */
       parts: components["schemas"]["PartDescription"][];
+      /**
+       * Attentions
+       * @description The rows of head roles and of head sweeps.
+       */
+      attentions: string[];
+      /**
+       * Buffer
+       * @description The packed block's layout. Empty for other models.
+       */
+      buffer: components["schemas"]["Stretch"][];
     };
     /** ModelSummary */
     ModelSummary: {
@@ -921,6 +967,11 @@ export interface components {
        * @description A prompt to open on.
        */
       prompt: string;
+      /**
+       * Target
+       * @description A target to open on, if the model has an encoder.
+       */
+      target: string | null;
       /**
        * State
        * @description Only `ready` models run. `unpublished` ones have no weights to get.
@@ -981,6 +1032,8 @@ export interface components {
       index?: string;
       /** Positions */
       positions?: number[] | null;
+      /** Sources */
+      sources?: number[] | null;
       /** Fit */
       fit?: number[] | null;
     };
@@ -990,6 +1043,11 @@ export interface components {
       prompt?: string | null;
       /** Ids */
       ids?: number[] | null;
+      /**
+       * Target
+       * @description An encoder-decoder's decoder reads this: text after the start token, or ids.
+       */
+      target?: string | number[] | null;
       /**
        * Bos
        * @description Start with the BOS token or not. By default, as the tokenizer does.
@@ -1017,8 +1075,23 @@ export interface components {
       name: string;
       /** Op */
       op: string;
-      /** Block */
+      /**
+       * Stack
+       * @description In an encoder-decoder.
+       */
+      stack: ("encoder" | "decoder") | null;
+      /**
+       * Block
+       * @description Counted within its stack.
+       */
       block: number | null;
+      /**
+       * On Source
+       * @description Its `token` and `key` axes run over the encoder's tokens.
+       */
+      on_source: boolean;
+      /** @description The causal mask, on the parts of attention that have it. */
+      mask: components["schemas"]["Mask"] | null;
       /** Reads */
       reads: string[];
       /** Weights */
@@ -1091,6 +1164,11 @@ export interface components {
       /** Ids */
       ids?: number[] | null;
       /**
+       * Target
+       * @description An encoder-decoder's decoder reads this: text after the start token, or ids.
+       */
+      target?: string | number[] | null;
+      /**
        * Bos
        * @description Start with the BOS token or not. By default, as the tokenizer does.
        */
@@ -1121,6 +1199,11 @@ export interface components {
       prompt?: string | null;
       /** Ids */
       ids?: number[] | null;
+      /**
+       * Target
+       * @description An encoder-decoder's decoder reads this: text after the start token, or ids.
+       */
+      target?: string | number[] | null;
       /**
        * Bos
        * @description Start with the BOS token or not. By default, as the tokenizer does.
@@ -1187,11 +1270,19 @@ export interface components {
       id: string;
       /** Model */
       model: string;
-      /** Tokens */
+      /**
+       * Tokens
+       * @description In an encoder-decoder, the decoder's.
+       */
       tokens: components["schemas"]["Token"][];
       /**
+       * Source
+       * @description The encoder's tokens, if there is one.
+       */
+      source: components["schemas"]["Token"][];
+      /**
        * Typed
-       * @description The start and stop of the tokens that came from `prompt`, and were not added.
+       * @description The start and stop of the tokens that came from `prompt`, and were not added. They count in `source`, if there is an encoder.
        */
       typed: [
         number,
@@ -1211,11 +1302,11 @@ export interface components {
       ended: boolean;
       /**
        * Top
-       * @description The likeliest next tokens.
+       * @description The likeliest next tokens. The packed block has none.
        */
       top: components["schemas"]["Ranked"][];
       /** @description The last position's logits, over the vocabulary. */
-      histogram: components["schemas"]["Histogram"];
+      histogram: components["schemas"]["Histogram"] | null;
       /**
        * Tensors
        * @description Every intermediate's shape, by name.
@@ -1355,6 +1446,20 @@ export interface components {
       reason: "end" | "context" | "max_tokens";
     };
     /**
+     * Stretch
+     * @description One tensor. A matrix is row-major, (in, out).
+     */
+    Stretch: {
+      /** Title */
+      title: string;
+      /** Shape */
+      shape: number[];
+      /** Offset */
+      offset: number;
+      /** Weights */
+      weights: string[];
+    };
+    /**
      * SweepRecipe
      * @description Each result is the last position's logit of `toward`, less that of `against`.
      */
@@ -1394,8 +1499,13 @@ export interface components {
        */
       source: (number | null)[];
       /**
+       * Rows
+       * @description The part that each row edits: one for each block.
+       */
+      rows: string[];
+      /**
        * Results
-       * @description Pairs by blocks by heads or positions.
+       * @description Pairs by rows by heads or positions.
        */
       results: number[][][];
       /** Mean */
@@ -1405,8 +1515,8 @@ export interface components {
     SweepRow: {
       /** Pair */
       pair: number;
-      /** Block */
-      block: number;
+      /** Row */
+      row: number;
       /** Values */
       values: number[];
     };
@@ -1589,6 +1699,8 @@ export interface operations {
         format?: "json" | "npy";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
         /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
         fit?: string | null;
       };
@@ -1666,12 +1778,15 @@ export interface operations {
         format?: "json" | "npy";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
         /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
         fit?: string | null;
       };
       header?: never;
       path: {
-        block: number;
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
         id: string;
       };
       cookie?: never;
@@ -1708,6 +1823,8 @@ export interface operations {
         format?: "json" | "npy";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
         /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
         fit?: string | null;
       };
@@ -1929,6 +2046,7 @@ export interface operations {
       query?: {
         /** @description A token of the prompt. */
         position?: number;
+        stack?: ("encoder" | "decoder") | null;
       };
       header?: never;
       path: {
@@ -2030,7 +2148,8 @@ export interface operations {
       };
       header?: never;
       path: {
-        block: number;
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
         unit: number;
         id: string;
       };
@@ -2180,12 +2299,15 @@ export interface operations {
         format?: "json" | "npy";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
         /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
         fit?: string | null;
       };
       header?: never;
       path: {
-        block: number;
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
         id: string;
       };
       cookie?: never;
@@ -2227,12 +2349,15 @@ export interface operations {
         format?: "json" | "npy";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
         /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
         fit?: string | null;
       };
       header?: never;
       path: {
-        block: number;
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
         id: string;
       };
       cookie?: never;
