@@ -3,78 +3,38 @@
     python benchmarks/gpu.py [gpt2 llama-3.2-1b llama-3-8b]
 
 Needs the engine's dependencies, torch and transformers. The weights are seeded and random, at the
-presets' true shapes, so nothing is downloaded.
+presets' true shapes, so nothing is downloaded. Every family is first checked at a small size.
 """
 
 import gc
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import product, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 import cupy
-import numpy as np
 import torch
 import transformers
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "engine"))
 
+import packed
+from agreement import FAMILIES, prompt, random_model, relative_error, small_model, worst_error
 from limits import Limits
 
 import exploded
 from exploded.devices import choose_device
 from exploded.presets import PRESETS
-from exploded.tokens import NoTokenizer
 
 MODELS = ("gpt2", "llama-3.2-1b", "llama-3-8b")
 LENGTHS = (8, 128, 1024)
 GENERATED = 32  # After a prompt of 32.
 SWEPT = 14  # Tokens, which differ from the tenth on.
 TOLERANCE = 1e-4
-
-
-def random_model(name: str) -> exploded.Model:
-    blueprint, dice = exploded.describe(name), cupy.random.default_rng(0)
-    weights = {}
-    for weight in blueprint.graph.weights:
-        weights[weight] = dice.standard_normal(blueprint.graph.shape(weight), np.float32) * 0.02
-        if "ln" in weight and weight.endswith("weight"):
-            weights[weight] += 1
-    return exploded.Model(name, blueprint.spec, "", NoTokenizer(), choose_device("cuda"), weights)
-
-
-def worst_error(model: exploded.Model) -> float:
-    """Over every intermediate of a plain pass, a replayed one, reuse, generation and edits."""
-    weights = dict(model.weights)
-    host = exploded.Model("", model.spec, "", NoTokenizer(), choose_device("cpu"), weights)
-    ids = prompt(model, 21)
-    plain, replayed = model.run(ids), model.run(ids)
-    reused = [model.run(ids, reuse=model.run(ids[:10])) for _ in range(2)]
-    *_, generated = model.generate(ids, max_tokens=10, seed=0)
-    edits = [
-        exploded.Edit.zero("blocks.1.attn.result", np.s_[:, 2]),
-        exploded.Edit.add("blocks.2.attn.scores", np.s_[0, -1], np.arange(len(ids))),
-    ]
-    groups = {
-        host.run(generated.ids): (plain, replayed, *reused, generated),
-        host.run(ids, edits=edits): (model.run(ids, edits=edits, reuse=plain),),
-    }
-    errors = []
-    for expected, name in product(groups, plain.names):
-        whole = np.nan_to_num(expected[name], neginf=0)
-        for run in groups[expected]:
-            ours = np.nan_to_num(run[name], nan=np.inf, neginf=0)
-            theirs = whole[tuple(map(slice, ours.shape))]
-            errors.append(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
-    return float(np.max(errors))
-
-
-def prompt(model: exploded.Model, tokens: int) -> list[int]:
-    return list(np.random.default_rng(tokens).integers(model.spec.vocabulary, size=tokens).tolist())
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -152,6 +112,17 @@ def release() -> None:
     torch.cuda.empty_cache()
 
 
+def check(what: str, error: float) -> None:
+    print(f"{what}: worst relative error {error:.1e}", flush=True)
+    if not error < TOLERANCE:
+        sys.exit(f"That is over {TOLERANCE}.")
+
+
+def row(name: str, job: str, ours: float, theirs: float, over: str = "") -> str:
+    times = f"{ours * 1e3:.1f} | {theirs * 1e3:.1f} | {theirs / ours:.2f}x"
+    return f"| {name} | {job} | {times} | {over} |"
+
+
 def main() -> None:
     transformers.logging.set_verbosity_error()
     torch.set_float32_matmul_precision("highest")
@@ -161,12 +132,17 @@ def main() -> None:
     print(*(f"{module.__name__} {module.__version__}" for module in (cupy, torch, transformers)))
     rows = ["| Model | Job | Ours, ms | transformers, ms | Speed-up | Over the floor |"]
     rows.append("|---" * 6 + "|")
+    device = choose_device("cuda")
+    for name in FAMILIES:
+        check(f"A small {name} against NumPy", worst_error(small_model(name, device)))
+    our_block, torch_block = packed.both_sides(device, "cuda")
+    check("The packed block against torch", relative_error(our_block(), torch_block()))
+    job = f"{packed.TOKENS:,} tokens, beside plain torch"
+    rows.append(row("Packed block", job, seconds(our_block), seconds(torch_block)))
     for name in sys.argv[1:] or MODELS:
-        model = random_model(name)
-        error = worst_error(model)
-        print(f"{name}: worst relative error against NumPy {error:.1e}", flush=True)
-        if not error < TOLERANCE:
-            sys.exit(f"That is over {TOLERANCE}.")
+        spec = exploded.describe(name).spec
+        model = random_model(name, spec, device, cupy.random.default_rng(0), spread=0.02)
+        check(f"{name} against NumPy", worst_error(model))
         ours = time_ours(model)
         del model
         release()
@@ -174,10 +150,7 @@ def main() -> None:
         release()
         for (job, time), tokens in zip_longest(ours.items(), (*LENGTHS, 1)):
             over = f"{time / limits.floor(name, tokens):.1f}x" if tokens else ""
-            rows.append(
-                f"| {name} | {job} | {time * 1e3:.1f} | {theirs[job] * 1e3:.1f} "
-                f"| {theirs[job] / time:.2f}x | {over} |"
-            )
+            rows.append(row(name, job, time, theirs[job], over))
     print(*rows, sep="\n")
 
 

@@ -32,6 +32,8 @@ def relative_error(actual: Array, expected: Array) -> float:
     if not np.array_equal(np.isfinite(actual), ~masked) or not np.isneginf(actual[masked]).all():
         return np.inf
     wanted = expected[~masked].astype(np.float64)
+    if not wanted.any():  # A sample of a sparse ReLU's outputs can be all zeros.
+        return np.inf if actual[~masked].any() else 0.0
     return float(np.linalg.norm(actual[~masked] - wanted) / np.linalg.norm(wanted))
 
 

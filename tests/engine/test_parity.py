@@ -1,14 +1,11 @@
 """Every intermediate against transformers' own, as `python -m scripts.parity write` stored them."""
 
-import json
-import shutil
-
 import numpy as np
 import pytest
 
 import exploded
 from parity import interventions, reference
-from parity.reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE
+from parity.reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE, TRANSLATION
 
 CHECKPOINTS = FIXTURES / "checkpoints"
 CASES = sorted(folder.name for folder in CHECKPOINTS.iterdir())
@@ -16,6 +13,11 @@ CASES = sorted(folder.name for folder in CHECKPOINTS.iterdir())
 
 def errors(run, expected):
     return {name: expected.error(name, run[name]) for name in run.names}
+
+
+def run_as(model, expected):
+    prompt, target = expected.inputs
+    return model.run(prompt, target=target)
 
 
 def assert_matches(run, expected):
@@ -30,7 +32,7 @@ def test_every_intermediate_matches_transformers(case, device):
     expected = reference.load(case)
     model = exploded.load(CHECKPOINTS / case, device=device)
     for _ in range(2):  # A GPU records the second pass of a length, and replays it.
-        assert_matches(model.run(expected.ids), expected)
+        assert_matches(run_as(model, expected), expected)
 
 
 @pytest.mark.parametrize("case", interventions.CHECKPOINTS)
@@ -55,9 +57,10 @@ def test_edits_and_sweeps_match_transformer_lens_hooks(case, device):
 
 @pytest.mark.real_models
 @pytest.mark.parametrize("name", REAL_MODELS)
-def test_a_real_model_matches_transformers(name):
+def test_a_real_model_matches_transformers(load, name):
     expected = reference.load(name)
-    run = exploded.load(REAL_MODELS[name]).run(PROMPT)
+    prompt, target = TRANSLATION if expected.source else (PROMPT, None)
+    run = load(name).run(prompt, target=target)
     assert list(run.ids) == expected.ids
     assert_matches(run, expected)
 
@@ -75,14 +78,37 @@ def test_a_real_model_matches_transformers(name):
         ("llama-linear-v4", {"rope_scaling": None}),
         ("llama-llama3-v4", {"rope_scaling": None}),
         ("llama-llama3-v4", {"rope_scaling": {"rope_type": "linear", "factor": 8.0}}),
+        ("mistral-window-long", {"sliding_window": 71}),
+        ("mistral-window-long", {"sliding_window": None}),
+        ("mistral-layer-types", {"layer_types": None}),
+        ("qwen2-late-window-v4", {"max_window_layers": 0}),
+        ("qwen2-unused-window-tied-v4", {"use_sliding_window": True}),
+        ("qwen3-early-window-bias-v5", {"layer_types": None}),
+        ("gemma2-capped-v4", {"attn_logit_softcapping": None}),
+        ("gemma2-capped-v4", {"final_logit_softcapping": 30.0}),
+        ("gemma2-capped-v4", {"query_pre_attn_scalar": 6}),
+        ("gemma2-capped-v4", {"hidden_activation": "gelu"}),
+        ("gemma2-null-caps-bias-v5", {"attn_logit_softcapping": 50.0}),
+        ("gemma2-null-caps-bias-v5", {"final_logit_softcapping": 30.0}),
+        ("gemma2-null-caps-bias-v5", {"layer_types": None}),
+        ("gemma3-capped-v4", {"rope_local_base_freq": 10_000.0}),
+        ("gemma3-capped-v4", {"rope_scaling": None}),
+        ("gemma3-capped-v4", {"sliding_window_pattern": 6}),
+        ("gpt_neox-parallel-v4", {"use_parallel_residual": False}),
+        ("gpt_neox-parallel-v4", {"rotary_pct": 0.25}),
+        ("gpt_neox-parallel-v4", {"rotary_emb_base": 10_000}),
+        ("t5-relu-tied-v4", {"scale_decoder_outputs": False}),
+        ("t5-relu-tied-v4", {"relative_attention_max_distance": 128}),
+        ("t5-gated-untied-v4", {"tie_word_embeddings": True}),
+        ("t5-gated-untied-v4", {"dense_act_fn": "gelu"}),
+        ("t5-gated-unscaled-v5-long", {"scale_decoder_outputs": True}),
     ],
 )
-def test_the_fixtures_would_show_a_misread_setting(case, mistake, tmp_path):
-    config = shutil.copytree(CHECKPOINTS / case, tmp_path / case) / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | mistake))
+def test_the_fixtures_would_show_a_misread_setting(case, mistake, copy_of):
     expected = reference.load(case)
-    run = exploded.load(config.parent, device="cpu").run(expected.ids)
-    assert max(errors(run, expected).values()) > TOLERANCE
+    run = run_as(exploded.load(copy_of(case, **mistake), device="cpu"), expected)
+    shared = set(run.names) & set(expected.shapes)
+    assert max(expected.error(name, run[name]) for name in shared) > TOLERANCE
 
 
 def test_the_measure_is_the_norm_of_the_difference_over_the_norm():
@@ -90,3 +116,5 @@ def test_the_measure_is_the_norm_of_the_difference_over_the_norm():
     assert reference.relative_error(np.float32([3, 5, -np.inf]), expected) == 0.2
     for wrong in ([3, 4, 0], [3, 4, np.nan], [3, np.nan, -np.inf], [3, 4], [[3, 4, -np.inf]]):
         assert reference.relative_error(np.float32(wrong), expected) == np.inf
+    assert reference.relative_error(np.float32([0, 0]), np.float32([0, 0])) == 0
+    assert reference.relative_error(np.float32([0, 1e-9]), np.float32([0, 0])) == np.inf
