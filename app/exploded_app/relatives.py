@@ -32,9 +32,11 @@ def _small() -> list[tuple[Preset, Blueprint]]:
 
 def _design(spec: Spec) -> tuple[object, ...]:
     """What decides the steps of a block."""
+    # The 2017 design is known both with attention's biases, as in code, and without, as on paper.
+    biases = None if spec.arrangement == "post_norm" else (spec.attention_bias, spec.output_bias)
     return (
         (spec.encoder_blocks > 0, spec.bare, spec.causal, spec.arrangement, spec.norm),
         (spec.positions, (spec.rotary_width or spec.head_width) < spec.head_width),
-        (spec.attention_bias, spec.output_bias, spec.head_norms, any(spec.windows)),
+        (biases, spec.head_norms, any(spec.windows)),
         (spec.score_cap is None, spec.gated, spec.mlp_bias, spec.activation.partition("_")[0]),
     )

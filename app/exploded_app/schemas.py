@@ -44,12 +44,21 @@ class ModelSummary(BaseModel):
     chat: bool = Field(description="Whether it is best asked in its chat template.")
     gated: bool = Field(description="Its publisher asks for an accepted licence and a login.")
     download_bytes: int | None = Field(description="About how much there is to fetch.")
-    relative: str | None = Field(description="The small model of the same design.")
+    relative: str | None = Field(
+        description="A small model of the same design that anyone can run."
+    )
 
 
 class Models(BaseModel):
     default: str = Field(description="The model that the server was started with.")
+    can_add: bool = Field(description="Whether a client may add a model by its Hugging Face id.")
     models: list[ModelSummary]
+
+
+class HubModel(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str = Field(max_length=1000, description="`owner/name`, or the address of its page.")
 
 
 class WeightDescription(BaseModel):

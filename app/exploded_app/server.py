@@ -9,7 +9,7 @@ import exploded
 from exploded.errors import UnknownName
 from exploded_app.catalogue import Catalogue, NotReady
 from exploded_app.guard import SameSiteOnly, SmallRequestsOnly
-from exploded_app.routes import analyses, causes, hub, models, pages, runs, tensors
+from exploded_app.routes import analyses, causes, models, pages, runs, tensors
 from exploded_app.schemas import Problem
 from exploded_app.store import RunStore
 
@@ -29,7 +29,7 @@ def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
     app.add_middleware(SmallRequestsOnly)
     app.add_middleware(SameSiteOnly, host=host)
     # A model's id may hold slashes, so the route that ends in one comes last.
-    for routes in (runs, tensors, analyses, causes, hub, models):
+    for routes in (runs, tensors, analyses, causes, models):
         app.include_router(routes.router, prefix="/api")
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC, check_dir=False))

@@ -9,6 +9,8 @@ from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
 from exploded.graph import Array
 
+MOST_WIDENED = 2**27  # Values, in a whole weight of a model that is left in its files.
+
 
 class UnknownWeight(UnknownName, KeyError):
     __str__ = Exception.__str__  # A KeyError would put its message in quotes.
@@ -21,7 +23,13 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         self._arrays, self._device = arrays, device
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
+        """A mapped model's largest tables come as they are stored. `read` widens any slice."""
+        if self._device.maps_weights and name in self and self._arrays[name].size > MOST_WIDENED:
+            return np.asarray(self._arrays[name])
         return self.read(name, ())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._arrays
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
@@ -30,7 +38,7 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         return len(self._arrays)
 
     def read(self, name: str, index: tuple[slice, ...]) -> NDArray[np.float32]:
-        """From a GPU, only this slice is copied."""
+        """Only this slice is copied from a GPU, or widened from a file."""
         if name == "logits.weight" and name not in self._arrays:
             raise UnknownWeight("This model's unembedding is tied: read embed.weight.")
         if name not in self._arrays:

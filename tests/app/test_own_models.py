@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 from fastapi.testclient import TestClient
 
-from exploded.devices import choose_device
+import exploded
+from exploded.devices import Device, choose_device
 from exploded_app import catalogue
 from exploded_app.server import create_app
 
@@ -82,3 +84,27 @@ def test_two_folders_of_one_name_stay_apart(tmp_path):
     positions = [client.get(f"/api/models/{id}").json()["spec"]["positions"] for id in own]
     assert positions == ["learned", "rotary"]
     assert client.post("/api/runs", json={"model": own[1], "ids": [1]}).status_code == 200
+
+
+def test_a_relative_is_small_and_of_the_same_design(client):
+    relatives = {
+        each["id"]: each["relative"] for each in client.get("/api/models").json()["models"]
+    }
+    expected = {"gpt3": "gpt2", "llama-2-7b": "smollm2-135m", "transformer-2017": "textbook"}
+    expected |= dict.fromkeys(["gpt2", "flan-t5-small", "gemma-2-2b", "qwen3-0.6b", "pythia-70m"])
+    assert {id: relatives[id] for id in expected} == expected
+
+
+def test_a_model_too_large_for_float32_is_served_from_its_files(monkeypatch):
+    folder = CHECKPOINTS / "llama-mlp-bias-bfloat16-sharded"
+    wide = exploded.load(folder, "cpu")
+    monkeypatch.setattr(Device, "memory", wide.counts.weight_bytes)
+    client = serving(folder)
+    id = f"local/{folder.name}"
+    assert client.app.state.store.catalogue.loaded[id].arrays["embed.weight"].itemsize == 2
+    rows = client.get(f"/api/models/{id}/weights/embed.weight?index=2:4").json()["values"]
+    assert np.array_equal(np.float32(rows), wide.weights["embed.weight"][2:4])
+    run = client.post("/api/runs", json={"model": id, "ids": [1, 2]}).json()
+    assert run["top"][0]["id"] == wide.run([1, 2]).top(1)[0].id
+    for call in ("lens", "lens/table", "depth", "carried/1", "attribution?toward=3"):
+        assert client.get(f"/api/runs/{run['id']}/{call}").status_code == 200

@@ -9,11 +9,13 @@ from exploded.counts import flops, part_parameters
 from exploded.design import Design
 from exploded.graph import Graph
 from exploded.packed.layout import LAYOUT
-from exploded.presets import PRESETS, Preset
+from exploded.presets import Preset
 from exploded_app.catalogue import Catalogue, Entry
+from exploded_app.relatives import relative
 from exploded_app.routes import Store
 from exploded_app.schemas import (
     Health,
+    HubModel,
     ModelDescription,
     Models,
     ModelSummary,
@@ -42,7 +44,13 @@ def list_models(store: Store) -> Models:
     """Every model that this server offers, and whether its weights are here."""
     catalogue = store.catalogue
     models = [summary(catalogue, entry) for entry in catalogue.entries.values()]
-    return Models(default=catalogue.default.preset.id, models=models)
+    return Models(default=catalogue.default.preset.id, can_add=catalogue.can_add, models=models)
+
+
+@router.post("/models")
+def add_model(store: Store, model: HubModel) -> ModelSummary:
+    """Offer a Hugging Face model, from its config.json alone. Asking again changes nothing."""
+    return summary(store.catalogue, store.catalogue.add(model.id))
 
 
 @router.post("/models/{id:path}/download")
@@ -99,7 +107,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
     else:
         state = "absent" if preset.hub_id else "unpublished"
     loaded = catalogue.loaded.get(preset.id)
-    smallest = next(other for other in PRESETS.values() if other.family == preset.family)
+    small = relative(preset.id, entry.blueprint)
     return ModelSummary(
         id=preset.id,
         name=preset.name,
@@ -115,7 +123,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         chat=preset.chat or (loaded is not None and loaded.tokenizer.chat is not None),
         gated=preset.gated,
         download_bytes=preset.download_megabytes and preset.download_megabytes * 10**6,
-        relative=smallest.id if smallest.hub_id and smallest != preset else None,
+        relative=small.id if small else None,
     )
 
 

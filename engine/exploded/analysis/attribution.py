@@ -55,7 +55,7 @@ class Attribution:
         with np.errstate(all="ignore"):
             direction = self._direction(name) * self._kept(f"{name}.result")
             values = run[f"{name}.v"].swapaxes(0, 1)  # K,T,d
-            weight = run.model.weights[f"{name}_out.weight"]  # D,H,d
+            weight = run.model.weights.read(f"{name}_out.weight", ())  # D,H,d
             readout = np.einsum("chd,hc->hd", weight, direction) * self._kept(f"{name}.z")
             effects = readout.reshape(len(values), -1, values.shape[-1]) @ values.swapaxes(1, 2)
             pattern = run[f"{name}.pattern", :, self.position]

@@ -50,7 +50,7 @@ def carried(run: Run, block: int | str) -> NDArray[np.float32]:
     Times an attention weight, this is the size of what one thread adds to the stream.
     """
     name = run.model.graph.sublayer(block, "attn")
-    weight = run.model.weights[f"{name}_out.weight"].transpose(1, 2, 0)  # H,d,D
+    weight = run.model.weights.read(f"{name}_out.weight", ()).transpose(1, 2, 0)  # H,d,D
     values = run[f"{name}.v"].swapaxes(0, 1)  # K,T,d
     values = values.repeat(len(weight) // len(values), axis=0)
     # |v W|² = v (W Wᵀ) vᵀ, which is d wide where the write itself is D wide.

@@ -5,7 +5,7 @@ from exploded.families import Config, family_of
 from exploded.spec import Spec
 
 BLOCK_KEYS = ("n_layer", "num_hidden_layers", "num_layers", "num_decoder_layers")
-MOST_BLOCKS = 256
+MOST_BLOCKS, MOST_REACH = 256, 2**16
 MOST = {
     "width": 2**17,
     "heads": 2**10,
@@ -27,6 +27,9 @@ def spec_of(config: Config) -> Spec:
         raise Error("config.json holds a number too large to compute with. Check it.") from None
     for name, most in MOST.items():
         _check(f"the {name.replace('_', ' ')}", getattr(spec, name), most)
+    if spec.buckets:
+        _check("the greatest relative distance", spec.buckets.reach, MOST_REACH)
+        _check("the number of buckets", spec.buckets.count, MOST_REACH)
     return spec
 
 

@@ -23,17 +23,35 @@ class Tensor:
     shape: tuple[int, ...]
 
     def mapped(self) -> Array:
-        """Its pages count as this process's memory only while the array lives."""
+        """As stored, and read-only. Its pages count as this process's only while it lives."""
+        if self.number_type != "BF16":
+            return self._raw()
+        import ml_dtypes  # Slow to import, and NumPy has no bfloat16 of its own.
+
+        return self._raw().view(ml_dtypes.bfloat16)
+
+    def readable(self, rows: slice = slice(None)) -> Array:
+        """In one of NumPy's own types, which for bfloat16 takes a copy."""
+        raw = self._raw()[rows]
+        if self.number_type == "BF16":  # It is the upper half of a float32.
+            return np.left_shift(raw, 16, dtype=np.uint32).view(np.float32)
+        return raw
+
+    def equals(self, other: "Tensor") -> bool:
+        """For two tables, of which neither is widened whole."""
+        if self.shape != other.shape or len(self.shape) != 2:
+            return False
+        bands = (slice(first, first + 4096) for first in range(0, self.shape[0], 4096))
+        return all(np.array_equal(self.readable(rows), other.readable(rows)) for rows in bands)
+
+    def _raw(self) -> Array:
         if self.number_type not in NUMBER_TYPES:
             raise Error(
                 f"The tensor {self.key} holds {self.number_type} numbers. Use unquantised weights: "
                 "float32, float16 or bfloat16."
             )
         dtype = np.dtype(NUMBER_TYPES[self.number_type])
-        stored = np.asarray(np.memmap(self.file, dtype, "r", self.offset, self.shape))
-        if self.number_type == "BF16":  # It is the upper half of a float32.
-            return np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
-        return stored
+        return np.asarray(np.memmap(self.file, dtype, "r", self.offset, self.shape))
 
 
 def tensors_in(file: Path) -> list[Tensor]:

@@ -6,9 +6,7 @@ from dataclasses import replace
 from math import prod
 from pathlib import Path
 
-import numpy as np
-
-from exploded.checkpoints.tensors import tensors_in
+from exploded.checkpoints.tensors import Tensor, tensors_in
 from exploded.devices import Device
 from exploded.errors import Error
 from exploded.families import Family
@@ -18,19 +16,24 @@ from exploded.spec import Spec
 
 class Checkpoint:
     def __init__(self, files: Iterable[Path], family: Family) -> None:
+        if not family.tensors:
+            raise Error("This model_type has no checkpoints. It can be described, but not run.")
         self.family = family
-        self._tensors = {
-            family.key(tensor.key): tensor for file in files for tensor in tensors_in(file)
-        }
+        self._tensors: dict[str, Tensor] = {}
+        for tensor in (tensor for file in files for tensor in tensors_in(file)):
+            first = self._tensors.setdefault(family.key(tensor.key), tensor)
+            if first is not tensor and len(tensor.shape) == 2 and not first.equals(tensor):
+                raise Error(
+                    f"The checkpoint's {first.key} and {tensor.key} differ, though they are one "
+                    "tensor of the model. Remove the one that is wrong."
+                )
         self._embedding, self._unembedding = self._key("embed.weight"), self._key("logits.weight")
 
     def settled(self, spec: Spec) -> Spec:
         """As in transformers, tied tables that are stored as two different ones are not tied."""
-        tables = (self._embedding, self._unembedding)
-        if spec.tied and all(key in self._tensors for key in tables):
-            return replace(
-                spec, tied=np.array_equal(*(self._tensors[key].mapped() for key in tables))
-            )
+        first, second = self._tensors.get(self._embedding), self._tensors.get(self._unembedding)
+        if spec.tied and first and second:
+            return replace(spec, tied=first.equals(second))
         return spec
 
     def weights(self, graph: Graph, device: Device) -> dict[str, Array]:
@@ -41,8 +44,13 @@ class Checkpoint:
         weights = dict.fromkeys(keys)
 
         def load(name: str) -> None:
-            arranged = self._arranged(self._tensors[keys[name]].mapped(), keys[name], name, graph)
-            weights[name] = device.put(arranged).reshape(graph.shape(name))
+            tensor, axes = self._tensors[keys[name]], graph.axes[name]
+            # The matrices that read or write the stream are nearly all of a model.
+            if device.maps_weights and len(axes) > 1 and "channel" in axes:
+                array = self._arranged(tensor.mapped(), keys[name], name, graph)
+            else:
+                array = device.put(self._arranged(tensor.readable(), keys[name], name, graph))
+            weights[name] = array.reshape(graph.shape(name))
 
         device.each(load, list(keys))
         return weights

@@ -435,6 +435,26 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/health": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Health
+     * @description The version, and the device that computes.
+     */
+    get: operations["health"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/models": {
     parameters: {
       query?: never;
@@ -453,26 +473,6 @@ export interface paths {
      * @description Offer a Hugging Face model, from its config.json alone. Asking again changes nothing.
      */
     post: operations["add_model"];
-    delete?: never;
-    options?: never;
-    head?: never;
-    patch?: never;
-    trace?: never;
-  };
-  "/api/health": {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    /**
-     * Health
-     * @description The version, and the device that computes.
-     */
-    get: operations["health"];
-    put?: never;
-    post?: never;
     delete?: never;
     options?: never;
     head?: never;
@@ -929,7 +929,7 @@ export interface components {
       download_bytes: number | null;
       /**
        * Relative
-       * @description The small model of the same design.
+       * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
       spec: components["schemas"]["Spec"];
@@ -1004,7 +1004,7 @@ export interface components {
       download_bytes: number | null;
       /**
        * Relative
-       * @description The small model of the same design.
+       * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
     };
@@ -1015,6 +1015,11 @@ export interface components {
        * @description The model that the server was started with.
        */
       default: string;
+      /**
+       * Can Add
+       * @description Whether a client may add a model by its Hugging Face id.
+       */
+      can_add: boolean;
       /** Models */
       models: components["schemas"]["ModelSummary"][];
     };
@@ -2430,6 +2435,35 @@ export interface operations {
       };
     };
   };
+  health: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Health"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   list_models: {
     parameters: {
       query?: never;
@@ -2479,35 +2513,6 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["ModelSummary"];
-        };
-      };
-      /** @description The request was refused. */
-      "4XX": {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Problem"];
-        };
-      };
-    };
-  };
-  health: {
-    parameters: {
-      query?: never;
-      header?: never;
-      path?: never;
-      cookie?: never;
-    };
-    requestBody?: never;
-    responses: {
-      /** @description Successful Response */
-      200: {
-        headers: {
-          [name: string]: unknown;
-        };
-        content: {
-          "application/json": components["schemas"]["Health"];
         };
       };
       /** @description The request was refused. */
