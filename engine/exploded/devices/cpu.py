@@ -10,7 +10,7 @@ from exploded.devices.threads import team
 from exploded.graph import Array
 
 FEW_ROWS = 192
-LEAST_SPARE_FLOATS = 2**21
+LEAST_SPARE_FLOATS = 2**20
 LEAST_TILE, MOST_TILE = 128, 512
 
 
