@@ -10,10 +10,12 @@ import { Printout } from "./panels/printout.tsx";
 import { Rail } from "./panels/rail.tsx";
 import { Written } from "./panels/written.tsx";
 import { Stage } from "./scene/stage.tsx";
+import { sheet } from "./state/selection.ts";
 import { shown as shownSignal, stale } from "./state/shown.ts";
 import { chapter } from "./tour/state.ts";
 import { Tour } from "./tour/tour.tsx";
 
+/** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
 export function App() {
   const [shown, open] = [shownSignal.value, chapter.value];
   return (
@@ -22,6 +24,8 @@ export function App() {
       data-model={shown?.model.id}
       data-run={shown?.run?.id}
       data-pane={pane.value}
+      data-sheet={shown && sheet.value}
+      data-touring={!!(open && shown)}
       data-points={open?.points}
       data-stale={stale.value}
     >

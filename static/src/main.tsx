@@ -23,7 +23,9 @@ import { startAfreshOnArrival } from "./state/actions.ts";
 import { keepSelectionInAddress } from "./state/history.ts";
 import { stepWithArrowKeys } from "./state/keys.ts";
 import { adaptToPrint } from "./state/print.ts";
+import { requestBeforeRendering } from "./state/rendering.ts";
 
+requestBeforeRendering();
 keepSelectionInAddress();
 startAfreshOnArrival();
 stepWithArrowKeys();

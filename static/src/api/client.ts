@@ -130,7 +130,7 @@ async function request(path: string, init: RequestInit, run?: RunSummary): Promi
 }
 
 const read = (path: string, signal?: AbortSignal, run?: RunSummary) =>
-  cached(path, () => request(path, { signal }, run));
+  cached(path, () => request(path, { signal }, run), signal);
 
 const parseJson = (body: ArrayBuffer) => JSON.parse(new TextDecoder().decode(body));
 
@@ -204,7 +204,7 @@ export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
   }
 
   return (name: string, slice: Slice): Promise<Tensor> =>
-    cached(tensorPath(run, name, slice, "npy"), () => join(name, slice)).then(parseNpy);
+    cached(tensorPath(run, name, slice, "npy"), () => join(name, slice), signal).then(parseNpy);
 }
 
 /** Heads × keys: the length of what a head would write if it looked at that token alone. */

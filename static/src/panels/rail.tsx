@@ -3,15 +3,22 @@ import type { BlockEvent, Candidate } from "../api/types.ts";
 import { Meter } from "../controls/meter.tsx";
 import { choice, useSelectedInView } from "../controls/selected_in_view.ts";
 import { TokenText } from "../controls/token_text.tsx";
-import { resource } from "../state/resource.ts";
+import { current } from "../scene/subject.ts";
+import { painted } from "../state/rendering.ts";
+import { problems, resource } from "../state/resource.ts";
 import { arriving } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
 import { shown, shownPosition, shownRun, stale } from "../state/shown.ts";
+import { until } from "../state/waiting.ts";
 import { formatCompact, formatCount, formatPercent } from "../text/numbers.ts";
 
-const lens = resource((abort) => {
+/** It reads the whole unembedding on every core, so the threads are drawn first. */
+const lens = resource(async (abort) => {
   const [run, position] = [shownRun.value, shownPosition.value];
-  return run && fetchLens(run, position, abort).then((words) => ({ run, position, words }));
+  if (!run) return null;
+  await until(() => current.value || problems.value.length > 0, abort);
+  await painted();
+  return { run, position, words: await fetchLens(run, position, abort) };
 });
 
 const SLAB = "M1 5 23 1l8 6v3.5l-22 4-8-6zM1 5l8 6 22-4M9 11v3.5";

@@ -5,7 +5,7 @@ import { fetchTensor } from "../api/client.ts";
 import { baseline, difference } from "../edits/state.ts";
 import { resource } from "../state/resource.ts";
 import { hovered, sampling, threads, view } from "../state/selection.ts";
-import { shown } from "../state/shown.ts";
+import { lagging, shown } from "../state/shown.ts";
 import { explanation, goal, steps } from "../trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
@@ -100,8 +100,10 @@ export const subject = computed(() => {
   };
 });
 
-/** The threads are those of the selection that the rest of the page shows. */
-export const current = computed(() => !!subject.value && subject.value.source === asked.value);
+/** The threads are those of the selection. */
+export const current = computed(() =>
+  !lagging.value && !!subject.value && subject.value.source === asked.value
+);
 /** And so are the plates and bars. */
 export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
 

@@ -23,18 +23,29 @@ export interface Shown {
   attention: Tensor | null;
 }
 
-export const shown = resource<Shown | null>(async (abort) => {
+const wanted = computed(() => {
   if (!outcome.value) return null;
-  const { model, run, recipe, refusal } = outcome.value;
-  const { blocks, heads } = model.spec;
+  const { model: { spec: { blocks } }, run } = outcome.value;
   const block = within(selection.block.value ?? defaultBlock(blocks), blocks);
   const position = within(selection.position.value ?? Infinity, run?.tokens.length ?? 1);
-  const chosenHead = selection.head.value;
+  return { ...outcome.value, block, position, chosenHead: selection.head.value };
+});
+
+const answered = resource(async (abort) => {
+  const asked = wanted.value;
+  if (!asked) return null;
+  const { model, run, recipe, refusal, block, position, chosenHead } = asked;
+  const { heads } = model.spec;
   const attention = run &&
     await fetchTensor(run, `blocks.${block}.attn.pattern`, { index: `:,${position},:` }, abort);
   const head = within(chosenHead ?? (attention ? busiestHead(attention, position) : 0), heads);
-  return { model, recipe, refusal, run, block, position, head, attention };
+  return { asked, shown: { model, recipe, refusal, run, block, position, head, attention } };
 });
+
+export const shown = computed((): Shown | null => answered.value?.shown ?? null);
+
+/** The screen still shows an earlier block, token or head than the selected one. */
+export const lagging = computed(() => (answered.value?.asked ?? null) !== wanted.value);
 
 /** The screen still shows an earlier model or prompt than the selected one. */
 export const stale = computed(() =>
