@@ -2,7 +2,6 @@
 
 import os
 import sys
-from enum import StrEnum
 from typing import Annotated
 
 # OpenBLAS reads this as NumPy loads. Its idle threads then sleep after 2²⁰ cycles, where they would
@@ -12,6 +11,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 import typer
 
 import exploded
+from exploded_app.commands import download, serve
 
 app = typer.Typer(
     help="Run a real transformer, and see its block taken apart. With no command: serve.",
@@ -19,44 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-MODEL_HELP = "A preset such as gpt2 or tiny, a Hugging Face id, or a folder."
-
-
-class DeviceName(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-
-
-@app.command()
-def serve(
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            help=f"{MODEL_HELP} Repeat it for more. The page opens on the first.",
-            show_default="gpt2",
-        ),
-    ] = None,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
-    device: Annotated[
-        DeviceName, typer.Option(help="auto takes a GPU if one works.")
-    ] = DeviceName.auto,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False,
-) -> None:
-    """Start the server and open the page."""
-    # A transfer over Xet cannot be cancelled from the page, and a plain one can.
-    os.environ["HF_HUB_DISABLE_XET"] = "1"
-    from exploded_app import launch  # The web stack is slow to import.
-
-    launch.serve(model or [], host, port, device.value, open_browser=not no_browser)
-
-
-@app.command()
-def download(model: Annotated[str, typer.Argument(help=MODEL_HELP)]) -> None:
-    """Fetch a model's config, tokenizer and weights ahead of time."""
-    folder = exploded.download(model)
-    typer.echo(f"{model} is in {folder}" if folder else f"{model} is built in.")
+for command in (serve.serve, download.download):
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,1 @@
+"""The commands, one in each file. Each imports what is slow only once it runs."""
