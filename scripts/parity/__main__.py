@@ -12,8 +12,8 @@ from transformers.utils import logging
 
 from . import checkpoints, hooks, interventions, layouts, reference
 from .cases import CASES
-from .record import record
-from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE, TRANSLATION
+from .record import record, record_in_float64
+from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE, TRANSLATION, Array
 from .watch import load_model
 
 LONG_PROMPT_TOKENS = 1000
@@ -56,25 +56,33 @@ def prompts(repository: str, config: Any) -> list[tuple[list[int], list[int]]]:
     ]
 
 
+def worst_error(label: str, actual: Any, expected: dict[str, Array]) -> float:
+    errors = {name: reference.relative_error(actual[name], expected[name]) for name in expected}
+    largest = sorted(errors, key=errors.__getitem__, reverse=True)[:3]
+    print(f"  {label}:", ", ".join(f"{errors[name]:.1e} in {name}" for name in largest), flush=True)
+    return errors[largest[0]]
+
+
 def live(repositories: list[str]) -> None:
     import exploded
 
-    worst = 0.0
+    failed = set()
     for repository in repositories or [*REAL_MODELS.values(), *LIVE_ONLY]:
         ours, theirs = exploded.load(repository), load_model(repository)
         for ids, source in prompts(repository, theirs.config):
             prompt, target = reference.inputs(ids, source)
             run, expected = ours.run(prompt, target=target), record(theirs, ids, source)
-            errors = {
-                name: reference.relative_error(run[name], expected[name]) for name in run.names
-            }
-            largest = sorted(errors, key=errors.__getitem__, reverse=True)[:3]
-            listed = ", ".join(f"{errors[name]:.1e} in {name}" for name in largest)
-            size = f"{len(prompt)} tokens, {len(errors)} intermediates"
-            print(f"{repository}, {size}. Worst: {listed}", flush=True)
-            worst = max(worst, *errors.values())
-    if worst >= TOLERANCE:
-        sys.exit(f"Over the tolerance of {TOLERANCE:.0e}.")
+            assert set(run.names) == set(expected)
+            print(f"{repository}, {len(prompt)} tokens, {len(expected)} intermediates")
+            if worst_error("Worst", run, expected) < TOLERANCE:
+                continue
+            # Where float32 itself is not that good, transformers' own rounding sets the bar.
+            exact = record_in_float64(load_model(repository), ids, source)
+            rounding = worst_error("transformers against float64", expected, exact)
+            if worst_error("Ours against float64", run, exact) > 2 * rounding:
+                failed.add(repository)
+    if failed:
+        sys.exit(f"Over the tolerance of {TOLERANCE:.0e}: {', '.join(sorted(failed))}.")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ head's write) come from calling those same modules again.
 
 from collections.abc import Sequence
 from typing import Any
+from unittest.mock import patch
 
 import torch
 
@@ -91,3 +92,9 @@ def record(model: Any, ids: Sequence[int], source: Sequence[int] = ()) -> dict[s
             if name.endswith(".blocks.0.attn"):
                 values[name.replace("blocks.0.attn", "pos_bias")] = attention.position_bias
     return {name: value[0].contiguous().numpy() for name, value in values.items()}
+
+
+def record_in_float64(model: Any, ids: Sequence[int], source: Sequence[int]) -> dict[str, Array]:
+    """Widens the model, and stops transformers from asking for its softmax in float32."""
+    with patch("torch.nn.functional.softmax", lambda scores, dim, **_: scores.softmax(dim)):
+        return record(model.double(), ids, source)
