@@ -35,6 +35,8 @@ export interface Slice {
   index?: string;
   /** Keep only these on every token and key axis. */
   positions?: readonly number[];
+  /** Keep only these on cross-attention's source axis. */
+  sources?: readonly number[];
   /** Pool down to at most this shape, keeping each bin's value of greatest magnitude. */
   fit?: readonly number[];
 }
@@ -210,7 +212,7 @@ export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
 /** Heads × keys: the length of what a head would write if it looked at that token alone. */
 export function fetchCarried(
   run: RunSummary,
-  block: number,
+  block: number | string,
   slice: Slice = {},
   signal?: AbortSignal,
 ): Promise<Tensor> {

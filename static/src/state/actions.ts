@@ -1,6 +1,7 @@
 /** Changes to the selection that touch more than one of its signals. */
 
 import { batch, effect } from "@preact/signals";
+import { shortName, type Stack } from "../api/parts.ts";
 import { keptInPlace } from "../edits/edit.ts";
 import { download, summaryOf } from "./catalogue.ts";
 import { within } from "./choose.ts";
@@ -42,6 +43,36 @@ export function startAfreshOnArrival(): void {
       selection.block.value = selection.position.value = selection.head.value = null;
     }
     waiting = !chosen && id === FALLBACK_MODEL;
+  });
+}
+
+/** Go to a block of a tower. The other tower's positions mean nothing there. */
+export function showBlock(stack: Stack, block: number | null): void {
+  batch(() => {
+    if (stack && stack !== selection.tower.value) {
+      selection.tower.value = stack;
+      selection.position.value = null;
+    }
+    if (block !== null) selection.block.value = block;
+  });
+}
+
+/** Select a part by its full name: its tower, its block and itself. */
+export function showPart(name: string): void {
+  const part = shown.value?.model.parts.find((each) => each.name === name);
+  if (!part) return;
+  batch(() => {
+    // The logits are in no stack, and stand on the decoder.
+    showBlock(part.stack ?? "decoder", part.block);
+    selection.part.value = shortName(name);
+  });
+}
+
+/** Follow a token of the encoder's sequence, or of the decoder's. */
+export function follow(stack: Stack, position: number): void {
+  batch(() => {
+    showBlock(stack, null);
+    selection.position.value = position;
   });
 }
 

@@ -24,6 +24,12 @@ export const promptText = computed(() =>
   selection.prompt.value ?? summaryOf(modelId.value)?.prompt ?? ""
 );
 
+/** `null` for a model without an encoder. */
+export const targetText = computed(() => {
+  const opening = summaryOf(modelId.value)?.target ?? null;
+  return opening === null ? null : selection.target.value ?? opening;
+});
+
 const runnable = computed(() => summaryOf(modelId.value)?.state === "ready");
 
 const isInstruct = computed(() => summaryOf(modelId.value)?.chat ?? false);
@@ -50,12 +56,11 @@ export const recipe = computed((): Recipe | null => {
     ...!selection.positions.value && { positions: false },
     ...listed.length > 0 && { edits: listed },
   };
-  if (ids) {
-    const [carried, spans] = [{ model, ids, ...edits }, selection.spans.value];
-    if (spans?.length === 3) spansOf.set(carried, spans);
-    return carried;
-  }
-  return { model, prompt: promptText.value, ...wrapping.value, ...edits };
+  const [typed, target] = [{ prompt: promptText.value, ...wrapping.value }, targetText.value];
+  const given = target === null ? ids ? { ids } : typed : { ...typed, target: ids ?? target };
+  const [whole, spans] = [{ model, ...given, ...edits }, ids && selection.spans.value];
+  if (spans?.length === 3) spansOf.set(whole, spans);
+  return whole;
 });
 
 const progress = signal<{ recipe: Recipe; model: ModelDescription; blocks: BlockEvent[] } | null>(

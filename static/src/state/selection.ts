@@ -45,15 +45,19 @@ const positive: Codec<number> = {
 
 // In these, `null` leaves the choice to the page.
 export const model = linked<string>("model", null, { parse: (text) => text || undefined });
+/** In an encoder-decoder. The block and the position count within it. */
+export const tower = linked("tower", "decoder", oneOf("decoder", "encoder"));
 export const block = linked("block", null, whole);
 /** The followed token. */
 export const position = linked("position", null, whole);
 export const head = linked("head", null, whole);
 export const prompt = linked<string>("prompt", null, { ...anyText, continuous: true });
+/** What an encoder-decoder's decoder reads after its start token. */
+export const target = linked<string>("target", null, { ...anyText, continuous: true });
 export const chat = linked("chat", null, flag);
 export const bos = linked("bos", null, flag);
 
-/** Set once tokens have been appended: their text might tokenise differently. */
+/** The prompt or target once tokens have been appended: their text might tokenise differently. */
 export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true });
 /** With `ids`: where the typed tokens start and stop, and where the written ones start. */
 export const spans = linked("spans", null, wholes);
@@ -62,8 +66,8 @@ export const positions = linked("positions", true);
 /** Applied in order. */
 export const edits = linked<Edit[]>("edits", [], editList);
 
-/** A part's name without its `blocks.N.` prefix. */
-export const part = linked("part", "attn.pattern");
+/** A part's name without its stack and block. Read it from `shownPart`. */
+export const part = linked<string>("part", null, { parse: (text) => text || undefined });
 /** From 0, one closed block, to 1, fully apart. */
 export const explode = linked("explode", 1, between(0, 1));
 export const view = linked("view", HOME_VIEW, camera);

@@ -2,11 +2,22 @@
 
 import { computed } from "@preact/signals";
 import { fetchTensor, type Tensor } from "../api/client.ts";
-import type { ModelDescription, Recipe, RunSummary } from "../api/types.ts";
+import {
+  blockCount,
+  blockName,
+  findPart,
+  hasEncoder,
+  type Mask,
+  type Stack,
+  tokensOn,
+} from "../api/parts.ts";
+import type { ModelDescription, Recipe, RunSummary, Token } from "../api/types.ts";
 import { busiestHead, defaultBlock, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
+
+export type Sublayer = "attn" | "cross_attn";
 
 export interface Shown {
   /** Its download state is as first seen: the catalogue has the live one. */
@@ -16,30 +27,66 @@ export interface Shown {
   refusal?: Refusal;
   /** `null` for a blueprint. */
   run: RunSummary | null;
+  stack: Stack;
+  /** How many that stack has. */
+  blocks: number;
   block: number;
+  /** The block's, such as `decoder.blocks.4`. */
+  name: string;
+  /** The sequence that `position` counts in. Empty for a blueprint. */
+  tokens: Token[];
   position: number;
+  /** The attention that the rest is about. */
+  sublayer: Sublayer;
+  /** The tokens that it looks at. */
+  keys: Token[];
+  mask: Mask;
   head: number;
   /** Where the followed token looks in this block: heads × keys. `null` for a blueprint. */
   attention: Tensor | null;
 }
 
+const wantedStack = computed((): Stack =>
+  outcome.value && hasEncoder(outcome.value.model) ? selection.tower.value : null
+);
+
+/** The selected part, or what stands for it where there is no cross-attention. */
+function partIn(stack: Stack): string {
+  const name = selection.part.value ?? "cross_attn.pattern";
+  if (stack === "decoder") return name;
+  return name.replace(/^cross_/, "").replace(/^ln_cross/, "ln1").replace(/_cross$/, "_mid");
+}
+
+const wantedSublayer = computed((): Sublayer =>
+  /^(cross_attn|ln_cross)/.test(partIn(wantedStack.value)) ? "cross_attn" : "attn"
+);
+
 const wanted = computed(() => {
   if (!outcome.value) return null;
-  const { model: { spec: { blocks } }, run } = outcome.value;
+  const { model, run } = outcome.value;
+  const [stack, sublayer] = [wantedStack.value, wantedSublayer.value];
+  const blocks = blockCount(model, stack);
   const block = within(selection.block.value ?? defaultBlock(blocks), blocks);
-  const position = within(selection.position.value ?? Infinity, run?.tokens.length ?? 1);
-  return { ...outcome.value, block, position, chosenHead: selection.head.value };
+  const tokens = (stack === "encoder" ? run?.source : run?.tokens) ?? [];
+  const position = within(selection.position.value ?? Infinity, tokens.length);
+  const place = { stack, blocks, block, name: blockName(stack, block), tokens, position, sublayer };
+  return { ...outcome.value, ...place, chosenHead: selection.head.value };
 });
 
 const answered = resource(async (abort) => {
   const asked = wanted.value;
   if (!asked) return null;
-  const { model, run, recipe, refusal, block, position, chosenHead } = asked;
-  const { heads } = model.spec;
+  const { chosenHead, ...place } = asked;
+  const { model, run, stack, block, position, sublayer } = place;
+  const pattern = findPart(model, stack, block, `${sublayer}.pattern`)!;
+  const keys = run ? tokensOn(run, pattern, pattern.axes[2]) : [];
   const attention = run &&
-    await fetchTensor(run, `blocks.${block}.attn.pattern`, { index: `:,${position},:` }, abort);
-  const head = within(chosenHead ?? (attention ? busiestHead(attention, position) : 0), heads);
-  return { asked, shown: { model, recipe, refusal, run, block, position, head, attention } };
+    await fetchTensor(run, pattern.name, { index: `:,${position},:` }, abort);
+  const head = within(
+    chosenHead ?? (attention ? busiestHead(attention, position) : 0),
+    model.spec.heads,
+  );
+  return { asked, shown: { ...place, keys, mask: pattern.mask, head, attention } };
 });
 
 export const shown = computed((): Shown | null => answered.value?.shown ?? null);
@@ -54,6 +101,10 @@ export const stale = computed(() =>
 
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);
+export const shownStack = computed(() => shown.value?.stack ?? null);
+export const shownSublayer = computed(() => shown.value?.sublayer ?? "attn");
+/** The selected part's short name. Until the user picks one, it is the attention pattern. */
+export const shownPart = computed(() => partIn(shownStack.value));
 export const shownBlock = computed(() => shown.value?.block ?? 0);
 export const shownPosition = computed(() => shown.value?.position ?? 0);
 
