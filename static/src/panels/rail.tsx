@@ -57,6 +57,7 @@ export function Rail() {
   const words = onScreen?.run && lens.value?.run.model === model?.id ? lens.value?.words : null;
   const behind = stale.value || lens.value?.run !== onScreen?.run ||
     lens.value?.position !== onScreen?.position;
+  const expected = !!words || (!!onScreen?.run && !problems.value.length);
   const blueprint = onScreen?.run === null && !events;
   const list = useSelectedInView(onScreen?.block, model);
   const blocks = Array.from({ length: model?.spec.blocks ?? 0 }, (_, block) => block).reverse();
@@ -73,7 +74,7 @@ export function Rail() {
             : "The word it would predict if it stopped here"}
         </p>
       </header>
-      <div class="blocks" ref={list} data-behind={Boolean(words && behind)}>
+      <div class="blocks" ref={list} data-behind={expected && behind}>
         {blocks.map((block) => {
           const word = words?.[block];
           const selected = block === onScreen?.block;

@@ -13,6 +13,7 @@ import { LIMITS, type Point } from "./plan/camera.ts";
 import { Painter } from "./render/painter.ts";
 import { watchSize } from "./size.ts";
 import { camera, drawing, hit, hitAt, palette, viewport } from "./state.ts";
+import { current, GRACE_MS } from "./subject.ts";
 
 /** A press that moves further than this, in pixels, is a drag and selects nothing. */
 const CLICK_SLACK = 4;
@@ -31,7 +32,8 @@ export async function freshlyPainted(ratio: number): Promise<void> {
 
 /** Paints at most once a frame, and only after something has changed. Returns what undoes it. */
 function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
-  let frame = 0;
+  let [frame, size] = [0, viewport.peek()];
+  let patience: ReturnType<typeof setTimeout> | undefined;
   const picture = computed(() => ({
     what: drawing.value,
     colours: palette.value,
@@ -44,16 +46,26 @@ function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
     const { what, colours, from, ratio } = picture.value;
     if (what && from) painter.paint(what, colours, from, ratio);
   }
+  const paintSoon = () => frame ||= requestAnimationFrame(paint);
+  function changed() {
+    const resized = size !== viewport.peek();
+    size = viewport.peek();
+    clearTimeout(patience);
+    // A new prompt often moves the stage's edge just before its own drawing arrives.
+    if (resized && !current.peek()) patience = setTimeout(paintSoon, GRACE_MS);
+    else paintSoon();
+  }
   const giveUp = () => webglFailed.value = true;
   canvas.addEventListener("webglcontextlost", giveUp);
   const stops = [
     orbit(canvas, camera),
     watchSize(canvas, viewport),
-    picture.subscribe(() => frame ||= requestAnimationFrame(paint)),
+    picture.subscribe(changed),
   ];
   return () => {
     stops.forEach((stop) => stop());
     cancelAnimationFrame(frame);
+    clearTimeout(patience);
     canvas.removeEventListener("webglcontextlost", giveUp);
     painter.dispose();
   };

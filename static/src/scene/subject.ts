@@ -17,7 +17,7 @@ import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./trace/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */
-const GRACE_MS = 120;
+export const GRACE_MS = 120;
 /** Up to this many tokens, a head's whole pattern is small enough to keep for hovers. */
 const MOST_KEPT = 512;
 const PENDING: Contents = { rows: new Map(), stream: new Map(), top: [], sampling: "" };
