@@ -34,6 +34,7 @@ class Entry:
     download: Download | None = None
     loading: Lock = field(default_factory=Lock)
     described: Blueprint | None = None
+    given: Model | None = None  # Handed over ready, with no files to load it from.
 
     @property
     def blueprint(self) -> Blueprint:
@@ -42,7 +43,7 @@ class Entry:
 
 
 class Catalogue:
-    def __init__(self, device: Device, *named: str, can_add: bool = True) -> None:
+    def __init__(self, device: Device, *named: str | Model, can_add: bool = True) -> None:
         """`named` are the owner's models, the default first. `can_add` lets clients add others."""
         self.device, self.can_add = device, can_add
         # Replaced and never changed, so that it can be read without the lock.
@@ -51,7 +52,10 @@ class Catalogue:
         self.on_unload: Callable[[Model], None] = lambda model: None
         self._lock = Lock()
         self._added: list[Entry] = []
-        owned = [self._offer(resolve(name)) for name in named or ["gpt2"]]
+        owned = [
+            self._take(name) if isinstance(name, Model) else self._offer(resolve(name))
+            for name in named or ["gpt2"]
+        ]
         self.default = owned[0]
         if isinstance(self.default.source, Folder):
             self.model(self.default)
@@ -91,14 +95,14 @@ class Catalogue:
         return new
 
     def is_ready(self, entry: Entry) -> bool:
-        return entry.preset.id in self.loaded or (
+        return bool(entry.given or entry.preset.id in self.loaded) or (
             entry.source != "" and is_downloaded(entry.source)
         )
 
     def model(self, entry: Entry) -> Model:
         id = entry.preset.id
         with entry.loading:
-            model = self.loaded.get(id) or self._load(entry)
+            model = self.loaded.get(id) or entry.given or self._load(entry)
             with self._lock:
                 self.loaded[id] = model
                 self.loaded.move_to_end(id)
@@ -149,6 +153,14 @@ class Catalogue:
             preset = source
         if preset.id not in self.entries:
             self.entries[preset.id] = _described(preset, source)
+        return self.entries[preset.id]
+
+    def _take(self, model: Model) -> Entry:
+        """A model that the owner's process has made. A packed block opens on all of its rows."""
+        preset = Preset(f"local/{model.revision[:8]}", model.name)
+        if model.spec.bare:
+            preset = replace(preset, name="Your packed block", prompt=str(model.spec.context))
+        self.entries[preset.id] = Entry(preset, "", described=model, given=model)
         return self.entries[preset.id]
 
     def _make_room(self) -> Entry | None:

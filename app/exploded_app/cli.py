@@ -2,6 +2,7 @@
 
 import os
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 # OpenBLAS reads this as NumPy loads. Its idle threads then sleep after 2²⁰ cycles, where they would
@@ -11,20 +12,31 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 import typer
 
 import exploded
-from exploded_app.commands import download, serve
+from exploded_app.commands import block, download, generate, models, run, serve
+from exploded_app.commands.terminal import note
 
 app = typer.Typer(
     help="Run a real transformer, and see its block taken apart. With no command: serve.",
     add_completion=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
     pretty_exceptions_enable=False,
 )
 
-for command in (serve.serve, download.download):
+for command in (
+    serve.serve,
+    run.run,
+    generate.generate,
+    block.block,
+    models.models,
+    download.download,
+):
     app.command()(command)
 
 
 @app.callback(invoke_without_command=True)
-def options(version: Annotated[bool, typer.Option("--version", help="Print it.")] = False) -> None:
+def options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
     if version:
         typer.echo(f"exploded {exploded.__version__}")
         raise typer.Exit
@@ -34,10 +46,22 @@ def main() -> None:
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in OWN_OPTIONS):
         arguments.insert(0, "serve")
+    if isinstance(sys.stdout, TextIOWrapper):  # A console may lack some of a token's characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="exploded")
+        sys.exit(app(arguments, prog_name="exploded", standalone_mode=False))
     except exploded.Error as error:
-        sys.exit(f"exploded: {error}")
+        note(f"exploded: {error}")
+        sys.exit(1)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "exploded"
+        note(
+            f"exploded: {error.format_message().rstrip('.')}. See {command} --help.".replace(
+                "?.", "?"
+            )
+        )
+        sys.exit(2)
 
 
-OWN_OPTIONS = ("--help", "--version")
+OWN_OPTIONS = ("--help", "-h", "--version")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import indexing
+from exploded import indexing, saving
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.sampling import Candidate, Sampling, candidates
@@ -116,6 +117,18 @@ class Run:
     def attribute(self, toward: int, against: int | None = None, position: int = -1) -> Attribution:
         """One token's logit, or its lead over another, split by what wrote it."""
         return Attribution(self, toward, against, position)
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        only: saving.Globs = None,
+        progress: saving.Progress | None = None,
+    ) -> list[str]:
+        """Write an .npz or .safetensors file, and give the names of the intermediates in it.
+
+        `only` picks them by globs. The model's revision, the ids and the edits go with them.
+        """
+        return saving.save(self, path, only, progress)
 
     def again(self, edits: Iterable[Edit] | None = None, *, then: Iterable[int] = ()) -> Run:
         """The same tokens, `then` some more, with other edits. It reuses this run."""

@@ -15,3 +15,9 @@ class DeviceName(StrEnum):
 
 
 Device = Annotated[DeviceName, typer.Option(help="auto takes a GPU if one works.")]
+ModelName = Annotated[str, typer.Option("--model", "-m", metavar="NAME", help=MODEL_HELP)]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for a script.")]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="GLOB", help="Write only the intermediates that match. Repeatable."),
+]

@@ -1,6 +1,6 @@
 """Running the packed block on an input of the user's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import sha256
 
@@ -11,6 +11,7 @@ from exploded.devices import Device, choose_device
 from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.model import Model
+from exploded.packed.comparison import TOLERANCE, Comparison, compare
 from exploded.packed.layout import SPEC, WIDTH, unpack
 from exploded.run import Run
 from exploded.spec import Spec
@@ -49,12 +50,18 @@ class PackedBlock:
 
     def run(self, x: ArrayLike, edits: Iterable[Edit] = ()) -> Run:
         """`x` is tokens by 768, or flat. The output is `blocks.0.resid_post`."""
-        model = self._holding(_rows(x), "")
+        model = self._holding(rows_of(x), "")
         return model.run(range(model.spec.context), edits=edits)
+
+    def compare(
+        self, x: ArrayLike, yours: Mapping[str, ArrayLike], tolerance: float = TOLERANCE
+    ) -> Comparison:
+        """Check any of a kernel's steps, such as `{"q": q, "output": y}`. Print the result."""
+        return compare(self.run(x), yours, tolerance)
 
     def model(self, x: ArrayLike) -> Model:
         """For serving: its ids pick rows of `x`, and its revision follows the data."""
-        rows = _rows(x)
+        rows = rows_of(x)
         data = self._buffer.tobytes() + rows.tobytes() + repr(self.spec).encode()
         return self._holding(rows, sha256(data).hexdigest()[:40])
 
@@ -72,7 +79,7 @@ def packed_block(
     return PackedBlock(weights, replace(SPEC, causal=bool(causal)), choose_device(device))
 
 
-def _rows(x: ArrayLike) -> NDArray[np.float32]:
+def rows_of(x: ArrayLike) -> NDArray[np.float32]:
     rows = _floats("x", x)
     flat = rows.ndim == 1 and rows.size % WIDTH == 0
     if not rows.size or not (flat or (rows.shape[-1:] == (WIDTH,) and set(rows.shape[:-2]) <= {1})):

@@ -1,0 +1,63 @@
+"""Edits as the page's links spell them: `zero blocks.9.attn.z :,6;scale embed -1 value:2`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from exploded import Edit, Error, Model, Run
+from exploded.prompts import Sequences
+
+if TYPE_CHECKING:
+    from exploded_app.schemas import EditRecipe, Prompt
+
+PIECE = re.compile(r'([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+')
+
+
+def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
+    recipes = []
+    for text in texts:
+        from exploded_app.schemas import EditRecipe  # Slow to import, and most runs have no edit.
+
+        try:
+            for words, settings in _records(text):
+                # A patch's prompt is wrapped as the main one is, so that their positions line up.
+                wrapping = {"bos": bos, "chat": chat} if words[:1] == ["patch"] else {}
+                for prompt in {"source", "baseline"} & set(settings):
+                    settings[prompt] = {"prompt": settings[prompt], **wrapping}
+                places = zip(("kind", "name", "index", "extra"), words, strict=False)
+                recipes.append(EditRecipe.model_validate({**settings, **dict(places)}))
+        except ValueError:
+            raise Error(
+                f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch or steer, an "
+                'intermediate, an index with no spaces, and then any value:2 or source:"text".'
+            ) from None
+    return recipes
+
+
+def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit]:
+    def run(other: Prompt) -> Run:
+        target = given.ids if given.source else None
+        return model.run(other.prompt or "", target=target, bos=other.bos, chat=other.chat)
+
+    edits = []
+    for recipe in recipes:
+        from exploded_app.recipes import edit
+
+        edits += model.fix([edit(recipe, run)], recipe.length or len(given.ids), len(given.source))
+    return edits
+
+
+def _records(text: str) -> Iterator[tuple[list[str], dict[str, Any]]]:
+    words: list[str] = []
+    settings: dict[str, Any] = {}
+    for piece in PIECE.finditer(text + ";"):
+        if piece[1]:
+            settings[piece[1]] = json.loads(piece[2])
+        elif piece[0] != ";":
+            words.append(piece[0])
+        elif words or settings:
+            yield words, settings
+            words, settings = [], {}

@@ -1,0 +1,80 @@
+import codecs
+import secrets
+from typing import Annotated
+
+import typer
+
+from exploded.analysis.sampling import Sampling
+from exploded.saving import chosen
+from exploded_app.commands import prompt
+from exploded_app.commands.options import Device, DeviceName, Json, ModelName, Only
+from exploded_app.commands.terminal import note, progress, say, say_json
+
+
+def generate(
+    text: prompt.Text = None,
+    model: ModelName = "gpt2",
+    file: prompt.File = None,
+    ids: prompt.Ids = None,
+    target: prompt.Target = None,
+    target_ids: prompt.TargetIds = None,
+    chat: prompt.Chat = False,
+    bos: prompt.Bos = None,
+    edit: prompt.Edits = None,
+    max_tokens: Annotated[int, typer.Option("--max-tokens", "-n", min=1, help="At most.")] = 20,
+    temperature: Annotated[float, typer.Option(help="0 always takes the likeliest token.")] = 1.0,
+    top_k: Annotated[int | None, typer.Option(help="Draw from this many tokens.")] = None,
+    top_p: Annotated[float, typer.Option(help="Draw from this much of the probability.")] = 1.0,
+    seed: Annotated[int | None, typer.Option(min=0, help="Gives the same text again.")] = None,
+    save: prompt.Save = None,
+    only: Only = None,
+    json: Json = False,
+    device: Device = DeviceName.auto,
+) -> None:
+    """Let the model continue a prompt, and print its text as it comes.
+
+    For example: exploded generate "Monday, Tuesday," --temperature 0
+    """
+    prompt.check_saving(save, only)
+    sampling = Sampling(temperature, top_k, top_p)
+    seed = secrets.randbelow(2**32) if seed is None else seed
+    given = prompt.prompt_of(text, file, ids), prompt.target_of(target, target_ids)
+    run = start = prompt.Request(*given, bos, chat, edit or []).run(model, device.value)
+    chosen(start, only)  # A mistyped glob is refused before the long part.
+
+    tokenizer, written = run.model.tokenizer, ""
+    decoder = codecs.getincrementaldecoder("utf-8")(
+        "backslashreplace"
+    )  # A character can span tokens.
+    with progress("Writing", "token") as advance:
+        for run in start.continuations(max_tokens, sampling, seed):
+            spelling = tokenizer.spell(run.ids[-1]) or tokenizer.text(run.ids[-1]).encode()
+            piece = "" if run.ended else decoder.decode(spelling)
+            if run.source_ids and len(run.ids) == 2:  # A decoder's first word has none before it.
+                piece = piece.removeprefix(" ")
+            written += piece
+            if json:
+                advance(len(run.ids) - len(start.ids), max_tokens)
+            else:
+                say(piece, end="")
+    rest = decoder.decode(b"", final=True)
+
+    full = len(run.ids) == run.model.spec.context
+    stop = "end" if run is not start and run.ended else "context" if full else "max_tokens"
+    if not json:
+        say(rest)
+    if stop == "context":
+        note(f"Stopped at {len(run.ids):,} tokens, which is all that {run.model.name} takes.")
+    prompt.save(run, save, only)
+    if json:
+        say_json(
+            {
+                "model": model,
+                "revision": run.model.revision,
+                "seed": seed,
+                "text": written + rest,
+                "stop": stop,
+                "ids": run.ids,
+                "tokens": run.tokens[len(start.ids) :],
+            }
+        )

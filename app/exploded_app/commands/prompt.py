@@ -1,0 +1,131 @@
+"""The prompt options that `run` and `generate` share, and the run that they ask for."""
+
+import re
+import sys
+from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import exploded
+from exploded import Error, Run, saving
+from exploded.writing import in_units
+from exploded_app.commands.terminal import note, progress
+
+PANEL = "The prompt"
+MOST_BYTES = 2**22
+
+
+def _option(*names: str, **settings: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=PANEL, **settings)
+
+
+Text = Annotated[
+    str | None, typer.Argument(help="The prompt. Without it, --file or --ids: standard input.")
+]
+File = Annotated[Path | None, _option("--file", "-f", help="Read the prompt from a UTF-8 file.")]
+Ids = Annotated[str | None, _option(metavar="1,2,3", help="Token ids, in place of text.")]
+Target = Annotated[str | None, _option(help="What an encoder-decoder's decoder reads.")]
+TargetIds = Annotated[
+    str | None, _option(metavar="1,2,3", help="The same as exact ids, with no start token added.")
+]
+Chat = Annotated[bool, _option("--chat", help="Wrap the text in the model's chat template.")]
+Bos = Annotated[
+    bool | None,
+    _option(
+        "--bos/--no-bos", help="Start with the BOS token.", show_default="as its tokenizer does"
+    ),
+]
+Edits = Annotated[
+    list[str] | None,
+    _option(metavar="EDIT", help="Such as 'zero blocks.9.attn.z :,6', as in a link. Repeatable."),
+]
+Save = Annotated[
+    Path | None, typer.Option(help="Write the intermediates to an .npz or .safetensors file.")
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    """Read and checked before the model loads, which can take minutes."""
+
+    prompt: str | list[int]
+    target: str | list[int] | None
+    bos: bool | None
+    chat: bool
+    edits: list[str]
+
+    def run(self, name: str, device: str) -> Run:
+        from exploded_app.commands import edits
+
+        recipes = edits.parse(self.edits, self.bos, self.chat)
+        model = exploded.load(name, device)
+        given = model.sequences(self.prompt, self.target, self.bos, self.chat)
+        with progress("Running", "block") as advance:
+            for done, run in enumerate(model.stream(given, edits.made(recipes, model, given))):
+                advance(done, len(model.graph.blocks))
+                if run.last_block is None:
+                    break
+        return run
+
+
+def prompt_of(text: str | None, file: Path | None, ids: str | None) -> str | list[int]:
+    if [text, file, ids].count(None) < 2:
+        raise Error("Give the prompt in one way: as text, with --file, or with --ids.")
+    if ids is not None:
+        return _ids("--ids", ids)
+    if text is not None:
+        return text
+    if file is None or str(file) == "-":
+        if sys.stdin.isatty() and file is None:
+            raise Error("There is no prompt. Give it in quotes, with --file, or on standard input.")
+        return _text("Standard input", sys.stdin.buffer.read(MOST_BYTES + 1))
+    try:
+        with file.open("rb") as opened:
+            return _text(str(file), opened.read(MOST_BYTES + 1))
+    except OSError as error:
+        raise Error(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+
+
+def target_of(text: str | None, ids: str | None) -> str | list[int] | None:
+    if text is not None and ids is not None:
+        raise Error("Give either --target or --target-ids.")
+    return text if ids is None else _ids("--target-ids", ids)
+
+
+def check_saving(path: Path | None, only: list[str] | None) -> None:
+    if path:
+        saving.destination(path)
+    elif only:
+        raise Error("--only picks what --save writes. Add --save out.npz.")
+
+
+def save(run: Run, path: Path | None, only: list[str] | None) -> None:
+    if path:
+        with progress("Saving", "B") as advance:
+            count = len(run.save(path, only, advance))
+        size = in_units(path.expanduser().stat().st_size)
+        note(f"Saved {count:,} intermediate{'s' * (count > 1)} in {path} ({size}).")
+
+
+def _ids(option: str, text: str) -> list[int]:
+    words = text.strip().strip("[]()").replace(",", " ").split()
+    for word in words:
+        if not re.fullmatch("[0-9]{1,18}", word):
+            raise Error(f"{word[:40]!r} is not a token id. Give {option} whole numbers: 464,3139.")
+    return [int(word) for word in words]
+
+
+def _text(where: str, data: bytes) -> str:
+    """Without a byte-order mark or the editor's last line end, and with any others as \\n."""
+    if len(data) > MOST_BYTES:
+        raise Error(f"{where} has over {in_units(MOST_BYTES)}, too much for a prompt. Shorten it.")
+    try:
+        text = TextIOWrapper(BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
+        raise Error(f"{where} is not UTF-8 text. Save it as UTF-8.")
+    return text.removesuffix("\n")

@@ -1,0 +1,108 @@
+"""A kernel's intermediates against the reference: the first wrong step, and its likely cause."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
+from math import inf
+
+from numpy.typing import ArrayLike
+
+from exploded.errors import Error
+from exploded.packed.difference import Difference, difference
+from exploded.packed.mistakes import Mistake, mistakes
+from exploded.packed.report import report
+from exploded.packed.steps import STEPS, Values, arranged
+from exploded.run import Run
+
+TOLERANCE = 1e-3
+FAR_BETTER = 4  # How many times smaller a variant's error must be to be mentioned.
+ROUNDING = 2e-6  # A relative error that two correct float32 programs can have between them.
+
+Progress = Callable[[int, int], None]  # Variants run so far, and at most.
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A variant that is far nearer to the kernel than the reference is, at one step."""
+
+    title: str
+    difference: Difference  # From the variant.
+    still_differs: str | None = None  # The first step that differs from the variant too.
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """True if every step agrees. It prints as a report."""
+
+    tolerance: float
+    steps: tuple[Difference, ...]  # In the order of the pass.
+    cause: Fit | None  # Of the first step that differs.
+    order: tuple[str, ...] | None  # That step has the right values, with its axes in this order.
+    hidden: tuple[Fit, ...]  # At steps that the tolerance lets pass.
+
+    @property
+    def first(self) -> Difference | None:
+        return next((step for step in self.steps if not step.agrees), None)
+
+    def __bool__(self) -> bool:
+        return self.first is None
+
+    def __repr__(self) -> str:
+        return report(self)
+
+
+def compare(
+    run: Run,
+    yours: Mapping[str, ArrayLike],
+    tolerance: float = TOLERANCE,
+    progress: Progress | None = None,
+) -> Comparison:
+    """`run` is the packed block's. `yours` has any of its steps, in any shape of the right size."""
+    if not 0 < tolerance < inf:
+        raise Error(f"The tolerance is {tolerance!r}. It must be above 0, such as 1e-3.")
+    if not run.model.spec.bare:
+        raise Error("Only a run of the packed block can be compared with a kernel's steps.")
+    given = arranged(yours, len(run.ids))
+    steps = tuple(difference(run, step, values, tolerance) for step, values in given.items())
+    first = next((step for step in steps if not step.agrees), None)
+    order = first and _order(run, first, given[first.step], tolerance)
+    # A variant would lose a run's own edits.
+    trials = [] if run.edits else [*_trials(run, steps, None if order else first)]
+
+    fits: dict[str, Fit] = {}
+    for done, (mistake, step) in enumerate(trials):
+        if progress:
+            progress(done, len(trials))
+        best = fits[step.step].difference.relative_error if step.step in fits else inf
+        if best < ROUNDING and not mistake.slight:
+            continue
+        variant = mistake.run(run)
+        own = difference(variant, step.step, given[step.step], tolerance)
+        if own.relative_error < min(best, step.relative_error / FAR_BETTER):
+            later = (difference(variant, name, values, tolerance) for name, values in given.items())
+            rest = None if step.agrees else next((s.step for s in later if not s.agrees), None)
+            fits[step.step] = Fit(mistake.title, own, rest)
+    cause = fits.pop(first.step, None) if first else None
+    return Comparison(tolerance, steps, cause, order, tuple(fits[s] for s in STEPS if s in fits))
+
+
+def _trials(
+    run: Run, steps: tuple[Difference, ...], first: Difference | None
+) -> Iterator[tuple[Mistake, Difference]]:
+    """Each mistake that could be there, with the step that would show it."""
+    agreeing = {step.step for step in steps if step.agrees}
+    for mistake in mistakes(run.model.spec.causal):
+        after = [step for step in steps if STEPS.index(step.step) >= STEPS.index(mistake.steps[0])]
+        if mistake.slight and after and after[0].agrees and after[0].relative_error > ROUNDING:
+            yield mistake, after[0]
+        if first and first in after and (mistake.slight or not agreeing >= set(mistake.steps)):
+            yield mistake, first
+
+
+def _order(run: Run, step: Difference, yours: Values, tolerance: float) -> tuple[str, ...] | None:
+    for order in list(permutations(range(yours.ndim)))[1:]:
+        stored = yours.reshape([yours.shape[axis] for axis in order])
+        turned = stored.transpose([order.index(axis) for axis in range(yours.ndim)])
+        if difference(run, step.step, turned, tolerance).agrees:
+            return tuple(step.axes[axis] for axis in order)
+    return None

@@ -1,0 +1,76 @@
+"""A comparison, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import isfinite
+from typing import TYPE_CHECKING
+
+from exploded.packed.difference import Difference
+from exploded.packed.steps import STEPS
+
+if TYPE_CHECKING:
+    from exploded.packed.comparison import Comparison
+
+
+def report(comparison: Comparison) -> str:
+    lines = [f"{'step':<16}{'largest error':>13}"]
+    for step in comparison.steps:
+        verdict = "ok" if step.agrees else f"differs in {step.wrong:,} of {step.cells:,} cells"
+        lines.append(f"{step.step:<16}{step.largest_error:>13.1e}   {verdict}")
+    lines.append("")
+    if first := comparison.first:
+        lines += [*_where(comparison, first), *_why(comparison, first)]
+    else:
+        lines.append(f"Every step given agrees, to {comparison.tolerance:g} absolute and relative.")
+    errors = {step.step: step.largest_error for step in comparison.steps}
+    for fit in comparison.hidden:
+        own = fit.difference
+        lines.append(
+            f"Note: {own.step} passes, but is far nearer to a block with {fit.title}: its largest "
+            f"error would be {own.largest_error:.1e}, and is {errors[own.step]:.1e}."
+        )
+    return "\n".join(lines)
+
+
+def _where(comparison: Comparison, first: Difference) -> Iterator[str]:
+    yield f"The first step that differs is {first.step}, of shape {first.shape}."
+    cell = ", ".join(f"{axis} {at}" for axis, at in zip(first.axes, first.worst, strict=True))
+    yield f"  Worst cell: {cell}. Yours is {first.yours:.7g}, the reference {first.reference:.7g}."
+    if isfinite(first.error):
+        yield f"  That is off by {first.error:.3g}, where {first.allowed:.3g} is allowed."
+    if first.not_finite:
+        yield f"  NaN or infinite: {first.not_finite:,} of your cells."
+    spans = [
+        f"{axis} {low}" + (f" to {high}" if high > low else "")
+        for axis, size, (low, high) in zip(first.axes, first.shape, first.spans, strict=True)
+        if high - low + 1 < size
+    ]
+    if spans and first.wrong > 1:
+        yield f"  Every wrong cell is within {', '.join(spans)}."
+    before = comparison.steps[: comparison.steps.index(first)]
+    start = STEPS.index(before[-1].step) + 1 if before else 1
+    between = [step for step in STEPS[start : STEPS.index(first.step)] if step != "attn.result"]
+    if len(between) > 1 and not (comparison.cause or comparison.order):
+        yield f"  To narrow it down, also give steps from {between[0]} to {between[-1]}."
+
+
+def _why(comparison: Comparison, first: Difference) -> Iterator[str]:
+    if comparison.order:
+        yield (
+            f"Likely cause: the values are right, but stored as ({', '.join(comparison.order)}). "
+            f"The reference is ({', '.join(first.axes)})."
+        )
+    elif (cause := comparison.cause) is None:
+        yield "It matches none of the well-known mistakes."
+    elif cause.difference.agrees:
+        yield (
+            f"Likely cause: {cause.title}. A block run that way matches your {first.step} to "
+            f"{cause.difference.largest_error:.1e}"
+            + (f", but not your {cause.still_differs}." if cause.still_differs else ".")
+        )
+    else:
+        yield (
+            f"Part of the cause may be {cause.title}. A block run that way is far nearer to your "
+            f"{first.step}, but still off by up to {cause.difference.largest_error:.1e}."
+        )

@@ -1,0 +1,167 @@
+"""A run's intermediates in a file. They pass through memory a band at a time."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from math import prod
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+from zipfile import ZipFile
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+import exploded
+from exploded.errors import Error, UnknownName, nearest
+from exploded.indexing import Item
+from exploded.writing import check_room, whole_file
+
+if TYPE_CHECKING:
+    from exploded.run import Run
+
+BAND_CELLS = 2**24
+Globs = str | Iterable[str] | None
+Progress = Callable[[int, int], None]  # Bytes so far, and in all. It can raise to cancel.
+
+
+@dataclass(frozen=True)
+class Banded:
+    """An array whose values come in consecutive pieces, once."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    bands: Iterable[NDArray[Any]]
+
+    @classmethod
+    def of(cls, values: object, dtype: DTypeLike | None = None) -> Banded:
+        array = np.asarray(values, dtype)
+        return cls(array.shape, array.dtype, [array])
+
+    @classmethod
+    def intermediate(cls, run: Run, name: str) -> Banded:
+        shape = run.shape(name)
+        step = max(1, BAND_CELLS // prod(shape[1:]))
+        bands = (run[name, at : at + step] for at in range(0, shape[0], step))
+        return cls(shape, np.dtype(np.float32), bands)
+
+    @property
+    def bytes(self) -> int:
+        return prod(self.shape) * self.dtype.itemsize
+
+    def write(self, file: IO[Any], npy: bool) -> None:
+        if npy:
+            header = {"descr": self.dtype.str, "fortran_order": False, "shape": self.shape}
+            np.lib.format.write_array_header_1_0(file, header)
+        for band in self.bands:
+            file.write(np.ascontiguousarray(band).reshape(-1).view(np.uint8).data)
+
+
+def save(run: Run, path: str | PathLike[str], only: Globs, progress: Progress | None) -> list[str]:
+    path, names = destination(path), chosen(run, only)
+    # The 8-byte ids come first, so that every array of a safetensors file is aligned.
+    arrays = {"ids": Banded.of(run.ids, np.int64)}
+    if run.source_ids:
+        arrays["source_ids"] = Banded.of(run.source_ids, np.int64)
+    arrays |= {f"edits.{n}": Banded.of(edit.value) for n, edit in enumerate(run.edits)}
+    arrays |= {name: Banded.intermediate(run, name) for name in names}
+    check_room(path, sum(array.bytes + 512 for array in arrays.values()))
+    with whole_file(path) as file:
+        WRITERS[path.suffix.lower()](file, counted(arrays, progress), _notes(run))
+    return names
+
+
+def destination(path: str | PathLike[str]) -> Path:
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in WRITERS:
+        raise Error(f"{path} does not say which format to save in. End it in .npz or .safetensors.")
+    check_room(path)
+    return path
+
+
+def chosen(run: Run, only: Globs, prefix: str = "") -> list[str]:
+    """The names that any glob matches, with or without `prefix`, in the order of the pass."""
+    if only is None:
+        return list(run.names)
+    wanted: set[str] = set()
+    for glob in [only] if isinstance(only, str) else only:
+        plain = glob.replace("hook_", "").replace("attn_scores", "scores")
+        found = [n for n in run.names if fnmatchcase(n, plain) or fnmatchcase(n, prefix + plain)]
+        if not found:
+            raise UnknownName(
+                f"No intermediate matches {glob[:200]!r}.{nearest(prefix + plain, run.names)} "
+                "A glob matches whole names, as '*.attn.pattern' does."
+            )
+        wanted.update(found)
+    return [name for name in run.names if name in wanted]
+
+
+def counted(arrays: Mapping[str, Banded], progress: Progress | None) -> Mapping[str, Banded]:
+    """The same arrays, which tell `progress` as they are written."""
+    if progress is None:
+        return arrays
+    done, total = 0, sum(array.bytes for array in arrays.values())
+
+    def bands(array: Banded) -> Iterator[NDArray[Any]]:
+        nonlocal done
+        for band in array.bands:
+            yield band
+            done += band.nbytes
+            progress(done, total)
+
+    return {name: Banded(array.shape, array.dtype, bands(array)) for name, array in arrays.items()}
+
+
+def _notes(run: Run) -> dict[str, str]:
+    edits = [
+        {"kind": edit.kind, "name": edit.name, "index": ",".join(map(_spelled, edit.index))}
+        for edit in run.edits
+    ]
+    notes = {
+        "exploded": exploded.__version__,
+        "model": run.model.name,
+        "revision": run.model.revision,
+        "tokens": json.dumps([token.text for token in run.tokens]),
+        "edits": json.dumps(edits),
+    }
+    if run.source_ids:
+        notes["source_tokens"] = json.dumps([token.text for token in run.source_tokens])
+    return notes
+
+
+def _spelled(item: Item) -> str:
+    if not isinstance(item, slice):
+        return str(item)
+    bounds = (
+        (item.start, item.stop) if item.step in (None, 1) else (item.start, item.stop, item.step)
+    )
+    return ":".join("" if bound is None else str(bound) for bound in bounds)
+
+
+def _npz(file: IO[bytes], arrays: Mapping[str, Banded], notes: Mapping[str, str]) -> None:
+    texts = {key: Banded.of(note) for key, note in notes.items()}
+    with ZipFile(file, "w") as archive:
+        for name, array in {**texts, **arrays}.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                array.write(member, npy=True)
+
+
+def _safetensors(file: IO[bytes], arrays: Mapping[str, Banded], notes: Mapping[str, str]) -> None:
+    """The library's own writer needs every array in memory at once."""
+    header: dict[str, object] = {"__metadata__": notes}
+    start = 0
+    for name, array in arrays.items():
+        dtype, stop = "I64" if array.dtype == np.int64 else "F32", start + array.bytes
+        header[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": [start, stop]}
+        start = stop
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for array in arrays.values():
+        array.write(file, npy=False)
+
+
+WRITERS = {".npz": _npz, ".safetensors": _safetensors}
