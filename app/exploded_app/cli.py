@@ -56,11 +56,8 @@ def main() -> None:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "exploded"
-        note(
-            f"exploded: {error.format_message().rstrip('.')}. See {command} --help.".replace(
-                "?.", "?"
-            )
-        )
+        cause = error.format_message().rstrip(".")
+        note(f"exploded: {cause}{'' if cause.endswith('?') else '.'} See {command} --help.")
         sys.exit(2)
 
 

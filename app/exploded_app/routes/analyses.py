@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
 
 from exploded import Candidate
 from exploded.analysis import depth, vocabulary
@@ -13,6 +13,7 @@ from exploded.graph import Stack
 from exploded.ops.activation import curve
 from exploded.spec import Activation
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
+from exploded_app.routes.tables import Format, either, table
 from exploded_app.schemas import Curve, HeadRoles, Promoted
 
 router = APIRouter()
@@ -22,76 +23,119 @@ Count = Annotated[int, Query(ge=1, le=1000)]
 Settings = Annotated[Sampling, Depends()]
 
 
-@router.get("/runs/{id}/top")
+@router.get("/runs/{id}/top", **table(list[Candidate]))
 def read_top(
-    run: StoredRun, sampling: Settings, position: Position = -1, count: Count = 12
-) -> list[Candidate]:
+    run: StoredRun,
+    sampling: Settings,
+    position: Position = -1,
+    count: Count = 12,
+    format: Format = "json",
+) -> list[Candidate] | Response:
     """The likeliest next tokens. Temperature, top-k and top-p act on the whole vocabulary."""
-    return list(run.top(count, position, **vars(sampling)))
+    top = list(run.top(count, position, **vars(sampling)))
+    return either(format, "top", top, map(vars, top))
 
 
-@router.get("/runs/{id}/prediction")
+@router.get("/runs/{id}/prediction", **table(Prediction))
 def read_prediction(
     run: StoredRun,
     sampling: Settings,
     position: Position = -1,
     count: Count = 12,
     search: Annotated[str, Query(description="Text to find among the tokens.")] = "",
-) -> Prediction:
+    format: Format = "json",
+) -> Prediction | Response:
     """The likeliest next tokens, the entropy, and the histogram of the whole vocabulary."""
-    return prediction(run, position, sampling, count, search)
+    found = prediction(run, position, sampling, count, search)
+    return either(format, "prediction", found, map(vars, found.matches if search else found.top))
 
 
-@router.get("/runs/{id}/lens")
+@router.get("/runs/{id}/lens", **table(list[list[Candidate]]))
 def read_lens(
-    run: StoredRun, position: Position = -1, count: Annotated[int, Query(ge=1, le=100)] = 1
-) -> list[list[Candidate]]:
+    run: StoredRun,
+    position: Position = -1,
+    count: Annotated[int, Query(ge=1, le=100)] = 1,
+    format: Format = "json",
+) -> list[list[Candidate]] | Response:
     """For each block, the likeliest next tokens if the model had stopped there."""
-    return [list(candidates(logits, run.model.tokenizer, count)) for logits in run.lens(position)]
+    lens = [list(candidates(logits, run.model.tokenizer, count)) for logits in run.lens(position)]
+    records = ({"block": n, **vars(each)} for n, top in enumerate(lens) for each in top)
+    return either(format, "lens", lens, records)
 
 
-@router.get("/runs/{id}/lens/table")
+@router.get("/runs/{id}/lens/table", **table(list[list[Candidate]]))
 def read_lens_table(
     run: StoredRun,
     start: Annotated[int, Query(ge=0)] = 0,
     count: Annotated[int, Query(ge=1, le=64, description="Positions, at most.")] = 16,
-) -> list[list[Candidate]]:
+    format: Format = "json",
+) -> list[list[Candidate]] | Response:
     """Blocks by positions: the likeliest next token if the model had stopped there."""
-    return depth.lens_table(run, range(start, max(start + 1, min(start + count, len(run.ids)))))
+    lens = depth.lens_table(run, range(start, max(start + 1, min(start + count, len(run.ids)))))
+    records = (
+        {"block": n, "position": at, "after": run.tokens[at].text, **vars(each)}
+        for n, row in enumerate(lens)
+        for at, each in enumerate(row, start)
+    )
+    return either(format, "lens-table", lens, records)
 
 
-@router.get("/runs/{id}/lens/rank")
-def read_lens_rank(run: StoredRun, token: int, position: Position = -1) -> list[Ranked]:
+@router.get("/runs/{id}/lens/rank", **table(list[Ranked]))
+def read_lens_rank(
+    run: StoredRun, token: int, position: Position = -1, format: Format = "json"
+) -> list[Ranked] | Response:
     """For each block, where the token with this id would stand if the model had stopped there."""
-    return depth.lens_rank(run, token, position)
+    ranks = depth.lens_rank(run, token, position)
+    records = ({"block": n, **vars(each)} for n, each in enumerate(ranks))
+    return either(format, "lens-rank", ranks, records)
 
 
-@router.get("/runs/{id}/depth")
-def read_depth(run: StoredRun, position: Position = -1, stack: Stack | None = None) -> depth.Depth:
+@router.get("/runs/{id}/depth", **table(depth.Depth))
+def read_depth(
+    run: StoredRun, position: Position = -1, stack: Stack | None = None, format: Format = "json"
+) -> depth.Depth | Response:
     """For each block, the length of a token's stream and of what each sub-layer adds."""
-    return depth.depth(run, position, stack)
+    lengths = depth.depth(run, position, stack)
+    records = (
+        {"block": n, **{name: own[n] for name, own in vars(lengths).items() if own}}
+        for n in range(len(lengths.resid_pre))
+    )
+    return either(format, "depth", lengths, records)
 
 
-@router.get("/models/{id:path}/head-roles")
-def read_head_roles(model: LoadedModel) -> HeadRoles:
+@router.get("/models/{id:path}/head-roles", **table(HeadRoles))
+def read_head_roles(model: LoadedModel, format: Format = "json") -> HeadRoles | Response:
     """Blocks by heads: mean attention to each role's target, on a random sequence said twice."""
-    return HeadRoles(**{role: scores.tolist() for role, scores in model.head_roles().items()})
+    roles = {role: scores.tolist() for role, scores in model.head_roles().items()}
+    records = (
+        {"attention": name, "head": head, **{role: own[n][head] for role, own in roles.items()}}
+        for n, name in enumerate(model.graph.attentions)
+        for head in range(model.spec.heads)
+    )
+    return either(format, "head-roles", HeadRoles(**roles), records)
 
 
-@router.get("/models/{id:path}/neighbours/{token}")
-def read_neighbours(model: LoadedModel, token: int, count: Count = 10) -> list[vocabulary.Scored]:
+@router.get("/models/{id:path}/neighbours/{token}", **table(list[vocabulary.Scored]))
+def read_neighbours(
+    model: LoadedModel, token: int, count: Count = 10, format: Format = "json"
+) -> list[vocabulary.Scored] | Response:
     """The tokens nearest to the one with this id in the embedding table, by cosine."""
-    return vocabulary.neighbours(model, token, count)
+    nearest = vocabulary.neighbours(model, token, count)
+    return either(format, "neighbours", nearest, map(vars, nearest))
 
 
-@router.get("/models/{id:path}/units/{block}/{unit}")
-def read_promoted(model: LoadedModel, block: Sublayer, unit: int, count: Count = 10) -> Promoted:
+@router.get("/models/{id:path}/units/{block}/{unit}", **table(Promoted))
+def read_promoted(
+    model: LoadedModel, block: Sublayer, unit: int, count: Count = 10, format: Format = "json"
+) -> Promoted | Response:
     """The tokens whose logits an MLP unit raises and lowers most, directly.
 
     A score is for an activation of 1, less the vocabulary's mean, before the final norm's divisor.
     """
     raised, lowered = vocabulary.promoted(model, block, unit, count)
-    return Promoted(raised=raised, lowered=lowered)
+    promoted = Promoted(raised=raised, lowered=lowered)
+    records = ({"effect": effect, **vars(each)} for effect, tokens in promoted for each in tokens)
+    return either(format, "unit", promoted, records)
 
 
 @router.get("/activations/{name}")

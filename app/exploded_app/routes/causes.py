@@ -12,8 +12,10 @@ from exploded.analysis.reduction import Source
 from exploded.indexing import parse_index
 from exploded_app import recipes
 from exploded_app.routes import Store, StoredRun, Sublayer, events
+from exploded_app.routes.tables import CSV, Format, either, table
 from exploded_app.routes.tensors import TENSOR, Slice, answer, by_key
 from exploded_app.schemas import LogitSplit, SweepRecipe, SweepResult, SweepRow
+from exploded_app.spreadsheet import Record
 
 router = APIRouter()
 
@@ -30,43 +32,48 @@ def _attribution(
 Attributed = Annotated[Attribution, Depends(_attribution)]
 
 
-@router.get("/runs/{id}/explain/{name}")
+@router.get("/runs/{id}/explain/{name}", **table(Explanation))
 def read_explanation(
     run: StoredRun,
     name: str,
     index: Annotated[str, Query(description="An integer for each axis: `4,1234`.")],
     terms: Annotated[int, Query(ge=1, le=1000, description="The rest are summed in one.")] = 8,
-) -> Explanation:
+    format: Format = "json",
+) -> Explanation | Response:
     """The arithmetic of one cell of an intermediate, or a weight."""
-    return explain(run, name, parse_index(index), terms)
+    explanation = explain(run, name, parse_index(index), terms)
+    return either(format, f"{explanation.name}-terms", explanation, term_records(explanation))
 
 
-@router.get("/runs/{id}/attribution")
-def read_attribution(split: Attributed) -> LogitSplit:
+@router.get("/runs/{id}/attribution", **table(LogitSplit))
+def read_attribution(split: Attributed, format: Format = "json") -> LogitSplit | Response:
     """A logit, split by what wrote it: the direct effect, with the final divisor held fixed."""
     arrays = {name: getattr(split, name).tolist() for name in ("heads", "cross_heads", "mlps")}
-    return LogitSplit(**vars(split) | arrays)
+    return either(format, "attribution", LogitSplit(**vars(split) | arrays), share_records(split))
 
 
 @router.get("/runs/{id}/attribution/{block}/sources", **TENSOR)
 def read_sources(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     """Heads by keys: each head's share of the logit, split by the token that it came from."""
-    return answer(by_key(split.run, block, "sources", split.sources(block)), wanted)
+    return by_key(split.run, block, "sources", split.sources(block), wanted)
 
 
 @router.get("/runs/{id}/attribution/{block}/units", **TENSOR)
 def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     """An MLP's share of the logit, split by unit."""
-    return answer(Source.of("units", ("unit",), split.units(block)), wanted)
+    return answer(Source.of("units", ("unit",), split.units(block)), wanted, {})
 
 
-@router.post(
-    "/sweeps",
-    response_model=SweepResult,
-    responses=events.described(SweepRow, "The data of a `row` event."),
-)
+SWEPT = events.described(SweepRow, "The data of a `row` event.")
+SWEPT[200]["content"] |= CSV
+
+
+@router.post("/sweeps", response_model=SweepResult, responses=SWEPT)
 def make_sweep(
-    store: Store, recipe: SweepRecipe, accept: Annotated[str, Header()] = "application/json"
+    store: Store,
+    recipe: SweepRecipe,
+    accept: Annotated[str, Header()] = "application/json",
+    format: Format = "json",
 ) -> SweepResult | Response:
     """Patch or ablate every head, or patch the stream at every block and position.
 
@@ -74,8 +81,10 @@ def make_sweep(
     `sweep` event has the same answer. Closing the connection cancels it.
     """
     pairs = recipes.pairs(store, recipe)
-    if "text/event-stream" not in accept:
-        return result(pairs, sweeps.sweep(recipe.kind, pairs))
+    if format == "csv" or "text/event-stream" not in accept:
+        sweep = sweeps.sweep(recipe.kind, pairs)
+        records = sweep_records(recipe.kind, pairs, sweep)
+        return either(format, recipe.kind, result(pairs, sweep), records)
 
     def progress() -> Iterator[events.Event]:
         rows = []
@@ -95,3 +104,42 @@ def result(pairs: list[sweeps.Pair], sweep: sweeps.Sweep) -> SweepResult:
         results=sweep.results.tolist(),
         mean=sweep.mean.tolist(),
     )
+
+
+def term_records(explanation: Explanation) -> Iterator[Record]:
+    for term in explanation.terms:
+        record: dict[str, object] = {"value": term.value, "terms": term.count}
+        for n, factor in enumerate(term.factors, 1):
+            name = factor.name + (str(list(factor.index)) if factor.index else "")
+            record[f"factor {n}"] = f"divided by {name}" if factor.divides else name
+            record[f"value {n}"] = factor.value
+        yield record
+
+
+def share_records(split: Attribution) -> Iterator[Record]:
+    """With no row for the total, so that the column adds up to it."""
+    shares: list[tuple[str, int | None, float]] = []
+    for n, block in enumerate(split.run.model.graph.stack()):
+        for kind, heads in ("attn", split.heads), ("cross_attn", split.cross_heads):
+            for row in heads[n : n + 1].tolist():
+                shares += [(f"{block.name}.{kind}", head, share) for head, share in enumerate(row)]
+        shares.append((f"{block.name}.mlp", None, float(split.mlps[n])))
+    rest = [
+        (name, None, getattr(split, name)) for name in ("embed", "pos_embed", "biases", "edits")
+    ]
+    for part, head, share in [*rest[:2], *shares, *rest[2:]]:
+        yield {"part": part, "head": head, "share": share}
+
+
+def sweep_records(kind: str, pairs: list[sweeps.Pair], sweep: sweeps.Sweep) -> Iterator[Record]:
+    for number, (pair, rows) in enumerate(zip(pairs, sweep.results.tolist(), strict=True)):
+        ends = {"unedited": pair.unedited, "source": pair.in_source}
+        for part, row in zip(sweep.rows, rows, strict=True):
+            tokens = pair.run.source_tokens if pair.run.part(part).on_source else pair.run.tokens
+            for n, value in enumerate(row):
+                where = (
+                    {"position": n, "text": tokens[n].text}
+                    if kind == "patch_stream"
+                    else {"head": n}
+                )
+                yield {"pair": number, "part": part, **where, "result": value, **ends}

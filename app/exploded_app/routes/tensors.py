@@ -16,23 +16,24 @@ from exploded import Run
 from exploded.analysis import heads, reduction
 from exploded.indexing import parse_index
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
+from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in, texts_of
 from exploded_app.schemas import NamedSlice, Tensor
 
 router = APIRouter()
 
-MOST_VALUES = {"json": 2**22, "npy": 2**26}
+MOST_VALUES = {"json": 2**22, "csv": 2**22, "npy": 2**26}
 MOST_POOLED = 2**30
 INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
 TENSOR: dict[str, Any] = {
     "response_model": Tensor,
-    "responses": {200: {"content": {"application/octet-stream": {}}}},
+    "responses": {200: {"content": {"application/octet-stream": {}, **CSV}}},
 }
 
 
 @dataclass
 class Wanted:
     index: Annotated[str, Query(description="As in NumPy: `6,-1,:`.")] = ""
-    format: Annotated[Literal["json", "npy"], Query(description="`npy` is binary.")] = "json"
+    format: Annotated[Literal["json", "npy", "csv"], Query(description="`npy` is binary.")] = "json"
     positions: Annotated[
         str | None,
         Query(pattern=INTEGERS, description="Keep these on each whole token or key axis: `0,5,9`."),
@@ -53,7 +54,7 @@ Slice = Annotated[Wanted, Depends()]
 @router.get("/runs/{id}/tensors/{name}", **TENSOR)
 def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
     """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
-    return answer(reduction.intermediate(run, name), wanted)
+    return answer(reduction.intermediate(run, name), wanted, texts_in(run, name))
 
 
 @router.post(
@@ -78,26 +79,31 @@ def read_tensors(
 @router.get("/runs/{id}/carried/{block}", **TENSOR)
 def read_carried(run: StoredRun, block: Sublayer, wanted: Slice) -> Response:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
-    return answer(by_key(run, block, "carried", heads.carried(run, block)), wanted)
+    return by_key(run, block, "carried", heads.carried(run, block), wanted)
 
 
 @router.get("/models/{id:path}/weights/{name}", **TENSOR)
 def read_weight(model: LoadedModel, name: str, wanted: Slice) -> Response:
     """A weight, or a slice of it. Its output axes come first."""
-    return answer(reduction.weight(model, name), wanted)
+    return answer(reduction.weight(model, name), wanted, texts_of(model))
 
 
-def by_key(run: Run, block: int | str, name: str, values: NDArray[np.floating]) -> reduction.Source:
+def by_key(
+    run: Run, block: int | str, name: str, values: NDArray[np.floating], wanted: Wanted
+) -> Response:
     """Heads by the keys of this block's attention."""
-    keys = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern").axes[-1]
-    return reduction.Source.of(name, ("head", keys), values)
+    pattern = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern")
+    source = reduction.Source.of(name, ("head", pattern.axes[-1]), values)
+    return answer(source, wanted, texts_in(run, pattern.name))
 
 
-def answer(source: reduction.Source, wanted: Wanted) -> Response:
+def answer(source: reduction.Source, wanted: Wanted, texts: Texts) -> Response:
     index, format = parse_index(wanted.index), wanted.format
     options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
-    excerpt = reduction.Excerpt(source, index, *options)
+    excerpt = Sheet(source, index, *options)
     refuse_too_many([excerpt], format)
+    if format == "csv":
+        return excerpt.csv(texts)
     values = excerpt.values()
     return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)
 
@@ -108,7 +114,7 @@ def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
         if size > most:
             raise exploded.Error(
                 f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
-                + (", or ask for `format=npy`." if format == "json" else ".")
+                + (", or ask for `format=npy`." if format != "npy" else ".")
             )
 
 

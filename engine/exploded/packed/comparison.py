@@ -73,17 +73,24 @@ def compare(
     for done, (mistake, step) in enumerate(trials):
         if progress:
             progress(done, len(trials))
-        best = fits[step.step].difference.relative_error if step.step in fits else inf
-        if best < ROUNDING and not mistake.slight:
+        best = fits.get(step.step)
+        if best and best.difference.relative_error < ROUNDING and not best.still_differs:
             continue
         variant = mistake.run(run)
         own = difference(variant, step.step, given[step.step], tolerance)
-        if own.relative_error < min(best, step.relative_error / FAR_BETTER):
+        if own.relative_error < step.relative_error / FAR_BETTER:
             later = (difference(variant, name, values, tolerance) for name, values in given.items())
             rest = None if step.agrees else next((s.step for s in later if not s.agrees), None)
-            fits[step.step] = Fit(mistake.title, own, rest)
+            fit = Fit(mistake.title, own, rest)
+            fits[step.step] = min(best or fit, fit, key=_shortfall)
     cause = fits.pop(first.step, None) if first else None
     return Comparison(tolerance, steps, cause, order, tuple(fits[s] for s in STEPS if s in fits))
+
+
+def _shortfall(fit: Fit) -> tuple[int, float]:
+    """Several variants can be the same at one step, so the later steps choose between them."""
+    reach = STEPS.index(fit.still_differs) if fit.still_differs else len(STEPS)
+    return -reach, max(fit.difference.relative_error, ROUNDING)
 
 
 def _trials(

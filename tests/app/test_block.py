@@ -1,0 +1,101 @@
+"""`exploded block`, and its files."""
+
+import json
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+
+from command_line import exploded
+from exploded import packed_block
+from exploded.devices import choose_device
+from exploded.packed import files
+from exploded.packed.layout import seeded_buffer, seeded_input
+from exploded_app import launch
+from exploded_app.catalogue import Catalogue
+from exploded_app.server import create_app
+
+OUTPUT = "blocks.0.resid_post"
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_default_data_is_the_presets_and_a_new_reference_replaces_the_old(load, here):
+    assert exploded("block", "--out", "ref").status == 0
+    expected = load("packed-block").run("8")[OUTPUT]
+    np.testing.assert_allclose(np.load(f"ref/{OUTPUT}.npy"), expected, atol=1e-4)
+    (here / "ref/notes.txt").touch()
+    assert exploded("block", "--out", "ref", "--raw", "--only", "resid_post").status == 0
+    names = {"weights.bin", "x.bin", f"{OUTPUT}.bin", "reference.json", "notes.txt"}
+    assert {file.name for file in (here / "ref").iterdir()} == names
+    np.testing.assert_allclose(np.fromfile(f"ref/{OUTPUT}.bin", "<f4"), expected.ravel(), atol=1e-4)
+
+
+def test_a_large_step_is_written_only_when_it_is_named(here, monkeypatch):
+    monkeypatch.setattr(files, "MOST_BYTES", 200_000)
+    assert "attn.result" in exploded("block", "--out", "ref").err
+    assert not (here / "ref/blocks.0.attn.result.npy").exists()
+    exploded("block", "--out", "ref", "--only", "attn.res*")
+    assert np.load("ref/blocks.0.attn.result.npy").shape == (8, 12, 768)
+
+
+def test_a_users_data_and_steps_are_read_in_every_form(here):
+    weights, x = seeded_buffer(7), seeded_input(7, 3) * 2
+    run = packed_block(weights).run(x)
+    weights.tofile("w.f32")
+    np.save("in.npy", np.asfortranarray(x, np.float64))
+    (here / "mine").mkdir()
+    (here / "mine/kernel.cu").write_text("// Never opened.")
+    run["blocks.0.ln1.out"].tofile("mine/ln1.out")
+    run["blocks.0.attn.k"].tofile("mine/attn_k.bin")
+    np.save("q.npy", run["blocks.0.attn.q"].reshape(1, 3, 768))
+    wrong = run[OUTPUT].copy()
+    wrong[2, 5] = np.nan
+    np.savez("rest.npz", **{"blocks.0.attn.pattern": run["blocks.0.attn.pattern"], "y": wrong})
+    data = ["--weights", "w.f32", "--x", "in.npy"]
+    assert exploded("block", "mine", "q.npy", *data).status == 0
+    result = exploded("block", "mine", "q.npy", "rest.npz", *data, "--json")
+    report = json.loads(result.out)
+    assert result.status == 3
+    assert [step["wrong"] for step in report["steps"]] == [0, 0, 0, 0, 1]
+    assert (report["first"]["worst"], report["first"]["yours"]) == ([2, 5], None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--weights", "x.npy"], "768 floats, and the packed block takes 7,087,872"),
+        (["--x", "odd.bin"], "not raw float32"),
+        (["--x", "cut.npy"], "cut short"),
+        (["--x", "x.npy", "--tokens", "2"], "too few"),
+        (["nowhere"], "Cannot read nowhere"),
+        (["."], "There is no step in"),
+        (["--out", "."], "x.npy is not from an earlier reference"),
+        (["--raw"], "Add --out"),
+    ],
+)
+def test_a_mistake_is_explained_and_costs_no_file(here, arguments, cause):
+    np.save("x.npy", np.ones(768, np.float32))
+    (here / "odd.bin").write_bytes(b"12345")
+    (here / "cut.npy").write_bytes((here / "x.npy").read_bytes()[:-4])
+    before = {file: file.read_bytes() for file in here.iterdir()}
+    result = exploded("block", *arguments)
+    assert result.status == 1 and cause in result.err.splitlines()[-1]
+    assert {file: file.read_bytes() for file in here.iterdir()} == before
+
+
+def test_the_page_is_served_the_users_own_data(monkeypatch):
+    x, served = seeded_input(3, 4), []
+    np.save("x.npy", x)
+    monkeypatch.setattr(launch, "serve", lambda models, *_, **__: served.extend(models))
+    assert exploded("block", "--x", "x.npy", "--serve").status == 0
+    client = TestClient(create_app(Catalogue(choose_device("cpu"), *served)), "http://127.0.0.1")
+    model = client.get(f"/api/models/{client.get('/api/models').json()['default']}").json()
+    assert (model["state"], len(model["buffer"])) == ("ready", 12)
+    run = client.post("/api/runs", json={"model": model["id"], "prompt": model["prompt"]}).json()
+    values = client.get(f"/api/runs/{run['id']}/tensors/blocks.0.resid_pre").json()["values"]
+    assert values == x.tolist()
