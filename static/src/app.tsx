@@ -4,7 +4,7 @@ import { BlueprintOffer } from "./panels/blueprint_offer.tsx";
 import { Chips } from "./panels/chips.tsx";
 import { Header } from "./panels/header.tsx";
 import { Inspector } from "./panels/inspector/inspector.tsx";
-import { Notices, Problems } from "./panels/notices.tsx";
+import { Notices, Outage, Problems } from "./panels/notices.tsx";
 import { pane, Panes } from "./panels/panes.tsx";
 import { Printout } from "./panels/printout.tsx";
 import { Rail } from "./panels/rail.tsx";
@@ -40,6 +40,7 @@ export function App() {
         <Stage />
         <Printout />
         <Problems />
+        <Outage />
       </main>
       {open && shown ? <Tour open={open} model={shown.model} /> : <Bar />}
       {shown && <Inspector shown={shown} />}

@@ -20,7 +20,7 @@ function shared(path: string, load: Load, abort?: AbortSignal): Promise<ArrayBuf
   return body;
 }
 
-/** For answers that never change. The least recently used goes first. */
+/** For answers that stay the same. The least recently used goes first. */
 export async function cached(path: string, load: Load, abort?: AbortSignal): Promise<ArrayBuffer> {
   const body = kept.get(path) ?? await shared(path, load, abort);
   if (!kept.delete(path)) keptBytes += body.byteLength;
@@ -31,4 +31,10 @@ export async function cached(path: string, load: Load, abort?: AbortSignal): Pro
     keptBytes -= byteLength;
   }
   return body;
+}
+
+/** For when the server may have come back with other weights. */
+export function forgetAnswers(): void {
+  kept.clear();
+  keptBytes = 0;
 }

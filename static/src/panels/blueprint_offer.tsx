@@ -2,7 +2,7 @@ import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { runModel } from "../state/actions.ts";
 import { summaryOf } from "../state/catalogue.ts";
-import { FALLBACK_MODEL } from "../state/run.ts";
+import { readyModel } from "../state/run.ts";
 import { formatBytes } from "../text/numbers.ts";
 import { DownloadProgress } from "./download.tsx";
 
@@ -41,7 +41,7 @@ export function BlueprintOffer({ described }: { described: ModelSummary }) {
   const { id } = described;
   const model = summaryOf(id) ?? described;
   const relative = summaryOf(model.relative === id ? null : model.relative) ??
-    summaryOf(FALLBACK_MODEL)!;
+    readyModel.value;
   return (
     <div class="token-row">
       <div class="row-label">
@@ -55,7 +55,9 @@ export function BlueprintOffer({ described }: { described: ModelSummary }) {
         {(model.state === "absent" || model.state === "failed") && (
           <RunButton model={model} label="Get the weights" />
         )}
-        <RunButton model={relative} label={`Run ${relative.name} now`} primary />
+        {relative && relative.id !== id && (
+          <RunButton model={relative} label={`Run ${relative.name} now`} primary />
+        )}
       </div>
     </div>
   );

@@ -2,15 +2,14 @@
 
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { RunSummary } from "../api/types.ts";
+import type { Token } from "../api/types.ts";
 import { within } from "../state/choose.ts";
 
 const MOST_CHIPS = 256;
 /** The window moves in such steps, and before the view comes this near to its edge. */
 const STEP = 32;
 
-export function useChipWindow(run: RunSummary, position: number) {
-  const { tokens } = run;
+export function useChipWindow(tokens: Token[], position: number) {
   const list = useRef<HTMLDivElement>(null);
   /** This token stands at `x` in the strip, or in the middle. */
   const anchor = useSignal<{ at: number; x?: number }>({ at: position });
@@ -41,13 +40,13 @@ export function useChipWindow(run: RunSummary, position: number) {
     reveal();
     addEventListener("resize", reveal);
     return () => removeEventListener("resize", reveal);
-  }, [run, position]);
+  }, [tokens, position]);
 
   useLayoutEffect(() => {
     if (list.current!.contains(document.activeElement)) {
       chip(position)?.focus({ preventScroll: true });
     }
-  }, [run, position]);
+  }, [tokens, position]);
 
   useLayoutEffect(() => {
     const { at, x } = anchor.value;
@@ -60,8 +59,8 @@ export function useChipWindow(run: RunSummary, position: number) {
     const observer = new ResizeObserver(measure);
     observer.observe(list.current!);
     return () => observer.disconnect();
-  }, [run, anchor.value]);
+  }, [tokens, anchor.value]);
 
   const show = (at: number) => (anchor.value = { at });
-  return { list, from, to, seen: seen.value, onScroll: measure, show };
+  return { list, from, to, inView: seen.value, onScroll: measure, show };
 }

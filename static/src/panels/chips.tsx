@@ -1,146 +1,146 @@
-import { computed, signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { fetchTensor } from "../api/client.ts";
-import type { RunSummary } from "../api/types.ts";
+/** The token rows: one for the prompt, or one each for an encoder-decoder's source and target. */
+
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { seenKeys } from "../api/parts.ts";
+import type { RunSummary, Token } from "../api/types.ts";
 import { headColour } from "../colour.ts";
-import { Followed, TokenText } from "../controls/token_text.tsx";
-import { originOf } from "../state/origins.ts";
-import { resource } from "../state/resource.ts";
+import { Followed } from "../controls/token_text.tsx";
+import { follow } from "../state/actions.ts";
+import { indexOfLargest } from "../state/choose.ts";
+import { originOf, sourceOriginOf } from "../state/origins.ts";
 import * as selection from "../state/selection.ts";
-import { headWeights, type Shown, shown, shownBlock, shownRun } from "../state/shown.ts";
-import { useChipWindow } from "./chip_window.ts";
-import { Overview } from "./overview.tsx";
+import { headWeights, type Shown, sourcePosition } from "../state/shown.ts";
+import { Target } from "./prompt.tsx";
+import { type Sequence, Strip } from "./strip.tsx";
+import { crossRows, held, lookedFrom, looking, ownRows } from "./tints.ts";
 
-const ORIGINS = {
-  typed: "",
-  added: ", added to what you typed",
-  written: ", written after what you typed",
-};
+const UNTINTED = new Float32Array();
+const ALL = [0, Infinity];
 
-const shownHead = computed(() => shown.value?.head ?? 0);
-const held = signal<[RunSummary, number, number] | null>(null);
+/** The source token under the pointer, while the decoder is shown. */
+const hoveredSource = signal<number | null>(null);
 
-/** Where each chip in the strip looks, fetched ahead so that hovering asks for nothing. */
-const rows = resource((abort) => {
-  const [block, head, [run, from, to]] = [shownBlock.value, shownHead.value, held.value ?? []];
-  if (!run || run !== shownRun.value) return null;
-  const index = `${head},${from}:${to},:${to}`;
-  return fetchTensor(run, `blocks.${block}.attn.pattern`, { index }, abort)
-    .then(({ values }) => ({ run, block, head, from: from!, to: to!, values }));
-});
-
-/** The token whose weights tint the chips: the hovered one, or else the followed one. */
-function looking(shown: Shown) {
-  const [loaded, at] = [rows.value, selection.hovered.value];
-  const ready = loaded?.run === shown.run && loaded.block === shown.block &&
-    loaded.head === shown.head;
-  if (!ready || at === null || at < loaded.from || at >= loaded.to) {
-    return { ready, from: shown.position, weights: headWeights(shown) };
-  }
-  const row = at - loaded.from;
-  return {
-    ready,
-    from: at,
-    weights: loaded.values.subarray(row * loaded.to, (row + 1) * loaded.to),
-  };
+interface Row extends Omit<Sequence, "tokens" | "origin" | "pick"> {
+  head: number;
+  title: ComponentChildren;
+  caption: ComponentChildren;
 }
 
-function Label({ shown, from, weights }: { shown: Shown; from: number; weights: Float32Array }) {
-  const { tokens } = shown.run!;
-  const hovering = from !== shown.position;
-  const most = weights.indexOf(Math.max(...weights));
+const weightIn = (weights: Float32Array, at: number) => `weight ${weights[at].toFixed(3)}`;
+
+function most(tokens: Token[], weights: Float32Array, word = "on") {
+  const at = Math.max(0, indexOfLargest(weights));
   return (
-    <div class="row-label">
-      <h2>
-        {hovering ? "From" : "Following"} <Followed tokens={tokens} position={from} />
-      </h2>
-      {hovering
-        ? (
-          <p class="most">
-            {weights[most].toFixed(3)} on <Followed tokens={tokens} position={most} />
-          </p>
-        )
-        : <p>Tint: attention, head {shown.head}</p>}
-    </div>
+    <>
+      {weights[at].toFixed(3)} {word} <Followed tokens={tokens} position={at} />
+    </>
   );
 }
 
-export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
-  const { model, head, position } = shown;
-  const { tokens } = run;
-  const { list, from, to, seen, onScroll, show } = useChipWindow(run, position);
-  const { ready, from: source, weights } = looking(shown);
-  useEffect(() => void (held.value = [run, from, to]), [run, from, to]);
-  // A chip that is removed from under the pointer never reports leaving.
-  useEffect(() => () => void (selection.hovered.value = null), [run]);
+/** The followed sequence, tinted by its own attention unless cross-attention is selected. */
+function followedRow(shown: Shown): Row {
+  const { tokens, position, head, mask, sublayer, toSource } = shown;
+  const own = sublayer === "attn";
   const followed = headWeights(shown);
-  const entry = position >= from && position < to ? position : seen[0];
-
-  const chip = (at: number) => {
-    const { id, text, bytes, character } = tokens[at];
-    const weight = at > position ? "masked: it comes later" : `weight ${followed[at].toFixed(3)}`;
-    return (
-      <button
-        key={at}
-        type="button"
-        class="chip"
-        data-at={at}
-        data-id={id}
-        data-origin={originOf(at)}
-        data-later={at > source}
-        title={`Position ${at}, id ${id}, ${weight}${ORIGINS[originOf(at)]}`}
-        // The root lets a weight of 0.05 be seen beside one of 0.5.
-        style={{ "--tint": Math.sqrt(weights[at] ?? 0) }}
-        aria-pressed={at === position}
-        tabIndex={at === entry ? 0 : -1}
-        onClick={() => (selection.position.value = at)}
-        onPointerEnter={() => (selection.hovered.value = at)}
-      >
-        {character === null && <TokenText text={text} />}
-        <code>{character === null ? id : bytes ?? id}</code>
-      </button>
-    );
+  const { from, weights } = looking((own ? ownRows : crossRows).value, position, followed);
+  const row: Row = {
+    head,
+    position,
+    followed: true,
+    weights: own ? weights : UNTINTED,
+    seen: own ? seenKeys(mask, from, tokens.length) : [0, from + 1],
+    hover: (at) => (selection.hovered.value = at),
+    onHold: (from, to) => (held.value = [tokens, from, to]),
+    title: (
+      <>
+        {from === position ? "Following" : "From"} <Followed tokens={tokens} position={from} />
+      </>
+    ),
+    caption: own && from === position ? `Tint: attention, head ${head}` : most(shown.keys, weights),
   };
+  if (toSource && crossRows.value && hoveredSource.value !== null) {
+    const column = lookedFrom(crossRows.value, hoveredSource.value);
+    const title = (
+      <>
+        To <Followed tokens={shown.run!.source} position={hoveredSource.value} />
+      </>
+    );
+    const caption = most(tokens, column, "from");
+    return { ...row, head: toSource.head, weights: column, seen: ALL, title, caption };
+  }
+  const [start] = seenKeys(mask, position, tokens.length);
+  const weightOn = (at: number) =>
+    mask && at > position
+      ? "masked: it comes later"
+      : at < start
+      ? `masked: outside the window of ${mask!.window}`
+      : weightIn(followed, at);
+  return own ? { ...row, weightOn } : row;
+}
 
-  return (
-    <section
-      class="token-row live"
-      aria-label="Running text"
-      data-ready={ready}
-      style={{ "--head": headColour(head, model.spec.heads) }}
-    >
-      <Label shown={shown} from={source} weights={weights} />
-      <div class="strip">
-        <div
-          class="chips"
-          role="group"
-          aria-label="Tokens"
-          ref={list}
-          onScroll={onScroll}
-          onWheel={(event) => (event.currentTarget.scrollLeft += event.deltaY)}
-          onPointerLeave={() => (selection.hovered.value = null)}
-        >
-          {tokens.slice(from, to).map(({ character, start, stop }, offset) =>
-            character === null
-              ? chip(from + offset)
-              : from + offset === start && (
-                <div key={`character ${start}`} class="character">
-                  <TokenText text={character} />
-                  <div>{tokens.slice(start, stop).map((_, piece) => chip(start + piece))}</div>
-                </div>
-              )
-          )}
+function sourceRow({ toSource, position }: Shown): Row {
+  const { head, weights } = toSource!;
+  return {
+    head,
+    position: sourcePosition.value,
+    followed: false,
+    weights: looking(crossRows.value, position, weights).weights,
+    seen: ALL,
+    weightOn: (at) => weightIn(weights, at),
+    hover: (at) => (hoveredSource.value = at),
+    title: "Source",
+    caption: `Cross-attention, head ${head}`,
+  };
+}
+
+function unreadTarget({ tokens }: RunSummary): Row {
+  return {
+    head: 0,
+    position: tokens.length - 1,
+    followed: false,
+    weights: UNTINTED,
+    seen: ALL,
+    hover() {},
+    title: "Target",
+    caption: "The encoder cannot see it",
+  };
+}
+
+export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
+  const { model, stack } = shown;
+  const ready = (shown.sublayer === "attn" ? ownRows : crossRows).value !== null;
+
+  function draw({ head, title, caption, ...row }: Row, label: string, isSource = false) {
+    return (
+      <div
+        class="sequence"
+        data-followed={row.followed}
+        style={{ "--head": headColour(head, model.spec.heads) }}
+      >
+        <div class="row-label">
+          <h2>{title}</h2>
+          <p class="most">{caption}</p>
         </div>
-        {seen[1] - seen[0] < tokens.length - 1 && (
-          <Overview
-            count={tokens.length}
-            position={position}
-            weights={weights}
-            seen={seen}
-            show={show}
+        <div class="beside">
+          <Strip
+            {...row}
+            label={label}
+            tokens={isSource ? run.source : run.tokens}
+            origin={isSource ? sourceOriginOf : originOf}
+            pick={(at) => follow(stack && (isSource ? "encoder" : "decoder"), at)}
           />
-        )}
+          {stack && !isSource && <Target />}
+        </div>
       </div>
+    );
+  }
+
+  const followed = followedRow(shown);
+  return (
+    <section class="token-row live" aria-label="Running text" data-ready={ready} data-stack={stack}>
+      {stack && draw(stack === "encoder" ? followed : sourceRow(shown), "Source tokens", true)}
+      {draw(stack === "encoder" ? unreadTarget(run) : followed, stack ? "Target tokens" : "Tokens")}
     </section>
   );
 }

@@ -1,15 +1,17 @@
+import { predicts } from "../api/parts.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
 import { sheet } from "../state/selection.ts";
-import { shownRun } from "../state/shown.ts";
+import { shown, shownRun } from "../state/shown.ts";
 import { switchTheme, theme } from "../state/theme.ts";
-import { pause, playing, stopped, write } from "../state/writing.ts";
+import { greedy, pause, playing, stopped, write } from "../state/writing.ts";
 import { TourButton } from "../tour/tour.tsx";
 import { ModelSwitch } from "./model_switch.tsx";
 import { Prompt } from "./prompt.tsx";
 import { Settings } from "./settings.tsx";
 
 function WriteButtons() {
+  if (shown.value && !predicts(shown.value.model)) return null;
   // Not `disabled`, which would drop the keyboard's focus when the text ends.
   const cannot = !shownRun.value || stopped.value !== null;
   return (
@@ -18,7 +20,11 @@ function WriteButtons() {
         type="button"
         class="button primary"
         aria-disabled={cannot}
-        title={stopped.value === "context" ? "The context is full" : "Draw one token"}
+        title={stopped.value === "context"
+          ? "The context is full"
+          : greedy.value
+          ? "Write the likeliest token"
+          : "Draw one token"}
         onClick={() => cannot || write(1)}
       >
         Next token <Icon name="right" />

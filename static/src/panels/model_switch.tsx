@@ -2,12 +2,21 @@ import { useId } from "preact/hooks";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { runModel, showModel } from "../state/actions.ts";
-import { models } from "../state/catalogue.ts";
+import { catalogue, models } from "../state/catalogue.ts";
 import { modelId } from "../state/run.ts";
 import { formatBytes, formatCompact } from "../text/numbers.ts";
+import { AddModel } from "./add_model.tsx";
 
 /** Models that share no design: their button only opens the menu. */
 const OTHER = "Other";
+
+/** That menu's headings, in order. A model stands under the first that fits. */
+const KINDS: Record<string, (model: ModelSummary) => boolean> = {
+  "Your own": ({ id }) => id.includes("/"),
+  "Built in": ({ hub_id, state }) => hub_id === null && state === "ready",
+  "Encoder-decoders": ({ target }) => target !== null,
+  "More decoders": () => true,
+};
 
 function availability({ state, download_bytes }: ModelSummary): string {
   if (state === "ready") return "runs now";
@@ -16,9 +25,50 @@ function availability({ state, download_bytes }: ModelSummary): string {
   return download_bytes ? `blueprint, or get ${formatBytes(download_bytes)}` : "blueprint";
 }
 
+function Members({ members, menu }: { members: ModelSummary[]; menu: string }) {
+  return (
+    <>
+      {members.map((member) => (
+        <button
+          key={member.id}
+          type="button"
+          class="member"
+          aria-current={member.id === modelId.value}
+          data-state={member.state}
+          title={member.note ?? member.hub_id ?? undefined}
+          popovertarget={menu}
+          popovertargetaction="hide"
+          onClick={() => showModel(member.id)}
+        >
+          <b>{member.name}</b>
+          <span>{formatCompact(member.parameters)}</span>
+          <small>{availability(member)}</small>
+        </button>
+      ))}
+    </>
+  );
+}
+
+function Others({ members, menu }: { members: ModelSummary[]; menu: string }) {
+  const kinds = Object.keys(KINDS);
+  const sorted = Map.groupBy(members, (member) => kinds.find((kind) => KINDS[kind](member)));
+  return (
+    <>
+      {kinds.filter((kind) => sorted.has(kind)).map((kind) => (
+        <div key={kind} role="group" aria-label={kind}>
+          <h2>{kind}</h2>
+          <Members members={sorted.get(kind)!} menu={menu} />
+        </div>
+      ))}
+      {catalogue.value?.can_add && <AddModel />}
+    </>
+  );
+}
+
 function Family({ family, members }: { family: string; members: ModelSummary[] }) {
   const menu = useId();
   const active = members.some(({ id }) => id === modelId.value);
+  const List = family === OTHER ? Others : Members;
   return (
     <div class="family" data-active={active}>
       {family !== OTHER && (
@@ -40,22 +90,7 @@ function Family({ family, members }: { family: string; members: ModelSummary[] }
         <Icon name="down" />
       </button>
       <div id={menu} popover="auto" class="popover sizes">
-        {members.map((member) => (
-          <button
-            key={member.id}
-            type="button"
-            aria-current={member.id === modelId.value}
-            data-state={member.state}
-            title={member.note ?? undefined}
-            popovertarget={menu}
-            popovertargetaction="hide"
-            onClick={() => showModel(member.id)}
-          >
-            <b>{member.name}</b>
-            <span>{formatCompact(member.parameters)}</span>
-            <small>{availability(member)}</small>
-          </button>
-        ))}
+        <List members={members} menu={menu} />
       </div>
     </div>
   );

@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { outage } from "../api/patience.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { EditedBand } from "../edits/band.tsx";
 import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
-import { FALLBACK_MODEL } from "../state/run.ts";
 import { positions } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { DownloadProgress } from "./download.tsx";
@@ -41,8 +41,9 @@ function WithoutPositions() {
   return (
     <div class="notice altered" role="status">
       <p>
-        <b>Positions are taken away.</b>{" "}
-        Only the causal mask still hints at the order of the tokens.
+        <b>Positions are taken away.</b> {shown.value?.stack
+          ? "The encoder cannot tell the order of its tokens, and the decoder has only its causal mask."
+          : "Only the causal mask still hints at the order of the tokens."}
       </p>
       <button type="button" class="button small" onClick={() => (positions.value = true)}>
         Put them back
@@ -61,7 +62,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
       {run && !positions.value && <WithoutPositions />}
       <EditedBand />
       {/* Other models' notes are behind the stats line. */}
-      {model?.note && (model.id === FALLBACK_MODEL || !run) && (
+      {model?.note && (!model.hub_id || !run) && (
         <p class="notice note">
           <span>
             <b>{model.name}</b> {model.note}
@@ -79,6 +80,22 @@ export function Notices({ children }: { children: ComponentChildren }) {
         }
         return state === "failed" && <Failure key={id} model={summary} pinned={id === blueprint} />;
       })}
+    </div>
+  );
+}
+
+const OUTAGES = {
+  busy: "The server is busy. The page will carry on by itself in a moment.",
+  away: "The server does not answer. The page will carry on by itself when it is back.",
+};
+
+/** Requests that are waiting to be sent again. */
+export function Outage() {
+  return (
+    <div role="status">
+      {outage.value && !problems.value.length && (
+        <p class="problems outage">{OUTAGES[outage.value]}</p>
+      )}
     </div>
   );
 }

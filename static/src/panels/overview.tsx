@@ -1,33 +1,32 @@
 /** The whole prompt in one line: where the token looks, and which chips are in view. */
 
-import { spans } from "../state/origins.ts";
-import * as selection from "../state/selection.ts";
+import type { Sequence } from "./strip.tsx";
 
 /** Each bar keeps the largest weight of the tokens that it covers. */
 const MOST_BARS = 320;
 
 interface Props {
-  count: number;
-  position: number;
-  weights: Float32Array;
-  seen: number[];
+  sequence: Sequence;
+  inView: number[];
   show(at: number): void;
 }
 
-export function Overview({ count, position, weights, seen: [first, last], show }: Props) {
+export function Overview({ sequence, inView: [first, last], show }: Props) {
+  const { tokens, origin, position, followed, weights, pick } = sequence;
+  const count = tokens.length;
   const span = Math.ceil(count / MOST_BARS);
   const bars = Array.from({ length: Math.ceil(weights.length / span) }, (_, bar) => {
     const height = Math.sqrt(Math.max(...weights.subarray(bar * span, (bar + 1) * span)));
     return `M${bar * span} 1h${span}v${-height.toFixed(2)}h${-span}z`;
   });
-  const written = spans.value[2];
+  const written = tokens.findIndex((_, at) => origin(at) === "written");
   return (
     <div class="overview">
       <svg viewBox={`0 0 ${count} 1`} preserveAspectRatio="none" aria-hidden="true">
-        {written < count && <rect class="wrote" x={written} width={count - written} height={1} />}
+        {written >= 0 && <rect class="wrote" x={written} width={count - written} height={1} />}
         <path d={bars.join("")} />
         <rect class="window" x={first} width={last + 1 - first} height={1} />
-        <line x1={position + 0.5} x2={position + 0.5} y2={1} />
+        {followed && <line x1={position + 0.5} x2={position + 0.5} y2={1} />}
       </svg>
       <input
         type="range"
@@ -37,7 +36,7 @@ export function Overview({ count, position, weights, seen: [first, last], show }
         defaultValue={position}
         onFocus={(event) => (event.currentTarget.valueAsNumber = position)}
         onInput={(event) => show(event.currentTarget.valueAsNumber)}
-        onChange={(event) => (selection.position.value = event.currentTarget.valueAsNumber)}
+        onChange={(event) => pick(event.currentTarget.valueAsNumber)}
       />
     </div>
   );

@@ -1,10 +1,11 @@
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
-import { typePrompt, wrapPrompt } from "../state/actions.ts";
+import { typePrompt, typeTarget, wrapPrompt } from "../state/actions.ts";
+import { takesNumbers } from "../state/catalogue.ts";
 import { problems } from "../state/resource.ts";
-import { chatting, promptText } from "../state/run.ts";
+import { chatting, modelId, promptText, targetText } from "../state/run.ts";
 import { ids, prompt, spans } from "../state/selection.ts";
-import { shownRun, stale } from "../state/shown.ts";
+import { shown, shownRun, stale } from "../state/shown.ts";
 import { playing } from "../state/writing.ts";
 import { counted } from "../text/numbers.ts";
 import { runningText } from "../text/running.ts";
@@ -13,30 +14,83 @@ import { Examples } from "../tour/examples.tsx";
 function status(): string {
   if (playing.value) return "writing";
   if (stale.value) return problems.value.length ? "not run" : "running";
-  return shownRun.value ? counted(shownRun.value.tokens.length, "token") : "";
+  if (!shownRun.value || takesRows()) return "";
+  const { source, tokens } = shownRun.value;
+  return counted(source.length || tokens.length, "token");
 }
+
+const takesRows = () => shown.value?.model.id === modelId.value && shown.value.model.spec.bare;
 
 /** A link may give ids and no text. */
 function text(): string {
-  const bare = ids.value && !spans.value && prompt.value === null;
-  return bare && shownRun.value
-    ? shownRun.value.tokens.map(runningText).join("")
-    : promptText.value;
+  const bare = ids.value && !spans.value && prompt.value === null && targetText.value === null;
+  if (!bare || !shownRun.value) return promptText.value;
+  if (takesRows()) return String(ids.value!.length);
+  return takesNumbers(modelId.value)
+    ? ids.value!.join(" ")
+    : shownRun.value.tokens.map(runningText).join("");
+}
+
+function Field(
+  { label, placeholder, value, type }: {
+    label: string;
+    placeholder: string;
+    value: string;
+    type(text: string): void;
+  },
+) {
+  return (
+    <textarea
+      aria-label={label}
+      placeholder={placeholder}
+      rows={1}
+      spellcheck={false}
+      autocapitalize="off"
+      autocomplete="off"
+      value={value}
+      onInput={(event) => type(event.currentTarget.value)}
+      onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+    />
+  );
+}
+
+/** What an encoder-decoder's decoder reads, after its start token. */
+export function Target() {
+  return (
+    <label class="prompt target">
+      <span class="kind">Target</span>
+      <Field
+        label="Target"
+        placeholder="Type, or press Play"
+        value={targetText.value ?? ""}
+        type={typeTarget}
+      />
+    </label>
+  );
+}
+
+/** What the field holds, where that is not just text to continue. */
+function kind(numbers: boolean): string | null {
+  if (takesRows()) return "Rows of x";
+  if (targetText.value !== null) return numbers ? "Source ids" : "Source";
+  return numbers ? "Token ids" : null;
 }
 
 export function Prompt() {
+  const numbers = takesNumbers(modelId.value);
+  const name = kind(numbers);
   return (
     <div class="prompt">
-      <textarea
-        aria-label="Prompt"
-        placeholder="Type anything"
-        rows={1}
-        spellcheck={false}
-        autocapitalize="off"
-        autocomplete="off"
+      {name && <span class="kind" aria-hidden="true">{name}</span>}
+      <Field
+        label={name ? `Prompt: ${name}` : "Prompt"}
+        placeholder={takesRows()
+          ? "How many"
+          : numbers
+          ? "Numbers, with spaces between"
+          : "Type anything"}
         value={text()}
-        onInput={(event) => typePrompt(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+        type={typePrompt}
       />
       <output>{status()}</output>
       {(shownRun.value?.has_chat || chatting.value) && (
@@ -50,17 +104,19 @@ export function Prompt() {
           Chat
         </button>
       )}
-      <Menu
-        name="examples"
-        label="Examples"
-        face={
-          <>
-            <span>Examples</span> <Icon name="down" />
-          </>
-        }
-      >
-        <Examples />
-      </Menu>
+      {!numbers && (
+        <Menu
+          name="examples"
+          label="Examples"
+          face={
+            <>
+              <span>Examples</span> <Icon name="down" />
+            </>
+          }
+        >
+          <Examples />
+        </Menu>
+      )}
     </div>
   );
 }

@@ -1,25 +1,17 @@
-import { fetchLens } from "../api/client.ts";
-import type { BlockEvent, Candidate } from "../api/types.ts";
+import type { ComponentChildren } from "preact";
+import { blockCount, hasEncoder, predicts, type Stack } from "../api/parts.ts";
+import type { BlockEvent, ModelDescription } from "../api/types.ts";
 import { Meter } from "../controls/meter.tsx";
 import { choice, useSelectedInView } from "../controls/selected_in_view.ts";
-import { TokenText } from "../controls/token_text.tsx";
-import { current } from "../scene/subject.ts";
-import { painted } from "../state/rendering.ts";
-import { problems, resource } from "../state/resource.ts";
+import { Followed, TokenText } from "../controls/token_text.tsx";
+import { showBlock } from "../state/actions.ts";
+import { problems } from "../state/resource.ts";
 import { arriving } from "../state/run.ts";
-import * as selection from "../state/selection.ts";
-import { shown, shownPosition, shownRun, stale } from "../state/shown.ts";
-import { until } from "../state/waiting.ts";
+import { predictingPosition, type Shown, shown, sourcePosition, stale } from "../state/shown.ts";
 import { formatCompact, formatCount, formatPercent } from "../text/numbers.ts";
+import { lens, reads, type Word } from "./rail_words.ts";
 
-/** It reads the whole unembedding on every core, so the threads are drawn first. */
-const lens = resource(async (abort) => {
-  const [run, position] = [shownRun.value, shownPosition.value];
-  if (!run) return null;
-  await until(() => current.value || problems.value.length > 0, abort);
-  await painted();
-  return { run, position, words: await fetchLens(run, position, abort) };
-});
+const TITLES = { encoder: "Encoder", decoder: "Decoder" };
 
 const SLAB = "M1 5 23 1l8 6v3.5l-22 4-8-6zM1 5l8 6 22-4M9 11v3.5";
 
@@ -33,7 +25,7 @@ function Slab({ open }: { open: boolean }) {
   );
 }
 
-function Prediction({ word, final }: { word: Candidate; final: boolean }) {
+function Prediction({ word, final }: { word: Word; final: boolean }) {
   return (
     <>
       <span class="word" data-final={final}>
@@ -50,58 +42,96 @@ function describeArrival({ block, active_units, residual_norm }: BlockEvent): st
     `stream length ${formatCount(Math.round(residual_norm))}`;
 }
 
-export function Rail() {
-  const events = arriving.value?.blocks;
-  const model = arriving.value?.model ?? shown.value?.model;
+function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null): ComponentChildren {
+  const { run } = onScreen ?? {};
+  if (!predicts(model)) return "One block alone: x goes in, and nothing is predicted";
+  if (run === null) {
+    return `${
+      new Set(model.spec.windows).size > 1 ? "Alike but for their windows" : "All alike"
+    }, each with parameters of its own`;
+  }
+  if (stack !== "encoder") return "The word it would predict if it stopped here";
+  return run && (
+    <>
+      The other word that <Followed tokens={run.source} position={sourcePosition.value} />{" "}
+      reads most
+    </>
+  );
+}
+
+function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
+  const encoder = stack === "encoder";
+  const events = arriving.value?.blocks.filter((event) => event.stack === stack) ?? [];
   const onScreen = shown.value?.model === model ? shown.value : null;
-  const words = onScreen?.run && lens.value?.run.model === model?.id ? lens.value?.words : null;
-  const behind = stale.value || lens.value?.run !== onScreen?.run ||
-    lens.value?.position !== onScreen?.position;
-  const expected = !!words || (!!onScreen?.run && !problems.value.length);
-  const blueprint = onScreen?.run === null && !events;
-  const list = useSelectedInView(onScreen?.block, model);
-  const blocks = Array.from({ length: model?.spec.blocks ?? 0 }, (_, block) => block).reverse();
+  const [{ value: loaded }, { value: position }] = encoder
+    ? [reads, sourcePosition]
+    : [lens, predictingPosition];
+  const words = onScreen?.run && loaded?.run.model === model.id ? loaded.words : null;
+  const behind = stale.value || loaded?.run !== onScreen?.run || loaded?.position !== position;
+  const expected = !!words || (!!onScreen?.run && predicts(model) && !problems.value.length);
+  const counted = (onScreen?.run === null || !predicts(model)) && !arriving.value;
+  const parameters = model.counts[encoder ? "encoder_block_parameters" : "block_parameters"];
+  const blocks = Array.from({ length: blockCount(model, stack) }, (_, block) => block).reverse();
+  const title = stack ? TITLES[stack] : "Blocks";
 
   return (
-    <section class="rail" aria-label="Blocks">
+    <div
+      class="tower"
+      role="group"
+      aria-label={stack ? title : undefined}
+      style={{ "--blocks": blocks.length }}
+    >
       <header>
-        <h2>Blocks</h2>
-        <p>
-          {events
-            ? describeArrival(events.at(-1)!)
-            : blueprint
-            ? "All alike, each with parameters of its own"
-            : "The word it would predict if it stopped here"}
-        </p>
+        <h2>{title}</h2>
+        <p>{events.length ? describeArrival(events.at(-1)!) : caption(model, stack, onScreen)}</p>
       </header>
-      <div class="blocks" ref={list} data-behind={expected && behind}>
+      <div class="blocks" data-behind={expected && behind}>
         {blocks.map((block) => {
-          const word = words?.[block];
-          const selected = block === onScreen?.block;
+          const [word, event] = [words?.[block], events.find((each) => each.block === block)];
+          const selected = stack === onScreen?.stack && block === onScreen.block;
+          const meaning = encoder ? " of its attention, on average over the heads" : "";
           return (
             <button
               key={block}
               type="button"
               class="block"
+              data-stack={stack}
               data-block={block}
-              data-arrived={block < (events?.length ?? 0)}
-              title={word && `${JSON.stringify(word.text)} ${formatPercent(word.probability, 2)}`}
-              {...choice(selected, () => (selection.block.value = block))}
+              data-arrived={event !== undefined}
+              title={word &&
+                `${JSON.stringify(word.text)} ${formatPercent(word.probability, 2)}${meaning}`}
+              {...choice(selected, () => showBlock(stack, block))}
             >
               <span class="block-row">
                 <code>{block}</code>
                 <Slab open={selected} />
-                {word && <Prediction word={word} final={word.id === words.at(-1)!.id} />}
+                {word && (
+                  <Prediction word={word} final={!encoder && word.id === words!.at(-1)!.id} />
+                )}
                 {!word && (
                   <span class="detail">
-                    {blueprint && formatCompact(model!.counts.block_parameters)}
-                    {events?.[block] && `${formatCount(events[block].active_units)} units on`}
+                    {counted && formatCompact(parameters)}
+                    {event && `${formatCount(event.active_units)} units on`}
                   </span>
                 )}
               </span>
             </button>
           );
         })}
+      </div>
+    </div>
+  );
+}
+
+export function Rail() {
+  const model = arriving.value?.model ?? shown.value?.model;
+  const list = useSelectedInView(shown.value?.name, shown.value?.model, model);
+  // As in one tower, the input enters at the bottom.
+  const stacks: Stack[] = model && hasEncoder(model) ? ["decoder", "encoder"] : [null];
+  return (
+    <section class="rail" aria-label="Blocks">
+      <div class="towers" ref={list}>
+        {model && stacks.map((stack) => <Tower key={stack} model={model} stack={stack} />)}
       </div>
     </section>
   );

@@ -5,9 +5,10 @@ import { Check } from "../controls/check.tsx";
 import { Slider } from "../controls/slider.tsx";
 import { wrapPrompt } from "../state/actions.ts";
 import { spans } from "../state/origins.ts";
-import { chatting } from "../state/run.ts";
+import { chatting, targetText } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
 import { shownRun } from "../state/shown.ts";
+import { greedy } from "../state/writing.ts";
 
 function Share(props: { label: string; value: Signal<number>; min?: number; max: number }) {
   return (
@@ -48,6 +49,14 @@ export function Settings() {
   return (
     <>
       <h2>Drawing the next token</h2>
+      {(targetText.value !== null || greedy.value) && (
+        <Check
+          label="Always the likeliest"
+          hint="As a translation is usually written"
+          on={greedy.value}
+          set={(on) => (selection.greedy.value = on)}
+        />
+      )}
       <Share label="Temperature" value={temperature} max={selection.MAX_TEMPERATURE} />
       <Share label="Top-p" value={topP} min={0.01} max={1} />
       <Count label="Top-k" value={topK.value} min={1} set={(count) => (topK.value = count)} />
@@ -66,7 +75,7 @@ export function Settings() {
         <Check
           label="BOS token"
           hint="Marks the beginning of the text"
-          on={bos.value ?? spans.value[0] > 0}
+          on={bos.value ?? (run.typed ?? spans.value)[0] > 0}
           set={(on) => wrapPrompt("bos", on)}
         />
       )}

@@ -1,6 +1,7 @@
 /** The model's main figures on one line, and the rest behind it. */
 
 import { fetchHealth } from "../api/client.ts";
+import { blockCount, hasEncoder, predicts } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { Menu } from "../controls/menu.tsx";
 import { resource } from "../state/resource.ts";
@@ -8,19 +9,27 @@ import { formatBytes, formatCount, formatFlops, formatPercent } from "../text/nu
 
 const health = resource(fetchHealth);
 
-function Details({ model: { name, note, spec, counts } }: { model: ModelDescription }) {
+function Details({ model }: { model: ModelDescription }) {
+  const { name, note, spec, counts } = model;
+  const [two, bare] = [hasEncoder(model), !predicts(model)];
+  const token = two ? "target token" : "token";
+  const window = spec.windows?.find(Boolean);
   const rows = {
     "Parameters": formatCount(counts.parameters),
     "Width of the stream, d": formatCount(spec.width),
-    "Blocks": formatCount(spec.blocks),
+    "Encoder blocks": two && formatCount(blockCount(model, "encoder")),
+    [two ? "Decoder blocks" : "Blocks"]: formatCount(spec.blocks),
     "Heads, and key/value heads": `${spec.heads}, ${spec.kv_heads}`,
-    "Vocabulary": formatCount(spec.vocabulary),
-    "Context": formatCount(spec.context),
-    "The MLP's share of a block": formatPercent(counts.mlp_share, 0),
-    "Work per token": formatFlops(counts.flops_per_token),
+    "Vocabulary": !bare && formatCount(spec.vocabulary),
+    [bare ? "Rows of x" : "Context"]: formatCount(spec.context),
+    "Sliding window": window && formatCount(window),
+    [`The MLP's share of a ${two ? "decoder " : ""}block`]: formatPercent(counts.mlp_share, 0),
+    "Work per source token": two && formatFlops(counts.flops_per_source_token),
+    [`Work per ${token}`]: formatFlops(counts.flops_per_token),
     "And per token attended to": formatFlops(counts.flops_per_context_token),
     [`Weights (${counts.number_type})`]: formatBytes(counts.weight_bytes),
-    [`KV cache per token (${counts.number_type})`]: formatBytes(counts.kv_cache_bytes_per_token),
+    [`KV cache per ${token} (${counts.number_type})`]: !bare &&
+      formatBytes(counts.kv_cache_bytes_per_token),
     "This server computes with": health.value?.device_name,
   };
   return (
@@ -28,7 +37,7 @@ function Details({ model: { name, note, spec, counts } }: { model: ModelDescript
       <h2>{name}</h2>
       {note && <p>{note}</p>}
       <dl>
-        {Object.entries(rows).map(([term, value]) => (
+        {Object.entries(rows).filter(([, value]) => value).map(([term, value]) => (
           <div key={term}>
             <dt>{term}</dt>
             <dd>{value}</dd>
@@ -47,9 +56,12 @@ export function Stats({ model }: { model: ModelDescription }) {
   const figures = [
     ["", name, borrowed ? ` (${family} architecture)` : ""],
     ["", formatCount(counts.parameters), " parameters"],
-    ["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`],
+    ...hasEncoder(model) ? [["", `${spec.encoder_blocks} + ${spec.blocks}`, " blocks"]] : [],
+    ...predicts(model)
+      ? [["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`]]
+      : [],
     ["d ", formatCount(spec.width), ""],
-    ["", spec.blocks, " blocks"],
+    ...hasEncoder(model) ? [] : [["", spec.blocks, spec.blocks === 1 ? " block" : " blocks"]],
     ["", spec.heads, " heads"],
   ];
   const line = figures.map(([before, figure, after], at) => (

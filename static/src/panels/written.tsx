@@ -6,11 +6,11 @@ import { askRun } from "../api/client.ts";
 import type { RunSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { TokenText } from "../controls/token_text.tsx";
-import { dropWritten, rewrite } from "../state/actions.ts";
+import { dropWritten, follow, rewrite } from "../state/actions.ts";
 import { originOf, spans, writtenCount } from "../state/origins.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
-import { type Shown, shownPosition, shownRun } from "../state/shown.ts";
+import { predictingPosition, type Shown, shownRun } from "../state/shown.ts";
 import { stepBack, stopped } from "../state/writing.ts";
 import { counted, formatPercent } from "../text/numbers.ts";
 import { runningText } from "../text/running.ts";
@@ -21,7 +21,7 @@ const CANDIDATES = 5;
 const TAIL = 300;
 
 /** The followed token if it was written, and otherwise the first that was. */
-const choice = computed(() => Math.max(shownPosition.value, spans.value[2], 1));
+const choice = computed(() => Math.max(predictingPosition.value, spans.value[2], 1));
 
 const candidates = resource(async (abort) => {
   const [run, at] = [shownRun.value, choice.value];
@@ -59,7 +59,8 @@ function Candidates({ run }: { run: RunSummary }) {
   );
 }
 
-function RunningText({ run, position }: { run: RunSummary; position: number }) {
+function RunningText({ run, shown: { stack, position } }: { run: RunSummary; shown: Shown }) {
+  const followed = stack !== "encoder";
   const box = useRef<HTMLParagraphElement>(null);
   useLayoutEffect(() => box.current!.scrollTo(0, box.current!.scrollHeight), [run]);
   const from = Math.max(0, run.tokens.length - TAIL);
@@ -69,10 +70,10 @@ function RunningText({ run, position }: { run: RunSummary; position: number }) {
       <span
         key={at}
         data-origin={originOf(at)}
-        data-followed={at === position}
-        data-first={at === spans.value[2] && originOf(at - 1) === "added"}
-        onClick={() => (selection.position.value = at)}
-        onPointerEnter={() => (selection.hovered.value = at)}
+        data-followed={followed && at === position}
+        data-first={!stack && at === spans.value[2] && originOf(at - 1) === "added"}
+        onClick={() => follow(stack && "decoder", at)}
+        onPointerEnter={() => followed && (selection.hovered.value = at)}
         onPointerLeave={() => (selection.hovered.value = null)}
       >
         {lineText(runningText(token, at))}
@@ -91,11 +92,11 @@ function status({ model }: Shown): string {
 }
 
 export function Written({ shown }: { shown: Shown }) {
-  const { run, position } = shown;
+  const { run } = shown;
   if (!run || !writtenCount.value) return null;
   return (
     <section class="written" aria-label="Written text">
-      <RunningText run={run} position={position} />
+      <RunningText run={run} shown={shown} />
       <div class="written-actions">
         <output data-stopped={stopped.value !== null}>{status(shown)}</output>
         <button type="button" class="button small" onClick={stepBack}>

@@ -1,14 +1,14 @@
 /** Changes to the selection that touch more than one of its signals. */
 
 import { batch, effect } from "@preact/signals";
-import { shortName, type Stack } from "../api/parts.ts";
+import { blockCount, shortName, type Stack } from "../api/parts.ts";
 import { keptInPlace } from "../edits/edit.ts";
-import { download, summaryOf } from "./catalogue.ts";
+import { catalogue, download, summaryOf, takesNumbers } from "./catalogue.ts";
 import { within } from "./choose.ts";
 import { spans } from "./origins.ts";
-import { chatting, FALLBACK_MODEL, modelId, promptText } from "./run.ts";
+import { chatting, modelId, promptText } from "./run.ts";
 import * as selection from "./selection.ts";
-import { shown } from "./shown.ts";
+import { predictingPosition, shown, sourcePosition, wanted } from "./shown.ts";
 
 /** Show a model, keeping the prompt and the followed position. It downloads nothing. */
 export function showModel(id: string): void {
@@ -17,8 +17,17 @@ export function showModel(id: string): void {
     return;
   }
   const [before, wrapped] = [promptText.value, chatting.value];
+  const [from, to] = [modelId.value, id].map((each) => summaryOf(each)?.target ?? null);
+  const numbers = [modelId.value, id].some(takesNumbers);
   batch(() => {
     selection.model.value = id;
+    // Text is not numbers, and one model's numbers are not another's.
+    if (numbers) selection.prompt.value = selection.target.value = null;
+    if ((from === null) !== (to === null)) {
+      selection.block.value = selection.part.value = selection.position.value = null;
+      selection.target.value = null;
+      selection.tower.value = "decoder";
+    }
     // None of these means anything in another model.
     dropWritten();
     selection.head.value = selection.chat.value = selection.bos.value = null;
@@ -38,20 +47,23 @@ export function runModel(id: string): void {
 export function startAfreshOnArrival(): void {
   let waiting = false;
   effect(() => {
-    const [id, chosen] = [modelId.value, selection.model.value !== null];
-    if (waiting && !chosen && id !== FALLBACK_MODEL) {
+    const chosen = selection.model.value !== null;
+    const standsIn = catalogue.value !== null && modelId.value !== catalogue.value.default;
+    if (waiting && !chosen && !standsIn) {
       selection.block.value = selection.position.value = selection.head.value = null;
     }
-    waiting = !chosen && id === FALLBACK_MODEL;
+    waiting = !chosen && standsIn;
   });
 }
 
-/** Go to a block of a tower. The other tower's positions mean nothing there. */
+/** Go to a block of a tower. In the encoder, follow the token that the decoder was looking at. */
 export function showBlock(stack: Stack, block: number | null): void {
   batch(() => {
     if (stack && stack !== selection.tower.value) {
       selection.tower.value = stack;
-      selection.position.value = null;
+      selection.position.value = stack === "encoder" && shown.value?.toSource
+        ? sourcePosition.value
+        : null;
     }
     if (block !== null) selection.block.value = block;
   });
@@ -80,6 +92,22 @@ export function typePrompt(text: string): void {
   batch(() => {
     selection.prompt.value = text;
     dropWritten();
+    selection.position.value = null;
+  });
+}
+
+export function typeTarget(text: string): void {
+  batch(() => {
+    selection.target.value = text;
+    dropWritten();
+    followTheLast();
+  });
+}
+
+/** Follow the token that predicts the next one. */
+export function followTheLast(): void {
+  batch(() => {
+    selection.tower.value = "decoder";
     selection.position.value = null;
   });
 }
@@ -114,20 +142,28 @@ export function rewrite(count: number, added: number[]): void {
     selection.model.value = model;
     selection.ids.value = [...tokens.slice(0, count).map((token) => token.id), ...added];
     keepEditsInPlace(tokens.length, count + added.length);
-    selection.position.value = null;
+    followTheLast();
   });
 }
 
 /** Put this token after the followed one, in place of whatever came after. */
 export function force(id: number): void {
-  rewrite(shown.value!.position + 1, [id]);
+  rewrite(predictingPosition.value + 1, [id]);
 }
 
-/** Move to a neighbouring block or token. Steps add up even before the screen has caught up. */
+/**
+ * Move to a neighbouring block or token. The encoder's come before the decoder's.
+ * Steps add up even before the screen has caught up.
+ */
 export function step(axis: "block" | "position", by: number): void {
-  if (!shown.value) return;
-  const { model, run, [axis]: onScreen } = shown.value;
-  const count = axis === "block" ? model.spec.blocks : run?.tokens.length;
-  if (!count) return;
-  selection[axis].value = within(within(selection[axis].value ?? onScreen, count) + by, count);
+  if (!wanted.value) return;
+  const { model, run, stack, [axis]: at } = wanted.value;
+  const [first, second] = axis === "block"
+    ? [blockCount(model, "encoder"), model.spec.blocks]
+    : [run?.source.length ?? 0, run?.tokens.length ?? 0];
+  if (!second) return;
+  const next = within((stack === "encoder" ? at : first + at) + by, first + second);
+  const go = axis === "block" ? showBlock : follow;
+  if (next < first) go("encoder", next);
+  else go(stack && "decoder", next - first);
 }

@@ -1,5 +1,5 @@
 import { deepEqual, equal } from "node:assert/strict";
-import { busiestHead, defaultBlock } from "./choose.ts";
+import { bestAligned, busiestHead, defaultBlock } from "./choose.ts";
 
 Deno.test("the first block shown exists at any depth", () => {
   deepEqual([1, 2, 12, 126].map(defaultBlock), [0, 1, 9, 94]);
@@ -9,4 +9,19 @@ Deno.test("a head parked on the first token or on itself is not the busiest", ()
   const values = Float32Array.of(1, 0, 0, 0, 0.1, 0.9, 0.6, 0.3, 0.1);
   equal(busiestHead({ shape: [3, 3], values }, 2), 2);
   equal(busiestHead({ shape: [3, 3], values }, 0), 0);
+});
+
+Deno.test("without a mask, later tokens count too", () => {
+  const values = Float32Array.of(0, 0.9, 0.1, 0, 0.4, 0.6);
+  equal(busiestHead({ shape: [2, 3], values }, 1, 3), 1);
+});
+
+Deno.test("the aligned head moves along the source, and is neither parked nor vague", () => {
+  // Two targets by three sources, of which the last was not typed.
+  const parked = [1, 0, 0, 1, 0, 0];
+  const vague = [0.4, 0.4, 0.2, 0.4, 0.4, 0.2];
+  const onTheEnd = [1, 0, 0, 0, 0, 1];
+  const moving = [0.7, 0.1, 0.2, 0.1, 0.7, 0.2];
+  const values = Float32Array.from([parked, vague, onTheEnd, moving].flat());
+  deepEqual(bestAligned({ shape: [2, 2, 2, 3], values }, [0, 2]), { block: 1, heads: [0, 1] });
 });

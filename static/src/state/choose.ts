@@ -12,14 +12,57 @@ export function defaultBlock(blocks: number): number {
   return Math.floor(blocks * 0.75);
 }
 
-/** The head that weighs one token most, counting neither the first token nor the followed one. */
-export function busiestHead({ shape: [heads, keys], values }: Tensor, position: number): number {
+/** The head that weighs one token before `stop` most, counting neither the first nor the followed. */
+export function busiestHead(
+  { shape: [heads, keys], values }: Tensor,
+  position: number,
+  stop = position,
+): number {
   let best = { head: 0, weight: 0 };
   for (let head = 0; head < heads; head++) {
-    for (let key = 1; key < position; key++) {
+    for (let key = 1; key < stop; key++) {
       const weight = values[head * keys + key];
-      if (weight > best.weight) best = { head, weight };
+      if (key !== position && weight > best.weight) best = { head, weight };
     }
   }
   return best.head;
+}
+
+export function indexOfLargest(values: readonly number[] | Float32Array): number {
+  return values.indexOf(Math.max(...values));
+}
+
+export interface Alignment {
+  block: number;
+  /** One for each block. */
+  heads: number[];
+}
+
+/**
+ * The heads that follow the source word by word, from blocks × heads × targets × sources.
+ *
+ * Each source token from `start` to `stop` counts for the largest weight that any target token
+ * gives it. A head that is vague scores little, and so does one that is parked on one token.
+ */
+export function bestAligned({ shape, values }: Tensor, [start, stop]: number[]): Alignment {
+  const [blocks, heads, targets, sources] = shape;
+  const each = <T>(length: number, value: (at: number) => T) =>
+    Array.from({ length }, (_, at) => value(at));
+  const coverage = (matrix: number) =>
+    each(
+      sources,
+      (source) =>
+        Math.max(
+          ...each(targets, (target) => values[(matrix * targets + target) * sources + source]),
+        ),
+    )
+      .slice(start, stop).reduce((sum, weight) => sum + weight, 0);
+  const scores = each(
+    blocks,
+    (block) => each(heads, (head) => coverage(block * heads + head) || 0),
+  );
+  return {
+    block: indexOfLargest(scores.map((own) => Math.max(...own))),
+    heads: scores.map(indexOfLargest),
+  };
 }

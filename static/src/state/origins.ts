@@ -4,15 +4,16 @@ import { computed } from "@preact/signals";
 import { spansOf } from "./run.ts";
 import { shown, shownRun } from "./shown.ts";
 
-/** A chat template or a BOS token is `added`. The model's tokens and forced ones are `written`. */
+/** A chat template, a BOS or a start token is `added`. The model's tokens and forced ones are `written`. */
 export type Origin = "added" | "typed" | "written";
 
-/** Where the typed tokens start and stop, and where the written ones start. */
+/** In `run.tokens`: where the typed ones start and stop, and where the written ones start. */
 export const spans = computed((): number[] => {
   const run = shownRun.value;
   if (!run) return [0, 0, 0];
   const { length } = run.tokens;
-  return spansOf.get(shown.peek()!.recipe) ?? [...run.typed ?? [0, length], length];
+  const typed = run.source.length ? [1, length] : run.typed ?? [0, length];
+  return spansOf.get(shown.peek()!.recipe) ?? [...typed, length];
 });
 
 export const writtenCount = computed(() =>
@@ -22,5 +23,10 @@ export const writtenCount = computed(() =>
 export function originOf(position: number): Origin {
   const [start, stop, written] = spans.value;
   if (position >= written) return "written";
+  return position >= start && position < stop ? "typed" : "added";
+}
+
+export function sourceOriginOf(position: number): Origin {
+  const [start, stop] = shownRun.value?.typed ?? [0, Infinity];
   return position >= start && position < stop ? "typed" : "added";
 }

@@ -1,6 +1,7 @@
 /** Asynchronous data, derived from signals. */
 
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+import { Outdated } from "../api/runs.ts";
 
 const failures = signal<ReadonlyMap<symbol, string>>(new Map());
 const attempt = signal(0);
@@ -21,12 +22,14 @@ function report(key: symbol, message: string | null): void {
   failures.value = next;
 }
 
+const messageOf = (error: Error) => (error instanceof Outdated ? null : error.message);
+
 const ACTION = Symbol();
 
 /** Do something once, listing its failure in `problems` until the next action or retry. */
 export function perform(action: () => Promise<unknown>): void {
   report(ACTION, null);
-  action().catch((error: Error) => report(ACTION, error.message));
+  action().catch((error: Error) => report(ACTION, messageOf(error)));
 }
 
 /**
@@ -49,7 +52,7 @@ export function resource<T>(
     const controller = new AbortController();
     (load(controller.signal) ?? Promise.resolve(null)).then(
       (value) => controller.signal.aborted || (result.value = value),
-      (error: Error) => controller.signal.aborted || report(key, error.message),
+      (error: Error) => controller.signal.aborted || report(key, messageOf(error)),
     );
     return () => controller.abort();
   };

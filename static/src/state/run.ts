@@ -1,23 +1,33 @@
 /** From the selected model and prompt to a finished run. */
 
-import { computed, signal } from "@preact/signals";
-import { fetchModel, streamRun } from "../api/client.ts";
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { forgetAnswers } from "../api/cache.ts";
+import { fetchModel, isDesign, outdatings, streamRun } from "../api/client.ts";
+import { hasEncoder } from "../api/parts.ts";
+import { returns } from "../api/patience.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { asRecipe, type Wrapping } from "../edits/edit.ts";
-import { catalogue, summaryOf } from "./catalogue.ts";
-import { problems, resource } from "./resource.ts";
+import { alignmentOf } from "./alignment.ts";
+import { askAgain, catalogue, models, summaryOf } from "./catalogue.ts";
+import { problems, resource, retry } from "./resource.ts";
 import * as selection from "./selection.ts";
 import { delay } from "./waiting.ts";
 
-/** Built in, so always ready. */
+/** Built in, and so always ready, but a shared server may not offer it. */
 export const FALLBACK_MODEL = "tiny";
+
+/** A model that runs at once, if there is one. */
+export const readyModel = computed(() =>
+  [summaryOf(FALLBACK_MODEL), summaryOf(catalogue.value?.default ?? null), ...models.value]
+    .find((summary) => summary?.state === "ready")
+);
 
 /** The selected model. Until the user picks one: the server's default, once that can run. */
 export const modelId = computed(() => {
   if (!catalogue.value) return null;
-  const preferred = catalogue.value.default;
-  return selection.model.value ??
-    (summaryOf(preferred)?.state === "ready" ? preferred : FALLBACK_MODEL);
+  const [chosen, preferred] = [selection.model.value, catalogue.value.default];
+  if (chosen !== null) return summaryOf(chosen)?.id ?? chosen;
+  return summaryOf(preferred)?.state === "ready" ? preferred : readyModel.value?.id ?? preferred;
 });
 
 export const promptText = computed(() =>
@@ -78,7 +88,21 @@ const haveRun = new Set<string>();
 
 async function describe(id: string, abort: AbortSignal): Promise<ModelDescription> {
   descriptions.set(id, await fetchModel(id, abort));
+  // A link has named a Hugging Face model, which the server now offers.
+  if (!isDesign(id) && !summaryOf(id)) askAgain();
   return descriptions.get(id)!;
+}
+
+/** What was learnt from one server is not mixed with what its successor says. */
+export function followServerChanges(): void {
+  let handled = 0;
+  effect(() => {
+    if (!returns.value && !outdatings.value) return;
+    forgetAnswers();
+    haveRun.clear();
+    if (outdatings.value > handled) untracked(retry);
+    handled = outdatings.value;
+  });
 }
 
 /** A keystroke this soon after the last waits as long again, in case another follows. */
@@ -97,8 +121,10 @@ const PROGRESS_MS = 120;
 async function compute(recipe: Recipe, abort: AbortSignal) {
   const id = recipe.model;
   let model = descriptions.get(id) ?? await describe(id, abort);
-  if (!("prompt" in recipe || "ids" in recipe)) return { recipe, model, run: null };
-  if ("prompt" in recipe) await pauseInTyping(abort);
+  if (!("prompt" in recipe || "ids" in recipe)) {
+    return { recipe, model, run: null, alignment: null };
+  }
+  if ("prompt" in recipe && !Array.isArray(recipe.target)) await pauseInTyping(abort);
   const blocks: BlockEvent[] = [];
   const onBlock = (event: BlockEvent) => blocks.push(event);
   const reporting = setInterval(() => {
@@ -108,7 +134,12 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
     const run = await streamRun(recipe, onBlock, abort);
     if (!haveRun.has(id)) model = await describe(id, abort);
     haveRun.add(id);
-    return { recipe, model, run };
+    return {
+      recipe,
+      model,
+      run,
+      alignment: hasEncoder(model) ? await alignmentOf(model, abort) : null,
+    };
   } finally {
     clearInterval(reporting);
     if (!abort.aborted) progress.value = null;
@@ -148,8 +179,10 @@ const nothingRan = computed((): boolean =>
 
 /** A link whose model or prompt is refused would otherwise leave the page blank. */
 const standIn = resource((abort) => {
-  const fallback = nothingRan.value && summaryOf(FALLBACK_MODEL);
-  return fallback ? compute({ model: fallback.id, prompt: fallback.prompt }, abort) : null;
+  const ready = nothingRan.value && readyModel.value;
+  return ready
+    ? compute({ model: ready.id, prompt: ready.prompt, target: ready.target }, abort)
+    : null;
 });
 
 /** The last model to be described, with its run if it has weights. */

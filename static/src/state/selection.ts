@@ -81,6 +81,8 @@ export const temperature = linked("temperature", 1, between(0, MAX_TEMPERATURE))
 /** `null` keeps the whole vocabulary. */
 export const topK = linked("top_k", null, positive);
 export const topP = linked("top_p", 1, between(0.01, 1));
+/** Write the likeliest token, whatever its chance under those settings. */
+export const greedy = linked("greedy", null, flag);
 export const seed = linked("seed", 0, { ...whole, continuous: true });
 
 /** The id of the panel that takes the whole window. */

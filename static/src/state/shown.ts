@@ -12,7 +12,7 @@ import {
   tokensOn,
 } from "../api/parts.ts";
 import type { ModelDescription, Recipe, RunSummary, Token } from "../api/types.ts";
-import { busiestHead, defaultBlock, within } from "./choose.ts";
+import { busiestHead, defaultBlock, indexOfLargest, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
@@ -44,6 +44,8 @@ export interface Shown {
   head: number;
   /** Where the followed token looks in this block: heads × keys. `null` for a blueprint. */
   attention: Tensor | null;
+  /** While a decoder's token is followed: one head's cross-attention, whichever part is selected. */
+  toSource: { head: number; weights: Float32Array } | null;
 }
 
 const wantedStack = computed((): Stack =>
@@ -61,32 +63,44 @@ const wantedSublayer = computed((): Sublayer =>
   /^(cross_attn|ln_cross)/.test(partIn(wantedStack.value)) ? "cross_attn" : "attn"
 );
 
-const wanted = computed(() => {
+/** Where the selection stands in the latest run. The screen follows as soon as it has the numbers. */
+export const wanted = computed(() => {
   if (!outcome.value) return null;
-  const { model, run } = outcome.value;
+  const { model, run, alignment } = outcome.value;
   const [stack, sublayer] = [wantedStack.value, wantedSublayer.value];
   const blocks = blockCount(model, stack);
-  const block = within(selection.block.value ?? defaultBlock(blocks), blocks);
+  const opening = stack === "decoder" && alignment ? alignment.block : defaultBlock(blocks);
+  const block = within(selection.block.value ?? opening, blocks);
   const tokens = (stack === "encoder" ? run?.source : run?.tokens) ?? [];
-  const position = within(selection.position.value ?? Infinity, tokens.length);
+  // Heads park on what a tokenizer puts after a source, so that is no place to start from.
+  const stop = stack === "encoder" && run?.typed?.[1] || tokens.length;
+  const position = within(selection.position.value ?? stop - 1, tokens.length);
   const place = { stack, blocks, block, name: blockName(stack, block), tokens, position, sublayer };
-  return { ...outcome.value, ...place, chosenHead: selection.head.value };
+  return { ...outcome.value, ...place, stop, chosenHead: selection.head.value };
 });
+
+function rowOf({ shape: [, keys], values }: Tensor, head: number): Float32Array {
+  return values.subarray(head * keys, (head + 1) * keys);
+}
 
 const answered = resource(async (abort) => {
   const asked = wanted.value;
   if (!asked) return null;
-  const { chosenHead, ...place } = asked;
-  const { model, run, stack, block, position, sublayer } = place;
+  const { chosenHead, alignment, stop, ...place } = asked;
+  const { model, run, stack, block, name, position, sublayer } = place;
   const pattern = findPart(model, stack, block, `${sublayer}.pattern`)!;
   const keys = run ? tokensOn(run, pattern, pattern.axes[2]) : [];
-  const attention = run &&
-    await fetchTensor(run, pattern.name, { index: `:,${position},:` }, abort);
-  const head = within(
-    chosenHead ?? (attention ? busiestHead(attention, position) : 0),
-    model.spec.heads,
-  );
-  return { asked, shown: { ...place, keys, mask: pattern.mask, head, attention } };
+  const looks = (own: Sublayer) =>
+    run && fetchTensor(run, `${name}.${own}.pattern`, { index: `:,${position},:` }, abort);
+  const [attention, across] = await Promise.all([
+    looks(sublayer),
+    stack === "decoder" ? looks("cross_attn") : null,
+  ]);
+  const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.spec.heads);
+  const busiest = attention ? busiestHead(attention, position, pattern.mask ? position : stop) : 0;
+  const head = sublayer === "attn" ? within(chosenHead ?? busiest, model.spec.heads) : crossHead;
+  const toSource = across && { head: crossHead, weights: rowOf(across, crossHead) };
+  return { asked, shown: { ...place, keys, mask: pattern.mask, head, attention, toSource } };
 });
 
 export const shown = computed((): Shown | null => answered.value?.shown ?? null);
@@ -108,8 +122,18 @@ export const shownPart = computed(() => partIn(shownStack.value));
 export const shownBlock = computed(() => shown.value?.block ?? 0);
 export const shownPosition = computed(() => shown.value?.position ?? 0);
 
-/** The followed token's weight on each token, in the selected head. Needs a run. */
+/** The followed token among those that have logits. While the encoder is shown, their last. */
+export const predictingPosition = computed(() =>
+  shownStack.value === "encoder" ? (shownRun.value?.tokens.length ?? 1) - 1 : shownPosition.value
+);
+
+/** The followed token of the source. While the decoder is shown, the one that it looks at most. */
+export const sourcePosition = computed(() => {
+  const weights = shown.value?.toSource?.weights;
+  return weights ? Math.max(0, indexOfLargest(weights)) : shownPosition.value;
+});
+
+/** The followed token's weight on each of `keys`, in the selected head. Needs a run. */
 export function headWeights({ attention, head }: Shown): Float32Array {
-  const [, keys] = attention!.shape;
-  return attention!.values.subarray(head * keys, (head + 1) * keys);
+  return rowOf(attention!, head);
 }

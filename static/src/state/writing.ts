@@ -1,11 +1,11 @@
 /** Letting the model write. It draws one token at a time, so new settings apply at once. */
 
 import { batch, computed, signal } from "@preact/signals";
-import { generateToken } from "../api/client.ts";
-import { dropWritten, rewrite } from "./actions.ts";
+import { generate } from "../api/client.ts";
+import { dropWritten, followTheLast, rewrite } from "./actions.ts";
 import { spans, writtenCount } from "./origins.ts";
 import { perform, problems } from "./resource.ts";
-import { recipe } from "./run.ts";
+import { recipe, targetText } from "./run.ts";
 import * as selection from "./selection.ts";
 import { shown, stale } from "./shown.ts";
 import { delay, until } from "./waiting.ts";
@@ -18,6 +18,13 @@ const owed = signal(0);
 let writer = new AbortController();
 
 export const playing = computed(() => owed.value === Infinity);
+
+/** A translation or an answer is meant to be the likeliest one, until the user asks for a draw. */
+export const greedy = computed(() => {
+  const { temperature, top_k, top_p } = selection.sampling();
+  const untouched = temperature === 1 && !top_k && top_p === 1 && selection.seed.value === 0;
+  return selection.greedy.value ?? (targetText.value !== null && untouched);
+});
 
 /** Why the text on screen cannot go on. */
 export const stopped = computed(() => {
@@ -35,14 +42,19 @@ async function writeOwed(abort: AbortSignal): Promise<void> {
     // The user has typed, forced a token or changed the model.
     if (recipe.value !== own || stale.value || stopped.value || !shown.value?.run) return;
     const ids = shown.value.run.tokens.map((token) => token.id);
-    const { model, positions, edits } = shown.value.recipe;
-    const settings = { ...selection.sampling(), seed: selection.seed.value };
-    const [token] = await Promise.all([
-      generateToken({ model, positions, edits, ids, ...settings }, abort),
+    const { model, positions, edits, target } = shown.value.recipe;
+    const given = target === undefined
+      ? { model, positions, edits, ids }
+      : { ...shown.value.recipe, target: ids };
+    const settings = greedy.value
+      ? { temperature: 0 }
+      : { ...selection.sampling(), seed: selection.seed.value };
+    const [written] = await Promise.all([
+      generate({ ...given, ...settings, max_tokens: 1 }, abort),
       playing.value && delay(PACE_MS, abort),
     ]);
     if (recipe.value !== own || abort.aborted) return;
-    rewrite(ids.length, [token!.id]);
+    rewrite(ids.length, written);
     own = recipe.value;
     owed.value--;
   }
@@ -78,6 +90,6 @@ export function stepBack(): void {
   if (ids.length - 1 > spans.value[2] && writtenCount.value) return rewrite(ids.length - 1, []);
   batch(() => {
     dropWritten();
-    selection.position.value = null;
+    followTheLast();
   });
 }

@@ -1,0 +1,34 @@
+/** Requests about the server and the models that it offers. */
+
+import { type Call, json, posting } from "./http.ts";
+import type { Health, ModelDescription, Models, ModelSummary } from "./types.ts";
+
+export const fetchHealth = (signal?: AbortSignal) => json<Health>("/api/health", { signal });
+
+export const fetchModels = (signal?: AbortSignal) => json<Models>("/api/models", { signal });
+
+export const modelPath = (id: string) => `/api/models/${encodeURIComponent(id)}`;
+
+/** A design's id is `design?width=…&blocks=…`. */
+export const isDesign = (id: string) => /^design(\?|$)/.test(id);
+
+/** Offer a Hugging Face model. The server reads its config.json, and fetches no weights. */
+export const addModel = (id: string, signal?: AbortSignal) =>
+  json<ModelSummary>("/api/models", posting({ id }, "application/json", signal));
+
+/** A call about a model, which is added again if a restart has made the server forget it. */
+export function about(id: string, call: Call): Call {
+  const fromHub = id.includes("/") && !id.startsWith("local/") && !isDesign(id);
+  return fromHub ? { ...call, remind: () => addModel(id, call.signal ?? undefined) } : call;
+}
+
+export async function fetchModel(id: string, signal?: AbortSignal): Promise<ModelDescription> {
+  const path = isDesign(id) ? `/api/${id}` : modelPath(id);
+  return { ...await json<ModelDescription>(path, about(id, { signal })), id };
+}
+
+export const startDownload = (id: string) =>
+  json<ModelSummary>(`${modelPath(id)}/download`, about(id, { method: "POST" }));
+
+export const cancelDownload = (id: string) =>
+  json<ModelSummary>(`${modelPath(id)}/download`, { method: "DELETE" });

@@ -1,0 +1,58 @@
+import { useSignal } from "@preact/signals";
+import { addModel } from "../api/client.ts";
+import { Message } from "../controls/message.tsx";
+import { showModel } from "../state/actions.ts";
+import { askAgain, summaryOf } from "../state/catalogue.ts";
+import { until } from "../state/waiting.ts";
+
+/** Opens any Hugging Face model's blueprint. Its weights are a further click. */
+export function AddModel() {
+  const [text, refusal, asking] = [useSignal(""), useSignal(""), useSignal(false)];
+
+  async function submit(form: HTMLFormElement) {
+    if (asking.value) return;
+    [asking.value, refusal.value] = [true, ""];
+    try {
+      const { id } = await addModel(text.value);
+      askAgain();
+      await until(() => summaryOf(id) !== undefined, new AbortController().signal);
+      showModel(id);
+      text.value = "";
+      form.closest<HTMLElement>("[popover]")!.hidePopover();
+    } catch (error) {
+      refusal.value = (error as Error).message;
+    } finally {
+      asking.value = false;
+    }
+  }
+
+  return (
+    <form
+      class="add-model"
+      onSubmit={(event) => (event.preventDefault(), submit(event.currentTarget))}
+    >
+      <label>
+        Any model on Hugging Face
+        <input
+          required
+          placeholder="owner/name, or its address"
+          spellcheck={false}
+          autocapitalize="off"
+          autocomplete="off"
+          value={text.value}
+          onInput={(event) => ([text.value, refusal.value] = [event.currentTarget.value, ""])}
+        />
+      </label>
+      <button type="submit" class="button" aria-disabled={asking.value}>
+        {asking.value ? "Asking…" : "Open"}
+      </button>
+      {refusal.value
+        ? (
+          <p role="alert">
+            <Message text={refusal.value} />
+          </p>
+        )
+        : <p>Its blueprint comes first. No weights are fetched until you ask.</p>}
+    </form>
+  );
+}
