@@ -1,15 +1,22 @@
 import type { PartDescription } from "../../api/types.ts";
 import { EditActions } from "../../edits/actions.tsx";
 import type { Target } from "../../edits/edit.ts";
+import type { Shown } from "../../state/shown.ts";
 import { HeaderMenu } from "./header_menu.tsx";
 
+/** Something in the shown block and head. */
+export const targetIn = (
+  { stack, block, sublayer, head }: Shown,
+  own: Pick<Target, "kind"> & Partial<Target>,
+): Target => ({ stack, block, sublayer, head, ...own });
+
 /** What can be edited from a part's title, from the smallest to the whole block. */
-export function targetsOf({ name, block }: PartDescription, head: number): Target[] {
+export function targetsOf(shown: Shown, { name, block }: PartDescription): Target[] {
   if (block === null) return [];
-  const kinds: Target["kind"][] = name.includes(".attn")
+  const kinds: Target["kind"][] = /attn|ln1_post/.test(name)
     ? ["head", "attention"]
-    : [name.includes(".mlp") ? "mlp" : "stream"];
-  return [...kinds, "block" as const].map((kind) => ({ kind, block, head }));
+    : [/mlp|ln2_post/.test(name) ? "mlp" : "stream"];
+  return [...kinds, "block" as const].map((kind) => targetIn(shown, { kind }));
 }
 
 /** The edits for what a header names, out of sight until asked for. */

@@ -7,11 +7,12 @@ import { EditedBand } from "../../edits/band.tsx";
 import { EditPanel } from "../../edits/panel.tsx";
 import { perform, problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
-import type { Shown } from "../../state/shown.ts";
+import { lagging, type Shown, shownPart } from "../../state/shown.ts";
 import { TracePanel } from "../../trace/panel.tsx";
 import { openTrace } from "../../trace/starts.ts";
-import { about } from "./about.ts";
+import { about } from "./about/about.ts";
 import { Heads } from "./attention/heads.tsx";
+import { onSource } from "./attention/keys.ts";
 import { EditMenu, targetsOf } from "./edit_menu.tsx";
 import { Formula } from "./formula.tsx";
 import { Curve } from "./marks/curve.tsx";
@@ -21,9 +22,13 @@ import { Options } from "./pickers.tsx";
 import { Section } from "./section.tsx";
 import { BlockSizes, ModelSizes, PartSizes } from "./sizes.tsx";
 import { FULL_ID, type Mode, mode, tab, traceView, wide } from "./state.ts";
-import { ATTENTION, HeadsPanel, topicOf } from "./topics.tsx";
+import { HeadsPanel, isPattern, tabsOf, topicOf } from "./topics.tsx";
+import { BUFFER, InBuffer } from "./topics/buffer.tsx";
 import "./marks/bar_row.css";
 import "./marks/marks.css";
+import "./marks/printed.css";
+import "./attention/attention.css";
+import "./topics/buffer.css";
 import "./modes.css";
 import "./panels.css";
 import "./whole_window.css";
@@ -36,7 +41,9 @@ interface Props {
 function Lesson({ shown, part }: Props) {
   return (
     <Section name="how" title="How it works">
-      <ol>{topicOf(part).lesson(shown.model.spec).map((step) => <li key={step}>{step}</li>)}</ol>
+      <ol>
+        {topicOf(part).lesson(shown.model.spec, part).map((step) => <li key={step}>{step}</li>)}
+      </ol>
     </Section>
   );
 }
@@ -45,7 +52,7 @@ function Blueprint({ shown, part }: Props) {
   const { model } = shown;
   return (
     <>
-      {part.axes.includes("key") && <Heads shown={shown} />}
+      {isPattern(part) && <Heads shown={shown} />}
       <Lesson shown={shown} part={part} />
       {part.axes.includes("unit") && (
         <Section name="unit-curve" title="The activation curve">
@@ -53,7 +60,7 @@ function Blueprint({ shown, part }: Props) {
         </Section>
       )}
       <PartSizes shown={shown} part={part} />
-      {part.block !== null && <BlockSizes model={model} />}
+      {part.block !== null && <BlockSizes shown={shown} />}
       <ModelSizes model={model} />
     </>
   );
@@ -74,18 +81,22 @@ function Page(
 }
 
 function About({ shown, part }: Props) {
-  const { model, run, block } = shown;
+  const { model, run, stack, block, sublayer } = shown;
   const { title, sentence, formula } = about(model.spec, part);
-  const tabs = topicOf(part).tabs(part);
+  const tabs = tabsOf(part, shown);
   const { id, Panel } = tabs.find(({ id }) => id === tab.value) ?? tabs[0];
   const view = run ? id : "blueprint";
+  const live = run && { ...shown, run };
+  // Cross-attention's keys and values have a row for each token of the source.
+  const ofSource = part.on_source && stack === "decoder" && id !== "steps";
+  const place = [part.stack, part.block !== null && `block ${block}`].filter(Boolean).join(" ");
   return (
     <Page view={view} title={title}>
       <section class="section about">
         <header>
           <PartMenu shown={shown} part={part} title={title} />
-          {part.block !== null && <span>block {block}</span>}
-          {run && <EditMenu targets={targetsOf(part, shown.head)} />}
+          {place && <span>{place}</span>}
+          {run && <EditMenu targets={targetsOf(shown, part)} />}
         </header>
         <p>{sentence}</p>
         <Formula lines={formula} />
@@ -99,9 +110,10 @@ function About({ shown, part }: Props) {
         )}
       </section>
       {/* Keyed, so that no section draws one model's numbers in another's shape. */}
-      <div key={model.id + view} class="sections">
-        {run
-          ? <Panel shown={{ ...shown, run }} part={part} />
+      <div key={[model.id, stack, sublayer, view].join()} class="sections">
+        {live && model.buffer.length > 0 && id !== BUFFER && <InBuffer shown={live} part={part} />}
+        {live
+          ? <Panel shown={ofSource ? onSource(live) : live} part={part} />
           : <Blueprint shown={shown} part={part} />}
         {run && Panel !== HeadsPanel && (
           <>
@@ -193,11 +205,15 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
 }
 
 export function Inspector({ shown }: { shown: Shown }) {
-  const { model, block } = shown;
-  const wanted = selection.part.value;
+  const { model, stack, block } = shown;
+  // A part of another attention waits for that attention's numbers.
+  const held = useRef(shownPart.value);
+  if (!lagging.value) held.current = shownPart.value;
+  const wanted = held.current;
   // The selected part may belong to another design, such as a position table in Llama.
-  const names = [wanted, ...topicOf({ name: wanted })?.opens ?? [], ATTENTION];
-  const part = names.map((name) => findPart(model, block, name)).find(Boolean)!;
+  const names = [wanted, ...topicOf({ name: wanted })?.opens ?? [], `${shown.sublayer}.pattern`];
+  const part = names.map((name) => findPart(model, stack, block, name))
+    .find((own) => own && (own.stack ?? "decoder") === (stack ?? "decoder"))!;
   return (
     <aside class={wide.value ? "inspector" : "inspector live"} aria-label="Inspector">
       {wide.value

@@ -3,31 +3,47 @@
 import { batch } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { findPart, shortName } from "../../api/parts.ts";
+import { shortName, type Stack } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
+import { showBlock, showPart } from "../../state/actions.ts";
 import * as selection from "../../state/selection.ts";
 import type { Shown } from "../../state/shown.ts";
 import { Options, Range, TokenRange } from "./pickers.tsx";
 import { mode, tab, traceView } from "./state.ts";
-import { type Topic, topicOf, TOPICS } from "./topics.tsx";
+import { opening, type Topic, topicOf, topicsOf } from "./topics.tsx";
 
 interface Props {
   shown: Shown;
   part: PartDescription;
 }
 
-function open(name: string): void {
-  batch(() => ([selection.part.value, tab.value] = [name, null]));
+function open({ name }: PartDescription): void {
+  batch(() => {
+    showPart(name);
+    tab.value = null;
+  });
 }
 
-const openTopic = ({ model, block }: Shown, { opens }: Topic) =>
-  open(opens.find((name) => findPart(model, block, name))!);
+const openTopic = (shown: Shown, topic: Topic) => open(opening(shown, topic)!);
+
+function Towers({ shown: { stack } }: { shown: Shown }) {
+  return stack && (
+    <Options<Stack>
+      label="Tower"
+      options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
+      value={stack}
+      onPick={(own) => showBlock(own, null)}
+    />
+  );
+}
 
 /** The panel's title, which opens the list of topics and their parts. */
 export function PartMenu({ shown, part, title }: Props & { title: string }) {
   const id = useId();
-  const parts = shown.model.parts.filter(({ block }) => (block ?? shown.block) === shown.block);
+  const parts = shown.model.parts.filter(({ stack, block }) =>
+    (stack ?? shown.stack) === shown.stack && (block ?? shown.block) === shown.block
+  );
   const closing = { type: "button", popovertarget: id, popovertargetaction: "hide" } as const;
   return (
     <>
@@ -38,7 +54,8 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
         </button>
       </h2>
       <nav id={id} popover="auto" class="popover part-menu" aria-label="Parts">
-        {TOPICS.map((topic) => (
+        <Towers shown={shown} />
+        {topicsOf(shown).map((topic) => (
           <div key={topic.name} role="group" aria-label={topic.name}>
             <button {...closing} onClick={() => openTopic(shown, topic)}>{topic.name}</button>
             <div>
@@ -47,7 +64,7 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
                   key={own.name}
                   {...closing}
                   aria-current={own === part}
-                  onClick={() => open(shortName(own.name))}
+                  onClick={() => open(own)}
                 >
                   <code>{shortName(own.name)}</code>
                 </button>
@@ -62,7 +79,7 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
 
 /** With the whole window, this stands in for the scene, the blocks and the tokens. */
 export function Steering({ shown, part, children }: Props & { children: ComponentChildren }) {
-  const { model, run, block } = shown;
+  const { run, block, blocks } = shown;
   const view = run ? mode.value : "about";
   // A traced cell has its own block and token.
   const steered = view !== "trace" || traceView.value === "word";
@@ -72,16 +89,17 @@ export function Steering({ shown, part, children }: Props & { children: Componen
       {view === "about" && (
         <Options
           label="Topic"
-          options={TOPICS.map((topic) => [topic, topic.name])}
+          options={topicsOf(shown).map((topic) => [topic, topic.name])}
           value={topicOf(part)}
           onPick={(topic: Topic) => openTopic(shown, topic)}
         />
       )}
-      {steered && (
+      {steered && <Towers shown={shown} />}
+      {steered && blocks > 1 && (
         <Range
           label="Block"
           value={block}
-          max={model.spec.blocks - 1}
+          max={blocks - 1}
           onPick={(at) => (selection.block.value = at)}
         />
       )}

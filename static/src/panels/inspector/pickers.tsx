@@ -6,11 +6,11 @@ import { Followed } from "../../controls/token_text.tsx";
 import { within } from "../../state/choose.ts";
 import * as selection from "../../state/selection.ts";
 import { formatCount } from "../../text/numbers.ts";
-import type { Live } from "./state.ts";
+import { followToken, type Live } from "./state.ts";
 import type { Stretch } from "./stretch.ts";
 
-export const followed = ({ run, position }: Live, at = position) => (
-  <Followed tokens={run.tokens} position={at} />
+export const followed = ({ tokens, position }: Live, at = position) => (
+  <Followed tokens={tokens} position={at} />
 );
 
 export const Options = <T,>(props: ToggleProps<T>) => <Toggle look="options" {...props} />;
@@ -49,13 +49,15 @@ export function HeadRange({ shown: { model, head } }: { shown: Live }) {
 }
 
 export function TokenRange({ shown }: { shown: Live }) {
-  const count = shown.run.tokens.length;
+  const count = shown.tokens.length;
   return (
     <Range
       label="Token"
-      value={within(selection.position.value ?? shown.position, count)}
+      value={shown.onSource
+        ? shown.position
+        : within(selection.position.value ?? shown.position, count)}
       max={count - 1}
-      onPick={(at) => (selection.position.value = at)}
+      onPick={(at) => followToken(shown, at)}
     >
       {followed(shown)}
     </Range>
@@ -64,14 +66,14 @@ export function TokenRange({ shown }: { shown: Live }) {
 
 /** Says that only some tokens are drawn, and moves to others. */
 export function Pager({ shown, stretch: { start, stop } }: { shown: Live; stretch: Stretch }) {
-  const count = shown.run.tokens.length;
+  const count = shown.tokens.length;
   if (stop - start === count) return null;
   const move = (name: string, to: number) => (
     <button
       type="button"
       class="button small"
       aria-disabled={to !== within(to, count)}
-      onClick={() => to === within(to, count) && (selection.position.value = to)}
+      onClick={() => to === within(to, count) && followToken(shown, to)}
     >
       {name}
     </button>

@@ -10,6 +10,11 @@ import {
 import { tensor } from "./data/sources.ts";
 import { type Fact, Facts, Section } from "./section.tsx";
 
+/** With no run, T stands for the tokens, and S for the source's. */
+const shapeOf = ({ shape, axes, on_source }: PartDescription) =>
+  shape.map((size, at) => size ? formatCount(size) : on_source || axes[at] === "source" ? "S" : "T")
+    .join("×");
+
 /** Any part's shape, weights and cost. */
 export function PartSizes(
   { shown, part }: { shown: Shown; part: PartDescription },
@@ -31,7 +36,7 @@ export function PartSizes(
     >
       <Facts
         facts={[
-          ["Shape", formatShape(part.shape, run?.tokens.length)],
+          ["Shape", run ? formatShape(run.tensors[part.name]) : shapeOf(part)],
           ["Axes", part.axes.join(" × ").replaceAll("_", " ")],
           ...weights,
           ["Parameters", shared ? "shared" : formatCount(part.parameters)],
@@ -42,18 +47,22 @@ export function PartSizes(
   );
 }
 
-export function BlockSizes({ model: { counts } }: { model: ModelDescription }) {
-  const share = (parameters: number) => formatPercent(parameters / counts.block_parameters, 0);
+export function BlockSizes({ shown: { model: { counts }, stack } }: { shown: Shown }) {
+  const whole = stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
+  const share = (name: string, parameters: number): Fact => [
+    `${name} (${formatPercent(parameters / whole, 0)})`,
+    formatCount(parameters),
+  ];
   return (
-    <Section name="block-sizes" title="One block" note="parameters">
+    <Section name="block-sizes" title={`One ${stack ?? ""} block`} note="parameters">
       <Facts
         facts={[
-          [
-            `Attention (${share(counts.attention_parameters)})`,
-            formatCount(counts.attention_parameters),
-          ],
-          [`MLP (${share(counts.mlp_parameters)})`, formatCount(counts.mlp_parameters)],
-          ["In all", formatCount(counts.block_parameters)],
+          share("Attention", counts.attention_parameters),
+          ...stack === "decoder"
+            ? [share("Cross-attention", counts.cross_attention_parameters)]
+            : [],
+          share("MLP", counts.mlp_parameters),
+          ["In all", formatCount(whole)],
         ]}
       />
     </Section>
@@ -70,7 +79,12 @@ export function ModelSizes({ model: { name, spec, counts } }: { model: ModelDesc
           ["MLP units per block", formatCount(spec.units)],
           ["Vocabulary", formatCount(spec.vocabulary)],
           ["Longest context", formatCount(spec.context)],
-          ["KV cache at that length", formatBytes(counts.kv_cache_bytes_per_token * spec.context)],
+          [
+            spec.windows?.some(Boolean)
+              ? "KV cache at that length, if all is kept"
+              : "KV cache at that length",
+            formatBytes(counts.kv_cache_bytes_per_token * spec.context),
+          ],
         ]}
       />
     </Section>

@@ -6,7 +6,7 @@ import { Options } from "../pickers.tsx";
 import { Facts, Measured } from "../section.tsx";
 import { type Live, type PanelProps, type Role, role, ROLES } from "../state.ts";
 import { goToHead, HeadGrid } from "./grid.tsx";
-import { EARNS, headRoles, NAMES, ranked } from "./roles.ts";
+import { EARNS, hasRoles, headRoles, inTower, NAMES, ranked } from "./roles.ts";
 
 /** The most tokens along a tile's side, and the most cells in the whole grid. */
 const [SIDE, CELLS] = [24, 2 ** 20];
@@ -18,7 +18,7 @@ function Roles({ shown }: { shown: Live }) {
   const chosen = role.value;
   async function findInduction() {
     role.value = "induction";
-    goToHead(ranked(await scores.load(), "induction")[0]);
+    goToHead(ranked(inTower(shown, await scores.load()), "induction")[0]);
   }
   return (
     <Measured
@@ -52,7 +52,7 @@ function Roles({ shown }: { shown: Live }) {
         chosen
           ? (
             <ol class="bar-rows">
-              {ranked(scores, chosen).slice(0, LISTED).map((own, at) => (
+              {ranked(inTower(shown, scores), chosen).slice(0, LISTED).map((own, at) => (
                 <BarRow
                   key={at}
                   label={`block ${own.block}, head ${own.head}`}
@@ -70,7 +70,7 @@ function Roles({ shown }: { shown: Live }) {
             <Facts
               facts={ROLES.map((own) => [
                 NAMES[own].name,
-                scores[own][block][head].toFixed(3),
+                inTower(shown, scores)[own][block][head].toFixed(3),
               ])}
             />
           )}
@@ -79,12 +79,14 @@ function Roles({ shown }: { shown: Live }) {
 }
 
 function Grid({ shown }: { shown: Live }) {
-  const { model: { spec: { blocks, heads } }, run: { tokens } } = shown;
-  const chosen = role.value;
-  const side = Math.min(tokens.length, SIDE, Math.floor(Math.sqrt(CELLS / blocks / heads)));
+  const { model: { spec: { heads } }, blocks, tokens, keys, sublayer } = shown;
+  const chosen = hasRoles(shown) && role.value;
+  const most = Math.min(SIDE, Math.floor(Math.sqrt(CELLS / blocks / heads)));
+  const [side, across] = [tokens, keys].map(({ length }) => Math.min(length, most));
+  const name = `${shown.name.replace(/\d+$/, "*")}.${sublayer}.pattern`;
   const section = {
     name: "head-map broad",
-    title: `All ${counted(blocks * heads, "head")}`,
+    title: `All ${counted(blocks * heads, sublayer === "attn" ? "head" : "cross head")}`,
     note: "blocks up, heads across",
   };
   return chosen
@@ -94,7 +96,7 @@ function Grid({ shown }: { shown: Live }) {
           <>
             <HeadGrid
               shown={shown}
-              values={Float32Array.from(scores[chosen].flat())}
+              values={Float32Array.from(inTower(shown, scores)[chosen].flat())}
               side={1}
               describe={(score) => `${chosen} ${score.toPrecision(4)}`}
             />
@@ -109,18 +111,19 @@ function Grid({ shown }: { shown: Live }) {
       <Measured
         key="patterns"
         {...section}
-        sources={{ patterns: tensor(shown, "blocks.*.attn.pattern", `:,:,:${side},:${side}`) }}
+        sources={{ patterns: tensor(shown, name, `:,:,:${side},:${across}`) }}
       >
         {({ patterns: { values } }) => (
           <>
             <HeadGrid
-              {...{ shown, values, side }}
+              {...{ shown, values, side, across }}
               describe={(weight, row, column) =>
                 `position ${row} on ${column}, ${weight.toPrecision(4)}`}
             />
             <p class="footnote">
               Rows look at columns: 0<i class="ramp" />1. Click a head to go there.
-              {side < tokens.length && ` Only the first ${side} tokens are drawn.`}
+              {most < Math.max(tokens.length, keys.length) &&
+                ` Only the first ${most} tokens are drawn.`}
             </p>
           </>
         )}
@@ -131,7 +134,7 @@ function Grid({ shown }: { shown: Live }) {
 export function EveryHeadPanel({ shown }: PanelProps) {
   return (
     <>
-      <Roles shown={shown} />
+      {hasRoles(shown) && <Roles shown={shown} />}
       <Grid shown={shown} />
     </>
   );

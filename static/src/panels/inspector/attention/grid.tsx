@@ -16,22 +16,24 @@ interface Props {
   /** Blocks × heads × side × side, from 0 to 1. */
   values: Float32Array;
   side: number;
+  /** A tile's columns, if it is not square. */
+  across?: number;
   describe: (value: number, row: number, column: number) => string;
   /** For values of either sign, with one more column for each block's MLP. */
   signed?: { range: number; column: number; onPick: (block: number, column: number) => void };
 }
 
 /** A tile for every head of every block, with block 0 at the bottom as in the scene. */
-export function HeadGrid({ shown, values, side, describe, signed }: Props) {
-  const { blocks, heads } = shown.model.spec;
+export function HeadGrid({ shown, values, side, across: span = side, describe, signed }: Props) {
+  const { blocks, model: { spec: { heads } } } = shown;
   const columns = signed ? heads + 1 : heads;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [width, height] = [columns * side, blocks * side];
+  const [width, height] = [columns * span, blocks * side];
 
   function cellAt(x: number, y: number) {
-    const [block, head] = [blocks - 1 - Math.floor(y / side), Math.floor(x / side)];
-    const [row, column] = [y % side, x % side];
-    const value = values[((block * columns + head) * side + row) * side + column];
+    const [block, head] = [blocks - 1 - Math.floor(y / side), Math.floor(x / span)];
+    const [row, column] = [y % side, x % span];
+    const value = values[((block * columns + head) * side + row) * span + column];
     return { block, head, row, column, value };
   }
   const under = (across: number, down: number) =>
@@ -40,10 +42,10 @@ export function HeadGrid({ shown, values, side, describe, signed }: Props) {
   useLayoutEffect(() => {
     const image = new ImageData(width, height);
     const colours = upTo(heads)
-      .map((head) => toRgb(side > 1 ? headColour(head, heads) : cssColour("--text")));
+      .map((head) => toRgb(side * span > 1 ? headColour(head, heads) : cssColour("--text")));
     for (let pixel = 0; pixel < width * height; pixel++) {
       const { head, value } = cellAt(pixel % width, Math.floor(pixel / width));
-      const opacity = 255 * (side > 1 ? Math.sqrt(value) : value);
+      const opacity = 255 * (side * span > 1 ? Math.sqrt(value) : value);
       const colour = signed
         ? [...diverging(value, signed.range), 255]
         : [...colours[head], opacity];

@@ -4,27 +4,31 @@ import { askModel, fetchTensor, type Tensor } from "../../../api/client.ts";
 import { headColour, toRgb } from "../../../colour.ts";
 import { resource } from "../../../state/resource.ts";
 import * as selection from "../../../state/selection.ts";
-import { type Shown, shownBlock, shownRun } from "../../../state/shown.ts";
+import { type Shown, shown as onScreen, shownRun } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
-import { inBlock } from "../data/sources.ts";
+import { inAttention } from "../data/sources.ts";
 import { sized } from "../state.ts";
 import { tipped } from "../marks/tip.tsx";
-import { NAMES, roleOf } from "./roles.ts";
+import { hasRoles, inTower, NAMES, roleOf } from "./roles.ts";
 import { Section } from "../section.tsx";
 
 /** The most cells along a thumbnail's side: about one for each of its pixels. */
 const SIDE = 40;
 
+const patternOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}.pattern`;
+const shownPattern = computed(() => onScreen.value && patternOf(onScreen.value));
+
 const thumbnails = resource((abort) => {
-  const [run, block] = [shownRun.value, shownBlock.value];
-  if (!run) return null;
-  const name = `blocks.${block}.attn.pattern`;
+  const [run, name] = [shownRun.value, shownPattern.value];
+  if (!run || !name) return null;
   const [heads] = run.tensors[name];
   return fetchTensor(run, name, { fit: [heads, SIDE, SIDE] }, abort)
-    .then((pattern) => ({ run, block, pattern }));
+    .then((pattern) => ({ run, name, pattern }));
 });
 
-const runningModel = computed(() => shownRun.value?.model);
+const runningModel = computed(() =>
+  onScreen.value && hasRoles(onScreen.value) && shownRun.value?.model
+);
 
 const measured = resource((abort) => {
   const id = runningModel.value;
@@ -40,41 +44,46 @@ function span(cell: number, side: number, tokens: number): string {
 function Thumbnail(
   { pattern, tokens, head, colour }: {
     pattern: Tensor;
-    tokens: number;
+    /** How many queries and keys it was pooled from. */
+    tokens: number[];
     head: number;
     colour: string;
   },
 ) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const [, side] = pattern.shape;
-  const weights = pattern.values.subarray(head * side ** 2, (head + 1) * side ** 2);
+  const [[, rows, columns], [queries, keys]] = [pattern.shape, tokens];
+  const weights = pattern.values.subarray(head * rows * columns, (head + 1) * rows * columns);
 
   useLayoutEffect(() => {
-    const image = new ImageData(side, side);
+    const image = new ImageData(columns, rows);
     const rgb = toRgb(colour);
     weights.forEach((weight, cell) => image.data.set([...rgb, 255 * Math.sqrt(weight)], cell * 4));
     canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
   }, [pattern, head, colour]);
 
   function nameCell(across: number, down: number) {
-    const [row, column] = [down, across].map((share) => Math.floor(share * side));
-    const weight = weights[row * side + column].toPrecision(4);
-    return `position ${span(row, side, tokens)} on ${span(column, side, tokens)}: ` +
-      (tokens > side ? `at most ${weight}` : weight);
+    const [row, column] = [Math.floor(down * rows), Math.floor(across * columns)];
+    const weight = weights[row * columns + column].toPrecision(4);
+    return `position ${span(row, rows, queries)} on ${span(column, columns, keys)}: ` +
+      (queries > rows || keys > columns ? `at most ${weight}` : weight);
   }
 
-  return <canvas ref={canvas} width={side} height={side} {...tipped(nameCell)} />;
+  return <canvas ref={canvas} width={columns} height={rows} {...tipped(nameCell)} />;
 }
 
 /** Every head's pattern, grouped by the key/value head that it reads. */
-export function Heads({ shown }: { shown: Shown }) {
+export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
   const { model, run, block, head: selected } = shown;
-  const scores = measured.value?.id === model.id ? measured.value.scores : null;
+  const scores = hasRoles(shown) && measured.value?.id === model.id
+    ? inTower(shown, measured.value.scores)
+    : null;
   const { heads, kv_heads } = model.spec;
   const loaded = run && thumbnails.value?.run.model === model.id ? thumbnails.value : null;
-  const tokens = loaded?.run.tokens.length ?? 0;
+  const tokens = loaded?.run.tensors[loaded.name].slice(1) ?? [];
   const group = heads / kv_heads;
-  const most = heads > 12 ? 8 : sized(6, group > 1 ? 6 : 4);
+  const most = heads > 12 || small && heads <= 8
+    ? sized(8, heads > 12 ? 8 : 4)
+    : sized(6, group > 1 ? 6 : 4);
   // Whole groups to a row, so that none leaves a gap.
   const columns = group > most ? most : most - most % group;
 
@@ -111,7 +120,7 @@ export function Heads({ shown }: { shown: Shown }) {
 
   return (
     <Section
-      name="heads"
+      name={small ? "heads small" : "heads"}
       title={counted(heads, "head")}
       note={run
         ? (
@@ -123,11 +132,11 @@ export function Heads({ shown }: { shown: Shown }) {
           </>
         )
         : `${model.spec.head_width} channels each`}
-      offers={run ? [inBlock({ ...shown, run }, "attn.pattern")] : undefined}
+      offers={run ? [inAttention({ ...shown, run }, "pattern")] : undefined}
     >
       <div
         class="head-grid"
-        data-behind={Boolean(loaded && (loaded.run !== run || loaded.block !== block))}
+        data-behind={Boolean(loaded && (loaded.run !== run || loaded.name !== patternOf(shown)))}
         style={{ "--columns": columns, "--group": Math.min(group, columns) }}
       >
         {Array.from({ length: kv_heads }, (_, shared) =>
@@ -143,7 +152,7 @@ export function Heads({ shown }: { shown: Shown }) {
             </div>
           ))}
       </div>
-      {tokens > SIDE && (
+      {Math.max(...tokens) > SIDE && (
         <p class="footnote">Pooled to {SIDE}×{SIDE}, keeping the largest weights.</p>
       )}
     </Section>

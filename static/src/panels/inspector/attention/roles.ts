@@ -1,8 +1,11 @@
 /** What heads do, as measured on a random sequence said twice. */
 
+import { blockName } from "../../../api/parts.ts";
 import type { Schemas } from "../../../api/types.ts";
+import type { Shown } from "../../../state/shown.ts";
 import { aboutModel } from "../data/sources.ts";
 import { type Live, type Role, ROLES } from "../state.ts";
+import { upTo } from "../stretch.ts";
 
 type Scores = Schemas["HeadRoles"];
 
@@ -19,6 +22,15 @@ export const NAMES: Record<Role, { name: string; badge?: string; target: string 
 };
 
 export const headRoles = (shown: Live) => aboutModel(shown, "head-roles", {}, "model.head_roles()");
+
+/** The roles are about a sequence of tokens that looks at itself. */
+export const hasRoles = ({ model, sublayer }: Shown) => sublayer === "attn" && !model.spec.bare;
+
+/** The rows of the shown tower's self-attention: one for each of its blocks. */
+export function inTower({ model, stack, blocks }: Shown, scores: Scores): Scores {
+  const rows = upTo(blocks).map((at) => model.attentions.indexOf(`${blockName(stack, at)}.attn`));
+  return Object.fromEntries(ROLES.map((own) => [own, rows.map((at) => scores[own][at])])) as Scores;
+}
 
 /** A head with a job often parks as well, so `first` is the last label to be tried. */
 export function roleOf(scores: Scores, block: number, head: number): Role | undefined {

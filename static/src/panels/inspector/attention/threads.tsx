@@ -1,75 +1,130 @@
-import { Fragment } from "preact";
+import { Fragment, type JSX } from "preact";
 import { useEffect } from "preact/hooks";
+import type { Token } from "../../../api/types.ts";
 import { headColour } from "../../../colour.ts";
-import { TokenName } from "../../../controls/token_text.tsx";
+import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import * as selection from "../../../state/selection.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
 import { Word } from "../../../trace/place.tsx";
+import { blockTracer } from "../../../trace/starts.ts";
 import { askWhy, goal } from "../../../trace/state.ts";
 import { bySource } from "../../../trace/why/sources.ts";
-import { aboutRun, inBlock } from "../data/sources.ts";
+import { aboutRun, inAttention } from "../data/sources.ts";
+import { targetIn } from "../edit_menu.tsx";
 import { BarRow } from "../marks/bar_row.tsx";
 import { followed, HeadRange, Options, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
-import type { Live, PanelProps } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { type Live, type PanelProps, reachesLogits } from "../state.ts";
+import { each, type Stretch, stretchAround } from "../stretch.ts";
 import { strongest } from "../strongest.ts";
 import { row, sum, times } from "../vectors.ts";
+import { Between } from "./between.tsx";
+import { seen, strongestSeen } from "./keys.ts";
 
 const [WORDS, SOURCES] = [128, 8];
 
+const WEIGHTINGS: [typeof selection.threads.value, string][] = [
+  ["attention", "Attention"],
+  ["carried", "What they carry"],
+  ["effect", "Effect"],
+];
+
 const hover = (at: number | null) => () => void (selection.hovered.value = at);
 
+interface WordsProps {
+  tokens: Token[];
+  stretch: Stretch;
+  fill: string;
+  /** What each word's button has. */
+  each(at: number): JSX.IntrinsicElements["button"];
+}
+
+function Words({ tokens, stretch, fill, each: own }: WordsProps) {
+  return (
+    <p class="words" style={{ "--fill": fill, "--tint": 0 }} onPointerLeave={hover(null)}>
+      {each(stretch).map((at) => (
+        <Fragment key={at}>
+          <button type="button" {...own(at)}>
+            <TokenName tokens={tokens} position={at} />
+          </button>
+          {tokens[at].text.endsWith("\n") && <br />}
+        </Fragment>
+      ))}
+    </p>
+  );
+}
+
 function RunningText({ shown }: { shown: Live }) {
-  const { model: { spec }, head, position, run: { tokens } } = shown;
+  const { model: { spec }, head, position, tokens, keys, sublayer } = shown;
   const stretch = stretchAround(position, WORDS, tokens.length);
-  const { start, stop } = stretch;
+  const [{ start, stop }, cross] = [stretch, sublayer === "cross_attn"];
+  const fill = headColour(head, spec.heads);
   useEffect(() => hover(null), []);
   return (
     <Measured
       name="running-text broad"
-      title={`The text, as head ${head} reads it`}
-      lesson="Hover over a word to see where it looks: the deeper the tint, the greater the weight. Click to follow it."
-      sources={{ pattern: inBlock(shown, "attn.pattern", `${head},${start}:${stop}`) }}
+      title={`The ${cross ? "source" : "text"}, as head ${head} reads it`}
+      lesson={`Hover over a word${
+        cross ? " of the target" : ""
+      } to see where it looks: the deeper the tint, the greater the weight. Click to follow it.`}
+      sources={{ pattern: inAttention(shown, "pattern", `${head},${start}:${stop}`) }}
       controls={<HeadRange shown={shown} />}
     >
       {({ pattern }) => {
         const hovered = selection.hovered.value ?? -1;
         const reader = hovered >= start && hovered < stop ? hovered : position;
-        const weights = row(pattern, reader - start);
+        const [weights, visible] = [row(pattern, reader - start), seen(shown, reader)];
         const [most] = strongest(weights, 1);
+        const looked = cross ? stretchAround(most, WORDS, keys.length) : stretch;
+        const tinted = (at: number) => ({
+          "data-masked": at < visible.start || at >= visible.stop,
+          style: { "--tint": Math.sqrt(weights[at]) },
+        });
+        const reading = (at: number) => ({
+          "aria-pressed": at === reader,
+          tabIndex: at === position ? 0 : -1,
+          onPointerEnter: hover(at),
+          onClick: () => (selection.position.value = at),
+        });
         return (
           <>
-            <p
-              class="words"
-              style={{ "--fill": headColour(head, spec.heads) }}
-              onPointerLeave={hover(null)}
-            >
-              {each(stretch).map((at) => (
-                <Fragment key={at}>
-                  <button
-                    type="button"
-                    aria-pressed={at === reader}
-                    tabIndex={at === position ? 0 : -1}
-                    data-masked={at > reader}
-                    style={{ "--tint": Math.sqrt(weights[at]) }}
-                    onPointerEnter={hover(at)}
-                    onClick={() => (selection.position.value = at)}
-                  >
-                    <TokenName tokens={tokens} position={at} />
-                  </button>
-                  {tokens[at].text.endsWith("\n") && <br />}
-                </Fragment>
-              ))}
-            </p>
+            {cross && (
+              <Between
+                {...{ weights, fill }}
+                reader={reader - start}
+                first={looked.start}
+              >
+                <Words
+                  fill={fill}
+                  tokens={keys}
+                  stretch={looked}
+                  each={(at) => ({
+                    ...tinted(at),
+                    tabIndex: -1,
+                    title: `${weights[at].toPrecision(4)}. Click to trace it`,
+                    onClick: () => blockTracer(shown, "cross_attn.pattern", head, reader)(at),
+                  })}
+                />
+                <Words {...{ tokens, stretch, fill }} each={reading} />
+              </Between>
+            )}
+            {!cross && (
+              <Words
+                {...{ tokens, stretch, fill }}
+                each={(at) => ({ ...reading(at), ...tinted(at) })}
+              />
+            )}
             <p class="footnote">
-              {followed(shown, reader)} looks most at {followed(shown, most)} (position {most}):
+              {followed(shown, reader)} looks most at <Followed tokens={keys} position={most} />
               {" "}
-              {weights[most].toFixed(3)}.
-              {start > 0 &&
-                ` The text before this stretch gets ${sum(weights.subarray(0, start)).toFixed(3)}.`}
+              (position {most}): {weights[most].toFixed(3)}.
+              {(visible.start < looked.start || visible.stop > looked.stop) &&
+                ` The text outside this stretch gets ${
+                  Math.max(0, sum(weights) - sum(weights.subarray(looked.start, looked.stop)))
+                    .toFixed(3)
+                }.`}
             </p>
             <Pager shown={shown} stretch={stretch} />
           </>
@@ -80,16 +135,17 @@ function RunningText({ shown }: { shown: Live }) {
 }
 
 function Weighting({ shown }: { shown: Live }) {
-  const { model: { spec }, block, head, position, run: { tokens } } = shown;
-  const weights = headWeights(shown).subarray(0, position + 1);
-  const [by, aim] = [selection.threads.value, goal.value];
-  const effect = by === "effect" && aim;
+  const { model: { spec }, head, position, keys } = shown;
+  const [weights, block] = [headWeights(shown), `${shown.name}.${shown.sublayer}`];
+  const direct = reachesLogits(shown);
+  const by = direct || selection.threads.value !== "effect" ? selection.threads.value : "attention";
+  const effect = by === "effect" && goal.value;
   const measure = effect ? bySource(shown, effect) : aboutRun(
     shown,
     "carried/{block}",
     { block, index: `${head}` },
     "from exploded.analysis.heads import carried",
-    `carried(run, ${block})[${head}]`,
+    `carried(run, "${block}")[${head}]`,
   );
   return (
     <Measured
@@ -116,29 +172,26 @@ function Weighting({ shown }: { shown: Live }) {
       controls={
         <Options<typeof by>
           label="Weight the threads by"
-          options={[["attention", "Attention"], ["carried", "What they carry"], [
-            "effect",
-            "Effect",
-          ]]}
+          options={WEIGHTINGS.filter(([own]) => direct || own !== "effect")}
           value={by}
           onPick={(own) => (selection.threads.value = own)}
         />
       }
     >
       {({ measure }) => {
-        const measured = Float32Array.from(measure.values as number[]).subarray(0, position + 1);
+        const measured = Float32Array.from(measure.values as number[]);
         const values = effect ? measured : by === "carried" ? times(weights, measured) : weights;
         const sizes = values.map(Math.abs);
         return (
           <>
             <ol class="bar-rows" style={{ "--fill": headColour(head, spec.heads) }}>
-              {strongest(sizes, SOURCES).map((at) => (
+              {strongestSeen(shown, sizes, SOURCES).map((at) => (
                 <BarRow
                   key={at}
                   label={
                     <>
                       <code>{at}</code>
-                      <TokenName tokens={tokens} position={at} />
+                      <TokenName tokens={keys} position={at} />
                     </>
                   }
                   share={sizes[at] / Math.max(...sizes)}
@@ -149,7 +202,7 @@ function Weighting({ shown }: { shown: Live }) {
                   signed={effect ? values[at] : undefined}
                   actions={
                     <EditActions
-                      target={{ kind: "thread", block, head, query: position, key: at }}
+                      target={targetIn(shown, { kind: "thread", query: position, key: at })}
                     />
                   }
                   kind="weak"

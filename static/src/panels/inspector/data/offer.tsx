@@ -1,9 +1,10 @@
 import { useSignal } from "@preact/signals";
+import { accessToken } from "../../../api/http.ts";
 import { perform } from "../../../state/resource.ts";
 import { saveFile } from "../../../text/save.ts";
 import { HeaderMenu } from "../header_menu.tsx";
 import { curlLines, pythonLines } from "./snippets.ts";
-import type { Source } from "./sources.ts";
+import { csvFile, type Source } from "./sources.ts";
 
 function Snippet({ language, code }: { language: string; code: string }) {
   const copied = useSignal<string | null>(null);
@@ -37,6 +38,7 @@ export function DataOffer({ sources }: { sources: Source[] }) {
     perform(async () =>
       saveFile(`${stem}.${format ?? "json"}`, await (source.file ?? asJson)(format))
     );
+  const saveCsv = () => perform(async () => saveFile(`${stem}.csv`, await csvFile(source)));
   const file = `${stem}.${source.file ? "npy" : "json"}`;
   return (
     <HeaderMenu
@@ -60,9 +62,13 @@ export function DataOffer({ sources }: { sources: Source[] }) {
           </button>
         )}
         <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
+        <button type="button" class="button small" onClick={saveCsv}>Save CSV</button>
       </header>
       <Snippet language="Python" code={pythonLines(source)} />
-      <Snippet language="curl" code={curlLines(location.origin, source, file)} />
+      <Snippet
+        language="curl"
+        code={curlLines({ origin: location.origin, accessToken }, source, file)}
+      />
     </HeaderMenu>
   );
 }

@@ -12,7 +12,7 @@ import {
   type Tensor,
   tensorPath,
 } from "../../../api/client.ts";
-import { accepted, send } from "../../../api/http.ts";
+import { bytes, posting } from "../../../api/http.ts";
 import { address, type ModelRoute, type Options, type RunRoute } from "../../../api/routes.ts";
 import type { Recipe } from "../../../api/types.ts";
 import type { Live } from "../state.ts";
@@ -44,12 +44,13 @@ export function tensor(
   fit?: Slice["fit"],
 ): Source<Tensor> {
   const everyBlock = `[run[f"${name.replace("*", "{n}")}"${spaced(index?.replace(/^:,/, ""))}]`;
+  const blocks = name.startsWith("encoder.") ? "encoder_blocks" : "blocks";
   return {
     label: name + subscript(index),
     path: tensorPath(run, name, { index }, "npy"),
     recipe,
     python: name.includes("*")
-      ? [`${everyBlock} for n in range(model.spec.blocks)]`]
+      ? [`${everyBlock} for n in range(model.spec.${blocks})]`]
       : [`run["${name}"${spaced(index)}]`],
     load: (abort) => fetchTensor(run, name, { index, fit }, abort),
     file: (format) => fetchTensorFile(run, name, { index }, format),
@@ -58,7 +59,11 @@ export function tensor(
 
 /** A part of the shown block. */
 export const inBlock = (shown: Live, name: string, index?: string) =>
-  tensor(shown, `blocks.${shown.block}.${name}`, index);
+  tensor(shown, `${shown.name}.${name}`, index);
+
+/** A part of the shown attention. */
+export const inAttention = (shown: Live, name: string, index?: string) =>
+  inBlock(shown, `${shown.sublayer}.${name}`, index);
 
 export function weight(
   { model, recipe }: Live,
@@ -73,7 +78,7 @@ export function weight(
     recipe,
     python: [`model.weights["${name}"]${subscript(index)}`],
     load: (abort) => fetchWeight(model.id, name, { index, fit }, abort),
-    file: async (format) => (await accepted(await send(path(format)))).blob(),
+    file: async (format) => new Blob([await bytes(path(format))]),
   };
 }
 
@@ -115,13 +120,23 @@ export function ofRecipe(shown: Live, recipe: Recipe, name: string, index: strin
     tensor({ ...shown, run: await streamRun(recipe, () => {}, abort) }, name, index);
   const { label, path, python } = tensor(shown, name, index);
   return {
-    label: `${label} for “${recipe.prompt}”`,
+    label: `${label} for “${recipe.prompt ?? recipe.ids!.join(" ")}”`,
     path: path.replace(shown.run.id, RUN_ID),
     recipe,
     python,
     load: async (abort) => (await posted(abort)).load(abort),
     file: async (format) => (await posted()).file!(format),
   };
+}
+
+/** Any source as a table. Posting the recipe makes sure that the server knows the run. */
+export async function csvFile({ path, recipe, posted }: Source): Promise<Blob> {
+  const url = new URL(path, location.origin);
+  url.searchParams.set("format", "csv");
+  if (path.startsWith("/api/runs/")) {
+    url.pathname = url.pathname.replace(RUN_ID, (await streamRun(recipe, () => {})).id);
+  }
+  return new Blob([await bytes(url.pathname + url.search, posted && posting(posted, "text/csv"))]);
 }
 
 /** In a path, for the id that posting the recipe gives. */

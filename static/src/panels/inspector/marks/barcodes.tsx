@@ -20,10 +20,11 @@ interface Props {
   /** What one value is: a channel, a unit. */
   noun?: string;
   cells?: number;
+  legend?: boolean;
 }
 
 /** Vectors of one length, one under another, on one colour scale. */
-export function Barcodes({ rows, noun = "channel", cells = sized(64, 128) }: Props) {
+export function Barcodes({ rows, noun = "channel", cells = sized(64, 128), legend = true }: Props) {
   const size = rows[0].values.length;
   const places = rows.map(({ values }) => pool(values, cells));
   const pooled = rows.map(({ values }, at) => Float32Array.from(places[at], (own) => values[own]));
@@ -61,7 +62,7 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128) }: Pro
           </li>
         ))}
       </ol>
-      <Legend range={range} note={size > cells ? note : undefined} />
+      {legend && <Legend range={range} note={size > cells ? note : undefined} />}
     </>
   );
 }

@@ -2,6 +2,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { diverging } from "../../../colour.ts";
 import { theme } from "../../../state/theme.ts";
 import { formatValue } from "../../../text/numbers.ts";
+import { byHand } from "../state.ts";
+import { Cells } from "./cells.tsx";
 import { shareOf, tipped } from "./tip.tsx";
 
 interface Props {
@@ -21,8 +23,24 @@ interface Props {
   height?: string;
 }
 
+const MOST_PRINTED = 256;
+
 /** Signed values as coloured cells. One row of them is a barcode. */
-export function Mosaic({ label, values, columns = values.length, range, ...props }: Props) {
+export function Mosaic(props: Props) {
+  const { values, columns = values.length, onPick, onTrace } = props;
+  return byHand.value && values.length <= MOST_PRINTED
+    ? (
+      <Cells
+        {...props}
+        columns={columns}
+        onClick={onPick ?? onTrace}
+        onDblClick={onPick && onTrace}
+      />
+    )
+    : <Pixels {...props} />;
+}
+
+function Pixels({ label, values, columns = values.length, range, ...props }: Props) {
   const { name, onPick, onTrace, marked = -1, height } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const rows = Math.ceil(values.length / columns);
@@ -66,12 +84,12 @@ export function Mosaic({ label, values, columns = values.length, range, ...props
 
 export function Legend({ range, note }: { range: number; note?: string }) {
   return (
-    <p class="footnote legend">
+    <p class="footnote legend" data-printed={byHand.value}>
       <span class="scale">
         {formatValue(-range)}
         <i />+{formatValue(range)}
       </span>{" "}
-      Clipped. {note}
+      {byHand.value ? "Colours are clipped." : "Clipped."} {note}
     </p>
   );
 }

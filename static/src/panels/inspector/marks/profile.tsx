@@ -1,5 +1,7 @@
 import { formatValue } from "../../../text/numbers.ts";
+import { byHand } from "../state.ts";
 import { peak, pool } from "../vectors.ts";
+import { Mosaic } from "./mosaic.tsx";
 import { shareOf, tipped } from "./tip.tsx";
 
 const SPIKES = 1024;
@@ -13,6 +15,14 @@ interface Props {
 /** A vector as spikes up and down from 0, to the scale of its largest value. */
 export function Profile({ label, values, onTrace }: Props) {
   const reach = Math.abs(values[peak(values)]);
+  if (byHand.value) {
+    return (
+      <figure class="profile">
+        <figcaption>{label}</figcaption>
+        <Mosaic {...{ label, values, onTrace }} range={reach} name={(at) => `channel ${at}`} />
+      </figure>
+    );
+  }
   const places = pool(values, SPIKES);
   const spikes = (sign: number) =>
     places.map((place, at) =>

@@ -1,7 +1,9 @@
+import { findPart } from "../../../api/parts.ts";
 import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
+import { rotaryTable, turnedWidth } from "../about/positions.ts";
 import { sharedHead } from "../attention/sharing.ts";
-import { inBlock, tensor } from "../data/sources.ts";
+import { tensor } from "../data/sources.ts";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
 import { followed, HeadRange, Options, TokenRange } from "../pickers.tsx";
@@ -41,10 +43,14 @@ function Dial(
 
 /** Each rotary pair of the followed token's query or key, before and after its turn. */
 export function Dials({ shown, part }: PanelProps) {
-  const { model: { spec }, position, head } = shown;
+  const { model, stack, position, head } = shown;
+  const { spec } = model;
   const side = part.name.endsWith("rot_k") ? "k" : "q";
   const index = `${position},${side === "k" ? sharedHead(spec, head) : head}`;
-  const half = spec.head_width / 2;
+  const half = turnedWidth(spec) / 2;
+  // A table that the shown block does not read is drawn with the first block that does.
+  const turned = [findPart(model, stack, shown.block, `attn.rot_${side}`)!, ...model.parts]
+    .find((own) => own.name.endsWith(`rot_${side}`) && rotaryTable(own) === rotaryTable(part))!;
   // No pair turns more than a radian in one step, so position 1 gives each speed.
   const step = `${Math.min(position, 1)}`;
   return (
@@ -52,12 +58,20 @@ export function Dials({ shown, part }: PanelProps) {
       name="dials"
       title={<>{followed(shown)} at position {position}</>}
       note={`${half} pairs, fast to slow`}
-      lesson={`Channels i and i + ${half} make a hand on a dial. Fast dials tell neighbours apart, and slow ones measure long distances, like the hands of a clock.`}
+      lesson={`Channels i and i + ${half} make a hand on a dial. Fast dials tell neighbours apart, and slow ones measure long distances, like the hands of a clock.${
+        2 * half < spec.head_width
+          ? ` Channels ${2 * half} to ${spec.head_width - 1} do not turn.`
+          : ""
+      }${
+        turned.block === shown.block
+          ? ""
+          : ` Block ${shown.block} has other speeds, so this is block ${turned.block}.`
+      }`}
       sources={{
-        after: inBlock(shown, `attn.rot_${side}`, index),
-        before: inBlock(shown, `attn.${side}`, index),
-        cos: tensor(shown, "rotary.cos", step),
-        sin: tensor(shown, "rotary.sin", step),
+        after: tensor(shown, turned.name, index),
+        before: tensor(shown, turned.reads[0], index),
+        cos: tensor(shown, `${rotaryTable(part)}.cos`, step),
+        sin: tensor(shown, `${rotaryTable(part)}.sin`, step),
       }}
       controls={
         <>

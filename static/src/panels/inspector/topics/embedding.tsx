@@ -1,15 +1,41 @@
 import { formatCount, formatValue } from "../../../text/numbers.ts";
-import { aboutModel } from "../data/sources.ts";
+import { aboutModel, tensor, weight } from "../data/sources.ts";
 import { ScoredRows } from "../marks/bar_row.tsx";
+import { Barcodes } from "../marks/barcodes.tsx";
+import { printed } from "../marks/cells.tsx";
 import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 import { length } from "../vectors.ts";
 import { FollowedVector, TokenMap } from "./values.tsx";
 
+function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
+  const { tokens, position } = shown;
+  const { id } = tokens[position];
+  return (
+    <Measured
+      name="embedding-scale"
+      title={<>The scale, for {followed(shown)}</>}
+      note="length"
+      lesson="The table's rows are multiplied by a fixed number before they enter the stream."
+      sources={{
+        scaled: tensor(shown, part.name, `${position}`),
+        stored: weight(shown, part.weights[0].name, `${id}`),
+      }}
+    >
+      {({ stored, scaled }) => (
+        <Barcodes
+          rows={[{ label: `row ${id}`, ...stored }, { label: `× ${printed(scale)}`, ...scaled }]
+            .map((own) => ({ ...own, after: formatValue(length(own.values)) }))}
+        />
+      )}
+    </Measured>
+  );
+}
+
 export function EmbeddingPanel({ shown, part }: PanelProps) {
-  const { run: { tokens }, position, model: { spec } } = shown;
-  const token = tokens[position].id;
+  const { tokens, position, model: { spec } } = shown;
+  const [token, scale] = [tokens[position].id, spec.embedding_scale ?? 1];
   const nearest = aboutModel(
     shown,
     "neighbours/{token}",
@@ -30,6 +56,7 @@ export function EmbeddingPanel({ shown, part }: PanelProps) {
         between={(at) => <code>{tokens[at].id}</code>}
         after={(values) => formatValue(length(values))}
       />
+      {scale !== 1 && <Scaled {...{ shown, part, scale }} />}
       <Measured
         name="neighbours"
         title={<>Nearest to {followed(shown)}</>}

@@ -12,8 +12,11 @@ import { tensor } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { followed, Range } from "../pickers.tsx";
 import { Facts, Headline, Measured } from "../section.tsx";
-import { type Live, type PanelProps, sized } from "../state.ts";
+import { byHand, type Live, type PanelProps, sized } from "../state.ts";
+import { LogitCap } from "./cap.tsx";
+import { Operands } from "./operands.tsx";
 import { prediction, TokenSearch } from "./token_search.tsx";
+import { FollowedVector } from "./values.tsx";
 
 /** The slider's last notch keeps the whole vocabulary. */
 const MOST_K = 101;
@@ -101,13 +104,15 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
             {top.map((candidate, at) => (
               <CandidateRow key={at} {...{ shown, candidate, longest }} strong={at === 0} />
             ))}
-            <BarRow
-              label="others"
-              share={rest / longest}
-              value={formatPercent(rest)}
-              title={`The other ${counted(spec.vocabulary - top.length, "token")}`}
-              kind="rest"
-            />
+            {spec.vocabulary > top.length && (
+              <BarRow
+                label="others"
+                share={rest / longest}
+                value={formatPercent(rest)}
+                title={`The other ${counted(spec.vocabulary - top.length, "token")}`}
+                kind="rest"
+              />
+            )}
           </ol>
         );
       }}
@@ -160,12 +165,15 @@ function Search({ shown }: { shown: Live }) {
   );
 }
 
-export function LogitsPanel({ shown }: PanelProps) {
-  const { vocabulary } = shown.model.spec;
+export function LogitsPanel({ shown, part }: PanelProps) {
+  const { vocabulary, logit_cap } = shown.model.spec;
   const sources = { next: prediction(shown, 10) };
   return (
     <>
+      <Operands shown={shown} part={part} />
+      {byHand.value && part.op !== "linear" && <FollowedVector shown={shown} part={part} />}
       <NextToken shown={shown} />
+      {logit_cap && <LogitCap shown={shown} cap={logit_cap} />}
       <Search shown={shown} />
       <Measured
         name="sampling"

@@ -2,16 +2,18 @@ import { useRef } from "preact/hooks";
 import { within } from "../../../state/choose.ts";
 import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
-import { activation } from "../about.ts";
+import { activation } from "../about/notation.ts";
 import { useLoaded } from "../data/loaded.ts";
 import { aboutModel, inBlock } from "../data/sources.ts";
+import { targetIn } from "../edit_menu.tsx";
 import { BarRow, ScoredRows } from "../marks/bar_row.tsx";
 import { Curve } from "../marks/curve.tsx";
 import { followed, Range } from "../pickers.tsx";
 import { type Fact, Facts, Headline, Measured } from "../section.tsx";
-import { type Live, type PanelProps, sized, unit as chosenUnit } from "../state.ts";
+import { type Live, type PanelProps, reachesLogits, sized, unit as chosenUnit } from "../state.ts";
 import { strongest } from "../strongest.ts";
 import { peak } from "../vectors.ts";
+import { Operands } from "./operands.tsx";
 import { TokenMap, Vector } from "./values.tsx";
 
 const LISTED = 8;
@@ -33,7 +35,7 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
       name="unit-curve"
       title={`Unit ${unit} on its curve`}
       note={`dots: the top ${LISTED}`}
-      edits={[{ kind: "unit", block: shown.block, unit }]}
+      edits={[targetIn(shown, { kind: "unit", unit })]}
       sources={sources}
       controls={<Range label="Unit" value={unit} max={spec.units - 1} onPick={pick} />}
     >
@@ -58,20 +60,22 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
 }
 
 function Promotes({ shown, unit }: { shown: Live; unit: number }) {
-  const [{ block }, count] = [shown, sized(5, 6)];
+  const block = `${shown.name}.mlp`;
+  // The two lists must not meet in a small vocabulary.
+  const count = Math.min(sized(5, 6), Math.ceil((shown.model.spec.vocabulary - 1) / 2) || 1);
   const promoted = aboutModel(
     shown,
     "units/{block}/{unit}",
     { block, unit, count },
     "from exploded.analysis.vocabulary import promoted",
-    `promoted(model, ${block}, ${unit}, ${count})`,
+    `promoted(model, "${block}", ${unit}, ${count})`,
   );
   return (
     <Measured
       name="promotes"
       title={`What unit ${unit} promotes`}
       note="and lowers"
-      lesson="Its direct push on each logit for a value of +1, before the final norm's divisor. A negative value pushes the other way, and later blocks can undo it."
+      lesson="Its direct push on each logit for a value of +1, before any norm's divisor. A negative value pushes the other way, and later blocks can undo it."
       sources={{ promoted }}
     >
       {({ promoted: { raised, lowered } }) => (
@@ -94,6 +98,7 @@ export function MlpPanel({ shown, part }: PanelProps) {
   const unit = wanted === null ? null : within(wanted, units);
   return (
     <>
+      <Operands shown={shown} part={part} />
       <Measured
         name="units"
         title={<>Every unit, for {followed(shown)}</>}
@@ -143,7 +148,7 @@ export function MlpPanel({ shown, part }: PanelProps) {
         )}
       </Measured>
       {unit !== null && <OnCurve shown={shown} unit={unit} />}
-      {unit !== null && <Promotes shown={shown} unit={unit} />}
+      {unit !== null && reachesLogits(shown) && <Promotes shown={shown} unit={unit} />}
       <TokenMap
         shown={shown}
         name={part.name}

@@ -1,22 +1,38 @@
 import { TokenName } from "../../../controls/token_text.tsx";
-import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
+import { type NormPlace, normPlace } from "../about/stream.ts";
+import { sharedHead } from "../attention/sharing.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Profile } from "../marks/profile.tsx";
-import { followed, Pager } from "../pickers.tsx";
+import { followed, HeadRange, Pager } from "../pickers.tsx";
 import { type Fact, Facts, Measured } from "../section.tsx";
-import type { PanelProps } from "../state.ts";
+import { byHand, followToken, type PanelProps } from "../state.ts";
 import { each, stretchAround } from "../stretch.ts";
 import { mean, peak } from "../vectors.ts";
 
+const EFFECT: Record<NormPlace, string> = {
+  read:
+    "The next part then gets numbers of the size that it was trained on. The stream itself is not changed.",
+  final: "What reads the last vector then gets numbers of the size that it was trained on.",
+  sum: "The result takes the stream's place, so the stream cannot grow from block to block.",
+  write: "However large the sub-layer's output was, the gain alone decides how much is added.",
+  head:
+    "Each head has its own too. A score then depends on direction and the gain, and not on length.",
+};
+
 export function NormPanel({ shown, part }: PanelProps) {
-  const { model, position, run: { tokens } } = shown;
+  const { model, position, tokens, head } = shown;
   const norm = part.name.replace(/\.\w+$/, "");
   const described = (step: string) => model.parts.find(({ name }) => name === `${norm}.${step}`)!;
-  const own = (name: string) => tensor(shown, name, `${position}`);
-  const trace = (name: string, token = position) => tracer(shown, name, token);
+  const place = normPlace(model.spec, part);
+  const inHead = place !== "head"
+    ? []
+    : [part.axes[1] === "head" ? head : sharedHead(model.spec, head)];
+  const own = (name: string, rows = `${position}`) => tensor(shown, name, [rows, ...inHead].join());
+  const trace = (name: string, token = position) => tracer(shown, name, token, ...inHead);
+  const offset = model.spec.gain_offset;
   const [input] = described("scale").reads;
   const centred = model.spec.norm === "layer";
   const steps = {
@@ -32,7 +48,8 @@ export function NormPanel({ shown, part }: PanelProps) {
       <Measured
         name="norm-steps"
         title={<>{followed(shown)} before and after</>}
-        note="a spike for each channel"
+        note={!byHand.value && "a spike for each channel"}
+        controls={place === "head" && <HeadRange shown={shown} />}
         sources={steps}
       >
         {({ before, scale, normalized, after }) => (
@@ -74,7 +91,12 @@ export function NormPanel({ shown, part }: PanelProps) {
                 ...centred ? [shift] : [],
                 ["÷ divisor", formatValue(data.scale.values[0])],
                 ["= normalized", of(data.normalized)],
-                ["× gain", of(data.gain)],
+                offset
+                  ? [
+                    `× (${offset} + ${of(data.gain)})`,
+                    formatValue(offset + data.gain.values[channel]),
+                  ]
+                  : ["× gain", of(data.gain)],
                 ...data.bias ? [["+ bias", of(data.bias)] as Fact] : [],
                 ["= output", of(data.after)],
               ]}
@@ -85,8 +107,8 @@ export function NormPanel({ shown, part }: PanelProps) {
       <Measured
         name="divisors"
         title="Each token has its own divisor"
-        lesson="The next part then gets numbers of the size that it was trained on. The stream itself is not changed."
-        sources={{ scales: tensor(shown, `${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
+        lesson={EFFECT[place]}
+        sources={{ scales: own(`${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
       >
         {({ scales: { values } }) => (
           <>
@@ -100,7 +122,7 @@ export function NormPanel({ shown, part }: PanelProps) {
                   title={values[at].toPrecision(7)}
                   kind="weak"
                   selected={token === position}
-                  onPick={() => (selection.position.value = token)}
+                  onPick={() => followToken(shown, token)}
                   onTrace={trace(`${norm}.scale`, token)}
                 />
               ))}

@@ -1,21 +1,20 @@
+import { findPart } from "../../../api/parts.ts";
 import { robustRange } from "../../../colour.ts";
-import * as selection from "../../../state/selection.ts";
-import { formatCount, formatPercent } from "../../../text/numbers.ts";
-import { ofRecipe, weight } from "../data/sources.ts";
-import { BarRow } from "../marks/bar_row.tsx";
+import { formatCount } from "../../../text/numbers.ts";
+import { weight } from "../data/sources.ts";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
-import { followed, Options } from "../pickers.tsx";
-import { Headline, Measured } from "../section.tsx";
+import { followed } from "../pickers.tsx";
+import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, sized } from "../state.ts";
 import { upTo } from "../stretch.ts";
 import { strongest } from "../strongest.ts";
-import { distance, length, mean, row } from "../vectors.ts";
+import { mean } from "../vectors.ts";
+import { RelativeBias } from "./bias.tsx";
 import { Dials } from "./dials.tsx";
+import { Order } from "./order.tsx";
 import { Addition } from "./values.tsx";
+import { Waves } from "./waves.tsx";
 
-const SENTENCES = ["The dog bites the man.", "The man bites the dog."];
-/** Float32 sums in another order differ by about a tenth of this. */
-const ROUNDING = 1e-5;
 const [TABLE_COLUMNS, TABLE_ROWS] = [128, 32];
 
 function Table({ shown }: { shown: Live }) {
@@ -59,87 +58,28 @@ function Table({ shown }: { shown: Live }) {
   );
 }
 
-const SUM = { "token": "embed", "+ position": "pos_embed", "= stream": "blocks.0.resid_pre" };
-
-function Sum({ shown }: { shown: Live }) {
+function Sum({ shown, part }: PanelProps) {
+  const start = findPart(shown.model, shown.stack, 0, "resid_pre")!;
   return (
     <Addition
       name="position-sum"
       title={<>{followed(shown)} at position {shown.position}</>}
-      parts={SUM}
+      parts={[["token", start.reads[0]], ["+ position", part.name], ["= stream", start.name]]}
       shown={shown}
     />
   );
 }
 
-function Order({ shown }: { shown: Live }) {
-  const { id: model, spec: { blocks } } = shown.model;
-  const positions = selection.positions.value;
-  const [one, other] = SENTENCES.map((prompt) =>
-    ofRecipe(shown, { model, prompt, positions }, "blocks.*.resid_post", ":,-1")
-  );
-  return (
-    <Measured
-      name="order"
-      title="Take the positions away"
-      lesson={`“${SENTENCES[0]}” and “${
-        SENTENCES[1]
-      }” hold the same tokens. How far apart are the vectors of their full stops?`}
-      sources={{ one, other }}
-      controls={
-        <Options
-          label="Positions"
-          options={[[true, "With positions"], [false, "Without"]]}
-          value={positions}
-          onPick={(on) => (selection.positions.value = on)}
-        />
-      }
-    >
-      {({ one, other }) => {
-        const gaps = upTo(blocks)
-          .map((block) => distance(row(one, block), row(other, block)) / length(row(one, block)));
-        const listed = upTo(blocks).filter((block) => block < 3 || block === blocks - 1);
-        const say = (gap: number) => (gap < ROUNDING ? "same" : formatPercent(gap, 2));
-        return (
-          <>
-            <Headline value={say(gaps[0])}>
-              {gaps[0] < ROUNDING
-                ? "after block 0, but for rounding: it sees a bag of tokens."
-                : "of their length apart after block 0: it can tell the order."}
-            </Headline>
-            <ol class="bar-rows">
-              {listed.map((block) => (
-                <BarRow
-                  key={block}
-                  label={`after block ${block}`}
-                  share={gaps[block] / Math.max(ROUNDING, ...listed.map((at) => gaps[at]))}
-                  value={say(gaps[block])}
-                  title={`Distance over length: ${gaps[block].toPrecision(4)}`}
-                  kind="weak"
-                />
-              ))}
-            </ol>
-            <p class="footnote">
-              Without positions, later blocks can still differ, because the causal mask leaks order:
-              “bites” has seen “dog” in one sentence and “man” in the other, and the next block
-              reads that. The switch applies to your prompt too.
-            </p>
-          </>
-        );
-      }}
-    </Measured>
-  );
-}
-
 export function PositionsPanel({ shown, part }: PanelProps) {
+  const props = { shown, part };
+  const { positions } = shown.model.spec;
   return (
     <>
-      {shown.model.spec.rotary ? <Dials shown={shown} part={part} /> : (
-        <>
-          <Table shown={shown} />
-          <Sum shown={shown} />
-        </>
-      )}
+      {positions === "rotary" && <Dials {...props} />}
+      {positions === "relative" && <RelativeBias {...props} />}
+      {positions === "learned" && <Table shown={shown} />}
+      {positions === "sinusoidal" && <Waves {...props} />}
+      {part.axes.includes("channel") && <Sum {...props} />}
       <Order shown={shown} />
     </>
   );

@@ -1,4 +1,5 @@
 import { batch } from "@preact/signals";
+import { findPart } from "../../../api/parts.ts";
 import { Chart } from "../../../charts/chart.tsx";
 import { literal } from "../../../charts/fill.ts";
 import type { Point } from "../../../charts/plotly.ts";
@@ -13,7 +14,7 @@ import { visibleText, wordText } from "../../../text/visible.ts";
 import { aboutRun } from "../data/sources.ts";
 import { followed, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
-import { type Live, type PanelProps, sized, tracked } from "../state.ts";
+import { byHand, type Live, type PanelProps, sized, tracked } from "../state.ts";
 import { each, stretchAround, upTo } from "../stretch.ts";
 import { lensRank, TokenChoices, useTokenSearch } from "./token_search.tsx";
 import { Addition } from "./values.tsx";
@@ -34,45 +35,80 @@ function cellText(text: string): string {
   );
 }
 
+/** The rows of the shown block's sums, in order. */
+function writes({ model, stack, block, name }: Live): [label: string, name: string][] {
+  const sublayers = [
+    ["attention", "attn_out", "ln1", "resid_mid"],
+    ["cross", "cross_attn_out", "ln_cross", "resid_cross"],
+    ["MLP", "mlp_out", "ln2", "resid_post"],
+  ].filter(([, write]) => findPart(model, stack, block, write));
+  const rows = model.spec.arrangement === "post_norm"
+    ? sublayers.flatMap(([label, write, norm, after]) => [
+      [`+ ${label}`, write],
+      ["= sum", `${norm}.in`],
+      ["its norm", after],
+    ])
+    : [...sublayers.map(([label, write]) => [`+ ${label}`, write]), ["= stream out", "resid_post"]];
+  return [["stream in", "resid_pre"], ...rows].map(([label, own]) => [label, `${name}.${own}`]);
+}
+
+const [STREAM, ATTENTION, MLP] = depthTemplate.data;
+const CROSS = { ...ATTENTION, name: "cross", marker: { color: "var(--head-10)" } };
+
+function Depth({ shown }: { shown: Live }) {
+  const { position, blocks, stack, model: { spec } } = shown;
+  const [x, cross] = [upTo(blocks), stack === "decoder"];
+  const python = `depth.depth(run, ${position}${stack ? `, "${stack}"` : ""})`;
+  return (
+    <Measured
+      name="depth broad"
+      title={<>{followed(shown)} through the depth</>}
+      lesson={`Each block adds ${
+        cross ? "three" : "two"
+      } vectors to the stream: one from attention,${
+        cross ? " one from cross-attention," : ""
+      } and one from the MLP. ${
+        spec.arrangement === "post_norm"
+          ? "A norm follows each, so the stream keeps a standard size."
+          : "They point different ways, so their lengths do not simply add up."
+      }`}
+      sources={{
+        depth: aboutRun(shown, "depth", { position, stack: stack ?? undefined }, DEPTH, python),
+      }}
+    >
+      {({ depth: { resid_post, attn_out, cross_attn_out, mlp_out } }) => (
+        <Chart
+          name="depth"
+          label="The length of the stream after each block, and of what attention and the MLP add"
+          template={{ ...depthTemplate, data: [STREAM, ATTENTION, ...cross ? [CROSS] : [], MLP] }}
+          values={{
+            data: [resid_post, attn_out, cross_attn_out, mlp_out]
+              .filter(({ length }) => length).map((y) => ({ x, y })),
+            layout: { xaxis: blockAxis(blocks) },
+          }}
+          height={sized(320, 540)}
+          fontSize={sized(11, 15)}
+          onPick={pickBlock}
+        />
+      )}
+    </Measured>
+  );
+}
+
 export function SizePanel({ shown }: PanelProps) {
-  const { position, block, model: { spec: { blocks } } } = shown;
-  const x = upTo(blocks);
+  const sums = (
+    <Addition
+      name="writes"
+      title={`What block ${shown.block} adds`}
+      shown={shown}
+      parts={writes(shown)}
+    />
+  );
   return (
     <>
-      <Measured
-        name="depth broad"
-        title={<>{followed(shown)} through the depth</>}
-        lesson="Each block adds two vectors to the stream: one from attention, and one from the MLP. They point different ways, so their lengths do not simply add up."
-        sources={{
-          depth: aboutRun(shown, "depth", { position }, DEPTH, `depth.depth(run, ${position})`),
-        }}
-      >
-        {({ depth }) => (
-          <Chart
-            name="depth"
-            label="The length of the stream after each block, and of what attention and the MLP add"
-            template={depthTemplate}
-            values={{
-              data: [depth.resid_post, depth.attn_out, depth.mlp_out].map((y) => ({ x, y })),
-              layout: { xaxis: blockAxis(blocks) },
-            }}
-            height={sized(320, 540)}
-            fontSize={sized(11, 15)}
-            onPick={pickBlock}
-          />
-        )}
-      </Measured>
-      <Addition
-        name="writes"
-        title={`What block ${block} adds`}
-        shown={shown}
-        parts={{
-          "stream in": `blocks.${block}.resid_pre`,
-          "+ attention": `blocks.${block}.attn_out`,
-          "+ MLP": `blocks.${block}.mlp_out`,
-          "= stream out": `blocks.${block}.resid_post`,
-        }}
-      />
+      {byHand.value && sums}
+      {shown.blocks > 1 && <Depth shown={shown} />}
+      {!byHand.value && sums}
     </>
   );
 }

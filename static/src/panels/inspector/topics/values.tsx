@@ -3,7 +3,6 @@
 import type { ComponentChildren } from "preact";
 import { robustRange } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
-import * as selection from "../../../state/selection.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
@@ -11,9 +10,10 @@ import { Barcodes } from "../marks/barcodes.tsx";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
 import { followed, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
-import { type Live, type PanelProps, sized } from "../state.ts";
+import { byHand, followToken, type Live, type PanelProps, sized } from "../state.ts";
 import { each, stretchAround } from "../stretch.ts";
 import { length, row } from "../vectors.ts";
+import { Operands } from "./operands.tsx";
 
 const ROWS = 16;
 
@@ -25,7 +25,7 @@ interface MapProps {
   lesson?: ComponentChildren;
   noun?: string;
   /** The figure that ends a row. */
-  after: (values: Float32Array, position: number) => ComponentChildren;
+  after?: (values: Float32Array, position: number) => ComponentChildren;
   /** Stands between a token and its row. */
   between?: (position: number) => ComponentChildren;
   onPick?: (place: number) => void;
@@ -33,7 +33,7 @@ interface MapProps {
 
 /** A row for each token near the followed one. */
 export function TokenMap({ shown, name, noun, after, between, onPick, ...section }: MapProps) {
-  const { tokens } = shown.run;
+  const { tokens } = shown;
   const stretch = stretchAround(shown.position, ROWS, tokens.length);
   const sources = { rows: tensor(shown, name, `${stretch.start}:${stretch.stop}`) };
   return (
@@ -50,11 +50,11 @@ export function TokenMap({ shown, name, noun, after, between, onPick, ...section
                 </>
               ),
               values: row(rows, at),
-              after: after(row(rows, at), position),
+              after: after?.(row(rows, at), position),
               selected: position === shown.position,
               onTrace: tracer(shown, name, position),
               onPick(place) {
-                selection.position.value = position;
+                followToken(shown, position);
                 if (place !== undefined) onPick?.(place);
               },
             }))}
@@ -70,13 +70,11 @@ interface AdditionProps {
   shown: Live;
   name: string;
   title: ComponentChildren;
-  /** The parts' names, by their labels. */
-  parts: Record<string, string>;
+  parts: [label: string, name: string][];
 }
 
 /** The followed token's vectors in parts that add up, one under another. */
-export function Addition({ shown, parts, ...section }: AdditionProps) {
-  const rows = Object.entries(parts);
+export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
   const sources = rows.map(([, name]) => [name, tensor(shown, name, `${shown.position}`)] as const);
   return (
     <Measured note="length" sources={Object.fromEntries(sources)} {...section}>
@@ -119,7 +117,10 @@ export function Vector({ values, noun, perHead, onPick, onTrace }: VectorProps) 
             ? `head ${Math.floor(cell / perHead)}, ${noun} ${cell % perHead}`
             : `${noun} ${cell}`}
       />
-      <Legend range={range} note={perHead ? "A row for each head." : `${columns} to a row.`} />
+      <Legend
+        range={range}
+        note={perHead ? "A row for each head." : byHand.value ? undefined : `${columns} to a row.`}
+      />
     </>
   );
 }
@@ -134,7 +135,7 @@ export function FollowedVector({ shown, part }: PanelProps) {
       {({ vector: { shape, values } }) => (
         <Vector
           values={values}
-          noun="channel"
+          noun={part.axes.includes("vocabulary") ? "token" : "channel"}
           perHead={shape[1]}
           onTrace={tracer(shown, part.name, shown.position)}
         />
@@ -146,6 +147,7 @@ export function FollowedVector({ shown, part }: PanelProps) {
 export function ValuesPanel({ shown, part }: PanelProps) {
   return (
     <>
+      <Operands shown={shown} part={part} />
       <FollowedVector shown={shown} part={part} />
       <TokenMap
         shown={shown}

@@ -1,0 +1,208 @@
+/** A pattern with the words on it. For cross-attention, this is the classic alignment map. */
+
+import { batch } from "@preact/signals";
+import { Fragment } from "preact";
+import { seenKeys } from "../../../api/parts.ts";
+import type { Token } from "../../../api/types.ts";
+import { headColour } from "../../../colour.ts";
+import * as selection from "../../../state/selection.ts";
+import { formatCount } from "../../../text/numbers.ts";
+import { wordText } from "../../../text/visible.ts";
+import { blockTracer } from "../../../trace/starts.ts";
+import { inAttention } from "../data/sources.ts";
+import { printed } from "../marks/cells.tsx";
+import { Drawing } from "../marks/drawing.tsx";
+import { tipped } from "../marks/tip.tsx";
+import { Pager } from "../pickers.tsx";
+import { Measured } from "../section.tsx";
+import { averaged, byHand, type Live, pairedKey, sized } from "../state.ts";
+import { each, stretchAround, upTo } from "../stretch.ts";
+import { strongest } from "../strongest.ts";
+import { meanRow, row } from "../vectors.ts";
+
+/** In the drawing's own units: the room beside the scene, a letter's width, and a gap. */
+const [ROOM, LETTER, GAP] = [304, 6.2, 5];
+const LETTERS = 10;
+/** The least cell that holds a number, and the least weight that is worth printing there. */
+const [ROOMY, NOTABLE] = [22, 0.095];
+const SLANT = 50;
+
+function word({ text, character }: Token): string {
+  const letters = [...wordText(character ?? text)];
+  return letters.length > LETTERS ? `${letters.slice(0, LETTERS - 1).join("")}…` : letters.join("");
+}
+
+const widthOf = (words: string[]) => Math.max(...words.map(({ length }) => length)) * LETTER + GAP;
+
+interface MapProps {
+  shown: Live;
+  /** The positions that are drawn. */
+  queries: number[];
+  columns: number[];
+  weight(query: number, key: number): number;
+  colour: string;
+}
+
+function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
+  const { tokens, keys, mask, position, head, sublayer, run } = shown;
+  const [reads, tops] = [
+    queries.map((at) => word(tokens[at])),
+    columns.map((at) => word(keys[at])),
+  ];
+  // A row's look at the source serves the token that comes after it.
+  const next = sublayer === "cross_attn" &&
+    queries.map((at) =>
+      tokens[at + 1] ? word(tokens[at + 1]) : `${wordText(run.top[0].text).slice(0, LETTERS)}?`
+    );
+  const upright = widthOf(tops) < 3 * LETTER;
+  const left = Math.max(widthOf(reads), next ? 30 : 0);
+  const right = next ? Math.max(widthOf(next), 30) : upright ? 0 : widthOf(tops.slice(-1)) / 2;
+  const top = upright ? 17 : widthOf(tops) * Math.sin(SLANT * Math.PI / 180) + 8;
+  const fitting = (ROOM - left - right) / columns.length;
+  const across = byHand.value && columns.length <= 10
+    ? Math.max(42, Math.min(fitting, 56))
+    : Math.max(sized(11, 26), Math.min(fitting, 34));
+  const down = Math.max(14, Math.min(across, sized(20, 26)));
+  const [x, y] = [(at: number) => left + at * across, (at: number) => top + at * down];
+  const [width, height] = [x(columns.length) + right, y(queries.length) + 2];
+  const followedRow = queries.indexOf(position);
+  const [favourite] = strongest(columns.map((key) => weight(position, key)), 1);
+
+  const cell = (query: number, line: number, key: number, column: number) => {
+    const [value, [start, stop]] = [weight(query, key), seenKeys(mask, query, keys.length)];
+    if (key < start || key >= stop) return null;
+    const box = {
+      x: x(column) + 0.5,
+      y: y(line) + 0.5,
+      width: across - 1,
+      height: down - 1,
+      rx: 2,
+    };
+    const text = across >= 42
+      ? printed(value)
+      : across >= ROOMY && value >= NOTABLE && value.toFixed(2).replace(/^0|\.00$/, "");
+    return (
+      <Fragment key={key}>
+        <rect
+          class="cell"
+          {...box}
+          onClick={() => batch(() => ([selection.position.value, pairedKey.value] = [query, key]))}
+          onDblClick={() =>
+            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key)}
+          {...tipped(() =>
+            `“${reads[line]}” (${query}) on “${tops[column]}” (${key}): ${value.toPrecision(4)}`
+          )}
+        />
+        <rect class="weight" {...box} fill={colour} opacity={Math.sqrt(Math.max(0, value))} />
+        {text && (
+          <text
+            class={value > 0.4 ? "figure inverse" : "figure"}
+            x={x(column + 0.5)}
+            y={y(line + 0.5) + 3.5}
+            text-anchor="middle"
+          >
+            {text}
+          </text>
+        )}
+      </Fragment>
+    );
+  };
+
+  return (
+    <Drawing name="alignment">
+      <svg
+        class="word-map"
+        role="img"
+        aria-label={`Rows look at columns. “${reads[followedRow]}” looks most at “${
+          tops[favourite]
+        }”.`}
+        viewBox={`0 0 ${width} ${height}`}
+        style={{ maxWidth: `${width * sized(1, Math.min(2.4, 0.56 * innerHeight / height))}px` }}
+      >
+        {tops.map((text, column) => (
+          <text
+            key={columns[column]}
+            class={column === favourite ? "column marked" : "column"}
+            text-anchor={upright ? "middle" : "start"}
+            transform={`translate(${x(column + 0.5)} ${top - GAP}) rotate(${upright ? 0 : -SLANT})`}
+          >
+            {text}
+          </text>
+        ))}
+        {next && <text class="heading" x={left - GAP} y={top - GAP} text-anchor="end">at</text>}
+        {next && upright && <text class="heading" x={width - right + GAP} y={top - GAP}>next</text>}
+        {queries.map((query, line) => {
+          const [baseline, marked] = [y(line + 0.5) + 4, query === position ? " marked" : ""];
+          return (
+            <Fragment key={query}>
+              <text class={`row${marked}`} x={left - GAP} y={baseline} text-anchor="end">
+                {reads[line]}
+              </text>
+              {columns.map((key, column) => cell(query, line, key, column))}
+              {next && (
+                <text class={`next${marked}`} x={width - right + GAP} y={baseline}>
+                  {next[line]}
+                </text>
+              )}
+            </Fragment>
+          );
+        })}
+        <rect
+          class="outline"
+          x={left}
+          y={y(followedRow)}
+          width={columns.length * across}
+          height={down}
+          rx={2.5}
+        />
+      </svg>
+    </Drawing>
+  );
+}
+
+export function Alignment({ shown }: { shown: Live }) {
+  const { model: { spec }, tokens, keys, position, head, sublayer } = shown;
+  const stretch = stretchAround(position, sized(12, 20), tokens.length);
+  const [{ start, stop }, mean, cross] = [stretch, averaged.value, sublayer === "cross_attn"];
+  const colour = mean ? "var(--text-2)" : headColour(head, spec.heads);
+  return (
+    <Measured
+      name="alignment"
+      title={`${cross ? "Target on source" : "The map"}, ${mean ? "mean" : `head ${head}`}`}
+      note={
+        <button
+          type="button"
+          class="quiet"
+          aria-pressed={mean}
+          title="Average the weights of this block's heads"
+          onClick={() => (averaged.value = !mean)}
+        >
+          Mean of heads
+        </button>
+      }
+      sources={{ pattern: inAttention(shown, "pattern", `${mean ? ":" : head},${start}:${stop}`) }}
+    >
+      {({ pattern }) => {
+        const values = mean ? meanRow(pattern) : pattern.values;
+        const rows = { shape: [stop - start, keys.length], values };
+        const weight = (query: number, key: number) => row(rows, query - start)[key];
+        const queries = each(stretch);
+        const peaks = upTo(keys.length)
+          .map((key) => Math.max(...queries.map((query) => weight(query, key))));
+        const columns = strongest(peaks, sized(18, 32));
+        return (
+          <>
+            <WordMap {...{ shown, queries, columns, weight, colour }} />
+            <p class="footnote">
+              0<i class="ramp" style={{ color: colour }} />1.{" "}
+              {cross ? "On the right: what comes next." : "Rows look at columns."}
+              {columns.length < keys.length &&
+                ` Only the ${columns.length} heaviest of ${formatCount(keys.length)} columns.`}
+            </p>
+            <Pager shown={shown} stretch={stretch} />
+          </>
+        );
+      }}
+    </Measured>
+  );
+}

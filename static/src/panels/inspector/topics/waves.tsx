@@ -1,0 +1,65 @@
+import { formatCount, formatValue } from "../../../text/numbers.ts";
+import { tracer } from "../../../trace/starts.ts";
+import { tensor } from "../data/sources.ts";
+import { printed } from "../marks/cells.tsx";
+import { Measured } from "../section.tsx";
+import type { PanelProps } from "../state.ts";
+import { upTo } from "../stretch.ts";
+import { TokenMap } from "./values.tsx";
+
+const PAIRS = 8;
+
+/** Sinusoidal positions: the followed token's, worked out, and those of its neighbours. */
+export function Waves({ shown, part }: PanelProps) {
+  const { model: { spec: { width } }, position } = shown;
+  const pairs = Math.floor(width / 2);
+  const trace = tracer(shown, part.name, position);
+  return (
+    <>
+      <Measured
+        name="waves"
+        title={`The waves at position ${position}`}
+        note={pairs > PAIRS ? `${PAIRS} of ${formatCount(pairs)} pairs` : "in radians"}
+        lesson="Fast waves tell neighbours apart, and slow ones measure long distances, like the hands of a clock."
+        sources={{ waves: tensor(shown, part.name, `${position}`) }}
+      >
+        {({ waves: { values } }) => (
+          <table class="steps-table">
+            <thead>
+              <tr>
+                {["channels", "angle", "sin", "cos"].map((name) => (
+                  <th key={name} scope="col">{name}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {upTo(Math.min(pairs, PAIRS)).map((at) => {
+                const even = 2 * Math.max(at, Math.floor(at * pairs / PAIRS));
+                return (
+                  <tr key={even}>
+                    <th scope="row">{even}, {even + 1}</th>
+                    <td>{formatValue(position * 10_000 ** (-even / width))}</td>
+                    {[even, even + 1].map((channel) => (
+                      <td key={channel} title="Click to trace it">
+                        <button type="button" class="traces" onClick={() => trace(channel)}>
+                          {printed(values[channel])}
+                        </button>
+                      </td>
+                    ))}
+                  </tr>
+                );
+              })}
+            </tbody>
+          </table>
+        )}
+      </Measured>
+      <TokenMap
+        shown={shown}
+        name={part.name}
+        title="Position by position"
+        note="whatever the token"
+        between={(at) => <code>{at}</code>}
+      />
+    </>
+  );
+}
