@@ -59,8 +59,11 @@ function partIn(stack: Stack): string {
   return name.replace(/^cross_/, "").replace(/^ln_cross/, "ln1").replace(/_cross$/, "_mid");
 }
 
+/** A decoder shows its cross-attention, unless a part of its self-attention is selected. */
 const wantedSublayer = computed((): Sublayer =>
-  /^(cross_attn|ln_cross)/.test(partIn(wantedStack.value)) ? "cross_attn" : "attn"
+  wantedStack.value === "decoder" && !/^(attn|ln1|pos_bias|resid_mid)/.test(partIn("decoder"))
+    ? "cross_attn"
+    : "attn"
 );
 
 /** Where the selection stands in the latest run. The screen follows as soon as it has the numbers. */
