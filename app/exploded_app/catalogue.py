@@ -1,5 +1,6 @@
 """The models that this server offers. A client can name these, and nothing else."""
 
+import gc
 import sys
 from collections import OrderedDict
 from collections.abc import Callable
@@ -18,8 +19,9 @@ from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
 from exploded_app.downloads import Download
 from exploded_app.relatives import relative
+from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 
-WEIGHTS_SHARE = 0.6  # Of the device's memory. Past it, the model used longest ago is unloaded.
+MAPPED_SHARE = 0.85  # Of the budget, at most: the system can drop a mapped file's pages.
 MOST_ADDED = 32  # By clients. Past it, the oldest that is not in use is forgotten.
 
 
@@ -43,11 +45,18 @@ class Entry:
 
 
 class Catalogue:
-    def __init__(self, device: Device, *named: str | Model, can_add: bool = True) -> None:
-        """`named` are the owner's models, the default first. `can_add` lets clients add others."""
-        self.device, self.can_add = device, can_add
+    def __init__(
+        self, device: Device, *named: str | Model, shared: bool = False, memory: int | None = None
+    ) -> None:
+        """`named` are the owner's models, the default first. A shared server offers no others.
+
+        A visitor must not fill the owner's disk, or reach private models with the owner's login.
+        """
+        self.device, self.can_add = device, not shared
+        self.budget = Budget(memory or int(DEFAULT_SHARE * device.memory))
+        self.budget.evictors.append(lambda: self._unload(keep=1))
         # Replaced and never changed, so that it can be read without the lock.
-        self.entries = {id: Entry(preset, preset) for id, preset in PRESETS.items()}
+        self.entries = {id: Entry(preset, preset) for id, preset in PRESETS.items() if not shared}
         self.loaded: OrderedDict[str, Model] = OrderedDict()  # The latest used is last.
         self.on_unload: Callable[[Model], None] = lambda model: None
         self._lock = Lock()
@@ -125,6 +134,8 @@ class Catalogue:
                 entry.download = Download(lambda download: self._fetch(entry, download))
 
     def cancel_download(self, entry: Entry) -> None:
+        if not self.can_add:
+            raise exploded.Error("This server is shared, and others may be waiting for the model.")
         with self._lock:
             if entry.download:
                 entry.download.cancel()
@@ -152,7 +163,8 @@ class Catalogue:
         else:
             preset = source
         if preset.id not in self.entries:
-            self.entries[preset.id] = _described(preset, source)
+            known = preset.id in PRESETS
+            self.entries[preset.id] = Entry(preset, preset) if known else _described(preset, source)
         return self.entries[preset.id]
 
     def _take(self, model: Model) -> Entry:
@@ -195,15 +207,28 @@ class Catalogue:
                 if preset.hub_id
                 else f"{preset.name} has no published weights, so it cannot run. Choose another."
             )
-        fitted(entry.blueprint, self.device)  # Before anything is unloaded for it.
-        room = WEIGHTS_SHARE * self.device.memory - entry.blueprint.counts.weight_bytes
-        with self._lock:
-            while self.loaded and sum(m.counts.weight_bytes for m in self.loaded.values()) > room:
-                self.on_unload(self.loaded.popitem(last=False)[1])
+        size = entry.blueprint.counts.weight_bytes
+        if fitted(entry.blueprint, self.device) is not self.device:
+            size = min(size // 2, int(MAPPED_SHARE * self.budget.total))
+        self.budget.check(size, preset.name)  # Before anything is unloaded for it.
+        while size + sum(map(self.budget.size_of, self.loaded.copy().values())) > self.budget.total:
+            self._unload(keep=0)
+        claim = self.budget.claim(size, preset.name)
         model = exploded.load(entry.source, self.device)
+        self.budget.release(claim)
+        self.budget.count(model, size)
         # The files have the last word on the design. This copy does not keep the weights alive.
         entry.described = Blueprint(model.name, model.spec)
         return model
+
+    def _unload(self, keep: int) -> bool:
+        """The model used longest ago, if more than `keep` are loaded."""
+        with self._lock:
+            if len(self.loaded) <= keep:
+                return False
+            self.on_unload(self.loaded.popitem(last=False)[1])
+        gc.collect()
+        return True
 
 
 def _described(preset: Preset, source: Source) -> Entry:

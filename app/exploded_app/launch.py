@@ -1,10 +1,13 @@
 """Starting the server for someone at a terminal."""
 
 import socket
+import sys
 import webbrowser
+from collections.abc import Sequence
 from ipaddress import ip_address
 from threading import Thread
 
+import psutil
 import uvicorn
 
 import exploded
@@ -12,28 +15,58 @@ from exploded.devices import choose_device, spare
 from exploded.devices.cpu import Cpu
 from exploded_app.catalogue import Catalogue
 from exploded_app.server import create_app
+from exploded_app.sharing.access import Access
+
+LEAST_BUDGET_TO_SPARE = 4 * 10**9
 
 
-def serve(models: list[str], host: str, port: int, device_name: str, open_browser: bool) -> None:
-    device = choose_device(device_name)
+def serve(
+    models: Sequence[str | exploded.Model],
+    host: str = "127.0.0.1",
+    port: int = 8765,
+    device: str = "auto",
+    open_browser: bool = True,
+    token: str | None = None,
+    allowed_hosts: Sequence[str] = (),
+    memory: int | None = None,
+) -> None:
+    chosen = choose_device(device)
     listener = listen(host, port)
-    # A visitor must not fill the owner's disk, or reach private models with the owner's token.
-    is_private = ip_address(listener.getsockname()[0]).is_loopback
-    catalogue = Catalogue(device, *models, can_add=is_private)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    url = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}/"
-    because = f", because {device.reason}" if device.reason else ""
-    print(f"Computing with {device.name}{because}.")
-    print(f"exploded is at {url} (Ctrl-C stops it)", flush=True)
+    address, port = listener.getsockname()[:2]
+    access = Access.of(host, address, token, list(allowed_hosts))
+    catalogue = Catalogue(chosen, *models, shared=access.shared, memory=memory)
+    url = link({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, access)
+    because = f", because {chosen.reason}" if chosen.reason else ""
+    print(f"Computing with {chosen.name}{because}.")
+    print(f"exploded is at {url} (Ctrl-C stops it)")
+    for other in network_addresses() if access.any_address else []:
+        print(f"From another machine: {link(other, port, access)}")
+    for name in allowed_hosts:
+        print(f"Through the proxy: http://{name}/?token={access.token}")
+    sys.stdout.flush()
     catalogue.prepare_default()
-    if isinstance(device, Cpu):
+    if isinstance(chosen, Cpu) and catalogue.budget.total > LEAST_BUDGET_TO_SPARE:
         Thread(target=spare.keep_ready, daemon=True).start()
     if open_browser:  # The socket already listens, so the page waits for the server.
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    config = uvicorn.Config(
-        create_app(catalogue, host), log_level="warning", timeout_graceful_shutdown=2
-    )
-    uvicorn.Server(config).run([listener])
+    server(catalogue, access).run([listener])
+
+
+def server(catalogue: Catalogue, access: Access) -> uvicorn.Server:
+    """It logs no requests: an address can hold the token."""
+    app = create_app(catalogue, access)
+    return uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+
+
+def link(host: str, port: int, access: Access) -> str:
+    query = f"?token={access.token}" if access.token else ""
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{query}"
+
+
+def network_addresses() -> list[str]:
+    found = [each for interface in psutil.net_if_addrs().values() for each in interface]
+    own = [each.address for each in found if each.family == socket.AF_INET]
+    return [address for address in own if not ip_address(address).is_loopback]
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -2,26 +2,53 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import exploded
-from exploded import Edit, Pair, Run
+from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
 from exploded.edits import without_positions
-from exploded.indexing import parse_index
+from exploded.indexing import locate, parse_index
+from exploded.prompts import Sequences
+from exploded_app.jobs import Job
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
-from exploded_app.store import Job, RunStore
+from exploded_app.store import RunStore
+
+MOST_PATCHED_VALUES = 2**22
 
 
 def accept(store: RunStore, recipe: Recipe) -> Job:
     entry = store.catalogue.find(recipe.model)
     model = store.catalogue.model(entry)
-    ids = model.sequences(given(recipe), recipe.target, recipe.bos, recipe.chat)
+    ids = sequences(model, recipe)
     edits = [] if recipe.positions else without_positions(model.graph)
     run_alike = partial(run_of, store, recipe.model, positions=recipe.positions)
+    values = 0
     for each in recipe.edits:
+        if each.kind == "patch" and each.source:  # Its values are counted before they are read.
+            values += patch_size(model, each, sequences(model, each.source))
+        if values > MOST_PATCHED_VALUES:
+            raise exploded.Error(
+                f"The patches hold over {MOST_PATCHED_VALUES:,} values, which is the limit. "
+                "Patch a smaller slice."
+            )
         edits += model.fix([edit(each, run_alike)], each.length or len(ids.ids), len(ids.source))
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
+
+
+def sequences(model: Model, prompt: Prompt) -> Sequences:
+    either = prompt.ids if prompt.prompt is None else prompt.prompt
+    if either is None or (prompt.ids is not None and prompt.prompt is not None):
+        raise exploded.Error("Give either `prompt` or `ids`.")
+    return model.sequences(either, prompt.target, prompt.bos, prompt.chat)
+
+
+def patch_size(model: Model, recipe: EditRecipe, source: Sequences) -> int:
+    part = model.graph.part(recipe.name)
+    shape = model.graph.shape(part.name, *source.lengths)
+    box, _ = locate(part.name, part.axes, shape, parse_index(recipe.index))
+    return prod(len(range(size)[box[axis]]) for axis, size in zip(part.axes, shape, strict=True))
 
 
 def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
@@ -30,6 +57,12 @@ def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
 
 
 def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
+    model = store.catalogue.model(store.catalogue.find(recipe.model))
+    prompts = [each for pair in recipe.pairs for each in (pair, pair.source) if each]
+    sizes = [model.run_bytes(each) for each in {sequences(model, each) for each in prompts}]
+    branches = max(*sizes, model.run_bytes(Sequences((0,) * sweeps.BATCH_ROWS)))
+    store.budget.check(sum(sizes) + branches, "This sweep", model)
+    store.budget.claim_for_request(branches, "This sweep", model)
     made = []
     for pair in recipe.pairs:
         run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)
@@ -39,13 +72,6 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
         against = None if pair.against is None else run.model.token_id(pair.against)
         made.append(Pair(run, source, run.model.token_id(pair.toward), against))
     return sweeps.checked(recipe.kind, made)
-
-
-def given(prompt: Prompt) -> str | list[int]:
-    either = prompt.ids if prompt.prompt is None else prompt.prompt
-    if either is None or (prompt.ids is not None and prompt.prompt is not None):
-        raise exploded.Error("Give either `prompt` or `ids`.")
-    return either
 
 
 def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:

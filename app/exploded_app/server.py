@@ -8,13 +8,16 @@ from fastapi.staticfiles import StaticFiles
 import exploded
 from exploded.errors import UnknownName
 from exploded_app.catalogue import Catalogue, NotReady
-from exploded_app.guard import SameSiteOnly, SmallRequestsOnly
 from exploded_app.routes import analyses, causes, models, pages, runs, tensors
 from exploded_app.schemas import Problem
+from exploded_app.sharing.access import Access
+from exploded_app.sharing.budget import Busy
+from exploded_app.sharing.guard import Guard, SmallRequestsOnly
+from exploded_app.sharing.queue import Queue, busy
 from exploded_app.store import RunStore
 
 
-def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
+def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
     app = FastAPI(
         title="exploded",
         summary="Run a transformer, and read any of its intermediates.",
@@ -22,12 +25,20 @@ def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
         docs_url=None,  # Both of FastAPI's reference pages load their code from another host.
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        responses={"4XX": {"model": Problem, "description": "The request was refused."}},
-        exception_handlers={exploded.Error: refuse, RequestValidationError: refuse_malformed},
+        responses={
+            "4XX": {"model": Problem, "description": "The request was refused."},
+            503: {"model": Problem, "description": "The server is busy. See `Retry-After`."},
+        },
+        exception_handlers={
+            exploded.Error: refuse,
+            Busy: put_off,
+            RequestValidationError: refuse_malformed,
+        },
     )
     app.state.store = RunStore(catalogue)
+    app.add_middleware(Queue)
     app.add_middleware(SmallRequestsOnly)
-    app.add_middleware(SameSiteOnly, host=host)
+    app.add_middleware(Guard, access=access or Access())
     # A model's id may hold slashes, so the route that ends in one comes last.
     for routes in (runs, tensors, analyses, causes, models):
         app.include_router(routes.router, prefix="/api")
@@ -39,6 +50,10 @@ def create_app(catalogue: Catalogue, host: str = "127.0.0.1") -> FastAPI:
 async def refuse(request: Request, error: exploded.Error) -> JSONResponse:
     status = 404 if isinstance(error, UnknownName) else 409 if isinstance(error, NotReady) else 400
     return JSONResponse({"detail": str(error)}, status)
+
+
+async def put_off(request: Request, error: Busy) -> JSONResponse:
+    return busy(str(error))
 
 
 async def refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -2,84 +2,62 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from hashlib import sha256
 from threading import Lock, Semaphore
 from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
-from exploded.errors import OutOfMemory, UnknownName
+from exploded.errors import OutOfMemory
 from exploded.prompts import Sequences
 from exploded_app.catalogue import Catalogue, Entry
+from exploded_app.jobs import Job, Jobs
 
-RUNS_SHARE = 0.15  # Of the device's memory.
-MOST_RUNS = 64
-MOST_RECIPE_BYTES = 2**27
-
-
-@dataclass(frozen=True)
-class Job:
-    """A checked recipe."""
-
-    id: str
-    entry: Entry
-    given: Sequences
-    edits: tuple[Edit, ...]
-
-    @property
-    def bytes(self) -> int:
-        return (
-            500 + 36 * sum(self.given.lengths) + sum(500 + edit.value.nbytes for edit in self.edits)
-        )
+KEPT_SHARE = 0.2  # Of the budget. The rest is for models, and for the runs being computed.
+MOST_RUNS = 256
 
 
 class RunStore:
     def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.budget = int(RUNS_SHARE * catalogue.device.memory)
-        self._jobs: OrderedDict[str, Job] = OrderedDict()  # In both, the latest used is last.
-        self._runs: OrderedDict[str, Run] = OrderedDict()
-        self._job_bytes = 0
+        self.catalogue, self.budget = catalogue, catalogue.budget
+        self.kept_bytes = int(KEPT_SHARE * self.budget.total)
+        self._jobs = Jobs()
+        self._runs: OrderedDict[str, Run] = OrderedDict()  # The latest used is last.
         self._lock = Lock()
         self._computing: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
         catalogue.on_unload = self._forget
+        self.budget.evictors.insert(0, self._evict)
 
     def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
-        recipe = (self.catalogue.model(entry).revision, given, [edit.digest for edit in edits])
-        job = Job(sha256(repr(recipe).encode()).hexdigest()[:24], entry, given, tuple(edits))
-        with self._lock:
-            self._job_bytes += 0 if self._jobs.pop(job.id, None) else job.bytes
-            self._jobs[job.id] = job
-            while self._job_bytes > MOST_RECIPE_BYTES and len(self._jobs) > 1:
-                self._job_bytes -= self._jobs.popitem(last=False)[1].bytes
-        return job
+        model = self.catalogue.model(entry)
+        self.budget.check(model.run_bytes(given), "This run", model)
+        return self._jobs.remember(Job.of(entry, model.revision, given, edits))
 
-    def run(self, id: str) -> Run:
+    def run(self, id: str, reuse: Run | None = None) -> Run:
+        job = self._jobs.find(id)
         with self._lock:
-            if id not in self._jobs:
-                raise UnknownName(
-                    f"This server does not know the run {id[:40]!r}. Post its recipe to /api/runs "
-                    "again."
-                )
-            self._jobs.move_to_end(id)
-            job = self._jobs[id]
             turn = self._computing.setdefault(id, Semaphore())
         with turn:  # The page asks for many slices of an evicted run at once.
-            with self._lock:
-                if id in self._runs:
-                    self._runs.move_to_end(id)
-                    return self._runs[id]
-            return deque(self.stream(job), maxlen=1)[0]
+            return self._kept(id) or deque(self.stream(job, reuse), maxlen=1)[0]
 
-    def stream(self, job: Job) -> Iterator[Run]:
+    def stream(self, job: Job, reuse: Run | None = None) -> Iterator[Run]:
         """The run so far after each block, and then all of it. Closing this stops the work."""
+        if run := self._kept(job.id):
+            blocks = run.model.graph.blocks
+            return iter([*(Run(run.model, run.given, run.reader, each) for each in blocks), run])
         model = self.catalogue.model(job.entry)
+        reuse = reuse or self._closest(model, job)
+        shared = model.shared_tokens(job.given, reuse) if reuse else 0
+        same = reuse is not None and _digests(reuse.edits) == _digests(job.edits)
+        size = model.run_bytes(job.given, shared if same else 0)
+        return self._computed(job, model, reuse, self.budget.claim(size, "This run", model))
+
+    def _computed(self, job: Job, model: Model, reuse: Run | None, claim: object) -> Iterator[Run]:
         yielded = 0
         try:
-            for run in model.stream(job.given, job.edits, self._closest(model, job)):
+            for run in model.stream(job.given, job.edits, reuse):
+                yield self._keep(job, run)
                 yielded += 1
-                yield self.keep(job, run)
+                self.budget.release(claim)  # The run's own memory counts by now.
         except OutOfMemory:
             with self._lock:
                 if not self._runs:
@@ -87,40 +65,55 @@ class RunStore:
                 self._runs.clear()
         else:
             return
+        del reuse
         for number, run in enumerate(model.stream(job.given, job.edits)):
             if number >= yielded:
-                yield self.keep(job, run)
+                yield self._keep(job, run)
+
+    def _kept(self, id: str) -> Run | None:
+        with self._lock:
+            if id in self._runs:
+                self._runs.move_to_end(id)
+            return self._runs.get(id)
 
     def _closest(self, model: Model, job: Job) -> Run | None:
         """The kept run with the longest shared prefix and, of those, the nearest edits."""
-        digests = {edit.digest for edit in job.edits}
+        digests = _digests(job.edits)
 
-        def nearness(run: Run) -> tuple[bool, int, int]:
-            unlike = digests ^ {edit.digest for edit in run.edits}
-            alike = run.model is model and run.source_ids == job.given.source
-            return alike, model.shared_tokens(job.given, run), -len(unlike)
+        def nearness(run: Run) -> tuple[int, int]:
+            return model.shared_tokens(job.given, run), -len(digests ^ _digests(run.edits))
 
         with self._lock:
-            runs = list(reversed(self._runs.values()))
-        return max(runs, key=nearness, default=None)
+            runs = [run for run in reversed(self._runs.values()) if run.model is model]
+        return max(
+            (r for r in runs if r.source_ids == job.given.source), key=nearness, default=None
+        )
 
-    def keep(self, job: Job, run: Run) -> Run:
+    def _keep(self, job: Job, run: Run) -> Run:
+        for segment in run.reader.segments():
+            self.budget.count(segment, segment.buffer.nbytes)
         if run.last_block is not None:
             return run
         with self._lock:
             self._runs[job.id] = run
             self._runs.move_to_end(job.id)
-            while len(self._runs) > MOST_RUNS or (len(self._runs) > 1 and self._over_budget()):
+            while len(self._runs) > MOST_RUNS or (len(self._runs) > 1 and self._keeps_too_much()):
                 self._runs.popitem(last=False)
         return run
 
-    def _over_budget(self) -> bool:
+    def _keeps_too_much(self) -> bool:
         """Rows that runs share count once."""
-        readers = [r for run in self._runs.values() for r in (run.reader, run.reader.source) if r]
-        pieces = [piece for reader in readers for piece in reader.record.pieces]
-        sizes = {id(piece.segment): piece.segment.buffer.nbytes for piece in pieces}
-        return bool(sum(sizes.values()) > self.budget)
+        segments = {id(each): each for run in self._runs.values() for each in run.reader.segments()}
+        return sum(map(self.budget.size_of, segments.values())) > self.kept_bytes
+
+    def _evict(self) -> bool:
+        with self._lock:
+            return bool(self._runs and self._runs.popitem(last=False))
 
     def _forget(self, model: Model) -> None:
         with self._lock:
             self._runs = OrderedDict(item for item in self._runs.items() if item[1].model != model)
+
+
+def _digests(edits: Sequence[Edit]) -> set[str]:
+    return {edit.digest for edit in edits}

@@ -166,6 +166,13 @@ class Model(Blueprint):
             raise Error("`edits` takes a list of edits, such as [Edit.zero('pos_embed')].")
         return [edit.fixed(self.graph, tokens, source) for edit in listed if edit]
 
+    def run_bytes(self, given: Sequences, shared: int = 0) -> int:
+        """What a run stores, beyond the tokens that it shares with another."""
+        floats = (len(given.ids) - shared) * self.forward.nothing.layout.floats
+        if given.source and not shared:
+            floats += len(given.source) * self.encoder.nothing.layout.floats
+        return 4 * floats
+
     def shared_tokens(self, given: Sequences, run: Run) -> int:
         """How many of the first tokens `run` has already computed."""
         if not isinstance(run, Run):

@@ -12,6 +12,8 @@ from exploded.errors import Error
 if TYPE_CHECKING:
     from exploded.model import Model
 
+MOST_CHARACTERS_PER_TOKEN = 128
+
 Prompt = str | Iterable[int]
 
 
@@ -35,6 +37,7 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
         start = model.tokenizer.start
         if start is None:
             raise Error(f"{model.name} names no decoder_start_token_id. Give the target as ids.")
+        _refuse_hopeless(model, target or "", "target")
         typed = model.tokenizer.split(target, special=False) if target else []
         target = typed if typed[:1] == [start] else [start, *typed]
     return Sequences(encode(model, target, what="target"), prompt)
@@ -46,6 +49,7 @@ def encode(
     if hasattr(prompt, "tolist"):  # An array, of any library.
         prompt = prompt.tolist()
     if isinstance(prompt, str):
+        _refuse_hopeless(model, prompt, what)
         ids = model.tokenizer.encode(prompt, bos, chat) if prompt or bos else []
     elif bos is not None or chat:
         raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
@@ -68,3 +72,12 @@ def encode(
                 f"or as integers from 0 to {model.spec.vocabulary - 1}."
             )
     return tuple(map(int, ids))
+
+
+def _refuse_hopeless(model: Model, text: str, what: str) -> None:
+    """Splitting a text of megabytes takes seconds."""
+    if len(text) > MOST_CHARACTERS_PER_TOKEN * model.spec.context:
+        raise Error(
+            f"The {what} has {len(text):,} characters, and {model.name} takes at most "
+            f"{model.spec.context:,} tokens. Shorten it."
+        )

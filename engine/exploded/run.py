@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -137,12 +137,18 @@ class Run:
             return self.model.run(self.source_ids, target=ids, edits=edits, reuse=self)
         return self.model.run(ids, edits=edits, reuse=self)
 
-    def continuations(self, most: int, sampling: Sampling, seed: int | None) -> Iterator[Run]:
-        """What `Model.generate` yields."""
+    def continuations(
+        self,
+        most: int,
+        sampling: Sampling,
+        seed: int | None,
+        extended: Callable[[Run, int], Run] = lambda run, id: run.again(then=[id]),
+    ) -> Iterator[Run]:
+        """What `Model.generate` yields. `extended` runs one more token."""
         model, run = self.model, self
         for _ in range(min(most, model.spec.context - len(run.ids))):
             chosen = sampling.draw(run.choices(), seed, position=len(run.ids))
-            run = run.again(then=[chosen])
+            run = extended(run, chosen)
             yield run
             if run.ended:
                 return

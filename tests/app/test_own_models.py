@@ -70,7 +70,7 @@ def test_the_oldest_added_model_is_forgotten(client, local_hub, monkeypatch):
 
 def test_a_shared_server_adds_nothing(local_hub):
     local_hub.repositories["some/llama"] = LLAMA
-    assert "only its owner" in add(serving("tiny", can_add=False), "some/llama").json()["detail"]
+    assert "only its owner" in add(serving("tiny", shared=True), "some/llama").json()["detail"]
     assert local_hub.requests == []
 
 

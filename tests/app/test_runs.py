@@ -104,7 +104,7 @@ def test_top_follows_any_position_at_any_temperature(client, url):
 
 def test_an_evicted_run_is_computed_again(client, url):
     before = client.get(f"{url}/tensors/logits?index=-1").json()
-    client.app.state.store.budget = 0
+    client.app.state.store.kept_bytes = 0
     post(client, prompt="another")
     assert len(client.app.state.store._runs) == 1
     assert client.get(f"{url}/tensors/logits?index=-1").json() == before
@@ -212,7 +212,9 @@ def test_reads_are_answered_while_a_run_computes(client, url, monkeypatch):
 
 def test_rows_that_runs_share_count_once_against_the_budget(client, url):
     store = client.app.state.store
-    store.budget = 2 * store.run(url.split("/")[-1]).reader.record.pieces[0].segment.buffer.nbytes
+    store.kept_bytes = (
+        2 * store.run(url.split("/")[-1]).reader.record.pieces[0].segment.buffer.nbytes
+    )
     client.post("/api/generate", json=RECIPE | {"max_tokens": 5})
     assert len(store._runs) == 6
 
@@ -224,9 +226,9 @@ def test_an_evicted_run_is_computed_once_for_many_readers(client, url):
         assert len(set(pool.map(store.run, [url.split("/")[-1]] * 6))) == 1
 
 
-def test_an_unloaded_model_takes_its_runs_with_it(client, url, monkeypatch):
-    monkeypatch.setattr(catalogue, "WEIGHTS_SHARE", 0)
+def test_an_unloaded_model_takes_its_runs_with_it(client, url):
     store = client.app.state.store
+    store.budget.total = 2 * store.budget.size_of(store.catalogue.loaded["tiny"]) - 1
     store.catalogue.model(catalogue.Entry(Preset("second", "second"), "tiny"))
     assert (list(store.catalogue.loaded), len(store._runs)) == (["second"], 0)
     assert client.get(f"{url}/top").is_success

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import pytest
 from fastapi.testclient import TestClient
 
 from exploded.devices import choose_device
@@ -47,33 +46,6 @@ def test_the_owners_folder_is_served_without_its_path():
     assert str(FOLDER.parent) not in listing.text
     recipe = {"model": listing.json()["default"], "ids": [1, 2]}
     assert len(client.post("/api/runs", json=recipe).json()["tokens"]) == 2
-
-
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Host": "other.example"},
-        {"Host": "localhost.other.example:8765"},
-        {"Origin": "https://other.example"},
-        {"Origin": "http://127.0.0.1:9"},
-        {"Origin": "null"},
-        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
-        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"},
-    ],
-)
-def test_another_site_is_refused(client, headers):
-    assert client.get("/api/models", headers=headers).status_code == 403
-
-
-@pytest.mark.parametrize("host", ["localhost:8765", "127.0.0.1:8765", "[::1]:8765", "localhost"])
-def test_the_servers_own_page_is_let_in(client, host):
-    assert client.get("/api/health", headers={"Host": host, "Origin": f"http://{host}"}).is_success
-
-
-def test_a_link_from_another_site_opens_the_page_but_a_frame_does_not(client):
-    for destination, status in ("document", 200), ("iframe", 403):
-        headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": destination}
-        assert client.get("/", headers=headers).status_code == status
 
 
 def test_the_reference_has_every_call_and_needs_no_other_host(client):

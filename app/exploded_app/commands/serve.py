@@ -18,10 +18,32 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
     device: Device = DeviceName.auto,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False,
+    token: Annotated[
+        str | None,
+        typer.Option(
+            envvar="EXPLODED_TOKEN",
+            help="The access token. One is made up if others can reach the server.",
+        ),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A name that a proxy in front serves. Repeatable.")
+    ] = None,
+    memory: Annotated[
+        float | None,
+        typer.Option(
+            min=0.001,
+            max=1e6,
+            help="GB for models and runs together.",
+            show_default="three quarters of the machine's, or the container's",
+        ),
+    ] = None,
 ) -> None:
     """Start the server and open the page."""
     # A transfer over Xet cannot be cancelled from the page, and a plain one can.
     os.environ["HF_HUB_DISABLE_XET"] = "1"
     from exploded_app import launch  # The web stack is slow to import.
 
-    launch.serve(model or [], host, port, device.value, open_browser=not no_browser)
+    budget = int(memory * 10**9) if memory and memory > 0 else None
+    launch.serve(
+        model or [], host, port, device.value, not no_browser, token, allow_host or [], budget
+    )

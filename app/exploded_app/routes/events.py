@@ -7,6 +7,7 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic_core import to_json
 
 import exploded
+from exploded_app.sharing.budget import Busy
 
 Event = tuple[str, object]
 
@@ -25,7 +26,7 @@ def stream(events: Iterator[Event]) -> EventSourceResponse:
     def encoded() -> Iterator[bytes]:
         try:
             yield from map(_encode, events)
-        except exploded.Error as error:
+        except (exploded.Error, Busy) as error:
             yield _encode(("error", {"detail": str(error)}))
 
     return EventSourceResponse(encoded(), headers={"Cache-Control": "no-cache"})

@@ -123,7 +123,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         chat=preset.chat or (loaded is not None and loaded.tokenizer.chat is not None),
         gated=preset.gated,
         download_bytes=preset.download_megabytes and preset.download_megabytes * 10**6,
-        relative=small.id if small else None,
+        relative=small.id if small and small.id in catalogue.entries else None,
     )
 
 

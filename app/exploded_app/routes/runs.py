@@ -1,6 +1,7 @@
 """Making runs: of a prompt, and of each token that the model then writes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
@@ -10,9 +11,10 @@ from exploded.analysis.glance import BlockEvent, glance
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
 from exploded_app import recipes
+from exploded_app.jobs import Job
 from exploded_app.routes import Store, events
 from exploded_app.schemas import Generation, Recipe, RunSummary, StopEvent, TokenEvent
-from exploded_app.store import Job, RunStore
+from exploded_app.store import RunStore
 
 router = APIRouter()
 
@@ -53,16 +55,21 @@ def generate(store: Store, recipe: Generation) -> Response:
     token by token.
     """
     sampling = Sampling(recipe.temperature, recipe.top_k, recipe.top_p)
-    return events.stream(written(store, recipe, recipes.accept(store, recipe), sampling))
+    job = recipes.accept(store, recipe)
+    return events.stream(written(store, recipe, job, store.run(job.id), sampling))
 
 
 def written(
-    store: RunStore, recipe: Generation, job: Job, sampling: Sampling
+    store: RunStore, recipe: Generation, job: Job, start: Run, sampling: Sampling
 ) -> Iterator[events.Event]:
-    run = start = store.run(job.id)
-    for run in start.continuations(recipe.max_tokens, sampling, recipe.seed):
-        job = store.job(job.entry, run.given, run.edits)
-        store.keep(job, run)
+    run = start
+
+    def extended(earlier: Run, id: int) -> Run:
+        nonlocal job
+        job = store.job(job.entry, replace(job.given, ids=(*earlier.ids, id)), job.edits)
+        return store.run(job.id, earlier)
+
+    for run in start.continuations(recipe.max_tokens, sampling, recipe.seed, extended):
         tokens = run.model.tokenizer.tokens(run.ids)
         group = list(tokens[tokens[-1].start :])
         yield "token", TokenEvent(run=job.id, id=run.ids[-1], text=group[-1].text, tokens=group)

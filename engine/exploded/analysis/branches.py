@@ -42,14 +42,16 @@ class Branches:
             fixed = [*run.edits, *model.fix(edits, len(positions), len(run.source_ids))]
             editor = Editor(model.graph, model.device, fixed)
 
-            def reader(count: int) -> Reader:
-                record = self.trunk.extended(self.segment, count * self.own)
-                return Reader(forward.weights, given, record, editor, run.reader.source, False)
+        def reader(count: int) -> Reader:
+            record = self.trunk.extended(self.segment, count * self.own)
+            return Reader(forward.weights, given, record, editor, run.reader.source, False)
 
+        with model.device.computing():
             forward.step(reader(len(edits)), forward.opening)
-            joined = 0
-            for block in range(joins[0], model.spec.blocks):
-                joining = slice(joined, joined := bisect_right(joins, block))
+        joined = 0
+        for block in range(joins[0], model.spec.blocks):
+            joining = slice(joined, joined := bisect_right(joins, block))
+            with model.device.computing():
                 if block:
                     name = model.graph.streams[block - 1]
                     streams = self.segment[name].reshape(-1, self.own, model.spec.width)

@@ -58,7 +58,7 @@ class Cuda(Recorder):
     @contextmanager
     def computing(self) -> Iterator[None]:
         """One thread at a time, in one stream: they share cuBLAS's workspace and the scratch."""
-        with self._turn, super().computing():
+        with super().computing(), self._turn:
             yield
 
     def record(self, work: Callable[[], None]) -> Callable[[], None]:

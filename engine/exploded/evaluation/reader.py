@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.evaluation.editing import Editor
-from exploded.evaluation.record import Record
+from exploded.evaluation.record import Record, Segment
 from exploded.graph import KEY_AXES, Array, Box, Op, Part
 
 WHOLE = slice(None)
@@ -66,6 +66,11 @@ class Reader:
         """The reader whose tokens this name's rows are."""
         on_source = name in self.graph.parts and self.graph.parts[name].on_source
         return self.source if on_source and self.source else self
+
+    def segments(self) -> list[Segment]:
+        """The buffers that it keeps alive."""
+        own = [piece.segment for piece in self.record.pieces]
+        return own + self.source.segments() if self.source else own
 
     def band(self) -> int:
         """How many queries attend at once."""

@@ -1,0 +1,66 @@
+"""One budget of memory, for models, runs and large answers."""
+
+import weakref
+from collections.abc import Callable
+from threading import RLock
+
+import exploded
+from exploded_app.sharing.turns import TICKET
+
+DEFAULT_SHARE = 0.75  # Of the device's memory, or the container's.
+
+
+class Busy(Exception):
+    """There will be room once other requests have finished."""
+
+
+class Claim:
+    """Room that is set aside for as long as this is referred to."""
+
+
+class Budget:
+    """A thing is counted while it is alive, so an evicted run that is still being read counts."""
+
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.evictors: list[Callable[[], bool]] = []  # Each lets go of one thing, if it has any.
+        self._sizes: dict[int, int] = {}
+        self._lock = RLock()
+
+    @property
+    def used(self) -> int:
+        return sum(self._sizes.copy().values())  # A finaliser can change it at any moment.
+
+    def count(self, owner: object, size: int) -> None:
+        if id(owner) not in self._sizes:
+            self._sizes[id(owner)] = size
+            weakref.finalize(owner, self._sizes.pop, id(owner), None)
+
+    def release(self, claim: object) -> None:
+        self._sizes.pop(id(claim), None)
+
+    def size_of(self, owner: object) -> int:
+        return self._sizes.get(id(owner), 0)
+
+    def check(self, size: int, what: str, beside: object = None) -> None:
+        """Refuse what could never fit beside this model."""
+        room = self.total - self.size_of(beside)
+        if size > room:
+            raise exploded.Error(
+                f"{what} needs {size / 1e9:,.2f} GB, and this server has {room / 1e9:,.2f} GB for "
+                "it. Ask for less, or start the server with more --memory."
+            )
+
+    def claim(self, size: int, what: str, beside: object = None) -> Claim:
+        self.check(size, what, beside)
+        with self._lock:
+            while self.used + size > self.total:
+                if not any(evict() for evict in self.evictors):
+                    raise Busy(
+                        "Other requests are using the server's memory. Try again in a moment."
+                    )
+            self.count(claim := Claim(), size)
+        return claim
+
+    def claim_for_request(self, size: int, what: str, beside: object = None) -> None:
+        TICKET.get().held.append(self.claim(size, what, beside))

@@ -1,0 +1,131 @@
+"""Lets API requests in while there is room, and works only while someone waits for it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import partial
+
+from anyio import to_thread
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from exploded.devices.device import PACE
+from exploded_app.sharing.turns import TICKET, Ticket, Turns
+
+MOST_REQUESTS = 128
+DELAY_SECONDS = 0.03  # For each request that the same address has under way already.
+# Their answers follow from the request alone. Writing draws lots, and the catalogue changes.
+SHARED = ("/api/runs", "/api/sweeps")
+
+
+def busy(detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail}, 503, {"Retry-After": "2"})
+
+
+class Work:
+    """One call of the application, whose answer any number of connections can follow.
+
+    It does not wait for them to read, so a slow one holds nothing up.
+    """
+
+    def __init__(self, app: ASGIApp, scope: Scope, body: bytes, ticket: Ticket) -> None:
+        self.ticket, self.followers = ticket, 0
+        self._unread: list[Message] = [{"type": "http.request", "body": body}]
+        self._messages: list[Message] = []
+        self._more, self._left = asyncio.Event(), asyncio.Event()
+        self.task = asyncio.create_task(self._run(app, scope))
+
+    async def follow(self, receive: Receive, send: Send) -> None:
+        self.followers += 1
+        tasks = asyncio.create_task(self._deliver(send)), asyncio.ensure_future(receive())
+        try:
+            for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                ended.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            self.followers -= 1
+            if not self.followers:
+                self.ticket.abandoned = True
+                self._left.set()
+
+    async def _run(self, app: ASGIApp, scope: Scope) -> None:
+        try:
+            await app(scope, self._receive, self._send)
+        except Exception:
+            if not self.ticket.abandoned:
+                raise
+        finally:
+            self._more.set()
+
+    async def _receive(self) -> Message:
+        if self._unread:
+            return self._unread.pop()
+        await self._left.wait()
+        return {"type": "http.disconnect"}
+
+    async def _send(self, message: Message) -> None:
+        self._messages.append(message)
+        self._more.set()
+
+    async def _deliver(self, send: Send) -> None:
+        sent = 0
+        while sent < len(self._messages) or not self.task.done():
+            if sent < len(self._messages):
+                await send(dict(self._messages[sent]))
+                sent += 1
+            else:
+                self._more.clear()
+                await self._more.wait()
+        self.task.result()
+
+
+class Queue:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app, self.turns = app, Turns()
+        self.running: dict[Hashable, Work] = {}
+        self.by_address: Counter[str] = Counter()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+        if not path.startswith("/api/") or path == "/api/health":
+            return await self.app(scope, receive, send)
+        request = Request(scope, receive)
+        with suppress(ClientDisconnect):
+            body = await request.body()
+            asked = [request.headers.get(name) for name in ("accept", "content-type")]
+            same = (request.method, path, scope["query_string"], body, *asked)
+            key = same if path.startswith(SHARED) else object()
+            work = self.running.get(key)
+            if work is None or work.ticket.abandoned:
+                work = self._start(key, request, body)
+            if work is None:
+                refusal = busy("The server is busy with other requests. Try again in a moment.")
+                return await refusal(scope, receive, send)
+            await work.follow(receive, send)
+
+    def _start(self, key: Hashable, request: Request, body: bytes) -> Work | None:
+        """An address gets no more places than are still free, so it always leaves some."""
+        address = request.client.host if request.client else ""
+        if self.by_address[address] >= MOST_REQUESTS - self.by_address.total():
+            return None
+        # A request waits for its turn on a thread, and the page's files need threads too.
+        to_thread.current_default_thread_limiter().total_tokens = 2 * MOST_REQUESTS
+        ticket = Ticket(DELAY_SECONDS * self.by_address[address])
+        work = self.running[key] = Work(partial(self._paced, ticket), request.scope, body, ticket)
+        self.by_address[address] += 1
+
+        def end(_: object) -> None:
+            self.by_address -= Counter([address])
+            if self.running.get(key) is work:
+                del self.running[key]
+
+        work.task.add_done_callback(end)
+        return work
+
+    async def _paced(self, ticket: Ticket, scope: Scope, receive: Receive, send: Send) -> None:
+        TICKET.set(ticket)
+        PACE.set(partial(self.turns.take, ticket))
+        await self.app(scope, receive, send)
