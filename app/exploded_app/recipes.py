@@ -13,6 +13,7 @@ from exploded.indexing import locate, parse_index
 from exploded.prompts import Sequences
 from exploded_app.jobs import Job
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
+from exploded_app.sharing.budget import claim_for_request
 from exploded_app.store import RunStore
 
 MOST_PATCHED_VALUES = 2**22
@@ -62,7 +63,7 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
     sizes = [model.run_bytes(each) for each in {sequences(model, each) for each in prompts}]
     branches = max(*sizes, model.run_bytes(Sequences((0,) * sweeps.BATCH_ROWS)))
     store.budget.check(sum(sizes) + branches, "This sweep", model)
-    store.budget.claim_for_request(branches, "This sweep", model)
+    claim_for_request(branches, "This sweep")
     made = []
     for pair in recipe.pairs:
         run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)

@@ -36,7 +36,7 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
         },
     )
     app.state.store = RunStore(catalogue)
-    app.add_middleware(Queue)
+    app.add_middleware(Queue, budget=catalogue.budget)
     app.add_middleware(SmallRequestsOnly)
     app.add_middleware(Guard, access=access or Access())
     # A model's id may hold slashes, so the route that ends in one comes last.

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from threading import Lock, Semaphore
 from weakref import WeakValueDictionary
 
@@ -10,6 +11,7 @@ from exploded.errors import OutOfMemory
 from exploded.prompts import Sequences
 from exploded_app.catalogue import Catalogue, Entry
 from exploded_app.jobs import Job, Jobs
+from exploded_app.sharing.budget import Busy
 
 KEPT_SHARE = 0.2  # Of the budget. The rest is for models, and for the runs being computed.
 MOST_RUNS = 256
@@ -46,10 +48,14 @@ class RunStore:
             return iter([*(Run(run.model, run.given, run.reader, each) for each in blocks), run])
         model = self.catalogue.model(job.entry)
         reuse = reuse or self._closest(model, job)
-        shared = model.shared_tokens(job.given, reuse) if reuse else 0
-        same = reuse is not None and _digests(reuse.edits) == _digests(job.edits)
-        size = model.run_bytes(job.given, shared if same else 0)
-        return self._computed(job, model, reuse, self.budget.claim(size, "This run", model))
+        alike = reuse and _digests(reuse.edits) == _digests(job.edits)
+        shared = model.shared_tokens(job.given, reuse) if reuse and alike else 0
+        with suppress(Busy):
+            claim = self.budget.claim(model.run_bytes(job.given, shared), "This run", model)
+            return self._computed(job, model, reuse, claim)
+        del reuse  # It may be all that is in the way.
+        claim = self.budget.claim(model.run_bytes(job.given), "This run", model)
+        return self._computed(job, model, None, claim)
 
     def _computed(self, job: Job, model: Model, reuse: Run | None, claim: object) -> Iterator[Run]:
         yielded = 0

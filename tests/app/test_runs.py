@@ -164,7 +164,7 @@ def test_a_broken_body_is_refused(client, body):
         ("tensors/embedd", 404, "Did you mean 'embed'"),
         ("tensors/embed?index=14", 400, "from 0 to 13"),
         ("tensors/embed?index=x", 400, "'x' is not an index"),
-        ("tensors/embed?format=csv", 422, "format"),
+        ("tensors/embed?format=xml", 422, "format"),
         ("tensors/embed?positions=14", 400, "from 0 to 13"),
         ("tensors/embed?fit=3", 400, "token, channel"),
         ("tensors/embed?fit=3,0", 400, "1 or more"),

@@ -18,10 +18,12 @@ from exploded.indexing import parse_index
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
 from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in, texts_of
 from exploded_app.schemas import NamedSlice, Tensor
+from exploded_app.sharing.budget import claim_for_request
 
 router = APIRouter()
 
 MOST_VALUES = {"json": 2**22, "csv": 2**22, "npy": 2**26}
+BYTES_PER_VALUE = {"json": 80, "csv": 80, "npy": 12}  # While the answer is being made.
 MOST_POOLED = 2**30
 INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
 TENSOR: dict[str, Any] = {
@@ -116,6 +118,7 @@ def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
                 f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
                 + (", or ask for `format=npy`." if format != "npy" else ".")
             )
+    claim_for_request(sent * BYTES_PER_VALUE[format], "This answer")
 
 
 def npy(*arrays: NDArray[np.float32]) -> Response:

@@ -2,10 +2,10 @@
 
 import weakref
 from collections.abc import Callable
+from contextvars import ContextVar
 from threading import RLock
 
 import exploded
-from exploded_app.sharing.turns import TICKET
 
 DEFAULT_SHARE = 0.75  # Of the device's memory, or the container's.
 
@@ -62,5 +62,11 @@ class Budget:
             self.count(claim := Claim(), size)
         return claim
 
-    def claim_for_request(self, size: int, what: str, beside: object = None) -> None:
-        TICKET.get().held.append(self.claim(size, what, beside))
+
+# The budget, and the claims that last until the current request's answer has been sent.
+REQUEST: ContextVar[tuple[Budget, list[Claim]]] = ContextVar("request")
+
+
+def claim_for_request(size: int, what: str) -> None:
+    budget, claims = REQUEST.get()
+    claims.append(budget.claim(size, what))

@@ -12,7 +12,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from exploded.devices.device import PACE
-from exploded_app.sharing.turns import TICKET, Ticket, Turns
+from exploded_app.sharing.budget import REQUEST, Budget, Claim
+from exploded_app.sharing.turns import Ticket, Turns
 
 MOST_REQUESTS = 128
 DELAY_SECONDS = 0.03  # For each request that the same address has under way already.
@@ -30,12 +31,13 @@ class Work:
     It does not wait for them to read, so a slow one holds nothing up.
     """
 
-    def __init__(self, app: ASGIApp, scope: Scope, body: bytes, ticket: Ticket) -> None:
+    def __init__(self, queue: "Queue", scope: Scope, body: bytes, ticket: Ticket) -> None:
         self.ticket, self.followers = ticket, 0
+        self.claims: list[Claim] = []
         self._unread: list[Message] = [{"type": "http.request", "body": body}]
         self._messages: list[Message] = []
         self._more, self._left = asyncio.Event(), asyncio.Event()
-        self.task = asyncio.create_task(self._run(app, scope))
+        self.task = asyncio.create_task(self._run(queue, scope))
 
     async def follow(self, receive: Receive, send: Send) -> None:
         self.followers += 1
@@ -50,15 +52,24 @@ class Work:
             if not self.followers:
                 self.ticket.abandoned = True
                 self._left.set()
+                self._let_go()
 
-    async def _run(self, app: ASGIApp, scope: Scope) -> None:
+    async def _run(self, queue: "Queue", scope: Scope) -> None:
+        PACE.set(partial(queue.turns.take, self.ticket))
+        REQUEST.set((queue.budget, self.claims))
         try:
-            await app(scope, self._receive, self._send)
+            await queue.app(scope, self._receive, self._send)
         except Exception:
             if not self.ticket.abandoned:
                 raise
         finally:
             self._more.set()
+            self._let_go()
+
+    def _let_go(self) -> None:
+        if self.ticket.abandoned:
+            self.claims.clear()
+            self._messages.clear()
 
     async def _receive(self) -> Message:
         if self._unread:
@@ -83,8 +94,8 @@ class Work:
 
 
 class Queue:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app, self.turns = app, Turns()
+    def __init__(self, app: ASGIApp, budget: Budget) -> None:
+        self.app, self.budget, self.turns = app, budget, Turns()
         self.running: dict[Hashable, Work] = {}
         self.by_address: Counter[str] = Counter()
 
@@ -114,7 +125,7 @@ class Queue:
         # A request waits for its turn on a thread, and the page's files need threads too.
         to_thread.current_default_thread_limiter().total_tokens = 2 * MOST_REQUESTS
         ticket = Ticket(DELAY_SECONDS * self.by_address[address])
-        work = self.running[key] = Work(partial(self._paced, ticket), request.scope, body, ticket)
+        work = self.running[key] = Work(self, request.scope, body, ticket)
         self.by_address[address] += 1
 
         def end(_: object) -> None:
@@ -124,8 +135,3 @@ class Queue:
 
         work.task.add_done_callback(end)
         return work
-
-    async def _paced(self, ticket: Ticket, scope: Scope, receive: Receive, send: Send) -> None:
-        TICKET.set(ticket)
-        PACE.set(partial(self.turns.take, ticket))
-        await self.app(scope, receive, send)

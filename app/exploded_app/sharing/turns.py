@@ -4,7 +4,6 @@ import heapq
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import count
 from threading import Event, Lock
@@ -27,16 +26,12 @@ class Ticket:
     arrived: float = field(default_factory=time.monotonic)
     used: float = 0.0
     abandoned: bool = False
-    held: list[object] = field(default_factory=list)  # Kept until its answer has been sent.
 
     @property
     def place(self) -> float:
         """Short work is served as it came. Long work lets a second's arrivals by at each step."""
         is_short = self.used < SHORT_SECONDS
         return self.delay + (self.arrived if is_short else time.monotonic() + LONG_WAIT_SECONDS)
-
-
-TICKET: ContextVar[Ticket] = ContextVar("ticket")
 
 
 class Turns:
