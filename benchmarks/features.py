@@ -167,7 +167,7 @@ def main() -> None:
 
 def first_paint(page: Page, url: str) -> None:
     page.goto(url)
-    page.wait_for_function("document.querySelector('[data-threads=true]') !== null")
+    page.wait_for_function("() => document.querySelector('[data-threads=true]') !== null")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from exploded.errors import UnknownName, nearest
 from exploded.fit import fitted
 from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
+from exploded.tokens import NoTokenizer
 from exploded_app.downloads import Download
 from exploded_app.relatives import relative
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
@@ -234,7 +235,10 @@ class Catalogue:
 def _described(preset: Preset, source: Source) -> Entry:
     """A model that is no preset. With an encoder, it opens on a task that its design suits."""
     blueprint = exploded.describe(source)
-    if blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
+    if isinstance(source, Folder) and isinstance(source.tokenizer(), NoTokenizer):
+        count = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
+        preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(count)))
+    elif blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
         preset = replace(preset, prompt=small.prompt)
     return Entry(preset, source, described=blueprint)
 

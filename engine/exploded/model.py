@@ -74,7 +74,7 @@ class Model(Blueprint):
 
     @cached_property
     def weights(self) -> Weights:
-        return Weights(self.arrays, self.device)
+        return Weights(self.arrays, self.device, self.graph)
 
     def run(
         self,

@@ -119,7 +119,11 @@ class NoTokenizer(Tokenizer):
         self._refusal = f"{cause}, so it cannot read text. Give it token ids, or {way_out}."
 
     def split(self, text: str, special: bool = True) -> list[int]:
-        raise Error(self._refusal)
+        """Ids can be typed, with spaces or commas between them."""
+        words = text.replace(",", " ").split()
+        if not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
+            raise Error(self._refusal)
+        return [int(word) for word in words]
 
     def spell(self, id: int) -> None:
         return None

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
-from exploded.graph import Array
+from exploded.graph import Array, Graph
 
 MOST_WIDENED = 2**27  # Values, in a whole weight of a model that is left in its files.
 
@@ -19,8 +19,8 @@ class UnknownWeight(UnknownName, KeyError):
 class Weights(Mapping[str, NDArray[np.float32]]):
     """Read-only NumPy arrays, named after the part that each makes, with output axes first."""
 
-    def __init__(self, arrays: Mapping[str, Array], device: Device) -> None:
-        self._arrays, self._device = arrays, device
+    def __init__(self, arrays: Mapping[str, Array], device: Device, graph: Graph) -> None:
+        self._arrays, self._device, self._constants = arrays, device, graph.constants
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         """A mapped model's largest tables come as they are stored. `read` widens any slice."""
@@ -38,7 +38,9 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         return len(self._arrays)
 
     def read(self, name: str, index: tuple[slice, ...]) -> NDArray[np.float32]:
-        """Only this slice is copied from a GPU, or widened from a file."""
+        """Only this slice is copied from a GPU, or widened from a file. Constants can be read too."""
+        if name in self._constants:
+            return np.array(self._constants[name][1][index], np.float32)
         if name == "logits.weight" and name not in self._arrays:
             raise UnknownWeight("This model's unembedding is tied: read embed.weight.")
         if name not in self._arrays:

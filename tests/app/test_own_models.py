@@ -108,3 +108,10 @@ def test_a_model_too_large_for_float32_is_served_from_its_files(monkeypatch):
     assert run["top"][0]["id"] == wide.run([1, 2]).top(1)[0].id
     for call in ("lens", "lens/table", "depth", "carried/1", "attribution?toward=3"):
         assert client.get(f"/api/runs/{run['id']}/{call}").status_code == 200
+
+
+def test_a_folder_with_no_tokenizer_opens_on_typed_ids():
+    client = serving(GPT2)
+    model = client.get(f"/api/models/local/{GPT2.name}").json()
+    run = client.post("/api/runs", json={"model": model["id"], "prompt": model["prompt"]}).json()
+    assert [token["id"] for token in run["tokens"]] == [1, 2, 3, 4, 5, 6, 7]

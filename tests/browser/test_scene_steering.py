@@ -47,7 +47,7 @@ def test_the_block_glides_unless_motion_is_reduced(page: Page, server: str, moti
         page.evaluate(WATCH)
         visit(page, server, **selection)
         expect(page.locator(".app")).to_have_attribute("data-model", selection["model"])
-        page.wait_for_function("places.size > 1")
+        page.wait_for_function("() => places.size > 1")
         painted(page)
         assert (page.evaluate("places.size") > 3) == (motion != "reduce")
         assert page.evaluate("frames_drawn >= places.size - 2")
