@@ -5,9 +5,9 @@ from typing import Literal
 
 from exploded.errors import Error
 from exploded.model import Blueprint
-from exploded.spec import Rotary, Spec
+from exploded.spec import Arrangement, Buckets, Rotary, Spec
 
-MOST = {"blocks": 256, "heads": 256}
+MOST = {"blocks": 256, "encoder_blocks": 256, "heads": 256}
 MOST_OTHERWISE = 2**20
 
 
@@ -17,6 +17,7 @@ class Design:
 
     width: int = 768
     blocks: int = 12
+    encoder_blocks: int = 0
     heads: int = 12
     kv_heads: int | None = None  # As many as `heads`, if left out.
     head_width: int | None = None  # The width over the heads, if left out.
@@ -24,16 +25,17 @@ class Design:
     vocabulary: int = 50257
     context: int = 1024
     norm: Literal["layer", "rms"] = "layer"
-    positions: Literal["learned", "rotary"] = "learned"
+    positions: Literal["learned", "sinusoidal", "rotary", "relative", "none"] = "learned"
+    arrangement: Arrangement = "pre_norm"
     gated: bool = False
     bias: bool = True
     tied: bool = True
 
     def blueprint(self) -> Blueprint:
         for name, size in vars(self).items():
-            most = MOST.get(name, MOST_OTHERWISE)
-            if type(size) is int and not 1 <= size <= most:
-                raise Error(f"{name} is {size:,}. It must be from 1 to {most:,}.")
+            least, most = int(name != "encoder_blocks"), MOST.get(name, MOST_OTHERWISE)
+            if type(size) is int and not least <= size <= most:
+                raise Error(f"{name} is {size:,}. It must be from {least} to {most:,}.")
         kv_heads, rotary = self.kv_heads or self.heads, self.positions == "rotary"
         head_width = self.head_width or self.width // self.heads
         if self.head_width is None and self.width % self.heads:
@@ -42,9 +44,15 @@ class Design:
             raise Error(f"{self.heads} heads cannot share {kv_heads} key/value heads evenly.")
         if rotary and head_width % 2:
             raise Error("Rotary positions turn pairs of channels, so a head's width must be even.")
+        if self.encoder_blocks and rotary:
+            raise Error("An encoder needs other positions than rotary ones. Change one of the two.")
+        if self.encoder_blocks and self.arrangement == "parallel":
+            raise Error("A parallel block has no place for cross-attention to an encoder.")
         spec = Spec(
             width=self.width,
             blocks=self.blocks,
+            encoder_blocks=self.encoder_blocks,
+            arrangement=self.arrangement,
             heads=self.heads,
             kv_heads=kv_heads,
             head_width=head_width,
@@ -55,6 +63,7 @@ class Design:
             eps=1e-5,
             positions=self.positions,
             rotary=Rotary(10000.0) if rotary else None,
+            buckets=Buckets(32, 128) if self.positions == "relative" else None,
             activation="silu" if self.gated else "gelu_tanh",
             gated=self.gated,
             attention_bias=self.bias,

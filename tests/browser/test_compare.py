@@ -10,7 +10,10 @@ from browser.accessibility import serious_findings
 from browser.screen import addressed, settle, visit
 from browser.servers import api
 
-ODD_DESIGN = "design?width=90&heads=6&kv_heads=1&head_width=20&gated=true&tied=false&blocks=1"
+ODD_DESIGN = (
+    "design?width=90&heads=6&kv_heads=1&head_width=20&gated=true&tied=false&blocks=1"
+    "&encoder_blocks=3&arrangement=sandwich"
+)
 
 
 def described(server: str, id: str) -> Any:
@@ -50,20 +53,33 @@ def test_every_formula_gives_the_servers_count(page: Page, server: str) -> None:
         expect(page.get_by_label("Model 1")).to_have_value(group[0])
         rows = page.locator("tr[data-count]").evaluate_all("""rows => rows.map((row) => [
             row.dataset.count,
-            [...row.querySelectorAll(".worked")].map((cell) =>
-                [".symbols", ".numbers", "b"].map((part) => cell.querySelector(part).textContent)),
+            [...row.querySelectorAll("td")].map((cell) => [".symbols", ".numbers", "b"]
+                .map((part) => cell.querySelector(part)?.textContent ?? "0")),
         ])""")
         for column, id in enumerate(group):
             model = described(server, id)
             spec, counts = model["spec"], model["counts"]
-            tables = sum(p["parameters"] for p in model["parts"] if p["op"] == "embed")
-            rest = counts["parameters"] - tables - spec["blocks"] * counts["block_parameters"]
-            counts |= {"input": tables, "output": rest}
-            sizes = "width blocks heads kv_heads head_width units vocabulary context"
-            names = dict(zip("dNHKhMVC", map(spec.get, sizes.split()), strict=True))
-            names |= counts | {"bytes": 4, "block": counts["block_parameters"]}
-            names |= {"attention": counts["attention_parameters"], "MLP": counts["mlp_parameters"]}
-            assert set(dict(rows)) == set(counts) - {"mlp_share", "number_type"}
+            tables = sum(
+                p["parameters"] for p in model["parts"] if p["op"] in ("embed", "relative_bias")
+            )
+            blocks = spec["blocks"] * counts["block_parameters"]
+            blocks += spec["encoder_blocks"] * counts["encoder_block_parameters"]
+            counts |= {"input": tables, "output": counts["parameters"] - tables - blocks}
+            counts["flops_across"] = counts["flops_per_context_token"] * (
+                spec["encoder_blocks"] > 0
+            )
+            sizes = "width blocks encoder_blocks heads kv_heads head_width units vocabulary context"
+            names = dict(zip("dNEHKhMVC", map(spec.get, sizes.split()), strict=True))
+            names |= counts | {"bytes": 4, "B": spec["buckets"] and spec["buckets"]["count"]}
+            names |= {
+                "block": counts["block_parameters"],
+                "encoder": counts["encoder_block_parameters"],
+                "attention": counts["attention_parameters"],
+                "cross": counts["cross_attention_parameters"],
+                "MLP": counts["mlp_parameters"],
+            }
+            listed = {key for key in counts if counts[key]} - {"mlp_share", "number_type"}
+            assert listed <= set(dict(rows))
             for key, cells in rows:
                 values = [evaluate(text, **names) for text in cells[column]]
                 assert values == [counts[key]] * 3, (id, key)
@@ -94,6 +110,32 @@ def test_it_marks_what_differs_and_says_what_that_buys(page: Page, server: str) 
     expect(page.locator(".block-drawing .mark")).to_have_count(0)
 
 
+def test_rarer_designs_are_drawn_and_named_as_they_are(page: Page, server: str) -> None:
+    ids = ["transformer-2017", "gemma-2-2b", "pythia-70m", "qwen2.5-0.5b", "t5-small"]
+    compare(page, server, *ids, "packed-block")
+    for topic, names in {
+        "positions": "Sine waves / Rotary / Rotary, in part / Relative bias / None",
+        "wiring": "Post-norm / Sandwich / Parallel / Pre-norm",
+        "mask": "Causal / Window in some blocks / None",
+        "scaling": "Divided / Divided, capped / Undivided",
+        "towers": "Encoder-decoder / Decoder only / A block alone",
+        "biases": re.compile("Q, K and V only"),
+    }.items():
+        expect(page.locator(f".findings [data-topic={topic}] .choices")).to_have_text(names)
+    drawings = page.locator(".block-drawing").all()
+    for drawing in drawings:
+        marks = sorted(map(int, drawing.locator(".mark").all_text_contents()))
+        assert marks == list(range(1, 11))
+
+    def having(selector: str) -> list[bool]:
+        return [drawing.locator(selector).count() > 0 for drawing in drawings]
+
+    assert having("[data-row=ln1] .front") == [False, True, True, True, True, True]
+    assert having("[data-row=ln1_after] .front") == [True, True, False, False, False, False]
+    assert having(".bypass") == [False, False, True, False, False, False]
+    assert having("[data-row=cross_attn_out] .front") == [True, False, False, False, True, False]
+
+
 def test_the_address_holds_the_comparison(page: Page, server: str) -> None:
     compare(page, server, "gpt2", "llama-3.2-1b")
     page.get_by_label("Add a model").select_option("gpt3")
@@ -121,7 +163,7 @@ def test_an_unknown_model_is_refused_in_its_own_column(
 
 def test_every_preset_can_start_a_design(page: Page, server: str) -> None:
     sheet = design(page, server, "tiny")
-    for id in ["tiny", "gpt2-xl", "llama-3.2-1b", "llama-3-8b"]:
+    for id in ["tiny", "gpt2-xl", "transformer-2017", "llama-3-8b"]:
         model = described(server, id)
         sheet.get_by_label("Start from").select_option(id)
         expect(page.locator(".app")).to_have_attribute("data-model", id)

@@ -1,12 +1,9 @@
 /** How a model is built, read from its parts. */
 
-import { findPart } from "../api/parts.ts";
+import { shortName } from "../api/parts.ts";
 import type { ModelDescription, PartDescription, Spec } from "../api/types.ts";
 
 export interface Anatomy {
-  /** Rows of the learned position table, or 0 without one. */
-  positionRows: number;
-  rotary: boolean;
   norm: string;
   heads: number;
   kvHeads: number;
@@ -15,9 +12,18 @@ export interface Anatomy {
   /** The numbers in all of the projections' biases. */
   biases: number;
   tied: boolean;
+  /** Of the blocks that have one. */
+  window: number | null;
 }
 
 export const NORMS: Record<Spec["norm"], string> = { layer: "LayerNorm", rms: "RMSNorm" };
+
+export const ARRANGEMENTS: Record<Required<Spec>["arrangement"], string> = {
+  pre_norm: "Pre-norm",
+  post_norm: "Post-norm",
+  sandwich: "Sandwich",
+  parallel: "Parallel",
+};
 
 const ACTIVATIONS: Record<Spec["activation"], string> = {
   gelu: "GELU",
@@ -31,20 +37,26 @@ export const product = (values: number[]) => values.reduce((a, b) => a * b, 1);
 
 export const parametersOf = (parts: PartDescription[]) => sum(parts.map((part) => part.parameters));
 
-export function anatomyOf(model: ModelDescription): Anatomy {
-  const part = (name: string) => findPart(model, 0, name);
-  const has = (op: string) => model.parts.some((part) => part.op === op);
-  const biases = model.parts.filter(({ op }) => op === "linear")
+export const normsOf = ({ parts }: ModelDescription) => parts.filter(({ op }) => op === "gain");
+
+/** Of the tower that leads to the logits: its first block, and what lies around the blocks. */
+export const drawnParts = ({ parts }: ModelDescription) =>
+  parts.filter(({ stack, block }) => stack !== "encoder" && !block);
+
+export const drawnPart = (model: ModelDescription, name: string) =>
+  drawnParts(model).find((part) => shortName(part.name) === name);
+
+export function anatomyOf({ spec, parts }: ModelDescription): Anatomy {
+  const biases = parts.filter(({ op }) => op === "linear")
     .flatMap(({ weights }) => weights.filter(({ name }) => name.endsWith(".bias")));
   return {
-    positionRows: part("pos_embed")?.weights[0].shape[0] ?? 0,
-    rotary: has("rotate"),
-    norm: NORMS[model.spec.norm],
-    heads: part("attn.q")!.shape[1]!,
-    kvHeads: part("attn.k")!.shape[1]!,
-    activation: ACTIVATIONS[model.spec.activation],
-    gated: has("multiply"),
+    norm: NORMS[spec.norm],
+    heads: spec.heads,
+    kvHeads: spec.kv_heads,
+    activation: ACTIVATIONS[spec.activation],
+    gated: spec.gated,
     biases: sum(biases.map(({ shape }) => product(shape))),
-    tied: part("logits")!.weights[0].name === part("embed")!.weights[0].name,
+    tied: spec.tied && !spec.bare,
+    window: spec.windows?.find(Boolean) ?? null,
   };
 }

@@ -1,12 +1,23 @@
 /** Every model's sizes, and each count with the formula that gives it. */
 
+import type { Spec } from "../api/types.ts";
 import { formatCount } from "../text/numbers.ts";
 import { ColumnHeading } from "./column_heading.tsx";
 import { type Count, countsOf, inNumbers, inSymbols, SYMBOLS } from "./formulas.ts";
 import { SIZES } from "./sizes.ts";
 import type { Column } from "./state.ts";
 
+function sizesOf(spec: Spec) {
+  const sizes = SIZES.map(({ key, title, axis }) => ({ title, axis, value: spec[key] ?? 0 }));
+  const buckets = { title: "Buckets", axis: "bucket" as const, value: spec.buckets?.count ?? 0 };
+  // A block alone has rows of x where others have tokens.
+  return [...sizes, buckets].filter(({ axis, value }) =>
+    value && !(spec.bare && (axis === "vocabulary" || axis === "position"))
+  );
+}
+
 function Worked({ count: { formula, total, rounded } }: { count: Count }) {
+  if (!total) return <p class="none">None</p>;
   return (
     <div class="worked">
       <p class="symbols">{inSymbols(formula)}</p>
@@ -40,11 +51,11 @@ export function CountsTable({ columns }: { columns: Column[] }) {
             {columns.map(({ model, name }, index) => (
               <td key={index} data-name={name}>
                 <dl class="symbol-key">
-                  {model && SIZES.map(({ key, title, axis }) => (
-                    <div key={key}>
+                  {model && sizesOf(model.spec).map(({ title, axis, value }) => (
+                    <div key={axis}>
                       <dt>{title}</dt>
                       <dd>
-                        <var>{SYMBOLS[axis]}</var> {formatCount(model.spec[key])}
+                        <var>{SYMBOLS[axis]}</var> {formatCount(value)}
                       </dd>
                     </div>
                   ))}
@@ -52,16 +63,18 @@ export function CountsTable({ columns }: { columns: Column[] }) {
               </td>
             ))}
           </tr>
-          {counts.find(Boolean)?.map(({ key, title }, row) => (
-            <tr key={key} data-count={key}>
-              <th scope="row">{title}</th>
-              {counts.map((own, index) => (
-                <td key={index} data-name={columns[index].name}>
-                  {own && <Worked count={own[row]} />}
-                </td>
-              ))}
-            </tr>
-          ))}
+          {counts.find(Boolean)?.map(({ key, title }, row) =>
+            counts.some((own) => own?.[row].total) && (
+              <tr key={key} data-count={key}>
+                <th scope="row">{title}</th>
+                {counts.map((own, index) => (
+                  <td key={index} data-name={columns[index].name}>
+                    {own && <Worked count={own[row]} />}
+                  </td>
+                ))}
+              </tr>
+            )
+          )}
         </tbody>
       </table>
     </div>

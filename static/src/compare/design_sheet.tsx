@@ -8,16 +8,23 @@ import { summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
 import { stale } from "../state/shown.ts";
 import { formatBytes, formatCompact, formatCount, formatFlops } from "../text/numbers.ts";
-import { NORMS } from "./anatomy.ts";
+import { ARRANGEMENTS, NORMS } from "./anatomy.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
-import { choices, choose, discardDraft, origin, refusal, startFrom } from "./draft.ts";
+import { choices, choose, discardDraft, leftOut, origin, refusal, startFrom } from "./draft.ts";
 import { ModelSelect } from "./model_select.tsx";
 import { type Size, SIZES } from "./sizes.ts";
 import { addToComparison } from "./state.ts";
 import { Toggle } from "../controls/toggle.tsx";
 
 const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
-  ["positions", "Positions", [["learned", "Learned"], ["rotary", "Rotary"]]],
+  ["positions", "Positions", [
+    ["learned", "Learned"],
+    ["sinusoidal", "Sine waves"],
+    ["rotary", "Rotary"],
+    ["relative", "Relative bias"],
+    ["none", "None"],
+  ]],
+  ["arrangement", "Wiring", Object.entries(ARRANGEMENTS)],
   ["norm", "Norm", Object.entries(NORMS)],
   ["gated", "MLP", [["false", "Plain"], ["true", "Gated"]]],
   ["bias", "Biases", [["true", "With"], ["false", "Without"]]],
@@ -119,7 +126,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
     event.preventDefault();
     closeSheet();
   }
-  const entered = choices.value!;
+  const [entered, lost] = [choices.value!, preset.value ? leftOut(preset.value.spec) : []];
   return (
     <aside
       ref={panel}
@@ -148,15 +155,34 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
         {SWITCHES.map(([key, title, options]) => (
           <div key={key} class="field">
             <span>{title}</span>
-            <Toggle
-              label={title}
-              options={options}
-              value={entered[key]}
-              onPick={(value) => choose(key, value)}
-            />
+            {options.length > 2
+              ? (
+                <select
+                  class="model-select"
+                  aria-label={title}
+                  value={entered[key]}
+                  onChange={({ currentTarget }) => choose(key, currentTarget.value)}
+                >
+                  {options.map(([value, name]) => <option key={value} value={value}>{name}
+                  </option>)}
+                </select>
+              )
+              : (
+                <Toggle
+                  label={title}
+                  options={options}
+                  value={entered[key]}
+                  onPick={(value) => choose(key, value)}
+                />
+              )}
           </div>
         ))}
-        <p class="key">A grey size follows the others until you set it.</p>
+        <p class="key">
+          A grey size follows the others until you set it.{lost.length > 0 &&
+            ` A design does not keep ${preset.value!.name}'s ${
+              new Intl.ListFormat("en-GB").format(lost)
+            }.`}
+        </p>
       </div>
       <footer>
         <p class="refusal" role="alert">

@@ -22,7 +22,9 @@ function Entry(
       </h3>
       {open && (
         <div class="finding">
-          <p>{topic.explanation}</p>
+          <p>
+            {typeof topic.explanation === "string" ? topic.explanation : topic.explanation(names)}
+          </p>
           <dl>
             {choices.map(({ name, figures }, index) => (
               <div key={index}>
@@ -43,7 +45,8 @@ export function Differences({ columns }: { columns: Column[] }) {
   const models = columns.flatMap(({ model }) => model ?? []);
   const findings = findingsOf(models);
   const differing = findings.filter(({ mark }) => mark);
-  const open = chosenTopic.value ?? (differing[0] ?? findings[0]).topic.id;
+  const chosen = findings.find(({ topic }) => topic.id === chosenTopic.value);
+  const open = (chosen ?? differing[0] ?? findings[0]).topic.id;
   return (
     <div class="differences">
       <div class="drawings">
@@ -55,6 +58,7 @@ export function Differences({ columns }: { columns: Column[] }) {
             {column.model && (
               <BlockDrawing
                 model={column.model}
+                beside={models}
                 findings={findings}
                 open={open}
                 onOpen={(id) => (chosenTopic.value = id)}
@@ -83,7 +87,8 @@ export function Differences({ columns }: { columns: Column[] }) {
           {models.map(({ id, name, note }) => note && <p key={id}>{name}: {note}</p>)}
           <p>
             Read from the bottom up. A figure is a part's output width or its heads, and +b is a
-            bias.
+            bias.{models.some(({ spec }) => spec.encoder_blocks) &&
+              " Of two towers, the decoder is drawn."}
           </p>
         </div>
       </div>

@@ -18,10 +18,27 @@ function choicesOf(spec: Spec): Choices {
     ...Object.fromEntries(sizes),
     positions: spec.positions,
     norm: spec.norm,
+    arrangement: spec.arrangement,
     gated: String(spec.gated),
     bias: String(spec.attention_bias || spec.mlp_bias),
     tied: String(spec.tied),
   };
+}
+
+/** What this model has that a design cannot have. */
+export function leftOut(spec: Spec): string[] {
+  const biases = new Set([spec.attention_bias, spec.output_bias, spec.mlp_bias]);
+  return Object.entries({
+    "windows": spec.windows?.some(Boolean),
+    "norms on Q and K": spec.head_norms,
+    "soft caps": spec.score_cap || spec.logit_cap,
+    "partial rotation": (spec.rotary_width ?? spec.head_width) < spec.head_width,
+    "choice of biases": biases.size > 1,
+    "lack of a mask": !spec.causal,
+    "lack of tables": spec.bare,
+    "unscaled scores": !spec.scale_scores,
+    "scaled embeddings": spec.embedding_scale !== 1,
+  }).filter(([, has]) => has).map(([what]) => what);
 }
 
 const startedFrom = linked("from", null, anyText);

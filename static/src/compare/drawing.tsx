@@ -7,7 +7,9 @@ import { type Anatomy, anatomyOf, sum } from "./anatomy.ts";
 import { type Plate, type Row, rowsOf } from "./rows.ts";
 import type { Finding, Topic } from "./topics.ts";
 
-const [WIDTH, HEIGHT] = [360, 560];
+const WIDTH = 360;
+/** Above the top row. */
+const MARGIN = 21;
 const [PIPE, LEFT, RIGHT] = [40, 76, 312];
 /** A plate's front face, the depth of its top face, and the space between plates. */
 const [FACE, DEPTH, GAP] = [23, 5, 12];
@@ -16,20 +18,22 @@ const FAN = 46;
 type Placed = Row & { top: number; height: number; middle: number; right: number };
 
 function stack(rows: Row[]): Placed[] {
-  let top = HEIGHT;
-  return rows.map((row, index) => {
-    const height = FACE + (row.id === "heads" ? FAN : 0);
+  const heightOf = ({ id }: Row) => FACE + (id === "heads" ? FAN : 0);
+  const projections = spread(rows.find(({ id }) => id === "qkv")!.plates);
+  let top = MARGIN + sum(rows.map((row) => (row.gap ?? GAP) + heightOf(row)));
+  return rows.map((row) => {
+    const height = heightOf(row);
     top -= (row.gap ?? GAP) + height;
-    const right = row.across ? spread(rows[index - 1].plates)[row.across - 1].right : RIGHT;
+    const right = row.across ? projections[row.across - 1].right : RIGHT;
     return { ...row, top, height, middle: top + height / 2, right };
   });
 }
 
-function spread(plates: Plate[], end = RIGHT) {
+function spread(plates: Plate[], end = RIGHT, start = LEFT) {
   const between = 9;
-  const room = end - LEFT - between * (plates.length - 1);
+  const room = end - start - between * (plates.length - 1);
   const unit = room / sum(plates.map(({ share = 1 }) => share));
-  let right = LEFT - between;
+  let right = start - between;
   return plates.map((plate) => {
     const left = right + between;
     right = left + unit * (plate.share ?? 1);
@@ -74,7 +78,7 @@ function Fan({ anatomy: { heads, kvHeads }, top }: { anatomy: Anatomy; top: numb
   );
 }
 
-function Plates({ row: { plates, top, height, absent, right: end } }: { row: Placed }) {
+function Plates({ row: { plates, top, height, absent, stream, right: end } }: { row: Placed }) {
   const line = top + FACE / 2;
   if (plates.length === 0) {
     return (
@@ -84,7 +88,8 @@ function Plates({ row: { plates, top, height, absent, right: end } }: { row: Pla
       </g>
     );
   }
-  return spread(plates, end).map(({ name, size, bias, left, right }) => {
+  const start = stream === "rescales" ? PIPE - 9 : LEFT;
+  return spread(plates, end, start).map(({ name, size, bias, left, right }) => {
     const cramped = right - left < 70;
     return (
       <g key={name}>
@@ -107,7 +112,8 @@ function Plates({ row: { plates, top, height, absent, right: end } }: { row: Pla
   });
 }
 
-function Stream({ rows, width }: { rows: Placed[]; width: number }) {
+function Stream({ rows: all, width }: { rows: Placed[]; width: number }) {
+  const rows = all.filter((row) => row.plates.length > 0);
   const level = (stream: Row["stream"]) => rows.find((row) => row.stream === stream)!.middle;
   const [start, end] = [level("starts"), level("ends")];
   const pipe = `M${LEFT} ${start}H${PIPE + 14}q-14 0 -14 -14V${end + 14}q0 -14 14 -14H${LEFT}`;
@@ -118,9 +124,18 @@ function Stream({ rows, width }: { rows: Placed[]; width: number }) {
       <text transform={`translate(${PIPE - 18} ${start - 74}) rotate(-90)`}>
         Residual stream, {formatCount(width)} wide
       </text>
-      {rows.filter((row) => row.plates.length > 0).map(({ id, stream, middle }) => (
+      {rows.map(({ id, stream, middle }) => (
         <g key={id} transform={`translate(${PIPE} ${middle})`}>
           {stream === "reads" && <path d={`M4 0H${LEFT - PIPE - 2}m-6 -4l6 4l-6 4`} />}
+          {stream === "reads early" && (
+            <g class="bypass">
+              <path class="clear" d={`M22 ${level("reads") - middle - 6}V8`} />
+              <path
+                d={`M22 ${level("reads") - middle}V6q0 -6 6 -6H${LEFT - PIPE - 2}m-6 -4l6 4l-6 4`}
+              />
+              <circle cx={22} cy={level("reads") - middle} r={1.8} />
+            </g>
+          )}
           {stream === "adds" && (
             <>
               <path d={`M${LEFT - PIPE} 0H11m6 -4l-6 4l6 4`} />
@@ -139,7 +154,7 @@ function stems(rows: Placed[]): string {
   const present = rows.filter((row) => row.plates.length > 0 && !row.across);
   return present.slice(1).flatMap((row, index) => {
     const under = present[index];
-    if (under.stream === "starts" || under.stream === "adds") return [];
+    if (["starts", "adds", "rescales"].includes(under.stream!)) return [];
     const { plates } = row.plates.length > under.plates.length ? row : under;
     return spread(plates).map(({ left, right }) =>
       `M${(left + right) / 2} ${under.top}V${row.top + row.height}`
@@ -149,21 +164,23 @@ function stems(rows: Placed[]): string {
 
 interface Props {
   model: ModelDescription;
+  beside: ModelDescription[];
   findings: Finding[];
   open: Topic["id"];
   onOpen(topic: Topic["id"]): void;
 }
 
-export function BlockDrawing({ model, findings, open, onOpen }: Props) {
+export function BlockDrawing({ model, beside, findings, open, onOpen }: Props) {
   const anatomy = anatomyOf(model);
-  const rows = stack(rowsOf(model, anatomy));
+  const rows = stack(rowsOf(model, beside));
   const row = (id: string) => rows.find((row) => row.id === id)!;
-  const [blockTop, blockBottom] = [row("mlp_out").top - 15, row("ln1").top + FACE + 10];
+  const [first, last] = [rows[2], rows.at(-3)!];
+  const [blockTop, blockBottom] = [last.top - 15, first.top + FACE + 10];
   const summary = rows.flatMap(({ plates }) => plates.map(({ name }) => name)).join(", ");
   return (
     <svg
       class="block-drawing"
-      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      viewBox={`0 0 ${WIDTH} ${rows[0].top + FACE + GAP}`}
       preserveAspectRatio="xMidYMin"
       role="img"
       aria-label={`${model.name}, from input to output: ${summary}`}
@@ -172,7 +189,7 @@ export function BlockDrawing({ model, findings, open, onOpen }: Props) {
       <g class="repeat">
         <rect x={6} y={blockTop} width={RIGHT + 32} height={blockBottom - blockTop} rx={8} />
         <text transform={`translate(${PIPE - 20} ${blockTop + 10}) rotate(-90)`}>
-          {counted(model.spec.blocks, "block")}
+          {counted(model.spec.blocks, model.spec.encoder_blocks ? "decoder block" : "block")}
         </text>
       </g>
       <Stream rows={rows} width={model.spec.width} />
@@ -184,25 +201,36 @@ export function BlockDrawing({ model, findings, open, onOpen }: Props) {
         />
       )}
       {rows.map((row) => {
-        const mark = findings.find(({ topic }) => topic.id === row.topic)?.mark;
+        const marks = findings.filter(({ topic, mark }) => mark && row.marks?.includes(topic.id));
         return (
           <g
             key={row.id}
             class="row"
             data-row={row.id}
             data-topic={row.topic}
-            data-lit={row.topic === open ||
+            data-lit={row.topic === open || row.marks?.includes(open) ||
               (open === "biases" && row.plates.some(({ bias }) => bias !== undefined))}
             onClick={() => row.topic && onOpen(row.topic)}
           >
             <Plates row={row} />
             {row.id === "heads" && <Fan anatomy={anatomy} top={row.top} />}
-            {row.marked && !!mark && (
-              <g class="mark" transform={`translate(${RIGHT + 20} ${row.middle - 1})`}>
+            {marks.map(({ topic, mark }, at) => (
+              <g
+                key={mark}
+                class="mark"
+                data-open={topic.id === open}
+                transform={`translate(${RIGHT + 20} ${
+                  row.middle - 1 + 22 * (at - (marks.length - 1) / 2)
+                })`}
+                onClick={(event) => {
+                  event.stopPropagation();
+                  onOpen(topic.id);
+                }}
+              >
                 <circle r={9.5} />
                 <text>{mark}</text>
               </g>
-            )}
+            ))}
           </g>
         );
       })}

@@ -3,7 +3,7 @@
 import { shortName } from "../api/parts.ts";
 import type { ModelDescription, PartDescription } from "../api/types.ts";
 import { formatBytes, formatCount, formatFlops } from "../text/numbers.ts";
-import { parametersOf } from "./anatomy.ts";
+import { parametersOf, sum } from "./anatomy.ts";
 
 /** A constant has no symbol. */
 export type Quantity = { symbol?: string; value: number };
@@ -24,12 +24,14 @@ export interface Count {
 export const SYMBOLS = {
   vocabulary: "V",
   position: "C",
+  bucket: "B",
   unit: "M",
   head: "H",
   kv_head: "K",
   head_channel: "h",
   channel: "d",
   block: "N",
+  encoder_block: "E",
 };
 const AXES = Object.keys(SYMBOLS) as (keyof typeof SYMBOLS)[];
 
@@ -39,7 +41,7 @@ function join(sign: "+" | "×", operands: Formula[]): Formula {
   const terms = operands.flatMap((term) =>
     "sign" in term && term.sign === sign ? term.terms : [term]
   );
-  return terms.length === 1 ? terms[0] : { sign, terms };
+  return terms.length > 1 ? { sign, terms } : terms[0] ?? { value: 0 };
 }
 
 const plus = (...terms: Formula[]) => join("+", terms);
@@ -66,22 +68,37 @@ function sizeOf(tensors: Shaped[]): Formula {
 const owned = (parts: PartDescription[]) =>
   parts.filter((part) => part.parameters > 0).flatMap((part) => part.weights);
 
+/** Every model has the same counts, in one order. Those of an encoder are 0 without one. */
 export function countsOf({ parts, counts, spec }: ModelDescription): Count[] {
   const named = (name: string) => parts.find((part) => part.name === name)!;
-  const block = parts.filter((part) => part.block === 0);
-  const under = (prefix: string) => block.filter((part) => shortName(part.name).startsWith(prefix));
-  const before = parts.slice(0, parts.indexOf(block[0]));
-  const after = parts.slice(before.length).filter((part) => part.block === null);
+  const first = parts.filter((part) => part.block === 0);
+  const [encoder, block] = [true, false]
+    .map((wanted) => first.filter(({ stack }) => (stack === "encoder") === wanted));
+  // By the weight's name: with a norm after it, a projection's part is named for that norm.
+  const under = (parts: PartDescription[], prefix: string) =>
+    sizeOf(owned(parts).filter(({ name }) => shortName(name).startsWith(prefix)));
+  const outside = parts.filter((part) => part.block === null);
+  const after = outside.filter(({ name }) => /^(ln_final|logits)/.test(shortName(name)));
+  const before = outside.filter((part) => !after.includes(part));
   const matrices = (parts: PartDescription[]) =>
     sizeOf(parts.filter((part) => part.flops > 0).flatMap((part) => part.weights.slice(0, 1)));
   // The products that have no weights: queries with keys, and the pattern with values.
-  const lookingBack = block.filter((part) => part.flops > 0 && part.weights.length === 0);
+  const products = (prefix: string) =>
+    block.filter(({ name, flops, weights }) =>
+      flops > 0 && weights.length === 0 && shortName(name).startsWith(prefix)
+    );
+  const [lookingBack, lookingAcross] = [products("attn"), products("cross_attn")];
   const withOperand = (part: PartDescription): Shaped => {
     const operand = named(part.reads[0]);
     return { axes: [...part.axes, ...operand.axes], shape: [...part.shape, ...operand.shape] };
   };
 
   const blocks = { symbol: SYMBOLS.block, value: spec.blocks };
+  const encoderBlocks = { symbol: SYMBOLS.encoder_block, value: spec.encoder_blocks ?? 0 };
+  const attention = { symbol: "attention", value: counts.attention_parameters };
+  const mlp = { symbol: "MLP", value: counts.mlp_parameters };
+  const withEncoder = (term: Formula) => spec.encoder_blocks ? [term] : [];
+  const across = spec.blocks * sum(lookingAcross.map(({ flops }) => flops));
   const bytes = { symbol: "bytes", value: counts.weight_bytes / counts.parameters };
   const input = { symbol: "input", value: parametersOf(before) };
   const output = { symbol: "output", value: parametersOf(after) };
@@ -94,16 +111,23 @@ export function countsOf({ parts, counts, spec }: ModelDescription): Count[] {
 
   return [
     { key: "input", title: "Input tables", formula: sizeOf(owned(before)), total: input.value },
-    count("attention_parameters", "Attention, per block", sizeOf(owned(under("attn")))),
-    count("mlp_parameters", "MLP, per block", sizeOf(owned(under("mlp")))),
+    count("attention_parameters", "Attention, per block", under(block, "attn")),
+    count("cross_attention_parameters", "Cross-attention, per block", under(block, "cross_attn")),
+    count("mlp_parameters", "MLP, per block", under(block, "mlp")),
     count(
       "block_parameters",
       "One block, with its norms",
       plus(
-        { symbol: "attention", value: counts.attention_parameters },
-        { symbol: "MLP", value: counts.mlp_parameters },
-        sizeOf(owned(under("ln"))),
+        attention,
+        ...withEncoder({ symbol: "cross", value: counts.cross_attention_parameters }),
+        mlp,
+        under(block, "ln"),
       ),
+    ),
+    count(
+      "encoder_block_parameters",
+      "One encoder block",
+      plus(attention, mlp, under(encoder, "ln")),
     ),
     {
       key: "output",
@@ -114,7 +138,14 @@ export function countsOf({ parts, counts, spec }: ModelDescription): Count[] {
     count(
       "parameters",
       "All parameters",
-      plus(input, times(blocks, { symbol: "block", value: counts.block_parameters }), output),
+      plus(
+        input,
+        ...withEncoder(
+          times(encoderBlocks, { symbol: "encoder", value: counts.encoder_block_parameters }),
+        ),
+        times(blocks, { symbol: "block", value: counts.block_parameters }),
+        output,
+      ),
     ),
     count(
       "weight_bytes",
@@ -131,7 +162,13 @@ export function countsOf({ parts, counts, spec }: ModelDescription): Count[] {
     count(
       "flops_per_token",
       "FLOPs per token",
-      times({ value: 2 }, plus(times(blocks, matrices(block)), matrices(after))),
+      times(
+        { value: 2 },
+        plus(
+          times(blocks, matrices(block.filter((part) => !part.on_source))),
+          ...spec.bare ? [] : [matrices(after)],
+        ),
+      ),
       formatFlops,
     ),
     count(
@@ -140,6 +177,25 @@ export function countsOf({ parts, counts, spec }: ModelDescription): Count[] {
       times({ value: 2 }, blocks, sizeOf(lookingBack.map(withOperand))),
       formatFlops,
     ),
+    count(
+      "flops_per_source_token",
+      "FLOPs per source token, once, less its attention",
+      times(
+        { value: 2 },
+        plus(
+          times(encoderBlocks, matrices(encoder)),
+          times(blocks, matrices(block.filter((part) => part.on_source))),
+        ),
+      ),
+      formatFlops,
+    ),
+    {
+      key: "flops_across",
+      title: "Added FLOPs for each source token attended to",
+      formula: times({ value: 2 }, blocks, sizeOf(lookingAcross.map(withOperand))),
+      total: across,
+      rounded: formatFlops(across),
+    },
   ];
 }
 

@@ -1,9 +1,8 @@
-/** The rows of a block's drawing. Every model has the same ones, so that drawings line up. */
+/** The rows of a block's drawing. Compared models have the same ones, so that drawings line up. */
 
-import { findPart } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { counted, formatCount } from "../text/numbers.ts";
-import type { Anatomy } from "./anatomy.ts";
+import { anatomyOf, drawnPart } from "./anatomy.ts";
 import type { Topic } from "./topics.ts";
 
 export interface Plate {
@@ -21,10 +20,12 @@ export interface Row {
   plates: Plate[];
   absent?: string;
   topic?: Topic["id"];
-  /** It carries its topic's number. */
-  marked?: boolean;
-  /** How it meets the residual stream. */
-  stream?: "starts" | "reads" | "adds" | "ends";
+  /** The topics whose numbers it carries. */
+  marks?: Topic["id"][];
+  /** It is left out unless one of the models has it. */
+  rare?: boolean;
+  /** How it meets the residual stream. One that `rescales` it lies across it. */
+  stream?: "starts" | "reads" | "reads early" | "adds" | "rescales" | "ends";
   /** It lies across only the first plates of the row under it, this many. */
   across?: number;
   /** Of the space under it, where something is drawn there. */
@@ -34,36 +35,70 @@ export interface Row {
 /** Narrower than this, a plate could not hold its label. */
 const LEAST_KV_SHARE = 0.44;
 
-/** From the bottom up. */
-export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {
-  const { norm, heads, kvHeads, gated, activation, rotary, tied } = anatomy;
-  const { width, units } = model.spec;
+function everyRow(model: ModelDescription): Row[] {
+  const { norm, heads, kvHeads, gated, activation, tied, window } = anatomyOf(model);
+  const { spec } = model;
+  const { arrangement, positions, bare, rotary_width, head_width } = spec;
+  const [post, sandwich] = [arrangement === "post_norm", arrangement === "sandwich"];
   function plate(partName: string, name: string, size?: string, share?: number): Plate[] {
-    const part = findPart(model, 0, partName);
+    const part = drawnPart(model, partName);
     if (!part) return [];
     const projects = part.op === "linear" && part.block !== null;
     return [{ name, size, share, bias: projects ? part.weights.length > 1 : undefined }];
   }
   const table = (partName: string, name: string) =>
-    plate(
-      partName,
-      name,
-      findPart(model, 0, partName)?.weights[0].shape.map(formatCount).join("×"),
-    );
+    plate(partName, name, drawnPart(model, partName)?.weights[0]?.shape.map(formatCount).join("×"));
   const kvShare = Math.max(kvHeads / heads, LEAST_KV_SHARE);
-  const [wide, narrow] = [formatCount(units), formatCount(width)];
+  const [wide, narrow] = [formatCount(spec.units), formatCount(spec.width)];
+
+  const before = (id: string, stream: Row["stream"], gap: number): Row => ({
+    id,
+    plates: post ? [] : [{ name: norm }],
+    absent: "no norm first",
+    topic: "norm",
+    stream,
+    gap,
+  });
+  /** A step's last projection, and any norm after it. */
+  const writing = (id: string, ln: string, name: string, own: Partial<Row>): Row[] => [
+    {
+      id,
+      plates: plate(sandwich ? `${ln}_post.in` : id, name, narrow),
+      topic: "biases",
+      stream: sandwich ? undefined : "adds",
+      ...own,
+    },
+    {
+      id: `${ln}_after`,
+      plates: post ? plate(`${ln}.out`, norm, "of the sum") : plate(`${ln}_post.out`, norm),
+      absent: "no norm after",
+      topic: "wiring",
+      marks: ln === "ln1" && post ? ["wiring"] : ln === "ln2" && post ? ["norm"] : [],
+      rare: true,
+      stream: post ? "rescales" : "adds",
+    },
+  ];
+  const [crossOut, crossNorm] = writing("cross_attn_out", "ln_cross", "Cross-attention", {});
+  const mask = !spec.causal ? ", no mask" : window ? `, window ${formatCount(window)}` : "";
+  const scale = spec.embedding_scale === 1 ? "" : ` × ${Number(spec.embedding_scale!.toFixed(1))}`;
+  const readout = spec.logit_cap ? "logits.uncapped" : "logits";
+  const unembedding = spec.logit_cap ? "Unembedding, cap" : "Unembedding";
 
   return [
-    { id: "embed", plates: table("embed", "Embedding"), stream: "starts" },
+    {
+      id: "embed",
+      plates: bare ? [{ name: "Input x", size: narrow }] : table("embed", `Embedding${scale}`),
+      stream: "starts",
+    },
     {
       id: "pos_embed",
-      plates: table("pos_embed", "Position table"),
+      plates: table("pos_embed", positions === "learned" ? "Position table" : "Sine waves"),
       absent: "no position table",
       topic: "positions",
-      marked: !rotary,
+      marks: positions === "rotary" || positions === "relative" ? [] : ["positions"],
       stream: "adds",
     },
-    { id: "ln1", plates: [{ name: norm }], topic: "norm", marked: true, stream: "reads", gap: 26 },
+    { ...before("ln1", "reads", 26), marks: post ? [] : ["norm"] },
     {
       id: "qkv",
       plates: [
@@ -72,29 +107,62 @@ export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {
         ...plate("attn.v", "V", `${kvHeads}`, kvShare),
       ],
       topic: "attention",
+      stream: post ? "reads" : undefined,
+    },
+    {
+      id: "head_norms",
+      plates: plate("attn.q_norm.out", "Norm Q and K"),
+      absent: "no norm on Q and K",
+      across: 2,
+      topic: "scaling",
+      rare: true,
     },
     {
       id: "rotate",
-      plates: plate("attn.rot_q", "Rotate Q and K"),
+      plates: [
+        ...plate(
+          "attn.rot_q",
+          "Rotate Q and K",
+          rotary_width && rotary_width < head_width ? `${rotary_width}/${head_width}` : undefined,
+        ),
+        ...table("pos_bias", "Distance bias"),
+      ],
       absent: "no rotation",
       across: 2,
       topic: "positions",
-      marked: rotary,
+      marks: positions === "rotary" || positions === "relative" ? ["positions"] : [],
     },
     {
       id: "heads",
-      plates: plate("attn.pattern", "Attention", counted(heads, "head")),
+      plates: plate("attn.pattern", `Attention${mask}`, counted(heads, "head")),
       topic: "attention",
-      marked: true,
+      marks: ["attention", "mask", "scaling"],
+    },
+    ...writing("attn_out", "ln1", "Output projection", { marks: ["biases"] }),
+    {
+      id: "cross_inputs",
+      plates: [
+        ...plate("cross_attn.scores", post ? "Stream" : norm, "to Q", 1.05),
+        ...plate("cross_attn.scores", "Encoder", "to K, V"),
+      ],
+      absent: "no encoder",
+      topic: "towers",
+      rare: true,
+      stream: "reads",
+      gap: 18,
     },
     {
-      id: "attn_out",
-      plates: plate("attn_out", "Output projection", narrow),
-      topic: "biases",
-      marked: true,
-      stream: "adds",
+      ...crossOut,
+      absent: "no cross-attention",
+      topic: "towers",
+      marks: ["towers"],
+      rare: true,
     },
-    { id: "ln2", plates: [{ name: norm }], topic: "norm", stream: "reads", gap: 18 },
+    crossNorm,
+    {
+      ...before("ln2", arrangement === "parallel" ? "reads early" : "reads", 18),
+      marks: post ? [] : ["wiring"],
+    },
     {
       id: "up",
       plates: [
@@ -102,25 +170,43 @@ export function rowsOf(model: ModelDescription, anatomy: Anatomy): Row[] {
         ...plate("mlp.pre_linear", "Up", wide),
       ],
       topic: "mlp",
+      stream: post ? "reads" : undefined,
     },
     {
       id: "activation",
       plates: [{ name: gated ? `${activation}(gate) × up` : activation }],
       topic: "mlp",
-      marked: true,
+      marks: ["mlp"],
     },
+    ...writing("mlp_out", "ln2", "Down projection", {}),
     {
-      id: "mlp_out",
-      plates: plate("mlp_out", "Down projection", narrow),
-      topic: "biases",
-      stream: "adds",
+      id: "ln_final",
+      plates: plate("ln_final.out", norm),
+      absent: "no final norm",
+      topic: "norm",
+      stream: "ends",
+      gap: 26,
     },
-    { id: "ln_final", plates: [{ name: norm }], topic: "norm", stream: "ends", gap: 26 },
     {
       id: "logits",
-      plates: tied ? plate("logits", "Unembedding", "tied") : table("logits", "Unembedding"),
+      plates: bare
+        ? [{ name: "Output", size: narrow }]
+        : tied
+        ? plate(readout, unembedding, "tied")
+        : table(readout, unembedding),
       topic: "tying",
-      marked: true,
+      marks: ["tying"],
+      stream: post || bare ? "ends" : undefined,
     },
   ];
+}
+
+/** From the bottom up. `beside` holds every model that is compared. */
+export function rowsOf(model: ModelDescription, beside: ModelDescription[]): Row[] {
+  const all = beside.map(everyRow);
+  const kept = everyRow(model)
+    .filter(({ rare }, at) => !rare || all.some((rows) => rows[at].plates.length > 0));
+  // A block alone differs in its towers though no drawing has a row for cross-attention.
+  if (!kept.some(({ marks }) => marks?.includes("towers"))) kept[0].marks = ["towers"];
+  return kept;
 }

@@ -10,6 +10,7 @@ export interface Size {
   key:
     | "width"
     | "blocks"
+    | "encoder_blocks"
     | "heads"
     | "kv_heads"
     | "head_width"
@@ -48,6 +49,14 @@ export const SIZES: Size[] = [
     stops: ({ heads }) => ladder(8, 512).map((each) => each * heads),
   },
   { key: "blocks", title: "Blocks", axis: "block", stops: () => upTo(128) },
+  {
+    key: "encoder_blocks",
+    title: "Encoder",
+    axis: "encoder_block",
+    stops: ({ rotary, arrangement }) =>
+      rotary || arrangement === "parallel" ? [0] : [0, ...upTo(128)],
+    follows: { words: "no encoder blocks", value: () => 0 },
+  },
   { key: "heads", title: "Heads", axis: "head", stops: headCounts },
   {
     key: "kv_heads",

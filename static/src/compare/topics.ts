@@ -1,9 +1,9 @@
 /** The choices in which designs differ: what each model chose, and what that buys it. */
 
-import { findPart } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { counted, formatBytes, formatCount, formatPercent } from "../text/numbers.ts";
-import { type Anatomy, anatomyOf, parametersOf, product } from "./anatomy.ts";
+import { type Anatomy, anatomyOf, normsOf, parametersOf } from "./anatomy.ts";
+import { reach, scaling, towers, wiring } from "./rarer_topics.ts";
 
 export interface Choice {
   /** Models made the same choice when this is the same. */
@@ -13,9 +13,22 @@ export interface Choice {
 }
 
 export interface Topic {
-  id: "positions" | "norm" | "attention" | "mlp" | "biases" | "tying";
+  id:
+    | "positions"
+    | "norm"
+    | "wiring"
+    | "attention"
+    | "mask"
+    | "scaling"
+    | "towers"
+    | "mlp"
+    | "biases"
+    | "tying";
   title: string;
-  explanation: string;
+  /** The topic is left out while every model makes this choice. */
+  usual?: string;
+  /** It may depend on the names of the choices made. */
+  explanation: string | ((chosen: string[]) => string);
   choice(model: ModelDescription, anatomy: Anatomy): Choice;
 }
 
@@ -27,30 +40,77 @@ function shareOf(model: ModelDescription, parameters: number): string {
 /** A line does not break before the unit. */
 const bytes = (count: number) => formatBytes(count).replace(" ", "\u00a0");
 
+const POSITIONS: Record<string, string> = {
+  "Learned table":
+    "A learned table adds one vector for each position, and has none past its last row.",
+  "Sine waves": "Sine waves of many speeds give each position a fixed vector, which is added.",
+  "Rotary": "Rotary positions turn each query and key by an angle that grows with its position, " +
+    "so that a score depends on how far apart two tokens are.",
+  "Relative bias":
+    "A relative bias is a number that each head learns for each distance, and adds to its scores.",
+  "None": "With no positions, order shows only through the mask, if there is one.",
+};
+
+function positions({ spec, parts }: ModelDescription): Choice {
+  const { head_width, context, buckets, rotary_width, local_rotary } = spec;
+  const learned = counted(
+    parametersOf(parts.filter(({ name }) => /pos_(embed|bias)$/.test(name))),
+    "parameter",
+  );
+  switch (spec.positions) {
+    case "rotary": {
+      const turned = rotary_width ?? head_width;
+      return {
+        name: turned < head_width ? "Rotary, in part" : "Rotary",
+        figures:
+          `No parameters. Every block turns ${
+            counted(turned / 2, "pair")
+          } of channels in each head` +
+          (turned < head_width ? `, and leaves ${head_width - turned} channels alone` : "") +
+          (local_rotary ? ", at other speeds where it has a window" : "") +
+          `. Its context is ${counted(context, "token")}.`,
+      };
+    }
+    case "learned":
+      return {
+        name: "Learned table",
+        figures: `${learned}, added once. It cannot read more than ${counted(context, "token")}.`,
+      };
+    case "sinusoidal":
+      return {
+        name: "Sine waves",
+        figures: `No parameters. ${counted(spec.width, "wave")}, added once to the embedding.`,
+      };
+    case "relative":
+      return {
+        name: "Relative bias",
+        figures: `${learned}, shared by a tower's blocks. Distances fall in ` +
+          `${counted(buckets!.count, "bucket")}, and are all alike from ${buckets!.reach} on.`,
+      };
+    case "none":
+      return { name: "None", figures: "It is told of no positions." };
+  }
+}
+
+function biased({ spec: { attention_bias, output_bias, mlp_bias } }: ModelDescription): string {
+  if (attention_bias && output_bias && mlp_bias) return "With biases";
+  const attention = attention_bias && output_bias
+    ? "Attention"
+    : attention_bias
+    ? "Q, K and V"
+    : output_bias && "Output";
+  return `${[attention, mlp_bias && "MLP"].filter(Boolean).join(" and ")} only`;
+}
+
 /** In the order that a token meets them. */
 export const TOPICS: Topic[] = [
   {
     id: "positions",
     title: "Positions",
-    explanation: "A learned table adds one vector for each position, and has none past its last " +
-      "row. Rotary positions turn each query and key by an angle that grows with its position, " +
-      "so that a score depends on how far apart two tokens are.",
-    choice(model, { rotary, positionRows }) {
-      const { head_width, context } = model.spec;
-      if (rotary) {
-        return {
-          name: "Rotary",
-          figures: `No parameters. Every block turns ${counted(head_width / 2, "pair")} of ` +
-            `channels in each head. Its context is ${counted(context, "token")}.`,
-        };
-      }
-      const table = findPart(model, 0, "pos_embed")!;
-      return {
-        name: "Learned table",
-        figures: `${counted(table.parameters, "parameter")}, added once. ` +
-          `It cannot read more than ${counted(positionRows, "token")}.`,
-      };
-    },
+    explanation: (chosen) =>
+      Object.keys(POSITIONS).filter((kind) => chosen.some((name) => name.startsWith(kind)))
+        .map((kind) => POSITIONS[kind]).join(" "),
+    choice: positions,
   },
   {
     id: "norm",
@@ -59,15 +119,20 @@ export const TOPICS: Topic[] = [
       "their mean, and adds a bias afterwards. RMSNorm drops those two steps: it only divides " +
       "by the root mean square and applies a gain.",
     choice(model, { norm }) {
-      const norms = model.parts.filter(({ op }) => op === "gain");
+      const norms = normsOf(model);
+      const [{ weights, parameters }, all] = [norms[0], parametersOf(norms)];
       return {
         name: norm,
-        figures: `${norms[0].weights.length > 1 ? "A gain and a bias" : "A gain only"}: ` +
-          `${counted(norms[0].parameters, "parameter")} in each of ${norms.length} norms, ` +
-          `${formatCount(parametersOf(norms))} in all.`,
+        figures: `${weights.length > 1 ? "A gain and a bias" : "A gain only"}: ` +
+          (norms.every((each) => each.parameters === parameters)
+            ? `${counted(parameters, "parameter")} in each of ${norms.length} norms, ${
+              formatCount(all)
+            } in all.`
+            : `${counted(all, "parameter")} in ${norms.length} norms.`),
       };
     },
   },
+  wiring,
   {
     id: "attention",
     title: "Attention",
@@ -76,7 +141,9 @@ export const TOPICS: Topic[] = [
       "still has its own pattern, and the cache shrinks by the size of the group.",
     choice({ counts }, { heads, kvHeads }) {
       const [cache, group] = [counts.kv_cache_bytes_per_token, heads / kvHeads];
-      const size = `The cache takes ${bytes(cache)} per token as ${counts.number_type}`;
+      const size = cache
+        ? `The cache takes ${bytes(cache)} per token as ${counts.number_type}`
+        : "With no mask, nothing can be cached";
       if (group === 1) {
         return { name: "Multi-head", figures: `Each head has its own keys and values. ${size}.` };
       }
@@ -87,6 +154,9 @@ export const TOPICS: Topic[] = [
       };
     },
   },
+  reach,
+  scaling,
+  towers,
   {
     id: "mlp",
     title: "MLP",
@@ -111,7 +181,7 @@ export const TOPICS: Topic[] = [
     choice: (model, { biases }) =>
       biases
         ? {
-          name: "With biases",
+          name: biased(model),
           figures: `${counted(biases, "parameter")}, ${shareOf(model, biases)} of the model.`,
         }
         : { name: "No biases", figures: "Every projection is one matrix product." },
@@ -123,7 +193,8 @@ export const TOPICS: Topic[] = [
       "against every token. They have the same shape, so a model can tie them: use one table " +
       "for both. That matters most in a small model.",
     choice(model, { tied }) {
-      const table = product(findPart(model, 0, "logits")!.weights[0].shape);
+      if (model.spec.bare) return { name: "None", figures: "It predicts no token." };
+      const table = model.spec.vocabulary * model.spec.width;
       const [size, share] = [counted(table, "parameter"), shareOf(model, table)];
       return tied
         ? { name: "Tied", figures: `Saves ${size}. A second table would add ${share}.` }
@@ -143,8 +214,9 @@ export interface Finding {
 export function findingsOf(models: ModelDescription[]): Finding[] {
   const anatomies = models.map(anatomyOf);
   let marks = 0;
-  return TOPICS.map((topic) => {
+  return TOPICS.flatMap((topic) => {
     const choices = models.map((model, index) => topic.choice(model, anatomies[index]));
+    if (topic.usual && choices.every(({ name }) => name === topic.usual)) return [];
     const differs = choices.some(({ name }) => name !== choices[0].name);
     return { topic, choices, mark: differs ? ++marks : 0 };
   });
