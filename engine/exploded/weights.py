@@ -38,7 +38,7 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         return len(self._arrays)
 
     def read(self, name: str, index: tuple[slice, ...]) -> NDArray[np.float32]:
-        """Only this slice is copied from a GPU, or widened from a file. Constants can be read too."""
+        """Of a weight or a constant. Only this slice is copied from a GPU, or widened."""
         if name in self._constants:
             return np.array(self._constants[name][1][index], np.float32)
         if name == "logits.weight" and name not in self._arrays:
