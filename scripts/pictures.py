@@ -17,7 +17,7 @@ from browser.servers import EXPLODED, serving
 
 MOST_BYTES = 350_000
 EXACT_COLOURS = 32
-MODELS = ("gpt2", "smollm2-135m")
+MODELS = ("gpt2", "smollm2-135m", "t5-small")
 LAPTOP, PROJECTOR, PHONE = (1440, 900), (1280, 720), (390, 844)
 
 
@@ -35,6 +35,7 @@ PICTURES = [
     Picture("main-dark", "model=gpt2"),
     Picture("main-light", "model=gpt2", "light"),
     Picture("llama", "model=smollm2-135m"),
+    Picture("translation", "model=t5-small", presses=("Next token",) * 4),
     Picture("blueprint", "model=llama-3-8b"),
     Picture("flat", "model=gpt2&flat=on", "light"),
     Picture(

@@ -1,6 +1,7 @@
 """First starts, against a hub on loopback that serves small checkpoints under the real names."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -8,13 +9,14 @@ from playwright.sync_api import expect
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from browser.screen import settle, visit
-from browser.servers import api, free_port, serving
+from browser.servers import EXPLODED, api, free_port, serving
 from mock_hub import MockHub
 
 CHECKPOINTS = Path(__file__).parents[1] / "engine" / "fixtures" / "checkpoints"
 STAND_INS = {
     "openai-community/gpt2": "gpt2-float16-long",
     "HuggingFaceTB/SmolLM2-135M": "llama-full-untied",
+    "someone/own": "mistral-window-long",
 }
 
 
@@ -88,3 +90,38 @@ def test_with_no_network_the_page_says_so_and_stays_on_tiny(page, hub, tmp_path)
         page.get_by_label("Dismiss").click()
         expect(page.get_by_role("alert")).to_have_count(0)
         page.goto("about:blank")
+
+
+def test_a_pasted_model_is_a_blueprint_first_and_outlives_its_server(
+    page, hub, tmp_path, console_errors, monkeypatch
+):
+    port, app = free_port(), page.locator(".app")
+    with serving("--model=tiny", port=port, inherit=hub.env(tmp_path / "cache")) as server:
+        visit(page, server, prompt="Mary John Mary", flat="on")
+        page.get_by_label("Other models").click()
+        field = page.get_by_label("Any model on Hugging Face")
+        field.fill("<b>no id</b>")
+        field.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("'<b>no id</b>' is not a Hugging Face id")
+        field.fill("https://huggingface.co/someone/own")
+        field.press("Enter")
+        expect(app).to_have_attribute("data-model", "someone/own")
+        assert api(server, "models/someone/own")["state"] == "absent"
+        hub.flowing.set()
+        page.get_by_role("button", name="Get the weights").click()
+        expect(page.locator(".chip")).to_have_count(3)
+        settle(page)
+    before = app.get_attribute("data-run")
+
+    # Its successor has not heard of the model, and has another revision of its weights.
+    monkeypatch.setattr("mock_hub.COMMIT", "f" * 40)
+    changed = hub.env(tmp_path / "other cache")
+    subprocess.run([*EXPLODED, "download", "someone/own"], env=changed, check=True)
+    with serving("--model=tiny", port=port, inherit=changed):
+        page.locator(".chip").first.click()
+        expect(app).not_to_have_attribute("data-run", before)
+        settle(page)
+        expect(page.locator(".problems")).to_have_count(0)
+        page.goto("about:blank")
+    assert all("Failed to load resource" in error for error in console_errors)
+    console_errors.clear()

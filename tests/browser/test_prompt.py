@@ -115,9 +115,11 @@ def test_the_page_outlives_its_server(page, console_errors):
     with serving("--model=tiny", port=port) as server:
         visit(page, server, prompt="abcde", block=0, head=0)
     page.locator(".chip").nth(2).click()
-    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    expect(page.locator(".outage")).to_contain_text("does not answer")
     with serving("--model=tiny", port=port):
         # The new server has never seen this run.
+        expect(page.locator(".row-label h2")).to_have_text("Following “c”")
+        expect(page.locator(".outage")).to_have_count(0)
         page.locator(".chip").nth(1).click()
         expect(page.locator(".looks .strong .label")).to_have_text("a")
         settle(page)

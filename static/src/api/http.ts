@@ -29,7 +29,7 @@ async function refusal(response: Response): Promise<Error> {
   return new Error(problem?.detail ?? `The server refused the request (${status}).`);
 }
 
-export async function send(path: string, { remind, ...init }: Call = {}): Promise<Response> {
+async function send(path: string, { remind, ...init }: Call): Promise<Response> {
   const headers = new Headers(init.headers);
   if (accessToken) headers.set("Authorization", `Bearer ${accessToken}`);
   for (let reminders = 0;; reminders++) {
@@ -80,5 +80,3 @@ export function posting(body: object, accept: string, signal?: AbortSignal): Cal
   const headers = { "Content-Type": "application/json", Accept: accept };
   return { method: "POST", headers, body: JSON.stringify(body), signal };
 }
-
-export const accepted = (response: Response) => response;

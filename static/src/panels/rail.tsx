@@ -44,7 +44,7 @@ function describeArrival({ block, active_units, residual_norm }: BlockEvent): st
 
 function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null): ComponentChildren {
   const { run } = onScreen ?? {};
-  if (!predicts(model)) return "One block alone: x goes in, and nothing is predicted";
+  if (!predicts(model)) return "One block alone, which predicts nothing";
   if (run === null) {
     return `${
       new Set(model.spec.windows).size > 1 ? "Alike but for their windows" : "All alike"

@@ -3,7 +3,7 @@
 import { fetchLens, fetchTensor, type Tensor } from "../api/client.ts";
 import { predicts } from "../api/parts.ts";
 import { current } from "../scene/subject.ts";
-import { indexOfLargest } from "../state/choose.ts";
+import { indexOfLargest, otherWords } from "../state/choose.ts";
 import { painted } from "../state/rendering.ts";
 import { problems, resource } from "../state/resource.ts";
 import { predictingPosition, shown, shownRun, sourcePosition } from "../state/shown.ts";
@@ -32,17 +32,15 @@ function meanOverHeads({ shape: [blocks, heads, keys], values }: Tensor): Float3
   return means;
 }
 
-/** An encoder predicts nothing. This is the other typed token that each block reads most. */
+/** An encoder predicts nothing. This is the other typed word that each block reads most. */
 export const reads = resource(async (abort) => {
   const [run, position] = [shownRun.value, sourcePosition.value];
   if (!run?.source.length) return null;
   const index = `:,:,${position},:`;
   const rows = await fetchTensor(run, "encoder.blocks.*.attn.pattern", { index }, abort);
-  const [start, stop] = run.typed ?? [0, run.source.length];
+  const counts = otherWords(run.source, run.typed, position);
   const words = meanOverHeads(rows).map((weights): Word | undefined => {
-    const others = weights.map((weight, at) =>
-      at === position || at < start || at >= stop ? -1 : weight
-    );
+    const others = weights.map((weight, at) => (counts(at) ? weight : -1));
     const at = indexOfLargest(others);
     const { id, text, character } = run.source[at] ?? {};
     return others[at] >= 0 ? { id, text: character ?? text, probability: weights[at] } : undefined;

@@ -1,5 +1,6 @@
 import { deepEqual, equal } from "node:assert/strict";
-import { bestAligned, busiestHead, defaultBlock } from "./choose.ts";
+import type { Token } from "../api/types.ts";
+import { bestAligned, busiestHead, defaultBlock, otherWords } from "./choose.ts";
 
 Deno.test("the first block shown exists at any depth", () => {
   deepEqual([1, 2, 12, 126].map(defaultBlock), [0, 1, 9, 94]);
@@ -11,9 +12,9 @@ Deno.test("a head parked on the first token or on itself is not the busiest", ()
   equal(busiestHead({ shape: [3, 3], values }, 0), 0);
 });
 
-Deno.test("without a mask, later tokens count too", () => {
-  const values = Float32Array.of(0, 0.9, 0.1, 0, 0.4, 0.6);
-  equal(busiestHead({ shape: [2, 3], values }, 1, 3), 1);
+Deno.test("without a mask, any other typed word counts", () => {
+  const tokens = ["a", ":", " b", " c", "</s>"].map((text) => ({ text, character: null }) as Token);
+  deepEqual([0, 1, 2, 3, 4].filter(otherWords(tokens, [0, 4], 2)), [0, 3]);
 });
 
 Deno.test("the aligned head moves along the source, and is neither parked nor vague", () => {

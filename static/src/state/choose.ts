@@ -1,6 +1,7 @@
 /** What the page picks where the user has not, and how a choice carries over to another run. */
 
 import type { Tensor } from "../api/npy.ts";
+import type { Token } from "../api/types.ts";
 
 /** The choice where it exists, or else the nearest that does. */
 export function within(choice: number, count: number): number {
@@ -12,20 +13,25 @@ export function defaultBlock(blocks: number): number {
   return Math.floor(blocks * 0.75);
 }
 
-/** The head that weighs one token before `stop` most, counting neither the first nor the followed. */
+/** The head that weighs one key most. Unless told which count: those between the first and itself. */
 export function busiestHead(
-  { shape: [heads, keys], values }: Tensor,
+  { shape: [, keys], values }: Tensor,
   position: number,
-  stop = position,
+  counts = (key: number) => key > 0 && key < position,
 ): number {
   let best = { head: 0, weight: 0 };
-  for (let head = 0; head < heads; head++) {
-    for (let key = 1; key < stop; key++) {
-      const weight = values[head * keys + key];
-      if (key !== position && weight > best.weight) best = { head, weight };
-    }
-  }
+  values.forEach((weight, at) => {
+    if (weight > best.weight && counts(at % keys)) best = { head: Math.floor(at / keys), weight };
+  });
   return best.head;
+}
+
+/** Without a mask, idle heads park on punctuation and on what the tokenizer adds. */
+export function otherWords(tokens: Token[], typed: number[] | null, position: number) {
+  const [start, stop] = typed ?? [0, tokens.length];
+  return (at: number) =>
+    at !== position && at >= start && at < stop &&
+    /[\p{L}\p{N}]/u.test(tokens[at].character ?? tokens[at].text);
 }
 
 export function indexOfLargest(values: readonly number[] | Float32Array): number {

@@ -7,6 +7,7 @@ import { hasEncoder } from "../api/parts.ts";
 import { returns } from "../api/patience.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { asRecipe, type Wrapping } from "../edits/edit.ts";
+import { unfitEdits } from "../edits/fitting.ts";
 import { alignmentOf } from "./alignment.ts";
 import { askAgain, catalogue, models, summaryOf } from "./catalogue.ts";
 import { problems, resource, retry } from "./resource.ts";
@@ -61,7 +62,8 @@ export const recipe = computed((): Recipe | null => {
   const [model, ids] = [modelId.value, selection.ids.value];
   if (model === null) return null;
   if (!runnable.value) return { model };
-  const listed = selection.edits.value.map((edit) => asRecipe(edit, wrapping.value));
+  const written = targetText.value === null ? null : ids ?? targetText.value;
+  const listed = selection.edits.value.map((edit) => asRecipe(edit, wrapping.value, written));
   const edits = {
     ...!selection.positions.value && { positions: false },
     ...listed.length > 0 && { edits: listed },
@@ -146,10 +148,11 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
   }
 }
 
-/** A recipe whose edits the server would not take, and why. */
+/** A recipe with edits that the server would not take, and why. */
 export interface Refusal {
   recipe: Recipe;
-  message: string;
+  /** By their places in its list. */
+  unfit: Map<number, string>;
 }
 
 export function withoutEdits(recipe: Recipe): Recipe {
@@ -166,8 +169,10 @@ async function computeWhatFits(recipe: Recipe, abort: AbortSignal): Promise<Outc
     return await compute(recipe, abort);
   } catch (error) {
     if (!recipe.edits || abort.aborted) throw error;
-    const refusal = { recipe, message: (error as Error).message };
-    return { ...await compute(withoutEdits(recipe), abort), refusal };
+    const [unfit, rest] = [await unfitEdits(recipe, abort), withoutEdits(recipe)];
+    const fitting = recipe.edits.filter((_, at) => !unfit.has(at));
+    if (fitting.length) rest.edits = fitting;
+    return { ...await compute(rest, abort), refusal: { recipe, unfit } };
   }
 }
 

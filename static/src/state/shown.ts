@@ -12,7 +12,7 @@ import {
   tokensOn,
 } from "../api/parts.ts";
 import type { ModelDescription, Recipe, RunSummary, Token } from "../api/types.ts";
-import { busiestHead, defaultBlock, indexOfLargest, within } from "./choose.ts";
+import { busiestHead, defaultBlock, indexOfLargest, otherWords, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
@@ -79,7 +79,7 @@ export const wanted = computed(() => {
   const stop = stack === "encoder" && run?.typed?.[1] || tokens.length;
   const position = within(selection.position.value ?? stop - 1, tokens.length);
   const place = { stack, blocks, block, name: blockName(stack, block), tokens, position, sublayer };
-  return { ...outcome.value, ...place, stop, chosenHead: selection.head.value };
+  return { ...outcome.value, ...place, chosenHead: selection.head.value };
 });
 
 function rowOf({ shape: [, keys], values }: Tensor, head: number): Float32Array {
@@ -89,7 +89,7 @@ function rowOf({ shape: [, keys], values }: Tensor, head: number): Float32Array 
 const answered = resource(async (abort) => {
   const asked = wanted.value;
   if (!asked) return null;
-  const { chosenHead, alignment, stop, ...place } = asked;
+  const { chosenHead, alignment, ...place } = asked;
   const { model, run, stack, block, name, position, sublayer } = place;
   const pattern = findPart(model, stack, block, `${sublayer}.pattern`)!;
   const keys = run ? tokensOn(run, pattern, pattern.axes[2]) : [];
@@ -100,7 +100,8 @@ const answered = resource(async (abort) => {
     stack === "decoder" ? looks("cross_attn") : null,
   ]);
   const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.spec.heads);
-  const busiest = attention ? busiestHead(attention, position, pattern.mask ? position : stop) : 0;
+  const counts = pattern.mask || !run ? undefined : otherWords(keys, run.typed, position);
+  const busiest = attention ? busiestHead(attention, position, counts) : 0;
   const head = sublayer === "attn" ? within(chosenHead ?? busiest, model.spec.heads) : crossHead;
   const toSource = across && { head: crossHead, weights: rowOf(across, crossHead) };
   return { asked, shown: { ...place, keys, mask: pattern.mask, head, attention, toSource } };

@@ -12,6 +12,8 @@ import { delay, until } from "./waiting.ts";
 
 /** Each token stays at least this long, so that its threads can be seen. */
 const PACE_MS = 300;
+/** Longer where the eye has to follow them to the source and back. */
+const TARGET_PACE_MS = 800;
 
 /** Tokens still to write: infinitely many while playing. */
 const owed = signal(0);
@@ -51,7 +53,7 @@ async function writeOwed(abort: AbortSignal): Promise<void> {
       : { ...selection.sampling(), seed: selection.seed.value };
     const [written] = await Promise.all([
       generate({ ...given, ...settings, max_tokens: 1 }, abort),
-      playing.value && delay(PACE_MS, abort),
+      playing.value && delay(target === undefined ? PACE_MS : TARGET_PACE_MS, abort),
     ]);
     if (recipe.value !== own || abort.aborted) return;
     rewrite(ids.length, written);

@@ -1,0 +1,37 @@
+"""A server that asks for a token, offers few models, is busy, or comes back changed."""
+
+from playwright.sync_api import Route, expect
+
+from browser.screen import settle
+
+
+def test_the_page_carries_its_token_and_outlasts_a_busy_server(page, server, console_errors):
+    def without_tiny(route: Route) -> None:
+        listing = route.fetch().json()
+        models = [model for model in listing["models"] if model["id"] in ("textbook", "gpt3")]
+        route.fulfill(json={"default": "textbook", "can_add": False, "models": models})
+
+    sent = set()
+    page.on(
+        "request",
+        lambda request: "/api/" in request.url and sent.add(request.headers.get("authorization")),
+    )
+    page.route("**/api/models", without_tiny)
+    page.goto(f"{server}/?token=s3cret#model=gpt3&flat=on")
+    page.get_by_role("button", name="Run textbook now").click()
+    expect(page.locator(".chip")).to_have_count(8)
+    settle(page)
+    expect(page.locator(".add-model")).to_have_count(0)
+
+    page.route("**/api/runs", lambda route: route.fulfill(status=503, headers={"Retry-After": "0"}))
+    page.get_by_label("Prompt").fill("1 2")
+    expect(page.locator(".outage")).to_contain_text("busy")
+    expect(page.locator(".chip")).to_have_count(8)
+    page.unroute("**/api/runs")
+    expect(page.locator(".chip")).to_have_count(6)
+    expect(page.locator(".problems")).to_have_count(0)
+
+    assert sent == {"Bearer s3cret"}
+    assert page.url.startswith(f"{server}/?token=s3cret#model=textbook")
+    assert all("503" in error for error in console_errors)
+    console_errors.clear()
