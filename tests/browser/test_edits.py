@@ -123,7 +123,7 @@ def test_an_edit_that_does_not_fit_is_left_out_and_says_why(page, server, consol
     page.set_viewport_size({"width": 390, "height": 844})
     visit(page, server, prompt="abc", edits="zero blocks.1.attn.z :,0;zero embed 5")
     expect(page.get_by_role("alert")).to_contain_text("Index 5 is outside the token axis of embed")
-    expect_edits(page, server, prompt="abc")
+    expect_edits(page, server, HEAD, prompt="abc")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_label("Prompt").fill(PROMPT)
     expect_edits(page, server, HEAD, {"kind": "zero", "name": "embed", "index": "5"})
@@ -132,5 +132,7 @@ def test_an_edit_that_does_not_fit_is_left_out_and_says_why(page, server, consol
     expect(page.get_by_role("alert")).to_be_visible()
     page.get_by_label("Undo: Zero embed[5]").click()
     expect_edits(page, server, HEAD, prompt="ab")
-    assert len(console_errors) == 2  # Chromium logs each 4xx.
+    assert console_errors and all(
+        "400" in error for error in console_errors
+    )  # Chromium logs each 4xx.
     console_errors.clear()

@@ -8,7 +8,7 @@ from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 
-CHAPTERS = 13
+CHAPTERS = 15
 
 
 def turn(page: Page, chapter: int) -> None:
@@ -33,7 +33,7 @@ def test_the_tour_quotes_the_run_from_the_keyboard_on_a_projector(page, server):
         ("pos_embed", "is at position 5"),
         ("resid_mid", f"length {math.hypot(*values('blocks.1.resid_pre')):#.4g}"),
         ("attn.scores", f"{max(values('blocks.1.attn.scores', '0,-1')):#.4g} with the key of “c”"),
-        (None, f"gives {max(values('blocks.1.attn.pattern', '0,-1')):.1%} to “c”"),
+        ("attn.pattern", f"gives {max(values('blocks.1.attn.pattern', '0,-1')):.1%} to “c”"),
         ("mlp.post", f"{units} of 32 units are on"),
         ("resid_post", "From block 1 on it stays “c”"),
         ("probs", f"{best['probability']:.1%} and {second['probability']:.1%}"),
@@ -76,7 +76,7 @@ def test_the_tour_speaks_of_a_blueprints_own_design_and_invents_no_numbers(page,
 
 
 def experiment(page: Page) -> tuple[str, str]:
-    """What the last two chapters read, once their buttons have been pressed."""
+    """What the experiment's two chapters read, once their buttons have been pressed."""
     action, reading = page.locator(".tour-action"), page.locator(".tour-reading")
     action.get_by_role("button", name="Try every head").click()
     expect(reading).to_contain_text("further than any other")

@@ -1,12 +1,15 @@
 /** The buttons that edit one thing, for wherever that thing is shown. */
 
 import { batch } from "@preact/signals";
+import { predicts } from "../api/parts.ts";
 import { Icon } from "../controls/icon.tsx";
 import { mode, pairedKey, unit } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
-import { block } from "../state/selection.ts";
+import { showBlock } from "../state/actions.ts";
+import { shown, shownStack, shownSublayer } from "../state/shown.ts";
 import { type Edit, switchedOff, type Target } from "./edit.ts";
 import { inForce, toggle, tool, type TOOLS } from "./state.ts";
+import { blockWords, headWords } from "./words.ts";
 import "./edits.css";
 
 export function openEditor(at: typeof TOOLS[number] = tool.value): void {
@@ -40,28 +43,32 @@ function holdOn(target: Target): void {
   if (target.kind === "thread") pairedKey.value = target.key!;
 }
 
-/** `brief` is for a row of them, under a heading that says what they do. */
-export function EditActions({ target, brief }: { target: Target; brief?: boolean }) {
+/** `brief` is for a row of them, under a heading that says what they do. The tower and the attention are the shown ones, unless given. */
+export function EditActions({ target: given, brief }: { target: Target; brief?: boolean }) {
+  const target = { stack: shownStack.value, sublayer: shownSublayer.value, ...given };
+  const attention = target.sublayer === "cross_attn" ? "cross-attention" : "attention";
   const open = (at: "steer" | "patch", name: string) => (
     <button
       type="button"
       class="button small"
       onClick={() =>
         batch(() => {
-          block.value = target.block;
+          showBlock(target.stack, target.block);
           openEditor(at);
         })}
     >
       {name}
     </button>
   );
+  // A block alone has no second prompt to take values from.
+  if (target.kind === "stream" && !predicts(shown.value!.model)) return null;
   const labels = {
-    head: `Switch off head ${target.block}.${target.head}`,
+    head: `Switch off ${headWords(target)}`,
     unit: `Switch off unit ${target.unit}`,
     thread: "Cut this thread",
-    attention: brief ? "Its attention" : "Switch off this attention",
+    attention: brief ? `Its ${attention}` : `Switch off this ${attention}`,
     mlp: brief ? "Its MLP" : "Switch off this MLP",
-    block: brief ? `Block ${target.block}` : `Switch off block ${target.block}`,
+    block: brief ? `Block ${target.block}` : `Switch off ${blockWords(target)}`,
   };
   return (
     <div class="edit-actions" onClick={() => holdOn(target)}>

@@ -1,11 +1,13 @@
 /** Says, above whatever else is shown, that the run is edited. */
 
+import { fetchTensor } from "../api/client.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
-import { shown } from "../state/shown.ts";
+import { resource } from "../state/resource.ts";
+import { shown, shownRun } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
 import { openEditor } from "./actions.tsx";
-import { difference, edits, undo } from "./state.ts";
+import { difference, edits, undo, whyLeftOut } from "./state.ts";
 import { entries, type Entry } from "./words.ts";
 
 /** The latest stand in the band, and all of them in the inspector. */
@@ -25,21 +27,43 @@ export function Undo({ entry }: { entry: Entry }) {
   );
 }
 
+/** The run, if its last stream holds NaN or infinity. The server refuses only such logits. */
+const overflowed = resource((abort) => {
+  const run = shownRun.value;
+  if (!run || !shown.peek()!.recipe.edits) return null;
+  const { name } = shown.peek()!.model.parts.findLast(({ block }) => block !== null)!;
+  return fetchTensor(run, name, { fit: [1, 1] }, abort)
+    .then(({ values }) => Number.isFinite(values[0]) ? null : run);
+});
+
 export function EditedBand() {
-  const { run, refusal } = shown.value ?? {};
+  const { run, recipe } = shown.value ?? {};
   if (!run || !edits.value.length) return null;
-  const listed = entries(edits.value, run.tokens);
+  const listed = entries(edits.value, run);
+  const unfit = listed.filter((entry) => whyLeftOut(entry.edits));
+  const overflows = overflowed.value === run;
+  const rest = recipe!.edits ? " The rest apply." : "";
   return (
-    <div class={`notice edited ${refusal ? "failure" : "altered"}`}>
-      {refusal
+    <div class={`notice edited ${unfit.length || overflows ? "failure" : "altered"}`}>
+      {unfit.length > 0
         ? (
           <p role="alert">
-            <b>The edits do not fit, so this run has none.</b> <Message text={refusal.message} />
+            <b>
+              {unfit.length > 1 ? `${unfit.length} edits are` : "This edit is"} left out.{rest}
+            </b>{" "}
+            <Message text={whyLeftOut(unfit.at(-1)!.edits)!} />
+          </p>
+        )
+        : overflows
+        ? (
+          <p role="alert">
+            <b>With these edits, some of the last block's output is NaN or infinite.</b>{" "}
+            Undo the one that overflows, or give it a smaller value.
           </p>
         )
         : <b role="status">Edited run</b>}
       <ol>
-        {listed.slice(-NAMED).map((entry, at) => (
+        {(unfit.length ? unfit : listed).slice(-NAMED).map((entry, at) => (
           <li key={at}>
             <span title={[entry.words, entry.from].join(" ").trim()}>{entry.words}</span>
             <Undo entry={entry} />
@@ -47,9 +71,11 @@ export function EditedBand() {
         ))}
       </ol>
       <button type="button" class="quiet" onClick={() => openEditor()}>
-        {listed.length > NAMED ? `All ${counted(listed.length, "edit")}` : "Details"}
+        {listed.length > Math.min(NAMED, unfit.length || NAMED)
+          ? `All ${counted(listed.length, "edit")}`
+          : "Details"}
       </button>
-      {!refusal && (
+      {recipe!.edits && (
         <button
           type="button"
           class="button small edit-toggle difference"

@@ -1,6 +1,8 @@
 /** An edit as the page holds it, and the ones that have a name in plain words. */
 
+import { blockName, type Stack } from "../api/parts.ts";
 import type { Recipe, Schemas } from "../api/types.ts";
+import type { Sublayer } from "../state/shown.ts";
 
 export type EditRecipe = Schemas["EditRecipe"];
 export type Kind = EditRecipe["kind"];
@@ -21,7 +23,10 @@ export interface Edit {
 
 export interface Target {
   kind: "head" | "unit" | "thread" | "attention" | "mlp" | "block" | "stream";
+  stack?: Stack;
   block: number;
+  /** Which attention, of a decoder block's two. */
+  sublayer?: Sublayer;
   head?: number;
   unit?: number;
   query?: number;
@@ -29,18 +34,21 @@ export interface Target {
 }
 
 /** The slices that make up a target, for every token or for one. */
-function slices({ kind, block, head, unit, query, key }: Target, token?: number) {
+function slices(target: Target, token?: number) {
+  const { kind, stack = null, block, sublayer = "attn", head, unit, query, key } = target;
   const slice = (part: string, index = `${token ?? ""}`) => ({
-    name: `blocks.${block}.${part}`,
+    name: `${blockName(stack, block)}.${part}`,
     index,
   });
   return {
-    head: [slice("attn.z", `${token ?? ":"},${head}`)],
+    head: [slice(`${sublayer}.z`, `${token ?? ":"},${head}`)],
     unit: [slice("mlp.post", `${token ?? ":"},${unit}`)],
-    thread: [slice("attn.pattern", `${head},${query},${key}`)],
-    attention: [slice("attn_out")],
+    thread: [slice(`${sublayer}.pattern`, `${head},${query},${key}`)],
+    attention: [slice(`${sublayer}_out`)],
     mlp: [slice("mlp_out")],
-    block: [slice("attn_out"), slice("mlp_out")],
+    block: ["attn_out", ...stack === "decoder" ? ["cross_attn_out"] : [], "mlp_out"].map((part) =>
+      slice(part)
+    ),
     stream: [slice("resid_pre")],
   }[kind];
 }
@@ -52,24 +60,33 @@ export const patched = (target: Target, source: string, token?: number): Edit[] 
   slices(target, token).map((slice) => ({ kind: "patch", ...slice, source }));
 
 export const steered = (
-  block: number,
+  place: Pick<Target, "stack" | "block">,
   steering: Pick<Edit, "source" | "baseline" | "value">,
   token?: number,
 ): Edit[] =>
-  slices({ kind: "stream", block }, token)
+  slices({ kind: "stream", ...place }, token)
     .map((slice) => ({ kind: "steer", ...slice, ...steering }));
 
-/** The edit's target, and its token if it is for one alone. `null` for any other slice. */
-export function targetOf({ name, index }: Edit): (Target & { token?: number }) | null {
-  const block = Number(name.match(/^blocks\.(\d+)\./)?.[1]);
+/** With its token, if it is for one alone. */
+export type Found = Target & { stack: Stack; sublayer: Sublayer; token?: number };
+
+/** The edit's target. `null` for any other slice. */
+export function targetOf({ name, index }: Edit): Found | null {
+  const [, stack = null, block, cross] =
+    name.match(/^(?:(encoder|decoder)\.)?blocks\.(\d+)\.(cross_)?/) ?? [];
+  const place = {
+    stack: stack as Stack,
+    block: Number(block),
+    sublayer: cross ? "cross_attn" : "attn",
+  } as const;
   const [first, second, third] = index.split(",").map((item) =>
     /^\d+$/.test(item) ? Number(item) : undefined
   );
-  const candidates: (Target & { token?: number })[] = [
-    { kind: "head", block, token: first, head: second },
-    { kind: "unit", block, token: first, unit: second },
-    { kind: "thread", block, head: first, query: second, key: third },
-    ...(["attention", "mlp", "stream"] as const).map((kind) => ({ kind, block, token: first })),
+  const candidates: Found[] = [
+    { kind: "head", ...place, token: first, head: second },
+    { kind: "unit", ...place, token: first, unit: second },
+    { kind: "thread", ...place, head: first, query: second, key: third },
+    ...(["attention", "mlp", "stream"] as const).map((kind) => ({ kind, ...place, token: first })),
   ];
   return candidates.find((target) => {
     const [slice] = slices(target, target.token);
@@ -79,11 +96,19 @@ export function targetOf({ name, index }: Edit): (Target & { token?: number }) |
 
 export type Wrapping = Pick<Recipe, "bos" | "chat">;
 
-/** A patch's prompt is wrapped as the main one is, so that their positions line up. */
-export function asRecipe({ source, baseline, ...edit }: Edit, wrapping: Wrapping): EditRecipe {
+/** A patch's prompt is wrapped as the main one is, and has its target, so that positions line up. */
+export function asRecipe(
+  { source, baseline, ...edit }: Edit,
+  wrapping: Wrapping,
+  target: Recipe["target"] = null,
+): EditRecipe {
+  const alike = {
+    ...wrapping,
+    ...target !== null && { target: Array.isArray(target) ? target.slice(0, edit.length) : target },
+  };
   return {
     ...edit,
-    ...source !== undefined && { source: { prompt: source, ...edit.kind === "patch" && wrapping } },
+    ...source !== undefined && { source: { prompt: source, ...edit.kind === "patch" && alike } },
     ...baseline !== undefined && { baseline: { prompt: baseline } },
   };
 }

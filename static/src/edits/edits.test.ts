@@ -1,5 +1,6 @@
 import { deepEqual } from "node:assert/strict";
-import { type Edit, keptInPlace, switchedOff } from "./edit.ts";
+import { asRecipe, type Edit, keptInPlace, switchedOff } from "./edit.ts";
+import { blame } from "./fitting.ts";
 import { editList, spelled } from "./link.ts";
 import { entries } from "./words.ts";
 
@@ -43,12 +44,40 @@ Deno.test("edits are named in plain words where they have a name", () => {
     ...switchedOff({ kind: "unit", block: 4, unit: 7 }),
     { kind: "scale", name: "blocks.1.attn.z", index: "2,0", value: -1 },
     { kind: "zero", name: "blocks.1.attn.z", index: ":,0:2" },
+    ...switchedOff({ kind: "block", stack: "decoder", block: 1 }),
+    ...switchedOff({ kind: "attention", stack: "decoder", block: 1, sublayer: "cross_attn" }),
+    ...switchedOff({ kind: "head", stack: "encoder", block: 0, head: 1 }),
   ];
-  deepEqual(entries(edits, []).map(({ words }) => words), [
+  deepEqual(entries(edits, { tokens: [], source: [] }).map(({ words }) => words), [
     "Switch off block 3",
     "Switch off block 4's attention",
     "Switch off unit 7 of block 4",
     "Scale head 1.0 at position 2 by −1",
     "Zero blocks.1.attn.z[:,0:2]",
+    "Switch off decoder block 1",
+    "Switch off decoder block 1's cross-attention",
+    "Switch off encoder head 0.1",
   ]);
+});
+
+Deno.test("a patch's prompt has the target as it was when the patch was made", () => {
+  const edit: Edit = { kind: "patch", name: "e", index: "", source: "a", length: 2 };
+  deepEqual(asRecipe(edit, {}, [0, 5, 6]).source, { prompt: "a", target: [0, 5] });
+  deepEqual(asRecipe(edit, {}).source, { prompt: "a" });
+});
+
+Deno.test("only the edits that are refused are blamed, wherever they stand", async () => {
+  for (let bad = 0; bad < 32; bad++) {
+    const places = [0, 1, 2, 3, 4];
+    const edits = places.map((at) => ({
+      kind: "zero" as const,
+      name: bad >> at & 1 ? "bad" : "good",
+      index: "",
+    }));
+    const unfit = await blame(
+      edits,
+      (some) => Promise.resolve(some.some(({ name }) => name === "bad") ? "no" : null),
+    );
+    deepEqual([...unfit.keys()], places.filter((at) => bad >> at & 1));
+  }
 });

@@ -3,11 +3,13 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { streamRun } from "../api/client.ts";
-import type { Token } from "../api/types.ts";
+import type { Stack } from "../api/parts.ts";
+import type { RunSummary, Token } from "../api/types.ts";
 import { Message } from "../controls/message.tsx";
 import { Followed, TokenText } from "../controls/token_text.tsx";
 import { Options, Range } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
+import { showBlock } from "../state/actions.ts";
 import { resource } from "../state/resource.ts";
 import { promptText, wrapping } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
@@ -50,9 +52,34 @@ export function TextField({ label, set, ...given }: TextProps) {
   );
 }
 
-export function BlockRange({ shown: { model, block } }: { shown: Live }) {
+export function BlockRange({ shown: { stack, blocks, block } }: { shown: Live }) {
   const pick = (at: number) => (selection.block.value = at);
-  return <Range label="Block" value={block} max={model.spec.blocks - 1} onPick={pick} />;
+  return (
+    <>
+      {stack && (
+        <Options<Stack>
+          label="Tower"
+          options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
+          value={stack}
+          onPick={(tower) => showBlock(tower, null)}
+        />
+      )}
+      {blocks > 1 && <Range label="Block" value={block} max={blocks - 1} onPick={pick} />}
+    </>
+  );
+}
+
+/** A decoder block has two attentions. */
+export function WhichAttention({ shown: { stack, sublayer } }: { shown: Live }) {
+  if (stack !== "decoder") return null;
+  return (
+    <Options
+      label="Which attention"
+      options={[["attn", "Self-attention"], ["cross_attn", "Cross-attention"]]}
+      value={sublayer}
+      onPick={(own) => (selection.part.value = `${own}.pattern`)}
+    />
+  );
 }
 
 const STRONGEST = 10;
@@ -77,6 +104,9 @@ export function WhichTokens({ all, set }: { all: boolean; set(all: boolean): voi
   );
 }
 
+/** An encoder-decoder's prompt is its source. */
+export const promptTokens = ({ source, tokens }: RunSummary) => source.length ? source : tokens;
+
 const TYPING_MS = 300;
 const shownModel = computed(() => shownRun.value?.model);
 
@@ -86,7 +116,7 @@ const sourceTokens = resource(async (abort) => {
   if (!model || !prompt) return null;
   await delay(TYPING_MS, abort);
   const tokens = await streamRun({ model, prompt, ...wrapped }, () => {}, abort)
-    .then((run) => run.tokens, (error: Error) => error.message);
+    .then(promptTokens, (error: Error) => error.message);
   return { prompt, tokens };
 });
 
@@ -120,7 +150,7 @@ export function SecondPrompt({ shown }: { shown: Live }) {
       {source.value
         ? (
           <p class="footnote likeness" data-behind={loaded?.prompt !== source.value}>
-            {loaded && <Likeness own={shown.run.tokens} other={loaded.tokens} />}
+            {loaded && <Likeness own={promptTokens(shown.run)} other={loaded.tokens} />}
           </p>
         )
         : (

@@ -1,11 +1,12 @@
 import { useSignal } from "@preact/signals";
 import { Check } from "../controls/check.tsx";
+import { Message } from "../controls/message.tsx";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { Undo } from "./band.tsx";
 import type { Edit } from "./edit.ts";
 import { Strength } from "./fields.tsx";
-import { difference, edits } from "./state.ts";
+import { difference, edits, whyLeftOut } from "./state.ts";
 import { entries } from "./words.ts";
 
 /** It runs the model when the slider is let go, so that a drag is one step back. */
@@ -23,9 +24,9 @@ function SteeringStrength({ edit }: { edit: Edit }) {
   );
 }
 
-export function EditList({ shown: { run, refusal } }: { shown: Live }) {
-  const listed = entries(edits.value, run.tokens);
-  const note = refusal ? "not applied" : listed.length > 1 && "applied in order";
+export function EditList({ shown: { run, recipe } }: { shown: Live }) {
+  const listed = entries(edits.value, run);
+  const note = listed.length > 1 && "applied in order";
   return (
     <Section name="edit-list" title="Edits" note={note}>
       {listed.length === 0 && <p class="lesson">None yet: this is the model as it is.</p>}
@@ -34,13 +35,18 @@ export function EditList({ shown: { run, refusal } }: { shown: Live }) {
           <li key={at}>
             <p>
               {entry.words} <small>{entry.from}</small>
+              {whyLeftOut(entry.edits) && (
+                <small class="refusal">
+                  Left out. <Message text={whyLeftOut(entry.edits)!} />
+                </small>
+              )}
             </p>
             <Undo entry={entry} />
             {entry.edits[0].kind === "steer" && <SteeringStrength edit={entry.edits[0]} />}
           </li>
         ))}
       </ol>
-      {listed.length > 0 && !refusal && (
+      {listed.length > 0 && recipe.edits && (
         <Check
           label="Colour by difference"
           hint="The drawing shows how far the change spreads"

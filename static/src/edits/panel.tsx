@@ -1,5 +1,6 @@
 /** The inspector's Edit mode: a tool, the edits made, and what they do to the next token. */
 
+import { predicts } from "../api/parts.ts";
 import { Options } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { shown as shownSignal } from "../state/shown.ts";
@@ -26,14 +27,17 @@ export function EditPanel() {
     return <p class="section lesson">A blueprint has no numbers to edit. Run a model first.</p>;
   }
   const shown = shownSignal.value as Live;
-  const { Tool } = FORMS[tool.value];
+  // A block alone has no second prompt, and no logit to measure.
+  const offered = TOOLS.filter((each) => predicts(shown.model) || each === "off" || each === "any");
+  const open = offered.find((each) => each === tool.value) ?? "off";
+  const { Tool } = FORMS[open];
   return (
     <>
       <div class="edit-tools">
         <Options
           label="Tool"
-          options={TOOLS.map((each) => [each, FORMS[each].name])}
-          value={tool.value}
+          options={offered.map((each) => [each, FORMS[each].name])}
+          value={open}
           onPick={(own: typeof tool.value) => (tool.value = own)}
         />
       </div>

@@ -6,7 +6,8 @@ import type { EditRecipe } from "./edit.ts";
 /** JSON's strings, numbers and lists are also Python's. */
 const literal = JSON.stringify;
 
-function pythonEdit(recipe: EditRecipe, positions?: boolean): string {
+function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
+  const { positions, target, prompt, ids } = run;
   const { kind, name, index, value, source, baseline, length } = recipe;
   const given = [
     literal(name),
@@ -15,17 +16,19 @@ function pythonEdit(recipe: EditRecipe, positions?: boolean): string {
     ...value === undefined ? [] : [literal(value)],
   ];
   const edit = `exploded.Edit.${kind}(${given.join(", ")})`;
-  return length ? `*model.fix([${edit}], ${length})` : edit;
+  const sourceLength = target == null ? "" : `, len(model.encode(${literal(ids ?? prompt)}))`;
+  return length ? `*model.fix([${edit}], ${length}${sourceLength})` : edit;
 }
 
 export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
-  const { prompt, ids, bos, chat, positions, edits = [] } = recipe;
+  const { prompt, ids, target, bos, chat, positions, edits = [] } = recipe;
   const given = [literal(ids ?? prompt)];
+  if (target?.length) given.push(`target=${literal(target)}`);
   if (typeof bos === "boolean") given.push(`bos=${bos ? "True" : "False"}`);
   if (chat) given.push("chat=True");
   const made = [
     ...positions === false ? ["*exploded.edits.without_positions(model.graph)"] : [],
-    ...edits.map((edit) => pythonEdit(edit, positions)),
+    ...edits.map((edit) => pythonEdit(edit, recipe)),
   ];
   if (made.length) given.push(`edits=[\n${made.map((edit) => `    ${edit},\n`).join("")}]`);
   return `model.run(${given.join(", ")})`;

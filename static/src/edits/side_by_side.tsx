@@ -2,6 +2,7 @@
 
 import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { predicts } from "../api/parts.ts";
 import type { Candidate } from "../api/types.ts";
 import { Check } from "../controls/check.tsx";
 import { Meter } from "../controls/meter.tsx";
@@ -12,6 +13,7 @@ import { Measured } from "../panels/inspector/section.tsx";
 import { type Live, sized } from "../panels/inspector/state.ts";
 import { withoutEdits } from "../state/run.ts";
 import { formatPercent } from "../text/numbers.ts";
+import { OutputChange } from "./output_change.tsx";
 import { baseline } from "./state.ts";
 
 function Chances(props: { listed: Candidate[]; before: Float32Array; after: Float32Array }) {
@@ -62,8 +64,10 @@ export function SideBySide({ shown }: { shown: Live }) {
   }
   if (!kept.current) return null;
   const [plain, edited] = kept.current;
+  if (!predicts(edited.model)) return <OutputChange {...{ plain, edited }} />;
   const last = edited.run.tokens.length - 1;
-  const [position, count] = [atFollowed.value ? edited.position : last, sized(5, 10)];
+  const earlier = edited.stack !== "encoder" && edited.position !== last;
+  const [position, count] = [atFollowed.value && earlier ? edited.position : last, sized(5, 10)];
   const top = (live: Live) =>
     aboutRun(live, "top", { position, count }, `run.top(${count}, ${position})`);
   const chances = (live: Live, which: string) => {
@@ -78,7 +82,7 @@ export function SideBySide({ shown }: { shown: Live }) {
       note="at temperature 1"
       sources={{ before, after, was: top(plain), now: top(edited) }}
       offers={[after, before]}
-      controls={edited.position !== last && (
+      controls={earlier && (
         <Check
           label="After the followed token"
           on={atFollowed.value}

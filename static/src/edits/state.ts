@@ -4,10 +4,10 @@ import { batch, computed } from "@preact/signals";
 import { streamRun } from "../api/client.ts";
 import { anyText, linked, oneOf } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
-import { outcome, withoutEdits } from "../state/run.ts";
+import { outcome, recipe, withoutEdits } from "../state/run.ts";
 import { edits, head } from "../state/selection.ts";
-import { shown, shownRun } from "../state/shown.ts";
-import { type Edit, switchedOff, targetOf } from "./edit.ts";
+import { type Shown, shown, shownRun } from "../state/shown.ts";
+import { type Edit, type Found, switchedOff, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
 
 export { edits };
@@ -58,15 +58,23 @@ export function undo(some: Edit[]): void {
 }
 
 /** Cuts a thread, or mends it if it is cut. */
-export function cutThread(block: number, head: number, query: number, key: number): void {
-  toggle(switchedOff({ kind: "thread", block, head, query, key }));
+export function cutThread(
+  block: number,
+  head: number,
+  query: number,
+  key: number,
+  { stack, sublayer }: Pick<Shown, "stack" | "sublayer"> = shown.value!,
+): void {
+  toggle(switchedOff({ kind: "thread", stack, block, sublayer, head, query, key }));
 }
 
-export interface Thread {
-  block: number;
-  head: number;
-  query: number;
-  key: number;
+export type Thread = Found & Record<"head" | "query" | "key", number>;
+
+/** Why the run on screen leaves out any of these entries of the list. */
+export function whyLeftOut(some: Edit[]): string | undefined {
+  const { refusal } = shown.value ?? {};
+  if (refusal?.recipe !== recipe.value) return;
+  return some.map((edit) => refusal.unfit.get(edits.value.indexOf(edit))).find(Boolean);
 }
 
 const applied = computed(() => shown.value?.recipe.edits);

@@ -1,11 +1,11 @@
 /** Edits in plain words. */
 
-import type { Token } from "../api/types.ts";
+import type { RunSummary, Token } from "../api/types.ts";
 import { lineText, wordText } from "../text/visible.ts";
 import { type Edit, switchedOff, type Target, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
 
-/** One line of the list. Switching off a block takes two edits. */
+/** One line of the list. Switching off a block takes an edit for each sub-layer. */
 export interface Entry {
   edits: Edit[];
   words: string;
@@ -21,27 +21,44 @@ function tokenAt(tokens: Token[], position: number): string {
   return token ? `“${wordText(token.text)}”\u00a0(${position})` : `position ${position}`;
 }
 
-export function named(target: Target & { token?: number }, tokens: Token[]): string {
-  const { kind, block, head, unit, query, key, token } = target;
+type Sequences = Pick<RunSummary, "tokens" | "source">;
+
+/** `block 3`, or `encoder block 3`. */
+export const blockWords = ({ stack, block }: Pick<Target, "stack" | "block">) =>
+  `${stack ? `${stack} ` : ""}block ${block}`;
+
+/** `head 3.1`, `encoder head 3.1` or `cross-attention head 3.1`. */
+export function headWords({ stack, block, sublayer, head }: Omit<Target, "kind">): string {
+  const whose = sublayer === "cross_attn" ? "cross-attention " : stack ? `${stack} ` : "";
+  return `${whose}head ${block}.${head}`;
+}
+
+export function named(target: Target & { token?: number }, run: Sequences): string {
+  const { kind, stack, sublayer, unit, query, key, token } = target;
+  const [tokens, cross] = [
+    stack === "encoder" ? run.source : run.tokens,
+    sublayer === "cross_attn",
+  ];
   if (kind === "thread") {
-    const [from, to] = [query!, key!].map((position) => tokenAt(tokens, position));
-    return `head ${block}.${head}'s thread from ${from} to ${to}`;
+    const [from, to] = [tokenAt(tokens, query!), tokenAt(cross ? run.source : tokens, key!)];
+    return `${headWords(target)}'s thread from ${from} to ${to}`;
   }
+  const block = blockWords(target);
   const whole = {
-    head: `head ${block}.${head}`,
-    unit: `unit ${unit} of block ${block}`,
-    attention: `block ${block}'s attention`,
-    mlp: `block ${block}'s MLP`,
-    block: `block ${block}`,
-    stream: `the stream into block ${block}`,
+    head: headWords(target),
+    unit: `unit ${unit} of ${block}`,
+    attention: `${block}'s ${cross ? "cross-" : ""}attention`,
+    mlp: `${block}'s MLP`,
+    block,
+    stream: `the stream into ${block}`,
   }[kind];
   return token === undefined ? whole : `${whole} at ${tokenAt(tokens, token)}`;
 }
 
-function described(edit: Edit, tokens: Token[]): Entry {
+function described(edit: Edit, run: Sequences): Entry {
   const { kind, name, index, value, source, baseline } = edit;
   const target = targetOf(edit);
-  const what = target ? named(target, tokens) : index ? `${name}[${index}]` : name;
+  const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
   const words = {
     zero: `${target?.kind === "thread" ? "Cut" : off} ${what}`,
@@ -59,16 +76,16 @@ function described(edit: Edit, tokens: Token[]): Entry {
   return { edits: [edit], words, from };
 }
 
-export function entries(edits: Edit[], tokens: Token[]): Entry[] {
+export function entries(edits: Edit[], run: Sequences): Entry[] {
   const listed: Entry[] = [];
   for (let at = 0; at < edits.length; at += listed.at(-1)!.edits.length) {
-    const [both, block] = [edits.slice(at, at + 2), targetOf(edits[at])?.block];
-    const wholeBlock = block !== undefined &&
-      spelled(both) === spelled(switchedOff({ kind: "block", block }));
+    const target = targetOf(edits[at]);
+    const off = target ? switchedOff({ ...target, kind: "block" }) : [];
+    const own = edits.slice(at, at + off.length);
     listed.push(
-      wholeBlock
-        ? { edits: both, words: `Switch off block ${block}` }
-        : described(edits[at], tokens),
+      target && spelled(own) === spelled(off)
+        ? { edits: own, words: `Switch off ${blockWords(target)}` }
+        : described(edits[at], run),
     );
   }
   return listed;

@@ -4,13 +4,16 @@ import type { Token } from "../api/types.ts";
 import { Chart } from "../charts/chart.tsx";
 import { literal } from "../charts/fill.ts";
 import template from "../charts/templates/sweep.json" with { type: "json" };
+import type { Target } from "../edits/edit.ts";
+import { blockWords } from "../edits/words.ts";
 import { sized } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
 import { formatLogit } from "../text/numbers.ts";
 import { wordText } from "../text/visible.ts";
+import { rowName } from "./cells.ts";
 import { cellAt, ranked, ROUNDING, type SweepMap } from "./map.ts";
 
-const MOVES: Record<string, [blocks: number, columns: number]> = {
+const MOVES: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [1, 0],
   ArrowDown: [-1, 0],
   ArrowRight: [0, 1],
@@ -26,18 +29,23 @@ interface Props {
   across: "head" | "position";
   /** Names the positions, if the map is of the prompt on screen. */
   tokens?: Token[];
-  selected: [block: number, column: number];
-  select(block: number, column: number): void;
+  /** What each row edits. */
+  rows: Target[];
+  selected: [row: number, column: number];
+  select(row: number, column: number): void;
 }
 
-export function Heatmap({ map, across, tokens, selected: [block, column], select }: Props) {
-  const [blocks, columns] = [map.values.length, map.values[0].length];
-  const cells = map.values.map((row, block) => row.map((_, at) => cellAt(map, block, at)));
+export function Heatmap({ map, across, tokens, rows, selected: [row, column], select }: Props) {
+  const [count, columns] = [rows.length, map.values[0].length];
+  const cells = map.values.map((values, row) => values.map((_, at) => cellAt(map, row, at)));
   const reach = Math.max(Math.abs(ranked(map)[0].change), 10 * ROUNDING);
   const roomy = columns <= sized(ROOMY, 2 * ROOMY);
   const names = across === "position" && roomy && tokens?.map(({ text }) => wordText(text));
-  const rowHeight = sized(Math.max(11, Math.min(30, 216 / blocks)), Math.min(70, 420 / blocks));
-  const frame = { x0: column - 0.5, x1: column + 0.5, y0: block - 0.5, y1: block + 0.5 };
+  const rowHeight = sized(
+    Math.max(rows[0].stack ? 14 : 11, Math.min(30, 216 / count)),
+    Math.min(70, 420 / count),
+  );
+  const frame = { x0: column - 0.5, x1: column + 0.5, y0: row - 0.5, y1: row + 0.5 };
   const values = {
     data: [{
       z: cells.map((row) => row.map(({ change }) => change)),
@@ -50,10 +58,10 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
         ticktext: [formatLogit(-reach), "0", formatLogit(reach, "+")],
       },
       hovertext: cells.map((row) =>
-        row.map(({ block, column, value, change }) =>
-          `block ${block}, ${across} ${column}<br>${formatLogit(value)} (${
-            formatLogit(change, "+")
-          })`
+        row.map(({ row, column, value, change }) =>
+          `${blockWords(rows[row])}${
+            rows[row].sublayer === "cross_attn" ? ", cross-attention" : ""
+          }, ${across} ${column}<br>${formatLogit(value)} (${formatLogit(change, "+")})`
         )
       ),
     }],
@@ -65,7 +73,14 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
           tickangle: names.every((name) => name.length === 1) ? 0 : -55,
         }
         : { title: { text: across }, tickangle: 0, ...columns <= 16 && { dtick: 1 } },
-      yaxis: { dtick: Math.ceil(blocks / 16) },
+      yaxis: rows[0].stack
+        ? {
+          tickvals: rows.map((_, at) => at),
+          ticktext: rows.map(rowName),
+          title: { text: "" },
+          automargin: true,
+        }
+        : { dtick: Math.ceil(count / 16) },
       shapes: [frame, frame],
     },
   };
@@ -74,7 +89,7 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
     if (!(event.key in MOVES) || event.altKey || event.metaKey) return;
     event.preventDefault();
     const [up, right] = MOVES[event.key];
-    select(within(block + up, blocks), within(column + right, columns));
+    select(within(row + up, count), within(column + right, columns));
   }
 
   return (
@@ -84,7 +99,7 @@ export function Heatmap({ map, across, tokens, selected: [block, column], select
         label={`The change in the measure, by block and ${across}`}
         template={template}
         values={values}
-        height={Math.round(blocks * rowHeight) + sized(88, 116)}
+        height={Math.round(count * rowHeight) + sized(88, 116)}
         fontSize={sized(11, 15)}
         onPick={({ x, y }) =>
           select(y, x)}

@@ -3,7 +3,7 @@
 import type { SweepResult } from "../api/types.ts";
 
 export interface SweepMap {
-  /** Blocks by heads or positions. */
+  /** Rows by heads or positions. */
   values: number[][];
   unedited: number;
   /** The same measure in the second prompt, if there is one. */
@@ -11,7 +11,7 @@ export interface SweepMap {
 }
 
 export interface Cell {
-  block: number;
+  row: number;
   column: number;
   value: number;
   change: number;
@@ -33,14 +33,14 @@ export function mapOf(result: SweepResult, pair: number | null): SweepMap {
   };
 }
 
-export function cellAt({ values, unedited }: SweepMap, block: number, column: number): Cell {
-  const value = values[block][column];
-  return { block, column, value, change: value - unedited };
+export function cellAt({ values, unedited }: SweepMap, row: number, column: number): Cell {
+  const value = values[row][column];
+  return { row, column, value, change: value - unedited };
 }
 
 /** From the largest change, of either sign. */
 export function ranked(map: SweepMap): Cell[] {
-  return map.values.flatMap((row, block) => row.map((_, column) => cellAt(map, block, column)))
+  return map.values.flatMap((values, row) => values.map((_, column) => cellAt(map, row, column)))
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
 }
 

@@ -1,13 +1,13 @@
 import { useEffect, useRef } from "preact/hooks";
 import { EditToggle } from "../edits/actions.tsx";
-import { entries } from "../edits/words.ts";
+import { blockWords, entries, headWords } from "../edits/words.ts";
 import { BarRow } from "../panels/inspector/marks/bar_row.tsx";
 import { Headline, Section } from "../panels/inspector/section.tsx";
 import { type Live, wide } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
 import * as selection from "../state/selection.ts";
 import { formatLogit, formatPercent } from "../text/numbers.ts";
-import { editOf, selectCell } from "./cells.ts";
+import { editOf, rowName, selectCell, selectedRow, targetAt } from "./cells.ts";
 import { Heatmap } from "./heatmap.tsx";
 import { type Cell, cellAt, mapOf, ranked, restored, ROUNDING } from "./map.ts";
 import { Setup } from "./setup.tsx";
@@ -23,8 +23,10 @@ const TITLES = {
   patch_stream: "The stream, patched",
 };
 
-const cellName = ({ recipe }: Swept, { block, column }: Cell) =>
-  recipe.kind === "patch_stream" ? `block ${block}, token ${column}` : `head ${block}.${column}`;
+function cellName(sweep: Swept, { row, column }: Cell): string {
+  const target = targetAt(sweep, row, column);
+  return target.kind === "stream" ? `${blockWords(target)}, token ${column}` : headWords(target);
+}
 
 function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
   const patching = sweep.recipe.kind !== "ablate_heads";
@@ -51,7 +53,7 @@ function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
               </th>
               <td>{formatLogit(unedited)}</td>
               {patching && <td>{formatLogit(source!)}</td>}
-              <td>{formatLogit(values[cell.block][cell.column])}</td>
+              <td>{formatLogit(values[cell.row][cell.column])}</td>
             </tr>
           );
         })}
@@ -64,16 +66,17 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   const { recipe } = sweep;
   const map = mapOf(sweep, drawnPair.value);
   const across = recipe.kind === "patch_stream" ? "position" : "head";
-  // The selection is ahead of the screen, so that quick key presses add up.
-  const block = within(selection.block.value ?? shown.block, map.values.length);
+  const rows = sweep.rows.map((_, row) => targetAt(sweep, row, 0));
+  const row = Math.max(0, selectedRow(sweep));
   const column = within(selection[across].value ?? shown[across], map.values[0].length);
-  const cell = cellAt(map, block, column);
+  const cell = cellAt(map, row, column);
   const share = restored(map, cell);
   const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
   const pair = drawnPair.value ?? 0;
-  const text = ({ prompt, ids }: typeof recipe.pairs[0] | Live["recipe"]) => String(ids ?? prompt);
+  const text = ({ prompt, ids, target }: typeof recipe.pairs[0] | Live["recipe"]) =>
+    JSON.stringify([ids ?? prompt, target]);
   const onScreen = text(recipe.pairs[pair]) === text(shown.recipe);
-  const edits = editOf(recipe, pair, block, column);
+  const edits = editOf(sweep, pair, row, column);
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
     sweep,
@@ -88,10 +91,12 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
       {!isWanted(recipe) && <p class="lesson outdated">The settings have changed since it ran.</p>}
       <div ref={box} class="sweep-result">
         <Heatmap
-          {...{ map, across }}
-          tokens={onScreen ? shown.run.tokens : undefined}
-          selected={[block, column]}
-          select={(block, column) => selectCell(recipe, block, column)}
+          {...{ map, across, rows }}
+          tokens={onScreen
+            ? shown.run[rows[0].stack === "encoder" ? "source" : "tokens"]
+            : undefined}
+          selected={[row, column]}
+          select={(row, column) => selectCell(sweep, row, column)}
         />
         <div>
           <div aria-live="polite">
@@ -103,7 +108,7 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
             </Headline>
           </div>
           {onScreen
-            ? <EditToggle edits={edits}>{entries(edits, shown.run.tokens)[0].words}</EditToggle>
+            ? <EditToggle edits={edits}>{entries(edits, shown.run)[0].words}</EditToggle>
             : <p class="footnote">To make this edit, type that pair's prompt at the top.</p>}
           {sweep.results.length > 1 && <Pairs sweep={sweep} cell={cell} />}
           <h4>{largest.length ? "Largest changes" : "No edit changes the measure"}</h4>
@@ -111,14 +116,18 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
             {largest.map((each) => (
               <BarRow
                 key={cellName(sweep, each)}
-                label={cellName(sweep, each)}
+                label={rows[0].stack
+                  ? `${rowName(rows[each.row])}${
+                    across === "head" ? "." : ", token "
+                  }${each.column}`
+                  : cellName(sweep, each)}
                 share={Math.abs(each.change / largest[0].change)}
                 value={formatLogit(each.change, "+")}
                 title={`The measure becomes ${each.value.toPrecision(7)}`}
                 kind="weak"
                 signed={each.change}
-                selected={each.block === block && each.column === column}
-                onPick={() => selectCell(recipe, each.block, each.column)}
+                selected={each.row === row && each.column === column}
+                onPick={() => selectCell(sweep, each.row, each.column)}
               />
             ))}
           </ol>

@@ -10,6 +10,7 @@ import type { Live } from "../panels/inspector/state.ts";
 import { promptText } from "../state/run.ts";
 import { formatCount } from "../text/numbers.ts";
 import { lineText } from "../text/visible.ts";
+import { pairFor } from "./examples.ts";
 import type { Pair } from "./pairs.ts";
 import * as sweep from "./state.ts";
 
@@ -88,20 +89,20 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
 }
 
 /** How far the sweep under way has come. */
-export function SweepProgress({ blocks }: { blocks: number }) {
+export function SweepProgress({ shown }: { shown: Live }) {
   const { recipe, done } = sweep.progress.value!;
-  const total = blocks * recipe.pairs.length;
+  const total = sweep.sizeOf(shown, recipe)[0] * recipe.pairs.length;
   return (
     <div class="download sweep-progress" data-moving="true">
       <progress aria-label="Sweep" value={done} max={total} />
-      <span>{done} of {total} blocks</span>
+      <span>{done} of {total} {shown.stack ? "rows" : "blocks"}</span>
     </div>
   );
 }
 
 export function Setup({ shown }: { shown: Live }) {
   const { kind, word, rival, morePairs, withEdits, failure } = sweep;
-  const { blocks, heads } = shown.model.spec;
+  const [wanted, example] = [sweep.wanted.value, pairFor(shown.model)];
   const first = {
     prompt: promptText.value,
     source: source.value,
@@ -110,7 +111,8 @@ export function Setup({ shown }: { shown: Live }) {
   };
   const running = sweep.progress.value !== null;
   const pairs = morePairs.value.length + 1;
-  const tried = pairs * blocks * (kind.value === "patch_stream" ? shown.run.tokens.length : heads);
+  const [rows, columns] = wanted ? sweep.sizeOf(shown, wanted) : [0, 0];
+  const tried = pairs * rows * columns;
   return (
     <Section
       name="edit-tool sweep-setup"
@@ -126,6 +128,13 @@ export function Setup({ shown }: { shown: Live }) {
           onPick={(own: typeof kind.value) => (kind.value = own)}
         />
         {kind.value !== "ablate_heads" && <SecondPrompt shown={shown} />}
+        {!source.value && !word.value && example && (
+          <p class="footnote likeness">
+            <button type="button" onClick={() => sweep.setUp(example)}>
+              Open an example pair
+            </button>
+          </p>
+        )}
         <Words
           pair={first}
           set={(some) => ({ word: word.value, rival: rival.value } = { ...first, ...some })}
@@ -139,7 +148,7 @@ export function Setup({ shown }: { shown: Live }) {
           />
         )}
         <div class="edit-row">
-          {running && <SweepProgress blocks={blocks} />}
+          {running && <SweepProgress shown={shown} />}
           {/* One button, so that it keeps the focus. */}
           <button
             type="submit"

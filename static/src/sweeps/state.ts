@@ -4,10 +4,13 @@ import { batch, computed, signal } from "@preact/signals";
 import { streamSweep } from "../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../api/types.ts";
 import { baseline, source } from "../edits/state.ts";
+import type { Live } from "../panels/inspector/state.ts";
+import { typePrompt, typeTarget } from "../state/actions.ts";
 import { anyText, linked, oneOf } from "../state/linked.ts";
 import { modelId, recipe, wrapping } from "../state/run.ts";
 import { shownRun } from "../state/shown.ts";
 import { until } from "../state/waiting.ts";
+import type { ExamplePair } from "./examples.ts";
 import { type Pair, pairList } from "./pairs.ts";
 
 export const KINDS = ["patch_heads", "ablate_heads", "patch_stream"] as const;
@@ -28,7 +31,12 @@ export const wanted = computed((): SweepRecipe | null => {
   const toward = word.value || likeliest.value?.id;
   if (!recipe.value || toward === undefined) return null;
   const { model, positions, edits, ...prompt } = recipe.value;
-  const wrapped = (prompt: string) => ({ prompt, ...wrapping.value });
+  const { target } = prompt;
+  const wrapped = (prompt: string) => ({
+    prompt,
+    ...wrapping.value,
+    ...target != null && { target },
+  });
   const measured = (pair: Omit<Pair, "prompt">) => ({
     ...kind.value !== "ablate_heads" && { source: wrapped(pair.source) },
     toward: pair.word || toward,
@@ -40,6 +48,28 @@ export const wanted = computed((): SweepRecipe | null => {
   ];
   return { model, kind: kind.value, pairs, positions, edits: withEdits.value ? edits : undefined };
 });
+
+/** Rows and columns for each pair. Two sources that differ are swept in the encoder. */
+export function sizeOf(
+  { model, run }: Live,
+  { kind, pairs: [pair] }: SweepRecipe,
+): [number, number] {
+  const { spec, attentions } = model;
+  if (kind !== "patch_stream") return [attentions.length, spec.heads];
+  return spec.encoder_blocks && pair.prompt !== pair.source?.prompt
+    ? [spec.encoder_blocks, run.source.length]
+    : [spec.blocks, run.tokens.length];
+}
+
+/** Put a pair's spoilt prompt on the page, and the rest of it in the settings. */
+export function setUp(pair: ExamplePair): void {
+  batch(() => {
+    typePrompt(pair.prompt);
+    if (pair.target) typeTarget(pair.target);
+    [source.value, word.value, rival.value] = [pair.source, pair.word, pair.rival];
+    morePairs.value = [];
+  });
+}
 
 export interface Swept extends SweepResult {
   recipe: SweepRecipe;
@@ -61,7 +91,7 @@ export const failure = computed(() =>
   refused.value && isWanted(refused.value.recipe) ? refused.value.message : null
 );
 
-/** The sweep under way, and how many of its rows are done: one for each block of each pair. */
+/** The sweep under way, and how many of its rows are done: so many for each pair. */
 export const progress = signal<{ recipe: SweepRecipe; done: number } | null>(null);
 
 /** The pair whose map is drawn, or `null` for the mean. */

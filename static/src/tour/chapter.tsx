@@ -1,7 +1,8 @@
 /** What a chapter is, and the pieces that its sentences are made of. */
 
 import type { ComponentChildren } from "preact";
-import { fetchTensor } from "../api/client.ts";
+import { askRun, fetchTensor } from "../api/client.ts";
+import { findPart } from "../api/parts.ts";
 import type { ModelDescription, RunSummary } from "../api/types.ts";
 import { Followed, TokenText } from "../controls/token_text.tsx";
 import type { Shown } from "../state/shown.ts";
@@ -14,6 +15,8 @@ export interface Chapter {
   title: string;
   /** The part to select. The camera looks at it, unless the shot says otherwise. */
   part(model: ModelDescription): string;
+  /** With two towers, it opens in the one that reads the prompt. Others open in the decoder. */
+  inEncoder?: boolean;
   /** The block to open. Left out, it is the page's own choice. */
   block?(model: ModelDescription): number;
   /** Left out, the camera takes in the whole block. */
@@ -30,8 +33,8 @@ export interface Chapter {
   Action?(): ComponentChildren;
 }
 
-export const token = ({ run, position }: Live, at = position) => (
-  <Followed tokens={run.tokens} position={at} />
+export const token = ({ tokens, position }: Live, at = position) => (
+  <Followed tokens={tokens} position={at} />
 );
 
 export const word = ({ text }: { text: string }) => (
@@ -44,10 +47,18 @@ export const figure = (value: number) => <b>{formatValue(value)}</b>;
 
 export const percent = (share: number) => <b>{formatPercent(share)}</b>;
 
-/** The followed token's row of an intermediate. */
-export async function row({ run, position }: Live, name: string, abort: AbortSignal) {
-  return (await fetchTensor(run, name, { index: `${position}` }, abort)).values;
+/** The followed token, or the decoder's last while a source token is followed. */
+export const predictor = ({ run, stack, position }: Live) =>
+  stack === "encoder" ? run.tokens.length - 1 : position;
+
+export async function guessOf(live: Live, abort: AbortSignal) {
+  return (await askRun(live.run, "top", { position: predictor(live), count: 1 }, abort))[0];
 }
 
-export const largestAt = (values: Float32Array) =>
-  values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
+/** The followed token's row of a part of the shown block or tower. */
+export async function row(live: Live, name: string, abort: AbortSignal) {
+  const part = findPart(live.model, live.stack, live.block, name)!;
+  return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
+}
+
+export { indexOfLargest as largestAt } from "../state/choose.ts";

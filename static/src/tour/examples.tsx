@@ -1,16 +1,18 @@
 import { batch } from "@preact/signals";
 import { typePrompt } from "../state/actions.ts";
 import { summaryOf } from "../state/catalogue.ts";
-import { FALLBACK_MODEL, modelId } from "../state/run.ts";
+import { FALLBACK_MODEL, modelId, targetText } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
-import { CHAT, ENGLISH, type Example, TINY } from "./prompts.ts";
+import { CHAT, ENGLISH, type Example, TASKS, TINY } from "./prompts.ts";
 
 export function openExample({ prompt, part, chat, heads }: Omit<Example, "title" | "shows">): void {
   const model = modelId.value!;
   batch(() => {
     typePrompt(prompt);
     selection.model.value = model;
-    selection.part.value = part;
+    selection.part.value = part ?? null;
+    selection.target.value = null;
+    selection.tower.value = "decoder";
     selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;
     selection.bos.value = null;
     selection.positions.value = true;
@@ -20,7 +22,8 @@ export function openExample({ prompt, part, chat, heads }: Omit<Example, "title"
 }
 
 export function Examples() {
-  const trained = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
+  const english = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
+  const trained = targetText.value === null ? english : TASKS;
   return (
     <>
       {(modelId.value === FALLBACK_MODEL ? TINY : trained).map((example) => (

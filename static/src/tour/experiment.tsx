@@ -1,45 +1,37 @@
-/** The experiment that the last two chapters share: a prompt, and a spoilt one. */
+/** The experiment that two chapters share: a prompt, and a spoilt one. */
 
 import { batch } from "@preact/signals";
 import { fetchTensor, streamRun } from "../api/client.ts";
-import type { RunSummary } from "../api/types.ts";
-import { source, tool } from "../edits/state.ts";
-import { FALLBACK_MODEL, modelId, wrapping } from "../state/run.ts";
+import type { ModelDescription, RunSummary } from "../api/types.ts";
+import { tool } from "../edits/state.ts";
+import type { Live } from "../panels/inspector/state.ts";
+import { wrapping } from "../state/run.ts";
 import { shown } from "../state/shown.ts";
-import { selectCell } from "../sweeps/cells.ts";
-import { type Cell, mapOf, ranked, type SweepMap } from "../sweeps/map.ts";
-import type { Pair } from "../sweeps/pairs.ts";
+import { selectCell, targetAt } from "../sweeps/cells.ts";
+import { pairFor } from "../sweeps/examples.ts";
+import { mapOf, ranked } from "../sweeps/map.ts";
 import { SweepProgress } from "../sweeps/setup.tsx";
 import * as sweep from "../sweeps/state.ts";
 import { formatLogit } from "../text/numbers.ts";
 import { openExample } from "./examples.tsx";
-import { ENGLISH, TINY } from "./prompts.ts";
 
-const NAMES: Pair = {
-  source: ENGLISH[0].prompt,
-  prompt: ENGLISH[0].prompt.replace(", John", ", Mary"),
-  word: " Mary",
-  rival: " John",
-};
+export const NO_TEXT =
+  "This experiment needs a model that reads text, and this one has no tokenizer.";
 
-const COPYING: Pair = {
-  source: TINY[0].prompt,
-  // Moved as well as changed, or the head that only fetches the byte would restore as much.
-  prompt: "X7-KZ9Q QX7-KZ",
-  word: "4",
-  rival: "9",
-};
-
-export const pairFor = (model: string | null) => (model === FALLBACK_MODEL ? COPYING : NAMES);
+const shownPair = () => shown.value && pairFor(shown.value.model);
 
 export const logit = (value: number) => <b>{formatLogit(value)}</b>;
 
 /** The true prompt's run and the spoilt one's, and by how much any run prefers word to rival. */
-export async function measured(model: string, abort: AbortSignal) {
-  const pair = pairFor(model);
-  const run = (prompt: string) => streamRun({ model, prompt }, () => {}, abort);
+export async function measured(model: ModelDescription, abort: AbortSignal) {
+  const pair = pairFor(model)!;
+  const run = (prompt: string, target = pair.target) =>
+    streamRun({ model: model.id, prompt, target }, () => {}, abort);
   const [clean, spoilt] = await Promise.all([run(pair.source), run(pair.prompt)]);
-  const tokens = [...clean.tokens, ...spoilt.tokens];
+  // A source does not hold the words of its translation.
+  const { tokens } = pair.target
+    ? await run(pair.source, pair.target + pair.word + pair.rival)
+    : { tokens: [...clean.tokens, ...spoilt.tokens] };
   const [word, rival] = [pair.word, pair.rival].map((text) =>
     tokens.find((token) => token.text === text)
   );
@@ -52,41 +44,44 @@ export async function measured(model: string, abort: AbortSignal) {
 }
 
 /** The head that restores most, once the experiment's own sweep has run. */
-export function finding(): { swept: sweep.Swept; map: SweepMap; best: Cell } | null {
+export function finding() {
   const swept = sweep.swept.value;
   if (swept?.recipe.kind !== "patch_heads" || swept.recipe.edits) return null;
-  const [{ prompt, source, toward, against }, own] = [
+  const [{ prompt, target, source, toward, against }, own] = [
     swept.recipe.pairs[0],
-    pairFor(modelId.value),
+    shownPair(),
   ];
-  const same = prompt === own.prompt && source?.prompt === own.source && toward === own.word &&
+  const same = own && (target ?? undefined) === own.target && prompt === own.prompt &&
+    source?.prompt === own.source && toward === own.word &&
     against === own.rival;
   if (!same) return null;
-  const map = mapOf(swept, 0);
-  return { swept, map, best: ranked(map).reduce((a, b) => (b.change > a.change ? b : a)) };
+  const best = ranked(mapOf(swept, 0)).reduce((a, b) => (b.change > a.change ? b : a));
+  return { swept, best, target: targetAt(swept, best.row, best.column) };
 }
 
 /** Whether the spoilt prompt is on screen, and in no chat template. */
-export const isSetUp = () =>
-  shown.value?.recipe.prompt === pairFor(modelId.value).prompt && !wrapping.value.chat;
+export function isSetUp(): boolean {
+  const [{ prompt, target }, pair] = [shown.value!.recipe, shownPair()];
+  return prompt === pair?.prompt && (target ?? undefined) === pair?.target && !wrapping.value.chat;
+}
 
 async function run(): Promise<void> {
-  const pair = pairFor(modelId.value);
+  const pair = shownPair()!;
   batch(() => {
     openExample({ prompt: pair.prompt, part: "attn.pattern" });
-    [source.value, sweep.word.value, sweep.rival.value] = [pair.source, pair.word, pair.rival];
-    sweep.morePairs.value = [];
+    sweep.setUp(pair);
     [tool.value, sweep.kind.value] = ["sweep", "patch_heads"];
   });
   const found = await sweep.start() && finding();
-  if (found) selectCell(found.swept.recipe, found.best.block, found.best.column);
+  if (found) selectCell(found.swept, found.best.row, found.best.column);
 }
 
 export function RunExperiment() {
+  if (!shownPair()) return null;
   const running = sweep.progress.value !== null;
   return (
     <>
-      {running && <SweepProgress blocks={shown.value!.model.spec.blocks} />}
+      {running && <SweepProgress shown={shown.value as Live} />}
       <button type="button" class="button" onClick={running ? sweep.cancel : run}>
         {running ? "Cancel" : "Try every head"}
       </button>

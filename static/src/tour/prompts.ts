@@ -5,8 +5,8 @@ export interface Example {
   prompt: string;
   /** What to look for. */
   shows: string;
-  /** The part to select. */
-  part: string;
+  /** The part to select, if not the one that the page opens on. */
+  part?: string;
   /** It is put to an instruct model in its chat template. */
   chat?: boolean;
   /** The block and head that show it best, in the models where that has been measured. */
@@ -67,6 +67,25 @@ export const CHAT: Example = {
   part: "attn.pattern",
   chat: true,
 };
+
+/** For T5, whose prompt names its task. */
+export const TASKS: Example[] = [
+  {
+    title: "Word by word",
+    prompt: "translate English to German: The house is small.",
+    shows: "Press play. The threads move along the source as the German is written.",
+  },
+  {
+    title: "Another order",
+    prompt: "translate English to French: The black cat is sleeping.",
+    shows: "French puts the colour after the noun, so the decoder has to go back for it.",
+  },
+  {
+    title: "The verb goes last",
+    prompt: "translate English to German: I have read the book.",
+    shows: "German keeps “read” for the end. T5-small gets that right.",
+  },
+];
 
 export const TINY: Example[] = [
   {

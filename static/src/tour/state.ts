@@ -1,11 +1,13 @@
 /** Which chapter is open, and what it does to the selection. */
 
 import { batch, computed } from "@preact/signals";
+import { hasEncoder } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { tool } from "../edits/state.ts";
 import { mode, tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
+import { showBlock } from "../state/actions.ts";
 import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
 import type { Chapter } from "./chapter.tsx";
@@ -16,12 +18,14 @@ import { embedding } from "./chapters/embedding.tsx";
 import { guess } from "./chapters/guess.tsx";
 import { logits } from "./chapters/logits.tsx";
 import { mlp } from "./chapters/mlp.tsx";
+import { norms } from "./chapters/norms.tsx";
 import { positions } from "./chapters/positions.tsx";
 import { proof } from "./chapters/proof.tsx";
 import { queries } from "./chapters/queries.tsx";
 import { stream } from "./chapters/stream.tsx";
 import { suspects } from "./chapters/suspects.tsx";
 import { tokens } from "./chapters/tokens.tsx";
+import { towers } from "./chapters/towers.tsx";
 
 export const CHAPTERS = [
   guess,
@@ -37,6 +41,8 @@ export const CHAPTERS = [
   again,
   suspects,
   proof,
+  norms,
+  towers,
 ];
 
 /** Counted from 1. */
@@ -61,11 +67,18 @@ export function leave(): void {
   });
 }
 
-export function setStage({ part, block, points, edits }: Chapter, model: ModelDescription): void {
+export function setStage(
+  { part, inEncoder, block, points, edits }: Chapter,
+  model: ModelDescription,
+): void {
   batch(() => {
-    selection.part.value = part(model);
+    // The experiment's finding may lie in either tower, or in cross-attention.
+    if (!edits || !hasEncoder(model)) selection.part.value = part(model);
     if (edits) tool.value = "sweep";
-    else [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
+    else {
+      showBlock(inEncoder && hasEncoder(model) ? "encoder" : "decoder", null);
+      [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
+    }
     mode.value = edits ? "edit" : "about";
     selection.full.value = selection.sheet.value = null;
     tab.value = null;

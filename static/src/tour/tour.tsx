@@ -3,9 +3,11 @@
 import "./tour.css";
 
 import { useEffect, useRef } from "preact/hooks";
+import { predicts } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { settledLayout } from "../scene/state.ts";
+import { models } from "../state/catalogue.ts";
 import { isFree } from "../state/keys.ts";
 import { resource } from "../state/resource.ts";
 import { view } from "../state/selection.ts";
@@ -13,13 +15,16 @@ import { shown, stale } from "../state/shown.ts";
 import { viewFor } from "./camera.ts";
 import type { Chapter, Live } from "./chapter.tsx";
 import { chapter, CHAPTERS, leave, number, setStage, turnTo } from "./state.ts";
+import { SwitchTo } from "./switch.tsx";
 
 /** A presenter's clicker sends Page Up and Page Down. */
 const TURNS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
 
 const reading = resource(async (abort) => {
   const [open, source] = [chapter.value, shown.value];
-  return open && source?.run && { open, source, words: await open.reads(source as Live, abort) };
+  return open && source?.run && predicts(source.model)
+    ? { open, source, words: await open.reads(source as Live, abort) }
+    : null;
 });
 
 function onKey(event: KeyboardEvent): void {
@@ -63,18 +68,34 @@ export function Tour({ open, model }: { open: Chapter; model: ModelDescription }
       opener.focus();
     };
   }, []);
-  const at = number.value!;
+  const [at, suits] = [number.value!, predicts(model)];
+  const other = models.value.find(({ id, state }) => state === "ready" && id !== model.id);
   return (
     <section class="tour" aria-label="Tour">
-      <Director open={open} model={model} />
+      {suits && <Director open={open} model={model} />}
       <h2 aria-live="polite">
         <small>{at} of {CHAPTERS.length}</small> {open.title}
       </h2>
       <div class="tour-text" aria-live="polite" tabIndex={0}>
-        <p>{open.says(model)}</p>
-        <Reading open={open} />
+        {suits
+          ? (
+            <>
+              <p>{open.says(model)}</p>
+              <Reading open={open} />
+            </>
+          )
+          : (
+            <p>
+              The tour follows a text through a whole model. This is one block alone, with no tokens
+              and no guess{other ? "" : ", and this server has no other model ready"}.
+            </p>
+          )}
       </div>
-      <div class="tour-action">{shown.value?.run && open.Action && <open.Action />}</div>
+      <div class="tour-action">
+        {suits
+          ? shown.value?.run && open.Action && <open.Action />
+          : other && <SwitchTo id={other.id} />}
+      </div>
       <div class="tour-buttons">
         <nav aria-label="Chapters">
           {CHAPTERS.map(({ title }, index) => (

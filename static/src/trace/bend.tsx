@@ -6,6 +6,7 @@ import { Plot, type Span } from "../panels/inspector/marks/plot.tsx";
 import { Section } from "../panels/inspector/section.tsx";
 import { upTo } from "../panels/inspector/stretch.ts";
 import { digits } from "./digits.ts";
+import type { Applied } from "./sums.ts";
 
 const SAMPLES = 120;
 
@@ -27,15 +28,21 @@ const PLAIN: Record<string, { of: (x: number) => number; around: (x: number) => 
   sin: { of: Math.sin, around: oneTurn },
 };
 
-interface Props {
-  name: string;
-  written: string;
+const capped = (cap: number) => ({
+  of: (x: number) => cap * Math.tanh(x / cap),
+  around(x: number): Span {
+    const reach = roundAbove(Math.max(2 * cap, Math.abs(x)));
+    return [-reach, reach];
+  },
+});
+
+interface Props extends Applied {
   x: number;
   y: number;
 }
 
-function Plain({ name, x, y }: Props) {
-  const { of, around } = PLAIN[name];
+function Plain({ name, cap, x, y }: Props) {
+  const { of, around } = cap ? capped(cap) : PLAIN[name];
   const across = around(x);
   const xs = upTo(SAMPLES + 1).map((at) => across[0] + (across[1] - across[0]) * at / SAMPLES);
   const ys = xs.map(of);
@@ -62,7 +69,7 @@ export function Bend(props: Props) {
         </>
       }
     >
-      {name in PLAIN
+      {name in PLAIN || props.cap
         ? <Plain {...props} />
         : <Curve name={name as Spec["activation"]} points={[{ name: written, x, y }]} />}
     </Section>

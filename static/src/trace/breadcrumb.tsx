@@ -1,15 +1,15 @@
 /** The walk back, a step to a row. */
 
 import { useSignal } from "@preact/signals";
+import { blockWords } from "../edits/words.ts";
 import { useLoaded } from "../panels/inspector/data/loaded.ts";
 import { tensor, weight } from "../panels/inspector/data/sources.ts";
-import { followed } from "../panels/inspector/pickers.tsx";
 import { Section } from "../panels/inspector/section.tsx";
 import { type Live, sized } from "../panels/inspector/state.ts";
 import { counted } from "../text/numbers.ts";
 import { type Cell, describe, locate, subscripted } from "./cells.ts";
 import { digits } from "./digits.ts";
-import { Place } from "./place.tsx";
+import { Place, TokenOn } from "./place.tsx";
 import { retrace } from "./state.ts";
 import { titleOf } from "./words.ts";
 
@@ -20,9 +20,11 @@ function Step({ shown, path, last }: { shown: Live; path: Cell[]; last: boolean 
   const loaded = useLoaded({
     cell: (isWeight ? weight : tensor)(shown, cell.name, cell.index.join()),
   });
+  const earlier = describe(model, run, before.name)!.part;
   const newBlock = part.block !== null &&
-    part.block !== describe(model, run, before.name)!.part.block;
-  const newToken = "token" in at && at.token !== locate(model, run, before)!.token;
+    (part.block !== earlier.block || part.stack !== earlier.stack);
+  const newToken = "token" in at &&
+    (at.token !== locate(model, run, before)!.token || part.on_source !== earlier.on_source);
   return (
     <li>
       <button
@@ -32,9 +34,14 @@ function Step({ shown, path, last }: { shown: Live; path: Cell[]; last: boolean 
         onClick={() => retrace(path)}
       >
         <span class="name">
-          <b>{titleOf(cell.name)}</b> {newBlock && <small>block {part.block}</small>}
-          {newToken && <small>{followed(shown, at.token)}</small>}
-          <Place shown={shown} at={at} />
+          <b>{titleOf(model.spec, cell.name)}</b>{" "}
+          {newBlock && <small>{blockWords({ stack: part.stack, block: part.block! })}</small>}
+          {newToken && (
+            <small>
+              <TokenOn {...{ shown, part, at }} />
+            </small>
+          )}
+          <Place {...{ shown, part, at }} />
         </span>
         <span class="value" data-behind={!loaded}>{loaded && digits(loaded.cell.values[0])}</span>
       </button>

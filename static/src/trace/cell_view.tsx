@@ -1,15 +1,15 @@
 /** One cell, taken apart. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { followed } from "../panels/inspector/pickers.tsx";
+import { blockWords } from "../edits/words.ts";
 import { Headline } from "../panels/inspector/section.tsx";
 import type { Live, PanelProps } from "../panels/inspector/state.ts";
 import { Bend } from "./bend.tsx";
 import { Breadcrumb } from "./breadcrumb.tsx";
-import { describe, locate } from "./cells.ts";
-import { digits, unmasked } from "./digits.ts";
+import { describe, isMasked, locate } from "./cells.ts";
+import { digits } from "./digits.ts";
 import { Picker } from "./picker.tsx";
-import { Place } from "./place.tsx";
+import { Place, TokenOn } from "./place.tsx";
 import { type Explanation, retrace, steps, termCount, traced, walk } from "./state.ts";
 import { applied, grouped, inWords } from "./sums.ts";
 import { Terms } from "./terms.tsx";
@@ -20,19 +20,28 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const { model, run } = shown;
   const { name, formula, terms, edited } = explanation;
   const [described, at] = [describe(model, run, name)!, locate(model, run, explanation)!];
-  const [{ block }, value] = [described.part, digits(unmasked(explanation.value))];
+  const [{ part }, value] = [described, digits(explanation.value)];
+  const { stack, block } = part;
   const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
-  const masked = at.key > at.token;
+  const masked = isMasked(part, at);
+  const where = block !== null
+    ? blockWords({ stack, block }).replace(/ (?=\d)/, "\u00a0")
+    : stack && !described.isWeight && `the ${stack}`;
   return (
     <>
       <Headline value={value}>
         <strong>
-          {titleOf(name)}
+          {titleOf(model.spec, name)}
           {joint}
-          <Place shown={shown} at={at} />
+          <Place {...{ shown, part, at }} />
         </strong>
-        {"token" in at && ["vocabulary" in at ? " after " : ", for ", followed(shown, at.token)]}
-        {block !== null && ` in block\u00a0${block}`}.
+        {"token" in at && (
+          <>
+            {"vocabulary" in at ? " after " : ", for "}
+            <TokenOn {...{ shown, part, at }} />
+          </>
+        )}
+        {where && ` in ${where}`}.
       </Headline>
       {!described.isWeight && (
         <p class="formula">
@@ -44,8 +53,13 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
       <p class="lesson">
         {masked && <b>Masked.</b>}
         {masked
-          ? "That token comes later, so it cannot be seen: its score is −∞, and its weight 0."
-          : howItComes(model.spec, described)}
+          ? `That token ${
+            at.key > at.token ? "comes later" : "is outside this block's window"
+          }, so it cannot be seen: its score is −∞, and its weight 0.`
+          : howItComes(model.spec, described, terms[0].factors[0]?.name !== "given")}
+        {Number.isNaN(explanation.value) && (
+          <b>It is NaN or infinite. Follow the terms that are too, back to where that began.</b>
+        )}
         {edited && <b>Edited: the rows show what your edit did to it.</b>}
       </p>
     </>
@@ -69,7 +83,7 @@ function Arithmetic({ shown }: { shown: Live }) {
   const [own, outer, total] = [
     answer.shown,
     applied(explanation.formula),
-    unmasked(explanation.total),
+    explanation.total,
   ];
   const behind = own.run !== shown.run || path !== steps.value || answer.terms !== termCount.value;
   return (
@@ -86,7 +100,9 @@ function Arithmetic({ shown }: { shown: Live }) {
           />
         )
         : <WeightView shown={own} cell={path.at(-1)!} />}
-      {outer && Number.isFinite(total) && <Bend {...outer} x={total} y={explanation.value} />}
+      {outer && Number.isFinite(total + explanation.value) && (
+        <Bend {...outer} x={total} y={explanation.value} />
+      )}
     </div>
   );
 }

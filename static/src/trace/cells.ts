@@ -1,5 +1,6 @@
 /** A cell of an intermediate or a weight: how a link holds it, and where it lies in a run. */
 
+import { seenKeys } from "../api/parts.ts";
 import type { ModelDescription, PartDescription, RunSummary } from "../api/types.ts";
 import { type Codec, wholes } from "../state/linked.ts";
 
@@ -29,10 +30,19 @@ export interface Described {
 }
 
 export function describe(
-  { parts }: ModelDescription,
+  { parts, spec }: ModelDescription,
   run: RunSummary,
   name: string,
 ): Described | undefined {
+  // A block alone reads its input as others read their embedding table.
+  if (spec.bare && name === "x") {
+    return {
+      part: parts[0],
+      isWeight: true,
+      axes: ["row", "channel"],
+      shape: [spec.vocabulary, spec.width],
+    };
+  }
   for (const part of parts) {
     if (part.name === name) {
       return { part, isWeight: false, axes: part.axes, shape: run.tensors[name] };
@@ -55,6 +65,15 @@ export function locate(
   if (shape?.length !== index.length || index.some((at, axis) => at >= shape[axis])) return;
   return Object.fromEntries(axes!.map((axis, at) => [axis, index[at]]));
 }
+
+/** Whether the mask hides this cell's key from its query. */
+export function isMasked({ mask }: PartDescription, { token, key }: Point): boolean {
+  const [start, stop] = seenKeys(mask, token, Infinity);
+  return key < start || key >= stop;
+}
+
+/** The key's position, in the part's own sequence or in the source. */
+export const keyAt = (at: Point): number | undefined => at.key ?? at.source;
 
 /** The index of a place in an array of this shape, laid flat. */
 export function unravel(place: number, shape: number[]): number[] {

@@ -2,11 +2,9 @@
 
 import { formatValue } from "../text/numbers.ts";
 
-/** JSON has `null` where a masked score has −∞. */
-export const unmasked = (value: number | null) => value ?? -Infinity;
-
 export function digits(value: number): string {
   const size = Math.abs(value);
+  if (Number.isNaN(value)) return "not finite";
   if (size === 0 || !Number.isFinite(size)) return formatValue(value);
   const text = size < 0.001 ? value.toExponential(1) : value.toFixed(size < 1000 ? 3 : 1);
   return text.replaceAll("-", "−");
@@ -17,5 +15,5 @@ export const signedDigits = (value: number) => (value > 0 ? "+" : "") + digits(v
 /** Operands are multiplied and not added, so a large one can spare its decimals. */
 export function operandDigits(value: number): string {
   if (Number.isInteger(value)) return String(value).replace("-", "−");
-  return Math.abs(value) < 10 ? digits(value) : formatValue(value);
+  return Math.abs(value) >= 10 ? formatValue(value) : digits(value);
 }

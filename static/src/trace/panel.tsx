@@ -1,17 +1,18 @@
 /** The inspector's second mode. */
 
+import { predicts } from "../api/parts.ts";
 import { type PanelProps, traceView } from "../panels/inspector/state.ts";
 import { perform } from "../state/resource.ts";
 import { CellView } from "./cell_view.tsx";
 import { openTrace } from "./starts.ts";
-import { askWhy, steps } from "./state.ts";
+import { askingWhy, askWhy, steps } from "./state.ts";
 import { WhyView } from "./why/why.tsx";
 import "./breadcrumb.css";
 import "./ledger.css";
 import "./trace.css";
 
 export function TracePanel({ shown, part }: PanelProps) {
-  const word = traceView.value === "word";
+  const word = askingWhy.value;
   const View = word ? WhyView : CellView;
   const resume = () =>
     steps.value.length ? (traceView.value = "cell") : perform(() => openTrace(shown, part));
@@ -19,7 +20,15 @@ export function TracePanel({ shown, part }: PanelProps) {
     <>
       <h2 class="trace-views">
         <button type="button" aria-pressed={!word} onClick={resume}>Trace a number</button>
-        <button type="button" aria-pressed={word} onClick={() => askWhy()}>Why this word</button>
+        {predicts(shown.model) && (
+          <button
+            type="button"
+            aria-pressed={word}
+            onClick={() => askWhy()}
+          >
+            Why this word
+          </button>
+        )}
       </h2>
       <div key={shown.model.id} class="sections">
         <View {...{ shown, part }} />

@@ -1,7 +1,7 @@
 /** Any cell, by name and index. */
 
 import { useSignal } from "@preact/signals";
-import { findPart, shortName } from "../api/parts.ts";
+import { blockCount, blockName, predicts, shortName } from "../api/parts.ts";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live, PanelProps } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
@@ -30,11 +30,14 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
   const { model, run, block } = shown;
   const chosen = useSignal(opensOn.name);
   const { part, axes, shape } = describe(model, run, chosen.value)!;
-  const parts = model.parts.filter((own) => (own.block ?? block) === block);
+  const parts = model.parts.filter((own) =>
+    (own.block ?? within(block, blockCount(model, own.stack))) ===
+      within(block, blockCount(model, own.stack))
+  );
   const weights = new Set(parts.flatMap((own) => own.weights.map(({ name }) => name)));
   const at: Record<string, number> = {
-    vocabulary: run.top[0].id,
-    ...selectedPoint(shown),
+    vocabulary: run.top[0]?.id,
+    ...selectedPoint(shown, part),
     ...locate(model, run, opensOn),
   };
 
@@ -42,13 +45,15 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
     event.preventDefault();
     const fields = new FormData(event.currentTarget as HTMLFormElement);
     const field = (name: string) => Number(fields.get(name));
-    const prefix = part.block === null ? "" : `blocks.${field("block")}.`;
-    startTrace(prefix + shortName(chosen.value), axes.map(field));
+    const name = chosen.value;
+    const moved = `${blockName(part.stack, field("block"))}.${shortName(name)}`;
+    startTrace(part.block === null ? name : moved, axes.map(field));
   }
 
+  const blockless = (name: string) => name.replace(/blocks\.\d+\./, "");
   const option = (name: string) => (
-    <option key={name} value={name} selected={shortName(name) === shortName(chosen.value)}>
-      {shortName(name)}
+    <option key={name} value={name} selected={blockless(name) === blockless(chosen.value)}>
+      {blockless(name)}
     </option>
   );
   return (
@@ -61,7 +66,12 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
         </select>
       </label>
       {part.block !== null && (
-        <IndexField key="block" axis="block" value={part.block} count={model.spec.blocks} />
+        <IndexField
+          key="block"
+          axis="block"
+          value={part.block}
+          count={blockCount(model, part.stack)}
+        />
       )}
       {axes.map((axis, place) =>
         axis !== "one" && (
@@ -75,7 +85,7 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
 
 export function Picker({ shown, part, cell }: PanelProps & { cell?: Cell }) {
   const opensOn = cell ?? { name: part.name, index: [] };
-  const fromTheTop = () => perform(() => traceLargest(shown, findPart(shown.model, 0, "probs")!));
+  const fromTheTop = () => perform(() => traceLargest(shown, shown.model.parts.at(-1)!));
   return (
     <Section
       name="cell-picker"
@@ -84,7 +94,7 @@ export function Picker({ shown, part, cell }: PanelProps & { cell?: Cell }) {
     >
       <Form key={JSON.stringify(opensOn)} {...{ shown, opensOn }} />
       <button type="button" class="button small" onClick={fromTheTop}>
-        Start from the likeliest word
+        Start from {predicts(shown.model) ? "the likeliest word" : "the largest output"}
       </button>
     </Section>
   );

@@ -1,9 +1,10 @@
 /** Where a cell lies, in words. */
 
 import type { ComponentChildren } from "preact";
-import { TokenText } from "../controls/token_text.tsx";
+import { tokensOn } from "../api/parts.ts";
+import type { PartDescription } from "../api/types.ts";
+import { Followed, TokenText } from "../controls/token_text.tsx";
 import { useLoaded } from "../panels/inspector/data/loaded.ts";
-import { followed } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { lensRank } from "../panels/inspector/topics/token_search.tsx";
 import type { Point } from "./cells.ts";
@@ -16,7 +17,9 @@ function AskedText({ shown, id }: { shown: Live; id: number }) {
 
 /** Any token of the vocabulary, by its id. */
 export function Word({ shown, id }: { shown: Live; id: number }) {
-  const known = [...shown.run.top, ...shown.run.tokens].find((token) => token.id === id);
+  const known = [...shown.run.top, ...shown.run.tokens, ...shown.run.source].find((token) =>
+    token.id === id
+  );
   return (
     <span class="quoted" title={`Id ${id}`}>
       “{known ? <TokenText text={known.text} /> : <AskedText {...{ shown, id }} />}”
@@ -24,8 +27,19 @@ export function Word({ shown, id }: { shown: Live; id: number }) {
   );
 }
 
+interface Props {
+  shown: Live;
+  part: PartDescription;
+  at: Point;
+}
+
+/** The token at a cell's place on one of its sequence axes. */
+export const TokenOn = ({ shown, part, at, axis = "token" }: Props & { axis?: string }) => (
+  <Followed tokens={tokensOn(shown.run, part, axis)} position={at[axis]} />
+);
+
 /** `head 6, on “Mary”`: every axis but the token's. */
-export function Place({ shown, at }: { shown: Live; at: Point }) {
+export function Place({ shown, part, at }: Props) {
   function name(axis: string): ComponentChildren {
     if (axis === "vocabulary") {
       return (
@@ -34,8 +48,13 @@ export function Place({ shown, at }: { shown: Live; at: Point }) {
         </>
       );
     }
-    return axis === "key"
-      ? <>on {followed(shown, at.key)}</>
+    return axis === "key" || axis === "source"
+      ? (
+        <>
+          on {axis === "source" && "the source's "}
+          <TokenOn {...{ shown, part, at, axis }} />
+        </>
+      )
       : `${axisName(axis)}\u00a0${at[axis]}`;
   }
   const axes = Object.keys(at).filter((axis) => axis !== "token" && axis !== "one");

@@ -4,8 +4,9 @@ import { batch } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
 import type { PartDescription } from "../api/types.ts";
 import { sharedHead } from "../panels/inspector/attention/sharing.ts";
-import { type Live, mode, traceView } from "../panels/inspector/state.ts";
+import { type Live, mode, pairedKey, traceView } from "../panels/inspector/state.ts";
 import { peak } from "../panels/inspector/vectors.ts";
+import { within } from "../state/choose.ts";
 import { describe, type Point, unravel } from "./cells.ts";
 import { startTrace, steps } from "./state.ts";
 
@@ -17,23 +18,25 @@ export function tracer({ run }: Live, name: string, ...lead: number[]) {
 
 /** The same for a part of the shown block. */
 export const blockTracer = (shown: Live, name: string, ...lead: number[]) =>
-  tracer(shown, `blocks.${shown.block}.${name}`, ...lead);
+  tracer(shown, `${shown.name}.${name}`, ...lead);
 
 /** The axes that the selection fixes. In every part, they come first. */
-export const selectedPoint = ({ model, position, head }: Live): Point => ({
-  token: position,
-  head,
-  kv_head: sharedHead(model.spec, head),
-});
+export function selectedPoint(shown: Live, { on_source }: PartDescription): Point {
+  const { model, run, stack, position, head } = shown;
+  // A part may run over the other sequence than the followed one.
+  const other = on_source ? within(pairedKey.value ?? 0, run.source.length) : run.tokens.length - 1;
+  const token = on_source === (stack === "encoder") ? position : other;
+  return { token, head, kv_head: sharedHead(model.spec, head) };
+}
 
 /** Trace a part's most telling cell for the followed token and the selected head. */
-export async function traceLargest(shown: Live, { name, axes }: PartDescription): Promise<void> {
-  const selected = selectedPoint(shown);
+export async function traceLargest(shown: Live, part: PartDescription): Promise<void> {
+  const [{ name, axes }, selected] = [part, selectedPoint(shown, part)];
   const lead = axes.filter((axis) => axis in selected).map((axis) => selected[axis]);
   const { values } = await fetchTensor(shown.run, name, { index: lead.join() });
   // Among rivals the winner matters, and elsewhere the largest of either sign.
-  const rivals = axes.includes("key") || axes.includes("vocabulary");
-  const winner = () => values.indexOf(values.reduce((best, value) => Math.max(best, value)));
+  const rivals = ["key", "source", "vocabulary"].includes(axes.at(-1)!);
+  const winner = () => values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
   tracer(shown, name, ...lead)(rivals ? winner() : peak(values));
 }
 

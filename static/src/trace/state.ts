@@ -2,14 +2,15 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { askRun, fetchTop } from "../api/client.ts";
-import { shortName } from "../api/parts.ts";
+import { predicts, shortName } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
+import { showBlock } from "../state/actions.ts";
 import { anyText, linked, whole } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
-import { shown, shownPosition, shownRun } from "../state/shown.ts";
-import { type Cell, cells, describe, locate } from "./cells.ts";
+import { shown, shownPosition, shownRun, shownStack } from "../state/shown.ts";
+import { type Cell, cells, describe, isMasked, keyAt, locate } from "./cells.ts";
 
 export type Explanation = Schemas["Explanation"];
 
@@ -37,12 +38,16 @@ export function retrace(path: Cell[]): void {
     [walk.value, mode.value, traceView.value] = [path, "trace", "cell"];
     [termCount.value, weightSlice.value, pointedTerm.value] = [FEW_TERMS, null, null];
     selection.part.value = shortName(part.name);
-    if (part.block !== null) selection.block.value = part.block;
-    if ("token" in at) selection.position.value = at.token;
+    showBlock(part.stack ?? "decoder", part.block);
+    // Cross-attention's keys and values stand in the decoder, and belong to source tokens.
+    if ("token" in at) {
+      (part.on_source && part.stack === "decoder" ? pairedKey : selection.position).value =
+        at.token;
+    }
     if ("head" in at) selection.head.value = at.head;
     if ("kv_head" in at) selection.head.value = at.kv_head * group + head % group;
     if ("unit" in at) unit.value = at.unit;
-    if ("key" in at) pairedKey.value = at.key;
+    pairedKey.value = keyAt(at) ?? pairedKey.value;
   });
 }
 
@@ -55,15 +60,41 @@ export const termCount = linked("terms", FEW_TERMS, {
 /** The part of a weight that is drawn, as NumPy would index it. By default, around the cell. */
 export const weightSlice = linked("slice", null, anyText);
 
-const tracing = computed(() => mode.value === "trace" && traceView.value === "cell");
+/** A block alone has no word to ask about. */
+export const askingWhy = computed(() =>
+  traceView.value === "word" && !!shown.value && predicts(shown.value.model)
+);
+
+const tracing = computed(() => mode.value === "trace" && !askingWhy.value);
+
+/** JSON has `null` for a masked score's −∞, and for whatever an edit made NaN or infinite. */
+function withNumbers(explanation: Explanation, masked: boolean): Explanation {
+  const missing = masked ? -Infinity : NaN;
+  const number = <T extends { value: number }>(each: T) => ({
+    ...each,
+    value: each.value ?? missing,
+  });
+  return {
+    ...number(explanation),
+    total: explanation.total ?? missing,
+    terms: explanation.terms.map((term) => ({
+      ...number(term),
+      factors: term.factors.map(number),
+    })),
+  };
+}
 
 /** The last step's arithmetic, with what it answers: it stays while the next one loads. */
 export const traced = resource((abort) => {
   const [run, path, terms] = [shownRun.value, steps.value, termCount.value];
   if (!run || !path.length || !tracing.value) return null;
   const [{ name, index }, live] = [path.at(-1)!, { ...shown.peek()!, run }];
+  const masked = isMasked(
+    describe(live.model, run, name)!.part,
+    locate(live.model, run, { name, index })!,
+  );
   return askRun(run, "explain/{name}", { name, index: index.join(), terms }, abort)
-    .then((explanation) => ({ shown: live, path, terms, explanation }));
+    .then((answer) => ({ shown: live, path, terms, explanation: withNumbers(answer, masked) }));
 });
 
 /** The last step's arithmetic, while the inspector shows it. */
@@ -81,10 +112,15 @@ export interface Goal {
   against: number | null;
 }
 
+/** The run, while the followed token has logits: an encoder's tokens have none. */
+const predicting = computed(() =>
+  shownStack.value !== "encoder" && shownRun.value?.top.length ? shownRun.value : null
+);
+
 const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
 
 const earlierTop = resource((abort) => {
-  const run = shownRun.value;
+  const run = predicting.value;
   return run && !atEnd.value ? fetchTop(run, shownPosition.value, 1, 1, abort) : null;
 });
 
@@ -93,7 +129,7 @@ function inVocabulary(id: number | null | undefined): number | null {
 }
 
 const towardId = computed(() => {
-  const run = shownRun.value;
+  const run = predicting.value;
   if (!run) return null;
   return inVocabulary(toward.value) ??
     inVocabulary((atEnd.value ? run.top : earlierTop.value)?.[0].id);
@@ -109,6 +145,7 @@ export const goal = computed((): Goal | null =>
 export function askWhy(id = toward.value): void {
   batch(() => {
     [mode.value, traceView.value, toward.value] = ["trace", "word", id];
+    showBlock("decoder", null);
     if (against.value === id) against.value = null;
   });
 }

@@ -35,8 +35,17 @@ const FUNCTIONS: Record<string, string> = {
   sqrt: "√",
 };
 
+export interface Applied {
+  name: string;
+  written: string;
+  /** Of a soft cap. */
+  cap?: number;
+}
+
 /** What a formula does to its total, such as `exp`, and how that is written. */
-export function applied(formula: string): { name: string; written: string } | null {
+export function applied(formula: string): Applied | null {
+  const [, cap] = formula.match(/^(\S+) \* tanh\(/) ?? [];
+  if (cap) return { name: "cap", written: "cap", cap: Number(cap) };
   const [, name] = formula.match(/^(\w+)\(total\)$/) ?? [];
   return name ? { name, written: FUNCTIONS[name] ?? name } : null;
 }
@@ -48,5 +57,8 @@ export function inWords(formula: string, groups: Group[]): string {
     factors.map((factor, at) => (at ? `\u00a0${sign(factor)}\u00a0` : "") + nounOf(factor)).join("")
   ).join(" + ").replaceAll("+ −", "−\u00a0");
   const outer = applied(formula);
+  if (outer?.cap) {
+    return `${outer.cap}\u00a0×\u00a0tanh(\u00a0${sum}\u00a0÷\u00a0${outer.cap}\u00a0)`;
+  }
   return outer ? `${outer.written}(\u00a0${sum}\u00a0)` : sum;
 }

@@ -1,5 +1,6 @@
 /** A cell's terms, with their real operands. */
 
+import { tokensOn } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { TokenName } from "../controls/token_text.tsx";
 import type { Target } from "../edits/edit.ts";
@@ -7,8 +8,8 @@ import { aboutRun } from "../panels/inspector/data/sources.ts";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { counted, formatCount } from "../text/numbers.ts";
-import { type Cell, describe, locate, subscripted } from "./cells.ts";
-import { operandDigits, unmasked } from "./digits.ts";
+import { type Cell, describe, isMasked, keyAt, locate, subscripted } from "./cells.ts";
+import { operandDigits } from "./digits.ts";
 import { type Entry, type Heading, Ledger } from "./ledger.tsx";
 import { type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
 import { type Group, grouped, sign } from "./sums.ts";
@@ -25,7 +26,7 @@ interface Props {
 const cellOf = ({ name, index }: Factor) => index && { name, index };
 
 function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }) {
-  const [cell, value] = [cellOf(factor), unmasked(factor.value)];
+  const [cell, value] = [cellOf(factor), factor.value];
   const exact = `${cell ? subscripted(cell) : factor.name} = ${value.toPrecision(7)}`;
   const text = operandDigits(value);
   if (!cell) return <span title={exact}>{text}</span>;
@@ -51,20 +52,24 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
   const product = factors.length > 1;
 
   function label(first: Factor) {
-    if (lone && !product) return first.name in run.tensors ? titleOf(first.name) : nounOf(first);
+    if (lone && !product) {
+      return first.name in run.tensors ? titleOf(model.spec, first.name) : nounOf(first);
+    }
     const at = point(first);
-    if (!("key" in at)) return axes.map((axis) => at[axis]).join(", ");
+    const key = keyAt(at);
+    if (key === undefined) return axes.map((axis) => at[axis]).join(", ");
+    const tokens = tokensOn(run, describe(model, run, first.name)!.part, own.at(-1)!);
     return (
       <>
-        <code>{at.key}</code>
-        <TokenName tokens={run.tokens} position={at.key} />
+        <code>{key}</code>
+        <TokenName tokens={tokens} position={key} />
       </>
     );
   }
 
   const entries = terms.map(({ factors, value, count, place }): Entry => {
     const common = {
-      value: unmasked(value),
+      value,
       selected: pointedTerm.value === place,
       onPoint: (pointed: boolean) => (pointedTerm.value = pointed ? place : null),
     };
@@ -103,12 +108,17 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
 
 /** The unit, thread or head that a cell belongs to. */
 function targetsAt({ model, run }: Live, cell: Cell): Target[] {
-  const { block } = describe(model, run, cell.name)!.part;
-  const { token, head, unit, key } = locate(model, run, cell)!;
+  const [{ part }, at] = [describe(model, run, cell.name)!, locate(model, run, cell)!];
+  const [{ stack, block }, { token, head, unit }, key] = [part, at, keyAt(at)];
   if (block === null) return [];
-  const found = { unit: unit >= 0, thread: key <= token, head: head >= 0 };
+  const sublayer = part.name.includes(".cross_attn") ? "cross_attn" : "attn";
+  const found = {
+    unit: unit >= 0,
+    thread: key !== undefined && !isMasked(part, at),
+    head: head >= 0,
+  };
   return (["unit", "thread", "head"] as const).filter((kind) => found[kind])
-    .map((kind) => ({ kind, block, head, unit, query: token, key }));
+    .map((kind) => ({ kind, stack, block, sublayer, head, unit, query: token, key }));
 }
 
 export function Terms(props: Props) {
@@ -132,7 +142,7 @@ export function Terms(props: Props) {
     >
       <Ledger
         rows={groups.flatMap((group) => rowsOf(group, props))}
-        total={{ label: "Sum", value: unmasked(total) }}
+        total={{ label: "Sum", value: total }}
       />
     </Section>
   );

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { findPart, shortName } from "../../api/parts.ts";
+import { findPart, predicts, shortName } from "../../api/parts.ts";
 import { Options } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
@@ -15,10 +15,14 @@ const CHOICES = KINDS.filter((kind) => kind !== "steer")
   .map((kind): [Kind, string] => [kind, kind[0].toUpperCase() + kind.slice(1)]);
 
 export function AnySlice({ shown }: { shown: Live }) {
-  const { model, block, run } = shown;
-  const { kind, index, value } = draft.value;
-  const parts = model.parts.filter((part) => (part.block ?? block) === block);
-  const part = findPart(model, block, draft.value.part) ?? parts[0];
+  const { model, stack, block, run } = shown;
+  const { index, value } = draft.value;
+  const choices = CHOICES.filter(([kind]) => kind !== "patch" || predicts(model));
+  const kind = choices.find(([own]) => own === draft.value.kind)?.[0] ?? "zero";
+  const parts = model.parts.filter((part) =>
+    (part.stack ?? stack) === stack && (part.block ?? block) === block
+  );
+  const part = findPart(model, stack, block, draft.value.part) ?? parts[0];
   const numeric = kind !== "zero" && kind !== "patch";
   const edit: Edit = {
     kind,
@@ -34,7 +38,7 @@ export function AnySlice({ shown }: { shown: Live }) {
       lesson="Any intermediate, with an index as in NumPy. Leave the index empty for the whole."
     >
       <Form submit={() => add([edit])}>
-        <Options label="Kind" options={CHOICES} value={kind} onPick={(kind) => change({ kind })} />
+        <Options label="Kind" options={choices} value={kind} onPick={(kind) => change({ kind })} />
         <BlockRange shown={shown} />
         <Field label="Name">
           <select
@@ -57,7 +61,7 @@ export function AnySlice({ shown }: { shown: Live }) {
           />
         </Field>
         <p class="footnote likeness">
-          {part.axes.join(", ")}: {formatShape(part.shape, run.tokens.length)}
+          {part.axes.join(", ")}: {formatShape(run.tensors[part.name])}
         </p>
         {numeric && (
           <Field label={kind === "scale" ? "By" : "Value"}>

@@ -1,4 +1,6 @@
 import { useRef } from "preact/hooks";
+import { seenKeys } from "../../api/parts.ts";
+import { Followed } from "../../controls/token_text.tsx";
 import { useLoaded } from "../../panels/inspector/data/loaded.ts";
 import { inBlock } from "../../panels/inspector/data/sources.ts";
 import { followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
@@ -9,16 +11,23 @@ import { within } from "../../state/choose.ts";
 import { headWeights } from "../../state/shown.ts";
 import { formatValue } from "../../text/numbers.ts";
 import { EditActions } from "../actions.tsx";
-import { BlockRange, Field } from "../fields.tsx";
+import { BlockRange, Field, WhichAttention } from "../fields.tsx";
 
 function Thread({ shown }: { shown: Live }) {
-  const { block, head, position: query } = shown;
-  const weights = headWeights(shown).subarray(0, query + 1);
-  const key = within(pairedKey.value ?? strongest(weights, 1)[0], query + 1);
+  const { block, head, position: query, keys, mask } = shown;
+  const [start, stop] = seenKeys(mask, query, keys.length);
+  const weights = headWeights(shown).subarray(0, stop);
+  const key = Math.max(start, within(pairedKey.value ?? strongest(weights, 1)[0], stop));
   return (
     <>
-      <Range label="Thread to" value={key} max={query} onPick={(at) => (pairedKey.value = at)}>
-        {followed(shown, key)}
+      <Range
+        label="Thread to"
+        value={key}
+        min={start}
+        max={stop - 1}
+        onPick={(at) => (pairedKey.value = at)}
+      >
+        <Followed tokens={keys} position={key} />
       </Range>
       <div class="edit-row">
         <EditActions target={{ kind: "thread", block, head, query, key }} />
@@ -56,14 +65,16 @@ function Unit({ shown }: { shown: Live }) {
 }
 
 export function SwitchOff({ shown }: { shown: Live }) {
-  const { block, head } = shown;
+  const { model, block, head } = shown;
   return (
     <Section
       name="edit-tool switch-off"
       title="Switch something off"
-      lesson="What it would have written becomes 0. A cut thread's weight goes to no other token."
+      lesson={"What it would have written becomes 0. A cut thread's weight goes to no other token." +
+        (model.spec.arrangement === "post_norm" ? " The norms on the stream still apply." : "")}
     >
       <BlockRange shown={shown} />
+      <WhichAttention shown={shown} />
       <div class="edit-row">
         {(["block", "attention", "mlp"] as const).map((kind) => (
           <EditActions key={kind} target={{ kind, block }} brief />

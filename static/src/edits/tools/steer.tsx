@@ -1,33 +1,43 @@
 import { signal } from "@preact/signals";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
+import { pairFor } from "../../sweeps/examples.ts";
 import { steered } from "../edit.ts";
 import { BlockRange, Form, Strength, TextField, WhichTokens } from "../fields.tsx";
 import { add } from "../state.ts";
+import { blockWords } from "../words.ts";
 
 const draft = signal({ source: "", baseline: "", value: 1, all: true });
 const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
 
 export function Steer({ shown }: { shown: Live }) {
   const { all, ...steering } = draft.value;
+  const { stack, block } = shown;
+  const pair = pairFor(shown.model);
+  const [toward, away] = stack || !pair
+    ? [pair?.prompt, pair?.source]
+    : ["I love it. It is wonderful", "I hate it. It is terrible"];
+  const compared = stack === "decoder"
+    ? "the streams of their decoders' start tokens"
+    : "their last tokens' streams";
   const token = all ? undefined : shown.position;
   return (
     <Section
       name="edit-tool"
       title="Steer the stream"
-      lesson="Run two prompts, and take the difference between their last tokens' streams. Adding it to this prompt's stream pushes the model from one toward the other."
+      lesson={`Run two prompts, and take the difference between ${compared}. Adding it to this prompt's stream pushes the model from one toward the other.`}
     >
-      <Form submit={() => add(steered(shown.block, steering, token))}>
+      <Form submit={() => add(steered({ stack, block }, steering, token))}>
         <TextField
           label="Toward"
-          placeholder="I love it. It is wonderful"
+          placeholder={toward}
           required
           value={steering.source}
           set={(source) => change({ source })}
         />
         <TextField
           label="Away from"
-          placeholder="I hate it. It is terrible"
+          placeholder={away}
           required
           value={steering.baseline}
           set={(baseline) => change({ baseline })}
@@ -35,7 +45,7 @@ export function Steer({ shown }: { shown: Live }) {
         <BlockRange shown={shown} />
         <Strength value={steering.value} onPick={(value) => change({ value })} />
         <WhichTokens all={all} set={(all) => change({ all })} />
-        <button type="submit" class="button primary">Steer block {shown.block}</button>
+        <button type="submit" class="button primary">Steer {blockWords(shown)}</button>
       </Form>
     </Section>
   );

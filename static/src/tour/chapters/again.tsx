@@ -1,15 +1,22 @@
 import { askRun } from "../../api/client.ts";
+import { Followed } from "../../controls/token_text.tsx";
 import { writtenCount } from "../../state/origins.ts";
 import { write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
-import { type Chapter, percent, token, word } from "../chapter.tsx";
+import { type Chapter, percent, word } from "../chapter.tsx";
+
+export const DrawToken = () => (
+  <button type="button" class="button" onClick={() => write(1)}>Draw a token</button>
+);
 
 export const again: Chapter = {
   title: "Draw one, and go round again",
   part: () => "probs",
   points: "tokens",
-  says: () =>
-    "One token is drawn at random, by those chances, and put on the end of the text. Then it " +
+  says: ({ spec }) =>
+    `One token is drawn at random, by those chances, and put on the end of the ${
+      spec.encoder_blocks ? "decoder's " : ""
+    }text. Then it ` +
     "starts at the bottom like the others, and the model guesses what follows it. That loop is all " +
     "there is: everything a language model writes is made this way, one token at a time.",
   async reads(live, abort) {
@@ -21,7 +28,8 @@ export const again: Chapter = {
         {written > 0
           ? (
             <>
-              <b>{counted(written, "token")}</b> written, ending in {token(live, last)}.
+              <b>{counted(written, "token")}</b> written, ending in{" "}
+              <Followed tokens={run.tokens} position={last} />.
             </>
           )
           : "Nothing is written yet."} The favourite for the next draw is {word(best)}, at{" "}
@@ -29,5 +37,5 @@ export const again: Chapter = {
       </>
     );
   },
-  Action: () => <button type="button" class="button" onClick={() => write(1)}>Draw a token</button>,
+  Action: DrawToken,
 };

@@ -1,3 +1,4 @@
+import { Followed } from "../../controls/token_text.tsx";
 import { headWeights } from "../../state/shown.ts";
 import { counted } from "../../text/numbers.ts";
 import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
@@ -5,9 +6,13 @@ import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
 export const attention: Chapter = {
   title: "Paying attention",
   part: () => "attn.pattern",
+  inEncoder: true,
   shot: { turn: 12, tilt: 16 },
   says: ({ spec }) =>
-    "A token may look at itself and back, never ahead. Softmax turns its scores into shares that " +
+    (spec.encoder_blocks
+      ? "In the encoder a token may look both ways, and in the decoder never ahead. "
+      : "A token may look at itself and back, never ahead. ") +
+    "Softmax turns its scores into shares that " +
     "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +
     `This happens in ${counted(spec.heads, "head")} at once, one colour each, which can look for ` +
     "different things.",
@@ -16,9 +21,8 @@ export const attention: Chapter = {
     const best = largestAt(weights);
     return (
       <>
-        In head {live.head}, {token(live)} gives {percent(weights[best])} to {token(live, best)}.
-        {" "}
-        {best === 0
+        In head {live.head}, {token(live)} gives {percent(weights[best])} to{" "}
+        <Followed tokens={live.keys} position={best} />. {best === 0 && live.mask
           ? "Heads with nothing to fetch often rest on the first token."
           : "Pick another head in the inspector to compare."}
       </>

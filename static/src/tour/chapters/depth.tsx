@@ -1,6 +1,6 @@
 import { fetchLens } from "../../api/client.ts";
 import { counted } from "../../text/numbers.ts";
-import { type Chapter, percent, word } from "../chapter.tsx";
+import { type Chapter, percent, predictor, word } from "../chapter.tsx";
 
 export const depth: Chapter = {
   title: "Block after block",
@@ -8,11 +8,13 @@ export const depth: Chapter = {
   block: ({ spec }) => spec.blocks - 1,
   points: "rail",
   says: ({ spec }) =>
-    `The same two steps repeat through ${counted(spec.blocks, "block")}, each with parameters of ` +
+    `The same steps repeat through ${spec.encoder_blocks ? "the decoder's " : ""}${
+      counted(spec.blocks, "block")
+    }, each with parameters of ` +
     "its own, and each building on what the earlier ones added. We can stop after any block and " +
     "ask for the guess so far. The list of blocks does that: read it from the bottom up.",
-  async reads({ run, position }, abort) {
-    const guesses = await fetchLens(run, position, abort);
+  async reads(live, abort) {
+    const guesses = await fetchLens(live.run, predictor(live), abort);
     const last = guesses.at(-1)!;
     const settled = guesses.findLastIndex(({ id }) => id !== last.id) + 1;
     return (

@@ -5,14 +5,16 @@ import { type Chapter, figure, row, token, word } from "../chapter.tsx";
 export const embedding: Chapter = {
   title: "Tokens become vectors",
   part: () => "embed",
+  inEncoder: true,
   block: () => 0,
   shot: { zoom: 3, along: 0.84 },
   says: ({ spec }) =>
     `An id picks one row out of a table: a list of ${formatCount(spec.width)} numbers, called a ` +
-    "vector. Each cell here is one of them, blue if negative and orange if positive. Tokens with " +
+    `vector${spec.embedding_scale === 1 ? "" : ", which this model scales up"}. ` +
+    "Each cell here is one of them, blue if negative and orange if positive. Tokens with " +
     "similar rows are treated alike. So far, a token's vector knows nothing of the other tokens.",
   async reads(live, abort) {
-    const { id } = live.run.tokens[live.position];
+    const { id } = live.tokens[live.position];
     const [values, near] = await Promise.all([
       row(live, "embed", abort),
       askModel(live.model.id, "neighbours/{token}", { token: id, count: 3 }, abort),

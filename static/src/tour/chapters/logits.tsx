@@ -2,7 +2,7 @@ import { askRun } from "../../api/client.ts";
 import { Slider } from "../../controls/slider.tsx";
 import { MAX_TEMPERATURE, sampling, temperature } from "../../state/selection.ts";
 import { formatCount } from "../../text/numbers.ts";
-import { type Chapter, figure, percent, word } from "../chapter.tsx";
+import { type Chapter, figure, percent, predictor, word } from "../chapter.tsx";
 
 export const logits: Chapter = {
   title: "A score for every token",
@@ -16,7 +16,8 @@ export const logits: Chapter = {
     } tokens. That gives each a score, its logit, and softmax turns ` +
     "the scores into chances. They are divided by the temperature first: a low one favours the " +
     "leader, and a high one evens things out.",
-  async reads({ run, position }, abort) {
+  async reads(live, abort) {
+    const [run, position] = [live.run, predictor(live)];
     const settings = sampling();
     const [first, second] = await askRun(run, "top", { position, count: 2, ...settings }, abort);
     return (

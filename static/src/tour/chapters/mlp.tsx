@@ -4,6 +4,7 @@ import { type Chapter, figure, largestAt, row, token } from "../chapter.tsx";
 export const mlp: Chapter = {
   title: "Each token on its own",
   part: () => "mlp.post",
+  inEncoder: true,
   shot: { zoom: 2, along: 0.76 },
   says: ({ spec }) =>
     `The second step, the MLP, works on each token alone. It has ${
@@ -14,7 +15,7 @@ export const mlp: Chapter = {
     "A unit that is on adds a vector of its own to the stream.",
   async reads(live, abort) {
     const [inputs, outputs] = await Promise.all(
-      ["pre", "post"].map((name) => row(live, `blocks.${live.block}.mlp.${name}`, abort)),
+      ["pre", "post"].map((name) => row(live, `mlp.${name}`, abort)),
     );
     const on = inputs.filter((input) => input > 0).length;
     const strongest = largestAt(outputs.map(Math.abs));

@@ -1,22 +1,30 @@
 import { EditToggle } from "../../edits/actions.tsx";
+import { headWords } from "../../edits/words.ts";
+import { takesNumbers } from "../../state/catalogue.ts";
 import { FALLBACK_MODEL } from "../../state/run.ts";
 import { editOf } from "../../sweeps/cells.ts";
+import { pairFor } from "../../sweeps/examples.ts";
 import { type Chapter, percent, word } from "../chapter.tsx";
-import { finding, isSetUp, logit, measured, pairFor, RunExperiment } from "../experiment.tsx";
+import { finding, isSetUp, logit, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
 
 export const proof: Chapter = {
   title: "Put that head back",
   part: () => "attn.pattern",
   edits: true,
-  says: ({ id }) =>
+  says: ({ id, spec }) =>
     "Each square of the map is an edit that you can make yourself. Only what comes after it is " +
     "computed again, and “Colour by difference” shows the change spread. " +
     (id === FALLBACK_MODEL
       ? "The head found here is an induction head: it copies what followed this byte last time."
+      : spec.encoder_blocks
+      ? "Only cross-attention can carry the change from the source to the decoder."
+      : takesNumbers(id)
+      ? ""
       : "Wang et al. (2022) traced GPT-2's circuit for such sentences by patching."),
   async reads({ model, run, recipe }, abort) {
-    const [ready, pair] = [finding() && isSetUp(), pairFor(model.id)];
-    const runs = ready && await measured(model.id, abort);
+    const [ready, pair] = [finding() && isSetUp(), pairFor(model)];
+    if (!pair) return NO_TEXT;
+    const runs = ready && await measured(model, abort);
     if (!runs) return "First try every head, to find the one to put back.";
     const [best] = run.top;
     return (
@@ -31,10 +39,10 @@ export const proof: Chapter = {
   Action() {
     const found = finding();
     if (!found || !isSetUp()) return <RunExperiment />;
-    const { block, column } = found.best;
+    const { row, column } = found.best;
     return (
-      <EditToggle edits={editOf(found.swept.recipe, 0, block, column)}>
-        {`Patch head ${block}.${column}`}
+      <EditToggle edits={editOf(found.swept, 0, row, column)}>
+        {`Patch ${headWords(found.target)}`}
       </EditToggle>
     );
   },

@@ -1,24 +1,29 @@
 import { fetchTensor } from "../../api/client.ts";
+import { seenKeys } from "../../api/parts.ts";
+import { Followed } from "../../controls/token_text.tsx";
 import { type Chapter, figure, largestAt, token } from "../chapter.tsx";
 
 export const queries: Chapter = {
   title: "Asking the other tokens",
   part: () => "attn.scores",
+  inEncoder: true,
   shot: { turn: 16, tilt: 24 },
   says: () =>
-    "The first step, attention, is the only place where tokens meet. Each makes three short " +
+    "The first step, attention, is where tokens meet. Each makes three short " +
     "vectors: a query (Q: what am I looking for?), a key (K: what do I have?) and a value (V: what " +
     "I will hand over). Multiply a query by a key, number by number, and add up: a good match " +
     "scores high.",
   async reads(live, abort) {
-    const { run, block, head, position } = live;
-    const index = `${head},${position},:${position + 1}`;
-    const { values } = await fetchTensor(run, `blocks.${block}.attn.scores`, { index }, abort);
+    const { run, name, sublayer, head, position, keys, mask } = live;
+    const [start, stop] = seenKeys(mask, position, keys.length);
+    const index = `${head},${position},${start}:${stop}`;
+    const { values } = await fetchTensor(run, `${name}.${sublayer}.scores`, { index }, abort);
+    const key = (at: number) => <Followed tokens={keys} position={start + at} />;
     const [best, worst] = [largestAt(values), largestAt(values.map((score) => -score))];
     return (
       <>
-        The query of {token(live)} scores {figure(values[best])} with the key of {token(live, best)}
-        {worst !== best && <>, and {figure(values[worst])} with that of {token(live, worst)}</>}.
+        The query of {token(live)} scores {figure(values[best])} with the key of {key(best)}
+        {worst !== best && <>, and {figure(values[worst])} with that of {key(worst)}</>}.
       </>
     );
   },

@@ -16,17 +16,22 @@ const python = ({ position }: Live, { toward, against }: Goal) =>
 export const logitSplit = (shown: Live, goal: Goal) =>
   aboutRun(shown, "attribution", { ...goal, position: shown.position }, python(shown, goal));
 
+/** With one tower, the block's number will do. */
+const sublayerOf = ({ stack, block, name }: Live, kind: string) =>
+  stack ? `${name}.${kind}` : block;
+
 /** The selected head's share, by the token that it came from. */
 export function bySource(shown: Live, goal: Goal) {
-  const { block, head, position } = shown;
+  const { head, position } = shown;
+  const block = sublayerOf(shown, shown.sublayer);
   const options = { ...goal, position, block, index: `${head}` };
-  const lines = `${python(shown, goal)}.sources(${block})[${head}]`;
+  const lines = `${python(shown, goal)}.sources(${JSON.stringify(block)})[${head}]`;
   return { ...aboutRun(shown, "attribution/{block}/sources", options, lines), label: "sources" };
 }
 
 export function byUnit(shown: Live, goal: Goal) {
-  const { block, position } = shown;
-  const lines = `${python(shown, goal)}.units(${block})`;
+  const [block, { position }] = [sublayerOf(shown, "mlp"), shown];
+  const lines = `${python(shown, goal)}.units(${JSON.stringify(block)})`;
   const options = { ...goal, position, block };
   return { ...aboutRun(shown, "attribution/{block}/units", options, lines), label: "units" };
 }

@@ -1,43 +1,43 @@
 /** A logit, split into what each part wrote to the stream. */
 
 import { batch } from "@preact/signals";
-import type { Schemas } from "../../api/types.ts";
-import { HeadGrid } from "../../panels/inspector/attention/grid.tsx";
+import { findPart } from "../../api/parts.ts";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
 import { followed } from "../../panels/inspector/pickers.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
-import { type Live, type PanelProps } from "../../panels/inspector/state.ts";
+import type { PanelProps } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
 import { counted } from "../../text/numbers.ts";
-import { digits, signedDigits } from "../digits.ts";
+import { digits } from "../digits.ts";
 import { type Entry, Ledger } from "../ledger.tsx";
 import { Word } from "../place.tsx";
 import { tracer } from "../starts.ts";
-import { goal as chosenGoal } from "../state.ts";
+import { askWhy, goal as chosenGoal } from "../state.ts";
 import { GoalChoice } from "./choice.tsx";
-import { largestShares, total } from "./shares.ts";
+import { WriterMap } from "./map.tsx";
+import { largestShares, type Share, sharesOf, total, writerName } from "./shares.ts";
 import { logitSplit, type WhyProps } from "./sources.ts";
-import { chooseMlp, mlpChosen, Writer } from "./writer.tsx";
+import { chooseKind, chosenKind, Writer } from "./writer.tsx";
 
 const LISTED = 8;
 
-type Split = Schemas["LogitSplit"];
-
-/** Block by block: each head, and then the MLP. */
-const writers = ({ heads, mlps }: Split) => heads.flatMap((row, block) => [...row, mlps[block]]);
-
 const largest = (shares: number[]) => Math.max(...shares.map(Math.abs));
 
-function choose({ model }: Live, block: number, column: number): void {
+function choose({ block, sublayer, head }: Share): void {
   batch(() => {
     selection.block.value = block;
-    chooseMlp(column === model.spec.heads);
-    if (column < model.spec.heads) selection.head.value = column;
+    chooseKind(sublayer);
+    if (sublayer !== "mlp") selection.head.value = head;
   });
 }
 
 function Sum({ shown, goal }: WhyProps) {
-  const { model: { spec }, position, run, recipe } = shown;
+  const { model, block, position, recipe, stack } = shown;
+  const { spec } = model;
+  const heads = spec.blocks * spec.heads;
+  const held = spec.arrangement === "post_norm" || spec.arrangement === "sandwich"
+    ? "each norm's"
+    : "the final norm's";
   const logit = (id: number) => (
     <button
       type="button"
@@ -57,11 +57,20 @@ function Sum({ shown, goal }: WhyProps) {
       controls={<GoalChoice {...{ shown, goal }} />}
     >
       {({ split }) => {
+        if (split.total === null) {return (
+            <p class="lesson">This logit is NaN or infinite, so it has no shares.</p>
+          );}
         const edited = recipe.edits?.length || recipe.positions === false;
         const rows: (Entry | false)[] = [
           { label: "Embedding", value: split.embed },
-          "pos_embed" in run.tensors && { label: "Positions", value: split.pos_embed },
-          { label: counted(spec.blocks * spec.heads, "head"), value: total(split.heads.flat()) },
+          !!findPart(model, stack, block, "pos_embed") &&
+          { label: "Positions", value: split.pos_embed },
+          {
+            label: counted(heads, stack ? "self-attention head" : "head"),
+            value: total(split.heads.flat()),
+          },
+          !!stack &&
+          { label: counted(heads, "cross-attention head"), value: total(split.cross_heads.flat()) },
           { label: counted(spec.blocks, "MLP"), value: total(split.mlps) },
           split.biases !== 0 && { label: "Biases", value: split.biases },
           Boolean(edited) && { label: "Edits", value: split.edits },
@@ -77,8 +86,10 @@ function Sum({ shown, goal }: WhyProps) {
               total={{ label: "Sum", value: split.total }}
             />
             <p class="footnote">
-              This is the direct effect, with the final norm's scale held fixed. What a part does by
-              way of later blocks counts for those.
+              This is the direct effect, with {held}{" "}
+              scale{spec.logit_cap ? " and the cap's ratio" : ""}{" "}
+              held fixed. What a part does by way of later blocks counts for those{stack &&
+                ", and what the encoder does, for cross-attention"}.
               {goal.against === null &&
                 " Only gaps between logits decide the word, so try it against a rival."}
             </p>
@@ -90,20 +101,18 @@ function Sum({ shown, goal }: WhyProps) {
 }
 
 function Writers({ shown, goal }: WhyProps) {
-  const { blocks, heads } = shown.model.spec;
   const sources = { split: logitSplit(shown, goal) };
-  const column = mlpChosen() ? heads : shown.head;
-  function entry(place: number) {
-    const [block, own] = [Math.floor(place / (heads + 1)), place % (heads + 1)];
-    return {
-      label: own === heads ? `MLP ${block}` : `head ${block}.${own}`,
-      selected: block === shown.block && own === column,
-      onPick() {
-        choose(shown, block, own);
-        document.querySelector(".inspector .writer")!.scrollIntoView({ block: "nearest" });
-      },
-    };
-  }
+  const kind = chosenKind(shown);
+  const chosen = ({ block, sublayer, head }: Share) =>
+    block === shown.block && sublayer === kind && (kind === "mlp" || head === shown.head);
+  const entry = (share: Share) => ({
+    label: writerName(share),
+    selected: chosen(share),
+    onPick() {
+      choose(share);
+      document.querySelector(".inspector .writer")!.scrollIntoView({ block: "nearest" });
+    },
+  });
   return (
     <>
       <Measured
@@ -113,16 +122,11 @@ function Writers({ shown, goal }: WhyProps) {
         sources={sources}
       >
         {({ split }) => {
-          const range = largest(split.heads.flat()) || largest(split.mlps) || 1;
+          const range = largest([...split.heads, ...split.cross_heads].flat()) ||
+            largest(split.mlps) || 1;
           return (
             <>
-              <HeadGrid
-                shown={shown}
-                values={Float32Array.from(writers(split))}
-                side={1}
-                signed={{ range, column, onPick: (block, own) => choose(shown, block, own) }}
-                describe={signedDigits}
-              />
+              <WriterMap shares={sharesOf(split)} {...{ range, chosen }} onPick={choose} />
               <Legend range={range} note="Orange is for the word, and blue against." />
             </>
           );
@@ -135,12 +139,16 @@ function Writers({ shown, goal }: WhyProps) {
         note="click one"
         sources={sources}
       >
-        {({ split }) => (
-          <Ledger
-            rows={largestShares(writers(split), LISTED, "writer", entry)}
-            total={{ label: `All ${blocks * (heads + 1)}`, value: total(writers(split)) }}
-          />
-        )}
+        {({ split }) => {
+          const shares = sharesOf(split);
+          const values = shares.map(({ value }) => value);
+          return (
+            <Ledger
+              rows={largestShares(values, LISTED, "writer", (place) => entry(shares[place]))}
+              total={{ label: `All ${values.length}`, value: total(values) }}
+            />
+          );
+        }}
       </Measured>
     </>
   );
@@ -148,6 +156,18 @@ function Writers({ shown, goal }: WhyProps) {
 
 export function WhyView({ shown }: PanelProps) {
   const goal = chosenGoal.value;
+  if (shown.stack === "encoder") {
+    return (
+      <div class="section">
+        <p class="lesson">
+          The encoder writes to no logit itself. It acts through the decoder's cross-attention.
+        </p>
+        <button type="button" class="button small" onClick={() => askWhy()}>
+          Go to the decoder
+        </button>
+      </div>
+    );
+  }
   if (!goal) return <p class="section footnote" data-behind>Computing…</p>;
   return (
     <>

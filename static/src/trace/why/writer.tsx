@@ -1,26 +1,34 @@
 /** One head's share by source token, or one MLP's by unit. */
 
+import { seenKeys } from "../../api/parts.ts";
 import { TokenName } from "../../controls/token_text.tsx";
 import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Measured } from "../../panels/inspector/section.tsx";
+import type { Live } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
+import { shownPart } from "../../state/shown.ts";
 import { Ledger } from "../ledger.tsx";
 import { blockTracer } from "../starts.ts";
-import { largestShares, total } from "./shares.ts";
+import { largestShares, type Share, total, writerName } from "./shares.ts";
 import { bySource, byUnit, logitSplit, type WhyProps } from "./sources.ts";
 
 const LISTED = 6;
 /** Float32 sums in another order differ by less than this. */
 const ROUNDING = 1e-3;
 
-export const mlpChosen = () => selection.part.value.startsWith("mlp");
-export const chooseMlp = (
-  mlp: boolean,
-) => (selection.part.value = mlp ? "mlp.post" : "attn.pattern");
+export const chosenKind = ({ sublayer }: Live): Share["sublayer"] =>
+  shownPart.value.startsWith("mlp") ? "mlp" : sublayer;
+
+export function chooseKind(kind: Share["sublayer"]): void {
+  selection.part.value = kind === "mlp" ? "mlp.post" : `${kind}.pattern`;
+}
 
 export function Writer({ shown, goal }: WhyProps) {
-  const { block, head, position, run: { tokens } } = shown;
-  const mlp = mlpChosen();
+  const { stack, block, sublayer, head, position, keys, mask } = shown;
+  const kind = chosenKind(shown);
+  const [mlp, cross] = [kind === "mlp", kind === "cross_attn"];
+  const [start, stop] = mlp ? [0, Infinity] : seenKeys(mask, position, keys.length);
+  const name = writerName({ block, sublayer: kind, head });
   const unit = (at: number) => ({
     label: `unit ${at}`,
     onPick: blockTracer(shown, "mlp.post", position, at),
@@ -28,35 +36,39 @@ export function Writer({ shown, goal }: WhyProps) {
   const source = (at: number) => ({
     label: (
       <>
-        <code>{at}</code>
-        <TokenName tokens={tokens} position={at} />
+        <code>{start + at}</code>
+        <TokenName tokens={keys} position={start + at} />
       </>
     ),
-    onPick: blockTracer(shown, "attn.pattern", head, position, at),
+    onPick: blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),
   });
   const effect = selection.threads.value === "effect";
   return (
     <Measured
       name="writer"
-      title={mlp ? `MLP ${block}, by unit` : `Head ${block}.${head}, by source`}
+      title={`${name[0].toUpperCase()}${name.slice(1)}, by ${mlp ? "unit" : "source"}`}
       note="click to trace"
       sources={{ shares: (mlp ? byUnit : bySource)(shown, goal), split: logitSplit(shown, goal) }}
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
       controls={
         <>
-          <Options
+          <Options<Share["sublayer"]>
             label="Writer"
-            options={[[false, `Block ${block}'s heads`], [true, "Its MLP"]]}
-            value={mlp}
-            onPick={chooseMlp}
+            options={stack
+              ? [["attn", "Self"], ["cross_attn", "Cross-attention"], ["mlp", "MLP"]]
+              : [["attn", `Block ${block}'s heads`], ["mlp", "Its MLP"]]}
+            value={kind}
+            onPick={chooseKind}
           />
           {!mlp && <HeadRange shown={shown} />}
         </>
       }
     >
       {({ shares: { values }, split }) => {
-        const shares = (values as number[]).slice(0, mlp ? undefined : position + 1);
-        const whole = mlp ? split.mlps[block] : split.heads[block][head];
+        const shares = (values as number[]).slice(start, stop);
+        const whole = mlp
+          ? split.mlps[block]
+          : (cross ? split.cross_heads : split.heads)[block][head];
         const unexplained = whole - total(shares);
         const rows = largestShares(shares, LISTED, mlp ? "unit" : "token", mlp ? unit : source);
         if (shown.recipe.edits?.length && Math.abs(unexplained) > ROUNDING) {

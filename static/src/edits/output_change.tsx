@@ -1,0 +1,36 @@
+/** For a block with no logits: how far the edits move its output. */
+
+import { inBlock } from "../panels/inspector/data/sources.ts";
+import { followed } from "../panels/inspector/pickers.tsx";
+import { Facts, Measured } from "../panels/inspector/section.tsx";
+import type { Live } from "../panels/inspector/state.ts";
+import { peak } from "../panels/inspector/vectors.ts";
+import { digits } from "../trace/digits.ts";
+
+export function OutputChange({ plain, edited }: { plain: Live; edited: Live }) {
+  const output = (live: Live, which: string) => {
+    const source = inBlock(live, "resid_post", `${edited.position}`);
+    return { ...source, label: `${source.label} ${which} edits` };
+  };
+  return (
+    <Measured
+      name="output-change"
+      title={<>Output for {followed(edited)}</>}
+      sources={{ after: output(edited, "with"), before: output(plain, "without") }}
+    >
+      {({ before, after }) => {
+        const change = after.values.map((value, at) => value - before.values[at]);
+        const most = peak(change);
+        return (
+          <Facts
+            facts={[
+              ["Length without edits", digits(Math.hypot(...before.values))],
+              ["Length of the change", digits(Math.hypot(...change))],
+              [`Largest, in channel ${most}`, digits(change[most])],
+            ]}
+          />
+        );
+      }}
+    </Measured>
+  );
+}

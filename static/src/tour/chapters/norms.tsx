@@ -1,0 +1,39 @@
+import { askRun } from "../../api/client.ts";
+import { FALLBACK_MODEL } from "../../state/run.ts";
+import { shown } from "../../state/shown.ts";
+import { type Chapter, figure, token } from "../chapter.tsx";
+import { SwitchTo } from "../switch.tsx";
+
+const OWN = {
+  pre_norm: "is pre-norm.",
+  post_norm: "is post-norm.",
+  sandwich: "is pre-norm, with a second norm on what each step writes.",
+  parallel: "is pre-norm, with its two steps side by side.",
+};
+
+export const norms: Chapter = {
+  title: "Norm before, or after",
+  part: ({ spec }) => (spec.arrangement === "post_norm" ? "ln1.out" : "resid_post"),
+  shot: { turn: 30 },
+  says: ({ name, spec }) =>
+    "Pre-norm gives each step a tidied copy, and the stream itself is only added to. Post-norm, " +
+    "the design of 2017, puts the norm on the pipe after each +, so the stream is rescaled every " +
+    `time. Deep models proved easier to train the first way. ${name} ${OWN[spec.arrangement!]}`,
+  async reads(live, abort) {
+    const { run, position, stack, model } = live;
+    const { resid_pre, resid_post } = await askRun(run, "depth", { position, stack }, abort);
+    return (
+      <>
+        The vector of {token(live)} has length {figure(resid_pre[0])} at the bottom,{" "}
+        {figure(resid_post[0])} after the first block and {figure(resid_post.at(-1)!)}{" "}
+        after the last. {model.spec.arrangement === "post_norm"
+          ? "The norms set that length."
+          : "No norm holds it back."}
+      </>
+    );
+  },
+  Action: () =>
+    shown.value!.model.spec.arrangement === "post_norm"
+      ? <SwitchTo id={FALLBACK_MODEL}>See pre-norm in tiny</SwitchTo>
+      : <SwitchTo id="textbook">See post-norm in textbook</SwitchTo>,
+};

@@ -1,0 +1,17 @@
+import { summaryOf } from "../state/catalogue.ts";
+import { runModel } from "../state/actions.ts";
+import { modelId } from "../state/run.ts";
+import { formatBytes } from "../text/numbers.ts";
+
+/** Opens another model, if this server offers it. One that must be fetched says so. */
+export function SwitchTo({ id, children }: { id: string; children?: string }) {
+  const summary = summaryOf(id);
+  if (!summary || id === modelId.value) return null;
+  const { name, state, download_bytes } = summary;
+  return (
+    <button type="button" class="button" onClick={() => runModel(id)}>
+      {children ?? `Open ${name}`}
+      {state !== "ready" && download_bytes && <small>gets {formatBytes(download_bytes)}</small>}
+    </button>
+  );
+}
