@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from exploded import indexing, saving
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
+from exploded.analysis.overflow import origin
 from exploded.analysis.sampling import Candidate, Sampling, candidates
 from exploded.edits import Edit
 from exploded.errors import Error
@@ -106,9 +107,13 @@ class Run:
         """The logits that the next token is drawn from, which follow an edit to `probs` too."""
         position = indexing.position(position, len(self.ids), "the prompt")
         if "probs" not in self.reader.editor:
-            return self["logits", position]
-        with np.errstate(all="ignore"):
-            return np.log(self["probs", position])
+            logits = self["logits", position]
+        else:
+            with np.errstate(all="ignore"):
+                logits = np.log(self["probs", position])
+        if not np.isfinite(logits.max()):
+            raise Error(f"The logits are not finite. {origin(self, position)}")
+        return logits
 
     def explain(self, name: str, index: tuple[int, ...], terms: int = 8) -> Explanation:
         """One cell of an intermediate or a weight: its largest terms, and the rest in one."""
