@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import { divergingScale, headPalette, toRgb } from "./scales.ts";
 import { theme } from "./state/theme.ts";
 
-export { mix, type Rgb, robustRange, toHex, toRgb } from "./scales.ts";
+export { isLight, mix, type Rgb, robustRange, toHex, toRgb } from "./scales.ts";
 
 const NAMED_HEADS = 12;
 
@@ -29,7 +29,7 @@ const scale = computed(() =>
 
 const undefinedValue = computed(() => toRgb(cssColour("--text")));
 
-/** Red, green and blue from 0 to 255, saturating at ±`range`. NaN is off the scale. */
+/** Red, green and blue from 0 to 255, saturating at ±`range`. NaN and ±∞ are off the scale. */
 export function diverging(value: number, range: number) {
-  return Number.isNaN(value) ? undefinedValue.value : scale.value(value / range);
+  return Number.isFinite(value) ? scale.value(value / range) : undefinedValue.value;
 }

@@ -17,6 +17,9 @@ export function mix(from: Rgb, to: Rgb, share: number): Rgb {
   return [level(0), level(1), level(2)];
 }
 
+/** Dark text reads better on it than white. */
+export const isLight = ([red, green, blue]: Rgb) => 0.3 * red + 0.6 * green + 0.1 * blue > 128;
+
 /** Maps −1 to 1, and clips beyond. */
 export function divergingScale(negative: string, zero: string, positive: string) {
   const [low, middle, high] = [negative, zero, positive].map(toRgb);

@@ -6,7 +6,7 @@ import { view } from "../state/selection.ts";
 import { cellWidth, READABLE } from "./drawing/cells.ts";
 import { choose, pointAt } from "./choose.ts";
 import { onKey } from "./keys.ts";
-import { webglFailed } from "./mode.ts";
+import { loseWebgl, webglFailed } from "./mode.ts";
 import { moving } from "./motion.ts";
 import { orbit } from "./orbit.ts";
 import { LIMITS, type Point } from "./plan/camera.ts";
@@ -55,8 +55,7 @@ function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
     if (resized && !current.peek()) patience = setTimeout(paintSoon, GRACE_MS);
     else paintSoon();
   }
-  const giveUp = () => webglFailed.value = true;
-  canvas.addEventListener("webglcontextlost", giveUp);
+  canvas.addEventListener("webglcontextlost", loseWebgl);
   const stops = [
     orbit(canvas, camera),
     watchSize(canvas, viewport),
@@ -66,7 +65,7 @@ function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
     stops.forEach((stop) => stop());
     cancelAnimationFrame(frame);
     clearTimeout(patience);
-    canvas.removeEventListener("webglcontextlost", giveUp);
+    canvas.removeEventListener("webglcontextlost", loseWebgl);
     painter.dispose();
   };
 }

@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import { cutThread } from "../edits/state.ts";
 import { mode } from "../panels/inspector/state.ts";
-import { force } from "../state/actions.ts";
+import { force, showBlock } from "../state/actions.ts";
 import * as selection from "../state/selection.ts";
 import { startTrace } from "../trace/state.ts";
 import type { Hit } from "./drawing/pick.ts";
@@ -36,7 +36,7 @@ export function hintsFor(choice: Choice): string[] {
 }
 
 export function choose(choice: Choice, held: Held = {}): void {
-  const { part, position, head, block, next, cell, thread } = choice;
+  const { part, tower, position, head, block, next, cell, thread } = choice;
   const action = actionOf(choice, held);
   // What is drawn may be of an earlier run, whose cells this one need not have.
   if (action !== "select" && !complete.value) return;
@@ -45,6 +45,7 @@ export function choose(choice: Choice, held: Held = {}): void {
     return cutThread(subject.value!.block, thread!.head, thread!.query, thread!.key);
   }
   batch(() => {
+    if (tower) showBlock(tower, null);
     if (part !== undefined) selection.part.value = part;
     if (position !== undefined) selection.position.value = position;
     if (head !== undefined) selection.head.value = head;

@@ -3,8 +3,9 @@
 import { MathUtils } from "three";
 import { shortName } from "../api/parts.ts";
 import { part, resetView, view } from "../state/selection.ts";
+import { shownPart } from "../state/shown.ts";
 import { steer } from "./motion.ts";
-import { isStream } from "./plan/layers.ts";
+import { isStream, opens } from "./plan/layers.ts";
 import { camera } from "./state.ts";
 import { subject } from "./subject.ts";
 import { limited } from "./plan/camera.ts";
@@ -24,11 +25,17 @@ const zoom = (by: number) => steer(limited({ ...view.value, zoom: view.value.zoo
 
 /** Every plate from the bottom up, with the stream after each addition of the block. */
 function stepPart(by: number): void {
-  const parts = subject.value!.layers.flatMap(({ panels, junction, inBlock }) => {
-    const stream = shortName(inBlock && junction?.stream || "");
-    return [...panels.map(({ part }) => shortName(part.name)), ...isStream(stream) ? [stream] : []];
-  });
-  part.value = parts[MathUtils.clamp(parts.indexOf(part.value) + by, 0, parts.length - 1)];
+  const parts = subject.value!.layers.filter((layer) => !opens(layer)).flatMap(
+    ({ panels, junction, inBlock }) => {
+      const stream = shortName(inBlock && junction?.stream || "");
+      return [
+        ...panels.map(({ part }) => shortName(part.name)),
+        ...isStream(stream) ? [stream] : [],
+      ];
+    },
+  );
+  const order = [...new Set(parts)];
+  part.value = order[MathUtils.clamp(order.indexOf(shownPart.value) + by, 0, order.length - 1)];
 }
 
 const KEYS: Record<string, (shifted: boolean) => void> = {

@@ -3,6 +3,7 @@
 import { batch, computed, effect, type Signal, signal } from "@preact/signals";
 import { MathUtils } from "three";
 import * as selection from "../state/selection.ts";
+import type { Subject } from "./drawing/subject.ts";
 import type { Layer } from "./plan/layers.ts";
 import { subject } from "./subject.ts";
 
@@ -59,6 +60,8 @@ function between(from: selection.View, to: selection.View, share: number): selec
   };
 }
 
+const designOf = ({ model, stack, sublayer }: Subject) => `${model.id} ${stack} ${sublayer}`;
+
 /** Returns the function that undoes it. */
 export function followSelection(): () => void {
   view.value = selection.view.peek();
@@ -76,7 +79,7 @@ export function followSelection(): () => void {
     }),
     effect(() => {
       const [from, to] = [before, before = subject.value];
-      if (!from || !to || from.model.id === to.model.id) return;
+      if (!from || !to || designOf(from) === designOf(to)) return;
       glide(morph, null, (share) => ({ from: from.layers, share }));
     }),
   ];

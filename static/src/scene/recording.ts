@@ -1,26 +1,43 @@
 /** The slices of a run that the stage shows: first what the threads need, and then the rest. */
 
-import { askRun, fetchCarried, fetchTensor, type Slice, tensorsOf } from "../api/client.ts";
-import type { PartDescription, RunSummary } from "../api/types.ts";
+import {
+  askRun,
+  fetchCarried,
+  fetchTensor,
+  type Slice,
+  type Tensor,
+  tensorsOf,
+} from "../api/client.ts";
+import type { PartDescription, RunSummary, Token } from "../api/types.ts";
 import type { sampling, threads } from "../state/selection.ts";
-import type { Shown } from "../state/shown.ts";
+import { headWeights, type Shown } from "../state/shown.ts";
 import { wordText } from "../text/visible.ts";
 import type { Goal } from "../trace/state.ts";
 import { changedRows } from "./drawing/change.ts";
-import { type Contents, type Looks, rangeOf, type Rows, type Weighing } from "./drawing/subject.ts";
+import {
+  type Contents,
+  type Line,
+  type Looks,
+  rangeOf,
+  type Rows,
+  type Weighing,
+} from "./drawing/subject.ts";
+import { greatest } from "./drawing/finite.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
-import { type Layer, loneToken, type Panel, rowSize } from "./plan/layers.ts";
+import { isByKey, type Layer, loneToken, type Panel, rowSize } from "./plan/layers.ts";
 
-const BARS = 12;
+const BARS = { alone: 12, beside: 5 };
+/** More columns would leave no room to print their numbers. */
+const MOST_PRINTED = 8;
 /** From afar a plate has room for fewer cells than this. */
 const ENOUGH_VALUES = 2000;
 
 type Sampling = ReturnType<typeof sampling>;
 
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
-const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range">>();
+const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range" | "finite">>();
 
 const meanOf = (values: Float32Array) =>
   values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
@@ -29,7 +46,7 @@ function scaleOf(values: Float32Array, rows: number, centred: boolean) {
   if (!scales.has(values.buffer)) {
     const centre = centred ? meanOf(values.filter(Number.isFinite)) : 0;
     const range = rangeOf(values.map((value) => value - centre), rows);
-    scales.set(values.buffer, { centre, range });
+    scales.set(values.buffer, { centre, range, finite: values.every(Number.isFinite) });
   }
   return scales.get(values.buffer)!;
 }
@@ -49,7 +66,7 @@ const inWords = ({ temperature, top_k, top_p }: Sampling) =>
   ].filter(Boolean).join(", ");
 
 async function fetchEffects(run: RunSummary, now: Shown, goal: Goal, abort: AbortSignal) {
-  const asked = { block: now.block, position: now.position, ...goal };
+  const asked = { block: attentionOf(now), position: now.position, ...goal };
   const { shape, values } = await askRun(run, "attribution/{block}/sources", asked, abort);
   const sizes = (values as (number | null)[][]).flat();
   return { shape, values: Float32Array.from(sizes, (size) => size ?? NaN) };
@@ -68,7 +85,13 @@ async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: Ab
 
 type Frame = Omit<Looks, "pattern" | "before"> & { before: Weighing | null };
 
-const patternOf = ({ block }: Shown) => `blocks.${block}.attn.pattern`;
+const attentionOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}`;
+export const patternOf = (now: Shown) => `${attentionOf(now)}.pattern`;
+
+const positionsOf = ({ columns }: Line) => columns.map(({ position }) => position);
+
+/** Two towers share the length that one would have. A closed decoder gets the least. */
+const SHARES = { source: 0.875, target: 0.5, closed: 0.25 };
 
 interface Asked {
   room: number;
@@ -77,35 +100,59 @@ interface Asked {
 }
 
 interface AskedOfLooks extends Asked {
+  layers: Layer[];
   measure: typeof threads.value;
   goal: Goal | null;
   /** Tokens that must have a column. */
-  wanted: number[];
+  wanted: { own: number[]; other: number[] };
 }
 
 /** Which tokens get a column. The patterns between them and the plates can then load side by side. */
 export async function loadFrame(
   now: Shown,
-  { measure, goal, room, baseline, wanted }: AskedOfLooks,
+  { layers, measure, goal, room, baseline, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Frame | null> {
-  const { run, block, position, head, attention } = now;
+  const { run, stack, tokens, position, head, attention, mask } = now;
   if (!run || !attention) return null;
-  const [{ tokens }, name] = [run, patternOf(now)];
+  const [name, cross] = [patternOf(now), now.sublayer === "cross_attn"];
   const weigh = async (of: RunSummary) => ({
     attention: await fetchTensor(of, name, { index: `:,${position},:` }, abort),
-    carried: measure === "carried" ? await fetchCarried(of, block, {}, abort) : null,
+    carried: measure === "carried" ? await fetchCarried(of, attentionOf(now), {}, abort) : null,
     effect: goal && await fetchEffects(of, now, goal, abort),
   });
-  const [own, other, words] = await Promise.all(
+  const [own, before, words] = await Promise.all(
     [weigh(run), baseline && weigh(baseline), goal ? goalInWords(run, goal, abort) : ""],
   );
 
-  const off = switchedOff(now.recipe, block);
+  const off = switchedOff(now.recipe, now);
   const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
-  const capacity = capacityFor(tokens.map((token) => token.text), room);
-  const window = windowOn({ ...own, before: other }, now, capacity, [...wanted, ...cut]);
-  return { tokens, position, head, ...window, ...own, before: other, off, goal: words };
+  const lineOn = (
+    tokens: Token[],
+    position: number,
+    share: number,
+    wanted: number[],
+    seen = false,
+  ) =>
+    windowOn(seen ? { ...own, before } : null, {
+      tokens,
+      position,
+      head,
+      capacity: Math.min(
+        Math.ceil(capacityFor(tokens.map(({ text }) => text), room) * share),
+        layers[0].printed ? MOST_PRINTED : Infinity,
+      ),
+      wanted: seen ? [...wanted, ...cut] : wanted,
+      fitted: !!stack,
+    });
+  const share = stack === "decoder" ? SHARES.target : stack ? SHARES.source : 1;
+  const line = lineOn(tokens, position, share, wanted.own, !cross);
+  const weights = headWeights(now);
+  const focus = cross ? Math.max(0, weights.indexOf(greatest(weights))) : 0;
+  const other = stack === "encoder"
+    ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
+    : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
+  return { ...line, other, cross, mask, position, head, ...own, before, off, goal: words };
 }
 
 export async function loadLooks(
@@ -114,9 +161,12 @@ export async function loadLooks(
   baseline: RunSummary | null,
   abort: AbortSignal,
 ): Promise<Looks> {
-  const positions = frame.columns.map((column) => column.position);
+  const slice = {
+    positions: positionsOf(frame),
+    ...frame.cross && { sources: positionsOf(frame.other!) },
+  };
   const [pattern, unedited] = await Promise.all(
-    [now.run, baseline].map((of) => of && fetchTensor(of, patternOf(now), { positions }, abort)),
+    [now.run, baseline].map((of) => of && fetchTensor(of, patternOf(now), slice, abort)),
   );
   const before = frame.before && { ...frame.before, pattern: unedited! };
   return { ...frame, pattern: pattern!, before };
@@ -126,17 +176,22 @@ export async function loadLooks(
 export async function loadContents(
   now: Shown,
   layers: Layer[],
-  { columns, position }: Frame,
+  frame: Frame,
   { near, room, baseline, settings }: Asked & { near: boolean; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
-  const run = now.run!;
-  const positions = columns.map((column) => column.position);
+  const [run, { position }] = [now.run!, frame];
   const [own, unedited] = [tensorsOf(run, abort), baseline && tensorsOf(baseline, abort)];
 
-  async function read(name: string, slice: Slice, step = 1, centred = false) {
+  async function read(
+    name: string,
+    slice: Slice,
+    step = 1,
+    centred = false,
+    pick = ({ values }: Tensor) => values,
+  ) {
     async function from(tensors: typeof own): Promise<Rows> {
-      const { values } = await tensors(name, slice);
+      const values = pick(await tensors(name, slice));
       return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
     }
     const [rows, before] = await Promise.all([from(own), unedited && from(unedited)]);
@@ -145,6 +200,16 @@ export async function loadContents(
 
   function readPanel(layer: Layer, panel: Panel) {
     const [{ part }, token] = [panel, loneToken(layer, panel, position)];
+    const positions = positionsOf(layer.aside ? frame.other! : frame);
+    if (isByKey(part)) {
+      const pick = ({ shape: [heads, keys], values }: Tensor) =>
+        Float32Array.from(
+          positions.flatMap((key) =>
+            Array.from({ length: heads }, (_, head) => values[head * keys + key])
+          ),
+        );
+      return read(part.name, { index: `:,${position},:` }, 1, false, pick);
+    }
     const whole = near || baseline || layer.kind === "pins";
     const step = whole ? 1 : strideFor(part, token === null ? positions.length : 1);
     const index = `${token ?? ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
@@ -155,11 +220,14 @@ export async function loadContents(
 
   /** A difference is between the model's own probabilities, so sampling does not reshape them. */
   async function readTop() {
-    const asked = { position, count: BARS * Math.min(room, 1) };
+    if (!layers.some(({ kind }) => kind === "bars")) return { top: [], sampling: "" };
+    const most = now.stack ? BARS.beside : BARS.alone * Math.min(room, 1);
+    const asked = { position, count: Math.min(most, now.model.spec.vocabulary) };
     const row = (of: RunSummary, name: string) =>
       fetchTensor(of, name, { index: `${position},::1` }, abort);
-    // The server ranks no logits that edits have overflowed, and its refusal would hold back the plates.
-    if (now.recipe.edits && !(await row(run, "logits")).values.every(Number.isFinite)) {
+    // The server ranks no logits that are not finite, and its refusal would hold back the plates.
+    const suspect = now.recipe.edits || !Number.isFinite(run.top[0]?.probability);
+    if (suspect && !(await row(run, "logits")).values.every(Number.isFinite)) {
       return { top: [], sampling: "the logits are not finite" };
     }
     if (!baseline) {

@@ -3,7 +3,8 @@
 import type { ModelDescription, PartDescription, Spec } from "../api/types.ts";
 import type { Options, Recording, Subject } from "./drawing/subject.ts";
 import { chooseColumns, spaceColumns } from "./plan/columns.ts";
-import { layersOf, loneToken, rowSize } from "./plan/layers.ts";
+import { loneToken, rowSize } from "./plan/layers.ts";
+import { layersOf, type Place } from "./plan/towers.ts";
 
 export const OPTIONS: Options = {
   part: "attn.pattern",
@@ -13,6 +14,8 @@ export const OPTIONS: Options = {
 
 export const VIEWPORTS = [[602, 580], [740, 760], [1130, 940]]
   .map(([width, height]) => ({ width, height }));
+
+export const inBlock = (block: number): Place => ({ stack: null, block, sublayer: "attn" });
 
 const AXES = [["channel"], ["head", "head_channel"]];
 
@@ -24,6 +27,9 @@ export function modelOf(modern: boolean): ModelDescription {
     parts.push({
       name: block === null ? name : `blocks.${block}.${name}`,
       op: "linear",
+      stack: null,
+      on_source: false,
+      mask: { window: null },
       block,
       reads: [],
       weights: [],
@@ -48,6 +54,7 @@ export function modelOf(modern: boolean): ModelDescription {
     });
     add(block, "attn.z", [heads, 8]);
     add(block, "attn_out", [width], width * width);
+    add(block, "resid_mid", [width]);
     add(block, "ln2.out", [width], width);
     add(block, "mlp.pre", [units], width * units);
     if (modern) add(block, "mlp.pre_linear", [units], width * units);
@@ -56,6 +63,7 @@ export function modelOf(modern: boolean): ModelDescription {
       .map((name) => `blocks.${block}.mlp.${name}`);
     add(block, "mlp.post", [units], 0, { reads, op: modern ? "multiply" : "activation" });
     add(block, "mlp_out", [width], width * units);
+    add(block, "resid_post", [width]);
   }
   add(null, "ln_final.out", [width], width);
   add(null, "logits", [vocabulary], 0, {
@@ -67,10 +75,47 @@ export function modelOf(modern: boolean): ModelDescription {
   return { spec, parts } as ModelDescription;
 }
 
+/** Two of the plain model, the second with cross-attention. With `post`, norms follow the sums. */
+export function towersOf(post: boolean): ModelDescription {
+  const { spec, parts } = modelOf(false);
+  const crossed = (name: string) =>
+    name.replace(".attn", ".cross_attn").replace("ln1", "ln_cross").replace("_mid", "_cross");
+  const tower = (stack: "encoder" | "decoder") =>
+    parts.filter(({ name }) => stack === "decoder" || !/^(logits|probs)/.test(name))
+      .filter(({ name }) => !post || !name.startsWith("ln_final"))
+      .flatMap((part) =>
+        post && /ln\d\.out/.test(part.name)
+          ? [{ ...part, name: part.name.replace(".out", ".in"), parameters: 0 }, part]
+          : [part]
+      )
+      .flatMap((part) =>
+        stack === "decoder" && crossed(part.name) !== part.name
+          ? [part, {
+            ...part,
+            name: crossed(part.name),
+            mask: null,
+            axes: part.axes.map((axis) => axis.replace("key", "source")),
+          }]
+          : [part]
+      )
+      .map((part) =>
+        /^(logits|probs)/.test(part.name) ? part : {
+          ...part,
+          stack,
+          name: `${stack}.${part.name}`,
+          reads: part.reads.map((name) => `${stack}.${name}`),
+          on_source: stack === "encoder" || /cross_attn\.[kv]/.test(part.name),
+          mask: stack === "encoder" ? null : part.mask,
+        }
+      );
+  const both = [...tower("encoder"), ...tower("decoder")];
+  return { spec: { ...spec, encoder_blocks: 4 }, parts: both } as ModelDescription;
+}
+
 /** Each head of the last token gives 0.5 to the first token, 0.47 to token 1 + head, and 0.03 to itself. */
 export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
   const model = modelOf(modern);
-  const layers = layersOf(model, block);
+  const layers = layersOf(model, inBlock(block));
   const position = count - 1;
   const attention = { shape: [8, count], values: new Float32Array(8 * count) };
   for (let head = 0; head < 8; head++) {
@@ -93,6 +138,9 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
     )),
     position,
     head: 3,
+    other: null,
+    cross: false,
+    mask: { window: null },
     sampling: "",
     carried: null,
     effect: null,
@@ -120,5 +168,5 @@ export function subjectOf(modern: boolean, count = 14, block = 2): Subject {
       { id, text: `c${id}`, probability: 0.5 ** (id + 1), logit: -80 - id }
     )),
   };
-  return { source: {}, model, block, layers, recording, trace: null };
+  return { source: {}, model, ...inBlock(block), layers, recording, trace: null };
 }

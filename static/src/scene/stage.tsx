@@ -4,10 +4,11 @@ import "./scene.css";
 
 import { computed, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { part, view } from "../state/selection.ts";
-import { stale } from "../state/shown.ts";
+import { view } from "../state/selection.ts";
+import { shownPart, stale } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
 import { Canvas } from "./canvas.tsx";
+import { blockParameters, blockTitle } from "./drawing/subject.ts";
 import { Flat } from "./flat/flat.tsx";
 import { showsFlat, trueScale } from "./mode.ts";
 import { followSelection, moving } from "./motion.ts";
@@ -36,9 +37,9 @@ function Solid() {
       <Callouts />
       {drawn && (
         <header class="stage-title" data-over={movedIn.value}>
-          <h2>Block {drawn.block}</h2>
+          <h2>{blockTitle(drawn)}</h2>
           <p>
-            {counted(drawn.model.counts.block_parameters, "parameter")}
+            {counted(blockParameters(drawn), "parameter")}
             {!drawn.recording && " · blueprint"}
           </p>
         </header>
@@ -52,7 +53,7 @@ function Solid() {
 function OnPaper() {
   const [frame, size] = [useRef<HTMLDivElement>(null), useSignal<Size | null>(null)];
   useEffect(() => watchSize(frame.current!, size), []);
-  const [selected, ready] = [part.value, !!(subject.value && size.value)];
+  const [selected, ready] = [shownPart.value, !!(subject.value && size.value)];
   useEffect(() => {
     const scroller = frame.current!;
     const row = scroller.querySelector("[aria-pressed=true][data-layer]")?.parentElement;

@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import * as selection from "../state/selection.ts";
+import { shownPart } from "../state/shown.ts";
 import { theme } from "../state/theme.ts";
 import { drawAttention } from "./drawing/attention.ts";
 import { drawBody } from "./drawing/block.ts";
@@ -21,7 +22,7 @@ export const pointer = signal<Point | null>(null);
 export const flatHit = signal<Partial<Hit> | null>(null);
 
 export const options = computed(() => ({
-  part: selection.part.value,
+  part: shownPart.value,
   firstToken: selection.firstToken.value,
   histogram: selection.histogram.value,
 }));

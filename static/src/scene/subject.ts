@@ -13,7 +13,7 @@ import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
 import { showsFlat } from "./mode.ts";
 import type { Size } from "./plan/layout.ts";
-import { loadContents, loadFrame, loadLooks } from "./recording.ts";
+import { loadContents, loadFrame, loadLooks, patternOf } from "./recording.ts";
 import { planOf, tokensOf } from "./trace/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */
@@ -44,16 +44,15 @@ const asked = computed(() => {
   if (!source) return null;
   const awaited = difference.value && source.recipe.edits && !compared.value;
   if (awaited || explained.value === undefined) return;
-  const { model, block, run } = source;
-  const plan = planOf(model, block, run && explained.value, steps.peek().at(-2));
+  const plan = planOf(source.model, source, source.run && explained.value, steps.peek().at(-2));
   const towards = measure === "effect" ? goal.value : null;
-  return { source, model, block, ...plan, measure, goal: towards, baseline: compared.value };
+  return { source, ...plan, measure, goal: towards, baseline: compared.value };
 });
 
 const framed = resource((abort) => {
   const from = asked.value;
   if (!from) return from === null ? null : new Promise<never>(() => {});
-  const wanted = from.trace ? tokensOf(from.trace) : [];
+  const wanted = tokensOf(from.trace);
   return loadFrame(from.source, { ...from, room: room.value, wanted }, abort)
     .then((frame) => ({ from, frame }));
 });
@@ -89,11 +88,13 @@ export const subject = computed(() => {
   const overtaken = outline.value?.frame !== framed.value?.frame;
   if (!outline.value || !contents.value || overtaken) return latest;
   const { looks, from: source } = outline.value;
-  const { model, block, layers, trace } = source;
+  const { layers, trace, source: { model, stack, block, sublayer } } = source;
   return latest = {
     source,
     model,
+    stack,
     block,
+    sublayer,
     layers,
     trace,
     recording: looks && { ...looks, ...contents.value },
@@ -109,8 +110,8 @@ export const complete = computed(() => current.value && subject.value?.recording
 
 const everyLook = resource((abort) => {
   const { from, frame } = filled.value ?? {};
-  if (!from || !frame?.gaps.length || frame.tokens.length > MOST_KEPT) return null;
-  const [name, index] = [`blocks.${from.block}.attn.pattern`, `${frame.head}`];
+  if (!from || !frame?.gaps.length || frame.cross || frame.tokens.length > MOST_KEPT) return null;
+  const [name, index] = [patternOf(from.source), `${frame.head}`];
   return fetchTensor(from.source.run!, name, { index }, abort)
     .then((pattern) => ({ source: from, pattern }));
 });

@@ -1,23 +1,23 @@
 /** The attention deck: a post for each token, and the threads between them. */
 
-import { CatmullRomCurve3, type Vector3 } from "three";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
   combine,
   type Drawing,
   type Label,
   type Mark,
-  onFront,
   type Paint,
   point,
   stripOf,
   type Stroke,
   topOf,
 } from "./shapes.ts";
-import { type Looks, nameOf, type Options } from "./subject.ts";
+import { columnOf, keysOf, lineOf, type Looks, nameOf, type Options } from "./subject.ts";
 import {
   arc,
+  bridge,
   figureOf,
+  inDashes,
   inkOf,
   pairOf,
   styleOf,
@@ -26,47 +26,51 @@ import {
   threadTo,
   tintOf,
 } from "./threads.ts";
-import { gapLabels, middleOf, sliceOf, tokenTip } from "./tokens.ts";
+import { choiceOfToken, gapLabels, middleOf, tokenTip, wordOn } from "./tokens.ts";
 import type { Link } from "./switched.ts";
 import { type Thread, threadsOf } from "./weighing.ts";
 
 const POST = 15;
 const LINE = 16;
 
-const postHeight = ({ headroom }: Placed) => Math.min(POST, headroom * 0.45);
+const postHeight = ({ layer, headroom }: Placed) =>
+  layer.kind === "source" ? POST : Math.min(POST, headroom * 0.45);
+
+/** The deck of the queries' posts, and that of the keys': the same, but for cross-attention. */
+export function decksOf({ placed }: Layout): [queries: Placed, keys: Placed] {
+  const deck = (kind: string) => placed.find(({ layer }) => layer.kind === kind);
+  return [deck("attention")!, deck("source") ?? deck("attention")!];
+}
 
 export const postOf = (placed: Placed, span: { from: number; to: number }) =>
   middleOf(placed, span).add(point(0, postHeight(placed)));
 
 /** A thread's points. Both of its tokens must have columns. */
-export function pathOf({ key, query, head }: Link, placed: Placed, looks: Looks, explode: number) {
+export function pathOf({ key, query, head }: Link, layout: Layout, looks: Looks) {
+  const [placed, keys] = decksOf(layout);
   const { box, headroom } = placed;
-  const [from, to] = [key, query].map((token) =>
-    postOf(placed, looks.columns.find(({ position }) => position === token)!)
-  );
+  const from = postOf(keys, columnOf(keysOf(looks), key)!);
+  const to = postOf(placed, columnOf(looks, query)!);
   const lane = {
     height: (head + 0.5) / looks.attention.shape[0],
     foremost: head === looks.head && query === looks.position,
     loop: looks.columns.length === 1 ? 0.9 : looks.position ? 0.3 : 0.5,
   };
-  const room = headroom - postHeight(placed) + box.max.z * 0.36 * explode ** 2;
-  return arc(from, to, lane, room, topOf(box).across.x * 0.9);
-}
-
-/** The same path, in even steps of a dash's length. */
-function inDashes(path: Vector3[]): Vector3[] {
-  const curve = new CatmullRomCurve3(path);
-  return curve.getSpacedPoints(2 * Math.ceil(curve.getLength() / 10) + 1);
+  const room = headroom - postHeight(placed) + box.max.z * 0.36 * layout.explode ** 2;
+  return looks.cross
+    ? bridge(from, to, lane, room, layout.pipeX - 12)
+    : arc(from, to, lane, room, topOf(box).across.x * 0.9);
 }
 
 function drawPosts(placed: Placed, recording: Looks, threads: Thread[]): Drawing {
   const tall = postHeight(placed);
   const deck = topOf(placed.box);
-  const girth = Math.min(1, deck.across.x / recording.columns.length / 26) * tall / POST;
-  return combine(recording.columns.map((column): Partial<Drawing> => {
+  const line = lineOf(recording, placed.layer);
+  const girth = Math.min(1, deck.across.x / line.columns.length / 26) * tall / POST;
+  const posts = line.columns.map((column): Partial<Drawing> => {
     const { position } = column;
-    const thread = threadTo(position, threads, recording);
-    const followed = position === recording.position;
+    const thread = line === keysOf(recording) ? threadTo(position, threads, recording) : undefined;
+    const followed = line === recording && position === recording.position;
     const source = !!thread?.weight && !recording.off.heads.includes(thread.head);
     const foot = middleOf(placed, column);
     const above = (height: number) => foot.clone().add(point(0, height));
@@ -83,23 +87,25 @@ function drawPosts(placed: Placed, recording: Looks, threads: Thread[]): Drawing
         centre: above(tall),
         radius: (followed ? 7 : source ? 5.2 : 4.2) * girth,
         paint: source && !followed ? inkOf(thread, recording) : metal,
-        choice: { position },
-        tip: tokenTip(recording, position),
+        choice: choiceOfToken(placed.layer, position),
+        tip: tokenTip(line, position),
       }],
-      labels: [onFront(sliceOf(placed, column), nameOf(recording, position), style)],
+      labels: [wordOn(placed, column, nameOf(line, position), style)],
     };
-  }));
+  });
+  return combine([...posts, { labels: gapLabels(placed, line) }]);
 }
 
 export function drawAttention(
   recording: Looks,
-  { closed, explode, pipeX, placed: layers }: Layout,
+  layout: Layout,
   { firstToken }: Options,
 ): Drawing {
+  const { closed, explode, pipeX } = layout;
   if (closed > 0.5) return combine([]);
-  const placed = layers.find(({ layer }) => layer.kind === "attention")!;
+  const [placed, keys] = decksOf(layout);
   const { box, headroom, layer } = placed;
-  const pathFor = (thread: Thread) => pathOf(thread, placed, recording, explode);
+  const pathFor = (thread: Thread) => pathOf(thread, layout, recording);
 
   const threads = threadsOf(recording, firstToken);
   const strokes = threads.map((thread): Stroke => {
@@ -121,17 +127,19 @@ export function drawAttention(
   const roomy = headroom > 44 && explode > 0.75 && !layer.dim;
   const labelled = roomy ? threadsToLabel(threads, recording) : [];
   // The first tokens' own threads stand where the label would, so it moves to their right.
-  const followed = postOf(
-    placed,
-    recording.columns.find(({ position }) => position === recording.position)!,
+  const followed = postOf(placed, columnOf(recording, recording.position)!);
+  const crowded = !recording.cross && followed.x - box.min.x < 90;
+  const level = box.max.y + (layer.stack === "decoder" ? 30 : 14) + Math.max(headroom * 0.46, 28);
+  // Cross-attention's label stands over the word that is looked at, clear of the threads.
+  const over = recording.cross && labelled.length > 0 && point(
+    Math.min(pathFor(labelled[0])[0].x, keys.box.max.x - 110),
+    Math.max(...strokes.flatMap(({ points }) => points.map(({ y }) => y))) + 26,
   );
-  const crowded = followed.x - box.min.x < 90;
-  const level = box.max.y + 14 + Math.max(headroom * 0.46, 28);
   const line = (row: number): Pick<Label, "at" | "anchor" | "shift" | "shy"> => ({
-    at: point(crowded ? followed.x : pipeX, level),
+    at: over || point(crowded ? followed.x : pipeX, level),
     shy: true,
     anchor: crowded ? "start" : "end",
-    shift: [crowded ? 42 : 96, (row + 1 - labelled.length) * LINE],
+    shift: [crowded || over ? 42 : 96, (row + 1 - labelled.length) * LINE],
   });
   const labels = labelled.map((thread, row): Label => {
     const path = pathFor(thread);
@@ -141,11 +149,16 @@ export function drawAttention(
       figure: figureOf(thread, recording),
       style: "thread strong",
       colour: inkOf(thread, recording),
-      points:
-        path[Math.round(path.length * (thread.key === thread.query ? 0.6 : row ? 0.16 : 0.22))],
+      points: path[
+        Math.round(path.length * (thread.key === thread.query && !over ? 0.6 : row ? 0.16 : 0.22))
+      ],
     };
   });
-  if (labelled.length && headroom > 72) {
+  if (over) {
+    const shift: [number, number] = [42, -labelled.length * LINE - 3];
+    const text = pairOf(labelled[0], recording);
+    labels.push({ ...line(0), shift, text, style: "pair strong", size: 14, room: 200 });
+  } else if (labelled.length && headroom > 72) {
     labels.push({
       ...line(-1),
       text: pairOf(labelled[0], recording),
@@ -156,7 +169,8 @@ export function drawAttention(
   }
 
   return combine([
-    { strokes, marks, labels: [...labels, ...gapLabels(placed, recording)] },
-    drawPosts(placed, recording, threadsOf(recording, "full")),
+    { strokes, marks, labels },
+    ...[...new Set([placed, keys])]
+      .map((deck) => drawPosts(deck, recording, threadsOf(recording, "full"))),
   ]);
 }

@@ -1,6 +1,7 @@
 /** The drawing, layer by layer. */
 
 import type { Layout, Placed } from "../plan/layout.ts";
+import { drawAside } from "./aside.ts";
 import { drawBars } from "./bars.ts";
 import { drawBlueprint } from "./blueprint.ts";
 import { drawPipe } from "./pipe.ts";
@@ -15,13 +16,13 @@ function drawContents(placed: Placed, subject: Subject, layout: Layout, options:
   if (kind === "slab") return drawSlab(placed, layout.closed);
   if (!recording) return drawBlueprint(placed, model.spec, layout);
   if (kind === "tokens") return drawTokens(placed, recording, layout);
-  if (kind === "attention") return {};
+  if (kind === "attention" || kind === "source") return {};
   if (kind === "bars") return drawBars(placed, recording, options);
   return layout.closed === 1 ? {} : drawValues(placed, recording, layout);
 }
 
 /** Side-by-side plates stand on rods, from the whole layer below them to the whole layer above. */
-function drawRods({ placed }: Layout): Partial<Drawing> {
+function drawRods(placed: Placed[]): Partial<Drawing> {
   const whole = ({ layer }: Placed) => layer.slots === 1;
   return {
     rods: placed.flatMap(({ plates }, index) => {
@@ -45,14 +46,14 @@ export function drawBody(subject: Subject, layout: Layout, options: Options): Dr
     const named = layout.closed > (box.max.y - box.min.y > 15 ? 0.5 : 1) && !hasText;
     const selected = isSelected(layer, options.part);
     return [
-      drawPanels(placed, layout.closed, recording, selected ? options.part : null),
+      drawPanels(placed, layout, recording, selected ? options.part : null),
       drawContents(placed, subject, layout, options),
       drawLetters(placed),
       {
         labels: named
           ? [
             onFront(
-              sliceOf(placed, { from: 0, to: 0.32 }),
+              sliceOf(placed, { from: 0, to: layer.stack ? 0.8 : 0.32 }),
               layer.title,
               selected ? "name chosen" : "name",
             ),
@@ -64,7 +65,9 @@ export function drawBody(subject: Subject, layout: Layout, options: Options): Dr
   const leaving = {
     solids: layout.leaving.map((box) => ({ box, radius: 7, finish: "ghost" as const })),
   };
-  const whole = combine([...layers, leaving, drawRods(layout), drawPipe(subject, layout, options)]);
+  const rods = [...Map.groupBy(layout.placed, ({ layer }) => layer.aside).values()].map(drawRods);
+  const pipes = [drawPipe(subject, layout, options), drawAside(layout)];
+  const whole = combine([...layers, leaving, ...rods, ...pipes]);
   if (recording) return combine([whole, drawGuide(layout, recording)]);
   return { ...whole, rods: whole.rods.map((rod) => ({ ...rod, paint: ["metal", "stage", 0.45] })) };
 }

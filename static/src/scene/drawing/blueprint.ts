@@ -16,6 +16,7 @@ import {
   type Stroke,
   topOf,
 } from "./shapes.ts";
+import { bridge, inDashes } from "./threads.ts";
 
 const FAINT: Stroke["paint"] = ["text-3", "stage", 0.55];
 
@@ -51,7 +52,35 @@ function drawHeads({ box, headroom }: Placed, { heads, kv_heads }: Spec): Partia
   return { strokes: [...ruled(deck, kv_heads, 1), ...strokes] };
 }
 
+/** Each head of cross-attention reaches back to the source. */
+function drawReach(source: Placed, { placed, pipeX }: Layout, { heads }: Spec): Partial<Drawing> {
+  const deck = placed.find(({ layer }) => layer.kind === "attention")!;
+  const strokes = Array.from({ length: heads }, (_, head): Stroke => {
+    const height = (head + 0.5) / heads;
+    const [from, to] = [
+      onSheet(topOf(source.box), 1 - height, 0.5),
+      onSheet(topOf(deck.box), height, 0.5),
+    ];
+    const points = bridge(
+      from,
+      to,
+      { height, foremost: false, loop: 0 },
+      deck.headroom,
+      pipeX - 12,
+    );
+    return {
+      points: inDashes(points),
+      width: 1.1,
+      broken: true,
+      paint: [head, "stage", 0.2],
+      tip: { title: `Head ${head}`, note: "It can look at any source token" },
+    };
+  });
+  return { strokes };
+}
+
 export function wordsFor(layer: Layer, spec: Spec): string | null {
+  if (layer.kind === "source") return "every source token";
   if (layer.kind === "tokens") return `up to ${counted(spec.context, "token")}`;
   if (layer.kind === "bars") {
     return `a probability for each of ${counted(spec.vocabulary, "token")}`;
@@ -62,7 +91,8 @@ export function wordsFor(layer: Layer, spec: Spec): string | null {
     : `${spec.heads} query heads share ${counted(spec.kv_heads, "key/value head")}`;
 }
 
-export function drawBlueprint(placed: Placed, spec: Spec, { closed }: Layout): Drawing {
+export function drawBlueprint(placed: Placed, spec: Spec, layout: Layout): Drawing {
+  const { closed } = layout;
   const { layer, box, plates } = placed;
   const caption = wordsFor(layer, spec);
   const pieces: Partial<Drawing>[] = [];
@@ -70,7 +100,9 @@ export function drawBlueprint(placed: Placed, spec: Spec, { closed }: Layout): D
   if (layer.kind === "tokens") {
     pieces.push({ solids: [{ box, radius: 4, finish: "line" }] });
   }
-  if (layer.kind === "attention" && closed <= 0.5) pieces.push(drawHeads(placed, spec));
+  const leaved = layer.kind === "attention" && layer.group !== "Cross-attention";
+  if (leaved && closed <= 0.5) pieces.push(drawHeads(placed, spec));
+  if (layer.kind === "source" && closed <= 0.5) pieces.push(drawReach(placed, layout, spec));
   if (caption) return combine(pieces);
 
   return combine(layer.panels.map((panel, slot) => {

@@ -1,9 +1,10 @@
 /** Where each callout stands beside the camera's picture. */
 
 import { MathUtils } from "three";
-import { formatCompact } from "../../text/numbers.ts";
+import { formatCompact, formatCount } from "../../text/numbers.ts";
 import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
+import { opens } from "../plan/layers.ts";
 import { spread } from "../plan/spread.ts";
 import { type Caption, captionOf, parametersText, subtotalOf } from "./captions.ts";
 import { point, RIM } from "./shapes.ts";
@@ -42,6 +43,24 @@ function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number
   return { anchor, dot: last.x < x && inView(camera, last) ? last : anchor };
 }
 
+/** Where the closed decoder, with its name, stands between the encoder and its callouts. */
+export function towerBeyond({ placed }: Layout, camera: Camera) {
+  const corners = placed.filter(({ layer }) => opens(layer) === "decoder")
+    .flatMap((
+      { box: { min, max } },
+    ) => [min, max, point(min.x, min.y, max.z), point(max.x, max.y, min.z)])
+    .map((corner) => project(camera, corner));
+  if (!corners.length) return null;
+  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  const right = Math.min(Math.max(...xs) + 6, camera.width - LEADER / 2);
+  return {
+    left: Math.min(Math.min(...xs) - 6, right),
+    right,
+    top: Math.min(...ys) - 4,
+    bottom: Math.max(...ys) + 34,
+  };
+}
+
 export function calloutsOf(
   subject: Subject,
   layout: Layout,
@@ -49,31 +68,48 @@ export function calloutsOf(
   options: Options,
 ): Callout[] {
   const seen = layout.placed.toReversed().flatMap((placed) => {
-    const ends = anchorOf(placed, camera, layout.closed);
-    return ends ? { layer: placed.layer, ...ends } : [];
+    const { layer } = placed;
+    if (opens(layer) || layer.kind === "source") return [];
+    // What stands on the other tower is listed with the queries, and has no leader.
+    const marked = layer.aside
+      ? layout.placed.find((one) => one.layer.group === layer.group)!
+      : placed;
+    const ends = anchorOf(marked, camera, layout.closed);
+    return ends ? { layer, ...ends } : [];
   });
   const full = seen.map(({ layer, anchor, dot }, index) => {
     const leads = layer.group && layer.group !== seen[index - 1]?.layer.group;
     const heading = leads
       ? { title: layer.group!, parameters: subtotalOf(layer.group, subject) }
       : undefined;
-    return { ...captionOf(layer, subject, options), anchor, dot, heading };
+    const caption = captionOf(layer, subject, options);
+    return {
+      ...caption,
+      title: caption.title + (layer.aside ? " (left)" : ""),
+      anchor,
+      dot,
+      heading,
+    };
   });
 
   // Short of room, the space between callouts goes first, then the shapes, then the notes.
+  // A decoder has so many parts that its shapes go before the space does.
+  const [least, format] = subject.stack === "decoder" ? [7, formatCount] : [3, formatCompact];
   const oneLine = (one: typeof full[0]) => ({
     ...one,
     shape: undefined,
-    parameters: parametersText(one.layer, formatCompact),
+    parameters: parametersText(one.layer, format),
   });
   const brief = full.map((one) => one.selected ? one : oneLine(one));
-  const bare = full.map((one) => ({ ...oneLine(one), note: undefined }));
-  const heightOf = ({ heading, shape, note }: typeof full[0]) =>
-    (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + (note ? 1 : 0));
+  const terse = brief.map((one) => one.selected ? one : { ...one, notes: [] });
+  const bare = full.map((one) => ({ ...oneLine(one), notes: [] }));
+  const heightOf = ({ heading, shape, notes }: typeof full[0]) =>
+    (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + notes.length);
   const room = camera.height - INSET.top - INSET.bottom;
   const spare = (callouts: typeof full) =>
     (room - callouts.reduce((sum, one) => sum + heightOf(one), 0)) / callouts.length;
-  const chosen = [full, brief].find((callouts) => spare(callouts) >= 3) ?? bare;
+  const chosen = [full, brief].find((callouts) => spare(callouts) >= least) ??
+    (spare(terse) >= 1.5 ? terse : bare);
   const space = MathUtils.clamp(spare(chosen), 0, 11);
 
   const wishes = chosen.map((one) => ({

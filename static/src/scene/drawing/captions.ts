@@ -1,14 +1,21 @@
 /** What is said of each layer, in the 3D view's callouts and in the flat view. */
 
-import { shortName } from "../../api/parts.ts";
 import { counted, formatCount, formatShape } from "../../text/numbers.ts";
-import { type Layer, parametersOf } from "../plan/layers.ts";
+import { type Layer, opens, parametersOf } from "../plan/layers.ts";
 import { formatFixed, formatRough } from "./figures.ts";
 import { greatest } from "./finite.ts";
 import { emsOf } from "./lettering.ts";
-import { isOff } from "./plates.ts";
+import { isOff, plateLive } from "./plates.ts";
 import type { Choice } from "./shapes.ts";
-import { isSelected, type Options, quoted, type Recording, type Subject } from "./subject.ts";
+import {
+  isSelected,
+  keysOf,
+  lineOf,
+  type Options,
+  quoted,
+  type Recording,
+  type Subject,
+} from "./subject.ts";
 
 /** The width, in pixels, that a caption has. */
 const ROOM = 172;
@@ -18,24 +25,30 @@ export interface Caption {
   title: string;
   /** Left out where it is the residual stream's, which the pipe gives. */
   shape?: string;
-  note?: string;
+  notes: string[];
   parameters: string;
   selected: boolean;
   choice: Choice;
 }
 
-export const streamShape = ({ model, recording }: Subject) =>
-  formatShape([null, model.spec.width], recording?.tokens.length);
+export const streamShape = ({ model, recording, stack }: Subject) =>
+  formatShape([null, model.spec.width], recording?.tokens.length)
+    .replace("T", stack === "encoder" ? "S" : "T");
 
 function shapeOf(layer: Layer, subject: Subject): string {
   const { model, recording } = subject;
-  const tokens = recording?.tokens.length;
-  if (layer.kind === "tokens") return tokens ? counted(tokens, "id") : "T ids";
-  if (layer.kind === "slab") return streamShape(subject);
+  // A blueprint has T tokens, and S in the source.
+  const tokens = recording ? lineOf(recording, layer).tokens.length : null;
+  const noun = model.spec.bare ? "row" : "id";
+  const [letter, length] = [layer.stack === "encoder" ? "S" : "T", tokens ?? undefined];
+  if (layer.kind === "tokens") return tokens ? counted(tokens, noun) : `${letter} ${noun}s`;
   if (layer.kind === "bars" && recording?.top.length) {
     return `top ${recording.top.length} of ${formatCount(model.spec.vocabulary)}`;
   }
-  return formatShape(layer.panels[0].part.shape, tokens);
+  const { shape, axes } = layer.panels[0]?.part ?? { shape: [null, model.spec.width], axes: [] };
+  if (!axes.includes("source")) return formatShape(shape, length).replaceAll("T", letter);
+  const keys = recording ? formatCount(keysOf(recording).tokens.length) : "S";
+  return `${formatShape(shape.slice(0, -1), length)}×${keys}`;
 }
 
 /** What the edits have done to a layer. */
@@ -63,20 +76,34 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
   if (most) return `changed by up to ${formatRough(most)}`;
 }
 
+/** NaN and infinity are off every scale, so they are named. */
+function brokenNote(layer: Layer, { rows, attention }: Recording) {
+  if (layer.kind === "attention") {
+    return attention.values.every(Number.isFinite) ? undefined : "NaN weights have no thread";
+  }
+  const broken = layer.panels.some(({ part }) => rows.get(part.name)?.finite === false);
+  return broken ? "holds NaN or ∞" : undefined;
+}
+
 function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
   const [first, second] = layer.panels.map(({ part }) => part);
   const only = recording && layer.panels.find((panel) => panel.only !== undefined)?.only;
+  const broken = recording && brokenNote(layer, recording);
+  if (broken) return broken;
   const edited = recording && editsNote(layer, recording, options);
   if (edited) return edited;
   if (typeof only === "number" && layer.kind !== "pins") {
     const tokens = new Set(layer.panels.flatMap(({ only }) => only ?? []));
-    return `${[...tokens].map((token) => quoted(recording!, token)).join(" and ")} only`;
+    return `${
+      [...tokens].map((token) => quoted(lineOf(recording!, layer), token)).join(" and ")
+    } only`;
   }
   if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
     return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
   }
   if (!recording) return;
-  const { columns, tokens, rows, position, top, sampling } = recording;
+  const { rows, position, top, sampling } = recording;
+  const { columns, tokens } = lineOf(recording, layer);
   if (layer.kind === "tokens" && columns.length < tokens.length) {
     return `${columns.length} shown; // marks a gap`;
   }
@@ -104,10 +131,11 @@ export function parametersText({ parts }: Layer, format = formatCount): string {
   return count ? format(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
 }
 
-export const choiceOf = (layer: Layer): Choice =>
-  layer.blocks
-    ? { block: layer.blocks.nearest }
-    : { part: shortName(layer.panels[0]?.part.name ?? "embed") };
+export function choiceOf(layer: Layer): Choice {
+  if (opens(layer)) return { tower: opens(layer) };
+  if (layer.blocks) return { block: layer.blocks.nearest };
+  return layer.selects ? { part: layer.selects } : plateLive(layer, layer.panels[0]).choice;
+}
 
 export const subtotalOf = (group: Layer["group"], { layers }: Subject) =>
   formatCount(parametersOf(layers.flatMap((layer) => layer.group === group ? layer.parts : [])));
@@ -125,7 +153,7 @@ export function captionOf(layer: Layer, subject: Subject, options: Options): Cap
     layer,
     title,
     shape: plain ? undefined : shape,
-    note,
+    notes: [...layer.remarks ?? [], ...note ? [note] : []],
     parameters,
     selected,
     choice: choiceOf(layer),

@@ -10,6 +10,8 @@ const { clamp, smoothstep } = MathUtils;
 const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [8.5, 3.6] };
 /** The width in pixels at which a cell has room for its value. */
 export const READABLE = 44;
+/** The least width of a cell whose number is printed from afar, in each view. */
+export const PRINTED = { solid: 20, flat: 32 };
 /** How much of its cell a pin stands on, each way. */
 export const PIN_FILL = 0.56;
 
@@ -47,8 +49,16 @@ export function gridFor(shape: number[], [width, depth]: [number, number], aspec
   return { columns, rows: Math.ceil(count / columns) };
 }
 
+/** A full grid of at most `most` columns. */
+export function gridToPrint(count: number, most: number): Grid {
+  let columns = clamp(Math.floor(most), 1, count);
+  while (count % columns) columns--;
+  return { columns, rows: count / columns };
+}
+
 /** The grid that is drawn. It doubles with the zoom, until it is the whole one. */
-export function shownGrid({ grid, size, pins, down }: Patch, zoom: number): Grid {
+export function shownGrid({ grid, size, pins, down, printed }: Patch, zoom: number): Grid {
+  if (printed) return grid;
   const level = 2 ** Math.max(0, Math.floor(Math.log2(zoom)));
   const smallest = SMALLEST[pins ? "pins" : down.y ? "upright" : "flat"];
   const fitting = (axis: number, most: number) =>
@@ -72,7 +82,7 @@ export const placeOf = ({ grid: { columns, rows } }: Patch, index: number) => ({
   deep: (Math.floor(index / columns) + 0.5) / rows,
 });
 
-/** A sample would miss a change to a single cell, so a cell shows the greatest change under it. */
+/** A sample would miss a lone change or NaN, so a cell shows that, or the greatest value under it. */
 function mostChanged({ grid, values }: Patch, shown: Grid, column: number, row: number): number {
   const [left, right] = [column, column + 1].map((at) => at * grid.columns / shown.columns | 0);
   const [back, front] = [row, row + 1].map((at) => at * grid.rows / shown.rows | 0);
@@ -97,7 +107,9 @@ function cellAt(patch: Patch, shown: Grid, column: number, row: number): Cell {
   const share = (row * shown.columns + column) / (shown.rows * shown.columns);
   const sampled = step === 1 ? under : Math.floor(share * values.length) * step;
   return {
-    index: patch.before ? mostChanged(patch, shown, column, row) : sampled,
+    index: patch.before || (patch.finite === false && step === 1)
+      ? mostChanged(patch, shown, column, row)
+      : sampled,
     along: (column + 0.5) / shown.columns,
     deep: (row + 0.5) / shown.rows,
   };
@@ -160,6 +172,14 @@ export const nearness = (patch: Patch, camera: Camera) =>
     smoothstep(cellWidth(patch, camera), READABLE * 0.4, READABLE),
     smoothstep(camera.view.zoom, FAR, 2),
   );
+
+/** The size of type and the decimals for the numbers in cells of this many pixels. */
+export function printFor({ centre, range, printed }: Patch, width: number, height: number) {
+  const magnitude = Math.floor(Math.log10(Math.abs(centre) + range));
+  const decimals = printed ? clamp(Math.floor(width / 11) - 1, 1, 4) : clamp(2 - magnitude, 1, 3);
+  const ems = printed ? 1.75 + 0.6 * decimals : 4.8;
+  return { size: Math.min(width / ems, height * 0.85, printed ? 11 : 14), decimals };
+}
 
 /** The pins that are tall enough to see. */
 export function pinsOf(patch: Patch, camera: Camera): Pin[] {

@@ -19,7 +19,15 @@ export function changedRows(before: Rows, after: Rows): Rows {
   const values = after.values.map((value, at) => changeOf(before.values[at], value, typical));
   // A drawn cell is the greatest of many, so the usual range would clip most of them.
   const range = Math.min(2.2 * robustRange(values.filter(Boolean)), greatest(values) || 1);
-  return { values, step: 1, centre: 0, range, before: before.values, after: after.values };
+  return {
+    values,
+    step: 1,
+    centre: 0,
+    range,
+    finite: after.finite,
+    before: before.values,
+    after: after.values,
+  };
 }
 
 /** The colour of a signed share of a full size. Even the least shows its sign. */

@@ -16,8 +16,14 @@ export interface Hit extends Live {
 
 export function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
   const value = valueAt(patch, index);
-  const cell = { name: patch.tensor, index: [patch.position, ...unravel(index, patch.shape)] };
-  const clipped = Math.abs(value - patch.centre) > patch.range && "Colour clipped";
+  const { tensor: name, position, query, part, choice = { part } } = patch;
+  const within = unravel(index, patch.shape);
+  const cell = {
+    name,
+    index: query === undefined ? [position, ...within] : [...within, query, position],
+  };
+  const clipped = Number.isFinite(value) && Math.abs(value - patch.centre) > patch.range &&
+    "Colour clipped";
   const tip = {
     title: patch.title,
     reading: {
@@ -27,7 +33,7 @@ export function valueHit(patch: Patch, index: number, at: Vector3, notes: (strin
     },
     note: [...notes, clipped].filter(Boolean).join(". "),
   };
-  return { at, patch, tip, choice: { part: patch.part, cell } };
+  return { at, patch, tip, choice: { ...choice, cell } };
 }
 
 export const sampleOf = ({ before }: Patch) => before ? "The greatest change here" : "A sample";

@@ -2,15 +2,17 @@
 
 import { MathUtils } from "three";
 import { shortName } from "../../api/parts.ts";
-import { formatCompact, formatShape } from "../../text/numbers.ts";
+import { formatCompact } from "../../text/numbers.ts";
 import { axesOf } from "../plan/camera.ts";
 import { isStream } from "../plan/layers.ts";
-import type { Layout, Placed } from "../plan/layout.ts";
+import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
+import { streamShape } from "./captions.ts";
 import { gridFor } from "./cells.ts";
 import { formatRough } from "./figures.ts";
 import { greatest, unit } from "./finite.ts";
 import {
+  bent,
   combine,
   dashed,
   type Drawing,
@@ -36,10 +38,9 @@ export function streamLive(tensor: string): Required<Live> & { choice: { part: s
 export const pipePaint = (tensor: string, { part }: Options): Paint =>
   streamLive(tensor).choice.part === part ? "brass" : "metal";
 
-const levelOf = ({ box }: Placed) => (box.min.y + box.max.y) / 2;
-
 function streamRange({ stream, before }: Recording): number {
-  if (!before) return [...stream].find(([name]) => name.endsWith("resid_mid"))![1].range;
+  // The range of the opened block's first result.
+  if (!before) return [...stream].find(([name]) => /resid_(mid|post)$/.test(name))![1].range;
   const changed = [...stream.values()].filter(({ values }) => values.some(Boolean));
   return greatest(changed.map(({ range }) => range)) || 1;
 }
@@ -87,8 +88,27 @@ function drawWindow(
   };
 }
 
+/** A parallel block's attention waits beside the pipe, in front of the MLP's reading. */
+function drawBypass(from: Placed, to: Placed, x: number): Partial<Drawing> {
+  const [foot, top, beside] = [levelOf(from), levelOf(to), x + 18];
+  const corners = [
+    point(from.box.min.x, foot),
+    point(beside, foot, 10),
+    point(beside, top - 24, 10),
+    point(x, top),
+  ];
+  return { rods: bent(corners), marks: [{ at: point(x + 44, foot, 5), sign: "add" }] };
+}
+
 function drawJunction(placed: Placed, x: number, radius: number, open: boolean): Partial<Drawing> {
   const { kind } = placed.layer.junction!;
+  if (kind === "bypass") return {};
+  if (kind === "norm") {
+    const at = point((x + placed.box.min.x) / 2 + 8, placed.box.max.y);
+    return {
+      labels: open ? [{ at, text: kind, style: "letter haloed", size: 11, lie: "face" }] : [],
+    };
+  }
   const y = levelOf(placed);
   const [joint, edge] = [point(x, y), point(placed.box.min.x, y)];
   const collar = (at: number, half: number) => ({
@@ -125,17 +145,24 @@ function drawJunction(placed: Placed, x: number, radius: number, open: boolean):
 }
 
 export function drawPipe(
-  { recording, model, trace }: Subject,
+  subject: Subject,
   layout: Layout,
   options: Options,
 ): Drawing {
-  const x = layout.pipeX;
+  const [{ recording, trace, stack }, x] = [subject, layout.pipeX];
   const joints = layout.placed.filter(({ layer }) => layer.junction);
   const lengths = new Map(
     [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
   );
   const longest = greatest(lengths.values()) || 1;
   const pieces: Partial<Drawing>[] = [];
+  // Up to here the encoder, or its threads, stand where the figures would.
+  const beside = Math.max(
+    ...layout.placed.filter(({ layer }) =>
+      stack === "decoder" &&
+      (layer.aside || layer.panels[0]?.part.name.endsWith("cross_attn_out"))
+    ).map(({ box }) => box.max.y),
+  );
   let tensor = "";
   let widest = { from: 0, to: 0 };
 
@@ -146,9 +173,12 @@ export function drawPipe(
     const radius = length === undefined
       ? RADIUS.plain
       : MathUtils.lerp(RADIUS.least, RADIUS.most, unit(length / longest) ** 0.7);
-    pieces.push(drawJunction(joint, x, radius, layout.explode > 0.75));
+    // A decoder's junctions lie too close together for words.
+    const worded = layout.explode > 0.75 && (stack !== "decoder" || kind === "norm");
+    pieces.push(drawJunction(joint, x, radius, worded));
     const next = joints[index + 1];
     if (!next) return;
+    if (kind === "bypass") pieces.push(drawBypass(joint, joints[index + 2], x));
 
     const from = levelOf(joint) + (kind === "start" ? BEND : 0);
     const to = levelOf(next) - (next.layer.junction!.kind === "end" ? BEND : 0);
@@ -156,13 +186,13 @@ export function drawPipe(
       const [points, paint] = [[point(x, from), point(x, to)], pipePaint(tensor, options)];
       pieces.push({ rods: [{ points, radius, paint, ...streamLive(tensor) }] });
     }
-    if (to - from > widest.to - widest.from) widest = { from, to };
+    if (from > beside && to - from > widest.to - widest.from) widest = { from, to };
     if (!recording?.stream.size) {
       if (to - from > 60) pieces.push({ marks: [{ at: point(x, (from + to) / 2), sign: "up" }] });
       return;
     }
     pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius, !!trace));
-    if (stream && length !== undefined) {
+    if (stream && length !== undefined && levelOf(joint) > beside) {
       const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
       const text = lengthText(length);
       pieces.push({ labels: [{ at, text, style: "length", anchor: "end", shift: [-19, 0] }] });
@@ -170,7 +200,7 @@ export function drawPipe(
   });
 
   const at = point(x, (widest.from + widest.to) / 2);
-  const shape = formatShape([null, model.spec.width], recording?.tokens.length);
+  const shape = streamShape(subject);
   const upright = { at, lie: "upright" as const, room: widest.to - widest.from - 24 };
   const caption = recording
     ? `${shape} · ${recording.before ? "change" : "length"} for ${

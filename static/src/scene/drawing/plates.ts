@@ -3,9 +3,9 @@
 import type { Box3 } from "three";
 import { shortName } from "../../api/parts.ts";
 import { counted } from "../../text/numbers.ts";
-import { type Layer, loneToken, type Panel, rowSize } from "../plan/layers.ts";
-import type { Layout, Placed } from "../plan/layout.ts";
-import { gridFor, placeOf } from "./cells.ts";
+import { isByKey, type Layer, loneToken, opens, type Panel, rowSize } from "../plan/layers.ts";
+import { type Layout, MOST_STOREYS, type Placed } from "../plan/layout.ts";
+import { gridFor, gridToPrint, placeOf, PRINTED } from "./cells.ts";
 import {
   combine,
   cornersOf,
@@ -18,7 +18,7 @@ import {
   stripOf,
   topOf,
 } from "./shapes.ts";
-import { quoted, type Recording } from "./subject.ts";
+import { columnOf, lineOf, quoted, type Recording } from "./subject.ts";
 
 const MOST_LEAVES = 3;
 /** The share of the units, the strongest, that stand up as pins. */
@@ -51,6 +51,7 @@ export function patchesOn(
   layer: Layer,
   panel: Panel,
   recording: Recording,
+  narrowest: number = PRINTED.solid,
 ): Patch[] {
   const { part } = panel;
   const rows = recording.rows.get(part.name);
@@ -58,15 +59,31 @@ export function patchesOn(
   const shape = part.shape.filter((size) => size !== null);
   const count = Math.ceil(rowSize(part) / rows.step);
   const position = loneToken(layer, panel, recording.position);
-  const columns = position === null ? recording.columns : [{ position, from: 0, to: 1 }];
-  const margin = layer.kind === "heads" ? 0 : Math.min(1.4, field.across.x / columns.length / 24);
+  const line = lineOf(recording, layer);
+  const columns = position === null ? line.columns : [{ position, from: 0, to: 1 }];
+  const margin = layer.printed
+    ? 2.5
+    : layer.kind === "heads"
+    ? 0
+    : Math.min(1.4, field.across.x / columns.length / 24);
   // A trace's sources then stand in the order of their channels.
   const inLine = panel.only !== undefined && (layer.kind === "norm" || layer.kind === "plate");
-  const size: [number, number] = [stripOf(field, columns[0], margin).across.x, depth];
-  const grid = inLine
-    ? { columns: rowSize(part), rows: 1 }
-    : gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8);
+  const gridOf = (size: [number, number]) =>
+    layer.printed
+      ? gridToPrint(rowSize(part), size[0] / narrowest)
+      : inLine
+      ? { columns: rowSize(part), rows: 1 }
+      : gridFor(shape, size, layer.kind === "pins" ? 1.15 : 0.8);
+  const sizeOf = (column: typeof columns[0]): [number, number] => [
+    stripOf(field, column, margin).across.x,
+    depth,
+  ];
+  // Columns differ in width only where there are two towers.
+  const shared = layer.stack ? null : gridOf(sizeOf(columns[0]));
+  const query = isByKey(part) ? recording.position : undefined;
+  const looking = query === undefined ? "" : `${quoted(line, query)} on `;
   return columns.map((column, row) => {
+    const size = sizeOf(column);
     const [values, before, after] = [rows.values, rows.before, rows.after]
       .map((all) => all?.subarray(row * count, (row + 1) * count));
     const patch = {
@@ -78,11 +95,14 @@ export function patchesOn(
       dim: layer.dim,
       tensor: part.name,
       part: shortName(part.name),
+      choice: plateLive(layer, panel).choice,
       position: column.position,
-      title: `${layer.title} · ${quoted(recording, column.position)}`,
+      query,
+      printed: layer.printed,
+      title: `${layer.title} · ${looking}${quoted(line, column.position)}`,
       shape,
       size,
-      grid,
+      grid: shared ?? gridOf(size),
     };
     if (layer.kind !== "pins") return patch;
     const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);
@@ -125,9 +145,8 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
       unitsOff(patch, recording).map((at) => ({ at, sign: "cut" as const }))
     );
     const lone = loneToken(layer, panel, recording.position) !== null;
-    if (lone || recording.columns.length === 1) return { tints, patches, marks };
-    const followed = recording.columns.find(({ position }) => position === recording.position)!;
-    const frame = cornersOf(stripOf(field, followed));
+    if (lone || layer.aside || recording.columns.length === 1) return { tints, patches, marks };
+    const frame = cornersOf(stripOf(field, columnOf(recording, recording.position)!));
     return {
       tints,
       patches,
@@ -136,41 +155,65 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
   }));
 }
 
+/** What a click and a hover on a plate do. */
+export function plateLive(layer: Layer, { part }: Panel) {
+  const tower = opens(layer);
+  return {
+    choice: tower ? { tower } : {
+      part: shortName(part.name),
+      ...!layer.inBlock && part.block !== null && { block: part.block },
+    },
+    tip: { title: layer.title, note: tower ? `Click to open the ${tower}` : part.name },
+  };
+}
+
 export function drawPanels(
-  { layer, plates }: Placed,
-  closed: number,
+  { layer, plates, box }: Placed,
+  { closed, pipeX }: Layout,
   recording: Recording | null,
   selected: string | null,
 ) {
   const live = !!recording && !isOff(layer, recording);
   const chosen = layer.panels.some(({ part }) => shortName(part.name) === selected);
-  const solids = layer.panels.map(({ part }, slot) => ({
-    box: plates[slot].box,
+  const look = {
     radius: radiusOf(closed),
     floating: live && closed === 0,
     finish: live ? "plate" as const : "line" as const,
+  };
+  if (layer.kind === "source") return { solids: [{ ...look, box }] };
+  // After an addition, a norm lies across the pipe itself.
+  const reach = (plate: Box3) =>
+    layer.junction?.kind === "norm"
+      ? plate.clone().expandByPoint(point(pipeX - 22, plate.min.y))
+      : plate;
+  const solids = layer.panels.map((panel, slot) => ({
+    ...look,
+    box: reach(plates[slot].box),
     // A selected part without a plate of its own lights the whole layer that stands for it.
-    selected: chosen ? shortName(part.name) === selected : selected !== null,
-    choice: { part: shortName(part.name) },
-    tip: { title: layer.title, note: part.name },
+    selected: chosen ? shortName(panel.part.name) === selected : selected !== null,
+    ...plateLive(layer, panel),
   }));
   return { solids };
 }
 
 export function drawSlab({ layer, box }: Placed, closed: number): Partial<Drawing> {
   const { count, nearest, side } = layer.blocks!;
-  const leaves = Math.min(count, MOST_LEAVES);
+  const leaves = Math.min(count, layer.aside ? MOST_STOREYS : MOST_LEAVES);
+  const tower = opens(layer);
   const text = counted(count, `${side} block`);
   const level = (leaf: number) => box.min.y + (box.max.y - box.min.y) * leaf / leaves;
   const solids = Array.from({ length: closed > 0.5 ? 1 : leaves }, (_, leaf) => {
     const slice = box.clone();
     if (closed <= 0.5) [slice.min.y, slice.max.y] = [level(leaf), level(leaf + 1)];
-    const tip = { title: layer.title, note: `Click to open block ${nearest}` };
+    const tip = {
+      title: layer.title,
+      note: `Click to open ${tower ? `the ${tower}` : `block ${nearest}`}`,
+    };
     return {
       box: slice,
       radius: radiusOf(closed),
       finish: "ghost" as const,
-      choice: { block: nearest },
+      choice: tower ? { tower } : { block: nearest },
       tip,
     };
   });

@@ -13,6 +13,8 @@ export type Paint = Ink | [from: Ink, to: Ink, share: number];
 /** What a click selects. */
 export interface Choice {
   part?: string;
+  /** The other tower, which it opens. `position` then counts there. */
+  tower?: "encoder" | "decoder";
   position?: number;
   head?: number;
   block?: number;
@@ -70,9 +72,14 @@ export interface Grid {
 /** One token's row of one tensor, laid out in reading order. */
 export interface Patch extends Sheet, Rows {
   tensor: string;
-  /** What a click on it selects. */
   part: string;
+  /** What a click on it selects, where that is more than `part`. */
+  choice?: Choice;
   position: number;
+  /** Set where `position` is a key's: the token that looks at it. */
+  query?: number;
+  /** Its numbers are printed wherever they fit. */
+  printed?: boolean;
   title: string;
   /** The tensor's axes after the token's. */
   shape: number[];
@@ -217,4 +224,19 @@ export function dashed(from: Vector3, to: Vector3, paint: Paint): Stroke[] {
     width: 0,
     paint,
   }));
+}
+
+const BEND = 7;
+
+/** A rod through these corners, rounded at each. */
+export function bent(corners: Vector3[]): Rod[] {
+  const near = (at: number, other: number) =>
+    corners[other] && at > 0 && at < corners.length - 1
+      ? corners[other].clone().sub(corners[at]).clampLength(0, BEND).add(corners[at])
+      : corners[at];
+  return corners.slice(1).flatMap((corner, before) => {
+    const at = before + 1;
+    const run = [near(before, at), near(at, before)];
+    return at < corners.length - 1 ? [run, [run[1], corner, near(at, at + 1)]] : [run];
+  }).map((points) => ({ points, radius: 1.8, paint: "metal" }));
 }

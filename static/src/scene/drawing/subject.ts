@@ -1,12 +1,13 @@
 /** What a drawing is made from. */
 
 import type { Tensor } from "../../api/npy.ts";
-import { shortName } from "../../api/parts.ts";
+import { type Mask, shortName } from "../../api/parts.ts";
 import type { Candidate, ModelDescription, Token } from "../../api/types.ts";
 import { robustRange } from "../../scales.ts";
 import { wordText } from "../../text/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
-import type { Layer } from "../plan/layers.ts";
+import { type Layer, opens } from "../plan/layers.ts";
+import type { Place } from "../plan/towers.ts";
 import type { Trace } from "../trace/sites.ts";
 import type { SwitchedOff } from "./switched.ts";
 
@@ -17,6 +18,8 @@ export interface Rows {
   step: number;
   centre: number;
   range: number;
+  /** `false` where a value is NaN or infinite. */
+  finite?: boolean;
   /** With these, `values` are the changes from the one to the other. */
   before?: Float32Array;
   after?: Float32Array;
@@ -43,17 +46,25 @@ export interface Weighing {
 }
 
 export interface Weights extends Weighing {
-  /** Heads × columns × columns. */
+  /** Heads × columns × the keys' columns. */
   pattern: Tensor;
 }
 
-/** All that the threads need. */
-export interface Looks extends Weights {
+/** A sequence, and those of its tokens that are drawn. */
+export interface Line {
   tokens: Token[];
-  position: number;
-  head: number;
   columns: Column[];
   gaps: Gap[];
+}
+
+/** All that the threads need. */
+export interface Looks extends Weights, Line {
+  position: number;
+  head: number;
+  /** The other tower's sequence, and whether the threads run to it. */
+  other: Line | null;
+  cross: boolean;
+  mask: Mask;
   /** The same without the edits, while the drawing shows the difference. */
   before: Weights | null;
   /** Whose logit `effect` is on, in words. */
@@ -79,11 +90,10 @@ export interface Contents {
 
 export type Recording = Looks & Contents;
 
-export interface Subject {
+export interface Subject extends Place {
   /** The selection that it was loaded for. */
   source: object;
   model: ModelDescription;
-  block: number;
   layers: Layer[];
   /** `null` for a blueprint. */
   recording: Recording | null;
@@ -97,13 +107,32 @@ export interface Options {
 }
 
 /** Part of a character is named for that character: 今 1/2. */
-export function nameOf({ tokens }: Looks, position: number): string {
+export function nameOf({ tokens }: Pick<Line, "tokens">, position: number): string {
   const { text, character, start, stop } = tokens[position];
   const piece = character === null ? "" : ` ${position - start + 1}/${stop - start}`;
   return wordText(character ?? text) + piece;
 }
 
-export const quoted = (looks: Looks, position: number) => `“${nameOf(looks, position)}”`;
+export const quoted = (line: Line, position: number) => `“${nameOf(line, position)}”`;
+
+/** The sequence that the threads run to. */
+export const keysOf = (looks: Looks): Line => looks.cross ? looks.other! : looks;
+
+/** The sequence that runs along a layer. */
+export const lineOf = (looks: Looks, { aside }: Layer): Line => aside ? looks.other! : looks;
+
+export const columnOf = ({ columns }: Line, token: number | undefined) =>
+  columns.find(({ position }) => position === token);
 
 export const isSelected = (layer: Layer, part: string) =>
-  layer.kind !== "slab" && layer.parts.some(({ name }) => shortName(name) === part);
+  layer.kind !== "slab" && !opens(layer) &&
+  layer.parts.some(({ name }) => shortName(name) === part);
+
+/** "Block 9", "Decoder block 4" */
+export const blockTitle = ({ stack, block }: Place) =>
+  `${
+    { encoder: "Encoder block", decoder: "Decoder block", alone: "Block" }[stack ?? "alone"]
+  } ${block}`;
+
+export const blockParameters = ({ stack, model: { counts } }: Subject) =>
+  stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;

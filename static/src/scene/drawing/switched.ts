@@ -2,6 +2,7 @@
 
 import type { Recipe } from "../../api/types.ts";
 import { type Target, targetOf } from "../../edits/edit.ts";
+import type { Place } from "../plan/towers.ts";
 
 export interface Link {
   head: number;
@@ -18,13 +19,15 @@ export interface SwitchedOff {
   threads: Link[];
 }
 
-export function switchedOff({ edits = [] }: Pick<Recipe, "edits">, block: number): SwitchedOff {
+export function switchedOff({ edits = [] }: Pick<Recipe, "edits">, place: Place): SwitchedOff {
   const zeroed = edits.flatMap(({ kind, name, index = "" }) =>
     kind === "zero" ? { kind, name, index } : []
   );
   const targets = (kind: Target["kind"]) =>
     zeroed.flatMap((edit) => targetOf(edit) ?? [])
-      .filter((one) => one.kind === kind && one.block === block && one.token === undefined);
+      .filter((one) => one.kind === kind && one.token === undefined)
+      .filter(({ stack, block }) => stack === place.stack && block === place.block)
+      .filter(({ sublayer }) => kind === "unit" || sublayer === place.sublayer);
   return {
     parts: zeroed.filter(({ index }) => /^[:,]*$/.test(index)).map(({ name }) => name),
     heads: targets("head").map(({ head }) => head!),

@@ -1,13 +1,13 @@
 /** How an attention thread looks, what it says, and its arc. */
 
-import { MathUtils, type Vector3 } from "three";
+import { CatmullRomCurve3, CubicBezierCurve3, MathUtils, type Vector3 } from "three";
 import { formatValue } from "../../text/numbers.ts";
 import { CUT_OFF } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
 import { signPaint } from "./change.ts";
 import { formatFixed, formatRough, signed } from "./figures.ts";
 import { type Live, type Paint, point, type Stroke } from "./shapes.ts";
-import { type Looks, type Options, quoted } from "./subject.ts";
+import { keysOf, type Looks, type Options, quoted } from "./subject.ts";
 import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
 
 const { lerp } = MathUtils;
@@ -17,7 +17,7 @@ export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 
 /** In any other measure, parked threads are as thin as they deserve. */
 export const isThinned = (looks: Looks, firstToken: Options["firstToken"]) =>
-  firstToken === "thin" && !looks.carried && !isSigned(looks);
+  firstToken === "thin" && !!looks.mask && !looks.carried && !isSigned(looks);
 
 export const inkOf = ({ head, size }: Thread, looks: Looks) =>
   isSigned(looks) && size ? (size < 0 ? "negative" : "positive") : head;
@@ -31,7 +31,7 @@ export function styleOf(
 ): Omit<Stroke, "points"> {
   const { position, head, off } = looks;
   const thin = isThinned(looks, firstToken) &&
-    (isParked(thread) || (thread.query === 0 && position > 0));
+    (isParked(thread, looks) || (thread.query === 0 && position > 0));
   const width = threadWidth(thread.weight);
   const faded = (share: number): Paint => [
     inkOf(thread, looks),
@@ -66,7 +66,9 @@ export const threadTo = (key: number, threads: Thread[], { head, position }: Loo
   threads.find((one) => one.head === head && one.query === position && one.key === key);
 
 export const pairOf = ({ query, key }: Thread, looks: Looks) =>
-  `${quoted(looks, query)} on ${query === key ? "itself" : quoted(looks, key)}`;
+  `${quoted(looks, query)} on ${
+    query === key && !looks.cross ? "itself" : quoted(keysOf(looks), key)
+  }`;
 
 export function figureOf({ head, size, cut }: Thread, looks: Looks): string {
   const figure = (size: number) =>
@@ -116,7 +118,8 @@ export function threadsToLabel(threads: Thread[], looks: Looks): Thread[] {
   const ranked = threads.filter(({ query }) => query === position)
     .sort((a, b) => b.weight - a.weight);
   const own = ranked.filter((thread) => thread.head === head);
-  const best = own.find(({ cut }) => cut) ?? own.find((thread) => !isParked(thread)) ?? own[0] ??
+  const best = own.find(({ cut }) => cut) ?? own.find((thread) => !isParked(thread, looks)) ??
+    own[0] ??
     (isSigned(looks) ? ranked[0] : undefined);
   if (!best) return [];
   const rival = ranked.find((thread) => thread.key === best.key && thread.head !== best.head);
@@ -139,10 +142,10 @@ export interface Lane {
  */
 export function arc(from: Vector3, to: Vector3, lane: Lane, headroom: number, length: number) {
   const span = to.x - from.x;
-  const reach = span ? (span / length) ** 0.62 : lane.loop * lerp(0.4, 1, lane.height);
+  const reach = span ? Math.abs(span / length) ** 0.62 : lane.loop * lerp(0.4, 1, lane.height);
   const lean = lane.foremost ? 0.4 : lerp(0.15, -0.3, lane.height);
   const height = headroom * reach * lerp(0.42, 1, lane.height) / (RISE.y - lean * RISE.z);
-  const steps = 14 + Math.round(Math.max(span, height * 4) / 22);
+  const steps = 14 + Math.round(Math.max(Math.abs(span), height * 4) / 22);
   return Array.from({ length: steps + 1 }, (_, step) => {
     const angle = Math.PI * step / steps;
     const along = span
@@ -151,4 +154,34 @@ export function arc(from: Vector3, to: Vector3, lane: Lane, headroom: number, le
     const lift = Math.sin(angle) * height;
     return point(along, lift, lift * lean).add(from);
   });
+}
+
+/**
+ * From a source token's post to the query's, in the other tower. It climbs into the free space over
+ * the encoder, and from `gate` on it stays within `headroom` of the query's post.
+ */
+export function bridge(from: Vector3, to: Vector3, lane: Lane, headroom: number, gate: number) {
+  const span = to.x - from.x;
+  const lean = (lane.foremost ? 0.3 : lerp(0.15, -0.1, lane.height)) * headroom;
+  const climb = (gate - from.x) * 0.55 + headroom * 0.6;
+  const path = new CubicBezierCurve3(
+    from,
+    point(span * 0.06, climb * lerp(0.5, 1, lane.height), lean).add(from),
+    point(-span * 0.22, headroom * lerp(0.35, 0.9, lane.height), lean).add(to),
+    to,
+  ).getPoints(18 + Math.round(Math.abs(span) / 22));
+  const chord = ({ x }: Vector3) => lerp(from.y, to.y, (x - from.x) / span);
+  const ceiling = to.y + headroom * lerp(0.72, 1, lane.height);
+  const squash = Math.min(
+    1,
+    ...path.filter((at) => at.x > gate && at.y > ceiling)
+      .map((at) => Math.max(ceiling - chord(at), 0) / (at.y - chord(at) || 1)),
+  );
+  return path.map((at) => point(at.x, lerp(chord(at), at.y, squash), at.z));
+}
+
+/** The same path, in even steps of a dash's length. */
+export function inDashes(path: Vector3[]): Vector3[] {
+  const curve = new CatmullRomCurve3(path);
+  return curve.getSpacedPoints(2 * Math.ceil(curve.getLength() / 10) + 1);
 }

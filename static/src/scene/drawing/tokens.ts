@@ -1,10 +1,21 @@
 /** The token tiles, and the line that runs up through the followed token's column. */
 
 import { counted } from "../../text/numbers.ts";
-import type { Gap } from "../plan/columns.ts";
+import type { Column, Gap } from "../plan/columns.ts";
+import type { Layer } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
-import { combine, dashed, type Drawing, onFront, onSheet, point, topOf } from "./shapes.ts";
-import { type Looks, nameOf, quoted, type Recording } from "./subject.ts";
+import {
+  type Choice,
+  combine,
+  dashed,
+  type Drawing,
+  type Label,
+  onFront,
+  onSheet,
+  point,
+  topOf,
+} from "./shapes.ts";
+import { columnOf, type Line, lineOf, nameOf, quoted, type Recording } from "./subject.ts";
 
 /** The middle of a column, or of a gap, on a layer's top face. */
 export const middleOf = ({ box }: Placed, { from, to }: { from: number; to: number }) =>
@@ -18,48 +29,65 @@ export function sliceOf(placed: Placed, span: { from: number; to: number }) {
   return slice;
 }
 
-export function tokenTip(recording: Looks, position: number) {
-  const note = `Position ${position}, id ${recording.tokens[position].id}`;
-  return { title: quoted(recording, position), note };
+/** A token's word under its column. One that was fitted to the word has its margin built in. */
+export function wordOn(placed: Placed, column: Column, text: string, style: string): Label {
+  const word = onFront(sliceOf(placed, column), text, style);
+  return placed.layer.stack ? { ...word, size: 11.5, room: word.room! + 3 } : word;
 }
+
+export function tokenTip(line: Line, position: number) {
+  const note = `Position ${position}, id ${line.tokens[position].id}`;
+  return { title: quoted(line, position), note };
+}
+
+/** A token of the other tower is followed there. */
+export const choiceOfToken = ({ aside, stack, selects }: Layer, position: number): Choice =>
+  aside ? { tower: stack!, position } : { position, part: selects };
 
 export const gapTip = ({ first, last }: Gap) => ({
   title: `${counted(last - first + 1, "token")} not shown`,
   note: `Positions ${first} to ${last}`,
 });
 
-export const gapLabels = (placed: Placed, { gaps }: Looks) =>
+export const gapLabels = (placed: Placed, { gaps }: Line) =>
   gaps.map((gap) => ({ ...onFront(sliceOf(placed, gap), "//", "gap"), room: undefined }));
 
 export function drawTokens(placed: Placed, recording: Recording, { closed }: Layout): Drawing {
-  const tiles = recording.columns.map((column): Partial<Drawing> => {
+  const line = lineOf(recording, placed.layer);
+  const tiles = line.columns.map((column): Partial<Drawing> => {
     const { position } = column;
-    const followed = position === recording.position;
+    const followed = line === recording && position === recording.position;
     const box = sliceOf(placed, column)
       .expandByVector(point(closed - 1, 0));
-    const text = nameOf(recording, position);
+    const word = wordOn(
+      placed,
+      column,
+      nameOf(line, position),
+      followed ? "token on-brass" : "token",
+    );
     return {
       solids: [{
         box,
         radius: 2.5,
         finish: followed ? "brass" : "plate",
         floating: closed === 0,
-        choice: { position, part: "embed" },
-        tip: tokenTip(recording, position),
+        choice: choiceOfToken(placed.layer, position),
+        tip: tokenTip(line, position),
       }],
-      labels: [{ ...onFront(box, text, followed ? "token on-brass" : "token"), size: 11.5 }],
+      labels: [{ ...word, size: 11.5, room: word.room! - 2 * (1 - closed) }],
     };
   });
-  const gaps = recording.gaps.map((gap) => {
+  const gaps = line.gaps.map((gap) => {
     const box = sliceOf(placed, gap).expandByVector(point(closed - 1, 0));
     return { box, radius: 2.5, finish: "ghost" as const, tip: gapTip(gap) };
   });
-  return combine([...tiles, { solids: gaps, labels: gapLabels(placed, recording) }]);
+  return combine([...tiles, { solids: gaps, labels: gapLabels(placed, line) }]);
 }
 
 export function drawGuide({ placed }: Layout, recording: Recording): Partial<Drawing> {
   if (recording.columns.length === 1) return {};
-  const column = recording.columns.find(({ position }) => position === recording.position)!;
+  const column = columnOf(recording, recording.position)!;
+  const first = placed.find(({ layer }) => !layer.aside)!;
   const last = placed.findLast(({ layer }) => layer.junction)!;
-  return { strokes: dashed(middleOf(placed[0], column), middleOf(last, column), "selection") };
+  return { strokes: dashed(middleOf(first, column), middleOf(last, column), "selection") };
 }

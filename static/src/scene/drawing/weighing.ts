@@ -1,10 +1,21 @@
 /** How much each attention thread counts for: its weight, load or effect, or the change in that. */
 
 import type { Tensor } from "../../api/npy.ts";
+import { seenKeys } from "../../api/parts.ts";
 import { chooseColumns, CUT_OFF, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
 import { greatest, unit } from "./finite.ts";
-import type { Looks, Options, Weighing, Weights } from "./subject.ts";
+import { emsOf } from "./lettering.ts";
+import {
+  columnOf,
+  keysOf,
+  type Line,
+  type Looks,
+  nameOf,
+  type Options,
+  type Weighing,
+  type Weights,
+} from "./subject.ts";
 import type { Link } from "./switched.ts";
 
 export interface Thread extends Link {
@@ -23,8 +34,13 @@ type Compared = Weighing & { before: Weighing | null };
 /** Signed threads are coloured by their sign, and not by their head. */
 export const isSigned = ({ effect, before }: Compared) => !!(effect || before);
 
-/** The first token has nowhere else to look, so its own thread does not count as parked. */
-export const isParked = ({ query, key }: Link) => key === 0 && query > 0;
+/** Under a causal mask, idle heads park on the first token. It has nowhere else to look itself. */
+export const isParked = ({ query, key }: Link, { mask }: Looks) => !!mask && key === 0 && query > 0;
+
+export const isMasked = ({ query, key }: Link, looks: Looks) => {
+  const [start, stop] = seenKeys(looks.mask, query, keysOf(looks).tokens.length);
+  return key < start || key >= stop;
+};
 
 const measured = ({ attention, carried, effect }: Weighing) =>
   effect?.values ?? attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));
@@ -40,10 +56,11 @@ export function sizesOf(looks: Compared): Float32Array {
 /** A thread between two columns in the selected head. Effects are the followed token's alone. */
 function between(looks: Looks, row: number, column: number) {
   const { head, columns, before, attention: { shape: [, keys] } } = looks;
+  const seen = keysOf(looks).columns;
   const weight = ({ pattern }: Weights) =>
-    pattern.values[(head * columns.length + row) * columns.length + column];
+    pattern.values[(head * columns.length + row) * seen.length + column];
   const size = (of: Weights) =>
-    of.effect ? 0 : weight(of) * (of.carried?.values[head * keys + columns[column].position] ?? 1);
+    of.effect ? 0 : weight(of) * (of.carried?.values[head * keys + seen[column].position] ?? 1);
   return before
     ? {
       attention: weight(looks),
@@ -66,17 +83,29 @@ export function fullSize(looks: Compared | Looks): number {
   return greatest(Array.from({ length: heads }, (_, head) => total(head))) || 1;
 }
 
-/** The columns that hold a token, those that are `wanted`, and its strongest sources. */
-export function windowOn(
-  { attention, carried, effect, before }: Compared,
-  { position, head }: Pick<Looks, "position" | "head">,
-  capacity: number,
-  wanted: number[] = [],
-) {
-  const weighing = { attention, carried, effect, before };
-  const [{ shape }, full] = [attention, fullSize(weighing)];
-  const values = sizesOf(weighing).map((size) => unit(Math.abs(size) / full));
-  return spaceColumns(chooseColumns({ shape, values }, position, head, capacity, wanted), shape[1]);
+export interface Wish extends Pick<Looks, "tokens" | "position" | "head"> {
+  capacity: number;
+  /** Tokens that must have a column. */
+  wanted?: number[];
+  /** Two towers leave so little length that each column is only as wide as its word needs. */
+  fitted: boolean;
+}
+
+/** The columns that hold a token, those that are wanted, and its strongest sources if it has `threads` there. */
+export function windowOn(threads: Compared | null, wish: Wish): Line {
+  const { tokens, position, head, capacity, wanted, fitted } = wish;
+  let weights: Tensor = { shape: [0, tokens.length], values: new Float32Array() };
+  if (threads) {
+    const { attention, carried, effect, before } = threads;
+    const weighing = { attention, carried, effect, before };
+    const full = fullSize(weighing);
+    const values = sizesOf(weighing).map((size) => unit(Math.abs(size) / full));
+    weights = { shape: attention.shape, values };
+  }
+  const widthOf = (token: number) =>
+    fitted ? (Math.min(Math.max(emsOf(nameOf(wish, token)), 0.4), 5) + 0.9) / 3 : 1;
+  const chosen = chooseColumns(weights, position, head, capacity, wanted);
+  return { tokens, ...spaceColumns(chosen, tokens.length, widthOf) };
 }
 
 /**
@@ -85,15 +114,17 @@ export function windowOn(
  */
 export function lookingFrom(looks: Looks, position: number, everyLook: Tensor | null): Looks {
   const { columns, head, pattern, attention: { shape } } = looks;
-  const [[heads, keys], count] = [shape, columns.length];
+  const [[heads, keys], count, seen] = [shape, columns.length, keysOf(looks).columns];
   const row = columns.findIndex((column) => column.position === position);
-  const anywhere = everyLook && !looks.before;
-  if (position === looks.position || position >= keys || (row < 0 && !anywhere)) return looks;
+  const anywhere = everyLook && !looks.before && !looks.cross;
+  const known = row >= 0 || (anywhere && position < keys);
+  if (position === looks.position || !known) return looks;
   function seenIn(weights: Weights): Weights {
     const values = new Float32Array(heads * keys);
     for (let other = 0; other < heads && row >= 0; other++) {
-      columns.forEach(({ position: key }, column) => {
-        values[other * keys + key] = weights.pattern.values[(other * count + row) * count + column];
+      seen.forEach(({ position: key }, column) => {
+        values[other * keys + key] =
+          weights.pattern.values[(other * count + row) * seen.length + column];
       });
     }
     return { ...weights, attention: { shape, values }, effect: null };
@@ -108,12 +139,16 @@ export function lookingFrom(looks: Looks, position: number, everyLook: Tensor | 
   const own = everyLook.values.subarray(position * keys, (position + 1) * keys);
   moved.attention.values.set(own, head * keys);
   const alone = { ...pattern, values: new Float32Array(pattern.values.length) };
-  return { ...moved, ...windowOn(moved, moved, count), pattern: alone };
+  return {
+    ...moved,
+    ...windowOn(moved, { ...moved, capacity: count, fitted: !!looks.other }),
+    pattern: alone,
+  };
 }
 
 const othersOf = (looks: Looks) =>
   looks.columns.flatMap(({ position: query }, row) =>
-    query === looks.position ? [] : looks.columns.map(({ position: key }, column) => (
+    query === looks.position ? [] : keysOf(looks).columns.map(({ position: key }, column) => (
       { head: looks.head, query, key, ...between(looks, row, column) }
     ))
   );
@@ -122,28 +157,31 @@ const isSame = (a: Link, b: Link) => a.head === b.head && a.query === b.query &&
 
 /** The followed token's threads in every head, the others' in the selected head, and all cut ones. */
 export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thread[] {
-  const { attention, before, columns, position, off } = looks;
+  const { attention, before, position, off } = looks;
   const [[heads, keys], sizes, full] = [attention.shape, sizesOf(looks), fullSize(looks)];
-  const followed = Array.from({ length: heads }, (_, head) =>
-    columns.map(({ position: key }) => ({
-      head,
-      query: position,
-      key,
-      attention: attention.values[head * keys + key],
-      before: before?.attention.values[head * keys + key],
-      size: sizes[head * keys + key],
-    })));
+  const followed = Array.from(
+    { length: heads },
+    (_, head) =>
+      keysOf(looks).columns.map(({ position: key }) => ({
+        head,
+        query: position,
+        key,
+        attention: attention.values[head * keys + key],
+        before: before?.attention.values[head * keys + key],
+        size: sizes[head * keys + key],
+      })),
+  );
   const known = [...othersOf(looks), ...followed.flat()];
-  const drawn = (token: number) => columns.some((column) => column.position === token);
   const alsoCut = off.threads
-    .filter((link) => drawn(link.query) && drawn(link.key) && link.key <= link.query)
+    .filter((link) => columnOf(looks, link.query) && columnOf(keysOf(looks), link.key))
     .filter((link) => !known.some((thread) => isSame(thread, link)))
     .map((link) => ({ ...link, attention: 0, size: 0 }));
   return [...alsoCut, ...known].map((thread) => ({
     ...thread,
     weight: unit(Math.abs(thread.size) / full),
-    cut: thread.key <= thread.query && off.threads.some((link) => isSame(link, thread)),
+    cut: off.threads.some((link) => isSame(link, thread)) && !isMasked(thread, looks),
   })).filter((thread) =>
-    thread.cut || (thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread)))
+    thread.cut ||
+    (thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread, looks)))
   );
 }

@@ -2,14 +2,15 @@
 
 import { counted } from "../../text/numbers.ts";
 import { wordsFor } from "../drawing/blueprint.ts";
-import type { Subject } from "../drawing/subject.ts";
+import { blockParameters, blockTitle, type Subject } from "../drawing/subject.ts";
 import type { Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
+import { Bars } from "./bars.tsx";
 import { Caption, Legend, Pipe, Subtotals } from "./margins.tsx";
 import { Paper } from "./marks.tsx";
 import { Plates } from "./plates.tsx";
 import { flatSheet, NARROW, type Row } from "./sheet.ts";
-import { Bars, Heads, Strip, Threads, Tiles } from "./tokens.tsx";
+import { Heads, Strip, Threads, Tiles } from "./tokens.tsx";
 import { Traced } from "./traced.tsx";
 
 function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
@@ -40,14 +41,14 @@ function fitted(subject: Subject, { width }: Size): Subject {
 
 export function Flat({ subject: whole, size }: { subject: Subject; size: Size }) {
   const subject = fitted(whole, size);
-  const { model, block, recording, trace } = subject;
+  const { model, recording, trace } = subject;
   const sheet = flatSheet(subject, options.value, size);
-  const parameters = counted(model.counts.block_parameters, "parameter");
+  const parameters = counted(blockParameters(subject), "parameter");
   return (
     <Paper
       width={sheet.width}
       height={sheet.height}
-      title={`Block ${block}`}
+      title={blockTitle(subject)}
       subtitle={`${model.name} · ${parameters}${recording ? "" : " · blueprint"}`}
     >
       {sheet.rows.map((row) => (

@@ -45,9 +45,36 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
       />
     );
   });
-  const branches = joints.map((row) => {
+  const branches = joints.map((row, at) => {
     const { kind, stream } = row.caption.layer.junction!;
     const [y, values] = [levelOf(row), subject.recording?.stream.get(stream!)?.values];
+    const length = values && !narrow && (
+      <Words x={x - (kind === "norm" ? 24 : 14)} y={y} anchor="end" kind="length">
+        {lengthText(lengthOf(values))}
+      </Words>
+    );
+    if (kind === "bypass") {
+      const d = `M${row.x} ${y}H${x + 18}V${levelOf(joints[at + 2]) + 18}l-12 -12`;
+      return <path key={at} class="flat-bypass" d={d} fill="none" stroke={ink("text-2")} />;
+    }
+    if (kind === "norm") {
+      const left = x - Math.min(20, x - 2);
+      return (
+        <g key={at} class="flat-norm" pointer-events="none">
+          <rect
+            x={left}
+            y={y - 7}
+            width={row.x - left}
+            height="14"
+            rx="3"
+            fill={ink("tile")}
+            stroke={ink("plate-edge")}
+          />
+          <Words x={left + 20} y={y} anchor="middle" paint="text">norm</Words>
+          {length}
+        </g>
+      );
+    }
     const inward = kind === "add" || kind === "start";
     const tip = inward ? x + (kind === "add" ? 9 : 5) : row.x - 1;
     return (
@@ -66,11 +93,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
             <path d={`M${x - 4.5} ${y}h9M${x} ${y - 4.5}v9`} />
           </g>
         )}
-        {values && !narrow && (
-          <Words x={x - 14} y={y} anchor="end" kind="length">
-            {lengthText(lengthOf(values))}
-          </Words>
-        )}
+        {length}
       </g>
     );
   });
@@ -87,7 +110,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
 }
 
 export function Caption({ row: { caption, said }, narrow }: { row: Row; narrow: boolean }) {
-  const { layer, title, shape, note, parameters, selected, choice } = caption;
+  const { layer, title, shape, notes, parameters, selected, choice } = caption;
   const { x, y, width, height } = said;
   const [first, second] = [y + LINE / 2, y + LINE * (shape && !narrow ? 1.5 : 0.5)];
   return (
@@ -116,15 +139,19 @@ export function Caption({ row: { caption, said }, narrow }: { row: Row; narrow: 
       </Words>
       {shape && <Words x={narrow ? x + emsOf(title) * 12.6 + 8 : x} y={second}>{shape}</Words>}
       <Words x={x + width} y={second} anchor="end" kind="count">{parameters}</Words>
-      {note && <Words x={x} y={y + height - LINE / 2} room={width}>{note}</Words>}
+      {notes.map((note, line) => (
+        <Words key={note} x={x} y={y + height - LINE * (notes.length - line - 0.5)} room={width}>
+          {note}
+        </Words>
+      ))}
     </g>
   );
 }
 
 /** A bracket down the right edge for attention and for the MLP, with its parameters. */
 export function Subtotals({ sheet: { rows, width }, subject }: Props) {
-  const brackets = (["Attention", "MLP"] as const).map((group) => {
-    const members = rows.filter(({ caption }) => caption.layer.group === group);
+  const groups = Map.groupBy(rows, ({ caption }) => caption.layer.group);
+  const brackets = [...groups].filter(([group]) => group).map(([group, members]) => {
     const [first, last] = [members[0], members.at(-1)!];
     const [top, foot] = [Math.min(first.y, first.said.y), last.y + last.height];
     return (
@@ -153,7 +180,7 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
   const thinned = isThinned(looks.value!, firstToken) && !subject.trace;
   const start = x + emsOf(title) * 11 + 14;
   const changes = !!looks.value!.before;
-  const parked = firstToken === "hidden"
+  const parked = firstToken === "hidden" && looks.value!.mask
     ? " To the first token: hidden."
     : thinned
     ? " To the first token: thinned."
@@ -194,6 +221,8 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
       <Words x={left} y={top + 27}>
         {changes
           ? "Cells: the greatest change, clipped. Blank: none."
+          : subject.layers[0].printed
+          ? "Numbers are rounded, and colours are clipped."
           : "Cells are a sample, and their colours are clipped."}
       </Words>
     </g>

@@ -13,6 +13,14 @@ import type { Frame } from "./sheet.ts";
 
 export const ink = (paint: Paint) => toHex(palette.value(paint));
 
+/** For words that lie over lines. */
+export const haloed = () => ({
+  stroke: ink("stage"),
+  "stroke-width": 3,
+  "stroke-linejoin": "round" as const,
+  "paint-order": "stroke",
+});
+
 export const frameOf = ({ x, y, width, height }: Frame) => ({ x, y, width, height });
 
 export function showTip(event: MouseEvent, under: Partial<Hit> | null): void {

@@ -1,7 +1,7 @@
 /** The flat view's plates, with their cells. */
 
 import { shortName } from "../../api/parts.ts";
-import { diverging, toHex } from "../../colour.ts";
+import { diverging, isLight, toHex } from "../../colour.ts";
 import { formatCount } from "../../text/numbers.ts";
 import {
   allCells,
@@ -9,20 +9,22 @@ import {
   DIMMED,
   isBlank,
   isWhole,
+  PRINTED,
+  printFor,
   shownGrid,
   valueAt,
 } from "../drawing/cells.ts";
+import { formatFixed } from "../drawing/figures.ts";
 import { sampleOf, valueHit } from "../drawing/pick.ts";
-import { isOff, patchesOn, unitsOff } from "../drawing/plates.ts";
+import { isOff, patchesOn, plateLive, unitsOff } from "../drawing/plates.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
-import type { Recording } from "../drawing/subject.ts";
-import { loneToken, type Panel, rowSize } from "../plan/layers.ts";
+import { columnOf, type Recording } from "../drawing/subject.ts";
+import { loneToken, opens, type Panel, rowSize } from "../plan/layers.ts";
 import { choose } from "../choose.ts";
 import { options } from "../state.ts";
 import { Cross, frameOf, ink, live, showTip, Words } from "./marks.tsx";
-import type { Frame, Row } from "./sheet.ts";
+import { type Frame, GAP, letterRoom, type Row } from "./sheet.ts";
 
-const GAP = 8;
 /** Colours on each side of zero. Cells of one colour share a path, which keeps the file small. */
 const SHADES = 16;
 
@@ -34,7 +36,7 @@ export function platesOf(row: Row, recording: Recording | null) {
     const height = row.height * (0.5 + panel.breadth / 2);
     const y = row.y + (row.height - height) / 2;
     const frame = { x: row.x + slot * pitch, y, width: pitch - GAP, height };
-    const margin = panel.letter ? 12 + panel.letter.length * 5 : 0;
+    const margin = letterRoom(panel);
     const field = {
       x: frame.x + margin,
       y: y + 1.5,
@@ -46,7 +48,9 @@ export function platesOf(row: Row, recording: Recording | null) {
       across: point(field.width, 0),
       down: point(0, 0, field.height),
     };
-    const patches = recording ? patchesOn(sheet, field.height, layer, panel, recording) : [];
+    const patches = recording
+      ? patchesOn(sheet, field.height, layer, panel, recording, PRINTED.flat)
+      : [];
     return { panel, frame, field, patches };
   });
 }
@@ -59,7 +63,9 @@ function Cells({ patches }: { patches: Patch[] }) {
     for (const { index, along, deep } of allCells(patch, shown)) {
       if (isBlank(patch, index)) continue;
       const share = (valueAt(patch, index) - patch.centre) / patch.range;
-      const shade = Math.round(Math.max(-1, Math.min(share, 1)) * SHADES);
+      const shade = Number.isFinite(share)
+        ? Math.round(Math.max(-1, Math.min(share, 1)) * SHADES)
+        : NaN;
       // What would stand up as a pin is drawn larger.
       const size = patch.pins?.activeOnly ? share : Math.abs(share);
       const strong = patch.pins && size * patch.range >= patch.pins.least;
@@ -79,6 +85,33 @@ function Cells({ patches }: { patches: Patch[] }) {
   );
 }
 
+/** Each value, in its cell. */
+function Numbers({ patches }: { patches: Patch[] }) {
+  const numbers = patches.flatMap((patch) => {
+    const { across, down, grid, values, centre, range, position, dim } = patch;
+    const { size, decimals } = printFor(patch, across.x / grid.columns, down.z / grid.rows);
+    return allCells(patch, grid).map(({ index, along, deep }) => {
+      const { x, z } = onSheet(patch, along, deep);
+      const light = isLight(diverging(values[index] - centre, range));
+      const paint = dim || isBlank(patch, index) ? "text-2" : light ? "shade" : "glint";
+      return (
+        <Words
+          key={`${position} ${index}`}
+          kind="value"
+          x={x}
+          y={z}
+          anchor="middle"
+          size={size}
+          paint={paint}
+        >
+          {formatFixed(values[index], decimals)}
+        </Words>
+      );
+    });
+  });
+  return <g>{numbers}</g>;
+}
+
 /** In whole pixels, as a click has them, so that a hover names the same cell. */
 function cellHit(event: MouseEvent, patches: Patch[]) {
   const { left, top } = (event.currentTarget as Element).closest("svg")!.getBoundingClientRect();
@@ -94,7 +127,7 @@ function cellHit(event: MouseEvent, patches: Patch[]) {
 }
 
 function Followed({ field, recording }: { field: Frame; recording: Recording }) {
-  const { from, to } = recording.columns.find(({ position }) => position === recording.position)!;
+  const { from, to } = columnOf(recording, recording.position)!;
   const frame = { ...field, x: field.x + from * field.width, width: (to - from) * field.width };
   return <rect {...frame} fill="none" stroke={ink("selection")} stroke-width="1.3" />;
 }
@@ -109,8 +142,8 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
   const plates = platesOf(row, recording).map(({ panel, frame, field, patches }) => {
     const { part, letter } = panel;
     const name = shortName(part.name);
-    const whole = { choice: { part: name }, tip: { title: layer.title, note: part.name } };
-    const [chosen, y] = [name === options.value.part, frame.y + frame.height / 2];
+    const whole = plateLive(layer, panel);
+    const [chosen, y] = [name === options.value.part && !opens(layer), frame.y + frame.height / 2];
     return (
       <g
         key={name}
@@ -122,6 +155,7 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
       >
         <rect {...frameOf(frame)} rx="3" fill={ink("tray")} />
         {(!off || recording!.before) && <Cells patches={patches} />}
+        {layer.printed && !off && <Numbers patches={patches} />}
         <rect
           {...frameOf(frame)}
           rx="3"
@@ -140,7 +174,7 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
         {!recording && layer.kind !== "norm" && (
           <Words x={field.x + field.width / 2} y={y} anchor="middle">{sizeOf(panel)}</Words>
         )}
-        {recording && loneToken(layer, panel, recording.position) === null && (
+        {recording && !layer.aside && loneToken(layer, panel, recording.position) === null && (
           <Followed field={field} recording={recording} />
         )}
       </g>

@@ -1,8 +1,16 @@
 /** Where each layer lies in the flat view, in pixels from the top left. */
 
 import { type Caption, captionOf } from "../drawing/captions.ts";
-import type { Options, Subject } from "../drawing/subject.ts";
-import type { Kind } from "../plan/layers.ts";
+import { gridToPrint, PRINTED } from "../drawing/cells.ts";
+import {
+  keysOf,
+  type Line,
+  lineOf,
+  type Looks,
+  type Options,
+  type Subject,
+} from "../drawing/subject.ts";
+import { type Kind, type Layer, type Panel, rowSize } from "../plan/layers.ts";
 import type { Size } from "../plan/layout.ts";
 
 export const LINE = 14;
@@ -23,6 +31,7 @@ const HEIGHTS: Record<Kind, number> = {
   slab: 16,
   heads: 26,
   attention: 120,
+  source: 0,
   pins: 40,
   bars: 62,
 };
@@ -48,24 +57,53 @@ export interface FlatSheet extends Size {
   legendY: number;
 }
 
+/** Between plates that lie side by side. */
+export const GAP = 8;
+
+export const letterRoom = ({ letter }: Panel) => letter ? 12 + letter.length * 5 : 0;
+
+/** A line of type for each row of the narrowest column's numbers. */
+function heightToPrint(layer: Layer, looks: Looks, length: number): number {
+  if (!layer.printed || !/plate|norm|heads/.test(layer.kind)) return 0;
+  const share = Math.min(...lineOf(looks, layer).columns.map(({ from, to }) => to - from));
+  const rows = layer.panels.map((panel) => {
+    const width = ((length + GAP) / layer.slots - GAP - letterRoom(panel)) * share - 5;
+    return gridToPrint(rowSize(panel.part), width / PRINTED.flat).rows;
+  });
+  return 3 + LINE * Math.max(...rows);
+}
+
 export function flatSheet(subject: Subject, options: Options, stage: Size): FlatSheet {
   const width = Math.min(stage.width, WIDEST);
   const narrow = width < NARROW;
   const [pipeX, x, right] = narrow ? [17, 42, 26] : [66, 112, 232];
   const length = width - x - right;
   const { recording } = subject;
-  const wordy = recording?.tokens.some(({ text }) => text.trim().length > 2);
-  const cramped = length / (recording?.columns.length ?? 1) < 30;
+  const cramped = ({ tokens, columns }: Line) =>
+    tokens.some(({ text }) => text.trim().length > 2) && length / columns.length < 30;
 
-  const wishes = subject.layers.toReversed().map((layer) => {
-    const caption = captionOf(layer, subject, options);
-    const turned = !!wordy && cramped && /tokens|attention/.test(layer.kind);
-    const lines = 1 + Number(!narrow && !!caption.shape) + Number(!!caption.note);
-    const height = HEIGHTS[!recording && layer.kind === "bars" ? "tokens" : layer.kind] +
-      (turned ? TURNED : 0) -
-      ((layer.dim || recording?.before) && layer.kind === "attention" ? YIELDED : 0);
-    return { caption, turned, height, text: lines * LINE, over: (layer.clearance ?? 0) * 0.75 };
-  });
+  const wishes = subject.layers.filter(({ kind }) => kind !== "source").toReversed().map(
+    (layer) => {
+      const caption = captionOf(layer, subject, options);
+      const deck = layer.kind === "attention";
+      if (deck && recording?.cross) caption.notes.unshift("target above, source below");
+      const turned = !!recording && (deck || layer.kind === "tokens") &&
+        cramped(deck ? keysOf(recording) : lineOf(recording, layer));
+      const lines = 1 + Number(!narrow && !!caption.shape) + caption.notes.length;
+      const height = Math.max(
+        HEIGHTS[!recording && layer.kind === "bars" ? "tokens" : layer.kind],
+        recording ? heightToPrint(layer, recording, length) : 0,
+      ) +
+        (deck && recording?.cross ? HEIGHTS.tokens + 16 : 0) +
+        (turned ? TURNED : 0) -
+        ((layer.dim || recording?.before) && layer.kind === "attention" ? YIELDED : 0);
+      // A gap parts the towers.
+      const parted = layer.stack === "encoder" &&
+        (layer.key === "aside.output" || layer.junction?.kind === "end");
+      const over = (layer.clearance ?? 0) * 0.75 + (parted ? 22 : 0);
+      return { caption, turned, height, text: lines * LINE, over };
+    },
+  );
   const legend = narrow ? 92 : 52;
   const gap = narrow ? 9 : 8;
   const span = (height: number, text: number) =>

@@ -1,10 +1,9 @@
-/** The flat view's rows of words: the tiles, the threads over their posts, and the bars. */
+/** The flat view's rows of words: the tiles, and the threads over their posts. */
 
 import type { Spec } from "../../api/types.ts";
-import { hintsFor } from "../choose.ts";
-import { barOf, barValues } from "../drawing/bars.ts";
+import { formatFixed } from "../drawing/figures.ts";
 import type { Paint } from "../drawing/shapes.ts";
-import { type Looks, nameOf, type Recording } from "../drawing/subject.ts";
+import { columnOf, keysOf, type Line, lineOf, type Looks, nameOf } from "../drawing/subject.ts";
 import type { Link } from "../drawing/switched.ts";
 import {
   figureOf,
@@ -17,10 +16,10 @@ import {
   tintOf,
 } from "../drawing/threads.ts";
 import { type Thread, threadsOf } from "../drawing/weighing.ts";
-import { gapTip, tokenTip } from "../drawing/tokens.ts";
+import { choiceOfToken, gapTip, tokenTip } from "../drawing/tokens.ts";
 import { options } from "../state.ts";
 import { looks as hoveredLooks } from "../subject.ts";
-import { Cross, ink, live, pressable, Words } from "./marks.tsx";
+import { Cross, haloed, ink, live, Words } from "./marks.tsx";
 import type { Frame, Row } from "./sheet.ts";
 
 type Span = { from: number; to: number };
@@ -32,6 +31,9 @@ export function footOf(row: Row, { from, to }: Span = { from: 0, to: 1 }): Frame
   return { x, y: row.y + row.height - height, width, height };
 }
 
+/** Cross-attention's queries have a strip of their own, over the threads. */
+export const headOf = (row: Row): Row => ({ ...row, height: 22, turned: false });
+
 interface NameProps {
   frame: Frame;
   turned: boolean;
@@ -41,7 +43,7 @@ interface NameProps {
   children: string;
 }
 
-function Name({ frame: { x, y, width, height }, ...rest }: NameProps) {
+export function Name({ frame: { x, y, width, height }, ...rest }: NameProps) {
   const room = rest.turned ? height - 6 : width - Math.min(6, width / 5);
   return (
     <Words x={x + width / 2} y={y + height / 2} anchor="middle" size={12} room={room} {...rest} />
@@ -49,17 +51,26 @@ function Name({ frame: { x, y, width, height }, ...rest }: NameProps) {
 }
 
 /** On the deck a tile is tinted by the weight that it gets in the selected head. */
-export function Tiles({ row, looks }: { row: Row; looks: Looks }) {
-  const deck = row.caption.layer.kind === "attention";
-  const threads = deck ? threadsOf(looks, "full") : [];
+export function Tiles(
+  { row, looks, line = lineOf(looks, row.caption.layer) }: { row: Row; looks: Looks; line?: Line },
+) {
+  const { layer } = row.caption;
+  const deck = layer.kind === "attention";
+  const threads = deck && line === keysOf(looks) ? threadsOf(looks, "full") : [];
+  const owner = deck && line !== looks
+    ? { ...layer, aside: true, stack: "encoder" as const }
+    : layer;
   return (
     <g>
-      {looks.columns.map(({ position, ...span }) => {
-        const [frame, followed] = [footOf(row, span), position === looks.position];
+      {line.columns.map(({ position, ...span }) => {
+        const [frame, followed] = [
+          footOf(row, span),
+          line === looks && position === looks.position,
+        ];
         const tint = tintOf(threadTo(position, threads, looks), looks, "tile");
-        const choice = { position, part: deck ? undefined : "embed" };
+        const choice = choiceOfToken(owner, position);
         return (
-          <g key={position} class="flat-tile" {...live({ choice, tip: tokenTip(looks, position) })}>
+          <g key={position} class="flat-tile" {...live({ choice, tip: tokenTip(line, position) })}>
             <rect
               {...frame}
               rx="3"
@@ -74,12 +85,12 @@ export function Tiles({ row, looks }: { row: Row; looks: Looks }) {
               paint={followed ? "shade" : "text"}
               strong={followed}
             >
-              {nameOf(looks, position)}
+              {nameOf(line, position)}
             </Name>
           </g>
         );
       })}
-      {looks.gaps.map((gap) => {
+      {line.gaps.map((gap) => {
         const frame = footOf(row, gap);
         return (
           <g key={gap.first} {...live({ tip: gapTip(gap) })}>
@@ -102,20 +113,53 @@ export function Tiles({ row, looks }: { row: Row; looks: Looks }) {
 /** A thread's path, and its highest point. Both of its tokens must have columns. */
 export function arcOf({ query, key, head }: Link, row: Row, looks: Looks) {
   const floor = footOf(row).y - 2;
-  const [from, to] = [key, query].map((token) => {
-    const { from, to } = looks.columns.find(({ position }) => position === token)!;
-    return row.x + (from + to) / 2 * row.width;
-  });
-  const reach = to > from ? ((to - from) / row.width) ** 0.62 : 0.24;
+  const [from, to] = [columnOf(keysOf(looks), key)!, columnOf(looks, query)!]
+    .map(({ from, to }) => row.x + (from + to) / 2 * row.width);
+  if (looks.cross) {
+    // Each head lands a little apart, and bends at its own height.
+    const lane = (head + 0.5) / looks.attention.shape[0] - 0.5;
+    const [start, end, ceiling] = [from + lane * 14, to + lane * 14, row.y + 24];
+    const bend = (floor + ceiling) / 2 + lane * (floor - ceiling) * 0.5;
+    return {
+      path: `M${start} ${floor}C${start} ${bend} ${end} ${bend} ${end} ${ceiling}`,
+      top: { x: (start + end) / 2, y: (floor + ceiling) / 8 + bend * 0.75 },
+    };
+  }
+  const reach = to !== from ? Math.abs((to - from) / row.width) ** 0.62 : 0.24;
   const height = (floor - row.y) * reach * (0.45 + 0.55 * (head + 0.5) / looks.attention.shape[0]);
   // A cubic curve rises three quarters of the way to its handles.
   const rise = height / 0.75;
-  const lean = to > from ? (to - from) * 0.16 : -rise * 0.5;
+  const lean = to !== from ? (to - from) * 0.16 : -rise * 0.5;
   const [left, right, top] = [from + lean, to - lean, floor - rise].map((at) => at.toFixed(1));
   return {
     path: `M${from.toFixed(1)} ${floor}C${left} ${top} ${right} ${top} ${to.toFixed(1)} ${floor}`,
     top: { x: (from + to) / 2, y: floor - height },
   };
+}
+
+/** The followed token's weight on each token, in each head. */
+function Weights({ row, looks }: { row: Row; looks: Looks }) {
+  const { shape: [heads, keys], values } = looks.attention;
+  const weights = keysOf(looks).columns.flatMap(({ position, ...span }) => {
+    const { x, y, width } = footOf(row, span);
+    return Array.from(
+      { length: heads },
+      (_, head) => (
+        <Words
+          key={`${head} ${position}`}
+          kind="weight"
+          x={x + width / 2 - 12}
+          y={y - 9 - 13 * (heads - 1 - head)}
+          anchor="end"
+          paint={head}
+          room={width / 2}
+        >
+          {formatFixed(values[head * keys + position], 3)}
+        </Words>
+      ),
+    );
+  });
+  return <g {...haloed()}>{weights}</g>;
 }
 
 export function Threads({ row }: { row: Row }) {
@@ -126,6 +170,7 @@ export function Threads({ row }: { row: Row }) {
   const tensor = row.caption.layer.panels[0].part.name;
   const labelled = dim ? [] : threadsToLabel(threads, looks);
   const strongest = labelled.find(({ head }) => head === looks.head) ?? labelled[0];
+  const level = row.y + (looks.cross ? 36 : 7);
   return (
     <g>
       <g fill="none" stroke-linecap="round">
@@ -156,16 +201,18 @@ export function Threads({ row }: { row: Row }) {
         </g>
       ))}
       {strongest && (
-        <g stroke={ink("stage")} stroke-width="3" stroke-linejoin="round" paint-order="stroke">
-          <Words x={row.x} y={row.y + 7} kind="pair" paint="text-2">
+        <g {...haloed()}>
+          <Words x={row.x} y={level} kind="pair" paint="text-2">
             {pairOf(strongest, looks)}
           </Words>
-          <Words x={row.x} y={row.y + 21} kind="thread" paint={inkOf(strongest, looks)} strong>
+          <Words x={row.x} y={level + 14} kind="thread" paint={inkOf(strongest, looks)} strong>
             {`head ${strongest.head}: ${figureOf(strongest, looks)}`}
           </Words>
         </g>
       )}
-      <Tiles row={row} looks={looks} />
+      {row.caption.layer.printed && !dim && <Weights row={row} looks={looks} />}
+      {looks.cross && <Tiles row={headOf(row)} looks={looks} />}
+      <Tiles row={row} looks={looks} line={keysOf(looks)} />
     </g>
   );
 }
@@ -199,46 +246,4 @@ export function Strip({ row, children }: { row: Row; children: string }) {
       <Name frame={frame} turned={false} kind="caption" paint="text-3">{children}</Name>
     </g>
   );
-}
-
-export function Bars({ row, recording }: { row: Row; recording: Recording }) {
-  const { histogram } = options.value;
-  const values = barValues(recording.top, histogram);
-  const bars = values.map((value, rank) => {
-    const { word, figure, paint, live: answers } = barOf(rank, recording, histogram);
-    const foot = footOf(row, { from: rank / values.length, to: (rank + 1) / values.length });
-    const tall = 1 + (foot.y - row.y - 14) * value / (Math.max(...values) || 1);
-    return (
-      <g
-        key={rank}
-        class="flat-bar"
-        aria-description={hintsFor(answers.choice)[0]}
-        {...pressable(answers.choice)}
-        {...live(answers)}
-      >
-        <rect {...foot} y={row.y} height={row.height} fill={ink("stage")} />
-        <rect
-          x={foot.x + foot.width * 0.2}
-          y={foot.y - tall}
-          width={foot.width * 0.6}
-          height={tall}
-          fill={ink(paint ?? (rank ? "bar" : "lead"))}
-        />
-        <Words
-          x={foot.x + foot.width / 2}
-          y={foot.y - tall - 7}
-          anchor="middle"
-          kind="bar"
-          room={foot.width - 1}
-          paint="text-2"
-        >
-          {figure}
-        </Words>
-        <Name frame={foot} turned={row.turned} kind="candidate" paint="text" strong={!rank}>
-          {word}
-        </Name>
-      </g>
-    );
-  });
-  return <g>{bars}</g>;
 }

@@ -7,11 +7,13 @@ import type { Trace } from "../trace/sites.ts";
 import type { Survey } from "../trace/spots.ts";
 import { platesOf } from "./plates.tsx";
 import type { FlatSheet, Frame } from "./sheet.ts";
-import { arcOf, footOf } from "./tokens.tsx";
+import { arcOf, footOf, headOf } from "./tokens.tsx";
 
 const centred = ({ x, y, width, height }: Frame) => (
   { x: x + width / 2, y: y + height / 2, width, height }
 );
+
+const topOf = (frame: Frame) => ({ x: centred(frame).x, y: frame.y });
 
 interface Props {
   sheet: FlatSheet;
@@ -29,10 +31,11 @@ export function Traced({ sheet, trace, recording }: Props) {
     slope: 0,
     seen: ({ x, z }) => ({ x, y: z }),
     pin: () => 0,
-    onLayer(layer, span) {
-      const foot = footOf(rowOf(layer), span);
-      return { x: centred(foot).x, y: foot.y };
-    },
+    onLayer: (layer, span) =>
+      topOf(
+        footOf(layer.kind === "attention" && recording.cross ? headOf(deck) : rowOf(layer), span),
+      ),
+    onKey: (span) => topOf(footOf(deck, span)),
     onPipe: (layer) => ({ x: pipeX, y: centred(rowOf(layer)).y - 16 }),
     thread: (link) => arcOf(link, deck, recording),
   };

@@ -2,7 +2,7 @@
 
 import "./callouts.css";
 
-import { type Callout, calloutsOf, HEADING, LINE } from "../drawing/callouts.ts";
+import { type Callout, calloutsOf, HEADING, LINE, towerBeyond } from "../drawing/callouts.ts";
 import { subject } from "../subject.ts";
 import { choose } from "../choose.ts";
 import { camera, layout, options } from "../state.ts";
@@ -21,7 +21,7 @@ function Leader({ callout, elbow, edge }: { callout: Callout; elbow: number; edg
 }
 
 function Entry({ callout }: { callout: Callout }) {
-  const { layer, title, shape, note, parameters, heading, selected, choice, top } = callout;
+  const { layer, title, shape, notes, parameters, heading, selected, choice, top } = callout;
   const count = <span class="callout-count">{parameters}</span>;
   return (
     <>
@@ -51,7 +51,7 @@ function Entry({ callout }: { callout: Callout }) {
             {count}
           </span>
         )}
-        {note && <span class="callout-note">{note}</span>}
+        {notes.map((note) => <span key={note} class="callout-note">{note}</span>)}
       </button>
     </>
   );
@@ -67,15 +67,27 @@ function GroupRule({ members }: { members: Callout[] }) {
   return <div class="callout-group" style={style} />;
 }
 
+/** Leaders pass behind a tower that is in their way. */
+const around = ({ left, right, top, bottom }: NonNullable<ReturnType<typeof towerBeyond>>) =>
+  `path(evenodd, "M0 0H9999V9999H0ZM${left} ${top}H${right}V${bottom}H${left}Z")`;
+
 export function Callouts() {
   if (!layout.value) return null;
   const callouts = calloutsOf(subject.value!, layout.value, camera.value!, options.value);
-  const elbow = Math.max(...callouts.map(({ anchor }) => anchor.x)) + 10;
+  const beyond = towerBeyond(layout.value, camera.value!);
+  const elbow = Math.min(
+    Math.max(beyond?.right ?? 0, ...callouts.map(({ anchor }) => anchor.x)) + 10,
+    camera.value!.width - 20,
+  );
   const groups = Map.groupBy(callouts.filter(({ layer }) => layer.group), (one) => one.layer.group);
   return (
     <>
-      <svg class="stage-leaders" aria-hidden="true">
-        {callouts.map((callout) => (
+      <svg
+        class="stage-leaders"
+        aria-hidden="true"
+        style={{ clipPath: beyond ? around(beyond) : "none" }}
+      >
+        {callouts.filter(({ layer }) => !layer.aside).map((callout) => (
           <Leader
             key={callout.layer.key}
             callout={callout}

@@ -2,9 +2,16 @@
 
 import "./labels.css";
 
-import { MathUtils } from "three";
-import { toHex } from "../../colour.ts";
-import { cellWidth, isWhole, nearness, shownGrid, visibleCells } from "../drawing/cells.ts";
+import { isLight, toHex } from "../../colour.ts";
+import {
+  cellWidth,
+  isWhole,
+  nearness,
+  PRINTED,
+  printFor,
+  shownGrid,
+  visibleCells,
+} from "../drawing/cells.ts";
 import { formatFixed } from "../drawing/figures.ts";
 import { boundsOf, growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
 import { isHidden } from "../drawing/pick.ts";
@@ -87,19 +94,17 @@ function Values({ drawing, camera }: Seen) {
     const shown = shownGrid(patch, camera.view.zoom);
     const width = cellWidth(patch, camera);
     const height = Math.abs(patch.down.dot(camera.up)) * camera.scale / shown.rows;
-    if (!isWhole(patch, shown) || nearness(patch, camera) < 1 || height < 9) return [];
-    const size = Math.min(width / 4.8, height * 0.8, 14);
-    const magnitude = Math.floor(Math.log10(Math.abs(patch.centre) + patch.range));
-    const decimals = MathUtils.clamp(2 - magnitude, 1, 3);
+    const legible = patch.printed ? width >= PRINTED.solid * 0.9 : nearness(patch, camera) === 1;
+    if (!isWhole(patch, shown) || !legible || height < 8) return [];
+    const { size, decimals } = printFor(patch, width, height);
     return visibleCells(patch, shown, camera).map(({ index, along, deep }) => {
       const at = onSheet(patch, along, deep);
       if (isHidden(drawing, camera, at)) return null;
       const { x, y } = project(camera, at);
-      const [red, green, blue] = colourOf(patch, index);
       return (
         <text
           key={`${patch.tensor} ${patch.position} ${index} ${patch.down.y}`}
-          class={0.3 * red + 0.6 * green + 0.1 * blue > 128 ? "on-light" : "on-dark"}
+          class={isLight(colourOf(patch, index)) ? "on-light" : "on-dark"}
           transform={`translate(${x.toFixed(1)} ${y.toFixed(1)}) ${
             patch.down.y ? "" : sheared(camera)
           }`}

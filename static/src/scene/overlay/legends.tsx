@@ -31,7 +31,9 @@ function ValueScale({ changes }: { changes: boolean }) {
     .some(({ tensor, values }) => tensor === under?.tensor && values.some(Boolean));
   const patch = unchanged ? undefined : under;
   const title = changes ? "Change, clipped. Blank: none" : null;
-  const whole = patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom));
+  const broken = drawing.value?.patches.some(({ finite }) => finite === false);
+  const whole = subject.value!.layers[0].printed ||
+    (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
   const ticks = patch
     ? [-1, 0, 1].map((side) => formatValue(patch.centre + side * patch.range))
     : changes
@@ -39,7 +41,13 @@ function ValueScale({ changes }: { changes: boolean }) {
     : ["negative", "0", "positive"];
   return (
     <div class="stage-legend legend-value" title={changes ? CHANGES : RANGES}>
-      <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>
+      {broken
+        ? (
+          <span>
+            Value. <i class="legend-broken" /> NaN or ∞
+          </span>
+        )
+        : <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>}
       <div class="legend-ramp" />
       <div class="legend-ticks">{ticks.map((tick, key) => <span key={key}>{tick}</span>)}</div>
     </div>
@@ -73,10 +81,12 @@ export function Legends({ looks }: { looks: Looks }) {
               </span>
             ))}
           </div>
-          <small>{!trace && firstToken.value === "hidden" && "To the first token: hidden"}</small>
+          <small>
+            {!trace && looks.mask && firstToken.value === "hidden" && "To the first token: hidden"}
+          </small>
         </div>
       )}
-      {!signs && looks.tokens.length > 1 && (
+      {!signs && looks.mask && looks.tokens.length > 1 && (
         <div class="stage-legend legend-parking">
           <span>Threads to the first token</span>
           <ParkingSwitch />

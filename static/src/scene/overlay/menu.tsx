@@ -5,7 +5,7 @@ import "./menu.css";
 import { Icon } from "../../controls/icon.tsx";
 import { perform } from "../../state/resource.ts";
 import { histogram, threads } from "../../state/selection.ts";
-import { trueScale, webglFailed } from "../mode.ts";
+import { trueScale, webglFailed, webglTrouble } from "../mode.ts";
 import { savePng, saveSvg } from "../save.ts";
 import { subject } from "../subject.ts";
 import { ParkingSwitch } from "./legends.tsx";
@@ -23,10 +23,12 @@ function toggleScale(): void {
 
 export function Tools({ paper }: { paper: boolean }) {
   if (!subject.value) return null;
+  const { recording, layers } = subject.value;
+  const bars = layers.some(({ kind }) => kind === "bars");
   const closing = { popovertarget: MENU, popovertargetaction: "hide" as const };
   return (
     <div class="stage-tools" data-paper={paper}>
-      {webglFailed.value && <span role="status">No WebGL, so drawn flat</span>}
+      {webglFailed.value && <span role="status">{webglTrouble.value}</span>}
       {trueScale.value && (
         <button
           type="button"
@@ -40,18 +42,30 @@ export function Tools({ paper }: { paper: boolean }) {
         Options <Icon name="down" />
       </button>
       <div id={MENU} popover="auto" class="popover stage-menu">
-        {subject.value.recording && !trueScale.value && (
+        {recording && !trueScale.value && (
           <>
             <span>Threads show</span>
             <Switch
               label="Threads show"
-              choices={["attention", "carried", "effect"]}
+              choices={bars ? ["attention", "carried", "effect"] : ["attention", "carried"]}
               chosen={threads}
             />
-            <span>To the first token</span>
-            <ParkingSwitch />
-            <span>Bars show</span>
-            <Switch label="Histogram" choices={["probabilities", "logits"]} chosen={histogram} />
+            {recording.mask && (
+              <>
+                <span>To the first token</span>
+                <ParkingSwitch />
+              </>
+            )}
+            {bars && (
+              <>
+                <span>Bars show</span>
+                <Switch
+                  label="Histogram"
+                  choices={["probabilities", "logits"]}
+                  chosen={histogram}
+                />
+              </>
+            )}
           </>
         )}
         <button

@@ -10,7 +10,8 @@ import { ink } from "../flat/marks.tsx";
 
 export function Overview({ looks }: { looks: Looks }) {
   const { attention: { values }, tokens: { length }, columns, head, position } = looks;
-  const weights = values.subarray(head * length, (head + 1) * length);
+  // Cross-attention's weights are on the source, and this strip is the target.
+  const weights = looks.cross ? [] : values.subarray(head * length, (head + 1) * length);
   const tick = (at: number, from: number, to: number) => `M${at + 0.5} ${from}V${to}`;
   const looked = Array.from(
     weights,
@@ -21,7 +22,9 @@ export function Overview({ looks }: { looks: Looks }) {
       <span>{columns.length} of {counted(length, "token")}</span>
       <span
         class="overview-strip"
-        title={`Above: where it looks in head ${head}. Below: the tokens drawn.`}
+        title={`${
+          looks.cross ? "" : `Above: where it looks in head ${head}. `
+        }Below: the tokens drawn.`}
       >
         <svg viewBox={`0 0 ${length} 20`} preserveAspectRatio="none" aria-hidden="true">
           <path d={`M0 14.5H${length}`} stroke={ink("rule-strong")} stroke-width="1" />

@@ -59,13 +59,14 @@ export interface Gap {
   to: number;
 }
 
-export function spaceColumns(positions: number[], tokens: number) {
+/** A plain column has a `widthOf` 1. */
+export function spaceColumns(positions: number[], tokens: number, widthOf = (_: number) => 1) {
   const columns: Column[] = [];
   const gaps: Gap[] = [];
   let [at, next] = [0, 0];
   for (const position of [...positions, tokens]) {
     if (position > next) gaps.push({ first: next, last: position - 1, from: at, to: at += GAP });
-    if (position < tokens) columns.push({ position, from: at, to: at += 1 });
+    if (position < tokens) columns.push({ position, from: at, to: at += widthOf(position) });
     next = position + 1;
   }
   const shared = <T extends Column | Gap>(span: T): T => ({

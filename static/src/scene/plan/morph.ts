@@ -5,8 +5,9 @@ import type { Layout, Placed } from "./layout.ts";
 
 const { lerp } = MathUtils;
 
-/** A gated MLP's two banks grow out of a plain one's up projection. */
-const roleOf = ({ layer }: Placed) => layer.key.replace("mlp.gate", "mlp.pre");
+/** A gated MLP's two banks grow out of a plain one's up projection. An encoder keeps to its own. */
+const roleOf = ({ layer: { key, stack } }: Placed) =>
+  `${stack === "encoder"} ${key.replace("mlp.gate", "mlp.pre").replace("aside.", "")}`;
 
 const blend = (from: Box3, to: Box3, share: number) =>
   new Box3(from.min.clone().lerp(to.min, share), from.max.clone().lerp(to.max, share));
@@ -34,5 +35,5 @@ export function morphed(from: Layout, to: Layout, share: number): Layout {
   });
   const leaving = from.placed.filter((start) => !twinIn(to, start))
     .map(({ box }) => blend(box, sliver(box), share));
-  return { ...to, placed, leaving };
+  return { ...to, placed, leaving, pipeX: lerp(from.pipeX, to.pipeX, share) };
 }

@@ -3,7 +3,7 @@
 import { allCells, shownGrid } from "../drawing/cells.ts";
 import type { Patch } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { type Layer, rowSize } from "../plan/layers.ts";
+import { isByKey, type Layer, opens, rowSize } from "../plan/layers.ts";
 
 /** In numbers. */
 export interface Extent {
@@ -34,8 +34,10 @@ function matrixOf(shape: number[], width: number): Extent {
 }
 
 export function measure(subject: Subject, patches: Patch[]): Measured[] {
-  const down = tokensOf(subject);
-  return subject.layers.toReversed().map((layer) => {
+  const [tokens, other] = [tokensOf(subject), subject.recording?.other?.tokens.length];
+  const keys = subject.sublayer === "cross_attn" ? other ?? tokens : tokens;
+  return subject.layers.filter((layer) => !opens(layer)).toReversed().map((layer) => {
+    const down = layer.aside ? keys : tokens;
     const names = layer.panels.map(({ part }) => part.name);
     const own = patches.filter(({ tensor, down }) => names.includes(tensor) && !down.y);
     const matrices = layer.parts.flatMap(({ weights }) => weights)
@@ -43,13 +45,19 @@ export function measure(subject: Subject, patches: Patch[]): Measured[] {
     return {
       layer,
       values: layer.panels.map(({ part }) => (
-        { across: rowSize(part) * (layer.kind === "attention" ? down : 1), down }
+        {
+          across: rowSize(part) * (layer.kind === "attention" ? keys : isByKey(part) ? down : 1),
+          down,
+        }
       )),
       weights: [...new Map(matrices.map(({ name, shape }) => [name, shape])).values()]
-        .map((shape) => matrixOf(shape, subject.model.spec.width)),
+        .map((shape) =>
+          matrixOf(shape, layer.key === "pos_bias" ? shape[0] : subject.model.spec.width)
+        ),
       drawn: own.reduce((sum, patch) => sum + allCells(patch, shownGrid(patch, 1)).length, 0),
     };
   }).filter(({ layer, weights }) =>
-    !layer.blocks && (weights.length || /pins|attention/.test(layer.kind))
+    !layer.blocks &&
+    (weights.length || layer.key === "mlp.post" || /pins|attention/.test(layer.kind))
   );
 }

@@ -4,8 +4,8 @@ import { counted, formatCount } from "../../text/numbers.ts";
 import { drawBody } from "../drawing/block.ts";
 import { choiceOf } from "../drawing/captions.ts";
 import type { Paint } from "../drawing/shapes.ts";
-import type { Subject } from "../drawing/subject.ts";
-import { ink, Paper, pressable, Words } from "../flat/marks.tsx";
+import { blockTitle, type Subject } from "../drawing/subject.ts";
+import { haloed, ink, Paper, pressable, Words } from "../flat/marks.tsx";
 import { NARROW } from "../flat/sheet.ts";
 import { layOut, type Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
@@ -92,7 +92,7 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
         </g>
       )}
       {overrun > 1 && (
-        <g stroke={ink("stage")} stroke-width="3" stroke-linejoin="round" paint-order="stroke">
+        <g {...haloed()}>
           <Words x={at.edge - 6} y={place.y + 14} anchor="end" paint="text">
             {`goes on: ${overrun.toFixed(1)} times this wide →`}
           </Words>
@@ -121,22 +121,23 @@ export function TrueScale({ subject, size }: { subject: Subject; size: Size }) {
     y += (narrow ? TEXT + Math.max(tall, 10) : Math.max(TEXT, tall)) + 8;
     return top;
   });
+  const source = subject.recording?.cross ? `${subject.recording.other!.tokens.length} + ` : "";
   const keys = [
     [INKS.weights, "Weights"],
-    [INKS.values, `Values, ${counted(tokensOf(subject), "token")}`],
+    [INKS.values, `Values, ${source}${counted(tokensOf(subject), "token")}`],
     ...subject.recording ? [[INKS.drawn, "Drawn in 3D"]] : [],
   ];
   return (
     <Paper
       width={size.width}
       height={Math.ceil(y)}
-      title={`Block ${subject.block} at true scale`}
+      title={`${blockTitle(subject)} at true scale`}
       subtitle={`Every number has the same area. A pixel holds ${
         Number((scale ** -2).toPrecision(2)).toLocaleString("en-US")
       }.`}
     >
       {keys.map(([paint, text], at) => (
-        <g key={paint} transform={`translate(${MARGIN + [0, 76, 216][at]} 66)`}>
+        <g key={paint} transform={`translate(${MARGIN + [0, 76, source ? 246 : 216][at]} 66)`}>
           <rect y="-4" width="8" height="8" fill={ink(paint)} />
           <Words x={13} y={0} paint="text-2">{text}</Words>
         </g>

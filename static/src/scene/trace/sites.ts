@@ -1,9 +1,10 @@
 /** Which layer, and which cell of it, stands for each cell of a trace. */
 
-import { shortName } from "../../api/parts.ts";
+import { seenKeys, shortName } from "../../api/parts.ts";
 import type { ModelDescription, PartDescription, Schemas } from "../../api/types.ts";
 import type { Cell, Point } from "../../trace/cells.ts";
-import { isStream, type Layer, layersOf, type Panel } from "../plan/layers.ts";
+import { isByKey, isStream, type Layer, type Panel } from "../plan/layers.ts";
+import { layersOf, type Place } from "../plan/towers.ts";
 
 /** More threads than this could not be told apart. */
 export const MOST_TERMS = 12;
@@ -13,6 +14,8 @@ const CLEARANCE = { threads: 52, tags: 24 };
 export interface Site extends Cell {
   /** Its place on each axis. Empty for a weight. */
   at: Point;
+  /** Whether its token, and its key, are of the other tower's sequence. */
+  across: { token: boolean; key: boolean };
   layer: Layer;
   panel?: Panel;
   /** The stretch of the pipe that it lies on. */
@@ -40,14 +43,17 @@ export interface Trace {
 }
 
 function onPanel(part: PartDescription, at: Point, layers: Layer[], layer: Layer, source: boolean) {
+  const mixes = layers.find(({ key }) => key.endsWith("attn.z"));
   // As sources, the heads' writes to one channel differ only by their head.
-  if (source && shortName(part.name) === "attn.result") {
-    const mixes = layers.find(({ key }) => key === "attn.z")!;
+  if (source && mixes && part.name === mixes.panels[0].part.name.replace(/z$/, "result")) {
     const [panel] = mixes.panels;
     return { layer: mixes, panel, offset: Math.floor((at.head + 0.5) * panel.part.shape[2]!) };
   }
   const panel = layer.panels.find((one) => one.part === part) ?? layer.panels[0];
   const { axes, shape } = panel.part;
+  if (isByKey(panel.part)) return { layer, panel, offset: at.head };
+  // A folded attention's plate shows its output, which has no cell for its other parts.
+  if (layer.selects && panel.part !== part) return { layer };
   const offset = axes.slice(1).reduce((flat, axis, rank) => flat * shape[rank + 1]! + at[axis], 0);
   return { layer, panel, offset: Number.isNaN(offset) ? undefined : offset };
 }
@@ -60,19 +66,32 @@ function siteOf(cell: Cell, { parts }: ModelDescription, layers: Layer[], source
     parts.find(({ weights }) => !source && weights.some((w) => w.name === name));
   if (!owner) return;
   const at: Point = Object.fromEntries(part?.axes.map((axis, rank) => [axis, index[rank]]) ?? []);
-  const holder = layers.find((layer) => layer.parts.includes(owner));
-  if (isStream(shortName(name))) {
+  if (at.source !== undefined) at.key = at.source;
+  const aside = layers.find(({ aside }) => aside);
+  const token = !!aside && owner.on_source === (aside.stack === "encoder");
+  const across = { token, key: token || at.source !== undefined };
+  const holder =
+    layers.find(({ aside, panels }) => aside && panels.some((one) => one.part === owner)) ??
+      layers.find((layer) => layer.parts.includes(owner));
+  if (isStream(shortName(name)) && !token) {
     // Without a position table, the first block's input is the embedding itself.
     const layer = layers.find(({ junction }) => junction?.stream === name) ??
       (holder ? null : layers.find(({ junction }) => junction)!);
     if (layer) {
-      return { name, index, at, layer, stream: layer.junction!.stream, offset: at.channel };
+      return { name, index, at, across, layer, stream: layer.junction!.stream, offset: at.channel };
     }
   }
   const layer = holder ?? (source ? undefined : layers.find(({ key }) => key === "attn.rot_q"));
   if (!layer) return;
   const plated = part && holder && !["slab", "attention", "bars"].includes(layer.kind);
-  return { name, index, at, layer, ...plated && onPanel(part, at, layers, layer, source) } as Site;
+  return {
+    name,
+    index,
+    at,
+    across,
+    layer,
+    ...plated && onPanel(part, at, layers, layer, source),
+  } as Site;
 }
 
 /** Spreads a token's row over the plate that holds its sources, and has the others stand back. */
@@ -84,7 +103,8 @@ function focusedOn(layers: Layer[], { cell, terms }: Trace): Layer[] {
     const panels = layer.panels.map((panel) => {
       const here = [cell, ...sources].filter((site) => site.panel === panel);
       const tokens = new Set(here.map(({ at }) => at.token));
-      const spread = tokens.size === 1 && (here.length > 2 || layer.kind === "pins");
+      const spread = tokens.size === 1 && !isByKey(panel.part) && !layer.printed &&
+        (here.length > 2 || layer.kind === "pins");
       return spread ? { ...panel, only: here[0].at.token } : panel;
     });
     const tagged = count(layers[level + 1]) > 2 || (layer === cell.layer && layer.kind !== "pins");
@@ -98,13 +118,13 @@ function focusedOn(layers: Layer[], { cell, terms }: Trace): Layer[] {
 /** A block's layers, and the trace on them if there is one. */
 export function planOf(
   model: ModelDescription,
-  block: number,
+  place: Place,
   explained: Schemas["Explanation"] | null,
   from?: Cell,
 ): { layers: Layer[]; trace: Trace | null } {
-  if (!explained) return { layers: layersOf(model, block), trace: null };
+  if (!explained) return { layers: layersOf(model, place), trace: null };
   const names = [explained, ...explained.terms.flatMap(({ factors }) => factors)];
-  const layers = layersOf(model, block, names.map(({ name }) => name));
+  const layers = layersOf(model, place, names.map(({ name }) => name));
   const site = siteOf(explained, model, layers);
   if (!site) return { layers, trace: null };
   // JSON has `null` for whatever is not finite.
@@ -116,13 +136,24 @@ export function planOf(
     });
     return { rank, value: value ?? NaN, sources };
   }).filter(({ sources }) => sources.length).slice(0, MOST_TERMS);
-  const masked = site.at.key > site.at.token;
+  const { mask = null } = model.parts.find(({ name }) => name === site.name) ?? {};
+  const [start, stop] = seenKeys(mask, site.at.token, Infinity);
+  const masked = site.at.key < start || site.at.key >= stop;
   const cell = { ...site, value: explained.value ?? (masked ? -Infinity : NaN) };
   const trace = { cell, terms, previous: from && siteOf(from, model, layers) };
   return { layers: focusedOn(layers, trace), trace };
 }
 
-/** The tokens that a trace touches, the nearest to its cell first. */
-export const tokensOf = ({ cell, terms, previous }: Trace) =>
-  [cell, ...terms.flatMap(({ sources }) => sources), ...previous ? [previous] : []]
-    .flatMap(({ at }) => [at.token, at.key]).filter((token) => token !== undefined);
+/** The tokens that a trace touches in each tower, the nearest to its cell first. */
+export function tokensOf(trace: Trace | null) {
+  const { cell, terms = [], previous } = trace ?? {};
+  const sites = [cell, ...terms.flatMap(({ sources }) => sources), previous].filter((site) =>
+    !!site
+  );
+  const [own, other] = [false, true].map((side) =>
+    sites.flatMap(({ at, across }) =>
+      (["token", "key"] as const).flatMap((axis) => across[axis] === side ? at[axis] ?? [] : [])
+    )
+  );
+  return { own, other };
+}

@@ -1,12 +1,13 @@
 /** Where a trace's sites lie on the screen, in either view. */
 
 import type { Vector3 } from "three";
-import { pathOf, postOf } from "../drawing/attention.ts";
+import { decksOf, pathOf, postOf } from "../drawing/attention.ts";
 import { pinsOf, placeOf } from "../drawing/cells.ts";
 import { type Drawing, onSheet, type Patch, point } from "../drawing/shapes.ts";
-import type { Recording } from "../drawing/subject.ts";
+import { columnOf, keysOf, type Line, lineOf, type Recording } from "../drawing/subject.ts";
 import type { Link } from "../drawing/switched.ts";
 import { middleOf } from "../drawing/tokens.ts";
+import { isMasked } from "../drawing/weighing.ts";
 import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Layer } from "../plan/layers.ts";
 import type { Layout } from "../plan/layout.ts";
@@ -23,6 +24,8 @@ export interface Survey {
   /** The height on the screen of a cell's pin. */
   pin(patch: Patch, index: number): number;
   onLayer(layer: Layer, span: Span): Point;
+  /** On the post of a token that is looked at. */
+  onKey(span: Span): Point;
   /** Just above where the layer joins it. */
   onPipe(layer: Layer): Point;
   thread(link: Link): { path: string; top: Point };
@@ -37,16 +40,18 @@ export interface Spot extends Point {
 const START = { from: 0, to: 0.02 };
 
 /** A token without a column lies in a gap. */
-function spanOf(token: number | undefined, { columns, gaps }: Recording): Span {
-  return columns.find(({ position }) => position === token) ??
-    gaps.find(({ first, last }) => first <= token! && token! <= last) ?? START;
+function spanOf(token: number | undefined, line: Line): Span {
+  return columnOf(line, token) ??
+    line.gaps.find(({ first, last }) => first <= token! && token! <= last) ?? START;
 }
 
 /** With `atKey`, an attention weight stands on the post of the token that is looked at. */
 export function spotOf(site: Site, survey: Survey, recording: Recording, atKey = false): Spot {
   const { layer, panel, stream, offset, at: { token, key, head, vocabulary } } = site;
   const [patch] = survey.patches
-    .filter(({ tensor, position }) => tensor === (stream ?? panel?.part.name) && position === token)
+    .filter(({ tensor, position }) =>
+      tensor === (stream ?? panel?.part.name) && position === (key ?? token)
+    )
     .sort((a, b) => b.size[1] - a.size[1]);
   if (patch && offset !== undefined) {
     const { along, deep } = placeOf(patch, offset);
@@ -61,17 +66,19 @@ export function spotOf(site: Site, survey: Survey, recording: Recording, atKey =
     return survey.onLayer(layer, rank < 0 ? { from: 1, to: 1 } : bar);
   }
   if (layer.kind !== "attention" || key === undefined) {
-    return survey.onLayer(layer, spanOf(token, recording));
+    // A slab or a folded plate may hold a token of the other sequence, which has no column on it.
+    const along = site.across.token === !!layer.aside ? token : undefined;
+    return survey.onLayer(layer, spanOf(along, lineOf(recording, layer)));
   }
-  const drawn = [token, key].every((one) => recording.columns.some((c) => c.position === one));
-  if (atKey || !drawn || key > token) return survey.onLayer(layer, spanOf(key, recording));
-  const { path, top } = survey.thread({ head, query: token, key });
+  const [keys, link] = [keysOf(recording), { head, query: token, key }];
+  const drawn = columnOf(recording, token) && columnOf(keys, key) && !isMasked(link, recording);
+  if (atKey || !drawn) return survey.onKey(spanOf(key, keys));
+  const { path, top } = survey.thread(link);
   return { ...top, path };
 }
 
 export function surveyOf(drawing: Drawing, layout: Layout, camera: Camera, of: Recording): Survey {
   const placedAs = (layer: Layer) => layout.placed.find((one) => one.layer.key === layer.key)!;
-  const deck = layout.placed.find(({ layer }) => layer.kind === "attention")!;
   const seen = (at: Vector3) => project(camera, at);
   return {
     patches: drawing.patches,
@@ -83,9 +90,10 @@ export function surveyOf(drawing: Drawing, layout: Layout, camera: Camera, of: R
     },
     onLayer: (layer, span) =>
       seen((layer.kind === "attention" ? postOf : middleOf)(placedAs(layer), span)),
+    onKey: (span) => seen(postOf(decksOf(layout)[1], span)),
     onPipe: (layer) => seen(point(layout.pipeX, placedAs(layer).box.max.y + 16)),
     thread(link) {
-      const points = pathOf(link, deck, of, layout.explode).map(seen);
+      const points = pathOf(link, layout, of).map(seen);
       return { path: `M${points.map(({ x, y }) => [x, y])}`, top: points[points.length >> 1] };
     },
   };

@@ -15,8 +15,11 @@ export const TAG = { size: 11.5, height: 19, padding: 5, gap: 3 };
 /** The part's own name, where its place does not give it. */
 function partOf({ name, panel, layer }: Site): string {
   if (panel?.part.name === name || name === "probs") return "";
-  return layer.kind === "slab" ? name : shortName(name).replace(/^(attn|ln\w+)\./, "");
+  return layer.kind === "slab" ? name : shortName(name).replace(/^((cross_)?attn|ln\w+)\./, "");
 }
+
+const lineAt = ({ across }: Site, axis: "token" | "key", looks: Looks) =>
+  across[axis] ? looks.other! : looks;
 
 export function nameFor(site: Site, looks: Recording): string {
   const { token, key, head, kv_head, unit, channel, head_channel, vocabulary } = site.at;
@@ -25,7 +28,11 @@ export function nameFor(site: Site, looks: Recording): string {
   const candidate = looks.top.find(({ id }) => id === vocabulary);
   const place = [
     said("head", head ?? kv_head),
-    key === undefined ? "" : `${quoted(looks, token)} on ${quoted(looks, key)}`,
+    key === undefined
+      ? ""
+      : `${quoted(lineAt(site, "token", looks), token)} on ${
+        quoted(lineAt(site, "key", looks), key)
+      }`,
     said("unit", unit),
     said("ch", channel ?? head_channel),
     candidate ? `“${wordText(candidate.text)}”` : said("id", vocabulary),
@@ -37,12 +44,14 @@ export function nameFor(site: Site, looks: Recording): string {
 export function sourceText(site: Valued, all: Site[], looks: Looks): string {
   const kin = all.filter(({ name }) => name === site.name);
   const differing = Object.keys(site.at)
-    .filter((axis) => kin.some(({ at }) => at[axis] !== site.at[axis]));
+    .filter((axis) => axis !== "source" && kin.some(({ at }) => at[axis] !== site.at[axis]));
   if (!differing.length) {
     return `${partOf(site) || shortName(site.name)} = ${formatValue(site.value)}`;
   }
   return differing.map((axis) =>
-    axis === "token" || axis === "key" ? nameOf(looks, site.at[axis]) : site.at[axis]
+    axis === "token" || axis === "key"
+      ? nameOf(lineAt(site, axis, looks), site.at[axis])
+      : site.at[axis]
   ).join(":");
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { meet } from "../drawing/lettering.ts";
 import { chooseColumns } from "../plan/columns.ts";
-import { modelOf, subjectOf } from "../specimens.ts";
+import { inBlock, modelOf, subjectOf } from "../specimens.ts";
 import { planOf, tokensOf } from "./sites.ts";
 import { placeTags } from "./tags.ts";
 
@@ -16,7 +16,7 @@ function planFor([name, ...index]: Place, ...products: Place[][]) {
     factors: product.map(([name, ...index]) => ({ name, index, value: 1, divides: false })),
   }));
   const rest = { axes: [], value: 1, total: 1, formula: "total", edited: false };
-  return planOf(modelOf(false), 2, { name, index, terms, ...rest });
+  return planOf(modelOf(false), inBlock(2), { name, index, terms, ...rest });
 }
 
 Deno.test("a plate of sources spreads their token's row, and the other plates stand back", () => {
@@ -39,7 +39,7 @@ Deno.test("a cell of another block lies on its slab", () => {
 });
 
 Deno.test("a traced thread's tokens get columns, however weak it is", () => {
-  const wanted = tokensOf(planFor(["blocks.2.attn.pattern", 3, 199, 120]).trace!);
+  const wanted = tokensOf(planFor(["blocks.2.attn.pattern", 3, 199, 120]).trace).own;
   assert.ok(
     chooseColumns(subjectOf(false, 200).recording!.attention, 199, 3, 8, wanted).includes(120),
   );
