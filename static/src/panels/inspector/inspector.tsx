@@ -89,10 +89,10 @@ function About({ shown, part }: Props) {
   const live = run && { ...shown, run };
   // Cross-attention's keys and values have a row for each token of the source.
   const ofSource = part.on_source && stack === "decoder" && id !== "steps";
-  const place = [part.stack, part.block !== null && `block ${block}`].filter(Boolean).join(" ");
+  const place = part.block === null ? part.stack : `${part.stack ?? "block"} ${block}`;
   return (
     <Page view={view} title={title}>
-      <section class="section about">
+      <section class="section about" data-part={`${model.id} ${part.name}`}>
         <header>
           <PartMenu shown={shown} part={part} title={title} />
           {place && <span>{place}</span>}

@@ -41,13 +41,12 @@ export interface Topic {
 export function HeadsPanel({ shown }: PanelProps) {
   const { stack, sublayer } = shown;
   // Where there is room, or the words are the point, the selected head is drawn with its words.
-  const mapped = sublayer === "cross_attn" || byHand.value;
+  const mapped = sublayer === "cross_attn" || stack === "encoder" || byHand.value;
   return (
     <>
       {mapped && <Alignment shown={shown} />}
       <Heads shown={shown} small={mapped} />
-      {!mapped && stack === "encoder" && <Alignment shown={shown} />}
-      {(!mapped || wide.value) && <Looks shown={shown} />}
+      {(!mapped || wide.value || stack === "encoder") && <Looks shown={shown} />}
       {reachesLogits(shown) && <NextToken shown={shown} brief />}
     </>
   );

@@ -38,8 +38,9 @@ function projection(title: string, heads: "heads" | "kv_heads", own: string, cro
     const ofSource = isCross(part) && heads === "kv_heads";
     return [
       isCross(part) ? `${ofSource ? "Source" : "Target"} ${title.toLowerCase()}` : title,
-      `${isCross(part) ? cross : own} There are ${spec[heads]} of ${spec.head_width} numbers ` +
-      "for each token.",
+      `${isCross(part) ? cross : own} Each token has ${
+        spec[heads]
+      }, of ${spec.head_width} numbers each.`,
       `${title[0]} = ${
         product(part, ofSource ? "encoded" : "x", spec.width, spec[heads] * spec.head_width)
       }`,

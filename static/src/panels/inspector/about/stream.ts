@@ -28,7 +28,11 @@ export const norm: Describe = (spec, part) => {
       "each token's vector",
       part.on_source ? ". This is what the decoder reads of the source." : ", for the unembedding.",
     ],
-    head: [`Norm on each ${vector}`, `each head's ${vector}`, ", so that no score can blow up."],
+    head: [
+      vector === "key" ? "Key norm" : "Query norm",
+      `each head's ${vector}`,
+      ", so that no score can blow up.",
+    ],
     write: ["Output norm", "a sub-layer's output", ", before it is added to the stream."],
     sum: ["Norm", "the sum", ". It stands on the stream itself, after the addition."],
   }[normPlace(spec, part)];
@@ -87,7 +91,7 @@ const after: Describe = (spec, part) => {
 export const sum: Describe = (_, part) => {
   const { symbol, words } = sublayerOf(part);
   return [
-    "Sum, before its norm",
+    "Residual sum",
     `The stream, with what ${words} wrote added to it. The norm comes next.`,
     `x + ${symbol} ( x${isCross(part) ? " , encoded" : ""} )`,
   ];
@@ -95,7 +99,7 @@ export const sum: Describe = (_, part) => {
 
 /** What a sub-layer adds in a sandwich block. */
 export const normedWrite: Describe = (_, part) => [
-  "Normalised output",
+  "Normed output",
   `What ${sublayerOf(part).words} adds to the stream: its projection, after a norm of its own.`,
   "norm ( projection )",
 ];

@@ -20,8 +20,8 @@ import { each, stretchAround, upTo } from "../stretch.ts";
 import { strongest } from "../strongest.ts";
 import { meanRow, row } from "../vectors.ts";
 
-/** In the drawing's own units: the room beside the scene, a letter's width, and a gap. */
-const [ROOM, LETTER, GAP] = [304, 6.2, 5];
+/** In the drawing's own units: the room beside the scene, a gap, and a word that may stand upright. */
+const [ROOM, GAP, NARROW] = [304, 5, 20];
 const LETTERS = 10;
 /** The least cell that holds a number, and the least weight that is worth printing there. */
 const [ROOMY, NOTABLE] = [22, 0.095];
@@ -32,7 +32,11 @@ function word({ text, character }: Token): string {
   return letters.length > LETTERS ? `${letters.slice(0, LETTERS - 1).join("")}…` : letters.join("");
 }
 
-const widthOf = (words: string[]) => Math.max(...words.map(({ length }) => length)) * LETTER + GAP;
+function widthOf(words: string[]): number {
+  const ruler = document.createElement("canvas").getContext("2d")!;
+  ruler.font = `11px ${getComputedStyle(document.body).fontFamily}`;
+  return Math.max(...words.map((own) => ruler.measureText(own).width)) + GAP + 4;
+}
 
 interface MapProps {
   shown: Live;
@@ -54,8 +58,8 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
     queries.map((at) =>
       tokens[at + 1] ? word(tokens[at + 1]) : `${wordText(run.top[0].text).slice(0, LETTERS)}?`
     );
-  const upright = widthOf(tops) < 3 * LETTER;
-  const left = Math.max(widthOf(reads), next ? 30 : 0);
+  const upright = widthOf(tops) < NARROW;
+  const left = widthOf(reads);
   const right = next ? Math.max(widthOf(next), 30) : upright ? 0 : widthOf(tops.slice(-1)) / 2;
   const top = upright ? 17 : widthOf(tops) * Math.sin(SLANT * Math.PI / 180) + 8;
   const fitting = (ROOM - left - right) / columns.length;
@@ -129,7 +133,6 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
             {text}
           </text>
         ))}
-        {next && <text class="heading" x={left - GAP} y={top - GAP} text-anchor="end">at</text>}
         {next && upright && <text class="heading" x={width - right + GAP} y={top - GAP}>next</text>}
         {queries.map((query, line) => {
           const [baseline, marked] = [y(line + 0.5) + 4, query === position ? " marked" : ""];
@@ -162,7 +165,7 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
 
 export function Alignment({ shown }: { shown: Live }) {
   const { model: { spec }, tokens, keys, position, head, sublayer } = shown;
-  const stretch = stretchAround(position, sized(12, 20), tokens.length);
+  const stretch = stretchAround(position, sized(14, 20), tokens.length);
   const [{ start, stop }, mean, cross] = [stretch, averaged.value, sublayer === "cross_attn"];
   const colour = mean ? "var(--text-2)" : headColour(head, spec.heads);
   return (
@@ -195,7 +198,7 @@ export function Alignment({ shown }: { shown: Live }) {
             <WordMap {...{ shown, queries, columns, weight, colour }} />
             <p class="footnote">
               0<i class="ramp" style={{ color: colour }} />1.{" "}
-              {cross ? "On the right: what comes next." : "Rows look at columns."}
+              {cross ? "Right: the next token." : "Rows look at columns."}
               {columns.length < keys.length &&
                 ` Only the ${columns.length} heaviest of ${formatCount(keys.length)} columns.`}
             </p>

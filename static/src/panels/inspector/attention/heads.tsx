@@ -83,7 +83,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
   const group = heads / kv_heads;
   const most = heads > 12 || small && heads <= 8
     ? sized(8, heads > 12 ? 8 : 4)
-    : sized(6, group > 1 ? 6 : 4);
+    : sized(heads === 8 ? 4 : 6, group > 1 ? 6 : 4);
   // Whole groups to a row, so that none leaves a gap.
   const columns = group > most ? most : most - most % group;
 

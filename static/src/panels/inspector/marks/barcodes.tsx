@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { robustRange } from "../../../colour.ts";
 import { formatCount } from "../../../text/numbers.ts";
-import { sized } from "../state.ts";
+import { byHand, sized } from "../state.ts";
 import { pool } from "../vectors.ts";
 import { Legend, Mosaic } from "./mosaic.tsx";
 
@@ -29,7 +29,11 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128), legen
   const places = rows.map(({ values }) => pool(values, cells));
   const pooled = rows.map(({ values }, at) => Float32Array.from(places[at], (own) => values[own]));
   // A typical row's range: the first token's can be a hundred times that.
-  const range = pooled.map(robustRange).sort((a, b) => a - b)[Math.floor(rows.length / 2)];
+  const range = byHand.value
+    ? Math.max(
+      ...rows.flatMap(({ values }) => [...values].map(Math.abs)).filter(Number.isFinite),
+    ) || 1
+    : pooled.map(robustRange).sort((a, b) => a - b)[Math.floor(rows.length / 2)];
   const note = `${formatCount(size)} ${noun}s in ${cells} cells, each showing its largest.`;
   return (
     <>

@@ -7,6 +7,9 @@ import { byHand, sized } from "../state.ts";
 export const printed = (value: number) =>
   Number.isFinite(value) ? String(Number(value.toFixed(4))).replace("-", "−") : formatValue(value);
 
+/** A number in a worked sum, to the digits that the cells beside it have. */
+export const worked = (value: number) => (byHand.value ? printed : formatValue)(value);
+
 /** To so many places, or to four where it is checked by hand. */
 export const decimals = (value: number, places: number) =>
   Number.isFinite(value)

@@ -14,7 +14,7 @@ import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 import { each, stretchAround, upTo } from "../stretch.ts";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, FOOT] = [300, 150, 34, 12, 6, 32];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, FOOT] = [300, 150, 34, 16, 6, 34];
 
 /** Near distances have a bucket each, so they get most of the axis. */
 const spread = (distance: number) => Math.sign(distance) * Math.log1p(Math.abs(distance) / 4);
@@ -70,7 +70,7 @@ function Steps(
           </text>
         ))}
         {ticks.map((own) => (
-          <text key={own} x={across(x(own))} y={HEIGHT - 17} text-anchor="middle">
+          <text key={own} x={across(x(own))} y={HEIGHT - 16} text-anchor="middle">
             {signed(own)}
           </text>
         ))}

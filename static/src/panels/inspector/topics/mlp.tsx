@@ -7,6 +7,7 @@ import { useLoaded } from "../data/loaded.ts";
 import { aboutModel, inBlock } from "../data/sources.ts";
 import { targetIn } from "../edit_menu.tsx";
 import { BarRow, ScoredRows } from "../marks/bar_row.tsx";
+import { worked } from "../marks/cells.tsx";
 import { Curve } from "../marks/curve.tsx";
 import { followed, Range } from "../pickers.tsx";
 import { type Fact, Facts, Headline, Measured } from "../section.tsx";
@@ -40,7 +41,7 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
       controls={<Range label="Unit" value={unit} max={spec.units - 1} onPick={pick} />}
     >
       {({ pre, activated, up, post }) => {
-        const of = ({ values }: typeof pre) => formatValue(values[unit]);
+        const of = ({ values }: typeof pre) => worked(values[unit]);
         const gating: Fact[] = up && post ? [["× up", of(up)], ["= unit", of(post)]] : [];
         return (
           <>

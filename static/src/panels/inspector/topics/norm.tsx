@@ -1,10 +1,10 @@
 import { TokenName } from "../../../controls/token_text.tsx";
-import { formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { type NormPlace, normPlace } from "../about/stream.ts";
 import { sharedHead } from "../attention/sharing.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
+import { worked } from "../marks/cells.tsx";
 import { Profile } from "../marks/profile.tsx";
 import { followed, HeadRange, Pager } from "../pickers.tsx";
 import { type Fact, Facts, Measured } from "../section.tsx";
@@ -57,8 +57,8 @@ export function NormPanel({ shown, part }: PanelProps) {
             <Profile label="Before" values={before.values} onTrace={trace(input)} />
             <Facts
               facts={[
-                [`Mean, ${centred ? "subtracted" : "left in"}`, formatValue(mean(before.values))],
-                ["Divisor s", formatValue(scale.values[0])],
+                [`Mean, ${centred ? "subtracted" : "left in"}`, worked(mean(before.values))],
+                ["Divisor s", worked(scale.values[0])],
               ]}
             />
             <Profile
@@ -82,19 +82,19 @@ export function NormPanel({ shown, part }: PanelProps) {
       >
         {(data) => {
           const channel = peak(data.before.values);
-          const of = ({ values }: { values: Float32Array }) => formatValue(values[channel]);
-          const shift: Fact = ["− mean", formatValue(mean(data.before.values))];
+          const of = ({ values }: { values: Float32Array }) => worked(values[channel]);
+          const shift: Fact = ["− mean", worked(mean(data.before.values))];
           return (
             <Facts
               facts={[
                 [`Channel ${channel}`, of(data.before)],
                 ...centred ? [shift] : [],
-                ["÷ divisor", formatValue(data.scale.values[0])],
+                ["÷ divisor", worked(data.scale.values[0])],
                 ["= normalized", of(data.normalized)],
                 offset
                   ? [
                     `× (${offset} + ${of(data.gain)})`,
-                    formatValue(offset + data.gain.values[channel]),
+                    worked(offset + data.gain.values[channel]),
                   ]
                   : ["× gain", of(data.gain)],
                 ...data.bias ? [["+ bias", of(data.bias)] as Fact] : [],
@@ -118,7 +118,7 @@ export function NormPanel({ shown, part }: PanelProps) {
                   key={token}
                   label={<TokenName tokens={tokens} position={token} />}
                   share={values[at] / Math.max(...values)}
-                  value={formatValue(values[at])}
+                  value={worked(values[at])}
                   title={values[at].toPrecision(7)}
                   kind="weak"
                   selected={token === position}

@@ -77,13 +77,13 @@ interface AdditionProps {
 export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
   const sources = rows.map(([, name]) => [name, tensor(shown, name, `${shown.position}`)] as const);
   return (
-    <Measured note="length" sources={Object.fromEntries(sources)} {...section}>
+    <Measured note={!byHand.value && "length"} sources={Object.fromEntries(sources)} {...section}>
       {(vectors) => (
         <Barcodes
           rows={rows.map(([label, name]) => ({
             label,
             values: vectors[name].values,
-            after: formatValue(length(vectors[name].values)),
+            after: !byHand.value && formatValue(length(vectors[name].values)),
             onTrace: tracer(shown, name, shown.position),
           }))}
         />
