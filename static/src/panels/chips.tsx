@@ -130,7 +130,7 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
             origin={isSource ? sourceOriginOf : originOf}
             pick={(at) => follow(stack && (isSource ? "encoder" : "decoder"), at)}
           />
-          {stack && !isSource && <Target />}
+          {!isSource && <Target />}
         </div>
       </div>
     );

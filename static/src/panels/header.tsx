@@ -1,4 +1,6 @@
+import { accessToken } from "../api/http.ts";
 import { predicts } from "../api/parts.ts";
+import { address } from "../api/routes.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
 import { sheet } from "../state/selection.ts";
@@ -69,7 +71,7 @@ function More() {
       <button type="button" class="choice" onClick={() => (sheet.value = "design")}>
         <b>Build your own</b> <small>Choose the sizes, and see what they cost</small>
       </button>
-      <a class="choice" href="/docs" target="_blank">
+      <a class="choice" href={address("/docs", { token: accessToken })} target="_blank">
         <b>REST API</b> <small>Every number here, for your own programs</small>
       </a>
     </Menu>

@@ -56,13 +56,14 @@ function Field(
 
 /** What an encoder-decoder's decoder reads, after its start token. */
 export function Target() {
+  if (targetText.value === null) return null;
   return (
     <label class="prompt target">
       <span class="kind">Target</span>
       <Field
         label="Target"
         placeholder="Type, or press Play"
-        value={targetText.value ?? ""}
+        value={targetText.value}
         type={typeTarget}
       />
     </label>
