@@ -64,7 +64,7 @@ def gigabytes(field: str) -> float:
 
 
 def measured(label: str, work: Callable[[], Result]) -> Result:
-    """Prints the time, and the most memory that was the process's own and not a mapped file's."""
+    """Prints the time, the processor time, and the most memory held besides mapped files."""
     samples, done = [gigabytes("RssAnon")], False
 
     def watch() -> None:
@@ -73,10 +73,11 @@ def measured(label: str, work: Callable[[], Result]) -> Result:
             time.sleep(0.02)
 
     Thread(target=watch, daemon=True).start()
-    start = time.perf_counter()
+    start, processor = time.perf_counter(), time.process_time()
     result = work()
     done = True
-    print(f"| {label} | {time.perf_counter() - start:.1f} s | {max(samples):.2f} GB |", flush=True)
+    times = f"{time.perf_counter() - start:.1f} s | {time.process_time() - processor:.1f} s"
+    print(f"| {label} | {times} | {max(samples):.2f} GB |", flush=True)
     return result
 
 
