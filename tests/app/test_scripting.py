@@ -74,7 +74,7 @@ def test_no_control_code_is_printed(command):
     [
         ([], b"\n", "The prompt is empty"),
         ([], "ab".encode("utf-16"), "not UTF-8"),
-        ([], "ab".encode("utf-16-le"), "not UTF-8"),
+        ([], "ab".encode("utf-16-le"), "NUL byte, as UTF-16"),
         (["a" * 257], b"", "257 tokens"),
         (["a", "--ids", "1"], b"", "in one way"),
         (["--ids", "1,x"], b"", "'x' is not a token id"),

@@ -125,7 +125,7 @@ def _text(where: str, data: bytes) -> str:
     try:
         text = TextIOWrapper(BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text:
-        raise Error(f"{where} is not UTF-8 text. Save it as UTF-8.")
+        raise Error(f"{where} is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise Error(f"{where} has a NUL byte, as UTF-16 and binary files do. Save it as UTF-8.")
     return text.removesuffix("\n")

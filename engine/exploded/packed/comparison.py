@@ -110,6 +110,7 @@ def _order(run: Run, step: Difference, yours: Values, tolerance: float) -> tuple
     for order in list(permutations(range(yours.ndim)))[1:]:
         stored = yours.reshape([yours.shape[axis] for axis in order])
         turned = stored.transpose([order.index(axis) for axis in range(yours.ndim)])
-        if difference(run, step.step, turned, tolerance).agrees:
+        mends_worst = abs(float(turned[step.worst]) - step.reference) <= step.allowed
+        if mends_worst and difference(run, step.step, turned, tolerance).agrees:
             return tuple(step.axes[axis] for axis in order)
     return None
