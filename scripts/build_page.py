@@ -17,6 +17,7 @@ from pathlib import Path
 from filelock import FileLock
 
 STATIC = Path(__file__).resolve().parents[1] / "static"
+CHARTS = STATIC.parent / "engine" / "exploded" / "plot" / "templates"  # Python fills them too.
 DIST = STATIC / "dist"
 MODULES = STATIC / "node_modules"
 STAMP = DIST / ".sources"
@@ -26,6 +27,7 @@ def fingerprint() -> str:
     """A hash of everything that the bundle is made from."""
     digest = hashlib.sha256()
     sources = sorted(path for path in (STATIC / "src").rglob("*") if path.is_file())
+    sources += sorted(CHARTS.glob("*.json"))
     for path in [Path(__file__), STATIC / "deno.json", STATIC / "deno.lock", *sources]:
         digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()

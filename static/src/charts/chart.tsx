@@ -5,7 +5,7 @@ import { perform } from "../state/resource.ts";
 import { saveFile } from "../text/save.ts";
 import { type Figure, fill, styled } from "./fill.ts";
 import { plotly, type Point } from "./plotly.ts";
-import layout from "./templates/layout.json" with { type: "json" };
+import layout from "chart-templates/layout.json" with { type: "json" };
 import "./chart.css";
 
 interface Props {

@@ -3,7 +3,7 @@
 import type { Token } from "../api/types.ts";
 import { Chart } from "../charts/chart.tsx";
 import { literal } from "../charts/fill.ts";
-import template from "../charts/templates/sweep.json" with { type: "json" };
+import template from "chart-templates/sweep.json" with { type: "json" };
 import type { Target } from "../edits/edit.ts";
 import { blockWords } from "../edits/words.ts";
 import { sized } from "../panels/inspector/state.ts";

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { Candidate, Schemas } from "../../../api/types.ts";
 import { Chart } from "../../../charts/chart.tsx";
-import template from "../../../charts/templates/histogram.json" with { type: "json" };
+import template from "chart-templates/histogram.json" with { type: "json" };
 import { TokenText } from "../../../controls/token_text.tsx";
 import { force } from "../../../state/actions.ts";
 import { MAX_TEMPERATURE, sampling, temperature, topK, topP } from "../../../state/selection.ts";
