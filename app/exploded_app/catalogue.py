@@ -19,6 +19,7 @@ from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
 from exploded.tokens import NoTokenizer
 from exploded_app.downloads import Download
+from exploded_app.listing import listed_as
 from exploded_app.relatives import relative
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 
@@ -63,7 +64,7 @@ class Catalogue:
         self._lock = Lock()
         self._added: list[Entry] = []
         owned = [
-            self._take(name) if isinstance(name, Model) else self._offer(resolve(name))
+            self.take(name) if isinstance(name, Model) else self._offer(resolve(name))
             for name in named or ["gpt2"]
         ]
         self.default = owned[0]
@@ -103,6 +104,17 @@ class Catalogue:
             kept = {id: entry for id, entry in self.entries.items() if entry is not dropped}
             self.entries = kept | {preset.id: new}
         return new
+
+    def take(self, model: Model) -> Entry:
+        """A model that the owner's process has made. It replaces any other copy of itself."""
+        preset = listed_as(model)
+        with self._lock:
+            entry = self.entries.get(preset.id) or Entry(preset, "")
+            if (other := self.loaded.pop(preset.id, model)) is not model:
+                self.on_unload(other)
+            entry.described = entry.given = model
+            self.entries = self.entries | {preset.id: entry}
+        return entry
 
     def is_ready(self, entry: Entry) -> bool:
         return bool(entry.given or entry.preset.id in self.loaded) or (
@@ -166,14 +178,6 @@ class Catalogue:
         if preset.id not in self.entries:
             known = preset.id in PRESETS
             self.entries[preset.id] = Entry(preset, preset) if known else _described(preset, source)
-        return self.entries[preset.id]
-
-    def _take(self, model: Model) -> Entry:
-        """A model that the owner's process has made. A packed block opens on all of its rows."""
-        preset = Preset(f"local/{model.revision[:8]}", model.name)
-        if model.spec.bare:
-            preset = replace(preset, name="Your packed block", prompt=str(model.spec.context))
-        self.entries[preset.id] = Entry(preset, "", described=model, given=model)
         return self.entries[preset.id]
 
     def _make_room(self) -> Entry | None:

@@ -34,7 +34,8 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
                 f"The patches hold over {MOST_PATCHED_VALUES:,} values, which is the limit. "
                 "Patch a smaller slice."
             )
-        edits += model.fix([edit(each, run_alike)], each.length or len(ids.ids), len(ids.source))
+        made = edit(each, run_alike) if each.held is None else held(store, each)
+        edits += model.fix([made], each.length or len(ids.ids), len(ids.source))
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
 
 
@@ -73,6 +74,18 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
         against = None if pair.against is None else run.model.token_id(pair.against)
         made.append(Pair(run, source, run.model.token_id(pair.toward), against))
     return sweeps.checked(recipe.kind, made)
+
+
+def held(store: RunStore, recipe: EditRecipe) -> Edit:
+    made = store.held.get(recipe.held or "")
+    if made is None:
+        raise exploded.Error(
+            "This edit was made in Python, and this server does not hold its values. "
+            "Show the run from its notebook again."
+        )
+    if recipe.kind != made.kind or recipe.value is not None or recipe.source or recipe.baseline:
+        raise exploded.Error(f"That `held` edit is a `{made.kind}`, and has its own values.")
+    return Edit(made.kind, recipe.name, parse_index(recipe.index), made.value)
 
 
 def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:

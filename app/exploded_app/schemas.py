@@ -10,6 +10,8 @@ from exploded.analysis.vocabulary import Scored
 from exploded.graph import Mask, Stack
 from exploded.packed.layout import Stretch
 
+MOST_EDITS = 256
+
 
 class Problem(BaseModel):
     detail: str = Field(description="The cause, and the way out.")
@@ -129,12 +131,19 @@ class EditRecipe(BaseModel):
         description="The length of `tokens` when the edit was made, if it has grown since. A "
         "negative position, and a patch's extent, count from there.",
     )
+    held: str | None = Field(
+        default=None,
+        description="In place of a value: the handle of an edit that was made in the server's own "
+        "Python process, as a notebook's are.",
+    )
 
 
 class Recipe(Prompt):
     model: str
     positions: bool = Field(default=True, description="`false` takes the positions away.")
-    edits: list[EditRecipe] = Field(default=[], max_length=256, description="Applied in order.")
+    edits: list[EditRecipe] = Field(
+        default=[], max_length=MOST_EDITS, description="Applied in order."
+    )
 
 
 class Generation(Recipe):
@@ -160,7 +169,9 @@ class SweepRecipe(BaseModel):
     kind: Literal["patch_heads", "ablate_heads", "patch_stream"]
     pairs: list[PairRecipe] = Field(min_length=1, max_length=64)
     positions: bool = Field(default=True, description="`false` takes them from every prompt.")
-    edits: list[EditRecipe] = Field(default=[], max_length=256, description="Not to the sources.")
+    edits: list[EditRecipe] = Field(
+        default=[], max_length=MOST_EDITS, description="Not to the sources."
+    )
 
 
 class SweepRow(BaseModel):

@@ -21,6 +21,7 @@ class RunStore:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue, self.budget = catalogue, catalogue.budget
         self.kept_bytes = int(KEPT_SHARE * self.budget.total)
+        self.held: dict[str, Edit] = {}  # Made in this process, with values that no link spells.
         self._jobs = Jobs()
         self._runs: OrderedDict[str, Run] = OrderedDict()  # The latest used is last.
         self._lock = Lock()
@@ -32,7 +33,11 @@ class RunStore:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
         model = self.catalogue.model(entry)
         self.budget.check(model.run_bytes(given), "This run", model)
-        return self._jobs.remember(Job.of(entry, model.revision, given, edits))
+        return self._jobs.remember(Job.of(entry, model.revision or entry.preset.id, given, edits))
+
+    def adopt(self, entry: Entry, run: Run) -> None:
+        """Keep a run that this process has made, so that its recipe computes nothing."""
+        self._keep(self.job(entry, run.given, run.edits), run)
 
     def run(self, id: str, reuse: Run | None = None) -> Run:
         job = self._jobs.find(id)

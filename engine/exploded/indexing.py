@@ -35,6 +35,16 @@ def parse_index(text: str) -> tuple[Item, ...]:
     return tuple(items)
 
 
+def spell_index(index: Sequence[Item]) -> str:
+    """What `parse_index` reads."""
+
+    def spelled(item: slice) -> str:
+        bounds = (item.start, item.stop) + (() if item.step in (None, 1) else (item.step,))
+        return ":".join("" if bound is None else str(bound) for bound in bounds)
+
+    return ",".join(spelled(item) if isinstance(item, slice) else str(item) for item in index)
+
+
 def locate(
     name: str, axes: Axes, shape: Sequence[int], index: Sequence[Item]
 ) -> tuple[Box, tuple[int | slice, ...]]:

@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike, NDArray
 
 import exploded
 from exploded.errors import Error, UnknownName, nearest
-from exploded.indexing import Item
+from exploded.indexing import spell_index
 from exploded.writing import check_room, whole_file
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def counted(arrays: Mapping[str, Banded], progress: Progress | None) -> Mapping[
 
 def _notes(run: Run) -> dict[str, str]:
     edits = [
-        {"kind": edit.kind, "name": edit.name, "index": ",".join(map(_spelled, edit.index))}
+        {"kind": edit.kind, "name": edit.name, "index": spell_index(edit.index)}
         for edit in run.edits
     ]
     notes = {
@@ -130,15 +130,6 @@ def _notes(run: Run) -> dict[str, str]:
     if run.source_ids:
         notes["source_tokens"] = json.dumps([token.text for token in run.source_tokens])
     return notes
-
-
-def _spelled(item: Item) -> str:
-    if not isinstance(item, slice):
-        return str(item)
-    bounds = (
-        (item.start, item.stop) if item.step in (None, 1) else (item.start, item.stop, item.step)
-    )
-    return ":".join("" if bound is None else str(bound) for bound in bounds)
 
 
 def _npz(file: IO[bytes], arrays: Mapping[str, Banded], notes: Mapping[str, str]) -> None:

@@ -680,6 +680,11 @@ export interface components {
        * @description The length of `tokens` when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
        */
       length?: number | null;
+      /**
+       * Held
+       * @description In place of a value: the handle of an edit that was made in the server's own Python process, as a notebook's are.
+       */
+      held?: string | null;
     };
     /**
      * Explanation
@@ -1631,6 +1636,15 @@ export interface operations {
           "text/event-stream": string;
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -1673,6 +1687,15 @@ export interface operations {
           "text/event-stream": string;
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -1701,7 +1724,7 @@ export interface operations {
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
-        format?: "json" | "npy";
+        format?: "json" | "npy" | "csv";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
         /** @description The same, on cross-attention's source axis. */
@@ -1726,6 +1749,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1763,6 +1796,15 @@ export interface operations {
           "application/octet-stream": unknown;
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -1780,7 +1822,7 @@ export interface operations {
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
-        format?: "json" | "npy";
+        format?: "json" | "npy" | "csv";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
         /** @description The same, on cross-attention's source axis. */
@@ -1806,6 +1848,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1825,7 +1877,7 @@ export interface operations {
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
-        format?: "json" | "npy";
+        format?: "json" | "npy" | "csv";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
         /** @description The same, on cross-attention's source axis. */
@@ -1850,6 +1902,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1869,6 +1931,8 @@ export interface operations {
         /** @description A token of the prompt. */
         position?: number;
         count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
         temperature?: number;
         top_k?: number | null;
         top_p?: number;
@@ -1888,6 +1952,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Candidate"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1909,6 +1983,8 @@ export interface operations {
         count?: number;
         /** @description Text to find among the tokens. */
         search?: string;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
         temperature?: number;
         top_k?: number | null;
         top_p?: number;
@@ -1928,6 +2004,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Prediction"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1947,6 +2033,8 @@ export interface operations {
         /** @description A token of the prompt. */
         position?: number;
         count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -1963,6 +2051,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Candidate"][][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -1982,6 +2080,8 @@ export interface operations {
         start?: number;
         /** @description Positions, at most. */
         count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -1998,6 +2098,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Candidate"][][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2017,6 +2127,8 @@ export interface operations {
         token: number;
         /** @description A token of the prompt. */
         position?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -2033,6 +2145,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Ranked"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2052,6 +2174,8 @@ export interface operations {
         /** @description A token of the prompt. */
         position?: number;
         stack?: ("encoder" | "decoder") | null;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -2068,6 +2192,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Depth"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2083,7 +2217,10 @@ export interface operations {
   };
   read_head_roles: {
     parameters: {
-      query?: never;
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
       header?: never;
       path: {
         id: string;
@@ -2099,6 +2236,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["HeadRoles"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2116,6 +2263,8 @@ export interface operations {
     parameters: {
       query?: {
         count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -2133,6 +2282,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Scored"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2150,6 +2309,8 @@ export interface operations {
     parameters: {
       query?: {
         count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -2169,6 +2330,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Promoted"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2205,6 +2376,15 @@ export interface operations {
           "application/json": components["schemas"]["Curve"];
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -2223,6 +2403,8 @@ export interface operations {
         index: string;
         /** @description The rest are summed in one. */
         terms?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
       };
       header?: never;
       path: {
@@ -2240,6 +2422,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Explanation"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2256,6 +2448,8 @@ export interface operations {
   read_attribution: {
     parameters: {
       query: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
         /** @description A token's id. */
         toward: number;
         /** @description Less this token's logit. */
@@ -2277,6 +2471,16 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["LogitSplit"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2301,7 +2505,7 @@ export interface operations {
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
-        format?: "json" | "npy";
+        format?: "json" | "npy" | "csv";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
         /** @description The same, on cross-attention's source axis. */
@@ -2327,6 +2531,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2351,7 +2565,7 @@ export interface operations {
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
-        format?: "json" | "npy";
+        format?: "json" | "npy" | "csv";
         /** @description Keep these on each whole token or key axis: `0,5,9`. */
         positions?: string | null;
         /** @description The same, on cross-attention's source axis. */
@@ -2377,6 +2591,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2392,7 +2616,10 @@ export interface operations {
   };
   make_sweep: {
     parameters: {
-      query?: never;
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
       header?: {
         accept?: string;
       };
@@ -2413,6 +2640,16 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["SweepResult"];
           "text/event-stream": string;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2453,6 +2690,15 @@ export interface operations {
           "application/json": components["schemas"]["Health"];
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -2480,6 +2726,15 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Models"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2515,6 +2770,15 @@ export interface operations {
           "application/json": components["schemas"]["ModelSummary"];
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -2544,6 +2808,15 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["ModelSummary"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */
@@ -2577,6 +2850,15 @@ export interface operations {
           "application/json": components["schemas"]["ModelSummary"];
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -2608,6 +2890,15 @@ export interface operations {
           "application/json": components["schemas"]["ModelDescription"];
         };
       };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
       /** @description The request was refused. */
       "4XX": {
         headers: {
@@ -2624,6 +2915,7 @@ export interface operations {
       query?: {
         width?: number;
         blocks?: number;
+        encoder_blocks?: number;
         heads?: number;
         kv_heads?: number | null;
         head_width?: number | null;
@@ -2631,7 +2923,8 @@ export interface operations {
         vocabulary?: number;
         context?: number;
         norm?: "layer" | "rms";
-        positions?: "learned" | "rotary";
+        positions?: "learned" | "sinusoidal" | "rotary" | "relative" | "none";
+        arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
         gated?: boolean;
         bias?: boolean;
         tied?: boolean;
@@ -2649,6 +2942,15 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["ModelDescription"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
       /** @description The request was refused. */

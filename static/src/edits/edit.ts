@@ -19,6 +19,8 @@ export interface Edit {
   baseline?: string;
   /** The text's length when the edit was made, once tokens have been written after it. */
   length?: number;
+  /** The server's handle for an edit that was made in Python, with an array for its value. */
+  held?: string;
 }
 
 export interface Target {

@@ -4,13 +4,19 @@ import type { Codec } from "../state/linked.ts";
 import { type Edit, KINDS } from "./edit.ts";
 import { readRecords, writeRecords } from "../text/records.ts";
 
-const SETTINGS = { value: "number", source: "string", baseline: "string", length: "number" };
+const SETTINGS = {
+  value: "number",
+  source: "string",
+  baseline: "string",
+  length: "number",
+  held: "string",
+};
 
 export function spelled(edits: Edit[]): string {
   return writeRecords(
-    edits.map(({ kind, name, index, value, source, baseline, length }) => ({
+    edits.map(({ kind, name, index, value, source, baseline, length, held }) => ({
       words: [kind, name, index].filter(Boolean),
-      settings: { value, source, baseline, length },
+      settings: { value, source, baseline, length, held },
     })),
   );
 }

@@ -8,7 +8,8 @@ const literal = JSON.stringify;
 
 function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
   const { positions, target, prompt, ids } = run;
-  const { kind, name, index, value, source, baseline, length } = recipe;
+  const { kind, name, index, value, source, baseline, length, held } = recipe;
+  if (held) return `exploded_app.notebook.held(${literal(held)})`;
   const given = [
     literal(name),
     index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
@@ -35,5 +36,7 @@ export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
 }
 
 /** What `pythonRun` needs besides `exploded`. */
-export const pythonImports = ({ edits }: Recipe) =>
-  edits?.some(({ index }) => index) ? ["from numpy import s_"] : [];
+export const pythonImports = ({ edits = [] }: Recipe) => [
+  ...edits.some(({ held }) => held) ? ["import exploded_app.notebook"] : [],
+  ...edits.some(({ index, held }) => index && !held) ? ["from numpy import s_"] : [],
+];

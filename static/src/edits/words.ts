@@ -56,19 +56,22 @@ export function named(target: Target & { token?: number }, run: Sequences): stri
 }
 
 function described(edit: Edit, run: Sequences): Entry {
-  const { kind, name, index, value, source, baseline } = edit;
+  const { kind, name, index, value, source, baseline, held } = edit;
+  const amount = held ? "an array" : signed(value);
   const target = targetOf(edit);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
   const words = {
     zero: `${target?.kind === "thread" ? "Cut" : off} ${what}`,
-    scale: `Scale ${what} by ${signed(value)}`,
-    set: `Set ${what} to ${signed(value)}`,
-    add: `Add ${signed(value)} to ${what}`,
+    scale: `Scale ${what} by ${amount}`,
+    set: `Set ${what} to ${amount}`,
+    add: `Add ${amount} to ${what}`,
     patch: `Patch ${what}`,
     steer: `Steer ${what}`,
   }[kind];
-  const from = kind === "steer"
+  const from = held
+    ? "made in Python"
+    : kind === "steer"
     ? `toward ${quoted(source)}, away from ${quoted(baseline)}`
     : kind === "patch"
     ? `from ${quoted(source)}`

@@ -4,7 +4,7 @@ import { typePrompt, typeTarget, wrapPrompt } from "../state/actions.ts";
 import { takesNumbers } from "../state/catalogue.ts";
 import { problems } from "../state/resource.ts";
 import { chatting, modelId, promptText, targetText } from "../state/run.ts";
-import { ids, prompt, spans } from "../state/selection.ts";
+import { ids, prompt, sourceIds, spans } from "../state/selection.ts";
 import { shown, shownRun, stale } from "../state/shown.ts";
 import { playing } from "../state/writing.ts";
 import { counted } from "../text/numbers.ts";
@@ -23,6 +23,9 @@ const takesRows = () => shown.value?.model.id === modelId.value && shown.value.m
 
 /** A link may give ids and no text. */
 function text(): string {
+  if (sourceIds.value && prompt.value === null && shownRun.value?.source.length) {
+    return shownRun.value.source.map(runningText).join("");
+  }
   const bare = ids.value && !spans.value && prompt.value === null && targetText.value === null;
   if (!bare || !shownRun.value) return promptText.value;
   if (takesRows()) return String(ids.value!.length);

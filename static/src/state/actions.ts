@@ -31,6 +31,7 @@ export function showModel(id: string): void {
     // None of these means anything in another model.
     dropWritten();
     selection.head.value = selection.chat.value = selection.bos.value = null;
+    selection.sourceIds.value = null;
     // Until the user types, each model opens on its own prompt.
     if (promptText.value !== before || wrapped !== chatting.value) selection.position.value = null;
   });

@@ -69,7 +69,9 @@ export const recipe = computed((): Recipe | null => {
     ...listed.length > 0 && { edits: listed },
   };
   const [typed, target] = [{ prompt: promptText.value, ...wrapping.value }, targetText.value];
-  const given = target === null ? ids ? { ids } : typed : { ...typed, target: ids ?? target };
+  const exact = selection.prompt.value === null && selection.sourceIds.value;
+  const source = exact ? { ids: exact } : typed;
+  const given = target === null ? ids ? { ids } : typed : { ...source, target: ids ?? target };
   const [whole, spans] = [{ model, ...given, ...edits }, ids && selection.spans.value];
   if (spans?.length === 3) spansOf.set(whole, spans);
   return whole;

@@ -59,6 +59,8 @@ export const bos = linked("bos", null, flag);
 
 /** The prompt or target once tokens have been appended: their text might tokenise differently. */
 export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true });
+/** An encoder's tokens, where no text gives them. A prompt takes their place. */
+export const sourceIds = linked("source_ids", null, wholes);
 /** With `ids`: where the typed tokens start and stop, and where the written ones start. */
 export const spans = linked("spans", null, wholes);
 /** `false` takes the positions away. */
