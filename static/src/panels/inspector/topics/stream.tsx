@@ -52,8 +52,7 @@ function writes({ model, stack, block, name }: Live): [label: string, name: stri
   return [["stream in", "resid_pre"], ...rows].map(([label, own]) => [label, `${name}.${own}`]);
 }
 
-const [STREAM, ATTENTION, MLP] = depthTemplate.data;
-const CROSS = { ...ATTENTION, name: "cross", marker: { color: "var(--head-10)" } };
+const [STREAM, ATTENTION, CROSS, MLP] = depthTemplate.data;
 
 function Depth({ shown }: { shown: Live }) {
   const { position, blocks, stack, model: { spec } } = shown;
