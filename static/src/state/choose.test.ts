@@ -22,7 +22,7 @@ Deno.test("the aligned head moves along the source, and is neither parked nor va
   const parked = [1, 0, 0, 1, 0, 0];
   const vague = [0.4, 0.4, 0.2, 0.4, 0.4, 0.2];
   const onTheEnd = [1, 0, 0, 0, 0, 1];
-  const moving = [0.7, 0.1, 0.2, 0.1, 0.7, 0.2];
+  const moving = [0.8, 0.1, 0.1, 0.1, 0.8, 0.1];
   const values = Float32Array.from([parked, vague, onTheEnd, moving].flat());
   deepEqual(bestAligned({ shape: [2, 2, 2, 3], values }, [0, 2]), { block: 1, heads: [0, 1] });
 });

@@ -47,8 +47,8 @@ export interface Alignment {
 /**
  * The heads that follow the source word by word, from blocks × heads × targets × sources.
  *
- * Each source token from `start` to `stop` counts for the largest weight that any target token
- * gives it. A head that is vague scores little, and so does one that is parked on one token.
+ * Each source token from `start` to `stop` counts for the square of the largest weight that any
+ * target token gives it. A vague head scores little, and so does one that is parked on one token.
  */
 export function bestAligned({ shape, values }: Tensor, [start, stop]: number[]): Alignment {
   const [blocks, heads, targets, sources] = shape;
@@ -62,7 +62,7 @@ export function bestAligned({ shape, values }: Tensor, [start, stop]: number[]):
           ...each(targets, (target) => values[(matrix * targets + target) * sources + source]),
         ),
     )
-      .slice(start, stop).reduce((sum, weight) => sum + weight, 0);
+      .slice(start, stop).reduce((sum, weight) => sum + weight ** 2, 0);
   const scores = each(
     blocks,
     (block) => each(heads, (head) => coverage(block * heads + head) || 0),
