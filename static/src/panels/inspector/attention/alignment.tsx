@@ -25,7 +25,6 @@ const [ROOM, GAP, NARROW] = [304, 5, 20];
 const LETTERS = 10;
 /** The least cell that holds a number, and the least weight that is worth printing there. */
 const [ROOMY, NOTABLE] = [22, 0.095];
-const SLANT = 50;
 
 function word({ text, character }: Token): string {
   const letters = [...wordText(character ?? text)];
@@ -61,11 +60,13 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
   const upright = widthOf(tops) < NARROW;
   const left = widthOf(reads);
   const right = next ? Math.max(widthOf(next), 30) : upright ? 0 : widthOf(tops.slice(-1)) / 2;
-  const top = upright ? 17 : widthOf(tops) * Math.sin(SLANT * Math.PI / 180) + 8;
   const fitting = (ROOM - left - right) / columns.length;
-  const across = byHand.value && columns.length <= 10
+  const across = byHand.value
     ? Math.max(42, Math.min(fitting, 56))
     : Math.max(sized(11, 26), Math.min(fitting, 34));
+  // Over narrow columns, the words stand steeper so that they do not touch.
+  const slant = across < 16 ? 80 : 50;
+  const top = upright ? 17 : widthOf(tops) * Math.sin(slant * Math.PI / 180) + 8;
   const down = Math.max(14, Math.min(across, sized(20, 26)));
   const [x, y] = [(at: number) => left + at * across, (at: number) => top + at * down];
   const [width, height] = [x(columns.length) + right, y(queries.length) + 2];
@@ -128,7 +129,9 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
             key={columns[column]}
             class={column === favourite ? "column marked" : "column"}
             text-anchor={upright ? "middle" : "start"}
-            transform={`translate(${x(column + 0.5)} ${top - GAP}) rotate(${upright ? 0 : -SLANT})`}
+            transform={`translate(${x(column + 0.5) + (upright ? 0 : 2)} ${top - GAP}) rotate(${
+              upright ? 0 : -slant
+            })`}
           >
             {text}
           </text>
@@ -192,7 +195,7 @@ export function Alignment({ shown }: { shown: Live }) {
         const queries = each(stretch);
         const peaks = upTo(keys.length)
           .map((key) => Math.max(...queries.map((query) => weight(query, key))));
-        const columns = strongest(peaks, sized(18, 32));
+        const columns = strongest(peaks, byHand.value ? sized(7, 16) : sized(18, 32));
         return (
           <>
             <WordMap {...{ shown, queries, columns, weight, colour }} />
