@@ -176,7 +176,8 @@ def test_every_preset_can_start_a_design(page: Page, server: str) -> None:
 def test_a_design_follows_its_choices_into_the_comparison(page: Page, server: str) -> None:
     sheet = design(page, server, "gpt2-medium")
     sheet.get_by_label("K/V heads", exact=True).fill("2")
-    for name in ["Rotary", "RMSNorm", "Gated", "Without", "Its own"]:
+    sheet.get_by_label("Positions").select_option("rotary")
+    for name in ["RMSNorm", "Gated", "Without", "Its own"]:
         sheet.get_by_role("button", name=name).click()
     choices = "positions=rotary&norm=rms&gated=true&bias=false&tied=false"
     counts = api(server, f"design?width=1024&blocks=24&heads=16&kv_heads=2&{choices}")["counts"]

@@ -94,7 +94,7 @@ def test_a_unit_shows_its_operands_its_curve_and_its_weights(page, server):
     expect(page.locator(".terms .operand button")).to_have_count(2 * 32)
     added_up(page, ".terms")
     page.locator(".terms .operand button").nth(1).click()
-    expect(page.locator(".cell .lesson")).to_contain_text("learned in training")
+    expect(page.locator(".cell .lesson")).to_contain_text("given, not learned")
     assert step(page) == f"blocks.0.mlp.pre.weight[{unit}, {channel}]"
     page.get_by_label("Slice").fill("2:4, 5:9")
     page.get_by_label("Slice").press("Enter")

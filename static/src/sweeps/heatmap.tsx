@@ -70,6 +70,7 @@ export function Heatmap({ map, across, tokens, rows, selected: [row, column], se
         ? {
           tickvals: names.map((_, at) => at),
           ticktext: names.map((name) => literal([...name].slice(0, 8).join(""))),
+          ticklabeloverflow: "allow",
           tickangle: names.every((name) => name.length === 1) ? 0 : -55,
         }
         : { title: { text: across }, tickangle: 0, ...columns <= 16 && { dtick: 1 } },

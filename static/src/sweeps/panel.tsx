@@ -103,7 +103,9 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
             <Headline value={formatLogit(cell.value)}>
               for <b>{cellName(sweep, cell)}</b>, from {formatLogit(map.unedited)}
               {share !== null &&
-                `: ${formatPercent(share, 0).replace("-", "−")} of the way to the second ` +
+                `: ${
+                    formatPercent(Math.round(100 * share) / 100, 0).replace("-", "−")
+                  } of the way to the second ` +
                   `prompt's ${formatLogit(map.source!)}`}
             </Headline>
           </div>

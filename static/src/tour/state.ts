@@ -4,10 +4,10 @@ import { batch, computed } from "@preact/signals";
 import { hasEncoder } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { tool } from "../edits/state.ts";
+import { stopPresenting } from "../lesson/state.ts";
 import { mode, tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
-import { showBlock } from "../state/actions.ts";
 import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
 import type { Chapter } from "./chapter.tsx";
@@ -57,6 +57,7 @@ export function turnTo(to: number): void {
     // One chapter takes them away, and the others assume that they are there.
     selection.positions.value = true;
     number.value = Math.max(1, to);
+    stopPresenting();
   });
 }
 
@@ -76,7 +77,10 @@ export function setStage(
     if (!edits || !hasEncoder(model)) selection.part.value = part(model);
     if (edits) tool.value = "sweep";
     else {
-      showBlock(inEncoder && hasEncoder(model) ? "encoder" : "decoder", null);
+      const tower = inEncoder && hasEncoder(model) ? "encoder" : "decoder";
+      if (tower !== selection.tower.value) {
+        [selection.tower.value, selection.position.value] = [tower, null];
+      }
       [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
     }
     mode.value = edits ? "edit" : "about";

@@ -2,6 +2,8 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { blockWords } from "../edits/words.ts";
+import { whyOff } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { Headline } from "../panels/inspector/section.tsx";
 import type { Live, PanelProps } from "../panels/inspector/state.ts";
 import { Bend } from "./bend.tsx";
@@ -23,6 +25,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const [{ part }, value] = [described, digits(explanation.value)];
   const { stack, block } = part;
   const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
+  const passesOnNorm = !edited && part.op === "same" && part.reads[0].endsWith(".out");
   const masked = isMasked(part, at);
   const where = block !== null
     ? blockWords({ stack, block }).replace(/ (?=\d)/, "\u00a0")
@@ -46,7 +49,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
       {!described.isWeight && (
         <p class="formula">
           <span>
-            <b>{value}</b> = {inWords(formula, grouped(terms))}
+            <b>{value}</b> = {passesOnNorm ? "norm's output" : inWords(formula, grouped(terms))}
           </span>
         </p>
       )}
@@ -119,7 +122,9 @@ export function CellView({ shown, part }: PanelProps) {
       )}
       {path.length > 0 && <Breadcrumb shown={shown} path={path} />}
       {path.length > 0 && <Arithmetic shown={shown} />}
-      <Picker {...{ shown, part }} cell={path.at(-1)} />
+      {lessonFile
+        ? <p class="section footnote">{whyOff("Tracing other numbers")}</p>
+        : <Picker {...{ shown, part }} cell={path.at(-1)} />}
     </>
   );
 }

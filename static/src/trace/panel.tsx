@@ -1,6 +1,7 @@
 /** The inspector's second mode. */
 
 import { predicts } from "../api/parts.ts";
+import { EngineOnly } from "../lesson/engine_only.tsx";
 import { type PanelProps, traceView } from "../panels/inspector/state.ts";
 import { perform } from "../state/resource.ts";
 import { CellView } from "./cell_view.tsx";
@@ -19,7 +20,9 @@ export function TracePanel({ shown, part }: PanelProps) {
   return (
     <>
       <h2 class="trace-views">
-        <button type="button" aria-pressed={!word} onClick={resume}>Trace a number</button>
+        <EngineOnly what="Tracing a number" unless={steps.value.length > 0}>
+          <button type="button" aria-pressed={!word} onClick={resume}>Trace a number</button>
+        </EngineOnly>
         {predicts(shown.model) && (
           <button
             type="button"

@@ -4,6 +4,8 @@ import { batch, computed, signal } from "@preact/signals";
 import { askRun, fetchTop } from "../api/client.ts";
 import { predicts, shortName } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
+import { archive } from "../lesson/file/answers.ts";
+import { refuse } from "../lesson/file/refusal.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
 import { showBlock } from "../state/actions.ts";
 import { anyText, linked, whole } from "../state/linked.ts";
@@ -30,7 +32,12 @@ export const steps = computed(() => {
 /** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
 export function retrace(path: Cell[]): void {
   const { model, run, head } = shown.value!;
-  const cell = path.findLast(({ name }) => name in run!.tensors) ?? path.at(-1)!;
+  const end = path.at(-1)!;
+  const asked = { index: end.index.join(), terms: FEW_TERMS };
+  if (archive?.has(`runs/${run!.id}/explain/${end.name}`, asked) === false) {
+    return refuse("Tracing that number");
+  }
+  const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
   const { part } = describe(model, run!, cell.name)!;
   const at = locate(model, run!, cell)!;
   const group = model.spec.heads / model.spec.kv_heads;

@@ -4,6 +4,7 @@ import { tokensOn } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { TokenName } from "../controls/token_text.tsx";
 import type { Target } from "../edits/edit.ts";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { aboutRun } from "../panels/inspector/data/sources.ts";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
@@ -80,7 +81,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
         ...common,
         label,
         rest: true,
-        onPick: termCount.value < MOST_TERMS ? more : undefined,
+        onPick: termCount.value < MOST_TERMS && !lessonFile ? more : undefined,
       };
     }
     const first = cellOf(factors[0]);
@@ -136,7 +137,7 @@ export function Terms(props: Props) {
     <Section
       name="terms"
       title={all ? `Largest of ${formatCount(all)} terms` : counted(terms.length, "term")}
-      note={terms.some(({ sources }) => sources.length) && "click to trace"}
+      note={!lessonFile && terms.some(({ sources }) => sources.length) && "click to trace"}
       offers={[source]}
       edits={targetsAt(shown, props.explanation)}
     >

@@ -71,6 +71,7 @@ const WEIGHTS: Record<string, [title: string, noun: string]> = {
 const NUMBERS: Record<string, string> = {
   "minus the log of the row's sum of exp": "−log Σ exp(row)",
   "minus the mean": "−mean",
+  "added to the gain": "offset",
   "radians per position": "speed",
 };
 

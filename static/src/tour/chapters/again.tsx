@@ -1,7 +1,7 @@
 import { askRun } from "../../api/client.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { writtenCount } from "../../state/origins.ts";
-import { write } from "../../state/writing.ts";
+import { greedy, write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
 import { type Chapter, percent, word } from "../chapter.tsx";
 
@@ -14,9 +14,11 @@ export const again: Chapter = {
   part: () => "probs",
   points: "tokens",
   says: ({ spec }) =>
-    `One token is drawn at random, by those chances, and put on the end of the ${
-      spec.encoder_blocks ? "decoder's " : ""
-    }text. Then it ` +
+    `${
+      greedy.value
+        ? "The likeliest token is taken"
+        : "One token is drawn at random, by those chances"
+    }, and put on the end of the ${spec.encoder_blocks ? "decoder's " : ""}text. Then it ` +
     "starts at the bottom like the others, and the model guesses what follows it. That loop is all " +
     "there is: everything a language model writes is made this way, one token at a time.",
   async reads(live, abort) {

@@ -16,19 +16,16 @@ export const norms: Chapter = {
   part: ({ spec }) => (spec.arrangement === "post_norm" ? "ln1.out" : "resid_post"),
   shot: { turn: 30 },
   says: ({ name, spec }) =>
-    "Pre-norm gives each step a tidied copy, and the stream itself is only added to. Post-norm, " +
-    "the design of 2017, puts the norm on the pipe after each +, so the stream is rescaled every " +
-    `time. Deep models proved easier to train the first way. ${name} ${OWN[spec.arrangement!]}`,
+    "Pre-norm gives each step a tidied copy, and only adds to the stream. Post-norm, from 2017, " +
+    "puts the norm on the pipe after each +, which makes a deep model harder to train. " +
+    `${name} ${OWN[spec.arrangement!]}`,
   async reads(live, abort) {
-    const { run, position, stack, model } = live;
+    const { run, position, stack } = live;
     const { resid_pre, resid_post } = await askRun(run, "depth", { position, stack }, abort);
     return (
       <>
-        The vector of {token(live)} has length {figure(resid_pre[0])} at the bottom,{" "}
-        {figure(resid_post[0])} after the first block and {figure(resid_post.at(-1)!)}{" "}
-        after the last. {model.spec.arrangement === "post_norm"
-          ? "The norms set that length."
-          : "No norm holds it back."}
+        {token(live)} starts at length {figure(resid_pre[0])}, and has {figure(resid_post[0])}{" "}
+        after the first block and {figure(resid_post.at(-1)!)} after the last.
       </>
     );
   },

@@ -2,6 +2,7 @@
 
 import { useId, useRef } from "preact/hooks";
 import { Icon } from "../../controls/icon.tsx";
+import { EngineOnly } from "../../lesson/engine_only.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import { TokenChoices, useTokenSearch } from "../../panels/inspector/topics/token_search.tsx";
 import { Word } from "../place.tsx";
@@ -39,23 +40,25 @@ function Choice({ shown, label, value, onPick }: Props) {
 export function GoalChoice({ shown, goal }: WhyProps) {
   return (
     <div class="goal-choice">
-      <Choice shown={shown} label="Why" value={goal.toward} onPick={askWhy} />
-      <Choice
-        shown={shown}
-        label="and not"
-        value={goal.against}
-        onPick={(id) => (against.value = id)}
-      />
-      {goal.against !== null && (
-        <button
-          type="button"
-          class="quiet"
-          aria-label="Compare with no other token"
-          onClick={() => (against.value = null)}
-        >
-          <Icon name="close" />
-        </button>
-      )}
+      <EngineOnly what="Asking about another word">
+        <Choice shown={shown} label="Why" value={goal.toward} onPick={askWhy} />
+        <Choice
+          shown={shown}
+          label="and not"
+          value={goal.against}
+          onPick={(id) => (against.value = id)}
+        />
+        {goal.against !== null && (
+          <button
+            type="button"
+            class="quiet"
+            aria-label="Compare with no other token"
+            onClick={() => (against.value = null)}
+          >
+            <Icon name="close" />
+          </button>
+        )}
+      </EngineOnly>
     </div>
   );
 }

@@ -2,6 +2,7 @@
 
 import { seenKeys } from "../../api/parts.ts";
 import { TokenName } from "../../controls/token_text.tsx";
+import { lessonFile } from "../../lesson/file/contents.ts";
 import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Measured } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
@@ -47,7 +48,7 @@ export function Writer({ shown, goal }: WhyProps) {
     <Measured
       name="writer"
       title={`${name[0].toUpperCase()}${name.slice(1)}, by ${mlp ? "unit" : "source"}`}
-      note="click to trace"
+      note={!lessonFile && "click to trace"}
       sources={{ shares: (mlp ? byUnit : bySource)(shown, goal), split: logitSplit(shown, goal) }}
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
       controls={
