@@ -37,6 +37,8 @@ PICTURES = [
     Picture("llama", "model=smollm2-135m"),
     Picture("translation", "model=t5-small", presses=("Next token",) * 4),
     Picture("blueprint", "model=llama-3-8b"),
+    Picture("towers", "model=t5-small&target=Das+Haus+ist"),
+    Picture("textbook-flat", "model=textbook&flat=on&tower=encoder&block=0", "light"),
     Picture("flat", "model=gpt2&flat=on", "light"),
     Picture(
         "scene-trace",
@@ -52,6 +54,10 @@ PICTURES = [
         presses=("Next token",) * 5,
     ),
     Picture("inspector-steps", "model=gpt2&full=inspector&tab=steps"),
+    Picture(
+        "inspector-alignment", "model=t5-small&full=inspector&target=Das+Haus+ist+klein.&position=2"
+    ),
+    Picture("inspector-buffer", "model=packed-block&full=inspector&tab=buffer&part=attn.q"),
     Picture("inspector-lens", "model=gpt2&full=inspector&part=resid_post&tab=lens"),
     Picture(
         "edits",

@@ -85,7 +85,7 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
     };
     const text = across >= 42
       ? printed(value)
-      : across >= ROOMY && value >= NOTABLE && value.toFixed(2).replace(/^0|\.00$/, "");
+      : across >= ROOMY && value >= NOTABLE && value.toFixed(2).replace(/^0/, "");
     return (
       <Fragment key={key}>
         <rect
@@ -98,7 +98,7 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
             `“${reads[line]}” (${query}) on “${tops[column]}” (${key}): ${value.toPrecision(4)}`
           )}
         />
-        <rect class="weight" {...box} fill={colour} opacity={Math.sqrt(Math.max(0, value))} />
+        <rect class="weight" {...box} fill={colour} opacity={Math.sqrt(value) || 0} />
         {text && (
           <text
             class={value > 0.4 ? "figure inverse" : "figure"}
