@@ -83,7 +83,8 @@ def test_the_flat_view_takes_over_without_webgl(
     page.locator(".stage-canvas").evaluate(
         "canvas => canvas.getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()"
     )
-    expect(page.locator(".flat-thread").first).to_be_attached()
+    expect(page.locator(".stage").get_by_role("status")).to_contain_text("WebGL was lost")
+    expect(page.locator(".stage-canvas")).to_be_visible()
 
     page.add_init_script("""const { getContext } = HTMLCanvasElement.prototype;
         HTMLCanvasElement.prototype.getContext = function (kind, options) {

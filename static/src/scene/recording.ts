@@ -91,7 +91,7 @@ export const patternOf = (now: Shown) => `${attentionOf(now)}.pattern`;
 const positionsOf = ({ columns }: Line) => columns.map(({ position }) => position);
 
 /** Two towers share the length that one would have. A closed decoder gets the least. */
-const SHARES = { source: 0.875, target: 0.5, closed: 0.25 };
+const SHARES = { source: 0.75, target: 0.5, closed: 0.25 };
 
 interface Asked {
   room: number;
@@ -226,8 +226,7 @@ export async function loadContents(
     const row = (of: RunSummary, name: string) =>
       fetchTensor(of, name, { index: `${position},::1` }, abort);
     // The server ranks no logits that are not finite, and its refusal would hold back the plates.
-    const suspect = now.recipe.edits || !Number.isFinite(run.top[0]?.probability);
-    if (suspect && !(await row(run, "logits")).values.every(Number.isFinite)) {
+    if (now.recipe.edits && !(await row(run, "logits")).values.every(Number.isFinite)) {
       return { top: [], sampling: "the logits are not finite" };
     }
     if (!baseline) {

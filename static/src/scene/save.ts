@@ -18,7 +18,7 @@ function fileName(extension: string): string {
 
 async function embedded({ style, parentStyleSheet }: CSSFontFaceRule): Promise<string> {
   const [, path] = style.getPropertyValue("src").match(/url\("(.+?)"\)/)!;
-  const file = await fetch(new URL(path, parentStyleSheet!.href!));
+  const file = await fetch(new URL(path, parentStyleSheet!.href ?? undefined));
   const data = btoa(Array.from(await file.bytes(), (byte) => String.fromCharCode(byte)).join(""));
   const weight = style.getPropertyValue("font-weight");
   return `@font-face{font-family:Inter;font-weight:${weight};src:url(data:font/woff2;base64,${data})}`;

@@ -101,7 +101,10 @@ export function calloutsOf(
     parameters: parametersText(one.layer, format),
   });
   const brief = full.map((one) => one.selected ? one : oneLine(one));
-  const terse = brief.map((one) => one.selected ? one : { ...one, notes: [] });
+  // The bars' note says what their figures are.
+  const terse = brief.map((one) =>
+    one.selected || one.layer.kind === "bars" ? one : { ...one, notes: [] }
+  );
   const bare = full.map((one) => ({ ...oneLine(one), notes: [] }));
   const heightOf = ({ heading, shape, notes }: typeof full[0]) =>
     (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + notes.length);

@@ -20,6 +20,7 @@ import {
   visibleCells,
 } from "./cells.ts";
 import { changedRows } from "./change.ts";
+import { formatFixed } from "./figures.ts";
 import { fitText, letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { pinScale } from "./plates.ts";
@@ -195,6 +196,11 @@ Deno.test("callouts give subtotals, and mark a tied unembedding", () => {
 
 Deno.test("one outsized row does not set the range of a plate's colours", () => {
   assert.equal(rangeOf(Float32Array.of(3000, -3000, 2, -2, 1, 1, -2, 2), 4), 2);
+});
+
+Deno.test("a value too long for its cell, or not finite, is still named", () => {
+  const printed = [-1.256, 3.1e30, -Infinity, NaN, null].map((value) => formatFixed(value, 2));
+  assert.deepEqual(printed, ["−1.26", "3e+30", "−∞", "NaN", "NaN"]);
 });
 
 Deno.test("a label shrinks before it is shortened", () => {

@@ -2,9 +2,12 @@
 
 const withMinus = (text: string) => text.replace(/^-/, "−").replace("Infinity", "∞");
 
+/** An edit can make a value too long to write out. */
+export const isHuge = (value: number) => Math.abs(value) >= 1e6;
+
 /** JSON has `null` for whatever is not finite. */
 export const formatFixed = (value: number | null, decimals = 1) =>
-  withMinus((value ?? NaN).toFixed(decimals));
+  withMinus(isHuge(value ?? 0) ? value!.toExponential(0) : (value ?? NaN).toFixed(decimals));
 
 export const formatRough = (value: number) => withMinus(`${Number(value.toPrecision(2))}`);
 

@@ -195,7 +195,15 @@ export function drawPipe(
     if (stream && length !== undefined && levelOf(joint) > beside) {
       const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
       const text = lengthText(length);
-      pieces.push({ labels: [{ at, text, style: "length", anchor: "end", shift: [-19, 0] }] });
+      pieces.push({
+        labels: [{
+          at,
+          text,
+          style: "length",
+          anchor: "end",
+          shift: [kind === "norm" ? -30 : -19, 0],
+        }],
+      });
     }
   });
 

@@ -6,6 +6,7 @@ import { counted } from "../../text/numbers.ts";
 import { isByKey, type Layer, loneToken, opens, type Panel, rowSize } from "../plan/layers.ts";
 import { type Layout, MOST_STOREYS, type Placed } from "../plan/layout.ts";
 import { gridFor, gridToPrint, placeOf, PRINTED } from "./cells.ts";
+import { greatest } from "./finite.ts";
 import {
   combine,
   cornersOf,
@@ -104,6 +105,8 @@ export function patchesOn(
       size,
       grid: shared ?? gridOf(size),
     };
+    // So few values have no outliers to clip.
+    if (layer.printed) return { ...patch, centre: 0, range: greatest(rows.values) || 1 };
     if (layer.kind !== "pins") return patch;
     const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);
     const activeOnly = part.op === "activation" && !before;

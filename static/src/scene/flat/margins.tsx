@@ -222,7 +222,7 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
         {changes
           ? "Cells: the greatest change, clipped. Blank: none."
           : subject.layers[0].printed
-          ? "Numbers are rounded, and colours are clipped."
+          ? "Numbers are rounded: hover for the exact one."
           : "Cells are a sample, and their colours are clipped."}
       </Words>
     </g>

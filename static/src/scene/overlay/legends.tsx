@@ -3,6 +3,7 @@
 import { firstToken } from "../../state/selection.ts";
 import { formatValue } from "../../text/numbers.ts";
 import { isWhole, shownGrid } from "../drawing/cells.ts";
+import { formatFixed, isHuge } from "../drawing/figures.ts";
 import type { Looks } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
@@ -35,7 +36,8 @@ function ValueScale({ changes }: { changes: boolean }) {
   const whole = subject.value!.layers[0].printed ||
     (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
   const ticks = patch
-    ? [-1, 0, 1].map((side) => formatValue(patch.centre + side * patch.range))
+    ? [-1, 0, 1].map((side) => patch.centre + side * patch.range)
+      .map((tick) => isHuge(tick) ? formatFixed(tick) : formatValue(tick))
     : changes
     ? ["less", "0", "more"]
     : ["negative", "0", "positive"];

@@ -115,7 +115,7 @@ function plotsFor(layers: Layer[], width: number): { own: Plot; other?: Plot } {
   const beside = layers.find(({ aside }) => aside);
   if (!beside) return { own: { from, to } };
   if (beside.stack === "decoder") {
-    const edge = width - 36 - width * 0.17;
+    const edge = width - 36 - width * 0.2;
     return { own: { from: 116, to: edge - 44 }, other: { from: edge, to: width - 36 } };
   }
   const edge = 26 + (width - 62 - BETWEEN) * (beside.printed ? 0.25 : 0.58);
@@ -174,7 +174,11 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
 
   // The tokens slope up, away from the legends.
   const climb = (width - LEGENDS.width - plots.own.from) * RISE.x / Math.cos(TURN);
-  const margin = { top: 34, bottom: Math.max(20, LEGENDS.height + 2 - climb) };
+  // An opened encoder's pipe ends under the title, where a decoder's stops short of it.
+  const margin = {
+    top: own[0].stack === "encoder" ? 58 : 34,
+    bottom: Math.max(20, LEGENDS.height + 2 - climb),
+  };
   const room = height - margin.top - margin.bottom - length * RISE.x;
   const tower = stacked(own, left, length, room, explode);
   const drop = tower.at(-1)!.box.max.y / 2 +
