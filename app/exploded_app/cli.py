@@ -12,7 +12,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 import typer
 
 import exploded
-from exploded_app.commands import block, download, generate, models, run, serve
+from exploded_app.commands import block, download, export, generate, models, run, serve
 from exploded_app.commands.terminal import note
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     serve.serve,
     run.run,
     generate.generate,
+    export.export,
     block.block,
     models.models,
     download.download,

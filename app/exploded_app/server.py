@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 import exploded
 from exploded.errors import UnknownName
 from exploded_app.catalogue import Catalogue, NotReady
-from exploded_app.routes import analyses, causes, models, pages, runs, tensors
+from exploded_app.routes import analyses, causes, lessons, models, pages, runs, tensors
 from exploded_app.schemas import Problem
 from exploded_app.sharing.access import Access
 from exploded_app.sharing.budget import Busy
@@ -40,7 +40,7 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
     app.add_middleware(SmallRequestsOnly)
     app.add_middleware(Guard, access=access or Access())
     # A model's id may hold slashes, so the route that ends in one comes last.
-    for routes in (runs, tensors, analyses, causes, models):
+    for routes in (runs, tensors, analyses, causes, lessons, models):
         app.include_router(routes.router, prefix="/api")
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC, check_dir=False))

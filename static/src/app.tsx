@@ -1,4 +1,6 @@
 import { Sheets } from "./compare/sheets.tsx";
+import { LessonLayer } from "./lesson/lesson.tsx";
+import { presented } from "./lesson/state.ts";
 import { Bar } from "./panels/bar.tsx";
 import { BlueprintOffer } from "./panels/blueprint_offer.tsx";
 import { Chips } from "./panels/chips.tsx";
@@ -42,7 +44,8 @@ export function App() {
         <Problems />
         <Outage />
       </main>
-      {open && shown ? <Tour open={open} model={shown.model} /> : <Bar />}
+      {!presented.value && (open && shown ? <Tour open={open} model={shown.model} /> : <Bar />)}
+      <LessonLayer />
       {shown && <Inspector shown={shown} />}
       <Sheets />
       <Panes />

@@ -20,6 +20,8 @@ import "./styles/heads.css";
 
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { recallDraft } from "./lesson/draft.ts";
+import { keepToTheFile } from "./lesson/file/opening.ts";
 import { startAfreshOnArrival } from "./state/actions.ts";
 import { keepSelectionInAddress } from "./state/history.ts";
 import { stepWithArrowKeys } from "./state/keys.ts";
@@ -28,7 +30,9 @@ import { requestBeforeRendering } from "./state/rendering.ts";
 import { followServerChanges } from "./state/run.ts";
 
 requestBeforeRendering();
+recallDraft();
 keepSelectionInAddress();
+keepToTheFile();
 startAfreshOnArrival();
 followServerChanges();
 stepWithArrowKeys();

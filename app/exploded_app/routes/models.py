@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends
 import exploded
 from exploded.counts import flops, part_parameters
 from exploded.design import Design
+from exploded.devices import Device
 from exploded.graph import Graph
 from exploded.packed.layout import LAYOUT
 from exploded.presets import Preset
@@ -30,7 +31,10 @@ router = APIRouter()
 @router.get("/health")
 async def health(store: Store) -> Health:
     """The version, and the device that computes."""
-    device = store.catalogue.device
+    return health_of(store.catalogue.device)
+
+
+def health_of(device: Device) -> Health:
     return Health(
         version=exploded.__version__,
         device=device.kind,

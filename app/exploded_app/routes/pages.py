@@ -14,6 +14,7 @@ _PACKAGE = Path(__file__).parents[1]
 _IN_WHEEL = (_PACKAGE / "templates").is_dir()
 STATIC = _PACKAGE / "static" if _IN_WHEEL else _PACKAGE.parents[1] / "static" / "dist"
 TEMPLATES = Jinja2Templates((_PACKAGE if _IN_WHEEL else _PACKAGE.parents[1]) / "templates")
+PLOTLY = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
 
 router = APIRouter(include_in_schema=False)
 
@@ -31,5 +32,4 @@ async def reference(request: Request) -> Response:
 @router.get("/plotly.min.js")
 async def plotly() -> Response:
     """From plotly's Python package, so that the page draws with the version that Python does."""
-    script = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    return FileResponse(script, headers={"Cache-Control": "max-age=86400"})
+    return FileResponse(PLOTLY, headers={"Cache-Control": "max-age=86400"})

@@ -52,11 +52,22 @@ def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
 
 def lens_rank(run: Run, id: int, at: int = -1) -> list[Ranked]:
     """For each block: where one token would stand, if the model had stopped there."""
-    id = position(id, run.model.spec.vocabulary, "the vocabulary")
-    logits, text = run.lens(at), run.model.tokenizer.text(id)
+    return lens_ranks(run, [id], at)[0]
+
+
+def lens_ranks(run: Run, ids: Sequence[int], at: int = -1) -> list[list[Ranked]]:
+    """Tokens by blocks, for the price of one lens."""
+    ids = [position(id, run.model.spec.vocabulary, "the vocabulary") for id in ids]
+    logits, text = run.lens(at), run.model.tokenizer.text
+    rows = list(zip(logits, logits.max(axis=-1), _totals(logits), strict=True))
     return [
-        Ranked(id, text, float(np.exp(own[id] - own.max()) / total), float(own[id]), rank(own, id))
-        for own, total in zip(logits, _totals(logits), strict=True)
+        [
+            Ranked(
+                id, text(id), float(np.exp(own[id] - top) / total), float(own[id]), rank(own, id)
+            )
+            for own, top, total in rows
+        ]
+        for id in ids
     ]
 
 

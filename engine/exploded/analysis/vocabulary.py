@@ -1,5 +1,6 @@
 """Directions in the stream, read as tokens."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -34,7 +35,8 @@ def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
             squares = device.matmul(table[:, None], table[:, :, None])
             _LENGTHS[model] = np.sqrt(device.to_host(squares).ravel())
         lengths = _LENGTHS[model]
-        cosines = np.nan_to_num(_products(model, table[id], table) / (lengths * lengths[id]))
+        [products] = _products(model, table[id : id + 1], table)
+        cosines = np.nan_to_num(products / (lengths * lengths[id]))
     cosines[id] = -np.inf
     return _ranked(model, cosines, min(count, len(cosines) - 1))
 
@@ -47,17 +49,27 @@ def promoted(
     A score is the direct change in the logit, less the vocabulary's mean change, for an activation
     of 1 and before the norms' divisors.
     """
+    return promoted_by(model, block, [unit], count)[0]
+
+
+def promoted_by(
+    model: Model, block: int | str, units: Sequence[int], count: int = 10
+) -> list[tuple[list[Scored], ...]]:
+    """The same for several units, in one pass over the unembedding."""
     weight = f"{model.graph.sublayer(block, 'mlp')}_out.weight"
-    unit = position(unit, model.spec.units, "the MLP units")
-    write = model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0]
-    seen = direct.arriving(model, weight, write.astype(np.float64))
-    if seen is None:
-        raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
+    directions = []
+    for unit in units:
+        unit = position(unit, model.spec.units, "the MLP units")
+        write = model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0]
+        seen = direct.arriving(model, weight, write.astype(np.float64))
+        if seen is None:
+            raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
+        directions.append(seen)
     with model.device.computing():
-        direction = model.device.put(seen)
-        scores = _products(model, direction, model.forward.weights[model.graph.unembedding])
-    scores = np.nan_to_num(scores - scores.mean())
-    return _ranked(model, scores, count), _ranked(model, scores, count, sign=-1)
+        table = model.forward.weights[model.graph.unembedding]
+        scores = _products(model, model.device.put(np.stack(directions)), table)
+    scores = np.nan_to_num(scores - scores.mean(axis=-1, keepdims=True))
+    return [(_ranked(model, own, count), _ranked(model, own, count, sign=-1)) for own in scores]
 
 
 def search(model: Model, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
@@ -70,8 +82,8 @@ def search(model: Model, text: str, logits: NDArray[np.float32], count: int) -> 
     return found[:count]
 
 
-def _products(model: Model, vector: Array, table: Array) -> NDArray[np.float32]:
-    return np.asarray(model.device.to_host(model.device.matmul(vector[None], table.T))[0])
+def _products(model: Model, rows: Array, table: Array) -> NDArray[np.float32]:
+    return np.asarray(model.device.to_host(model.device.matmul(rows, table.T)))
 
 
 def _ranked(model: Model, scores: NDArray[np.float32], count: int, sign: int = 1) -> list[Scored]:

@@ -1,5 +1,6 @@
 /** Requests that outlast a busy or restarting server, and whose failures read as a sentence. */
 
+import { answerFrom, archive } from "../lesson/file/answers.ts";
 import { readEvents, type ServerEvent } from "./events.ts";
 import { patiently, Unavailable } from "./patience.ts";
 import type { Problem } from "./types.ts";
@@ -30,6 +31,7 @@ async function refusal(response: Response): Promise<Error> {
 }
 
 async function send(path: string, { remind, ...init }: Call): Promise<Response> {
+  if (archive) return answerFrom(archive, path, init);
   const headers = new Headers(init.headers);
   if (accessToken) headers.set("Authorization", `Bearer ${accessToken}`);
   for (let reminders = 0;; reminders++) {

@@ -26,3 +26,11 @@ export function splitNpy(buffer: ArrayBuffer): ArrayBuffer[] {
   }
   return files;
 }
+
+/** As `numpy.save` would write it. */
+export function npyFile({ shape, values }: Tensor): Blob {
+  const sizes = shape.join(", ") + (shape.length === 1 ? "," : "");
+  const header = `{'descr': '<f4', 'fortran_order': False, 'shape': (${sizes}), }`.padEnd(117);
+  const [mark, version] = [Uint8Array.of(0x93), Uint8Array.of(1, 0, header.length + 1, 0)];
+  return new Blob([mark, "NUMPY", version, header, "\n", values as Float32Array<ArrayBuffer>]);
+}

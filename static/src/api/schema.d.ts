@@ -435,6 +435,26 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/lessons": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Export Lesson
+     * @description One HTML file that shows these views, with their runs' numbers, and needs no server.
+     */
+    post: operations["export_lesson"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/health": {
     parameters: {
       query?: never;
@@ -841,6 +861,26 @@ export interface components {
       id: string;
     };
     JsonValue: unknown;
+    /** Lesson */
+    Lesson: {
+      /**
+       * Format
+       * @default exploded-lesson
+       */
+      format?: string;
+      /**
+       * Version
+       * @default 1
+       */
+      version?: number;
+      /**
+       * Title
+       * @default
+       */
+      title?: string;
+      /** Views */
+      views: components["schemas"]["View"][];
+    };
     /**
      * LogitSplit
      * @description The others add up to `total`.
@@ -1592,6 +1632,25 @@ export interface components {
        * @description It, after any others that share its character.
        */
       tokens: components["schemas"]["Token"][];
+    };
+    /** View */
+    View: {
+      /**
+       * Title
+       * @default
+       */
+      title?: string;
+      /**
+       * Note
+       * @description Plain text.
+       * @default
+       */
+      note?: string;
+      /**
+       * Link
+       * @description What follows `#` in the page's address.
+       */
+      link: string;
     };
     /** WeightDescription */
     WeightDescription: {
@@ -2668,6 +2727,48 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["SweepRow"];
+        };
+      };
+    };
+  };
+  export_lesson: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["Lesson"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "text/html": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
     };

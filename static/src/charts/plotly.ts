@@ -1,3 +1,4 @@
+import { lessonFile } from "../lesson/file/contents.ts";
 import type { Figure } from "./fill.ts";
 
 export interface Point {
@@ -21,8 +22,10 @@ let loading: Promise<Plotly> | undefined;
 /** The script is megabytes, so it waits for the first chart. */
 export function plotly(): Promise<Plotly> {
   return loading ??= new Promise((resolve, reject) => {
+    const loaded = () => resolve((globalThis as unknown as { Plotly: Plotly }).Plotly);
+    if (lessonFile) return lessonFile.add("script", "plotly").then(loaded, reject);
     const script = Object.assign(document.createElement("script"), { src: "/plotly.min.js" });
-    script.onload = () => resolve((globalThis as unknown as { Plotly: Plotly }).Plotly);
+    script.onload = loaded;
     script.onerror = () => {
       loading = undefined;
       reject(new Error("The charts did not load. Is exploded still running?"));

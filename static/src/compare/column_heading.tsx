@@ -1,6 +1,7 @@
 import { batch } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
 import { Icon } from "../controls/icon.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { showModel } from "../state/actions.ts";
 import { sheet } from "../state/selection.ts";
 import { formatCompact } from "../text/numbers.ts";
@@ -29,9 +30,11 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
       {model && (
         <>
           <span title="Parameters">{formatCompact(model.counts.parameters)}</span>
-          <button type="button" class="quiet open" aria-label={`${verb} ${name}`} onClick={open}>
-            {verb}
-          </button>
+          {!lessonFile && (
+            <button type="button" class="quiet open" aria-label={`${verb} ${name}`} onClick={open}>
+              {verb}
+            </button>
+          )}
         </>
       )}
       {ids.length > FEWEST && (

@@ -1,6 +1,9 @@
 /** Models side by side, over the whole window. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { EngineOnly } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
+import { LessonButton, LessonLayer } from "../lesson/lesson.tsx";
 import { sheet } from "../state/selection.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
 import { CountsTable } from "./counts_table.tsx";
@@ -39,7 +42,8 @@ export function CompareSheet() {
           onPick={(picked) => (aspect.value = picked)}
         />
         <div class="additions">
-          {compared.value.length < MOST && (
+          <LessonButton />
+          {!lessonFile && compared.value.length < MOST && (
             <ModelSelect
               label="Add a model"
               other="Add a model"
@@ -47,15 +51,18 @@ export function CompareSheet() {
               onPick={addToComparison}
             />
           )}
-          <button type="button" class="button" onClick={() => (sheet.value = "design")}>
-            Build your own
-          </button>
+          <EngineOnly what="A new design">
+            <button type="button" class="button" onClick={() => (sheet.value = "design")}>
+              Build your own
+            </button>
+          </EngineOnly>
         </div>
         <CloseButton />
       </header>
       <div class="compare-body" data-behind={behind.value}>
         {columns.value && <Body columns={columns.value} />}
       </div>
+      <LessonLayer inDialog />
     </dialog>
   );
 }

@@ -3,6 +3,8 @@
 import { useEffect, useRef } from "preact/hooks";
 import { fetchModel, isDesign } from "../api/client.ts";
 import type { Counts, ModelDescription, Spec } from "../api/types.ts";
+import { EngineOnly } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { pane } from "../panels/panes.tsx";
 import { summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
@@ -139,59 +141,68 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
         <h2 id="design-title">Build your own</h2>
         <CloseButton />
       </header>
-      <div class="fields">
-        <div class="field">
-          <span>Start from</span>
-          <ModelSelect
-            label="Start from"
-            other={preset.value ? `${preset.value.name}, changed` : "Pick a preset"}
-            value={isDesign(model.id) ? "" : model.id}
-            onPick={startFrom}
-          />
-        </div>
-        {SIZES.map((size) => (
-          <SizeField key={size.key} size={size} spec={model.spec} text={entered[size.key]} />
-        ))}
-        {SWITCHES.map(([key, title, options]) => (
-          <div key={key} class="field">
-            <span>{title}</span>
-            {options.length > 2
-              ? (
-                <select
-                  class="model-select"
-                  aria-label={title}
-                  value={entered[key]}
-                  onChange={({ currentTarget }) => choose(key, currentTarget.value)}
-                >
-                  {options.map(([value, name]) => <option key={value} value={value}>{name}
-                  </option>)}
-                </select>
-              )
-              : (
-                <Toggle
-                  label={title}
-                  options={options}
-                  value={entered[key]}
-                  onPick={(value) => choose(key, value)}
-                />
-              )}
+      <div class="fields" tabIndex={lessonFile && 0}>
+        <EngineOnly what="A new design">
+          <div class="field">
+            <span>Start from</span>
+            <ModelSelect
+              label="Start from"
+              other={preset.value ? `${preset.value.name}, changed` : "Pick a preset"}
+              value={isDesign(model.id) ? "" : model.id}
+              onPick={startFrom}
+            />
           </div>
-        ))}
-        <p class="key">
-          A grey size follows the others until you set it.{lost.length > 0 &&
-            ` A design does not keep ${preset.value!.name}'s ${
-              new Intl.ListFormat("en-GB").format(lost)
-            }.`}
-        </p>
+          {SIZES.map((size) => (
+            <SizeField key={size.key} size={size} spec={model.spec} text={entered[size.key]} />
+          ))}
+          {SWITCHES.map(([key, title, options]) => (
+            <div key={key} class="field">
+              <span>{title}</span>
+              {options.length > 2
+                ? (
+                  <select
+                    class="model-select"
+                    aria-label={title}
+                    value={entered[key]}
+                    onChange={({ currentTarget }) => choose(key, currentTarget.value)}
+                  >
+                    {options.map(([value, name]) => (
+                      <option key={value} value={value}>{name}</option>
+                    ))}
+                  </select>
+                )
+                : (
+                  <Toggle
+                    label={title}
+                    options={options}
+                    value={entered[key]}
+                    onPick={(value) => choose(key, value)}
+                  />
+                )}
+            </div>
+          ))}
+          <p class="key">
+            A grey size follows the others until you set it.{lost.length > 0 &&
+              ` A design does not keep ${preset.value!.name}'s ${
+                new Intl.ListFormat("en-GB").format(lost)
+              }.`}
+          </p>
+        </EngineOnly>
       </div>
       <footer>
         <p class="refusal" role="alert">
           {refusal.value && `${refusal.value} The last design that worked is shown.`}
         </p>
         <Totals model={model} />
-        <button type="button" class="button primary" onClick={() => addToComparison(model.id)}>
-          Add to the comparison
-        </button>
+        {!lessonFile && (
+          <button
+            type="button"
+            class="button primary"
+            onClick={() => addToComparison(model.id)}
+          >
+            Add to the comparison
+          </button>
+        )}
       </footer>
     </aside>
   );

@@ -3,6 +3,7 @@
 import { batch } from "@preact/signals";
 import { predicts } from "../api/parts.ts";
 import { Icon } from "../controls/icon.tsx";
+import { EngineOnly } from "../lesson/engine_only.tsx";
 import { mode, pairedKey, unit } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { showBlock } from "../state/actions.ts";
@@ -72,9 +73,11 @@ export function EditActions({ target: given, brief }: { target: Target; brief?: 
   };
   return (
     <div class="edit-actions" onClick={() => holdOn(target)}>
-      {target.kind === "stream"
-        ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
-        : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
+      <EngineOnly what="A new edit">
+        {target.kind === "stream"
+          ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
+          : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
+      </EngineOnly>
     </div>
   );
 }

@@ -3,6 +3,7 @@
 import { fetchTensor } from "../api/client.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { resource } from "../state/resource.ts";
 import { shown, shownRun } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
@@ -14,6 +15,8 @@ import { entries, type Entry } from "./words.ts";
 const NAMED = 2;
 
 export function Undo({ entry }: { entry: Entry }) {
+  // A lesson's file has the run with all of its edits, and with none.
+  if (lessonFile && entry.edits.length < edits.value.length) return null;
   return (
     <button
       type="button"

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { Check } from "../controls/check.tsx";
 import { Message } from "../controls/message.tsx";
+import { EngineOnly } from "../lesson/engine_only.tsx";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { Undo } from "./band.tsx";
@@ -42,7 +43,11 @@ export function EditList({ shown: { run, recipe } }: { shown: Live }) {
               )}
             </p>
             <Undo entry={entry} />
-            {entry.edits[0].kind === "steer" && <SteeringStrength edit={entry.edits[0]} />}
+            {entry.edits[0].kind === "steer" && (
+              <EngineOnly what="A new edit">
+                <SteeringStrength edit={entry.edits[0]} />
+              </EngineOnly>
+            )}
           </li>
         ))}
       </ol>

@@ -1,6 +1,8 @@
 /** The inspector's Edit mode: a tool, the edits made, and what they do to the next token. */
 
 import { predicts } from "../api/parts.ts";
+import { whyOff } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { Options } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { shown as shownSignal } from "../state/shown.ts";
@@ -33,15 +35,19 @@ export function EditPanel() {
   const { Tool } = FORMS[open];
   return (
     <>
-      <div class="edit-tools">
-        <Options
-          label="Tool"
-          options={offered.map((each) => [each, FORMS[each].name])}
-          value={open}
-          onPick={(own: typeof tool.value) => (tool.value = own)}
-        />
-      </div>
-      <Tool shown={shown} />
+      {lessonFile ? <p class="section footnote not-held">{whyOff("A new edit or a sweep")}</p> : (
+        <>
+          <div class="edit-tools">
+            <Options
+              label="Tool"
+              options={offered.map((each) => [each, FORMS[each].name])}
+              value={open}
+              onPick={(own: typeof tool.value) => (tool.value = own)}
+            />
+          </div>
+          <Tool shown={shown} />
+        </>
+      )}
       <EditList shown={shown} />
       {shown.recipe.edits && <SideBySide shown={shown} />}
     </>

@@ -1,5 +1,6 @@
 import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { runModel } from "../state/actions.ts";
 import { summaryOf } from "../state/catalogue.ts";
 import { readyModel } from "../state/run.ts";
@@ -9,6 +10,7 @@ import { DownloadProgress } from "./download.tsx";
 function RunButton(
   { model, label, primary }: { model: ModelSummary; label: string; primary?: boolean },
 ) {
+  if (lessonFile) return null;
   const missing = model.state === "absent" || model.state === "failed";
   return (
     <button
@@ -25,6 +27,7 @@ function RunButton(
 function Advice({ model }: { model: ModelSummary }) {
   if (isDesign(model.id)) return <p>A design of your own has no weights.</p>;
   if (model.state === "unpublished") return <p>Its weights were never published.</p>;
+  if (lessonFile) return <p>The lesson has its shapes, and no run of it.</p>;
   if (!model.gated) return <p>Its weights are not on this machine.</p>;
   return (
     <p>

@@ -3,6 +3,10 @@ import { predicts } from "../api/parts.ts";
 import { address } from "../api/routes.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
+import { EngineOnly } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
+import { LessonTourButton, ViewSwitch } from "../lesson/file/frame.tsx";
+import { editing } from "../lesson/state.ts";
 import { sheet } from "../state/selection.ts";
 import { shown, shownRun } from "../state/shown.ts";
 import { switchTheme, theme } from "../state/theme.ts";
@@ -71,6 +75,9 @@ function More() {
       <button type="button" class="choice" onClick={() => (sheet.value = "design")}>
         <b>Build your own</b> <small>Choose the sizes, and see what they cost</small>
       </button>
+      <button type="button" class="choice" onClick={() => (editing.value = true)}>
+        <b>Lesson</b> <small>Save views with notes, and hand them out as one file</small>
+      </button>
       <a class="choice" href={address("/docs", { token: accessToken })} target="_blank">
         <b>REST API</b> <small>Every number here, for your own programs</small>
       </a>
@@ -89,16 +96,22 @@ export function Header() {
         <span>exploded</span>
       </h1>
       <div class="header-input">
-        <ModelSwitch />
-        <button type="button" class="quiet roomy" onClick={compare}>Compare</button>
+        {lessonFile ? <ViewSwitch file={lessonFile} /> : (
+          <>
+            <ModelSwitch />
+            <button type="button" class="quiet roomy" onClick={compare}>Compare</button>
+          </>
+        )}
         <Prompt />
       </div>
       <div class="header-actions">
-        <WriteButtons />
+        <EngineOnly what="Writing">
+          <WriteButtons />
+        </EngineOnly>
         <div class="header-links">
-          <TourButton />
+          {lessonFile ? <LessonTourButton /> : <TourButton />}
           <ThemeSwitch />
-          <More />
+          {!lessonFile && <More />}
         </div>
       </div>
     </header>

@@ -5,6 +5,9 @@ import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { EditedBand } from "../edits/band.tsx";
+import { EngineOnly } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
+import { FileNotice } from "../lesson/file/frame.tsx";
 import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
 import { positions } from "../state/selection.ts";
@@ -45,9 +48,11 @@ function WithoutPositions() {
           ? "The encoder cannot tell the order of its tokens, and the decoder has only its causal mask."
           : "Only the causal mask still hints at the order of the tokens."}
       </p>
-      <button type="button" class="button small" onClick={() => (positions.value = true)}>
-        Put them back
-      </button>
+      <EngineOnly what="A new run">
+        <button type="button" class="button small" onClick={() => (positions.value = true)}>
+          Put them back
+        </button>
+      </EngineOnly>
     </div>
   );
 }
@@ -58,6 +63,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
   const blueprint = run ? undefined : model?.id;
   return (
     <div class="notices">
+      {lessonFile && <FileNotice file={lessonFile} />}
       {children}
       {run && !positions.value && <WithoutPositions />}
       <EditedBand />

@@ -1,5 +1,7 @@
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
+import { whyOff } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { typePrompt, typeTarget, wrapPrompt } from "../state/actions.ts";
 import { takesNumbers } from "../state/catalogue.ts";
 import { problems } from "../state/resource.ts";
@@ -45,7 +47,9 @@ function Field(
   return (
     <textarea
       aria-label={label}
-      placeholder={placeholder}
+      placeholder={lessonFile ? "" : placeholder}
+      readOnly={!!lessonFile}
+      title={whyOff("Running other text")}
       rows={1}
       spellcheck={false}
       autocapitalize="off"
@@ -101,14 +105,15 @@ export function Prompt() {
         <button
           type="button"
           class="quiet toggle"
-          title="Wrap the text in the model's chat template"
+          title={whyOff("Running other text") ?? "Wrap the text in the model's chat template"}
+          disabled={!!lessonFile}
           aria-pressed={chatting.value}
           onClick={() => wrapPrompt("chat", !chatting.value)}
         >
           Chat
         </button>
       )}
-      {!numbers && (
+      {!numbers && !lessonFile && (
         <Menu
           name="examples"
           label="Examples"

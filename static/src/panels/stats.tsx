@@ -4,6 +4,7 @@ import { fetchHealth } from "../api/client.ts";
 import { blockCount, hasEncoder, predicts } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { Menu } from "../controls/menu.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { resource } from "../state/resource.ts";
 import { formatBytes, formatCount, formatFlops, formatPercent } from "../text/numbers.ts";
 
@@ -30,7 +31,7 @@ function Details({ model }: { model: ModelDescription }) {
     [`Weights (${counts.number_type})`]: formatBytes(counts.weight_bytes),
     [`KV cache per ${token} (${counts.number_type})`]: !bare &&
       formatBytes(counts.kv_cache_bytes_per_token),
-    "This server computes with": health.value?.device_name,
+    [lessonFile ? "Computed with" : "This server computes with"]: health.value?.device_name,
   };
   return (
     <>

@@ -6,6 +6,8 @@ import { askRun } from "../api/client.ts";
 import type { RunSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { TokenText } from "../controls/token_text.tsx";
+import { EngineOnly, whyOff } from "../lesson/engine_only.tsx";
+import { lessonFile } from "../lesson/file/contents.ts";
 import { dropWritten, follow, rewrite } from "../state/actions.ts";
 import { originOf, spans, writtenCount } from "../state/origins.ts";
 import { resource } from "../state/resource.ts";
@@ -49,7 +51,9 @@ function Candidates({ run }: { run: RunSummary }) {
           class="button small"
           data-id={id}
           aria-pressed={id === taken.id}
-          title="Take this token, and drop what came after. Its chance is at temperature 1"
+          disabled={!!lessonFile}
+          title={whyOff("Writing") ??
+            "Take this token, and drop what came after. Its chance is at temperature 1"}
           onClick={() => current && rewrite(at, [id])}
         >
           <TokenText text={text} /> <small>{formatPercent(probability)}</small>
@@ -99,10 +103,12 @@ export function Written({ shown }: { shown: Shown }) {
       <RunningText run={run} shown={shown} />
       <div class="written-actions">
         <output data-stopped={stopped.value !== null}>{status(shown)}</output>
-        <button type="button" class="button small" onClick={stepBack}>
-          <Icon name="left" /> Step back
-        </button>
-        <button type="button" class="button small" onClick={dropWritten}>Clear</button>
+        <EngineOnly what="Writing">
+          <button type="button" class="button small" onClick={stepBack}>
+            <Icon name="left" /> Step back
+          </button>
+          <button type="button" class="button small" onClick={dropWritten}>Clear</button>
+        </EngineOnly>
       </div>
       <Candidates run={run} />
     </section>

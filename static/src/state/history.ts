@@ -38,7 +38,9 @@ export function keepSelectionInAddress(): void {
     const address = new URLSearchParams(unnamed ? [["model", modelId.value!], ...link] : link);
     // These three may stand as they are, except at the end, where mail and chat would drop them.
     const fragment = `#${address}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
-    history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", fragment);
+    // In a frame that was given its text, a bare fragment would count from the outer page.
+    const whole = location.href.split("#")[0] + fragment;
+    history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", whole);
     [written, gesture] = [link, changed];
   }
 

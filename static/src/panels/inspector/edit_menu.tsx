@@ -1,6 +1,7 @@
 import type { PartDescription } from "../../api/types.ts";
 import { EditActions } from "../../edits/actions.tsx";
 import type { Target } from "../../edits/edit.ts";
+import { EngineOnly } from "../../lesson/engine_only.tsx";
 import type { Shown } from "../../state/shown.ts";
 import { HeaderMenu } from "./header_menu.tsx";
 
@@ -23,13 +24,15 @@ export function targetsOf(shown: Shown, { name, block }: PartDescription): Targe
 export function EditMenu({ targets }: { targets: Target[] }) {
   if (!targets.length) return null;
   return (
-    <HeaderMenu
-      name="edit-menu"
-      icon="off"
-      label="Change this"
-      title="Switch this off, and see what changes"
-    >
-      {targets.map((target) => <EditActions key={target.kind} target={target} />)}
-    </HeaderMenu>
+    <EngineOnly what="A new edit">
+      <HeaderMenu
+        name="edit-menu"
+        icon="off"
+        label="Change this"
+        title="Switch this off, and see what changes"
+      >
+        {targets.map((target) => <EditActions key={target.kind} target={target} />)}
+      </HeaderMenu>
+    </EngineOnly>
   );
 }

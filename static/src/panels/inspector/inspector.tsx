@@ -5,11 +5,14 @@ import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
 import { EditedBand } from "../../edits/band.tsx";
 import { EditPanel } from "../../edits/panel.tsx";
+import { lessonFile } from "../../lesson/file/contents.ts";
+import { LessonButton, LessonLayer } from "../../lesson/lesson.tsx";
 import { perform, problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
 import { lagging, type Shown, shownPart } from "../../state/shown.ts";
 import { TracePanel } from "../../trace/panel.tsx";
 import { openTrace } from "../../trace/starts.ts";
+import { askWhy, steps } from "../../trace/state.ts";
 import { about } from "./about/about.ts";
 import { Heads } from "./attention/heads.tsx";
 import { onSource } from "./attention/keys.ts";
@@ -152,7 +155,8 @@ function ModeSwitch({ shown, part }: Props) {
   const { run } = shown;
   if (!run) return <p class="footnote">A blueprint: shapes, and no numbers</p>;
   function pick(own: Mode) {
-    if (own === "trace" && traceView.value === "cell") {
+    if (own === "trace" && lessonFile && !steps.value.length) askWhy();
+    else if (own === "trace" && traceView.value === "cell" && !lessonFile) {
       perform(() => openTrace({ ...shown, run: run! }, part));
     } else mode.value = own;
   }
@@ -193,6 +197,7 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
     <dialog ref={dialog} class="whole-window live" aria-label="Inspector" onClose={close}>
       <header>
         {children[0]}
+        <LessonButton />
         <button type="button" class="button" title="Escape" onClick={close} autofocus>
           <Icon name="close" />Close
         </button>
@@ -200,6 +205,7 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
       {problems.value.map((problem) => <p key={problem} class="failure" role="alert">{problem}</p>)}
       <EditedBand />
       {children[1]}
+      <LessonLayer inDialog />
     </dialog>
   );
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { Target } from "../../edits/edit.ts";
-import { type Loaded, useLoaded } from "./data/loaded.ts";
+import { NotHeld } from "../../lesson/file/contents.ts";
+import { type Loaded, useAnswer } from "./data/loaded.ts";
 import { DataOffer } from "./data/offer.tsx";
 import type { Source } from "./data/sources.ts";
 import { EditMenu } from "./edit_menu.tsx";
@@ -44,11 +45,14 @@ interface MeasuredProps<S extends Record<string, Source>> extends Props {
 export function Measured<S extends Record<string, Source>>(
   { sources, controls, children, ...section }: MeasuredProps<S>,
 ) {
-  const data = useLoaded(sources);
+  const data = useAnswer(sources);
   const drawing = useRef<ComponentChildren>(<p class="footnote">Computing…</p>);
-  if (data) drawing.current = children(data);
+  const lacking = data instanceof NotHeld;
+  if (data) {
+    drawing.current = lacking ? <p class="footnote not-held">{data.message}</p> : children(data);
+  }
   return (
-    <Section offers={Object.values(sources)} {...section}>
+    <Section offers={Object.values(sources)} {...section} {...lacking && { offers: undefined }}>
       {controls}
       <div class="numbers" data-behind={!data}>{drawing.current}</div>
     </Section>

@@ -4,6 +4,7 @@ import type { Token } from "../../../api/types.ts";
 import { headColour } from "../../../colour.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
+import { traceHint } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
@@ -103,7 +104,7 @@ function RunningText({ shown }: { shown: Live }) {
                   each={(at) => ({
                     ...tinted(at),
                     tabIndex: -1,
-                    title: `${weights[at].toPrecision(4)}. Click to trace it`,
+                    title: `${weights[at].toPrecision(4)}${traceHint()}`,
                     onClick: () => blockTracer(shown, "cross_attn.pattern", head, reader)(at),
                   })}
                 />

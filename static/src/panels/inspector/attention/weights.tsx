@@ -3,6 +3,7 @@
 import { findPart } from "../../../api/parts.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
+import { traceHint } from "../../../lesson/engine_only.tsx";
 import { headWeights } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { blockTracer } from "../../../trace/starts.ts";
@@ -85,7 +86,7 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
   const rest = sum(weights) - sum(Float32Array.from(listed, (at) => weights[at]));
   const [, , bias] = scored(shown);
   const traced = (name: string, key: number, value: number, places: number) => (
-    <td title={`${value.toPrecision(7)}. Click to trace it`}>
+    <td title={`${value.toPrecision(7)}${traceHint()}`}>
       <button
         type="button"
         class="traces"

@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { NotHeld } from "../../../lesson/file/contents.ts";
 import { resource } from "../../../state/resource.ts";
 import type { Source } from "./sources.ts";
 
@@ -9,6 +10,12 @@ export type Loaded<S extends Loaders> = { [Name in keyof S]: Awaited<ReturnType<
 
 /** What these very sources hold, or `null` while that is on its way. */
 export function useLoaded<S extends Loaders>(sources: S): Loaded<S> | null {
+  const answer = useAnswer(sources);
+  return answer instanceof NotHeld ? null : answer;
+}
+
+/** The same, or why a lesson's file does not have it. */
+export function useAnswer<S extends Loaders>(sources: S): Loaded<S> | NotHeld | null {
   const key = JSON.stringify(Object.values(sources).map(({ path, recipe }) => [path, recipe]));
   const wanted = useSignal({ key, sources });
   useLayoutEffect(() => {
@@ -19,7 +26,11 @@ export function useLoaded<S extends Loaders>(sources: S): Loaded<S> | null {
       const { key, sources } = wanted.value;
       const entries = Object.entries(sources)
         .map(async ([name, { load }]) => [name, await load(abort)]);
-      return { key, data: Object.fromEntries(await Promise.all(entries)) as Loaded<S> };
+      const data = await Promise.all(entries).then(
+        (loaded) => Object.fromEntries(loaded) as Loaded<S>,
+        (error) => error instanceof NotHeld ? error : Promise.reject(error),
+      );
+      return { key, data };
     }), []).value;
   return answer?.key === key ? answer.data : null;
 }

@@ -1,5 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { accessToken } from "../../../api/http.ts";
+import { EngineOnly } from "../../../lesson/engine_only.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import { perform } from "../../../state/resource.ts";
 import { saveFile } from "../../../text/save.ts";
 import { HeaderMenu } from "../header_menu.tsx";
@@ -62,13 +64,17 @@ export function DataOffer({ sources }: { sources: Source[] }) {
           </button>
         )}
         <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
-        <button type="button" class="button small" onClick={saveCsv}>Save CSV</button>
+        <EngineOnly what="Making a table">
+          <button type="button" class="button small" onClick={saveCsv}>Save CSV</button>
+        </EngineOnly>
       </header>
       <Snippet language="Python" code={pythonLines(source)} />
-      <Snippet
-        language="curl"
-        code={curlLines({ origin: location.origin, accessToken }, source, file)}
-      />
+      {!lessonFile && (
+        <Snippet
+          language="curl"
+          code={curlLines({ origin: location.origin, accessToken }, source, file)}
+        />
+      )}
     </HeaderMenu>
   );
 }

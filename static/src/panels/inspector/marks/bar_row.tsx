@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Schemas } from "../../../api/types.ts";
 import { Meter } from "../../../controls/meter.tsx";
 import { TokenText } from "../../../controls/token_text.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
 
 interface Props {
@@ -36,7 +37,7 @@ export function BarRow({ label, share, value, title, kind, signed, selected, ...
         : <span class="label">{label}</span>}
       <Meter share={share || 0} />
       {actions && <div class="row-actions">{actions}</div>}
-      {onTrace
+      {onTrace && !lessonFile
         ? (
           <button
             type="button"

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { diverging } from "../../../colour.ts";
+import { traceHint } from "../../../lesson/engine_only.tsx";
 import { theme } from "../../../state/theme.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
@@ -52,7 +53,7 @@ function Pixels({ label, values, columns = values.length, range, ...props }: Pro
 
   const cellAt = (across: number, down: number) =>
     Math.min(values.length - 1, Math.floor(down * rows) * columns + Math.floor(across * columns));
-  const hint = onTrace ? `. ${onPick ? "Double-click" : "Click"} to trace it` : "";
+  const hint = onTrace ? traceHint(onPick && "Double-click") : "";
   const describe = (cell: number) => `${name(cell)}: ${formatValue(values[cell])}${hint}`;
   const handler = (act?: (cell: number) => void) =>
     act && ((event: MouseEvent) => act(cellAt(...shareOf(event))));

@@ -1,3 +1,4 @@
+import { traceHint } from "../../../lesson/engine_only.tsx";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
 import { peak, pool } from "../vectors.ts";
@@ -32,7 +33,7 @@ export function Profile({ label, values, onTrace }: Props) {
   const near = pool(values, 200);
   const under = (across: number) => near[Math.floor(across * near.length)];
   const describe = (across: number) =>
-    `channel ${under(across)}: ${formatValue(values[under(across)])}. Click to trace it`;
+    `channel ${under(across)}: ${formatValue(values[under(across)])}${traceHint()}`;
   return (
     <figure class="profile">
       <figcaption>

@@ -3,6 +3,8 @@ import type { Candidate, Schemas } from "../../../api/types.ts";
 import { Chart } from "../../../charts/chart.tsx";
 import template from "chart-templates/histogram.json" with { type: "json" };
 import { TokenText } from "../../../controls/token_text.tsx";
+import { EngineOnly } from "../../../lesson/engine_only.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import { force } from "../../../state/actions.ts";
 import { MAX_TEMPERATURE, sampling, temperature, topK, topP } from "../../../state/selection.ts";
 import { counted, formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
@@ -42,17 +44,18 @@ function CandidateRow(
       }
       share={probability / longest}
       value={rank && probability ? small : formatPercent(probability)}
-      title={`Id ${id}, logit ${formatValue(logit)}, probability ${
-        probability.toPrecision(7)
-      }. Click to make it the next token.`}
+      title={`Id ${id}, logit ${formatValue(logit)}, probability ${probability.toPrecision(7)}.${
+        lessonFile ? "" : " Click to make it the next token."
+      }`}
       kind={strong ? "strong" : "weak"}
-      onPick={() => force(id)}
+      onPick={lessonFile ? undefined : () => force(id)}
       onTrace={() => tracer(shown, "probs", shown.position)(id)}
-      actions={
-        <button type="button" class="button small" onClick={() => askWhy(id)}>
-          Why this word?
-        </button>
-      }
+      actions={!lessonFile &&
+        (
+          <button type="button" class="button small" onClick={() => askWhy(id)}>
+            Why this word?
+          </button>
+        )}
     />
   );
 }
@@ -86,7 +89,7 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
       title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
       note={
         <>
-          {brief ? cuts : "click to write"}{" "}
+          {brief || lessonFile ? cuts : "click to write"}{" "}
           <button type="button" class="quiet why" onClick={() => askWhy(null)}>
             Why this word?
           </button>
@@ -94,7 +97,11 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
       }
       sources={{ next }}
       offers={[tensor(shown, "logits", `${position}`), next]}
-      controls={brief && <Temperature />}
+      controls={brief && (
+        <EngineOnly what="Another draw">
+          <Temperature />
+        </EngineOnly>
+      )}
     >
       {({ next: { top } }) => {
         const rest = Math.max(0, top.reduce((left, { probability }) => left - probability, 1));
@@ -182,7 +189,7 @@ export function LogitsPanel({ shown, part }: PanelProps) {
         lesson="Temperature divides the logits: low is sharp, high is flat. Top-k keeps the k likeliest tokens, and top-p the fewest that add up to p."
         sources={sources}
         controls={
-          <>
+          <EngineOnly what="Another draw">
             <Temperature />
             <Range
               label="Top-k"
@@ -203,7 +210,7 @@ export function LogitsPanel({ shown, part }: PanelProps) {
             >
               {topP.value.toFixed(2)}
             </Range>
-          </>
+          </EngineOnly>
         }
       >
         {({ next: { entropy, kept } }) => (

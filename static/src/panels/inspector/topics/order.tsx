@@ -2,6 +2,7 @@
 
 import { blockCount, hasEncoder } from "../../../api/parts.ts";
 import type { ModelDescription } from "../../../api/types.ts";
+import { EngineOnly } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatPercent } from "../../../text/numbers.ts";
 import { ofRecipe } from "../data/sources.ts";
@@ -48,12 +49,14 @@ export function Order({ shown }: { shown: Live }) {
       lesson={`“${first}” and “${second}” hold the same tokens. How far apart are the vectors of their last tokens?`}
       sources={{ one, other }}
       controls={
-        <Options
-          label="Positions"
-          options={[[true, "With positions"], [false, "Without"]]}
-          value={positions}
-          onPick={(on) => (selection.positions.value = on)}
-        />
+        <EngineOnly what="A new run">
+          <Options
+            label="Positions"
+            options={[[true, "With positions"], [false, "Without"]]}
+            value={positions}
+            onPick={(on) => (selection.positions.value = on)}
+          />
+        </EngineOnly>
       }
     >
       {({ one, other }) => {

@@ -1,6 +1,7 @@
 import { type Signal, useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { TokenText } from "../../../controls/token_text.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
 import { useLoaded } from "../data/loaded.ts";
 import { pythonValue } from "../data/snippets.ts";
@@ -36,7 +37,8 @@ export function TokenSearch({ text }: { text: Signal<string> }) {
       class="token-search"
       type="search"
       aria-label="Find a token"
-      placeholder="Find any token"
+      placeholder={lessonFile ? "Searching needs the engine" : "Find any token"}
+      disabled={!!lessonFile}
       maxLength={200}
       autocomplete="off"
       autocapitalize="off"

@@ -1,3 +1,4 @@
+import { whyOff } from "../../../lesson/engine_only.tsx";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
@@ -40,8 +41,13 @@ export function Waves({ shown, part }: PanelProps) {
                     <th scope="row">{even}, {even + 1}</th>
                     <td>{formatValue(position * 10_000 ** (-even / width))}</td>
                     {[even, even + 1].map((channel) => (
-                      <td key={channel} title="Click to trace it">
-                        <button type="button" class="traces" onClick={() => trace(channel)}>
+                      <td key={channel} title={whyOff("Tracing a number") ?? "Click to trace it"}>
+                        <button
+                          type="button"
+                          class="traces"
+                          onClick={() =>
+                            trace(channel)}
+                        >
                           {printed(values[channel])}
                         </button>
                       </td>

@@ -1,0 +1,1 @@
+"""A lesson: saved views, and the one HTML file that shows them with no server."""

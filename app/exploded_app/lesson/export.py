@@ -1,0 +1,160 @@
+"""From a lesson's views to its file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl
+
+from pydantic import TypeAdapter, ValidationError
+
+from exploded import Error, Run
+from exploded.analysis.sampling import Sampling
+from exploded.design import Design
+from exploded.writing import in_units
+from exploded_app import recipes
+from exploded_app.catalogue import Entry
+from exploded_app.lesson import page, rounding, run_answers
+from exploded_app.lesson.archive import Archive
+from exploded_app.lesson.links import Link
+from exploded_app.lesson.model_answers import ModelAnswers
+from exploded_app.lesson.views import Lesson, View
+from exploded_app.routes import models, runs
+from exploded_app.schemas import ModelDescription, Models, Recipe
+from exploded_app.store import RunStore
+
+MOST_BYTES = 200 * 10**6
+SAMPLE_TOKENS = 8  # As in state/alignment.ts.
+
+
+@dataclass
+class Planned:
+    recipe: Recipe
+    view: int  # The first that shows it.
+    tokens: int
+    bytes: int
+    links: list[Link] = field(default_factory=list)
+    edited: list[Recipe] = field(default_factory=list)  # Those whose baseline it is.
+
+
+class Export:
+    """Making one checks every view and the size. No model runs until `html`."""
+
+    def __init__(self, store: RunStore, lesson: Lesson) -> None:
+        self.store, self.lesson = store, lesson.model_copy(deep=True)
+        self.described: dict[str, ModelDescription] = {}
+        self.planned: dict[str, Planned] = {}
+        for number, view in enumerate(self.lesson.views):
+            with self._about(number):
+                self._plan(number, view)
+        self.bytes = page.ABOUT_BYTES + sum(each.bytes for each in self.planned.values())
+        if self.bytes > MOST_BYTES:
+            largest = max(self.planned.values(), key=lambda each: each.bytes)
+            raise Error(
+                f"This lesson would take about {in_units(self.bytes)}, and the limit is "
+                f"{in_units(MOST_BYTES)}. Its largest run has {largest.tokens:,} tokens and takes "
+                f"{in_units(largest.bytes)} (view {largest.view + 1}). Use shorter prompts, fewer "
+                "runs or a smaller model, or keep a long run's numbers with `exploded run --save`."
+            )
+
+    def html(self, advance: Callable[[int, int], None] = lambda done, total: None) -> bytes:
+        archive = Archive()
+        answers = {id: ModelAnswers(archive, id) for id in self.described}
+        done, total = 0, sum(each.tokens for each in self.planned.values())
+        recorded = set()
+        # One model after another, in case memory has room for only one.
+        for planned in sorted(self.planned.values(), key=lambda each: each.recipe.model):
+            with self._about(planned.view):
+                id, run = self._run(archive, planned.recipe, whole=True)
+                edited = [self.store.run(recipes.accept(self.store, r).id) for r in planned.edited]
+                for _ in run_answers.record(archive, id, run, planned.links, edited):
+                    advance(done := done + 1, total)
+                answers[planned.recipe.model].record(run, planned.links)
+                if run.source_ids and planned.recipe.model not in recorded:
+                    with suppress(Error):
+                        self._example(archive, self.described[planned.recipe.model])
+                recorded.add(planned.recipe.model)
+        for id, model in self.described.items():
+            archive.answer(f"models/{id}", {}, model)
+            answers[id].curves(model.spec.activation, 0)
+        listed = [model for id, model in self.described.items() if not _is_design(id)]
+        first = Link.of(self.lesson.views[0].link).fields["model"]
+        archive.answer("models", {}, Models(default=first, can_add=False, models=[*listed]))
+        health = models.health_of(self.store.catalogue.device)
+        archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
+        return page.render(self.lesson, archive)
+
+    @contextmanager
+    def _about(self, view: int) -> Iterator[None]:
+        try:
+            yield
+        except Error as error:
+            if len(self.lesson.views) == 1:
+                raise
+            title = self.lesson.views[view].title
+            raise Error(f"View {view + 1}{f', {title!r}' if title else ''}: {error}") from None
+
+    def _plan(self, number: int, view: View) -> None:
+        link, catalogue = Link.of(view.link), self.store.catalogue
+        id = link.fields.get("model") or catalogue.default.preset.id
+        # Its files have the last word on its design and its chat template.
+        is_ready = not _is_design(id) and catalogue.is_ready(self._entry(id))
+        model = catalogue.model(self._entry(id)) if is_ready else None
+        described = self._describe(id)
+        link.fields["model"] = described.id
+        view.link = str(link)
+        for other in link.blueprints:
+            self._describe(other)
+        recipe = link.recipe(described)
+        if recipe is None or model is None:
+            return
+        given = recipes.sequences(model, recipe)
+        tokens, size = len(given.ids) + len(given.source), rounding.bytes_in_file(model, given)
+        for each in recipe, recipe.model_copy(update={"edits": []}):
+            fresh = Planned(each, number, tokens, size)
+            planned = self.planned.setdefault(each.model_dump_json(), fresh)
+            planned.links.append(link)
+        if recipe.edits and recipe not in planned.edited:
+            planned.edited.append(recipe)
+
+    def _entry(self, id: str) -> Entry:
+        catalogue = self.store.catalogue
+        return (
+            catalogue.add(id) if "/" in id and not id.startswith("local/") else catalogue.find(id)
+        )
+
+    def _describe(self, id: str) -> ModelDescription:
+        if _is_design(id):
+            try:
+                design = TypeAdapter(Design).validate_python(dict(parse_qsl(id.partition("?")[2])))
+            except ValidationError:
+                raise Error(f"{id[:200]!r} is not a design. Copy the page's link.") from None
+            described = models.describe_design(self.store, design).model_copy(update={"id": id})
+        else:
+            described = models.description(self.store.catalogue, self._entry(id))
+        if described.state in ("downloading", "failed"):  # A failure's words can name a folder.
+            described.state, described.progress, described.failure = "absent", None, None
+        self.described[described.id] = described
+        return described
+
+    def _run(self, archive: Archive, recipe: Recipe, whole: bool) -> tuple[str, Run]:
+        job = recipes.accept(self.store, recipe)
+        run = self.store.run(job.id)
+        spelled = recipe.model_dump(exclude_defaults=True)
+        archive.runs.append(
+            {"recipe": spelled, "run": runs.summary(recipe, job, run), "whole": whole}
+        )
+        return job.id, run
+
+    def _example(self, archive: Archive, model: ModelDescription) -> None:
+        """The page picks an encoder-decoder's heads by how they translate the model's example."""
+        recipe = Recipe(model=model.id, prompt=model.prompt)
+        _, start = self._run(archive, recipe, whole=False)
+        *_, written = start, *start.continuations(SAMPLE_TOKENS, Sampling(0), None)
+        archive.answer("generate", {"model": model.id}, written.ids[1:])
+        recipe.target = list(written.ids)
+        id, run = self._run(archive, recipe, whole=False)
+        run_answers.tensors(archive, id, run, [n for n in run.names if "cross_attn.pattern" in n])
+
+
+def _is_design(id: str) -> bool:
+    return id.partition("?")[0] == "design"

@@ -1,0 +1,99 @@
+"""What the page asks of the engine when it opens a link. `state/run.ts` is its counterpart."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from exploded import Error
+from exploded.analysis.sampling import PLAIN, Sampling
+from exploded_app.commands import edits
+from exploded_app.schemas import ModelSummary, Recipe
+
+COMPARED = "gpt2,llama-3-8b"
+
+
+@dataclass(frozen=True)
+class Link:
+    """As in the page, a field that cannot be read counts as left out."""
+
+    fields: dict[str, str]
+
+    @classmethod
+    def of(cls, text: str) -> "Link":
+        """What stands before `#` is dropped: a server's address can hold its access token."""
+        is_address = "#" in text or re.match(r"\w+://|[/?]", text)
+        fields = parse_qsl(text.partition("#")[2] if is_address else text, keep_blank_values=True)
+        return cls({name: value for name, value in fields if name != "token"})
+
+    def __str__(self) -> str:
+        return urlencode(self.fields, safe=",:;")
+
+    def wholes(self, name: str) -> list[int] | None:
+        return wholes(self.fields.get(name, ""))
+
+    def whole(self, name: str) -> int | None:
+        found = self.wholes(name) or []
+        return found[0] if len(found) == 1 else None
+
+    def flag(self, name: str) -> bool | None:
+        return {"on": True, "off": False}.get(self.fields.get(name, ""))
+
+    def between(self, name: str, least: float, most: float) -> float | None:
+        with suppress(ValueError):
+            value = float(self.fields.get(name, ""))
+            return value if least <= value <= most else None
+        return None
+
+    @property
+    def sampling(self) -> Sampling:
+        temperature = self.between("temperature", 0, 2)
+        return Sampling(
+            PLAIN.temperature if temperature is None else temperature,
+            self.whole("top_k") or None,
+            self.between("top_p", 0.01, 1) or PLAIN.top_p,
+        )
+
+    @property
+    def blueprints(self) -> list[str]:
+        """The models that its sheets show."""
+        compared = self.fields.get("compare", COMPARED).split(",")
+        shown = {"compare": compared, "design": [self.fields.get("from", "")]}
+        return [id for id in shown.get(self.fields.get("sheet", ""), []) if id]
+
+    @property
+    def walk(self) -> list[tuple[str, list[int]]]:
+        steps = [step.partition("*") for step in self.fields.get("walk", "").split()]
+        return [(name, index) for name, _, text in steps if (index := wholes(text))]
+
+    def recipe(self, model: ModelSummary) -> Recipe | None:
+        """`None` for a blueprint."""
+        if model.state != "ready":
+            if self.fields.keys() & {"prompt", "ids"} and model.hub_id:
+                raise Error(
+                    f"The weights of {model.name} are not on this machine. Get them with `exploded "
+                    f"download {model.id}`, or take the prompt out to show its blueprint."
+                )
+            return None
+        chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))
+        bos, ids = None if chat else self.flag("bos"), self.wholes("ids")
+        given: dict[str, Any] = {"prompt": self.fields.get("prompt", model.prompt)}
+        given |= {"bos": bos, "chat": chat}
+        if model.target is not None:
+            if "prompt" not in self.fields and (source := self.wholes("source_ids")):
+                given = {"ids": source}
+            given["target"] = ids or self.fields.get("target", model.target)
+        elif ids:
+            given = {"ids": ids}
+        listed = edits.parse([self.fields.get("edits", "")], bos, chat)
+        for edit in listed:
+            if edit.kind == "patch" and edit.source and model.target is not None:
+                edit.source.target = ids[: edit.length] if ids else given["target"]
+        positions = self.flag("positions") is not False
+        return Recipe(model=model.id, **given, positions=positions, edits=listed)
+
+
+def wholes(text: str) -> list[int] | None:
+    is_list = re.fullmatch("[0-9]{1,18}(,[0-9]{1,18})*", text)
+    return [int(word) for word in text.split(",")] if is_list else None

@@ -1,0 +1,169 @@
+/** Where an author collects views. The page stays usable beside it. */
+
+import type { ComponentProps } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Icon } from "../controls/icon.tsx";
+import { problems } from "../state/resource.ts";
+import { shown, stale } from "../state/shown.ts";
+import { lesson, moveView, revise, reviseView, titleOf } from "./draft.ts";
+import { currentLink, editing, inWords, openView } from "./state.ts";
+import { Transfer } from "./transfer.tsx";
+import { MOST, type View } from "./views.ts";
+
+/** Why what is on screen cannot be saved. */
+function obstacle(): string | undefined {
+  if (!shown.value || stale.value && problems.value.length) return "Nothing has run for this view";
+  if (shown.value.refusal) return "Undo the edit that is left out first";
+}
+
+/** Preact keeps each view's fields, and so the focus, with the view as it moves. */
+const keys = new WeakMap<View, symbol>();
+const keyOf = (view: View) => keys.get(view) ?? keys.set(view, Symbol()).get(view)!;
+
+function change(at: number, changes: Partial<View>, lost?: string): void {
+  const key = keyOf(lesson.value.views[at]);
+  reviseView(at, changes, lost);
+  keys.set(lesson.value.views[at], key);
+}
+
+function Entry({ view, at, count }: { view: View; at: number; count: number }) {
+  const name = titleOf(view, at);
+  type IconName = ComponentProps<typeof Icon>["name"];
+  const tool = (label: string, icon: IconName, off: boolean, act: () => void) => (
+    <button
+      type="button"
+      class="quiet"
+      aria-label={`${label}: ${name}`}
+      aria-disabled={off}
+      title={label}
+      onClick={({ currentTarget }) => {
+        if (off) return;
+        act();
+        // A browser drops the focus of an element that is moved or removed.
+        const panel = currentTarget.closest<HTMLElement>(".lesson-editor")!;
+        requestAnimationFrame(() => (currentTarget.isConnected ? currentTarget : panel).focus());
+      }}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+  const remove = () => revise({ views: lesson.value.views.toSpliced(at, 1) }, `Deleted “${name}”.`);
+  const replace = () => change(at, { link: currentLink() }, `“${name}” now shows this view.`);
+  return (
+    <li>
+      <div class="lesson-row">
+        <b>{at + 1}</b>
+        <input
+          aria-label={`Title of view ${at + 1}`}
+          placeholder="Title"
+          maxLength={MOST.title}
+          value={view.title}
+          onInput={({ currentTarget }) => change(at, { title: currentTarget.value })}
+        />
+        {tool("Move up", "up", at === 0, () => moveView(at, at - 1))}
+        {tool("Move down", "lower", at === count - 1, () => moveView(at, at + 1))}
+        {tool("Delete", "close", false, remove)}
+      </div>
+      <textarea
+        aria-label={`Note of view ${at + 1}`}
+        placeholder="What should they notice?"
+        maxLength={MOST.note}
+        value={view.note}
+        onInput={({ currentTarget }) => change(at, { note: currentTarget.value })}
+      />
+      <div class="lesson-row">
+        <small title={inWords(view)}>{inWords(view)}</small>
+        <button
+          type="button"
+          class="button small"
+          aria-label={`Show: ${name}`}
+          onClick={() => openView(view, { lesson: "on" })}
+        >
+          Show
+        </button>
+        <button
+          type="button"
+          class="button small"
+          aria-label={`Replace: ${name}`}
+          aria-disabled={!!obstacle()}
+          title={obstacle() ?? "Put what is on screen in its place, and keep the words"}
+          onClick={() => obstacle() || replace()}
+        >
+          Replace
+        </button>
+      </div>
+    </li>
+  );
+}
+
+export function Editor() {
+  const panel = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    panel.current!.focus();
+    return () => document.querySelector<HTMLElement>('.header [aria-label="More"]')?.focus();
+  }, []);
+  const { title, views } = lesson.value;
+  const cannot = views.length >= MOST.views
+    ? `A lesson has ${MOST.views} views at most`
+    : obstacle();
+  function add() {
+    revise({ views: [...views, { title: "", note: "", link: currentLink() }] });
+    requestAnimationFrame(() =>
+      panel.current?.querySelector<HTMLElement>("li:last-child input")?.focus()
+    );
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    event.stopPropagation();
+    if (event.key !== "Escape") return;
+    event.preventDefault();
+    editing.value = false;
+  }
+  return (
+    <section ref={panel} class="lesson-editor" aria-label="Lesson" tabIndex={-1} {...{ onKeyDown }}>
+      <header class="lesson-row">
+        <h2>Lesson</h2>
+        <input
+          aria-label="The lesson's title"
+          placeholder="Its title"
+          maxLength={MOST.title}
+          value={title}
+          onInput={({ currentTarget }) =>
+            revise({ title: currentTarget.value })}
+        />
+        <button
+          type="button"
+          class="quiet"
+          aria-label="Close the lesson"
+          onClick={() => (editing.value = false)}
+        >
+          <Icon name="close" />
+        </button>
+      </header>
+      {views.length
+        ? (
+          <ol>
+            {views.map((view, at) => (
+              <Entry key={keyOf(view)} {...{ view, at }} count={views.length} />
+            ))}
+          </ol>
+        )
+        : (
+          <p>
+            Save the views that you want to show, each with a note. Present them here, or hand them
+            out as one HTML file that needs no server.
+          </p>
+        )}
+      <button
+        type="button"
+        class="button primary"
+        aria-disabled={!!cannot}
+        title={cannot}
+        onClick={() =>
+          cannot || add()}
+      >
+        Save this view
+      </button>
+      <Transfer />
+    </section>
+  );
+}

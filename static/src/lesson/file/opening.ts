@@ -1,0 +1,35 @@
+/** A lesson's file opens on its first view, and never leaves the runs that it holds. */
+
+import { effect, untracked } from "@preact/signals";
+import { readLink, writeLink } from "../../state/linked.ts";
+import { recipe } from "../../state/run.ts";
+import * as selection from "../../state/selection.ts";
+import { lesson } from "../draft.ts";
+import { hasTour, openView, present } from "../state.ts";
+import { archive } from "./answers.ts";
+import { refusal, refuse } from "./refusal.ts";
+
+function start(): void {
+  if (hasTour.value) present(1);
+  else openView(lesson.value.views[0]);
+}
+
+/** Controls that need the engine are off, but an address or a shortcut can still ask for it. */
+export function keepToTheFile(): void {
+  if (!archive) return;
+  const held = archive;
+  let last: URLSearchParams | undefined;
+  effect(() => {
+    const [link, asked] = [writeLink(), recipe.value];
+    if (selection.model.value === null) return untracked(start);
+    if (!asked) return;
+    const isRun = "prompt" in asked || "ids" in asked;
+    if (isRun ? held.run(asked)?.whole : held.has(`models/${asked.model}`)) {
+      if (String(link) !== String(last)) refusal.value = null;
+      last = link;
+    } else {
+      untracked(() => last ? readLink(last) : start());
+      refuse("A new run");
+    }
+  });
+}

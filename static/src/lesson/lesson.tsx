@@ -1,0 +1,56 @@
+/** What a lesson adds to the page: its editor, and its caption. */
+
+import "./lesson.css";
+
+import { Slider } from "../controls/slider.tsx";
+import { showsFlat, trueScale } from "../scene/mode.ts";
+import { explode } from "../state/selection.ts";
+import { Caption } from "../tour/caption.tsx";
+import { lesson, titleOf } from "./draft.ts";
+import { Editor } from "./editor.tsx";
+import { lessonFile } from "./file/contents.ts";
+import { covered, editing, present, presented, slide, stopPresenting } from "./state.ts";
+
+function Notes() {
+  const { views } = lesson.value;
+  const explodes = !(covered.value || showsFlat.value || trueScale.value);
+  return (
+    <Caption
+      number={slide}
+      titles={views.map(titleOf)}
+      turnTo={present}
+      leave={stopPresenting}
+      look="notes"
+      action={explodes && <Slider label="Explode" value={explode} max={1} />}
+    >
+      {/* All take up their room, so that the stage is still between views. */}
+      {views.map((view, at) => <p key={at} data-current={view === presented.value}>{view.note}</p>)}
+    </Caption>
+  );
+}
+
+/** Each modal dialog has one too, since it covers the page's. */
+export function LessonLayer({ inDialog = false }: { inDialog?: boolean }) {
+  if (inDialog !== covered.value) return null;
+  return (
+    <>
+      {presented.value && <Notes />}
+      {editing.value && !lessonFile && <Editor />}
+    </>
+  );
+}
+
+/** For a modal dialog's header. */
+export function LessonButton() {
+  if (lessonFile || !lesson.value.views.length && !editing.value) return null;
+  return (
+    <button
+      type="button"
+      class="button"
+      aria-pressed={editing.value}
+      onClick={() => (editing.value = !editing.value)}
+    >
+      Lesson
+    </button>
+  );
+}

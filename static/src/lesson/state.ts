@@ -1,0 +1,68 @@
+/** From the screen to a view, and back. */
+
+import { computed } from "@preact/signals";
+import { isDesign } from "../api/client.ts";
+import { summaryOf } from "../state/catalogue.ts";
+import { linked, readLink, whole, writeLink } from "../state/linked.ts";
+import { modelId, promptText } from "../state/run.ts";
+import { full, sheet } from "../state/selection.ts";
+import { shown } from "../state/shown.ts";
+import { lineText } from "../text/visible.ts";
+import { lesson } from "./draft.ts";
+import type { View } from "./views.ts";
+
+export const editing = linked("lesson", false);
+
+/** The view being presented, counted from 1. */
+export const slide = linked("slide", null, whole);
+
+export const presented = computed((): View | null =>
+  lesson.value.views[(slide.value ?? 0) - 1] ?? null
+);
+
+/** A modal dialog covers the page, so the lesson must stand in it. */
+export const covered = computed(() => sheet.value === "compare" || full.value === "inspector");
+
+const OWN_FIELDS = ["lesson", "slide", "tour"];
+const RUN_FIELDS = ["prompt", "target", "ids", "source_ids", "spans", "edits"];
+
+/** It names the model and the prompt, where the address leaves them to the server's defaults. */
+export function currentLink(): string {
+  const [link, run] = [writeLink(), shown.value?.run];
+  [...OWN_FIELDS, ...run ? [] : RUN_FIELDS].forEach((name) => link.delete(name));
+  link.set("model", modelId.value!);
+  if (run && !link.has("ids") && !link.has("source_ids")) link.set("prompt", promptText.value);
+  return String(link);
+}
+
+export function openView({ link }: View, own: Record<string, string> = {}): void {
+  const fields = new URLSearchParams(link);
+  OWN_FIELDS.forEach((name) => fields.delete(name));
+  readLink(new URLSearchParams([...fields, ...Object.entries(own)]));
+}
+
+export const stopPresenting = () => void (slide.value = null);
+
+/** Turning past the last view ends the tour. */
+export function present(number: number): void {
+  const view = lesson.value.views[Math.max(1, number) - 1];
+  if (view) openView(view, { slide: String(Math.max(1, number)) });
+  else stopPresenting();
+}
+
+/** One view with nothing to say needs no caption. */
+export const hasTour = computed(() => {
+  const { views } = lesson.value;
+  return views.length > 1 || views.some(({ title, note }) => title || note);
+});
+
+/** Its model and its prompt. */
+export function inWords({ link }: View): string {
+  const fields = new URLSearchParams(link);
+  if (fields.get("sheet") === "compare") return "A comparison";
+  const id = fields.get("model") ?? "";
+  const name = isDesign(id) ? "A design" : summaryOf(id)?.name ?? id;
+  const prompt = fields.get("prompt");
+  return [name, fields.has("edits") && "edited", prompt && `“${lineText(prompt)}”`]
+    .filter(Boolean).join(", ");
+}

@@ -1,0 +1,125 @@
+/** The editor's footer: presenting, downloading and loading. */
+
+import { signal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { Icon } from "../controls/icon.tsx";
+import { Message } from "../controls/message.tsx";
+import { counted } from "../text/numbers.ts";
+import { lesson, revise, undoable, unkept } from "./draft.ts";
+import { load, savePage, saveViews } from "./files.ts";
+import { present } from "./state.ts";
+import { type Lesson, MOST } from "./views.ts";
+
+const making = signal<AbortController | null>(null);
+const outcome = signal<{ text: string; failed?: boolean } | null>(null);
+/** Loaded, and waiting to be told whether it joins the present views or takes their place. */
+const arrived = signal<Lesson | null>(null);
+
+const fail = ({ message }: Error) => (outcome.value = { text: message, failed: true });
+
+async function download(): Promise<void> {
+  const { signal } = making.value = new AbortController();
+  outcome.value = null;
+  try {
+    const size = await savePage(lesson.value, signal);
+    outcome.value = { text: `Downloaded, ${(size / 1e6).toFixed(1)} MB. It opens with no server.` };
+  } catch (error) {
+    if (!signal.aborted) fail(error as Error);
+  } finally {
+    making.value = null;
+  }
+}
+
+async function choose({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
+  const [file] = input.files!;
+  input.value = "";
+  outcome.value = arrived.value = null;
+  const loaded = file && await load(file).catch((error) => void fail(error));
+  if (!loaded) return;
+  if (lesson.value.views.length) arrived.value = loaded;
+  else revise(loaded);
+}
+
+function Arrival({ loaded }: { loaded: Lesson }) {
+  const views = [...lesson.value.views, ...loaded.views];
+  const answer = (name: string, act?: () => void) => (
+    <button type="button" class="button small" onClick={() => (act?.(), arrived.value = null)}>
+      {name}
+    </button>
+  );
+  return (
+    <p>
+      <span>That file has {counted(loaded.views.length, "view")}.</span>
+      {views.length <= MOST.views && answer("Add to mine", () => revise({ views }))}
+      {answer("Replace mine", () => revise(loaded, "Your views were replaced."))}
+      {answer("Cancel")}
+    </p>
+  );
+}
+
+function Status() {
+  const undo = undoable.value;
+  return (
+    <div class="lesson-status" role="status">
+      {unkept.value && <p class="failure">{unkept.value}</p>}
+      {outcome.value && (
+        <p class={outcome.value.failed ? "failure" : undefined}>
+          <span>
+            <Message text={outcome.value.text} />
+          </span>
+        </p>
+      )}
+      {making.value && <p>Running each view, and packing its numbers…</p>}
+      {arrived.value && <Arrival loaded={arrived.value} />}
+      {undo && (
+        <p>
+          <span>{undo.what}</span>
+          <button type="button" class="button small" onClick={() => revise(undo.before)}>
+            Undo
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Transfer() {
+  const picker = useRef<HTMLInputElement>(null);
+  const any = lesson.value.views.length > 0;
+  return (
+    <footer>
+      <Status />
+      {any && (
+        <div class="lesson-row">
+          <button type="button" class="button" onClick={() => present(1)}>
+            <Icon name="play" /> Present
+          </button>
+          <button
+            type="button"
+            class="button"
+            onClick={() => making.value ? making.value.abort() : download()}
+          >
+            <Icon name={making.value ? "close" : "save"} />
+            {making.value ? "Stop" : "Download as HTML"}
+          </button>
+        </div>
+      )}
+      <div class="lesson-row">
+        <button type="button" class="quiet" onClick={() => picker.current!.click()}>
+          Load a lesson…
+        </button>
+        {any && (
+          <button
+            type="button"
+            class="quiet"
+            title="The titles, notes and links, with no numbers"
+            onClick={() => saveViews(lesson.value)}
+          >
+            Save the views as JSON
+          </button>
+        )}
+        <input ref={picker} type="file" accept=".html,.json" hidden onChange={choose} />
+      </div>
+    </footer>
+  );
+}

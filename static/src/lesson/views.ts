@@ -1,0 +1,61 @@
+/** What an author keeps, and every later release must read. docs/lessons.md describes it. */
+
+export const [FORMAT, VERSION] = ["exploded-lesson", 1];
+export const MOST = { views: 100, title: 200, note: 5000 };
+
+export interface View {
+  title: string;
+  note: string;
+  /** What follows `#` in the page's address. */
+  link: string;
+}
+
+export interface Lesson {
+  title: string;
+  views: View[];
+}
+
+const IN_PAGE = /<script type="application\/json" id="exploded-lesson">([^<]*)/;
+
+export const written = ({ title, views }: Lesson) => ({
+  format: FORMAT,
+  version: VERSION,
+  title,
+  views,
+});
+
+function parsed(text: string) {
+  try {
+    return JSON.parse(text.trimStart().startsWith("<") ? text.match(IN_PAGE)![1] : text);
+  } catch {
+    return null;
+  }
+}
+
+/** From its JSON, or from an exported page, which is only ever searched as text. */
+export function readLesson(text: string, where: string): Lesson {
+  const damaged = new Error(
+    `${where} is not a lesson, or it is damaged. Choose an HTML file that exploded exported, or a lesson's JSON.`,
+  );
+  const { format = FORMAT, version = VERSION, title, views } = parsed(text) ?? {};
+  if (format !== FORMAT || !Number.isInteger(version)) throw damaged;
+  if (version > VERSION) {
+    throw new Error(
+      `${where} is a lesson of format version ${version}, and this exploded reads up to ${VERSION}. Upgrade exploded.`,
+    );
+  }
+  function words(value: unknown, most = Infinity): string {
+    if (typeof value !== "string" || [...value].length > most) throw damaged;
+    return value;
+  }
+  if (!Array.isArray(views) || views.length > MOST.views) throw damaged;
+  return {
+    title: words(title ?? "", MOST.title),
+    views: views.map((view) => ({
+      title: words(view?.title ?? "", MOST.title),
+      note: words(view?.note ?? "", MOST.note),
+      // A server's address can hold its access token.
+      link: words(view?.link).replace(/^[^#]*#|^(\w+:\/\/|[/?]).*/s, ""),
+    })),
+  };
+}

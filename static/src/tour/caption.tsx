@@ -1,0 +1,89 @@
+/** A tour's caption. It has a row of its own, so that it covers nothing. */
+
+import "./tour.css";
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { Icon } from "../controls/icon.tsx";
+import { isFree } from "../state/keys.ts";
+
+/** A presenter's clicker sends Page Up and Page Down. */
+const TURNS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+
+interface Props {
+  /** Counted from 1. */
+  number: { readonly value: number | null };
+  titles: string[];
+  turnTo(number: number): void;
+  leave(): void;
+  look?: string;
+  /** Something to try. */
+  action: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Caption({ number, titles, turnTo, leave, look = "", action, children }: Props) {
+  function onKey(event: KeyboardEvent): void {
+    const [{ key }, target] = [event, event.target as Element];
+    const amongTokens = key.startsWith("Arrow") && target.closest(".chips");
+    // No key is free on a slider or in a dialog, but these are still the caption's.
+    const own = key.startsWith("Page") ? ".tour" : "dialog .tour button";
+    if (amongTokens || event.defaultPrevented || !(isFree(event) || target.closest(own))) return;
+    if (key === "Escape") leave();
+    else if (key in TURNS) turnTo(number.value! + TURNS[key]);
+    else return;
+    event.preventDefault();
+  }
+
+  const next = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement;
+    next.current!.focus();
+    // On the body, so that it comes before the window's own use of the arrows.
+    const around = next.current!.closest<HTMLElement>("dialog") ?? document.body;
+    around.addEventListener("keydown", onKey);
+    return () => {
+      around.removeEventListener("keydown", onKey);
+      opener.focus();
+    };
+  }, []);
+  const at = number.value!;
+  return (
+    <section class={`tour ${look}`} aria-label="Tour">
+      <h2 aria-live="polite">
+        <small>{at} of {titles.length}</small> {titles[at - 1]}
+      </h2>
+      <div class="tour-text" aria-live="polite" tabIndex={0}>{children}</div>
+      <div class="tour-action">{action}</div>
+      <div class="tour-buttons">
+        <nav aria-label="Chapters">
+          {titles.map((title, index) => (
+            <button
+              key={index}
+              type="button"
+              tabIndex={-1}
+              aria-label={title}
+              title={title}
+              aria-current={index + 1 === at}
+              onClick={() => turnTo(index + 1)}
+            />
+          ))}
+        </nav>
+        <button
+          type="button"
+          class="button"
+          aria-disabled={at === 1}
+          onClick={() => turnTo(at - 1)}
+        >
+          Back
+        </button>
+        <button type="button" class="button primary" ref={next} onClick={() => turnTo(at + 1)}>
+          {at === titles.length ? "Finish" : "Next"}
+        </button>
+        <button type="button" class="quiet" aria-label="Leave the tour" onClick={leave}>
+          <Icon name="close" />
+        </button>
+      </div>
+    </section>
+  );
+}
