@@ -1,5 +1,8 @@
 """Run a real transformer, and keep every intermediate."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from exploded.analysis.sampling import Candidate
 from exploded.analysis.sweeps import Pair, ablate_heads, patch_heads, patch_stream, sweep
 from exploded.counts import Counts
@@ -11,6 +14,20 @@ from exploded.packed.block import packed_block
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.tokens import Token
+
+if TYPE_CHECKING:
+    from exploded import plot as plot
+else:
+
+    def __getattr__(name: str) -> object:
+        """Plotly is slow to import, so `plot` waits until it is used."""
+        if name != "plot":
+            raise AttributeError(f"module 'exploded' has no attribute {name!r}")
+        return import_module("exploded.plot")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "plot"]
+
 
 __version__ = "0.1.0"
 

@@ -1,7 +1,7 @@
 """The same edit at every head, or at every block and position, and what each does to a logit."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal
 
@@ -43,11 +43,13 @@ class Pair:
 class Sweep:
     results: NDArray[np.float32]  # Pairs by rows by heads, or by positions.
     rows: tuple[str, ...]  # The part that each edits. A decoder-only model has a row for a block.
+    kind: Kind
+    pairs: tuple[Pair, ...] = field(repr=False)
 
     @classmethod
     def of(cls, kind: Kind, pairs: Sequence[Pair], rows: Sequence[NDArray[np.float32]]) -> "Sweep":
         names = swept(kind, pairs[0])
-        return cls(np.array(rows).reshape(len(pairs), len(names), -1), names)
+        return cls(np.array(rows).reshape(len(pairs), len(names), -1), names, kind, tuple(pairs))
 
     @property
     def mean(self) -> NDArray[np.float32]:

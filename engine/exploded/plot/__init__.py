@@ -1,0 +1,18 @@
+"""Plotly figures of a run, sized and labelled to go into a paper as they are."""
+
+from exploded.plot.heads import attention, head_roles
+from exploded.plot.predictions import histogram, lens, logits, rank
+from exploded.plot.sweeps import sweep
+from exploded.plot.vectors import mlp, stream
+
+__all__ = [
+    "attention",
+    "head_roles",
+    "histogram",
+    "lens",
+    "logits",
+    "mlp",
+    "rank",
+    "stream",
+    "sweep",
+]

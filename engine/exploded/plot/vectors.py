@@ -1,0 +1,82 @@
+"""What the MLP and the stream hold."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from exploded import indexing
+from exploded.analysis.depth import depth
+from exploded.analysis.reduction import Excerpt, Source
+from exploded.errors import Error
+from exploded.graph import Stack
+from exploded.plot.axes import Stretch, Window, counting, extent, token_at
+from exploded.plot.figure import about, fill, finished, template
+from exploded.plot.sweeps import diverging
+from exploded.run import Run
+
+MOST_UNITS = 128
+
+
+def mlp(
+    run: Run,
+    block: int | str,
+    units: int | Iterable[int] = 20,
+    *,
+    position: int = -1,
+    positions: Window = None,
+) -> Figure:
+    """`mlp.post` of some units, on every token. A number picks the most active at `position`."""
+    notes = [about(run)]
+    part = run.part(f"{run.model.graph.sublayer(block, 'mlp')}.post")
+    tokens, size = run.source_tokens if part.on_source else run.tokens, run.model.spec.units
+    if isinstance(units, Iterable):
+        chosen = [indexing.position(unit, size, "the units") for unit in units]
+    else:
+        indexing.whole("`units`", units, 1)
+        chosen = np.argsort(-np.abs(run[part.name, position]), kind="stable")[:units].tolist()
+        at = token_at(tokens, position)
+        notes.append(f"The {len(chosen)} of {size:,} units that are most active at {at}.")
+    if not 0 < len(chosen) <= MOST_UNITS:
+        raise Error(f"A figure takes from 1 to {MOST_UNITS} units, and not {len(chosen):,}.")
+    across = Stretch.of(tokens, positions, "positions", 256)
+    picked = Source.of(part.name, ("unit", "token"), run[part.name, across.index][:, chosen].T)
+    z = Excerpt(picked, fit=(len(chosen), across.bins)).values()
+    width, height = min(34 * across.bins + 100, 720), len(chosen) * (17 if len(chosen) < 40 else 12)
+    hover = {"hovertemplate": "unit %{y} at %{x}<br>%{z:.4g}<extra></extra>"}
+    trace = diverging(z) | hover | {"x": across.centres, "xgap": int(across.labelled(width))}
+    y = {
+        "title": {"text": "unit"},
+        "tickvals": list(range(len(chosen))),
+        "ticktext": [*map(str, chosen)],
+        "autorange": "reversed",
+    }
+    return finished(
+        template("sweep"),
+        {"data": [trace], "layout": {"xaxis": across.axis(width, True), "yaxis": y}},
+        f"MLP activations in {f'{part.stack} ' if part.stack else ''}block {part.block}",
+        [*notes, extent(positions=across)],
+        (width, height),
+        left=76,
+        top=across.height(width),
+    )
+
+
+def stream(run: Run, position: int = -1, stack: Stack | None = None) -> Figure:
+    """The length of one token's stream after each block, and of what each block adds to it."""
+    notes, lengths, look = [about(run)], depth(run, position, stack), template("depth")
+    series = [lengths.resid_post, lengths.attn_out, lengths.cross_attn_out, lengths.mlp_out]
+    blocks = list(range(len(lengths.resid_post)))
+    look["data"] = [
+        fill(t, {"x": blocks, "y": y}) for t, y in zip(look["data"], series, strict=True) if y
+    ]
+    tokens = run.source_tokens if stack == "encoder" else run.tokens
+    return finished(
+        look,
+        {"layout": {"xaxis": counting(len(blocks))}},
+        f"The {f'{stack} ' if stack else ''}stream at {token_at(tokens, position)}",
+        [*notes, "Lengths are Euclidean norms."],
+        (520, 320),
+        left=72,
+        top=24,
+    )
