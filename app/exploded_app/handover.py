@@ -8,14 +8,21 @@ import numpy as np
 
 from exploded import Edit, Error, Model, Run
 from exploded.edits import without_positions
-from exploded.graph import SEQUENCE_AXES
-from exploded.indexing import Item, spell_index
+from exploded.indexing import spell_index
 from exploded_app.schemas import MOST_EDITS
 from exploded_app.store import RunStore
 
 
 def hand_over(store: RunStore, run: Run) -> dict[str, str]:
     """Give the store the run, its model and its edits. Returns the fields of the address."""
+    check(run)
+    entry = store.catalogue.take(run.model)
+    store.adopt(entry, run)
+    chat = {"chat": "off"} if run.model.tokenizer.chat else {}
+    return {"model": entry.preset.id, **_tokens(run), **chat, **_edits(store, run)}
+
+
+def check(run: Run) -> None:
     if not isinstance(run, Run):
         raise Error(f"The page shows a run, not {type(run).__name__}. Give it model.run(prompt).")
     if run.last_block is not None:
@@ -25,10 +32,6 @@ def hand_over(store: RunStore, run: Run) -> dict[str, str]:
             f"This run has {len(run.edits):,} edits, and the page takes {MOST_EDITS}. "
             "Join some: one edit can cover a slice, or scale it by an array."
         )
-    entry = store.catalogue.take(run.model)
-    store.adopt(entry, run)
-    chat = {"chat": "off"} if run.model.tokenizer.chat else {}
-    return {"model": entry.preset.id, **_tokens(run), **chat, **_edits(store, run)}
 
 
 def _tokens(run: Run) -> dict[str, str]:
@@ -86,20 +89,6 @@ def _spelled(store: RunStore, run: Run, edit: Edit) -> str:
         store.held[handle], settings = edit, {"held": handle}
     elif edit.kind != "zero":
         settings = {"value": float(str(edit.value))}  # The fewest digits that give this float32.
-    words = [edit.kind, edit.name, spell_index(_shortest(run, edit))]
+    words = [edit.kind, edit.name, spell_index(edit.short_index(run))]
     words += [f"{name}:{json.dumps(value)}" for name, value in settings.items()]
     return " ".join(filter(None, words))
-
-
-def _shortest(run: Run, edit: Edit) -> list[Item]:
-    """The page knows a head by `:,6`, where a fixed edit has `0:,6,0:64`."""
-    index: list[Item] = []
-    for item, axis, size in zip(
-        edit.index, run.part(edit.name).axes, run.shape(edit.name), strict=True
-    ):
-        stop = None if axis in SEQUENCE_AXES else size
-        whole = isinstance(item, slice) and (item.start, item.stop, item.step or 1) == (0, stop, 1)
-        index.append(slice(None) if whole else item)
-    while index[-1:] == [slice(None)]:
-        index.pop()
-    return index

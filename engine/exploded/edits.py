@@ -108,6 +108,17 @@ class Edit:
                 index.append(box[axis])
         return Edit(self.kind, part.name, tuple(index), np.asarray(value))
 
+    def short_index(self, run: Run) -> list[Item]:
+        """Of one of this run's edits, as it would be typed: `:,6` for `0:,6,0:64`."""
+        index: list[Item] = []
+        axes, shape = run.part(self.name).axes, run.shape(self.name)
+        for item, axis, size in zip(self.index, axes, shape, strict=True):
+            stop = None if axis in SEQUENCE_AXES else size
+            index.append(slice(None) if item in (slice(0, stop), slice(0, stop, 1)) else item)
+        while index[-1:] == [slice(None)]:
+            index.pop()
+        return index
+
     def _aligned(self, lengths: list[int]) -> NDArray[np.float32]:
         """The value, with an axis for each of the slice's."""
         shape = (1,) * (len(lengths) - self.value.ndim) + self.value.shape

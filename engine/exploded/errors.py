@@ -17,6 +17,11 @@ class OutOfMemory(Error):
 
 
 def nearest(name: str, names: Iterable[str]) -> str:
-    """A sentence that suggests the closest of `names`, or nothing."""
-    matches = get_close_matches(name[:200], list(names), n=1)
+    """A sentence that suggests the closest of `names`, or nothing. A name's end finds it too."""
+    name, names = name[:200], list(names)
+    matches = [each for each in names if each.endswith(f".{name}")]
+    matches = matches or get_close_matches(name, names, n=1)
+    if not matches:  # A mistyped last word or two.
+        ends = {".".join(each.split(".")[-name.count(".") - 1 :]): each for each in names[::-1]}
+        matches = [ends[end] for end in get_close_matches(name, ends, n=1, cutoff=0.75)]
     return f" Did you mean {matches[0]!r}?" if matches else ""

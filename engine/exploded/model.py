@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded import outline
 from exploded.analysis import heads
 from exploded.analysis.sampling import Sampling
 from exploded.counts import Counts, count
@@ -29,12 +30,18 @@ from exploded.transformer import transformer
 from exploded.weights import Weights
 
 
-@dataclass(frozen=True)
-class Blueprint:
+@dataclass(frozen=True, repr=False)
+class Blueprint(outline.Outlined):
     """A model's parts, shapes and counts, which need no weights."""
 
     name: str
     spec: Spec
+
+    def _brief(self) -> str:
+        return f"<Blueprint {self.name}: {self.parameters:,} parameters>"
+
+    def _outline(self) -> outline.Outline:
+        return outline.of_model(self, "no weights loaded")
 
     @cached_property
     def graph(self) -> Graph:
@@ -59,8 +66,11 @@ class Model(Blueprint):
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __repr__(self) -> str:
+    def _brief(self) -> str:
         return f"<Model {self.name}: {self.parameters:,} parameters, {self.device.name}>"
+
+    def _outline(self) -> outline.Outline:
+        return outline.of_model(self, f"on {self.device.name}")
 
     @cached_property
     def forward(self) -> Forward:

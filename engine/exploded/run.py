@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import indexing, saving
+from exploded import indexing, outline, saving
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.overflow import origin
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from exploded.model import Model
 
 
-class Run:
+class Run(outline.Outlined):
     """Immutable. One that `Model.stream` yields early ends with `last_block`.
 
     In an encoder-decoder, `ids` and `tokens` are the decoder's, which the logits have rows for.
@@ -38,8 +38,14 @@ class Run:
         self.model, self.given, self.reader, self.last_block = model, given, reader, last_block
         self.ids, self.source_ids = given.ids, given.source
 
-    def __repr__(self) -> str:
+    def _brief(self) -> str:
         return f"<Run of {self.model.name} on {len(self.ids)} tokens>"
+
+    def _outline(self) -> outline.Outline:
+        return outline.of_run(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self.names)
 
     @property
     def edits(self) -> tuple[Edit, ...]:

@@ -28,6 +28,12 @@ class Weights(Mapping[str, NDArray[np.float32]]):
             return np.asarray(self._arrays[name])
         return self.read(name, ())
 
+    def __repr__(self) -> str:
+        return f"<{len(self)} weights, from {next(iter(self))} on>"
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
+
     def __contains__(self, name: object) -> bool:
         return name in self._arrays
 
