@@ -6,9 +6,11 @@ import webbrowser
 from collections.abc import Sequence
 from ipaddress import ip_address
 from threading import Thread
+from typing import cast
 
 import psutil
 import uvicorn
+from fastapi import FastAPI
 
 import exploded
 from exploded.devices import choose_device, spare
@@ -52,10 +54,18 @@ def serve(
     server(catalogue, access).run([listener])
 
 
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Work under way is told so at its next step, rather than waited for."""
+        cast(FastAPI, self.config.app).state.turns.stopping = True
+        await super().shutdown(sockets)
+
+
 def server(catalogue: Catalogue, access: Access) -> uvicorn.Server:
-    """It logs no requests: an address can hold the token."""
+    """It logs no requests: an address can hold the token. A notebook keeps its own logging."""
     app = create_app(catalogue, access)
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    config = uvicorn.Config(app, log_config=None, log_level="warning", timeout_graceful_shutdown=2)
+    return Server(config)
 
 
 def link(host: str, port: int, access: Access) -> str:

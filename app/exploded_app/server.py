@@ -14,6 +14,7 @@ from exploded_app.sharing.access import Access
 from exploded_app.sharing.budget import Busy
 from exploded_app.sharing.guard import Guard, SmallRequestsOnly
 from exploded_app.sharing.queue import Queue, busy
+from exploded_app.sharing.turns import Turns
 from exploded_app.store import RunStore
 
 
@@ -36,7 +37,8 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
         },
     )
     app.state.store = RunStore(catalogue)
-    app.add_middleware(Queue, budget=catalogue.budget)
+    app.state.turns = Turns()
+    app.add_middleware(Queue, budget=catalogue.budget, turns=app.state.turns)
     app.add_middleware(SmallRequestsOnly)
     app.add_middleware(Guard, access=access or Access())
     # A model's id may hold slashes, so the route that ends in one comes last.

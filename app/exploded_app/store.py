@@ -7,7 +7,7 @@ from threading import Lock, Semaphore
 from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
-from exploded.errors import OutOfMemory
+from exploded.errors import Error, OutOfMemory
 from exploded.prompts import Sequences
 from exploded_app.catalogue import Catalogue, Entry
 from exploded_app.jobs import Job, Jobs
@@ -55,7 +55,7 @@ class RunStore:
         reuse = reuse or self._closest(model, job)
         alike = reuse and _digests(reuse.edits) == _digests(job.edits)
         shared = model.shared_tokens(job.given, reuse) if reuse and alike else 0
-        with suppress(Busy):
+        with suppress(Busy, Error):
             claim = self.budget.claim(model.run_bytes(job.given, shared), "This run", model)
             return self._computed(job, model, reuse, claim)
         del reuse  # It may be all that is in the way.

@@ -108,6 +108,16 @@ def test_overload_is_a_503_that_leaves_room_for_others_and_passes(held, monkeypa
     assert held.post(prompt="c").is_success
 
 
+def test_stopping_the_server_ends_a_run_with_a_true_answer(held):
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(held.post)
+        until(lambda: held.steps == 1)
+        held.server.should_exit = True
+        until(lambda: held.server.config.app.state.turns.stopping)
+        held.go.set()
+    assert (answer.result().status_code, "is stopping" in answer.result().text) == (503, True)
+
+
 def test_short_work_goes_before_long_work_and_before_a_greedy_address(monkeypatch):
     monkeypatch.setattr(turns, "AT_ONCE", 1)
     monkeypatch.setattr(turns, "LONG_WAIT_SECONDS", 1000)
@@ -138,7 +148,9 @@ def test_models_and_runs_share_one_budget(client):
     too_large = client.post("/api/runs", json=RECIPE | {"prompt": "y" * 200})
     assert (too_large.status_code, "--memory" in too_large.text) == (400, True)
     being_read = store.run(first)
-    assert client.post("/api/runs", json=RECIPE | {"prompt": "z" * 100}).status_code == 503
+    for others, status in (0, 400), (1, 503):
+        store.budget.requests += others
+        assert client.post("/api/runs", json=RECIPE | {"prompt": "z" * 100}).status_code == status
     del being_read
     assert client.post("/api/runs", json=RECIPE | {"prompt": "z" * 100}).is_success
 

@@ -21,13 +21,13 @@ def described(data: Any, description: str) -> dict[int | str, dict[str, Any]]:
 
 
 def stream(events: Iterator[Event]) -> EventSourceResponse:
-    """An error that comes too late for a status is an `error` event."""
+    """An error that comes too late for a status is an `error` event. `busy` stands for a 503."""
 
     def encoded() -> Iterator[bytes]:
         try:
             yield from map(_encode, events)
         except (exploded.Error, Busy) as error:
-            yield _encode(("error", {"detail": str(error)}))
+            yield _encode(("error", {"detail": str(error), "busy": isinstance(error, Busy)}))
 
     return EventSourceResponse(encoded(), headers={"Cache-Control": "no-cache"})
 

@@ -24,6 +24,7 @@ class Budget:
     def __init__(self, total: int) -> None:
         self.total = total
         self.evictors: list[Callable[[], bool]] = []  # Each lets go of one thing, if it has any.
+        self.requests = 0  # Under way.
         self._sizes: dict[int, int] = {}
         self._lock = RLock()
 
@@ -44,23 +45,27 @@ class Budget:
 
     def check(self, size: int, what: str, beside: object = None) -> None:
         """Refuse what could never fit beside this model."""
-        room = self.total - self.size_of(beside)
-        if size > room:
-            raise exploded.Error(
-                f"{what} needs {size / 1e9:,.2f} GB, and this server has {room / 1e9:,.2f} GB for "
-                "it. Ask for less, or start the server with more --memory."
-            )
+        if size > (room := self.total - self.size_of(beside)):
+            raise _too_large(what, size, room)
 
     def claim(self, size: int, what: str, beside: object = None) -> Claim:
         self.check(size, what, beside)
         with self._lock:
             while self.used + size > self.total:
-                if not any(evict() for evict in self.evictors):
-                    raise Busy(
-                        "Other requests are using the server's memory. Try again in a moment."
-                    )
+                if any(evict() for evict in self.evictors):
+                    continue
+                if self.requests == 1:  # What is in the way is its own, so waiting would not help.
+                    raise _too_large(what, size, self.total - self.used)
+                raise Busy("Other requests are using the server's memory. Try again in a moment.")
             self.count(claim := Claim(), size)
         return claim
+
+
+def _too_large(what: str, size: int, room: int) -> exploded.Error:
+    return exploded.Error(
+        f"{what} needs {size / 1e9:,.2f} GB, and this server has {max(room, 0) / 1e9:,.2f} GB for "
+        "it. Ask for less, or start the server with more --memory."
+    )
 
 
 # The budget, and the claims that last until the current request's answer has been sent.

@@ -32,8 +32,9 @@ class Work:
     """
 
     def __init__(self, queue: "Queue", scope: Scope, body: bytes, ticket: Ticket) -> None:
-        self.ticket, self.followers = ticket, 0
-        self.claims: list[Claim] = []
+        self.ticket, self.followers, self._ended = ticket, 0, False
+        self.budget, self.claims = queue.budget, list[Claim]()
+        self.budget.requests += 1
         self._unread: list[Message] = [{"type": "http.request", "body": body}]
         self._messages: list[Message] = []
         self._more, self._left = asyncio.Event(), asyncio.Event()
@@ -64,10 +65,13 @@ class Work:
                 raise
         finally:
             self._more.set()
+            self._ended = True
             self._let_go()
 
     def _let_go(self) -> None:
-        if self.ticket.abandoned:
+        """Once both the application and the last follower have finished."""
+        if self._ended and self.ticket.abandoned:
+            self.budget.requests -= 1
             self.claims.clear()
             self._messages.clear()
 
@@ -94,8 +98,8 @@ class Work:
 
 
 class Queue:
-    def __init__(self, app: ASGIApp, budget: Budget) -> None:
-        self.app, self.budget, self.turns = app, budget, Turns()
+    def __init__(self, app: ASGIApp, budget: Budget, turns: Turns) -> None:
+        self.app, self.budget, self.turns = app, budget, turns
         self.running: dict[Hashable, Work] = {}
         self.by_address: Counter[str] = Counter()
 

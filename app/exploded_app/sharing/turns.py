@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from threading import Event, Lock
 
+from exploded_app.sharing.budget import Busy
+
 # Each step has all the cores. A second turn lets a read through while a long step computes.
 AT_ONCE = 2
 SHORT_SECONDS = 0.25
@@ -37,6 +39,7 @@ class Ticket:
 class Turns:
     def __init__(self) -> None:
         self._lock, self._free, self._order = Lock(), AT_ONCE, count()
+        self.stopping = False
         self._waiting: list[tuple[float, int, Event]] = []
 
     @contextmanager
@@ -46,6 +49,8 @@ class Turns:
         try:
             if ticket.abandoned:
                 raise Abandoned
+            if self.stopping:
+                raise Busy("The server is stopping. Try again once it is back.")
             yield
         finally:
             ticket.used += time.monotonic() - started

@@ -66,7 +66,10 @@ export function events<T>(
       for (let heard = 0;; heard++) {
         const { done, value } = await stream.next().catch(lost);
         if (done) lost();
-        if (value.event === "error") throw new Error((value.data as Problem).detail);
+        if (value.event === "error") {
+          const { detail, busy } = value.data as Problem & { busy: boolean };
+          throw busy ? new Unavailable("busy") : new Error(detail);
+        }
         if (value.event === last) return value.data as T;
         if (heard < told) continue;
         told++;
