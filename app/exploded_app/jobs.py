@@ -34,15 +34,15 @@ class Job:
 
 
 class Jobs:
-    """Heavy recipes have a shelf of their own, so that a few cannot push out everyone else's."""
+    """Heavy recipes and minor ones have their own shelf, so that they push out no others."""
 
     def __init__(self) -> None:
         self._shelves: list[OrderedDict[str, Job]] = [OrderedDict(), OrderedDict()]
         self._bytes = [0, 0]
         self._lock = Lock()
 
-    def remember(self, job: Job) -> Job:
-        heavy = job.bytes > HEAVY_BYTES
+    def remember(self, job: Job, minor: bool) -> Job:
+        heavy = minor or job.bytes > HEAVY_BYTES
         with self._lock:
             shelf = self._shelves[heavy]
             self._bytes[heavy] += 0 if shelf.pop(job.id, None) else job.bytes

@@ -35,6 +35,7 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
                 "Patch a smaller slice."
             )
         made = edit(each, run_alike) if each.held is None else held(store, each)
+        values += made.value.size if each.kind == "steer" else 0
         edits += model.fix([made], each.length or len(ids.ids), len(ids.source))
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
 
@@ -60,8 +61,9 @@ def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
 
 def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
     model = store.catalogue.model(store.catalogue.find(recipe.model))
-    prompts = [each for pair in recipe.pairs for each in (pair, pair.source) if each]
-    sizes = [model.run_bytes(each) for each in {sequences(model, each) for each in prompts}]
+    runs = {(sequences(model, pair), bool(recipe.edits)) for pair in recipe.pairs}
+    runs |= {(sequences(model, pair.source), False) for pair in recipe.pairs if pair.source}
+    sizes = [model.run_bytes(given) for given, _ in runs]
     branches = max(*sizes, model.run_bytes(Sequences((0,) * sweeps.BATCH_ROWS)))
     store.budget.check(sum(sizes) + branches, "This sweep", model)
     claim_for_request(branches, "This sweep")

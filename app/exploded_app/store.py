@@ -29,11 +29,15 @@ class RunStore:
         catalogue.on_unload = self._forget
         self.budget.evictors.insert(0, self._evict)
 
-    def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:
+    def job(
+        self, entry: Entry, given: Sequences, edits: Sequence[Edit], minor: bool = False
+    ) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
         model = self.catalogue.model(entry)
         self.budget.check(model.run_bytes(given), "This run", model)
-        return self._jobs.remember(Job.of(entry, model.revision or entry.preset.id, given, edits))
+        return self._jobs.remember(
+            Job.of(entry, model.revision or entry.preset.id, given, edits), minor
+        )
 
     def adopt(self, entry: Entry, run: Run) -> None:
         """Keep a run that this process has made, so that its recipe computes nothing."""
@@ -66,9 +70,11 @@ class RunStore:
         yielded = 0
         try:
             for run in model.stream(job.given, job.edits, reuse):
-                yield self._keep(job, run)
+                self._keep(job, run)
+                if run.last_block is None or run.last_block.stack != "encoder":
+                    self.budget.release(claim)  # All of the run's own memory counts by now.
                 yielded += 1
-                self.budget.release(claim)  # The run's own memory counts by now.
+                yield run
         except OutOfMemory:
             with self._lock:
                 if not self._runs:
@@ -80,6 +86,12 @@ class RunStore:
         for number, run in enumerate(model.stream(job.given, job.edits)):
             if number >= yielded:
                 yield self._keep(job, run)
+
+    def demote(self, id: str) -> None:
+        """Make it the first to be evicted: a longer run has all of its rows."""
+        with self._lock:
+            if id in self._runs:
+                self._runs.move_to_end(id, last=False)
 
     def _kept(self, id: str) -> Run | None:
         with self._lock:
@@ -103,6 +115,8 @@ class RunStore:
     def _keep(self, job: Job, run: Run) -> Run:
         for segment in run.reader.segments():
             self.budget.count(segment, segment.buffer.nbytes)
+        # Each value is held twice: as it was given, and on the device.
+        self.budget.count(run.reader.editor, 2 * sum(edit.value.nbytes for edit in run.edits))
         if run.last_block is not None:
             return run
         with self._lock:
@@ -114,8 +128,9 @@ class RunStore:
 
     def _keeps_too_much(self) -> bool:
         """Rows that runs share count once."""
-        segments = {id(each): each for run in self._runs.values() for each in run.reader.segments()}
-        return sum(map(self.budget.size_of, segments.values())) > self.kept_bytes
+        readers = [run.reader for run in self._runs.values()]
+        held = {id(each): each for read in readers for each in (read.editor, *read.segments())}
+        return sum(map(self.budget.size_of, held.values())) > self.kept_bytes
 
     def _evict(self) -> bool:
         with self._lock:

@@ -60,7 +60,11 @@ class Edit:
             raise Error(f"{name} has no vector for each token. Steer the stream instead.")
         last = (-1, *one_per_axis(name, toward.part(name).axes, _items(index))[1:])
         with np.errstate(all="ignore"):
-            return cls.add(name, index, by * (toward[name, *last] - away[name, *last]))
+            return cls.add(
+                name,
+                index,
+                cls.scale(name, (), by).value * (toward[name, *last] - away[name, *last]),
+            )
 
     @classmethod
     def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
@@ -114,7 +118,8 @@ class Edit:
         axes, shape = run.part(self.name).axes, run.shape(self.name)
         for item, axis, size in zip(self.index, axes, shape, strict=True):
             stop = None if axis in SEQUENCE_AXES else size
-            index.append(slice(None) if item in (slice(0, stop), slice(0, stop, 1)) else item)
+            whole = [slice(0, stop), slice(0, stop, 1), self.kind == "patch" and slice(0, size, 1)]
+            index.append(slice(None) if isinstance(item, slice) and item in whole else item)
         while index[-1:] == [slice(None)]:
             index.pop()
         return index

@@ -101,11 +101,7 @@ class Model(Blueprint):
         In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
         """
         given = self.sequences(prompt, target, bos, chat)
-        if (
-            target is None
-            and isinstance(reuse, Run)
-            and reuse.ids == given.source != reuse.source_ids
-        ):
+        if given.source and target is None and isinstance(reuse, Run) and prompt is reuse.ids:
             raise Error(
                 "An encoder-decoder's run.ids are its decoder's. Run them as "
                 "model.run(run.source_ids, target=run.ids), or call run.again()."
@@ -203,7 +199,7 @@ class Model(Blueprint):
         if not isinstance(token, str):
             whole("A token's id", token, 0)
             return position(token, self.spec.vocabulary, "the vocabulary")
-        ids = self.tokenizer.encode(token, bos=False)
+        ids = self.encode(token, bos=False) if token else ()
         ids = ids[: len(ids) - self.tokenizer.appends]
         if len(ids) != 1:
             pieces = ", ".join(repr(self.tokenizer.text(id)) for id in ids[:6])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
@@ -37,7 +38,7 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
         start = model.tokenizer.start
         if start is None:
             raise Error(f"{model.name} names no decoder_start_token_id. Give the target as ids.")
-        _refuse_hopeless(model, target or "", "target")
+        _check_text(model, target or "", "target")
         typed = model.tokenizer.split(target, special=False) if target else []
         target = typed if typed[:1] == [start] else [start, *typed]
     return Sequences(encode(model, target, what="target"), prompt)
@@ -49,7 +50,7 @@ def encode(
     if hasattr(prompt, "tolist"):  # An array, of any library.
         prompt = prompt.tolist()
     if isinstance(prompt, str):
-        _refuse_hopeless(model, prompt, what)
+        _check_text(model, prompt, what)
         ids = model.tokenizer.encode(prompt, bos, chat) if prompt or bos else []
     elif bos is not None or chat:
         raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
@@ -74,10 +75,15 @@ def encode(
     return tuple(map(int, ids))
 
 
-def _refuse_hopeless(model: Model, text: str, what: str) -> None:
-    """Splitting a text of megabytes takes seconds."""
+def _check_text(model: Model, text: str, what: str) -> None:
+    """Before it is split, which for megabytes takes seconds."""
     if len(text) > MOST_CHARACTERS_PER_TOKEN * model.spec.context:
         raise Error(
             f"The {what} has {len(text):,} characters, and {model.name} takes at most "
             f"{model.spec.context:,} tokens. Shorten it."
+        )
+    if stray := re.search("[\ud800-\udfff]", text):
+        raise Error(
+            f"Character {stray.start()} of the {what} is half of a surrogate pair, which is not "
+            "text. Remove it."
         )

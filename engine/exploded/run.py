@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -141,9 +141,10 @@ class Run(outline.Outlined):
         """
         return saving.save(self, path, only, progress)
 
-    def again(self, edits: Iterable[Edit] | None = None, *, then: Iterable[int] = ()) -> Run:
+    def again(self, edits: Iterable[Edit] | None = None, *, then: int | Iterable[int] = ()) -> Run:
         """The same tokens, `then` some more, with other edits. It reuses this run."""
-        ids, edits = (*self.ids, *then), self.edits if edits is None else edits
+        more = then if isinstance(then, Iterable) else [then]
+        ids, edits = (*self.ids, *more), self.edits if edits is None else edits
         if self.source_ids:
             return self.model.run(self.source_ids, target=ids, edits=edits, reuse=self)
         return self.model.run(ids, edits=edits, reuse=self)
@@ -153,7 +154,7 @@ class Run(outline.Outlined):
         most: int,
         sampling: Sampling,
         seed: int | None,
-        extended: Callable[[Run, int], Run] = lambda run, id: run.again(then=[id]),
+        extended: Callable[[Run, int], Run] = lambda run, id: run.again(then=id),
     ) -> Iterator[Run]:
         """What `Model.generate` yields. `extended` runs one more token."""
         model, run = self.model, self
@@ -170,6 +171,8 @@ class Run(outline.Outlined):
 
     def lenses(self, positions: Sequence[int]) -> NDArray[np.float32]:
         """Blocks by positions by vocabulary."""
+        if not isinstance(positions, Sized) or not len(positions):
+            raise Error("`lenses` takes a list of one or more positions.")
         rows = [indexing.position(at, len(self.ids), "the prompt") for at in positions]
         names = [self.part(name).name for name in self.model.graph.streams]
         device, _ = self.model.device, self.part("logits")

@@ -45,13 +45,6 @@ class Tokenizer(ABC):
     def encode(self, text: str, bos: bool | None = None, chat: bool = False) -> list[int]:
         if chat:  # A template writes its own special tokens.
             return self.encode(self._template().render(text), bool(bos))
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            raise Error(
-                f"Character {error.start} of the prompt is half of a surrogate pair, which is not "
-                "text. Remove it."
-            ) from None
         ids = self.split(text)
         if bos and self.bos is None:
             raise Error("This model has no BOS token. Leave `bos` out.")

@@ -10,6 +10,7 @@ from threading import Event, Thread
 import httpx2 as httpx
 import pytest
 
+import exploded
 from exploded.devices import choose_device
 from exploded.evaluation.forward import Forward
 from exploded_app import launch, recipes
@@ -91,6 +92,8 @@ def test_a_closed_connection_stops_its_work_after_the_block(held, path, accept):
     held.go.set()
     until(lambda: not held.running)
     assert held.steps == 1
+    budget = held.server.config.app.state.store.budget
+    until(lambda: budget.used == 4 * exploded.describe("tiny").parameters)
     assert held.post().json()["top"][0]["text"] == "c"
 
 
@@ -153,6 +156,27 @@ def test_models_and_runs_share_one_budget(client):
         assert client.post("/api/runs", json=RECIPE | {"prompt": "z" * 100}).status_code == status
     del being_read
     assert client.post("/api/runs", json=RECIPE | {"prompt": "z" * 100}).is_success
+
+
+def test_a_long_generation_evicts_its_own_runs_first(client, monkeypatch):
+    monkeypatch.setattr("exploded_app.store.MOST_RUNS", 5)
+    other = client.post("/api/runs", json=RECIPE | {"prompt": "other"}).json()["id"]
+    client.post("/api/generate", json=RECIPE | {"max_tokens": 10})
+    assert other in client.app.state.store._runs
+
+
+def test_an_answer_that_is_not_read_stays_counted_until_it_is_dropped(held, monkeypatch):
+    held.go.set()
+    run, budget = held.post(prompt="a" * 256).json(), held.server.config.app.state.store.budget
+    before, body = budget.used, json.dumps([{"name": "blocks.0.attn.pattern"}] * 32)
+    monkeypatch.setattr(queue, "STALLED_SECONDS", 0.3)
+    with socket.create_connection(("127.0.0.1", held.port)) as connection:
+        connection.sendall(
+            f"POST /api/runs/{run['id']}/tensors HTTP/1.1\r\nHost: localhost\r\nContent-Type: "
+            f"application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        until(lambda: budget.used > before and not held.running)
+        until(lambda: budget.used == before)
 
 
 def test_what_is_past_a_limit_is_refused_before_any_work(client, monkeypatch):

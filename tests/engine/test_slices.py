@@ -121,6 +121,14 @@ def test_pooling_keeps_each_bins_greatest_magnitude(small, monkeypatch):
     assert np.array_equal(np.isfinite(pooled), np.tri(3))
 
 
+@pytest.mark.parametrize("bins", [1, 2, 5, 29])
+def test_pooling_across_bands_equals_pooling_at_once(load, monkeypatch, bins):
+    source = intermediate(load("tiny").run("abcdefghij" * 3), "blocks.1.attn.q")
+    at_once = Excerpt(source, fit=(bins, 2, 3)).values()
+    monkeypatch.setattr(reduction, "BAND_CELLS", 1)
+    close(np.abs(Excerpt(source, fit=(bins, 2, 3)).values()), np.abs(at_once))
+
+
 def test_memory_grows_no_faster_than_the_prompt(copy_of):
     folder = copy_of("llama-full-untied", max_position_embeddings=4096)
     model, peaks = exploded.load(folder, device="cpu"), []

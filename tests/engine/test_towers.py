@@ -56,6 +56,7 @@ def test_a_stream_gives_the_encoders_blocks_first(load):
         ("textbook", lambda m: m.run("0", target=[]), "target is empty"),
         ("textbook", lambda m: m.run("0", target=[5]), "from 0 to 4"),
         ("textbook", lambda m: m.run("0", target="1" * 64), "target has 65 tokens"),
+        ("textbook", lambda m: m.run("0", target="\ud83d"), "target is half of a surrogate"),
         ("textbook", lambda m: m.run("hello"), "digits from 0 to 4"),
         ("textbook", lambda m: m.run((run := m.run("0 1")).ids, reuse=run), "decoder's"),
         ("textbook", lambda m: m.run("0")["blocks.0.attn.q"], "Did you mean '..coder.blocks"),

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 import exploded
 from exploded_app.sharing.budget import Busy
+from exploded_app.sharing.turns import Abandoned
 
 Event = tuple[str, object]
 
@@ -28,6 +29,8 @@ def stream(events: Iterator[Event]) -> EventSourceResponse:
             yield from map(_encode, events)
         except (exploded.Error, Busy) as error:
             yield _encode(("error", {"detail": str(error), "busy": isinstance(error, Busy)}))
+        except Abandoned:  # Raised any further, it would keep the run's memory in a cycle.
+            return
 
     return EventSourceResponse(encoded(), headers={"Cache-Control": "no-cache"})
 

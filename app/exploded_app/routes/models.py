@@ -9,6 +9,7 @@ from exploded.counts import flops, part_parameters
 from exploded.design import Design
 from exploded.devices import Device
 from exploded.graph import Graph
+from exploded.pace import step
 from exploded.packed.layout import LAYOUT
 from exploded.presets import Preset
 from exploded_app.catalogue import Catalogue, Entry
@@ -87,6 +88,7 @@ def describe_design(store: Store, design: Annotated[Design, Depends()]) -> Model
     return description(store.catalogue, entry)
 
 
+@step()
 def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
     return ModelDescription(
         **dict(summary(catalogue, entry)),

@@ -66,7 +66,10 @@ def written(
 
     def extended(earlier: Run, id: int) -> Run:
         nonlocal job
-        job = store.job(job.entry, replace(job.given, ids=(*earlier.ids, id)), job.edits)
+        if earlier is not start:
+            store.demote(job.id)
+        given = replace(job.given, ids=(*earlier.ids, id))
+        job = store.job(job.entry, given, job.edits, minor=True)
         return store.run(job.id, earlier)
 
     for run in start.continuations(recipe.max_tokens, sampling, recipe.seed, extended):

@@ -8,6 +8,7 @@ from fastapi import Query, Response
 
 from exploded import Model, Run
 from exploded.analysis.reduction import Excerpt
+from exploded.pace import step
 from exploded_app import spreadsheet
 from exploded_app.spreadsheet import Record
 
@@ -17,6 +18,7 @@ Texts = Mapping[str, Callable[[int], str]]  # By axis: the token at each index.
 
 CSV: dict[str, Any] = {"text/csv": {"schema": {"type": "string"}}}
 MOST_COLUMNS = 16_000  # Excel has 16,384.
+VALUES_A_STEP = 2**15
 
 
 def table(model: Any) -> dict[str, Any]:
@@ -44,12 +46,13 @@ class Sheet(Excerpt):
             for title in (axis, f"{axis} text")[: len(own[0]) if own else 1]
         ]
         values = self.values()
-        lines = values.reshape(-1, len(columns)).tolist() if values.size else []
+        lines = values.reshape(-1, len(columns)) if values.size else values.ravel()
         starts = product(*([spreadsheet.cells(label) for label in own] for own in labels))
-        rows = (
-            ",".join([*start, spreadsheet.numbers(line)])
-            for start, line in zip(starts, lines, strict=False)
-        )
+        rows, some = [], max(1, VALUES_A_STEP // max(1, len(columns)))
+        for first in range(0, len(lines), some):
+            with step():
+                pairs = zip(lines[first : first + some].tolist(), starts, strict=False)
+                rows += [",".join([*start, spreadsheet.numbers(line)]) for line, start in pairs]
         return _file(self.source.name, spreadsheet.as_csv([*header, *columns], rows))
 
     def _labels(self, axis: str, texts: Texts) -> Iterator[Sequence[object]]:

@@ -15,6 +15,7 @@ import exploded
 from exploded import Run
 from exploded.analysis import heads, reduction
 from exploded.indexing import parse_index
+from exploded.pace import step
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
 from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in, texts_of
 from exploded_app.schemas import NamedSlice, Tensor
@@ -128,6 +129,7 @@ def npy(*arrays: NDArray[np.float32]) -> Response:
     return Response(file.getvalue(), media_type="application/octet-stream")
 
 
+@step()
 def json(name: str, axes: Sequence[str], values: NDArray[np.float32]) -> Response:
     tensor = {"name": name, "shape": values.shape, "axes": axes, "values": values.tolist()}
     return Response(to_json(tensor, inf_nan_mode="null"), media_type="application/json")

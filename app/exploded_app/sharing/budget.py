@@ -1,5 +1,7 @@
 """One budget of memory, for models, runs and large answers."""
 
+import gc
+import time
 import weakref
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -26,7 +28,7 @@ class Budget:
         self.evictors: list[Callable[[], bool]] = []  # Each lets go of one thing, if it has any.
         self.requests = 0  # Under way.
         self._sizes: dict[int, int] = {}
-        self._lock = RLock()
+        self._lock, self._collected = RLock(), 0.0
 
     @property
     def used(self) -> int:
@@ -52,13 +54,21 @@ class Budget:
         self.check(size, what, beside)
         with self._lock:
             while self.used + size > self.total:
-                if any(evict() for evict in self.evictors):
+                if any(evict() for evict in self.evictors) or self._collect():
                     continue
                 if self.requests == 1:  # What is in the way is its own, so waiting would not help.
                     raise _too_large(what, size, self.total - self.used)
                 raise Busy("Other requests are using the server's memory. Try again in a moment.")
             self.count(claim := Claim(), size)
         return claim
+
+    def _collect(self) -> bool:
+        """An exception's frames can keep a run alive in a cycle. Looking for those is slow."""
+        if time.monotonic() < self._collected + 1:
+            return False
+        gc.collect()
+        self._collected = time.monotonic()
+        return True
 
 
 def _too_large(what: str, size: int, room: int) -> exploded.Error:

@@ -11,12 +11,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from exploded.devices.device import PACE
+from exploded.pace import PACE
 from exploded_app.sharing.budget import REQUEST, Budget, Claim
 from exploded_app.sharing.turns import Ticket, Turns
 
 MOST_REQUESTS = 128
 DELAY_SECONDS = 0.03  # For each request that the same address has under way already.
+PIECE_BYTES = 2**18
+STALLED_SECONDS = 30  # A connection that reads nothing for this long is dropped.
 # Their answers follow from the request alone. Writing draws lots, and the catalogue changes.
 SHARED = ("/api/runs", "/api/sweeps")
 
@@ -82,6 +84,11 @@ class Work:
         return {"type": "http.disconnect"}
 
     async def _send(self, message: Message) -> None:
+        """In pieces, so that an answer that nobody reads stays here, where it is counted."""
+        body = memoryview(message.get("body", b""))
+        while len(body) > PIECE_BYTES:
+            self._messages.append({**message, "body": body[:PIECE_BYTES], "more_body": True})
+            message = {**message, "body": (body := body[PIECE_BYTES:])}
         self._messages.append(message)
         self._more.set()
 
@@ -89,7 +96,13 @@ class Work:
         sent = 0
         while sent < len(self._messages) or not self.task.done():
             if sent < len(self._messages):
-                await send(dict(self._messages[sent]))
+                message = dict(self._messages[sent])
+                if "body" in message:
+                    message["body"] = bytes(message["body"])
+                try:
+                    await asyncio.wait_for(send(message), STALLED_SECONDS)
+                except TimeoutError:
+                    return
                 sent += 1
             else:
                 self._more.clear()

@@ -89,16 +89,22 @@ class Excerpt:
         if 0 in self.shape:
             return np.empty(self.shape, np.float32)
         sizes = dict(zip(self.axes, self.shape, strict=True))
-        along, bands = self.source.axes.index(self._banded), []
+        along, bands = self.source.axes.index(self._banded), list[NDArray[np.float32]]()
+        starts, done = _starts(len(self._picked[self._banded]), sizes.get(self._banded, 1)), 0
         for rows in self._bands():
             band = self.source.read(tuple(self._slice(axis, rows) for axis in self._picked))
             for place, (axis, picked) in enumerate(self._picked.items()):
                 if place != along:
                     band = band if isinstance(picked, range) else band.take(picked, place)
-                    band = _pool(band, place, sizes.get(axis, 1))
+                    band = _pool(band, place, _starts(len(picked), sizes.get(axis, 1)))
+            own = starts[(done < starts) & (starts < done + len(rows))] - done
+            band = _pool(band, along, np.r_[0, own])
+            if done not in starts:  # Its first bin began in the band before.
+                band = np.concatenate([bands.pop(), band], along)
+                band = _pool(band, along, np.delete(np.arange(band.shape[along]), -len(own) - 1))
             bands.append(band)
-        whole = _pool(np.concatenate(bands, along), along, sizes.get(self._banded, 1))
-        return whole.reshape(self.shape)
+            done += len(rows)
+        return np.concatenate(bands, along).reshape(self.shape)
 
     def _bands(self) -> list[range]:
         rows = self._picked[self._banded]
@@ -119,10 +125,13 @@ class Excerpt:
         return slice(picked.start, picked.stop if picked.stop >= 0 else None, picked.step)
 
 
-def _pool(values: NDArray[np.float32], axis: int, bins: int) -> NDArray[np.float32]:
-    if bins == values.shape[axis]:
+def _starts(length: int, bins: int) -> NDArray[np.intp]:
+    return np.arange(bins) * length // bins
+
+
+def _pool(values: NDArray[np.float32], axis: int, starts: NDArray[np.intp]) -> NDArray[np.float32]:
+    if len(starts) == values.shape[axis]:
         return values
-    starts = np.arange(bins) * values.shape[axis] // bins
     high = np.maximum.reduceat(values, starts, axis)
     if values.min() >= 0:
         return high

@@ -1,8 +1,7 @@
 """The few things that the engine asks of an array module, beyond its functions."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
 from typing import Literal, TypeVar
@@ -13,13 +12,9 @@ from numpy.typing import NDArray
 from exploded.devices.memory import host_memory
 from exploded.errors import OutOfMemory
 from exploded.graph import Array
+from exploded.pace import step
 
 Task = TypeVar("Task")
-
-# Entered around each whole step of arithmetic. A server sets it, to take turns and to cancel.
-PACE: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
-    "pace", default=nullcontext
-)
 
 
 class Device:
@@ -77,14 +72,11 @@ class Device:
     @contextmanager
     def computing(self) -> Iterator[None]:
         """Entered around any arithmetic. Overflow gives inf, as on a GPU, and not a warning."""
-        pace, outer = PACE.get(), PACE.set(nullcontext)
         try:
-            with pace(), np.errstate(all="ignore"):
+            with step(), np.errstate(all="ignore"):
                 yield
         except MemoryError:
             raise OutOfMemory(
                 f"{self.name} ran out of memory. Use a shorter prompt, a smaller slice or a "
                 "smaller model, or let go of earlier runs."
             ) from None
-        finally:
-            PACE.reset(outer)

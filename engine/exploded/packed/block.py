@@ -54,10 +54,11 @@ class PackedBlock:
         return model.run(range(model.spec.context), edits=edits)
 
     def compare(
-        self, x: ArrayLike, yours: Mapping[str, ArrayLike], tolerance: float = TOLERANCE
+        self, x: ArrayLike, yours: Mapping[str, ArrayLike] | ArrayLike, tolerance: float = TOLERANCE
     ) -> Comparison:
         """Check any of a kernel's steps, such as `{"q": q, "output": y}`. Print the result."""
-        return compare(self.run(x), yours, tolerance)
+        steps = yours if isinstance(yours, Mapping) else {"output": yours}
+        return compare(self.run(x), steps, tolerance)
 
     def model(self, x: ArrayLike) -> Model:
         """For serving: its ids pick rows of `x`, and its revision follows the data."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations
 from math import inf
+from numbers import Real
 
 from numpy.typing import ArrayLike
 
@@ -58,14 +59,14 @@ def compare(
     progress: Progress | None = None,
 ) -> Comparison:
     """`run` is the packed block's. `yours` has any of its steps, in any shape of the right size."""
-    if not 0 < tolerance < inf:
+    if not isinstance(tolerance, Real) or not 0 < tolerance < inf:
         raise Error(f"The tolerance is {tolerance!r}. It must be above 0, such as 1e-3.")
     if not run.model.spec.bare:
         raise Error("Only a run of the packed block can be compared with a kernel's steps.")
     given = arranged(yours, len(run.ids))
     steps = tuple(difference(run, step, values, tolerance) for step, values in given.items())
     first = next((step for step in steps if not step.agrees), None)
-    order = first and _order(run, first, given[first.step], tolerance)
+    order = _order(run, first, given[first.step], tolerance) if first else None
     # A variant would lose a run's own edits.
     trials = [] if run.edits else [*_trials(run, steps, None if order else first)]
 

@@ -117,7 +117,7 @@ def _read(file: Path) -> Arrays:
         with file.open("rb") as opened:
             is_npy = opened.read(6) == np.lib.format.MAGIC_PREFIX
         if file.suffix == ".npz":
-            with np.lib.npyio.NpzFile(file) as archive:
+            with file.open("rb") as opened, np.lib.npyio.NpzFile(opened) as archive:
                 return dict(archive)
         if is_npy or file.suffix == ".npy":
             return {_name(file): np.lib.format.open_memmap(file, "r")}

@@ -119,7 +119,7 @@ def _transposed(parts: tuple[str, ...]) -> Variant:
 
 
 def _interleaved(run: Run) -> Run:
-    changed = {}
+    changed: dict[str, Floats] = {}
     for kind in "weight", "bias":
         names = [f"{PREFIX}{step}.{kind}" for step in QKV]
         by_head = np.stack([run.model.weights[name] for name in names]).reshape(SPEC.heads, 3, -1)
