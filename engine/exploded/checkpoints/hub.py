@@ -1,6 +1,7 @@
 """Hugging Face's hub and its cache. Only the config, the tokenizer and safetensors are fetched."""
 
 import shutil
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -18,6 +19,9 @@ from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
 from exploded.checkpoints.lacking import lacking
 from exploded.checkpoints.tensors import tensors_in
 from exploded.errors import Error
+
+# In a notebook, the hub's library asks for widgets to draw bars that are never shown.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 TEXTS = (CONFIG, files.GENERATION_CONFIG, files.TOKENIZER_CONFIG, files.CHAT_TEMPLATE, TOKENIZER)
 OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.ADDED_TOKENS, files.SPECIAL_TOKENS)
