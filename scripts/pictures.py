@@ -47,6 +47,7 @@ PICTURES = [
     Picture(
         "scene-difference", "model=gpt2&mode=edit&edits=zero+blocks.8.attn.z+:,10&difference=on"
     ),
+    Picture("lesson", "model=gpt2&block=9&head=9&lesson=on", presses=("Save this view",)),
     Picture("tour", "model=gpt2&tour=7"),
     Picture(
         "generation",

@@ -1,4 +1,7 @@
+import subprocess
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +23,13 @@ settings.load_profile("seeded")
 def load():
     """Loads each named model once."""
     return cache(exploded.load)
+
+
+@pytest.fixture(scope="session")
+def built_page():
+    """A lesson's file carries the bundle."""
+    script = Path(__file__).parents[1] / "scripts" / "build_page.py"
+    subprocess.run([sys.executable, script], check=True)
 
 
 @pytest.fixture

@@ -23,6 +23,8 @@ from exploded_app.server import create_app
 ROOT = Path(__file__).parents[1]
 COMMANDS = typer.main.get_command(cli.app).commands
 
+pytestmark = pytest.mark.usefixtures("built_page")
+
 
 def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
@@ -61,7 +63,7 @@ def without_rounding(text):
 )
 def test_the_commands_print_what_the_manual_shows(name, tmp_path, monkeypatch, load):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(exploded, "load", lambda name, device="auto": load(name))
+    monkeypatch.setattr(exploded, "load", lambda name, _="auto": load(getattr(name, "id", name)))
     names = {}
     for language, example in examples(name):
         if language == "python":

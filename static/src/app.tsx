@@ -1,6 +1,6 @@
 import { Sheets } from "./compare/sheets.tsx";
 import { LessonLayer } from "./lesson/lesson.tsx";
-import { presented } from "./lesson/state.ts";
+import { covered, editing, presented } from "./lesson/state.ts";
 import { Bar } from "./panels/bar.tsx";
 import { BlueprintOffer } from "./panels/blueprint_offer.tsx";
 import { Chips } from "./panels/chips.tsx";
@@ -28,6 +28,7 @@ export function App() {
       data-pane={pane.value}
       data-sheet={shown && sheet.value}
       data-touring={!!(open && shown)}
+      data-lesson={editing.value && !covered.value}
       data-points={open?.points}
       data-stale={stale.value}
     >

@@ -1,7 +1,8 @@
 """The answers that a file gives in a server's place. `lesson/file/` in the page reads them."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
 
@@ -23,15 +24,17 @@ class Archive:
         self.blobs: dict[
             str, bytes
         ] = {}  # By content: an edited run shares much with its baseline.
+        self.bytes = 0  # Of the blobs, in base64.
         self.is_rounded = False
 
     def answer(self, path: str, query: Mapping[str, object], answer: object) -> None:
         self.answers.append({"path": path, "query": query, "answer": answer})
 
-    def ask(self, path: str, query: Mapping[str, object], engine: Callable[[], object]) -> None:
+    @contextmanager
+    def refusing(self, path: str, query: Mapping[str, object]) -> Iterator[None]:
         """What the engine refuses, as it does to rank NaN, the file refuses in the same words."""
         try:
-            self.answer(path, query, engine())
+            yield
         except Error as error:
             if type(error) is not Error:  # Such as a lack of memory, which is no answer.
                 raise
@@ -52,5 +55,6 @@ class Archive:
             packer = zlib.compressobj(wbits=GZIP, strategy=zlib.Z_RLE)
             pieces = [packer.compress(plane.data) + packer.flush(zlib.Z_BLOCK) for plane in planes]
             self.blobs[blob] = b"".join([*pieces, packer.flush()])
+            self.bytes += len(self.blobs[blob]) * 4 // 3
         described = {"axes": axes, "shape": values.shape, "blob": blob}
         self.tensors.append({"path": path, "query": query, **described})

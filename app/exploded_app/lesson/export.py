@@ -3,27 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from urllib.parse import parse_qsl
 
 from pydantic import TypeAdapter, ValidationError
 
-from exploded import Error, Run
-from exploded.analysis.sampling import Sampling
+from exploded import Error
 from exploded.design import Design
 from exploded.writing import in_units
 from exploded_app import recipes
 from exploded_app.catalogue import Entry
-from exploded_app.lesson import page, rounding, run_answers
+from exploded_app.lesson import page, rounding, run_answers, side_runs
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.views import Lesson, View
-from exploded_app.routes import models, runs
+from exploded_app.routes import models
 from exploded_app.schemas import ModelDescription, Models, Recipe
 from exploded_app.store import RunStore
 
 MOST_BYTES = 200 * 10**6
-SAMPLE_TOKENS = 8  # As in state/alignment.ts.
 
 
 @dataclass
@@ -47,41 +46,51 @@ class Export:
             with self._about(number):
                 self._plan(number, view)
         self.bytes = page.ABOUT_BYTES + sum(each.bytes for each in self.planned.values())
-        if self.bytes > MOST_BYTES:
-            largest = max(self.planned.values(), key=lambda each: each.bytes)
-            raise Error(
-                f"This lesson would take about {in_units(self.bytes)}, and the limit is "
-                f"{in_units(MOST_BYTES)}. Its largest run has {largest.tokens:,} tokens and takes "
-                f"{in_units(largest.bytes)} (view {largest.view + 1}). Use shorter prompts, fewer "
-                "runs or a smaller model, or keep a long run's numbers with `exploded run --save`."
-            )
+        self._check_size(self.bytes)
 
     def html(self, advance: Callable[[int, int], None] = lambda done, total: None) -> bytes:
         archive = Archive()
-        answers = {id: ModelAnswers(archive, id) for id in self.described}
-        done, total = 0, sum(each.tokens for each in self.planned.values())
-        recorded = set()
-        # One model after another, in case memory has room for only one.
-        for planned in sorted(self.planned.values(), key=lambda each: each.recipe.model):
-            with self._about(planned.view):
-                id, run = self._run(archive, planned.recipe, whole=True)
-                edited = [self.store.run(recipes.accept(self.store, r).id) for r in planned.edited]
-                for _ in run_answers.record(archive, id, run, planned.links, edited):
-                    advance(done := done + 1, total)
-                answers[planned.recipe.model].record(run, planned.links)
-                if run.source_ids and planned.recipe.model not in recorded:
-                    with suppress(Error):
-                        self._example(archive, self.described[planned.recipe.model])
-                recorded.add(planned.recipe.model)
-        for id, model in self.described.items():
-            archive.answer(f"models/{id}", {}, model)
-            answers[id].curves(model.spec.activation, 0)
+        total = sum(each.tokens for each in self.planned.values())
+        steps = chain.from_iterable(self._record(archive, each) for each in self.described.values())
+        for done, _ in enumerate(steps, 1):
+            self._check_size(archive.bytes)  # The estimate leaves out what each view adds.
+            advance(done, total)
         listed = [model for id, model in self.described.items() if not _is_design(id)]
         first = Link.of(self.lesson.views[0].link).fields["model"]
         archive.answer("models", {}, Models(default=first, can_add=False, models=[*listed]))
         health = models.health_of(self.store.catalogue.device)
         archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
         return page.render(self.lesson, archive)
+
+    def _record(self, archive: Archive, model: ModelDescription) -> Iterator[None]:
+        """One model after another, in case memory has room for only one. Yields for each token."""
+        store, answers = self.store, ModelAnswers(archive, model.id)
+        archive.answer(f"models/{model.id}", {}, model)
+        answers.curves(model.spec.activation, 0)
+        own = [each for each in self.planned.values() if each.recipe.model == model.id]
+        for planned in own:
+            with self._about(planned.view):
+                id, run = side_runs.listed(archive, store, planned.recipe, whole=True)
+                edited = [store.run(recipes.accept(store, each).id) for each in planned.edited]
+                yield from run_answers.record(archive, id, run, planned.links, edited)
+                answers.record(run, planned.links)
+        # A model may refuse these prompts, in the live page too.
+        if own and model.spec.encoder_blocks:
+            with suppress(Error):
+                side_runs.alignment(archive, store, model)
+        for positions in {each.recipe.positions for each in own if not model.spec.bare}:
+            with suppress(Error):
+                side_runs.order(archive, store, model, positions)
+
+    def _check_size(self, size: int) -> None:
+        if size > MOST_BYTES:
+            largest = max(self.planned.values(), key=lambda each: each.bytes)
+            raise Error(
+                f"This lesson would take about {in_units(size)}, and the limit is "
+                f"{in_units(MOST_BYTES)}. Its largest run has {largest.tokens:,} tokens and takes "
+                f"{in_units(largest.bytes)} (view {largest.view + 1}). Use shorter prompts, fewer "
+                "runs or a smaller model, or keep a long run's numbers with `exploded run --save`."
+            )
 
     @contextmanager
     def _about(self, view: int) -> Iterator[None]:
@@ -135,25 +144,6 @@ class Export:
             described.state, described.progress, described.failure = "absent", None, None
         self.described[described.id] = described
         return described
-
-    def _run(self, archive: Archive, recipe: Recipe, whole: bool) -> tuple[str, Run]:
-        job = recipes.accept(self.store, recipe)
-        run = self.store.run(job.id)
-        spelled = recipe.model_dump(exclude_defaults=True)
-        archive.runs.append(
-            {"recipe": spelled, "run": runs.summary(recipe, job, run), "whole": whole}
-        )
-        return job.id, run
-
-    def _example(self, archive: Archive, model: ModelDescription) -> None:
-        """The page picks an encoder-decoder's heads by how they translate the model's example."""
-        recipe = Recipe(model=model.id, prompt=model.prompt)
-        _, start = self._run(archive, recipe, whole=False)
-        *_, written = start, *start.continuations(SAMPLE_TOKENS, Sampling(0), None)
-        archive.answer("generate", {"model": model.id}, written.ids[1:])
-        recipe.target = list(written.ids)
-        id, run = self._run(archive, recipe, whole=False)
-        run_answers.tensors(archive, id, run, [n for n in run.names if "cross_attn.pattern" in n])
 
 
 def _is_design(id: str) -> bool:

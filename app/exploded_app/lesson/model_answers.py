@@ -33,7 +33,8 @@ class ModelAnswers:
         model = run.model
         if self._new(["weights"]):
             self._weights(model)
-            self.archive.ask(f"{self.path}/head-roles", {}, lambda: read_head_roles(model))
+            with self.archive.refusing(f"{self.path}/head-roles", {}):
+                self.archive.answer(f"{self.path}/head-roles", {}, read_head_roles(model))
         inputs = [run[f"{block.name}.mlp.pre"] for block in model.graph.blocks]
         farthest = max(np.abs(each[np.isfinite(each)]).max(initial=0) for each in inputs)
         self.curves(model.spec.activation, float(farthest))

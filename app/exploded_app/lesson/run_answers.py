@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 
 from exploded import Error, Run
 from exploded.analysis import depth, heads
@@ -16,6 +15,8 @@ from exploded_app.routes.causes import read_attribution
 CANDIDATES = 12
 RANKED = 5  # The lens offers to follow this many of the likeliest tokens.
 TERMS = 8
+
+Goal = tuple[int, int | None]
 
 
 def record(
@@ -43,10 +44,21 @@ def record(
         query = {"position": position, "stack": "encoder"}
         archive.answer(f"{path}/depth", query, depth.depth(run, position, "encoder"))
         yield
+    named = [_token(run, link, name) for link in links for name in ("track", "toward", "against")]
+    words, last = [id for id in named if id is not None], len(run.ids) - 1
+    followed = {last, *(link.whole("position") for link in links)}
+    explained = [
+        index[-1] for link in links for name, index in link.walk if name in ("logits", "probs")
+    ]
     for position in range(len(run.ids)):
         archive.answer(f"{path}/depth", {"position": position}, depth.depth(run, position))
         if not run.model.spec.bare:
-            _predictions(archive, path, run, position, links, edited)
+            for toward, against in _goals([run, *edited], position, links):
+                _shares(archive, path, run, position, toward, against, position in followed)
+                explained.append(toward)
+            # The page learns a word's text from its rank after the last token.
+            more = [id for id in explained if position == last and id < run.model.spec.vocabulary]
+            _predictions(archive, path, run, position, links, words + more)
         yield
 
 
@@ -60,43 +72,33 @@ def tensors(archive: Archive, id: str, run: Run, names: Sequence[str]) -> None:
 
 
 def _predictions(
-    archive: Archive,
-    path: str,
-    run: Run,
-    position: int,
-    links: Sequence[Link],
-    edited: Sequence[Run],
+    archive: Archive, path: str, run: Run, position: int, links: Sequence[Link], words: list[int]
 ) -> None:
-    at = {"position": position}
+    """`words` are ranked too, after the likeliest and the lens's own."""
+    at, guessed = {"position": position}, []
     for sampling in dict.fromkeys([PLAIN, *(link.sampling for link in links)]):
-        predict = partial(prediction, run, position, sampling, CANDIDATES)
-        archive.ask(f"{path}/prediction", at | vars(sampling), predict)
-    ids: list[int] = []
-
-    def lens() -> object:
+        where = f"{path}/prediction", at | vars(sampling)
+        with archive.refusing(*where):
+            archive.answer(*where, prediction(run, position, sampling, CANDIDATES))
+    with archive.refusing(f"{path}/lens", at):
         column = depth.lens_table(run, [position])
-        ids.extend(each.id for [each] in column)
-        return column
-
-    archive.ask(f"{path}/lens", at, lens)
-    with suppress(Error):  # Logits that are not finite have no ranks and no shares.
-        likeliest = [each.id for each in run.top(RANKED, position)]
-        named = [
-            _token(run, link, name) for link in links for name in ("track", "toward", "against")
-        ]
-        ids = list(dict.fromkeys([*likeliest, *ids, *(id for id in named if id is not None)]))
+        archive.answer(f"{path}/lens", at, column)
+        guessed = [each.id for [each] in column]
+    with suppress(Error):
+        ids = list(dict.fromkeys([*(c.id for c in run.top(RANKED, position)), *guessed, *words]))
         for id, ranks in zip(ids, depth.lens_ranks(run, ids, position), strict=True):
             archive.answer(f"{path}/lens/rank", at | {"token": id}, ranks)
-        goals: dict[tuple[int, int | None], None] = {
-            (each.top(1, position)[0].id, None): None for each in (run, *edited)
-        }
-        for link in links:
-            toward = _token(run, link, "toward")
-            goals[likeliest[0] if toward is None else toward, _token(run, link, "against")] = None
-        last = len(run.ids) - 1
-        followed = {last, *(link.whole("position") for link in links)}
-        for toward, against in goals:
-            _shares(archive, path, run, position, toward, against, position in followed)
+
+
+def _goals(runs: Sequence[Run], position: int, links: Sequence[Link]) -> list[Goal]:
+    """Whose logit "Why this word" splits, and less whose. Logits that are not finite have none."""
+    chosen = [(_token(runs[0], each, "toward"), _token(runs[0], each, "against")) for each in links]
+    goals: list[Goal] = []
+    for run in runs:
+        with suppress(Error):
+            [best] = run.top(1, position)
+            goals += [(best.id if a is None else a, b) for a, b in [(None, None), *chosen]]
+    return list(dict.fromkeys(goals))
 
 
 def _shares(

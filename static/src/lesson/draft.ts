@@ -5,6 +5,7 @@ import { lessonFile } from "./file/contents.ts";
 import { type Lesson, readLesson, type View, written } from "./views.ts";
 
 const STORAGE_KEY = "exploded.lesson";
+const NO_STORAGE = "This browser does not keep the lesson. Save its views before you leave.";
 
 export const lesson = signal<Lesson>(lessonFile?.lesson ?? { title: "", views: [] });
 
@@ -21,7 +22,7 @@ export function recallDraft(): void {
       const text = localStorage.getItem(STORAGE_KEY);
       if (text !== null) lesson.value = readLesson(text, "The lesson that this browser kept");
     } catch (error) {
-      unkept.value = (error as Error).message;
+      unkept.value = error instanceof DOMException ? NO_STORAGE : (error as Error).message;
     }
   }
   recall();
@@ -40,7 +41,7 @@ export function revise(changes: Partial<Lesson>, lost?: string): void {
     localStorage.setItem(STORAGE_KEY, JSON.stringify(written(lesson.value)));
     unkept.value = null;
   } catch {
-    unkept.value = "This browser does not keep the lesson. Save its views before you leave.";
+    unkept.value = NO_STORAGE;
   }
 }
 

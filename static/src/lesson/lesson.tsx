@@ -9,6 +9,7 @@ import { Caption } from "../tour/caption.tsx";
 import { lesson, titleOf } from "./draft.ts";
 import { Editor } from "./editor.tsx";
 import { lessonFile } from "./file/contents.ts";
+import { refusal } from "./file/refusal.ts";
 import { covered, editing, present, presented, slide, stopPresenting } from "./state.ts";
 
 function Notes() {
@@ -34,13 +35,14 @@ export function LessonLayer({ inDialog = false }: { inDialog?: boolean }) {
   if (inDialog !== covered.value) return null;
   return (
     <>
+      {inDialog && refusal.value && <p class="notice altered" role="status">{refusal.value}</p>}
       {presented.value && <Notes />}
-      {editing.value && !lessonFile && <Editor />}
+      {editing.value && <Editor />}
     </>
   );
 }
 
-/** For a modal dialog's header. */
+/** For the comparison, which covers the page's own menu. */
 export function LessonButton() {
   if (lessonFile || !lesson.value.views.length && !editing.value) return null;
   return (

@@ -3,15 +3,19 @@
 import { computed } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
 import { summaryOf } from "../state/catalogue.ts";
-import { linked, readLink, whole, writeLink } from "../state/linked.ts";
+import { flag, linked, readLink, whole, writeLink } from "../state/linked.ts";
 import { modelId, promptText } from "../state/run.ts";
 import { full, sheet } from "../state/selection.ts";
-import { shown } from "../state/shown.ts";
 import { lineText } from "../text/visible.ts";
 import { lesson } from "./draft.ts";
+import { lessonFile } from "./file/contents.ts";
 import type { View } from "./views.ts";
 
-export const editing = linked("lesson", false);
+/** Whether the editor is open. A lesson's file has none. */
+export const editing = linked<boolean>("lesson", false, {
+  ...flag,
+  parse: (text) => !lessonFile && flag.parse(text),
+});
 
 /** The view being presented, counted from 1. */
 export const slide = linked("slide", null, whole);
@@ -28,7 +32,7 @@ const RUN_FIELDS = ["prompt", "target", "ids", "source_ids", "spans", "edits"];
 
 /** It names the model and the prompt, where the address leaves them to the server's defaults. */
 export function currentLink(): string {
-  const [link, run] = [writeLink(), shown.value?.run];
+  const [link, run] = [writeLink(), summaryOf(modelId.value)?.state === "ready"];
   [...OWN_FIELDS, ...run ? [] : RUN_FIELDS].forEach((name) => link.delete(name));
   link.set("model", modelId.value!);
   if (run && !link.has("ids") && !link.has("source_ids")) link.set("prompt", promptText.value);

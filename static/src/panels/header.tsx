@@ -3,7 +3,7 @@ import { predicts } from "../api/parts.ts";
 import { address } from "../api/routes.ts";
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
-import { EngineOnly } from "../lesson/engine_only.tsx";
+import { EngineOnly, whyOff } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { LessonTourButton, ViewSwitch } from "../lesson/file/frame.tsx";
 import { editing } from "../lesson/state.ts";
@@ -19,18 +19,19 @@ import { Settings } from "./settings.tsx";
 function WriteButtons() {
   if (shown.value && !predicts(shown.value.model)) return null;
   // Not `disabled`, which would drop the keyboard's focus when the text ends.
-  const cannot = !shownRun.value || stopped.value !== null;
+  const off = whyOff("Writing");
+  const cannot = !!off || !shownRun.value || stopped.value !== null;
   return (
     <div class="write-buttons">
       <button
         type="button"
         class="button primary"
         aria-disabled={cannot}
-        title={stopped.value === "context"
+        title={off ?? (stopped.value === "context"
           ? "The context is full"
           : greedy.value
           ? "Write the likeliest token"
-          : "Draw one token"}
+          : "Draw one token")}
         onClick={() => cannot || write(1)}
       >
         Next token <Icon name="right" />
@@ -40,12 +41,12 @@ function WriteButtons() {
         class="button square"
         aria-disabled={cannot}
         aria-label={playing.value ? "Pause" : "Play"}
-        title={playing.value ? "Pause" : "Keep writing"}
+        title={off ?? (playing.value ? "Pause" : "Keep writing")}
         onClick={() => playing.value ? pause() : cannot || write(Infinity)}
       >
         <Icon name={playing.value ? "pause" : "play"} />
       </button>
-      <Menu name="settings" label="Settings" face={<Icon name="settings" />}>
+      <Menu name="settings" label="Settings" title={off} face={<Icon name="settings" />}>
         <Settings />
       </Menu>
     </div>

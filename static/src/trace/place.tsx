@@ -4,14 +4,16 @@ import type { ComponentChildren } from "preact";
 import { tokensOn } from "../api/parts.ts";
 import type { PartDescription } from "../api/types.ts";
 import { Followed, TokenText } from "../controls/token_text.tsx";
-import { useLoaded } from "../panels/inspector/data/loaded.ts";
+import { NotHeld } from "../lesson/file/contents.ts";
+import { useAnswer } from "../panels/inspector/data/loaded.ts";
 import type { Live } from "../panels/inspector/state.ts";
 import { lensRank } from "../panels/inspector/topics/token_search.tsx";
 import type { Point } from "./cells.ts";
 import { axisName } from "./words.ts";
 
 function AskedText({ shown, id }: { shown: Live; id: number }) {
-  const asked = useLoaded({ ranks: lensRank(shown, id, shown.run.tokens.length - 1) });
+  const asked = useAnswer({ ranks: lensRank(shown, id, shown.run.tokens.length - 1) });
+  if (asked instanceof NotHeld) return <>token {id}</>;
   return asked ? <TokenText text={asked.ranks[0].text} /> : <span data-behind>…</span>;
 }
 

@@ -29,14 +29,18 @@ export const steps = computed(() => {
   return lost < 0 ? walk.value : walk.value.slice(0, lost);
 });
 
+/** A lesson's file has the arithmetic of only the cells on its views' walks. */
+export const canTrace = ({ name, index }: Cell) =>
+  archive?.has(`runs/${shownRun.value?.id}/explain/${name}`, {
+    index: index.join(),
+    terms: FEW_TERMS,
+  }) ?? true;
+
 /** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
 export function retrace(path: Cell[]): void {
   const { model, run, head } = shown.value!;
   const end = path.at(-1)!;
-  const asked = { index: end.index.join(), terms: FEW_TERMS };
-  if (archive?.has(`runs/${run!.id}/explain/${end.name}`, asked) === false) {
-    return refuse("Tracing that number");
-  }
+  if (!canTrace(end)) return refuse("Tracing that number");
   const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
   const { part } = describe(model, run!, cell.name)!;
   const at = locate(model, run!, cell)!;

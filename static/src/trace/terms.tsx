@@ -12,7 +12,7 @@ import { counted, formatCount } from "../text/numbers.ts";
 import { type Cell, describe, isMasked, keyAt, locate, subscripted } from "./cells.ts";
 import { operandDigits } from "./digits.ts";
 import { type Entry, type Heading, Ledger } from "./ledger.tsx";
-import { type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
+import { canTrace, type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
 import { type Group, grouped, sign } from "./sums.ts";
 import { axisName, nounOf, titleOf } from "./words.ts";
 
@@ -30,7 +30,7 @@ function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }
   const [cell, value] = [cellOf(factor), factor.value];
   const exact = `${cell ? subscripted(cell) : factor.name} = ${value.toPrecision(7)}`;
   const text = operandDigits(value);
-  if (!cell) return <span title={exact}>{text}</span>;
+  if (!cell || !canTrace(cell)) return <span title={exact}>{text}</span>;
   return (
     <button
       type="button"
@@ -88,7 +88,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
     return {
       ...common,
       label: label(factors[0]),
-      onPick: first ? () => onPick(first) : undefined,
+      onPick: first && canTrace(first) ? () => onPick(first) : undefined,
       operands: product
         ? factors.map((factor, at) => (
           <>

@@ -35,6 +35,14 @@ function tensorBody(whole: Named, name: string, query: Query) {
   return { name, shape: tensor.shape, axes, values: nested(tensor) };
 }
 
+/** Of some tensors, the file has only the slices that the panels ask for. */
+async function sliceAt(held: Archive, path: string, name: string, query: Query) {
+  const { index, ...rest } = query;
+  return index && held.hasTensor(path, { index })
+    ? tensorBody(await held.tensor(path, { index }), name, rest)
+    : tensorBody(await held.tensor(path), name, query);
+}
+
 const eventStream = (events: [string, unknown][]) =>
   new Blob(events.map(([event, data]) => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`));
 
@@ -47,7 +55,7 @@ async function aboutRun(held: Archive, run: RunSummary, route: string, query: Qu
   const [kind, name, detail] = route.split("/");
   const sublayer = (own: string) => /^\d+$/.test(name) ? `blocks.${name}.${own}` : name;
 
-  if (kind === "tensors") return tensorBody(await held.tensor(`${path}/${route}`), name, query);
+  if (kind === "tensors") return await sliceAt(held, `${path}/${route}`, name, query);
   if (kind === "carried") {
     return tensorBody(await held.tensor(`${path}/carried/${sublayer("attn")}`), kind, query);
   }
@@ -81,13 +89,7 @@ async function aboutRun(held: Archive, run: RunSummary, route: string, query: Qu
 
 async function aboutModel(held: Archive, path: string, [kind, name]: string[], query: Query) {
   const count = Number(query.count) || undefined;
-  if (kind === "weights") {
-    // Of a large weight, the file has only the slices that the panels draw.
-    const { index, ...rest } = query;
-    return held.hasTensor(path, {})
-      ? tensorBody(await held.tensor(path), name, query)
-      : tensorBody(await held.tensor(path, { index }), name, rest);
-  }
+  if (kind === "weights") return await sliceAt(held, path, name, query);
   if (kind === "neighbours") return held.answer<unknown[]>(path).slice(0, count);
   if (kind !== "units") return held.answer(path);
   const { raised, lowered } = held.answer<Schemas["Promoted"]>(path);

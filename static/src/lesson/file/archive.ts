@@ -51,7 +51,7 @@ export class Archive {
 
   /** `blocks.*.NAME` stacks every block's. */
   async tensor(path: string, query: Query = {}): Promise<Named> {
-    if (path.includes("blocks.*.")) {
+    if (path.includes("blocks.*.") && !this.hasTensor(path, query)) {
       const [inBlock, blocks] = [(at: number) => path.replace("*", `${at}`), [] as string[]];
       while (this.hasTensor(inBlock(blocks.length), query)) blocks.push(inBlock(blocks.length));
       if (!blocks.length) throw new NotHeld();

@@ -15,7 +15,7 @@ export interface Contents {
   /** In words. `null` if every number is the engine's own. */
   rounding: string | null;
   licences: string;
-  /** One that is not `whole` only serves to choose heads. */
+  /** One that is not `whole` is never drawn: the file has only what a panel reads of it. */
   runs: { recipe: Recipe; run: RunSummary; whole: boolean }[];
   answers: (Entry & { answer?: unknown; refusal?: string })[];
   tensors: (Entry & { axes: string[]; shape: number[]; blob: string })[];

@@ -1,7 +1,7 @@
 import type { PartDescription } from "../../api/types.ts";
 import { EditActions } from "../../edits/actions.tsx";
 import type { Target } from "../../edits/edit.ts";
-import { EngineOnly } from "../../lesson/engine_only.tsx";
+import { EngineOnly, whyOff } from "../../lesson/engine_only.tsx";
 import type { Shown } from "../../state/shown.ts";
 import { HeaderMenu } from "./header_menu.tsx";
 
@@ -29,7 +29,7 @@ export function EditMenu({ targets }: { targets: Target[] }) {
         name="edit-menu"
         icon="off"
         label="Change this"
-        title="Switch this off, and see what changes"
+        title={whyOff("A new edit") ?? "Switch this off, and see what changes"}
       >
         {targets.map((target) => <EditActions key={target.kind} target={target} />)}
       </HeaderMenu>

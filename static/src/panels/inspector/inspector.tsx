@@ -6,7 +6,7 @@ import { Icon } from "../../controls/icon.tsx";
 import { EditedBand } from "../../edits/band.tsx";
 import { EditPanel } from "../../edits/panel.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
-import { LessonButton, LessonLayer } from "../../lesson/lesson.tsx";
+import { LessonLayer } from "../../lesson/lesson.tsx";
 import { perform, problems } from "../../state/resource.ts";
 import * as selection from "../../state/selection.ts";
 import { lagging, type Shown, shownPart } from "../../state/shown.ts";
@@ -197,7 +197,6 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
     <dialog ref={dialog} class="whole-window live" aria-label="Inspector" onClose={close}>
       <header>
         {children[0]}
-        <LessonButton />
         <button type="button" class="button" title="Escape" onClick={close} autofocus>
           <Icon name="close" />Close
         </button>

@@ -2,6 +2,8 @@
 
 import { batch } from "@preact/signals";
 import { findPart } from "../../api/parts.ts";
+import { whyOff } from "../../lesson/engine_only.tsx";
+import { lessonFile } from "../../lesson/file/contents.ts";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
 import { followed } from "../../panels/inspector/pickers.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
@@ -42,7 +44,8 @@ function Sum({ shown, goal }: WhyProps) {
     <button
       type="button"
       class="traces"
-      title="Trace this logit"
+      disabled={!!lessonFile}
+      title={whyOff("Tracing a number") ?? "Trace this logit"}
       onClick={() => tracer(shown, "logits", position)(id)}
     >
       <Word shown={shown} id={id} />

@@ -32,7 +32,7 @@ export function Writer({ shown, goal }: WhyProps) {
   const name = writerName({ block, sublayer: kind, head });
   const unit = (at: number) => ({
     label: `unit ${at}`,
-    onPick: blockTracer(shown, "mlp.post", position, at),
+    onPick: lessonFile ? undefined : blockTracer(shown, "mlp.post", position, at),
   });
   const source = (at: number) => ({
     label: (
@@ -41,7 +41,9 @@ export function Writer({ shown, goal }: WhyProps) {
         <TokenName tokens={keys} position={start + at} />
       </>
     ),
-    onPick: blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),
+    onPick: lessonFile
+      ? undefined
+      : blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),
   });
   const effect = selection.threads.value === "effect";
   return (

@@ -4,6 +4,7 @@ import { findPart } from "../../../api/parts.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { blockTracer } from "../../../trace/starts.ts";
@@ -90,6 +91,7 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
       <button
         type="button"
         class="traces"
+        disabled={!!lessonFile}
         onClick={() =>
           blockTracer(shown, `${sublayer}.${name}`, head, position)(key)}
       >

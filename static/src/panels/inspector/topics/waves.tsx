@@ -1,4 +1,5 @@
 import { whyOff } from "../../../lesson/engine_only.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
@@ -45,6 +46,7 @@ export function Waves({ shown, part }: PanelProps) {
                         <button
                           type="button"
                           class="traces"
+                          disabled={!!lessonFile}
                           onClick={() =>
                             trace(channel)}
                         >

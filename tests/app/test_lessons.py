@@ -1,0 +1,149 @@
+"""A lesson's format, its rounding, and writing its file from the server, a terminal and Python."""
+
+import base64
+import gzip
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from command_line import exploded
+from exploded import Edit
+from exploded.devices import choose_device
+from exploded_app.catalogue import Catalogue
+from exploded_app.lesson import export, rounding, views
+from exploded_app.lesson.python_run import page_of
+from exploded_app.server import create_app
+
+SAMPLE = Path(__file__).parent / "fixtures/lesson-version-1.html"
+CHECKPOINT = Path(__file__).parents[1] / "engine/fixtures/checkpoints/gpt2-tanh-gelu"
+
+pytestmark = pytest.mark.usefixtures("built_page")
+
+
+def blob(html, name):
+    return gzip.decompress(base64.b64decode(re.search(f'id="blob-{name}">([^<]*)', html)[1]))
+
+
+def stored(html, name):
+    """That intermediate, in each of the file's whole runs."""
+    index = json.loads(blob(html, "index"))
+    tensors = {each["path"]: each for each in index["tensors"]}
+    for held in filter(lambda held: held["whole"], index["runs"]):
+        entry = tensors[f"runs/{held['run']['id']}/tensors/{name}"]
+        planes = np.frombuffer(blob(html, entry["blob"]), np.uint8).reshape(4, -1)
+        yield planes.T.copy().view("<f4").reshape(entry["shape"])
+
+
+@given(arrays(np.float32, 16), st.sampled_from([rounding.COARSE, rounding.FINE, rounding.EXACT]))
+def test_rounding_keeps_its_bound_over_all_of_float32s_range(values, bits):
+    shorter = rounding.rounded(values, bits)
+    bound = 0 if bits == rounding.EXACT else 2.0**-bits
+    np.testing.assert_allclose(shorter.astype(float), values.astype(float), bound, atol=1e-38)
+
+
+def test_a_lesson_of_version_1_still_exports(tmp_path, load):
+    result = exploded("export", "--lesson", SAMPLE, "-o", tmp_path / "again.html")
+    assert result.status == 0, result.err
+    html = (tmp_path / "again.html").read_text("utf-8")
+    lesson = views.read(html, "")
+    assert lesson.title == "Repeats & <towers>"
+    assert [view.title for view in lesson.views] == ["A repeat", "Head off", ""]
+    assert lesson.views[1].note == "</script>"
+    off = Edit.zero("blocks.1.attn.z", (slice(None), 0))
+    expected = [load("tiny").run("abcab"), load("tiny").run("abcab", edits=[off])]
+    expected.append(load("textbook").run([2, 0, 3, 1], target="2 0 3 1"))
+    for logits, run in zip(stored(html, "logits"), expected, strict=True):
+        np.testing.assert_allclose(logits, run["logits"], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (SAMPLE.read_text("utf-8").replace('"version": 1', '"version": 2'), "version 2, and this"),
+        (SAMPLE.read_text("utf-8")[:500], "not a lesson, or it is damaged"),
+        ("<html>Another page</html>", "not a lesson"),
+        ("[" * 10**5, "not a lesson"),
+        ('{"views": [{"title": "No link"}]}', "views.0.link"),
+        (
+            '{"views": [{"link": "model=tiny"}, {"title": "Two", "link": "model=x"}]}',
+            "View 2, 'Two'",
+        ),
+        ('{"views": [{"link": "model=tiny&edits=zero+blocks.7.attn.z"}]}', "blocks.7.attn.z"),
+        ('{"views": [{"link": "model=llama-3-8b&prompt=Hi"}]}', "exploded download llama-3-8b"),
+    ],
+    ids=range(8),
+)
+def test_a_failed_export_says_why_and_leaves_the_earlier_file(tmp_path, text, words):
+    (tmp_path / "views").write_text(text, "utf-8")
+    (tmp_path / "out.html").write_text("earlier")
+    result = exploded("export", "--lesson", tmp_path / "views", "-o", tmp_path / "out.html")
+    assert (result.status, words in result.err) == (1, True), result.err
+    assert (tmp_path / "out.html").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_file_has_licences_and_a_policy_but_no_token_and_no_path(tmp_path):
+    link = "http://127.0.0.1:8765/?token=SECRET#model=local/gpt2-tanh-gelu&ids=1,2,3"
+    result = exploded("export", "-m", CHECKPOINT, "--link", link, "-o", tmp_path / "out.html")
+    assert result.status == 0, result.err
+    html = (tmp_path / "out.html").read_text("utf-8")
+    readable = html + "".join(blob(html, name).decode() for name in ("index", "page", "style"))
+    for private in "SECRET", "127.0.0.1:8765", str(Path(__file__).parents[2]), str(tmp_path):
+        assert private not in readable
+    assert all(f"===== {name} " in html for name in ("three", "preact", "plotly"))
+    assert "content=\"default-src 'none';" in html
+    assert "url(." not in blob(html, "style").decode()
+
+
+def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monkeypatch):
+    monkeypatch.setattr(export, "MOST_BYTES", 3 * 10**6)
+    links = ["model=tiny&prompt=a", f"model=tiny&prompt={'ab' * 128}"]
+    answer = client.post("/api/lessons", json={"views": [{"link": link} for link in links]})
+    assert answer.status_code == 400
+    assert re.search(r"about \d\.\d MB.*256 tokens.*view 2.*shorter", answer.json()["detail"])
+    assert not client.app.state.store._runs
+
+
+def test_an_export_claims_its_memory():
+    app = create_app(Catalogue(choose_device("cpu"), "tiny", memory=5 * 10**6))
+    lesson = {"views": [{"link": "model=tiny"}]}
+    answer = TestClient(app, "http://127.0.0.1:8765").post("/api/lessons", json=lesson)
+    assert (answer.status_code, "This lesson needs" in answer.text) == (400, True)
+
+
+def test_a_run_that_overflows_can_be_handed_out(client):
+    link = "model=tiny&prompt=ab&edits=set+logits+0+value:1e39&threads=effect&toward=5"
+    answer = client.post("/api/lessons", json={"views": [{"link": link}]})
+    edited, baseline = stored(answer.text, "logits")
+    assert np.isinf(edited).all(axis=1).tolist() == [True, False] and np.isfinite(baseline).all()
+    answers = json.loads(blob(answer.text, "index"))["answers"]
+    assert any("not finite" in each.get("refusal", "") for each in answers)
+
+
+def test_a_run_from_python_keeps_an_edit_that_no_link_spells(load):
+    edit = Edit.add("blocks.0.resid_post", 1, np.linspace(-3, 3, 90))
+    run = load("tiny").run("abcab", edits=[edit])
+    edited, baseline = stored(page_of(run, "block=0"), "logits")
+    np.testing.assert_array_equal(edited, run["logits"])
+    np.testing.assert_allclose(baseline, run.again([])["logits"], atol=1e-4)
+
+
+@pytest.mark.real_models
+def test_gpt2_on_14_tokens_is_under_15_mb_and_as_exact_as_it_says(load):
+    run = load("gpt2").run("When Mary and John went to the store, John gave a drink to")
+    html = page_of(run)
+    assert len(run.ids) == 14 and len(html.encode()) < 15 * 10**6
+    assert "within 0.05%" in json.loads(blob(html, "index"))["rounding"]
+    bounds = {"attn.pattern": 0, "attn.scores": 0, "resid_post": 5e-4, "attn.result": 8e-3}
+    for name, bound in bounds.items():
+        [values] = stored(html, f"blocks.9.{name}")
+        np.testing.assert_allclose(values, run[f"blocks.9.{name}"], bound)
+    [probabilities] = stored(html, "probs")
+    assert probabilities[-1, 5335] == run["probs"][-1, 5335] == pytest.approx(0.4460, abs=1e-4)
