@@ -11,7 +11,7 @@ import exploded
 from exploded.devices import Device, choose_device
 from exploded.model import Blueprint
 from exploded.spec import Buckets, Spec
-from exploded.tokens import NoTokenizer
+from exploded.text.tokens import NoTokenizer
 
 # One preset of each family, and both of T5's MLPs.
 FAMILIES = ("gpt2", "llama-3.2-1b", "mistral-7b", "qwen2.5-0.5b", "qwen3-0.6b", "gemma-2-2b")

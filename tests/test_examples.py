@@ -17,7 +17,7 @@ import exploded
 from exploded.devices import choose_device
 from exploded.packed.layout import LAYOUT
 from exploded_app import cli
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
 ROOT = Path(__file__).parents[1]

@@ -15,7 +15,7 @@ from fastapi import FastAPI
 import exploded
 from exploded.devices import choose_device, spare
 from exploded.devices.cpu import Cpu
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 from exploded_app.sharing.access import Access
 

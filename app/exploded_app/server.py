@@ -7,15 +7,15 @@ from fastapi.staticfiles import StaticFiles
 
 import exploded
 from exploded.errors import UnknownName
-from exploded_app.catalogue import Catalogue, NotReady
+from exploded_app.models.catalogue import Catalogue, NotReady
 from exploded_app.routes import analyses, causes, lessons, models, pages, runs, tensors
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Problem
 from exploded_app.sharing.access import Access
 from exploded_app.sharing.budget import Busy
 from exploded_app.sharing.guard import Guard, SmallRequestsOnly
 from exploded_app.sharing.queue import Queue, busy
 from exploded_app.sharing.turns import Turns
-from exploded_app.store import RunStore
 
 
 def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:

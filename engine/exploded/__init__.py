@@ -13,7 +13,7 @@ from exploded.model import Blueprint, Model
 from exploded.packed.block import packed_block
 from exploded.run import Run
 from exploded.spec import Spec
-from exploded.tokens import Token
+from exploded.text.tokens import Token
 
 if TYPE_CHECKING:
     from exploded import plot as plot

@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import outline
 from exploded.analysis import heads
 from exploded.analysis.sampling import Sampling
 from exploded.counts import Counts, count
@@ -22,10 +21,11 @@ from exploded.evaluation.replay import Recorder, Replay
 from exploded.evaluation.reuse import Reuse, changed_rows, reusable
 from exploded.graph import Array, Graph
 from exploded.indexing import position, whole
-from exploded.prompts import Prompt, Sequences, encode, sequences
+from exploded.output import outline
 from exploded.run import Run
 from exploded.spec import Spec
-from exploded.tokens import Tokenizer
+from exploded.text.prompts import Prompt, Sequences, encode, sequences
+from exploded.text.tokens import Tokenizer
 from exploded.transformer import transformer
 from exploded.weights import Weights
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import indexing, outline, saving
+from exploded import indexing
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.overflow import origin
@@ -19,8 +19,9 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.evaluation.reader import Reader
 from exploded.graph import Block, Part
-from exploded.prompts import Sequences
-from exploded.tokens import Token
+from exploded.output import outline, saving
+from exploded.text.prompts import Sequences
+from exploded.text.tokens import Token
 
 if TYPE_CHECKING:
     from exploded.model import Model

@@ -2,7 +2,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from exploded.devices import choose_device
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
 

@@ -5,7 +5,7 @@ from fastapi.testclient import TestClient
 
 import exploded
 from exploded.devices import choose_device
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 from exploded_app.sharing.access import Access
 

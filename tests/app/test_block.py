@@ -12,7 +12,7 @@ from exploded.devices import choose_device
 from exploded.packed import files
 from exploded.packed.layout import seeded_buffer, seeded_input
 from exploded_app import launch
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
 OUTPUT = "blocks.0.resid_post"

@@ -6,8 +6,7 @@ import io
 import numpy as np
 import pytest
 
-from exploded_app import spreadsheet
-from exploded_app.routes import tables
+from exploded_app.routes import spreadsheet, tables
 
 
 def rows(data):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 
 from exploded.devices import choose_device
-from exploded_app.catalogue import Catalogue
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
 # A shared server adds no models, so nothing here reaches for the hub.

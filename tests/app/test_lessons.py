@@ -16,9 +16,9 @@ from hypothesis.extra.numpy import arrays
 from command_line import exploded
 from exploded import Edit
 from exploded.devices import choose_device
-from exploded_app.catalogue import Catalogue
 from exploded_app.lesson import export, rounding, views
 from exploded_app.lesson.python_run import page_of
+from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
 SAMPLE = Path(__file__).parent / "fixtures/lesson-version-1.html"

@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 import exploded
 from exploded.devices import Device, choose_device
-from exploded_app import catalogue
+from exploded_app.models import catalogue
 from exploded_app.server import create_app
 
 CHECKPOINTS = Path(__file__).parents[1] / "engine/fixtures/checkpoints"

@@ -10,8 +10,9 @@ import pytest
 from exploded.devices import Device
 from exploded.evaluation.forward import Forward
 from exploded.presets import Preset
-from exploded_app import catalogue, recipes
+from exploded_app.models import catalogue
 from exploded_app.routes import tensors
+from exploded_app.runs import recipes
 from exploded_app.schemas import Recipe
 
 PROMPT = "QX7-KZ4 QX7-KZ"

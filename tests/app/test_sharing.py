@@ -13,8 +13,9 @@ import pytest
 import exploded
 from exploded.devices import choose_device
 from exploded.evaluation.forward import Forward
-from exploded_app import launch, recipes
-from exploded_app.catalogue import Catalogue
+from exploded_app import launch
+from exploded_app.models.catalogue import Catalogue
+from exploded_app.runs import recipes
 from exploded_app.sharing import queue, turns
 from exploded_app.sharing.access import Access
 from exploded_app.sharing.turns import Ticket, Turns
@@ -159,7 +160,7 @@ def test_models_and_runs_share_one_budget(client):
 
 
 def test_a_long_generation_evicts_its_own_runs_first(client, monkeypatch):
-    monkeypatch.setattr("exploded_app.store.MOST_RUNS", 5)
+    monkeypatch.setattr("exploded_app.runs.store.MOST_RUNS", 5)
     other = client.post("/api/runs", json=RECIPE | {"prompt": "other"}).json()["id"]
     client.post("/api/generate", json=RECIPE | {"max_tokens": 10})
     assert other in client.app.state.store._runs

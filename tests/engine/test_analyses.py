@@ -9,7 +9,7 @@ import exploded
 from exploded.analysis import depth, heads, vocabulary
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
-from exploded.chat import ChatTemplate
+from exploded.text.chat import ChatTemplate
 
 LOGITS = np.log(np.float32([0.1, 0.4, 0.2, 0.3]))
 

@@ -8,7 +8,7 @@ from IPython.lib.pretty import pretty
 
 import exploded
 from exploded import Edit
-from exploded.visible import visible
+from exploded.text.visible import visible
 
 
 def rows(thing):

@@ -10,7 +10,8 @@ import pytest
 from safetensors import safe_open
 
 import exploded
-from exploded import Edit, saving
+from exploded import Edit
+from exploded.output import saving
 
 
 def read(path):

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 import exploded
 from exploded.checkpoints.folder import Folder
-from exploded.tokens import Subwords
+from exploded.text.tokens import Subwords
 
 PIECES = ["<|endoftext|>", "a", "b", "1", "Ġ", "(", "Ã", "©", "e", "11", "(a", "Ġa", "Ġab"]
 MERGES = "#version: 0.2\n1 1\n( a\nĠ a\nĠa b\n"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, decoders, models, normalizers, processors
 
 import exploded
-from exploded.tokens import Subwords
+from exploded.text.tokens import Subwords
 
 
 def spelled(tokens):

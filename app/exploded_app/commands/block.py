@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 import exploded
 from exploded import Error, Run
+from exploded.output.writing import in_units
 from exploded.packed import files, steps
 from exploded.packed.block import rows_of
 from exploded.packed.comparison import TOLERANCE, compare
 from exploded.packed.layout import LAYOUT, SPEC, seeded_buffer, seeded_input
-from exploded.writing import in_units
 from exploded_app.commands.options import Device, DeviceName, Json, Only
 from exploded_app.commands.terminal import note, progress, say, say_json, table
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from exploded import Edit, Error, Model, Run
-from exploded.prompts import Sequences
+from exploded.text.prompts import Sequences
 
 if TYPE_CHECKING:
     from exploded_app.schemas import EditRecipe, Prompt
@@ -44,7 +44,7 @@ def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit
 
     edits = []
     for recipe in recipes:
-        from exploded_app.recipes import edit
+        from exploded_app.runs.recipes import edit
 
         edits += model.fix([edit(recipe, run)], recipe.length or len(given.ids), len(given.source))
     return edits

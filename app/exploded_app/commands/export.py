@@ -9,7 +9,7 @@ import typer
 import exploded
 from exploded import Error
 from exploded.devices import choose_device
-from exploded.writing import check_room, in_units, whole_file
+from exploded.output.writing import check_room, in_units, whole_file
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName
 from exploded_app.commands.terminal import note, progress
@@ -47,10 +47,10 @@ def export(
 
     For example: exploded export "The capital of France is" -o france.html
     """
-    from exploded_app.catalogue import Catalogue
     from exploded_app.lesson import views
     from exploded_app.lesson.export import Export
-    from exploded_app.store import RunStore
+    from exploded_app.models.catalogue import Catalogue
+    from exploded_app.runs.store import RunStore
 
     output = output.expanduser()
     check_room(output)

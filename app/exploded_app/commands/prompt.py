@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import typer
 
 import exploded
-from exploded import Error, Run, saving
-from exploded.writing import in_units
+from exploded import Error, Run
+from exploded.output import saving
+from exploded.output.writing import in_units
 from exploded_app.commands.terminal import note, progress
 
 PANEL = "The prompt"

@@ -10,17 +10,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from exploded import Error
 from exploded.design import Design
-from exploded.writing import in_units
-from exploded_app import recipes
-from exploded_app.catalogue import Entry
+from exploded.output.writing import in_units
 from exploded_app.lesson import page, rounding, run_answers, side_runs
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.views import Lesson, View
+from exploded_app.models.catalogue import Entry
 from exploded_app.routes import models
+from exploded_app.runs import recipes
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import ModelDescription, Models, Recipe
-from exploded_app.store import RunStore
 
 MOST_BYTES = 200 * 10**6
 

@@ -3,12 +3,12 @@
 from urllib.parse import urlencode
 
 from exploded import Run
-from exploded_app.catalogue import Catalogue
-from exploded_app.handover import hand_over
 from exploded_app.lesson.export import Export
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.views import Lesson, View
-from exploded_app.store import RunStore
+from exploded_app.models.catalogue import Catalogue
+from exploded_app.runs.handover import hand_over
+from exploded_app.runs.store import RunStore
 
 
 def page_of(run: Run, link: str = "") -> str:

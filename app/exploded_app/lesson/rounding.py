@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from exploded import Model, Run
 from exploded.analysis.sampling import likeliest
 from exploded.graph import Part
-from exploded.prompts import Sequences
+from exploded.text.prompts import Sequences
 
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.
 EXACT_VALUES = 2**19  # A run with no more than this is not rounded at all.

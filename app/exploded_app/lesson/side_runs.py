@@ -3,12 +3,12 @@
 from exploded import Run
 from exploded.analysis import reduction
 from exploded.analysis.sampling import Sampling
-from exploded_app import recipes
 from exploded_app.lesson import run_answers
 from exploded_app.lesson.archive import Archive
 from exploded_app.routes.runs import summary
+from exploded_app.runs import recipes
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import ModelDescription, Recipe
-from exploded_app.store import RunStore
 
 SAMPLE_TOKENS = 8
 SENTENCES = ["The dog bites the man.", "The man bites the dog."]

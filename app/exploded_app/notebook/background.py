@@ -11,10 +11,10 @@ from fastapi import FastAPI, Response
 from exploded import Edit, Error, Model, Run
 from exploded.devices import choose_device
 from exploded_app import launch
-from exploded_app.catalogue import Catalogue
-from exploded_app.handover import hand_over
+from exploded_app.models.catalogue import Catalogue
+from exploded_app.runs.handover import hand_over
+from exploded_app.runs.store import RunStore
 from exploded_app.sharing.access import Access
-from exploded_app.store import RunStore
 
 HOST = "127.0.0.1"
 DOOR = "/here"

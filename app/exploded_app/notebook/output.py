@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from exploded import Error, Run, indexing
-from exploded_app.handover import check
 from exploded_app.lesson.python_run import page_of
 from exploded_app.notebook import background
 from exploded_app.routes.pages import TEMPLATES
+from exploded_app.runs.handover import check
 
 # Where these are set, the kernel's machine is not the browser's.
 ELSEWHERE = {

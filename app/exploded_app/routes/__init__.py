@@ -7,7 +7,7 @@ from fastapi import Depends, Path, Request
 from pydantic import BeforeValidator
 
 from exploded import Model, Run
-from exploded_app.store import RunStore
+from exploded_app.runs.store import RunStore
 
 
 async def _store(request: Request) -> RunStore:

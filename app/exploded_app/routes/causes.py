@@ -10,12 +10,12 @@ from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.reduction import Source
 from exploded.indexing import parse_index
-from exploded_app import recipes
 from exploded_app.routes import Store, StoredRun, Sublayer, events
+from exploded_app.routes.spreadsheet import Record
 from exploded_app.routes.tables import CSV, Format, either, table
 from exploded_app.routes.tensors import TENSOR, Slice, answer, by_key
+from exploded_app.runs import recipes
 from exploded_app.schemas import LogitSplit, SweepRecipe, SweepResult, SweepRow
-from exploded_app.spreadsheet import Record
 
 router = APIRouter()
 

@@ -12,8 +12,8 @@ from exploded.graph import Graph
 from exploded.pace import step
 from exploded.packed.layout import LAYOUT
 from exploded.presets import Preset
-from exploded_app.catalogue import Catalogue, Entry
-from exploded_app.relatives import relative
+from exploded_app.models.catalogue import Catalogue, Entry
+from exploded_app.models.relatives import relative
 from exploded_app.routes import Store
 from exploded_app.schemas import (
     Health,

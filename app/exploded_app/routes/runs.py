@@ -10,11 +10,11 @@ from exploded import Run
 from exploded.analysis.glance import BlockEvent, glance
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
-from exploded_app import recipes
-from exploded_app.jobs import Job
 from exploded_app.routes import Store, events
+from exploded_app.runs import recipes
+from exploded_app.runs.jobs import Job
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Generation, Recipe, RunSummary, StopEvent, TokenEvent
-from exploded_app.store import RunStore
 
 router = APIRouter()
 

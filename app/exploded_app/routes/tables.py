@@ -9,8 +9,8 @@ from fastapi import Query, Response
 from exploded import Model, Run
 from exploded.analysis.reduction import Excerpt
 from exploded.pace import step
-from exploded_app import spreadsheet
-from exploded_app.spreadsheet import Record
+from exploded_app.routes import spreadsheet
+from exploded_app.routes.spreadsheet import Record
 
 Answer = TypeVar("Answer")
 Format = Annotated[Literal["json", "csv"], Query(description="`csv` is a file for a spreadsheet.")]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exploded.errors import Error
 from exploded.indexing import whole
-from exploded.tokens import Tokenizer
+from exploded.text.tokens import Tokenizer
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from exploded.packed.block import Rows
 from exploded.packed.layout import SPEC, seeded_buffer, seeded_input, unpack
-from exploded.tokens import Tokenizer
+from exploded.text.tokens import Tokenizer
 
 __all__ = ["SPEC", "tokenizer", "weights"]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from exploded.errors import Error
 from exploded.spec import Spec
-from exploded.tokens import Tokenizer
+from exploded.text.tokens import Tokenizer
 from exploded.transformer import transformer
 
 SPEC = Spec(

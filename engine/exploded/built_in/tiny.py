@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.spec import Spec
-from exploded.tokens import Bytes
+from exploded.text.tokens import Bytes
 from exploded.transformer import transformer
 
 SPEC = Spec(

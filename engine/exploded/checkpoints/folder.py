@@ -11,7 +11,7 @@ from exploded.checkpoints.lacking import lacking
 from exploded.checkpoints.tokenizer_files import read_tokenizer
 from exploded.errors import Error
 from exploded.families import Config
-from exploded.tokens import Tokenizer
+from exploded.text.tokens import Tokenizer
 
 
 @dataclass(frozen=True)

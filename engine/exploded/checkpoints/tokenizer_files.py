@@ -7,12 +7,12 @@ from typing import Any
 import tokenizers
 from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers, processors
 
-from exploded.chat import ChatTemplate
 from exploded.checkpoints import files
 from exploded.checkpoints.files import MERGES, TOKENIZER, VOCABULARY, read_optional, read_text
 from exploded.errors import Error
 from exploded.families import Config
-from exploded.tokens import NoTokenizer, Subwords, Tokenizer
+from exploded.text.chat import ChatTemplate
+from exploded.text.tokens import NoTokenizer, Subwords, Tokenizer
 
 CLASS_OF = {"gpt2": "GPT2", "gpt_neox": "GPTNeoX", "qwen2": "Qwen2", "qwen3": "Qwen2"}
 QWEN_WORDS = (

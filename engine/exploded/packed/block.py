@@ -15,7 +15,7 @@ from exploded.packed.comparison import TOLERANCE, Comparison, compare
 from exploded.packed.layout import SPEC, WIDTH, unpack
 from exploded.run import Run
 from exploded.spec import Spec
-from exploded.tokens import Tokenizer
+from exploded.text.tokens import Tokenizer
 
 
 class Rows(Tokenizer):

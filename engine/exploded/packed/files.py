@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
+from exploded.output.saving import Banded, Globs, Progress, chosen, counted
+from exploded.output.writing import check_room, whole_file
 from exploded.packed.steps import PREFIX, STEPS, step_named, unknown_step
 from exploded.run import Run
-from exploded.saving import Banded, Globs, Progress, chosen, counted
-from exploded.writing import check_room, whole_file
 
 RAW = (".bin", ".raw", ".f32", ".dat")
 INPUTS = ("weights", "x")

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from exploded.errors import Error
 from exploded.indexing import locate
 from exploded.plot.figure import LETTER, Json, literal
-from exploded.tokens import Token
-from exploded.visible import visible
+from exploded.text.tokens import Token
+from exploded.text.visible import visible
 
 Window = slice | range | None
 

@@ -13,7 +13,7 @@ from exploded.indexing import whole
 from exploded.plot.axes import Stretch, Window, counting, extent, short, token_at
 from exploded.plot.figure import LETTER, about, finished, literal, signed, template
 from exploded.run import Run
-from exploded.visible import visible
+from exploded.text.visible import visible
 
 LENS_COLUMNS = 10
 MOST_LENS_COLUMNS = 64

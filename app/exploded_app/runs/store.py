@@ -8,9 +8,9 @@ from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
 from exploded.errors import Error, OutOfMemory
-from exploded.prompts import Sequences
-from exploded_app.catalogue import Catalogue, Entry
-from exploded_app.jobs import Job, Jobs
+from exploded.text.prompts import Sequences
+from exploded_app.models.catalogue import Catalogue, Entry
+from exploded_app.runs.jobs import Job, Jobs
 from exploded_app.sharing.budget import Busy
 
 KEPT_SHARE = 0.2  # Of the budget. The rest is for models, and for the runs being computed.

@@ -17,10 +17,10 @@ from exploded.errors import UnknownName, nearest
 from exploded.fit import fitted
 from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
-from exploded.tokens import NoTokenizer
-from exploded_app.downloads import Download
-from exploded_app.listing import listed_as
-from exploded_app.relatives import relative
+from exploded.text.tokens import NoTokenizer
+from exploded_app.models.downloads import Download
+from exploded_app.models.listing import listed_as
+from exploded_app.models.relatives import relative
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 
 MAPPED_SHARE = 0.85  # Of the budget, at most: the system can drop a mapped file's pages.

@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 import exploded
 from exploded.errors import Error, UnknownName, nearest
 from exploded.indexing import spell_index
-from exploded.writing import check_room, whole_file
+from exploded.output.writing import check_room, whole_file
 
 if TYPE_CHECKING:
     from exploded.run import Run

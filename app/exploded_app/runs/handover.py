@@ -9,8 +9,8 @@ import numpy as np
 from exploded import Edit, Error, Model, Run
 from exploded.edits import without_positions
 from exploded.indexing import spell_index
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import MOST_EDITS
-from exploded_app.store import RunStore
 
 
 def hand_over(store: RunStore, run: Run) -> dict[str, str]:

@@ -14,8 +14,8 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.graph import Graph, Part
 from exploded.indexing import spell_index
-from exploded.tokens import Token
-from exploded.visible import visible
+from exploded.text.tokens import Token
+from exploded.text.visible import visible
 
 if TYPE_CHECKING:
     from exploded.model import Blueprint

@@ -10,8 +10,8 @@ from itertools import accumulate
 
 import tokenizers
 
-from exploded.chat import ChatTemplate
 from exploded.errors import Error
+from exploded.text.chat import ChatTemplate
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
 from exploded.edits import without_positions
 from exploded.indexing import locate, parse_index
-from exploded.prompts import Sequences
-from exploded_app.jobs import Job
+from exploded.text.prompts import Sequences
+from exploded_app.runs.jobs import Job
+from exploded_app.runs.store import RunStore
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
 from exploded_app.sharing.budget import claim_for_request
-from exploded_app.store import RunStore
 
 MOST_PATCHED_VALUES = 2**22
 

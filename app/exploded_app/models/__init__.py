@@ -1,0 +1,1 @@
+"""The models that a server offers: which they are, and getting their weights."""

@@ -1,0 +1,1 @@
+"""A model or a run, as a printed table or a file."""
