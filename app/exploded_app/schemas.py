@@ -5,10 +5,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt
 
 from exploded import Counts, Spec, Token
+from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
 from exploded.graph import Mask, Stack
 from exploded.packed.layout import Stretch
+from exploded.run import StopReason
 
 MOST_EDITS = 256
 
@@ -166,7 +168,7 @@ class SweepRecipe(BaseModel):
     model_config = Prompt.model_config
 
     model: str
-    kind: Literal["patch_heads", "ablate_heads", "patch_stream"]
+    kind: sweeps.Kind
     pairs: list[PairRecipe] = Field(min_length=1, max_length=64)
     positions: bool = Field(default=True, description="`false` takes them from every prompt.")
     edits: list[EditRecipe] = Field(
@@ -228,7 +230,7 @@ class TokenEvent(BaseModel):
 
 
 class StopEvent(BaseModel):
-    reason: Literal["end", "context", "max_tokens"]
+    reason: StopReason
 
 
 class HeadRoles(BaseModel):

@@ -1,7 +1,9 @@
 """The one exception that a user can cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class Error(Exception):
@@ -25,3 +27,12 @@ def nearest(name: str, names: Iterable[str]) -> str:
         ends = {".".join(each.split(".")[-name.count(".") - 1 :]): each for each in names[::-1]}
         matches = [ends[end] for end in get_close_matches(name, ends, n=1, cutoff=0.75)]
     return f" Did you mean {matches[0]!r}?" if matches else ""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Around the reading of a file that a user has named."""
+    try:
+        yield
+    except OSError as error:
+        raise Error(f"Cannot read {path}: {error.strerror}. Check the path.") from None

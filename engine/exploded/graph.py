@@ -138,7 +138,9 @@ class Graph:
     @cached_property
     def attentions(self) -> tuple[str, ...]:
         """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
-        return tuple(name[:-2] for name, part in self.parts.items() if part.op.kind == "mix")
+        return tuple(
+            name.removesuffix(".z") for name, part in self.parts.items() if part.op.kind == "mix"
+        )
 
     def sublayer(self, which: int | str, kind: Literal["attn", "mlp"]) -> str:
         """By its name, or by the number of its block."""
@@ -172,7 +174,7 @@ class Graph:
         """By its name here, or by TransformerLens's."""
         if not isinstance(name, str):
             raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
-        plain = name.replace("hook_", "").replace("attn.attn_scores", "attn.scores")
+        plain = own_name(name)
         if plain in ("logits", "probs") and plain not in self.parts:
             raise Error("This model is a block alone, and predicts no token. Read its resid_post.")
         if plain not in self.parts:
@@ -195,3 +197,8 @@ class Graph:
     def spans_keys(self, part: Part) -> bool:
         """Whether computing all of it at once takes memory quadratic in the prompt."""
         return part.axes[-1] in KEY_AXES or part.op.kind == "mix"
+
+
+def own_name(name: str) -> str:
+    """A name, or a glob, from the way that TransformerLens spells it."""
+    return name.replace("hook_", "").replace("attn_scores", "scores")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from numbers import Integral
 from types import EllipsisType
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from exploded.errors import Error
 from exploded.graph import Axes, Box
@@ -52,8 +52,8 @@ def locate(
     box: dict[str, slice] = {}
     finish: list[int | slice] = []
     for axis, size, item in zip(axes, shape, one_per_axis(name, axes, index), strict=True):
-        if _is_integer(item):
-            start = position(item, size, f"the {axis} axis of {name}")  # type: ignore[arg-type]
+        if is_integer(item):
+            start = index_in(item, size, f"the {axis} axis of {name}")
             box[axis] = slice(start, start + 1)
             finish.append(0)
         elif isinstance(item, slice) and _is_plain(item):
@@ -70,15 +70,15 @@ def locate(
     return box, tuple(finish)
 
 
-def position(item: int, size: int, where: str) -> int:
+def index_in(item: int, size: int, where: str) -> int:
     """An integer index, counted from the front."""
-    if not _is_integer(item) or not -size <= item < size:
+    if not is_integer(item) or not -size <= item < size:
         raise Error(f"Index {item!r} is outside {where}, which runs from 0 to {size - 1}.")
     return int(item) % size
 
 
-def whole(name: str, value: object, least: int) -> None:
-    if not _is_integer(value) or value < least:  # type: ignore[operator]
+def check_whole(name: str, value: object, least: int) -> None:
+    if not is_integer(value) or value < least:
         raise Error(f"{name} is {value!r}. It must be a whole number, {least} or more.")
 
 
@@ -94,10 +94,11 @@ def one_per_axis(name: str, axes: Axes, index: Sequence[Item]) -> list[Item]:
     return [*items[:gap], *[slice(None)] * (len(axes) - len(items)), *items[gap:]]
 
 
-def _is_integer(item: object) -> bool:
-    return isinstance(item, Integral) and not isinstance(item, bool)
+def is_integer(item: object) -> TypeGuard[int]:
+    """Python's or NumPy's. The first test is for speed: a prompt has thousands."""
+    return type(item) is int or (isinstance(item, Integral) and not isinstance(item, bool))
 
 
 def _is_plain(item: slice) -> bool:
     bounds = (item.start, item.stop, item.step)
-    return all(bound is None or _is_integer(bound) for bound in bounds) and item.step != 0
+    return all(bound is None or is_integer(bound) for bound in bounds) and item.step != 0

@@ -1,7 +1,6 @@
 """From a name (a preset, a Hugging Face id or a folder) to a blueprint or a model."""
 
 import os
-from collections.abc import Callable
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
@@ -16,11 +15,11 @@ from exploded.errors import Error, UnknownName, nearest
 from exploded.families import Config, family_of
 from exploded.fit import fitted
 from exploded.model import Blueprint, Model
+from exploded.pace import Progress
 from exploded.presets import PRESETS, Preset
 
 Source = Preset | Folder
 Name = str | PathLike[str] | Source
-Progress = Callable[[int, int], None]
 
 
 def resolve(name: Name) -> Source:

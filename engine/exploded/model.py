@@ -20,7 +20,7 @@ from exploded.evaluation.reader import Reader
 from exploded.evaluation.replay import Recorder, Replay
 from exploded.evaluation.reuse import Reuse, changed_rows, reusable
 from exploded.graph import Array, Graph
-from exploded.indexing import position, whole
+from exploded.indexing import check_whole, index_in
 from exploded.output import outline
 from exploded.run import Run
 from exploded.spec import Spec
@@ -149,8 +149,8 @@ class Model(Blueprint):
     ) -> Iterator[Run]:
         """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
         sampling = Sampling(temperature, top_k, top_p)
-        whole("max_tokens", max_tokens, 0)
-        whole("The seed", 0 if seed is None else seed, 0)
+        check_whole("max_tokens", max_tokens, 0)
+        check_whole("The seed", 0 if seed is None else seed, 0)
         run = self.run(prompt, target=target, edits=edits, reuse=reuse, bos=bos, chat=chat)
         return run.continuations(max_tokens, sampling, seed)
 
@@ -197,8 +197,8 @@ class Model(Blueprint):
     def token_id(self, token: int | str) -> int:
         """An id, checked, or the id of the one token that some text is."""
         if not isinstance(token, str):
-            whole("A token's id", token, 0)
-            return position(token, self.spec.vocabulary, "the vocabulary")
+            check_whole("A token's id", token, 0)
+            return index_in(token, self.spec.vocabulary, "the vocabulary")
         ids = self.encode(token, bos=False) if token else ()
         ids = ids[: len(ids) - self.tokenizer.appends]
         if len(ids) != 1:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import indexing
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.overflow import origin
@@ -19,12 +18,16 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.evaluation.reader import Reader
 from exploded.graph import Block, Part
+from exploded.indexing import Item, index_in, locate
 from exploded.output import outline, saving
+from exploded.pace import Progress
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
 if TYPE_CHECKING:
     from exploded.model import Model
+
+StopReason = Literal["end", "context", "max_tokens"]
 
 
 class Run(outline.Outlined):
@@ -79,6 +82,10 @@ class Run(outline.Outlined):
             raise Error(f"{name} is not computed yet: this run ends at {self.last_block.name}.")
         return part
 
+    def tokens_of(self, name: str) -> tuple[Token, ...]:
+        """Those that this part has a row for: in an encoder-decoder, the source or the target."""
+        return self.source_tokens if self.part(name).on_source else self.tokens
+
     def shape(self, name: str) -> tuple[int, ...]:
         return self.model.graph.shape(self.part(name).name, *self.given.lengths)
 
@@ -89,11 +96,11 @@ class Run(outline.Outlined):
             return False
         return True
 
-    def __getitem__(self, key: str | tuple[str, *tuple[indexing.Item, ...]]) -> NDArray[np.float32]:
+    def __getitem__(self, key: str | tuple[str, *tuple[Item, ...]]) -> NDArray[np.float32]:
         """`run[name]`, or `run[name, 6, -1]` to compute that slice alone."""
         name, *index = key if isinstance(key, tuple) and key else (key,)
         part = self.part(name)
-        box, finish = indexing.locate(part.name, part.axes, self.shape(part.name), index)
+        box, finish = locate(part.name, part.axes, self.shape(part.name), index)
         values = self.reader.fetch(part.name, box).view()
         values.flags.writeable = False
         return values[finish]
@@ -112,7 +119,7 @@ class Run(outline.Outlined):
 
     def choices(self, position: int = -1) -> NDArray[np.float32]:
         """The logits that the next token is drawn from, which follow an edit to `probs` too."""
-        position = indexing.position(position, len(self.ids), "the prompt")
+        position = index_in(position, len(self.ids), "the prompt")
         if "probs" not in self.reader.editor:
             logits = self["logits", position]
         else:
@@ -134,7 +141,7 @@ class Run(outline.Outlined):
         self,
         path: str | PathLike[str],
         only: saving.Globs = None,
-        progress: saving.Progress | None = None,
+        progress: Progress | None = None,
     ) -> list[str]:
         """Write an .npz or .safetensors file, and give the names of the intermediates in it.
 
@@ -166,6 +173,12 @@ class Run(outline.Outlined):
             if run.ended:
                 return
 
+    def stop_reason(self, start: Run) -> StopReason:
+        """Why the continuations of `start` went no further than this one."""
+        if self is not start and self.ended:
+            return "end"
+        return "context" if len(self.ids) == self.model.spec.context else "max_tokens"
+
     def lens(self, position: int = -1) -> NDArray[np.float32]:
         """Blocks by vocabulary: the logits if the model had stopped after each block."""
         return self.lenses([position])[:, 0]
@@ -174,9 +187,10 @@ class Run(outline.Outlined):
         """Blocks by positions by vocabulary."""
         if not isinstance(positions, Sized) or not len(positions):
             raise Error("`lenses` takes a list of one or more positions.")
-        rows = [indexing.position(at, len(self.ids), "the prompt") for at in positions]
+        rows = [index_in(at, len(self.ids), "the prompt") for at in positions]
         names = [self.part(name).name for name in self.model.graph.streams]
-        device, _ = self.model.device, self.part("logits")
+        self.part("logits")  # Refuses a run that has none.
+        device = self.model.device
         with device.computing():
             streams = [
                 self.reader(name, {"token": slice(n, n + 1)}) for name in names for n in rows

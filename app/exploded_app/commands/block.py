@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import exploded
 from exploded import Error, Run
-from exploded.output.writing import in_units
+from exploded.output.wording import in_units
 from exploded.packed import files, steps
 from exploded.packed.block import rows_of
 from exploded.packed.comparison import TOLERANCE, compare

@@ -1,7 +1,5 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import urlencode
 
 import typer
@@ -9,16 +7,13 @@ import typer
 import exploded
 from exploded import Error
 from exploded.devices import choose_device
-from exploded.output.writing import check_room, in_units, whole_file
+from exploded.output.wording import in_units, plural
+from exploded.output.writing import check_room, whole_file
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName
 from exploded_app.commands.terminal import note, progress
 
-if TYPE_CHECKING:
-    from exploded_app.lesson.views import Lesson
-
 MODEL_HELP = "The prompt's model, or a folder that the views name. Repeatable."
-LESSON_BYTES = 2**23  # The views stand at the top of a page, which can be far larger.
 
 
 def export(
@@ -54,19 +49,19 @@ def export(
 
     output = output.expanduser()
     check_room(output)
-    earlier = _read(lesson) if lesson else None
+    earlier = views.read_file(lesson) if lesson else None
     listed = [*(earlier.views if earlier else []), *(views.View(link=each) for each in link or [])]
     fields = {"target": target, "chat": "on" if chat else None, "edits": edit and ";".join(edit)}
     fields["bos"] = None if bos is None else "on" if bos else "off"
     is_prompted = not listed or any(each is not None for each in (text, file, ids))
     if is_prompted:
         given = prompt.prompt_of(text, file, ids)
-        fields |= (
-            {"prompt": given} if isinstance(given, str) else {"ids": ",".join(map(str, given))}
-        )
-        listed.append(
-            views.View(link=urlencode({k: v for k, v in fields.items() if v is not None}))
-        )
+        if isinstance(given, str):
+            fields["prompt"] = given
+        else:
+            fields["ids"] = ",".join(map(str, given))
+        filled = {name: value for name, value in fields.items() if value is not None}
+        listed.append(views.View(link=urlencode(filled)))
     elif any(value is not None for value in fields.values()):
         raise Error("--target, --chat, --bos and --edit go with a prompt. A link has its own.")
     heading = title if title is not None else earlier.title if earlier else ""
@@ -75,20 +70,9 @@ def export(
     if is_prompted and not catalogue.is_ready(catalogue.default):
         exploded.download(catalogue.default.source, device=catalogue.device)
     planned = Export(RunStore(catalogue), whole)
-    check_room(output, planned.bytes)
+    check_room(output, planned.bytes, "shorter prompts or fewer views")
     with progress("Exporting", "token") as advance:
         html = planned.html(advance)
     with whole_file(output) as opened:
         opened.write(html)
-    count = len(listed)
-    note(f"Saved {count:,} view{'s' * (count > 1)} in {output} ({in_units(len(html))}).")
-
-
-def _read(path: Path) -> Lesson:
-    from exploded_app.lesson import views
-
-    try:
-        with path.expanduser().open("rb") as opened:
-            return views.read(opened.read(LESSON_BYTES).decode("utf-8-sig", "replace"), str(path))
-    except OSError as error:
-        raise Error(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    note(f"Saved {plural(len(listed), 'view')} in {output} ({in_units(len(html))}).")

@@ -43,9 +43,8 @@ def generate(
     chosen(start, only)  # A mistyped glob is refused before the long part.
 
     tokenizer, written = run.model.tokenizer, ""
-    decoder = codecs.getincrementaldecoder("utf-8")(
-        "backslashreplace"
-    )  # A character can span tokens.
+    # A character can span tokens.
+    decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
     with progress("Writing", "token") as advance:
         for run in start.continuations(max_tokens, sampling, seed):
             spelling = tokenizer.spell(run.ids[-1]) or tokenizer.text(run.ids[-1]).encode()
@@ -59,8 +58,7 @@ def generate(
                 say(piece, end="")
     rest = decoder.decode(b"", final=True)
 
-    full = len(run.ids) == run.model.spec.context
-    stop = "end" if run is not start and run.ended else "context" if full else "max_tokens"
+    stop = run.stop_reason(start)
     if not json:
         say(rest)
     if stop == "context":

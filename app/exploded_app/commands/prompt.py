@@ -11,8 +11,9 @@ import typer
 
 import exploded
 from exploded import Error, Run
+from exploded.errors import reading
 from exploded.output import saving
-from exploded.output.writing import in_units
+from exploded.output.wording import in_units, plural
 from exploded_app.commands.terminal import note, progress
 
 PANEL = "The prompt"
@@ -83,11 +84,8 @@ def prompt_of(text: str | None, file: Path | None, ids: str | None) -> str | lis
         if sys.stdin.isatty() and file is None:
             raise Error("There is no prompt. Give it in quotes, with --file, or on standard input.")
         return _text("Standard input", sys.stdin.buffer.read(MOST_BYTES + 1))
-    try:
-        with file.open("rb") as opened:
-            return _text(str(file), opened.read(MOST_BYTES + 1))
-    except OSError as error:
-        raise Error(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    with reading(file), file.open("rb") as opened:
+        return _text(str(file), opened.read(MOST_BYTES + 1))
 
 
 def target_of(text: str | None, ids: str | None) -> str | list[int] | None:
@@ -108,7 +106,7 @@ def save(run: Run, path: Path | None, only: list[str] | None) -> None:
         with progress("Saving", "B") as advance:
             count = len(run.save(path, only, advance))
         size = in_units(path.expanduser().stat().st_size)
-        note(f"Saved {count:,} intermediate{'s' * (count > 1)} in {path} ({size}).")
+        note(f"Saved {plural(count, 'intermediate')} in {path} ({size}).")
 
 
 def _ids(option: str, text: str) -> list[int]:

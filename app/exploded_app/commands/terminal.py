@@ -3,10 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from unicodedata import combining, east_asian_width
+
+from exploded.pace import Progress
 
 # The control characters but for tab and line feed, and those that reorder or break a line.
 CONTROLS = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -50,8 +52,8 @@ def table(rows: Sequence[Sequence[str]], align: str) -> str:
 
 
 @contextmanager
-def progress(what: str, unit: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of the work done and in all. Only a terminal gets a bar, for slow work."""
+def progress(what: str, unit: str) -> Iterator[Progress]:
+    """Only a terminal gets a bar, and only for slow work."""
     from tqdm import tqdm
 
     with tqdm(

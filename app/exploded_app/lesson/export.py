@@ -1,6 +1,6 @@
 """From a lesson's views to its file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,7 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from exploded import Error
 from exploded.design import Design
-from exploded.output.writing import in_units
+from exploded.output.wording import in_units
+from exploded.pace import Progress
 from exploded_app.lesson import page, rounding, run_answers, side_runs
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
@@ -48,7 +49,7 @@ class Export:
         self.bytes = page.ABOUT_BYTES + sum(each.bytes for each in self.planned.values())
         self._check_size(self.bytes)
 
-    def html(self, advance: Callable[[int, int], None] = lambda done, total: None) -> bytes:
+    def html(self, advance: Progress = lambda done, total: None) -> bytes:
         archive = Archive()
         total = sum(each.tokens for each in self.planned.values())
         steps = chain.from_iterable(self._record(archive, each) for each in self.described.values())

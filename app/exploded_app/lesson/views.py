@@ -2,13 +2,16 @@
 
 import json
 import re
+from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
 from exploded import Error
+from exploded.errors import reading
 
 FORMAT, VERSION = "exploded-lesson", 1
 MOST_VIEWS = 100
+HEAD_BYTES = 2**23  # The views stand at the top of a page, which can be far larger.
 IN_PAGE = re.compile(r'<script type="application/json" id="exploded-lesson">([^<]*)')
 
 
@@ -23,6 +26,11 @@ class Lesson(BaseModel):
     version: int = Field(default=VERSION, ge=1, le=VERSION)
     title: str = Field(default="", max_length=200)
     views: list[View] = Field(min_length=1, max_length=MOST_VIEWS)
+
+
+def read_file(path: Path) -> Lesson:
+    with reading(path), path.expanduser().open("rb") as opened:
+        return read(opened.read(HEAD_BYTES).decode("utf-8-sig", "replace"), str(path))
 
 
 def read(text: str, where: str) -> Lesson:

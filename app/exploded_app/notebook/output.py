@@ -5,7 +5,8 @@ import sys
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from exploded import Error, Run, indexing
+from exploded import Error, Run
+from exploded.indexing import check_whole, index_in
 from exploded_app.lesson.python_run import page_of
 from exploded_app.notebook import background
 from exploded_app.routes.pages import TEMPLATES
@@ -71,7 +72,7 @@ def cell(
 ) -> Cell:
     """What `show` displays, for a layout of your own, or for a notebook that is not Jupyter."""
     check(run)
-    indexing.whole("`height`", height, 100)
+    check_whole("`height`", height, 100)
     view = _view(run, part, head, position)
     where = next((place for name, place in ELSEWHERE.items() if name in os.environ), None)
     frame = TEMPLATES.get_template("cell.html").render
@@ -101,7 +102,7 @@ def _view(run: Run, name: str | None, head: int | None, position: int | None) ->
         view = {"tower": part.stack, "block": part.block, "part": short}
         tokens = run.source_ids if part.stack == "encoder" else tokens
     if head is not None:
-        view["head"] = indexing.position(head, run.model.spec.heads, "the heads")
+        view["head"] = index_in(head, run.model.spec.heads, "the heads")
     if position is not None:
-        view["position"] = indexing.position(position, len(tokens), "the prompt")
+        view["position"] = index_in(position, len(tokens), "the prompt")
     return {key: str(value) for key, value in view.items() if value is not None}

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from exploded.analysis import sweeps
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
-from exploded.analysis.reduction import Source
+from exploded.analysis.reduction import Readable
 from exploded.indexing import parse_index
 from exploded_app.routes import Store, StoredRun, Sublayer, events
 from exploded_app.routes.spreadsheet import Record
@@ -61,7 +61,7 @@ def read_sources(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
 @router.get("/runs/{id}/attribution/{block}/units", **TENSOR)
 def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     """An MLP's share of the logit, split by unit."""
-    return answer(Source.of("units", ("unit",), split.units(block)), wanted, {})
+    return answer(Readable.of("units", ("unit",), split.units(block)), wanted, {})
 
 
 SWEPT = events.described(SweepRow, "The data of a `row` event.")
@@ -83,23 +83,22 @@ def make_sweep(
     pairs = recipes.pairs(store, recipe)
     if format == "csv" or "text/event-stream" not in accept:
         sweep = sweeps.sweep(recipe.kind, pairs)
-        records = sweep_records(recipe.kind, pairs, sweep)
-        return either(format, recipe.kind, result(pairs, sweep), records)
+        return either(format, recipe.kind, result(sweep), sweep_records(sweep))
 
     def progress() -> Iterator[events.Event]:
         rows = []
         for number, row, values in sweeps.sweep_rows(recipe.kind, pairs):
             rows.append(values)
             yield "row", SweepRow(pair=number, row=row, values=values.tolist())
-        yield "sweep", result(pairs, sweeps.Sweep.of(recipe.kind, pairs, rows))
+        yield "sweep", result(sweeps.Sweep.of(recipe.kind, pairs, rows))
 
     return events.stream(progress())
 
 
-def result(pairs: list[sweeps.Pair], sweep: sweeps.Sweep) -> SweepResult:
+def result(sweep: sweeps.Sweep) -> SweepResult:
     return SweepResult(
-        unedited=[pair.unedited for pair in pairs],
-        source=[pair.in_source for pair in pairs],
+        unedited=[pair.unedited for pair in sweep.pairs],
+        source=[pair.in_source for pair in sweep.pairs],
         rows=list(sweep.rows),
         results=sweep.results.tolist(),
         mean=sweep.mean.tolist(),
@@ -118,28 +117,24 @@ def term_records(explanation: Explanation) -> Iterator[Record]:
 
 def share_records(split: Attribution) -> Iterator[Record]:
     """With no row for the total, so that the column adds up to it."""
-    shares: list[tuple[str, int | None, float]] = []
+    shares: list[tuple[str, int | None, float]]
+    shares = [("embed", None, split.embed), ("pos_embed", None, split.pos_embed)]
     for n, block in enumerate(split.run.model.graph.stack()):
         for kind, heads in ("attn", split.heads), ("cross_attn", split.cross_heads):
             for row in heads[n : n + 1].tolist():
                 shares += [(f"{block.name}.{kind}", head, share) for head, share in enumerate(row)]
         shares.append((f"{block.name}.mlp", None, float(split.mlps[n])))
-    rest = [
-        (name, None, getattr(split, name)) for name in ("embed", "pos_embed", "biases", "edits")
-    ]
-    for part, head, share in [*rest[:2], *shares, *rest[2:]]:
+    shares += [("biases", None, split.biases), ("edits", None, split.edits)]
+    for part, head, share in shares:
         yield {"part": part, "head": head, "share": share}
 
 
-def sweep_records(kind: str, pairs: list[sweeps.Pair], sweep: sweeps.Sweep) -> Iterator[Record]:
-    for number, (pair, rows) in enumerate(zip(pairs, sweep.results.tolist(), strict=True)):
+def sweep_records(sweep: sweeps.Sweep) -> Iterator[Record]:
+    by_token = sweep.kind == "patch_stream"
+    for number, (pair, rows) in enumerate(zip(sweep.pairs, sweep.results.tolist(), strict=True)):
         ends = {"unedited": pair.unedited, "source": pair.in_source}
         for part, row in zip(sweep.rows, rows, strict=True):
-            tokens = pair.run.source_tokens if pair.run.part(part).on_source else pair.run.tokens
+            tokens = pair.run.tokens_of(part)
             for n, value in enumerate(row):
-                where = (
-                    {"position": n, "text": tokens[n].text}
-                    if kind == "patch_stream"
-                    else {"head": n}
-                )
+                where = {"position": n, "text": tokens[n].text} if by_token else {"head": n}
                 yield {"pair": number, "part": part, **where, "result": value, **ends}

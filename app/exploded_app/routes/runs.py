@@ -76,21 +76,20 @@ def written(
         tokens = run.model.tokenizer.tokens(run.ids)
         group = list(tokens[tokens[-1].start :])
         yield "token", TokenEvent(run=job.id, id=run.ids[-1], text=group[-1].text, tokens=group)
-    ended = run is not start and run.ended
-    full = len(run.ids) == run.model.spec.context
-    yield "stop", StopEvent(reason="end" if ended else "context" if full else "max_tokens")
+    yield "stop", StopEvent(reason=run.stop_reason(start))
 
 
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
     tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
+    typed = None
+    if recipe.prompt is not None:
+        typed = tokenizer.typed(recipe.prompt, run.source_ids or run.ids, recipe.chat)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,
         tokens=list(run.tokens),
         source=list(run.source_tokens),
-        typed=None
-        if recipe.prompt is None
-        else tokenizer.typed(recipe.prompt, run.source_ids or run.ids, recipe.chat),
+        typed=typed,
         has_chat=tokenizer.chat is not None,
         has_bos=tokenizer.bos is not None,
         ended=run.ended,

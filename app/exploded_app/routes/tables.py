@@ -53,7 +53,7 @@ class Sheet(Excerpt):
             with step():
                 pairs = zip(lines[first : first + some].tolist(), starts, strict=False)
                 rows += [",".join([*start, spreadsheet.numbers(line)]) for line, start in pairs]
-        return _file(self.source.name, spreadsheet.as_csv([*header, *columns], rows))
+        return _file(self.array.name, spreadsheet.as_csv([*header, *columns], rows))
 
     def _labels(self, axis: str, texts: Texts) -> Iterator[Sequence[object]]:
         """A pooled bin goes by its first index, and has no text."""

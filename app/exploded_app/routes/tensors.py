@@ -96,19 +96,19 @@ def by_key(
 ) -> Response:
     """Heads by the keys of this block's attention."""
     pattern = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern")
-    source = reduction.Source.of(name, ("head", pattern.axes[-1]), values)
-    return answer(source, wanted, texts_in(run, pattern.name))
+    array = reduction.Readable.of(name, ("head", pattern.axes[-1]), values)
+    return answer(array, wanted, texts_in(run, pattern.name))
 
 
-def answer(source: reduction.Source, wanted: Wanted, texts: Texts) -> Response:
+def answer(array: reduction.Readable, wanted: Wanted, texts: Texts) -> Response:
     index, format = parse_index(wanted.index), wanted.format
     options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
-    excerpt = Sheet(source, index, *options)
+    excerpt = Sheet(array, index, *options)
     refuse_too_many([excerpt], format)
     if format == "csv":
         return excerpt.csv(texts)
     values = excerpt.values()
-    return npy(values) if format == "npy" else json(source.name, excerpt.axes, values)
+    return npy(values) if format == "npy" else json(array.name, excerpt.axes, values)
 
 
 def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:

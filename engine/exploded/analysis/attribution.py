@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from exploded import ops
 from exploded.analysis.direct import Vector, carries, through
 from exploded.errors import Error
-from exploded.indexing import position
+from exploded.indexing import index_in
 
 if TYPE_CHECKING:
     from exploded.run import Run
@@ -27,16 +27,17 @@ def signed(run: Run, toward: int, against: int | None) -> list[tuple[int, int]]:
     return [(run.model.token_id(id), sign) for id, sign in tokens]
 
 
-def logit_gap(run: Run, toward: int, against: int | None, at: int = -1) -> float:
-    return sum(sign * float(run["logits", at, id]) for id, sign in signed(run, toward, against))
+def logit_gap(run: Run, toward: int, against: int | None, position: int = -1) -> float:
+    tokens = signed(run, toward, against)
+    return sum(sign * float(run["logits", position, id]) for id, sign in tokens)
 
 
 class Attribution:
     """`embed`, `pos_embed`, `heads`, `cross_heads`, `mlps`, `biases` and `edits` make `total`."""
 
-    def __init__(self, run: Run, toward: int, against: int | None = None, at: int = -1) -> None:
-        self.run, self.position = run, position(at, len(run.ids), "the prompt")
-        self.total = logit_gap(run, toward, against, at)
+    def __init__(self, run: Run, toward: int, against: int | None, position: int) -> None:
+        self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
+        self.total = logit_gap(run, toward, against, position)
         self.embed = self.pos_embed = self.biases = 0.0
         self._directions: dict[str, Vector] = {}  # By sub-layer: the logit's gain from its write.
         with np.errstate(all="ignore"):

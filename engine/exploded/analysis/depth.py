@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from exploded.analysis.prediction import Ranked, rank
 from exploded.analysis.sampling import Candidate, likeliest_one
 from exploded.graph import Stack
-from exploded.indexing import position
+from exploded.indexing import index_in
 from exploded.run import Run
 
 LENS_CELLS = 2**24  # Logits in memory at once.
@@ -28,10 +28,14 @@ class Depth:
     resid_post: list[float]
 
 
-def depth(run: Run, at: int = -1, stack: Stack | None = None) -> Depth:
+def depth(run: Run, position: int = -1, stack: Stack | None = None) -> Depth:
     def lengths(name: str) -> list[float]:
         names = [f"{block.name}.{name}" for block in run.model.graph.stack(stack)]
-        rows = [run[name, at].astype(np.float64) for name in names if name in run.model.graph.parts]
+        rows = [
+            run[name, position].astype(np.float64)
+            for name in names
+            if name in run.model.graph.parts
+        ]
         return [float(np.linalg.norm(row)) for row in rows]
 
     return Depth(**{name: lengths(name) for name in Depth.__annotations__})
@@ -50,25 +54,23 @@ def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
     return table
 
 
-def lens_rank(run: Run, id: int, at: int = -1) -> list[Ranked]:
+def lens_rank(run: Run, id: int, position: int = -1) -> list[Ranked]:
     """For each block: where one token would stand, if the model had stopped there."""
-    return lens_ranks(run, [id], at)[0]
+    return lens_ranks(run, [id], position)[0]
 
 
-def lens_ranks(run: Run, ids: Sequence[int], at: int = -1) -> list[list[Ranked]]:
+def lens_ranks(run: Run, ids: Sequence[int], position: int = -1) -> list[list[Ranked]]:
     """Tokens by blocks, for the price of one lens."""
-    ids = [position(id, run.model.spec.vocabulary, "the vocabulary") for id in ids]
-    logits, text = run.lens(at), run.model.tokenizer.text
-    rows = list(zip(logits, logits.max(axis=-1), _totals(logits), strict=True))
-    return [
-        [
-            Ranked(
-                id, text(id), float(np.exp(own[id] - top) / total), float(own[id]), rank(own, id)
-            )
-            for own, top, total in rows
-        ]
-        for id in ids
-    ]
+    ids = [index_in(id, run.model.spec.vocabulary, "the vocabulary") for id in ids]
+    logits, text = run.lens(position), run.model.tokenizer.text
+    tops, totals = logits.max(axis=-1), _totals(logits)
+
+    def ranked(id: int, block: int) -> Ranked:
+        own = logits[block]
+        probability = np.exp(own[id] - tops[block]) / totals[block]
+        return Ranked(id, text(id), float(probability), float(own[id]), rank(own, id))
+
+    return [[ranked(id, block) for block in range(len(logits))] for id in ids]
 
 
 def _totals(logits: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from exploded.errors import Error
 from exploded.graph import Axes
-from exploded.indexing import Item, locate, position
+from exploded.indexing import Item, index_in, locate
 from exploded.model import Model
 from exploded.run import Run
 
@@ -18,36 +18,38 @@ BAND_CELLS = 2**22
 
 
 @dataclass(frozen=True)
-class Source:
+class Readable:
+    """An array of which only the slices that are read get computed."""
+
     name: str
     axes: Axes
     shape: tuple[int, ...]
     read: Callable[[tuple[slice, ...]], NDArray[np.float32]]
 
     @classmethod
-    def of(cls, name: str, axes: Axes, values: NDArray[np.floating]) -> "Source":
+    def of(cls, name: str, axes: Axes, values: NDArray[np.floating]) -> "Readable":
         return cls(name, axes, values.shape, values.astype(np.float32).__getitem__)
 
 
-def intermediate(run: Run, name: str) -> Source:
+def intermediate(run: Run, name: str) -> Readable:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
     before, star, _ = name.partition("blocks.*.")
     if not star:
         part = run.part(name)
-        return Source(part.name, part.axes, run.shape(name), lambda index: run[name, *index])
+        return Readable(part.name, part.axes, run.shape(name), lambda index: run[name, *index])
     count = len(run.model.graph.stack("encoder" if before == "encoder." else None))
     blocks = [intermediate(run, name.replace("*", str(n), 1)) for n in range(count)]
 
     def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
         return np.stack([block.read(index[1:]) for block in blocks[index[0]]])
 
-    return Source(name, ("block", *blocks[0].axes), (len(blocks), *blocks[0].shape), read)
+    return Readable(name, ("block", *blocks[0].axes), (len(blocks), *blocks[0].shape), read)
 
 
-def weight(model: Model, name: str) -> Source:
+def weight(model: Model, name: str) -> Readable:
     model.weights.read(name, (slice(0),))  # Refuses an unknown name.
     axes, shape = model.graph.axes[name], model.graph.shape(name)
-    return Source(name, axes, shape, lambda index: model.weights.read(name, index))
+    return Readable(name, axes, shape, lambda index: model.weights.read(name, index))
 
 
 class Excerpt:
@@ -60,39 +62,39 @@ class Excerpt:
 
     def __init__(
         self,
-        source: Source,
+        array: Readable,
         index: Sequence[Item] = (),
         positions: Sequence[int] | None = None,
         fit: Sequence[int] | None = None,
         sources: Sequence[int] | None = None,
     ) -> None:
-        self.source = source
-        box, finish = locate(source.name, source.axes, source.shape, index)
+        self.array = array
+        box, finish = locate(array.name, array.axes, array.shape, index)
         self._picked: dict[str, Sequence[int]] = {}  # On every axis, even those that are dropped.
-        for axis, size, last in zip(source.axes, source.shape, finish, strict=True):
+        for axis, size, last in zip(array.axes, array.shape, finish, strict=True):
             self._picked[axis] = picked = range(size)[box[axis]]
             if isinstance(last, slice):
                 self._picked[axis] = picked[last]
                 kept = {"token": positions, "key": positions, "source": sources}.get(axis)
                 if kept is not None and len(picked) == size:
-                    self._picked[axis] = [position(at, size, "the prompt") for at in kept]
-        self.axes = tuple(a for a, last in zip(source.axes, finish, strict=True) if last != 0)
+                    self._picked[axis] = [index_in(at, size, "the prompt") for at in kept]
+        self.axes = tuple(a for a, last in zip(array.axes, finish, strict=True) if last != 0)
         lengths = [len(self._picked[axis]) for axis in self.axes]
         if fit is not None and (len(fit) != len(lengths) or min(fit, default=1) < 1):
             raise Error(f"`fit` needs a size of 1 or more for each of: {', '.join(self.axes)}.")
         self.shape = tuple(map(min, lengths, fit or lengths))
         self.cells = prod(lengths)  # Before pooling.
-        self._banded = "token" if "token" in source.axes else source.axes[0]
+        self._banded = "token" if "token" in array.axes else array.axes[0]
 
     def values(self) -> NDArray[np.float32]:
         """Computed in bands of rows, so that a pooled pattern never stands whole in memory."""
         if 0 in self.shape:
             return np.empty(self.shape, np.float32)
         sizes = dict(zip(self.axes, self.shape, strict=True))
-        along, bands = self.source.axes.index(self._banded), list[NDArray[np.float32]]()
+        along, bands = self.array.axes.index(self._banded), list[NDArray[np.float32]]()
         starts, done = _starts(len(self._picked[self._banded]), sizes.get(self._banded, 1)), 0
         for rows in self._bands():
-            band = self.source.read(tuple(self._slice(axis, rows) for axis in self._picked))
+            band = self.array.read(tuple(self._slice(axis, rows) for axis in self._picked))
             for place, (axis, picked) in enumerate(self._picked.items()):
                 if place != along:
                     band = band if isinstance(picked, range) else band.take(picked, place)
@@ -114,8 +116,8 @@ class Excerpt:
             consecutive = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
             groups = [[row for _, row in group] for _, group in consecutive]
             stretches = [range(group[0], group[-1] + 1) for group in groups]
-        length = self.source.shape[self.source.axes.index(self._banded)]
-        band = max(8, BAND_CELLS * length // prod(self.source.shape))
+        length = self.array.shape[self.array.axes.index(self._banded)]
+        band = max(8, BAND_CELLS * length // prod(self.array.shape))
         return [some[at : at + band] for some in stretches for at in range(0, len(some), band)]
 
     def _slice(self, axis: str, rows: range) -> slice:

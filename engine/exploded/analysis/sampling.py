@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
-from exploded.indexing import whole
+from exploded.indexing import check_whole
 from exploded.text.tokens import Tokenizer
 
 
@@ -32,7 +32,7 @@ class Sampling:
         if not (isinstance(self.temperature, Real) and 0 <= self.temperature < inf):
             raise Error(f"The temperature is {self.temperature!r}. It must be 0 or more.")
         if self.top_k is not None:
-            whole("top_k", self.top_k, 1)
+            check_whole("top_k", self.top_k, 1)
         if not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
             raise Error(f"top_p is {self.top_p!r}. It must be above 0, and at most 1.")
 
@@ -64,7 +64,7 @@ PLAIN = Sampling()
 
 def likeliest(values: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     """The ids of the `count` greatest values, in order. Of equals, the lower id comes first."""
-    whole("The count", count, 1)
+    check_whole("The count", count, 1)
     count = min(count, len(values))
     ids = np.flatnonzero(values >= (np.partition(values, -count)[-count]))
     return ids[np.argsort(-values[ids], kind="stable")][:count]

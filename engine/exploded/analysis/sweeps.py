@@ -1,9 +1,9 @@
 """The same edit at every head, or at every block and position, and what each does to a logit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,10 @@ from exploded.analysis.attribution import logit_gap, signed
 from exploded.analysis.branches import Branches
 from exploded.edits import Edit
 from exploded.errors import Error
+from exploded.pace import Progress
 from exploded.run import Run
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
-Progress = Callable[[int, int], None]  # Rows done, and in all. It can raise to cancel.
 
 BATCH_ROWS = 384
 ALL = slice(None)
@@ -104,7 +104,7 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
     pairs = list(pairs) if isinstance(pairs, Iterable) else []
     if not pairs or not all(isinstance(pair, Pair) for pair in pairs):
         raise Error("A sweep takes a list of one or more Pair(run, source, toward, against).")
-    if kind not in ("patch_heads", "ablate_heads", "patch_stream"):
+    if kind not in get_args(Kind):
         raise Error("A sweep is patch_heads, ablate_heads or patch_stream.")
     for number, pair in enumerate(pairs):
         which = f"In pair {number}, the" if len(pairs) > 1 else "The"
@@ -123,7 +123,7 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
             lengths != pairs[0].run.given.lengths or swept(kind, pair) != swept(kind, pairs[0])
         ):
             raise Error("A mean over positions needs every pair to have the same length.")
-        pair.run.part("logits")
+        pair.run.part("logits")  # These two refuse a run with no logits, and an unknown token.
         signed(pair.run, pair.toward, pair.against)
     return pairs
 

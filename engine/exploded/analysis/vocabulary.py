@@ -11,7 +11,7 @@ from exploded.analysis import direct
 from exploded.analysis.sampling import likeliest
 from exploded.errors import Error
 from exploded.graph import Array
-from exploded.indexing import position
+from exploded.indexing import index_in
 from exploded.model import Model
 
 _LENGTHS: WeakKeyDictionary[Model, NDArray[np.float32]] = WeakKeyDictionary()
@@ -27,7 +27,7 @@ class Scored:
 
 def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
     """The other tokens whose rows of the embedding table are nearest, by cosine."""
-    id = position(id, model.spec.vocabulary, "the vocabulary")
+    id = index_in(id, model.spec.vocabulary, "the vocabulary")
     model.graph.part("logits")  # Refuses a model that has no vocabulary.
     device, table = model.device, model.forward.weights["embed.weight"]
     with device.computing():
@@ -59,7 +59,7 @@ def promoted_by(
     weight = f"{model.graph.sublayer(block, 'mlp')}_out.weight"
     directions = []
     for unit in units:
-        unit = position(unit, model.spec.units, "the MLP units")
+        unit = index_in(unit, model.spec.units, "the MLP units")
         write = model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0]
         seen = direct.arriving(model, weight, write.astype(np.float64))
         if seen is None:

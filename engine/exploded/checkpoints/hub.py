@@ -19,6 +19,7 @@ from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
 from exploded.checkpoints.lacking import lacking
 from exploded.checkpoints.tensors import tensors_in
 from exploded.errors import Error
+from exploded.pace import Progress
 
 # In a notebook, the hub's library asks for widgets to draw bars that are never shown.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -26,9 +27,6 @@ warnings.filterwarnings("ignore", "IProgress not found")
 TEXTS = (CONFIG, files.GENERATION_CONFIG, files.TOKENIZER_CONFIG, files.CHAT_TEMPLATE, TOKENIZER)
 OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.ADDED_TOKENS, files.SPECIAL_TOKENS)
 MOST_CONFIG_BYTES = 2**20
-
-# Called with the bytes so far and in all. An exception that it raises stops the download.
-Progress = Callable[[int, int], None]
 
 
 def cached(hub_id: str) -> Folder | None:

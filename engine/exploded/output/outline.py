@@ -14,6 +14,7 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.graph import Graph, Part
 from exploded.indexing import spell_index
+from exploded.output.wording import plural
 from exploded.text.tokens import Token
 from exploded.text.visible import visible
 
@@ -53,7 +54,8 @@ class Outline:
     def html(self) -> str:
         def line(row: Row, tag: str, indent: int = 0) -> str:
             styles = [RIGHT if column == "parameters" else LEFT for column in self.columns]
-            styles[0] += f";font-family:monospace;padding-left:{10 + indent}px" * (tag == "td")
+            if tag == "td":
+                styles[0] += f";font-family:monospace;padding-left:{10 + indent}px"
             cells = zip(styles, map(_literal, row), strict=True)
             return f"<tr>{''.join(f'<{tag} style={s!r}>{cell}</{tag}>' for s, cell in cells)}</tr>"
 
@@ -119,17 +121,17 @@ def of_run(run: Run) -> Outline:
     facts.append(("target" if run.source_ids else "tokens", _tokens(run.tokens)))
     if run.edits:
         edits = [_edit(run, edit) for edit in run.edits]
-        more = len(edits) - MOST_EDITS
-        facts.append(("edits", edits[:MOST_EDITS] + [f"and {more:,} more"] * (more > 0)))
+        if len(edits) > MOST_EDITS:
+            edits[MOST_EDITS:] = [f"and {len(edits) - MOST_EDITS:,} more"]
+        facts.append(("edits", edits))
     if "logits" in run:
         try:
             facts.append(("next", [f"{visible(c.text)} {c.probability:.1%}" for c in run.top(5)]))
         except Error as error:
             facts.append(("next", [str(error)]))
-    count = f"{len(run.ids):,} token{'s' * (len(run.ids) != 1)}"
     reach = f", as far as {run.last_block.name}" if run.last_block else ""
     return Outline(
-        f"Run of {_name(run.model.name)} on {count}{reach}",
+        f"Run of {_name(run.model.name)} on {plural(len(run.ids), 'token')}{reach}",
         facts,
         ("part", "shape", "axes"),
         [

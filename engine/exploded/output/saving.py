@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import prod
@@ -17,15 +17,17 @@ from numpy.typing import DTypeLike, NDArray
 
 import exploded
 from exploded.errors import Error, UnknownName, nearest
+from exploded.graph import own_name
 from exploded.indexing import spell_index
 from exploded.output.writing import check_room, whole_file
+from exploded.pace import Progress
 
 if TYPE_CHECKING:
     from exploded.run import Run
 
 BAND_CELLS = 2**24
+FEWER = "fewer intermediates with `only`"
 Globs = str | Iterable[str] | None
-Progress = Callable[[int, int], None]  # Bytes so far, and in all. It can raise to cancel.
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def save(run: Run, path: str | PathLike[str], only: Globs, progress: Progress | 
         arrays["source_ids"] = Banded.of(run.source_ids, np.int64)
     arrays |= {f"edits.{n}": Banded.of(edit.value) for n, edit in enumerate(run.edits)}
     arrays |= {name: Banded.intermediate(run, name) for name in names}
-    check_room(path, sum(array.bytes + 512 for array in arrays.values()))
+    check_room(path, sum(array.bytes + 512 for array in arrays.values()), FEWER)
     with whole_file(path) as file:
         WRITERS[path.suffix.lower()](file, counted(arrays, progress), _notes(run))
     return names
@@ -88,7 +90,7 @@ def chosen(run: Run, only: Globs, prefix: str = "") -> list[str]:
         return list(run.names)
     wanted: set[str] = set()
     for glob in [only] if isinstance(only, str) else only:
-        plain = glob.replace("hook_", "").replace("attn_scores", "scores")
+        plain = own_name(glob)
         found = [n for n in run.names if fnmatchcase(n, plain) or fnmatchcase(n, prefix + plain)]
         if not found:
             raise UnknownName(

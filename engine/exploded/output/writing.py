@@ -8,6 +8,7 @@ from secrets import token_hex
 from typing import IO
 
 from exploded.errors import Error
+from exploded.output.wording import in_units
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
             partial.unlink(missing_ok=True)
 
 
-def check_room(path: Path, needed: int = 0) -> None:
+def check_room(path: Path, needed: int = 0, less: str = "less") -> None:
     """Refuse, before any work, a file that could not be written."""
     with _explained(path):
         if path.exists() and not path.is_file():
@@ -36,13 +37,8 @@ def check_room(path: Path, needed: int = 0) -> None:
     if needed > free:
         raise Error(
             f"That needs {in_units(needed)}, and the disk of {path.parent.absolute()} has "
-            f"{in_units(free)} free. Choose fewer intermediates with `only`, or another disk."
+            f"{in_units(free)} free. Choose {less}, or another disk."
         )
-
-
-def in_units(size: int) -> str:
-    unit, each = ("GB", 1e9) if size >= 1e9 else ("MB", 1e6) if size >= 1e6 else ("kB", 1e3)
-    return f"{size / each:,.1f} {unit}"
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """A kernel's intermediates against the reference: the first wrong step, and its likely cause."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations
 from math import inf
@@ -9,6 +9,7 @@ from numbers import Real
 from numpy.typing import ArrayLike
 
 from exploded.errors import Error
+from exploded.pace import Progress
 from exploded.packed.difference import Difference, difference
 from exploded.packed.mistakes import Mistake, mistakes
 from exploded.packed.report import report
@@ -18,8 +19,6 @@ from exploded.run import Run
 TOLERANCE = 1e-3
 FAR_BETTER = 4  # How many times smaller a variant's error must be to be mentioned.
 ROUNDING = 2e-6  # A relative error that two correct float32 programs can have between them.
-
-Progress = Callable[[int, int], None]  # Variants run so far, and at most.
 
 
 @dataclass(frozen=True)

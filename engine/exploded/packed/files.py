@@ -10,9 +10,10 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
-from exploded.output.saving import Banded, Globs, Progress, chosen, counted
+from exploded.errors import Error, reading
+from exploded.output.saving import FEWER, Banded, Globs, chosen, counted
 from exploded.output.writing import check_room, whole_file
+from exploded.pace import Progress
 from exploded.packed.steps import PREFIX, STEPS, step_named, unknown_step
 from exploded.run import Run
 
@@ -26,7 +27,8 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def read_array(path: Path) -> NDArray[Any]:
-    arrays = _read(path)
+    with reading(path):
+        arrays = _read(path)
     if len(arrays) != 1:
         raise Error(f"{path} holds {len(arrays)} arrays. Save the one that you mean as .npy.")
     return np.array(*arrays.values())
@@ -43,7 +45,9 @@ def read_steps(paths: Iterable[Path]) -> tuple[Arrays, list[str]]:
             if file != path and not (file.is_file() and _is_known(_name(file))):
                 others += [file.name] if file.suffix in (*RAW, ".npy", ".npz") else []
                 continue
-            for name, array in _read(file).items():
+            with reading(file):
+                arrays = _read(file)
+            for name, array in arrays.items():
                 if not _is_known(name) and file.suffix != ".npz":
                     raise unknown_step(name)
                 if not _is_known(name):
@@ -69,7 +73,7 @@ def write_reference(
             arrays[name] = step
     files = {name + (".bin" if raw else ".npy"): array for name, array in arrays.items()}
     earlier = _prepared(folder, files)
-    check_room(folder / MANIFEST, sum(array.bytes for array in files.values()))
+    check_room(folder / MANIFEST, sum(array.bytes for array in files.values()), FEWER)
     for name in earlier - set(INPUT_FILES):
         (folder / name).unlink(missing_ok=True)
     # The list comes first, so that a write which is cut short can be run again.
@@ -125,8 +129,6 @@ def _read(file: Path) -> Arrays:
         if size % 4 or not size or file.suffix in (".pt", ".pth", ".safetensors", ".txt", ".csv"):
             raise Error(f"{file} ({size:,} bytes) is not raw float32. Save it as that, or as .npy.")
         return {_name(file): np.memmap(file, "<f4", "r")}
-    except OSError as error:
-        raise Error(f"Cannot read {file}: {error.strerror}. Check the path.") from None
     except (ValueError, EOFError, BadZipFile):
         raise Error(
             f"{file} is cut short, or is not NumPy's file of numbers. Save it again with "

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exploded.errors import Error, UnknownName, nearest
+from exploded.graph import own_name
 from exploded.packed.layout import SPEC, WIDTH
 from exploded.transformer import transformer
 
@@ -22,7 +23,6 @@ _SPELLINGS = {
     **{step.replace(".", "_"): step for step in (*STEPS, FUSED)},
     **{step.removeprefix("attn."): step for step in (*STEPS, FUSED) if step.startswith("attn.")},
     **dict.fromkeys(("output", "out", "y"), "resid_post"),
-    "attn_attn_scores": "attn.scores",
     "ln1": "ln1.out",
     "ln2": "ln2.out",
 }
@@ -30,7 +30,7 @@ _SPELLINGS = {
 
 def step_named(name: str) -> str | None:
     """Dots, hyphens and underscores are all the same, and the prefix is optional."""
-    plain = name.lower().replace("hook_", "").replace(".", "_").replace("-", "_")
+    plain = own_name(name.lower()).replace(".", "_").replace("-", "_")
     return _SPELLINGS.get(plain.removeprefix("blocks_0_"))
 
 

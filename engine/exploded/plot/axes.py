@@ -28,7 +28,7 @@ def token_at(tokens: Sequence[Token], position: int) -> str:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TokenAxis:
     """Consecutive tokens, in `bins` cells."""
 
     tokens: Sequence[Token]
@@ -36,7 +36,7 @@ class Stretch:
     bins: int
 
     @classmethod
-    def of(cls, tokens: Sequence[Token], window: Window, name: str, most: int) -> "Stretch":
+    def of(cls, tokens: Sequence[Token], window: Window, name: str, most: int) -> "TokenAxis":
         if isinstance(window, range):  # One from -4 to 0 is the last four.
             stop = None if window.start < 0 == window.stop else window.stop
             window = slice(window.start, stop, window.step)
@@ -94,15 +94,15 @@ class Stretch:
         return self.room(pixels) if self.axis(pixels, True)["tickangle"] else 24
 
 
-def extent(**stretches: Stretch) -> str:
+def extent(**axes: TokenAxis) -> str:
     """The note for a figure that leaves tokens out, or pools them."""
     notes = [
         f"{name.capitalize()} {each.positions[0]} to {each.positions[-1]} of {len(each.tokens):,}."
-        for name, each in stretches.items()
+        for name, each in axes.items()
         if len(each.positions) < len(each.tokens)
     ]
-    if any(each.pooled for each in stretches.values()):
-        sizes = " × ".join(str(ceil(len(s.positions) / s.bins)) for s in stretches.values())
+    if any(each.pooled for each in axes.values()):
+        sizes = " × ".join(str(ceil(len(a.positions) / a.bins)) for a in axes.values())
         notes.append(f"Pooled: a cell is the largest of up to {sizes} tokens.")
     return " ".join(notes)
 

@@ -13,6 +13,7 @@ from typing import Any
 from plotly.graph_objects import Figure
 
 from exploded.errors import Error
+from exploded.output.wording import plural
 from exploded.run import Run
 
 Json = dict[str, Any]
@@ -81,8 +82,8 @@ def about(run: Run) -> str:
         raise Error(
             f"This figure is of a run, not {type(run).__name__}. Give it model.run(prompt)."
         )
-    count = len(run.edits)
-    return f"{run.model.name}{f', with {count:,} edit' if count else ''}{'s' * (count > 1)}."
+    edited = f", with {plural(len(run.edits), 'edit')}" if run.edits else ""
+    return f"{run.model.name}{edited}."
 
 
 def _text(name: str) -> str:

@@ -9,9 +9,9 @@ from plotly.graph_objects import Figure
 
 from exploded.analysis.reduction import Excerpt, intermediate
 from exploded.errors import Error, UnknownName, nearest
-from exploded.indexing import position
+from exploded.indexing import index_in
 from exploded.model import Model
-from exploded.plot.axes import Stretch, Window, counting, extent, row_name, rows
+from exploded.plot.axes import TokenAxis, Window, counting, extent, row_name, rows
 from exploded.plot.figure import Json, about, finished
 from exploded.plot.panels import CAPTION, GAP, Panels
 from exploded.run import Run
@@ -49,9 +49,9 @@ def attention(
     if len({(each.on_source, each.axes) for each in parts}) > 1:
         raise Error("These heads read different sequences. Give each kind a figure of its own.")
     most, cross = min(MOST_BINS, int(sqrt(MOST_CELLS / count))), "source" in part.axes
-    own = run.source_tokens if part.on_source else run.tokens
-    down = Stretch.of(own, queries, "queries", most)
-    across = Stretch.of(run.source_tokens if cross else own, keys, "keys", most)
+    own = run.tokens_of(part.name)
+    down = TokenAxis.of(own, queries, "queries", most)
+    across = TokenAxis.of(run.source_tokens if cross else own, keys, "keys", most)
 
     longest = max(down.bins, across.bins)
     columns = min(count, 3 if count in (5, 6, 9) else 4 if count <= 16 else 6 if count < 48 else 8)
@@ -126,7 +126,7 @@ def _heads(
     if not pairs:
         raise Error("The list of heads is empty. Give at least one.")
     return [
-        (run.model.graph.sublayer(_plain(which), "attn"), position(number, count, "the heads"))
+        (run.model.graph.sublayer(_plain(which), "attn"), index_in(number, count, "the heads"))
         for which, number in pairs
     ]
 

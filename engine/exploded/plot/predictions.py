@@ -9,8 +9,8 @@ from exploded.analysis.depth import lens_rank, lens_table
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
 from exploded.errors import Error
-from exploded.indexing import whole
-from exploded.plot.axes import Stretch, Window, counting, extent, short, token_at
+from exploded.indexing import check_whole
+from exploded.plot.axes import TokenAxis, Window, counting, extent, short, token_at
 from exploded.plot.figure import LETTER, about, finished, literal, signed, template
 from exploded.run import Run
 from exploded.text.visible import visible
@@ -25,7 +25,7 @@ def lens(run: Run, positions: Window = None) -> Figure:
     notes = [about(run), "The likeliest token to follow each one. The shade is its probability."]
     if positions is None and len(run.ids) > LENS_COLUMNS + 4:
         positions = slice(-LENS_COLUMNS, None)
-    across = Stretch.of(run.tokens, positions, "positions", MOST_LENS_COLUMNS)
+    across = TokenAxis.of(run.tokens, positions, "positions", MOST_LENS_COLUMNS)
     if across.pooled:
         raise Error(f"The lens is drawn for {MOST_LENS_COLUMNS} positions at most. Give fewer.")
     notes.append(extent(positions=across))
@@ -82,7 +82,7 @@ def rank(run: Run, token: int | str, position: int = -1) -> Figure:
 def logits(run: Run, position: int = -1, count: int = 10) -> Figure:
     """The likeliest next tokens, with their probabilities and logits."""
     notes = [about(run)]
-    whole("`count`", count, 1)
+    check_whole("`count`", count, 1)
     if count > MOST_BARS:
         raise Error(f"A figure takes {MOST_BARS} tokens at most. `plot.histogram` has them all.")
     top = run.top(count, position)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from plotly.graph_objects import Figure
 
-from exploded.analysis.reduction import Excerpt, Source
+from exploded.analysis.reduction import Excerpt, Readable
 from exploded.analysis.sweeps import Sweep
 from exploded.errors import Error
-from exploded.plot.axes import Stretch, counting, extent, rows, short
+from exploded.plot.axes import TokenAxis, counting, extent, rows, short
 from exploded.plot.figure import Json, about, finished, signed, template
 
 TITLES = {
@@ -50,12 +50,10 @@ def sweep(
     x = counting(columns, 24) | {"title": {"text": across}, "tickangle": 0}
     trace: Json = {}
     if isinstance(result, Sweep) and across == "position" and len(result.pairs) == 1:
-        run = result.pairs[0].run
-        tokens = run.source_tokens if run.part(names[0]).on_source else run.tokens
-        stretch = Stretch.of(tokens, None, "positions", 1024)
-        z = Excerpt(Source.of("", ("row", "column"), z), fit=(count, stretch.bins)).values()
-        x, top, trace = stretch.axis(width, True), stretch.height(width), {"x": stretch.centres}
-        notes.append(extent(positions=stretch))
+        axis = TokenAxis.of(result.pairs[0].run.tokens_of(names[0]), None, "positions", 1024)
+        z = Excerpt(Readable.of("", ("row", "column"), z), fit=(count, axis.bins)).values()
+        x, top, trace = axis.axis(width, True), axis.height(width), {"x": axis.centres}
+        notes.append(extent(positions=axis))
     trace |= diverging(z) | {"xgap": 2 if width / columns > 10 else 0, "ygap": 2}
     trace["hovertemplate"] = f"block %{{y}}, {across} %{{x}}<br>%{{z:+.3f}}<extra></extra>"
     filled = {"data": [trace], "layout": {"xaxis": x, "yaxis": rows(names)}}

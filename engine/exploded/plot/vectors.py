@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from plotly.graph_objects import Figure
 
-from exploded import indexing
 from exploded.analysis.depth import depth
-from exploded.analysis.reduction import Excerpt, Source
+from exploded.analysis.reduction import Excerpt, Readable
 from exploded.errors import Error
 from exploded.graph import Stack
-from exploded.plot.axes import Stretch, Window, counting, extent, token_at
+from exploded.indexing import check_whole, index_in
+from exploded.plot.axes import TokenAxis, Window, counting, extent, token_at
 from exploded.plot.figure import about, fill, finished, template
 from exploded.plot.sweeps import diverging
 from exploded.run import Run
@@ -29,18 +29,18 @@ def mlp(
     """`mlp.post` of some units, on every token. A number picks the most active at `position`."""
     notes = [about(run)]
     part = run.part(f"{run.model.graph.sublayer(block, 'mlp')}.post")
-    tokens, size = run.source_tokens if part.on_source else run.tokens, run.model.spec.units
+    tokens, size = run.tokens_of(part.name), run.model.spec.units
     if isinstance(units, Iterable):
-        chosen = [indexing.position(unit, size, "the units") for unit in units]
+        chosen = [index_in(unit, size, "the units") for unit in units]
     else:
-        indexing.whole("`units`", units, 1)
+        check_whole("`units`", units, 1)
         chosen = np.argsort(-np.abs(run[part.name, position]), kind="stable")[:units].tolist()
         at = token_at(tokens, position)
         notes.append(f"The {len(chosen)} of {size:,} units that are most active at {at}.")
     if not 0 < len(chosen) <= MOST_UNITS:
         raise Error(f"A figure takes from 1 to {MOST_UNITS} units, and not {len(chosen):,}.")
-    across = Stretch.of(tokens, positions, "positions", 256)
-    picked = Source.of(part.name, ("unit", "token"), run[part.name, across.index][:, chosen].T)
+    across = TokenAxis.of(tokens, positions, "positions", 256)
+    picked = Readable.of(part.name, ("unit", "token"), run[part.name, across.index][:, chosen].T)
     z = Excerpt(picked, fit=(len(chosen), across.bins)).values()
     width, height = min(34 * across.bins + 100, 720), len(chosen) * (17 if len(chosen) < 40 else 12)
     hover = {"hovertemplate": "unit %{y} at %{x}<br>%{z:.4g}<extra></extra>"}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 from exploded.errors import Error
+from exploded.indexing import is_integer
 
 if TYPE_CHECKING:
     from exploded.model import Model
@@ -66,8 +66,7 @@ def encode(
             f"{model.spec.context:,}. Shorten it."
         )
     for id in ids:
-        is_integer = type(id) is int or (isinstance(id, Integral) and not isinstance(id, bool))
-        if not (is_integer and 0 <= id < model.spec.vocabulary):
+        if not (is_integer(id) and 0 <= id < model.spec.vocabulary):
             raise Error(
                 f"{repr(id)[:40]} is not a token id of {model.name}. Give one {what}, as text "
                 f"or as integers from 0 to {model.spec.vocabulary - 1}."
