@@ -16,7 +16,8 @@ KV_HEADS = ("kv_head", "head_channel")
 STREAM = ("token", *CHANNELS)
 LOGITS = ("token", "vocabulary")
 
-Sublayer = Callable[[str, str], str]  # From its input, and a name for its output, to that output.
+# Below, a `str` is the name of a part, and stands for its values.
+Sublayer = Callable[[Builder, str, str], str]  # Given its input, and a name for its output.
 
 
 def transformer(spec: Spec) -> Graph:
@@ -46,33 +47,34 @@ def stack(g: Builder, blocks: int, start: Op, source: str | None = None) -> str:
 def block(g: Builder, stream: Op, source: str | None) -> str:
     """Norm, attention, add; norm, MLP, add. Between them, a decoder attends to its source."""
     x = g.part("resid_pre", stream, STREAM, "stored" if g.block == 0 else "derived")
-    attend, attend_to_source = partial(attention, g, None), partial(attention, g, source)
-    if g.spec.arrangement == "parallel":
-        writes = attend(norm(g, "ln1", x), "attn_out"), mlp(g, norm(g, "ln2", x), "mlp_out")
+    if g.spec.arrangement == "parallel":  # x + attention(norm(x)) + mlp(norm(x))
+        writes = attention(g, norm(g, "ln1", x), "attn_out"), mlp(g, norm(g, "ln2", x), "mlp_out")
         return g.part("resid_post", ops.Add((x, *writes)), STREAM, "stored")
-    x = residual(g, x, "ln1", attend, "attn_out", "resid_mid")
+    x = residual(g, x, "ln1", attention, "attn_out", "resid_mid")
     if source:
-        x = residual(g, x, "ln_cross", attend_to_source, "cross_attn_out", "resid_cross")
-    return residual(g, x, "ln2", partial(mlp, g), "mlp_out", "resid_post")
+        cross_attention = partial(attention, source=source)
+        x = residual(g, x, "ln_cross", cross_attention, "cross_attn_out", "resid_cross")
+    return residual(g, x, "ln2", mlp, "mlp_out", "resid_post")
 
 
-def residual(g: Builder, x: str, ln: str, sublayer: Sublayer, write: str, after: str) -> str:
+def residual(g: Builder, x: str, ln: str, sublayer: Sublayer, out: str, after: str) -> str:
+    """`ln` names its norm, `out` what the sub-layer writes, and `after` the new stream."""
     total: Op
-    if g.spec.arrangement == "post_norm":  # norm(x + sublayer(x))
-        added = g.part(f"{ln}.in", ops.Add((x, sublayer(x, write))), STREAM, "held")
+    if g.spec.arrangement == "pre_norm":  # x + sublayer(norm(x))
+        total = ops.Add((x, sublayer(g, norm(g, ln, x), out)))
+    elif g.spec.arrangement == "post_norm":  # norm(x + sublayer(x))
+        added = g.part(f"{ln}.in", ops.Add((x, sublayer(g, x, out))), STREAM, "held")
         total = ops.Same(norm(g, ln, added, "derived"))
-    elif g.spec.arrangement == "sandwich":  # x + norm(sublayer(norm(x)))
-        normed = norm(g, f"{ln}_post", sublayer(norm(g, ln, x), f"{ln}_post.in"), "derived")
-        total = ops.Add((x, g.part(write, ops.Same(normed), STREAM)))
-    else:  # x + sublayer(norm(x))
-        total = ops.Add((x, sublayer(norm(g, ln, x), write)))
+    else:  # x + norm(sublayer(norm(x))), the sandwich
+        normed = norm(g, f"{ln}_post", sublayer(g, norm(g, ln, x), f"{ln}_post.in"), "derived")
+        total = ops.Add((x, g.part(out, ops.Same(normed), STREAM)))
     return g.part(after, total, STREAM, "stored")
 
 
 def norm(g: Builder, name: str, x: str, keep: Keep = "held") -> str:
-    """Over the last axis: a token's channels, or those of each of its heads."""
+    """x / sqrt(mean(x²) + eps) × gain. LayerNorm centres x first, and adds a bias."""
     spec, axes, centred = g.spec, g.parts[x].axes, g.spec.norm == "layer"
-    *rows, axis = axes
+    *rows, axis = axes  # The last is a token's channels, or those of each of its heads.
     scale = g.part(f"{name}.scale", ops.Divisor(x, axis, centred, spec.eps), (*rows, "one"))
     normalized = g.part(f"{name}.normalized", ops.Normalize(x, scale, axis, centred), axes)
     gain = g.weight(f"{name}.weight", (axis,))
@@ -80,8 +82,8 @@ def norm(g: Builder, name: str, x: str, keep: Keep = "held") -> str:
     return g.part(f"{name}.out", ops.Gain(normalized, gain, bias, spec.gain_offset), axes, keep)
 
 
-def attention(g: Builder, source: str | None, x: str, out: str) -> str:
-    """Self-attention, or cross-attention, whose keys and values come from the source."""
+def attention(g: Builder, x: str, out: str, source: str | None = None) -> str:
+    """softmax(Q Kᵀ × scale + mask) V, in each head. Cross-attention's K and V are the source's."""
     spec, bias = g.spec, g.spec.attention_bias
     name, axis, mask = ("cross_attn", "source", None) if source else ("attn", "key", mask_of(g))
     other = replace(g, on_source=True) if source else g
@@ -96,25 +98,27 @@ def attention(g: Builder, source: str | None, x: str, out: str) -> str:
         queries = g.part("attn.rot_q", ops.Rotate(queries, table), ("token", *HEADS))
         keys = g.part("attn.rot_k", ops.Rotate(keys, table), ("token", *KV_HEADS), "stored")
 
-    scale = (spec.score_width or spec.head_width) ** -0.5 if spec.scale_scores else 1.0
-    if spec.scale_by_depth:
-        scale /= (g.block or 0) + 1
     by_distance = replace(g, block=None).named("pos_bias") if spec.buckets and not source else None
-    compare = ops.Scores(queries, keys, axis, scale, spec.score_cap, by_distance, mask)
+    compare = ops.Scores(queries, keys, axis, scale_of(g), spec.score_cap, by_distance, mask)
     scores = g.part(f"{name}.scores", compare, ("head", "token", axis))
     pattern = g.part(f"{name}.pattern", ops.Softmax(scores, axis, mask), ("head", "token", axis))
     z = g.part(f"{name}.z", ops.Mix(pattern, values, axis, mask), ("token", *HEADS), "stored")
+    return joined_heads(g, name, z, out)
 
-    # The output is the sum of the heads' writes, but the pass gets it in one product from `z`.
+
+def joined_heads(g: Builder, name: str, z: str, out: str) -> str:
+    """The sum of what each head writes, which the pass gets from `z` in a single product."""
+    bias = g.spec.output_bias
     write = ops.HeadWrite(z, g.named(f"{name}_out.weight"))
     writes = g.part(f"{name}.result", write, ("token", "head", *CHANNELS))
-    out = g.linear(f"{name}_out", z, CHANNELS, spec.output_bias, out)
-    total = ops.SumHeads(writes, g.named(f"{name}_out.bias") if spec.output_bias else None)
+    out = g.linear(f"{name}_out", z, CHANNELS, bias, out)
+    total = ops.SumHeads(writes, g.named(f"{name}_out.bias") if bias else None)
     g.parts[out] = replace(g.parts[out], longhand=total)
     return out
 
 
 def mlp(g: Builder, x: str, out: str) -> str:
+    """activation(x W₁) W₂, or with a gate, (activation(x W₁) × x W₃) W₂."""
     bias = g.spec.mlp_bias
     post: Op = ops.Activate(g.linear("mlp.pre", x, UNITS, bias), g.spec.activation)
     if g.spec.gated:
@@ -161,6 +165,11 @@ def unembedding(g: Builder, x: str, table: str) -> None:
     if g.spec.logit_cap:
         logits = ops.Cap(g.part("logits.uncapped", logits, LOGITS), g.spec.logit_cap)
     g.part("probs", ops.Softmax(g.part("logits", logits, LOGITS), "vocabulary"), LOGITS)
+
+
+def scale_of(g: Builder) -> float:
+    scale = (g.spec.score_width or g.spec.head_width) ** -0.5 if g.spec.scale_scores else 1.0
+    return scale / ((g.block or 0) + 1) if g.spec.scale_by_depth else scale
 
 
 def mask_of(g: Builder) -> Mask | None:
