@@ -15,6 +15,8 @@ import exploded
 from exploded_app.commands import block, download, export, generate, models, run, serve
 from exploded_app.commands.terminal import note
 
+OWN_OPTIONS = ("--help", "-h", "--version")  # Any other that comes first is for `serve`.
+
 app = typer.Typer(
     help="Run a real transformer, and see its block taken apart. With no command: serve.",
     add_completion=False,
@@ -60,6 +62,3 @@ def main() -> None:
         cause = error.format_message().rstrip(".")
         note(f"exploded: {cause}{'' if cause.endswith('?') else '.'} See {command} --help.")
         sys.exit(2)
-
-
-OWN_OPTIONS = ("--help", "-h", "--version")

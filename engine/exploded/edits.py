@@ -60,21 +60,12 @@ class Edit:
             raise Error(f"{name} has no vector for each token. Steer the stream instead.")
         last = (-1, *one_per_axis(name, toward.part(name).axes, _items(index))[1:])
         with np.errstate(all="ignore"):
-            return cls.add(
-                name,
-                index,
-                cls.scale(name, (), by).value * (toward[name, *last] - away[name, *last]),
-            )
+            difference = toward[name, *last] - away[name, *last]
+            return cls.add(name, index, _value(name, by) * difference)
 
     @classmethod
     def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
-        try:
-            with np.errstate(over="ignore"):
-                values = np.array(value).astype(np.float32, casting="same_kind")
-        except (TypeError, ValueError):
-            raise Error(f"The value of an edit to {name} must be a number or an array.") from None
-        values.flags.writeable = False
-        return cls(kind, name, _items(index), values)
+        return cls(kind, name, _items(index), _value(name, value))
 
     @cached_property
     def digest(self) -> str:
@@ -99,9 +90,8 @@ class Edit:
         # A value has a row for each token, unless it lacks that axis or spreads one row over many.
         spread = [axis for axis, n in zip(kept, lengths, strict=True) if rows.get(axis) != n]
         index: list[Item] = []
-        for axis, item in zip(
-            part.axes, one_per_axis(part.name, part.axes, self.index), strict=True
-        ):
+        items = one_per_axis(part.name, part.axes, self.index)
+        for axis, item in zip(part.axes, items, strict=True):
             if not isinstance(item, slice):
                 index.append(box[axis].start)
             elif axis in SEQUENCE_AXES and axis in spread and _runs_forwards(item):
@@ -118,8 +108,10 @@ class Edit:
         axes, shape = run.part(self.name).axes, run.shape(self.name)
         for item, axis, size in zip(self.index, axes, shape, strict=True):
             stop = None if axis in SEQUENCE_AXES else size
-            whole = [slice(0, stop), slice(0, stop, 1), self.kind == "patch" and slice(0, size, 1)]
-            index.append(slice(None) if isinstance(item, slice) and item in whole else item)
+            whole = [slice(0, stop), slice(0, stop, 1)]
+            if self.kind == "patch":  # It ends where its values do.
+                whole.append(slice(0, size, 1))
+            index.append(slice(None) if item in whole else item)
         while index[-1:] == [slice(None)]:
             index.pop()
         return index
@@ -150,6 +142,16 @@ def without_positions(graph: Graph) -> list[Edit]:
         for name in graph.parts
         if name.endswith(("pos_embed", "pos_bias", ".cos", ".sin"))
     ]
+
+
+def _value(name: str, value: ArrayLike) -> NDArray[np.float32]:
+    try:
+        with np.errstate(over="ignore"):
+            values = np.array(value).astype(np.float32, casting="same_kind")
+    except (TypeError, ValueError):
+        raise Error(f"The value of an edit to {name} must be a number or an array.") from None
+    values.flags.writeable = False
+    return values
 
 
 def _runs_forwards(item: slice) -> bool:

@@ -138,9 +138,7 @@ class Graph:
     @cached_property
     def attentions(self) -> tuple[str, ...]:
         """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
-        return tuple(
-            name.removesuffix(".z") for name, part in self.parts.items() if part.op.kind == "mix"
-        )
+        return tuple(name.removesuffix(".z") for name in self.parts if name.endswith("attn.z"))
 
     def sublayer(self, which: int | str, kind: Literal["attn", "mlp"]) -> str:
         """By its name, or by the number of its block."""

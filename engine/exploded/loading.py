@@ -46,7 +46,7 @@ def on_hub(text: str) -> Preset | None:
     """The model with this Hugging Face id or address. It is never a folder of that name."""
     if (id := hub_id(text)) is None:
         return None
-    same = (preset for preset in PRESETS.values() if (preset.hub_id or "").lower() == id.lower())
+    same = (preset for preset in PRESETS.values() if preset.has_hub_id(id))
     return next(same, Preset(id, id, hub_id=id))
 
 

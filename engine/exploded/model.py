@@ -167,10 +167,10 @@ class Model(Blueprint):
 
     def fix(self, edits: Iterable[Edit], tokens: int, source: int = 1) -> list[Edit]:
         """The edits, checked against a prompt of this length."""
-        listed = list(edits) if isinstance(edits, Iterable) else [None]
-        if not all(isinstance(edit, Edit) for edit in listed):
+        listed = list(edits) if isinstance(edits, Iterable) else None
+        if listed is None or not all(isinstance(edit, Edit) for edit in listed):
             raise Error("`edits` takes a list of edits, such as [Edit.zero('pos_embed')].")
-        return [edit.fixed(self.graph, tokens, source) for edit in listed if edit]
+        return [edit.fixed(self.graph, tokens, source) for edit in listed]
 
     def run_bytes(self, given: Sequences, shared: int = 0) -> int:
         """What a run stores, beyond the tokens that it shares with another."""

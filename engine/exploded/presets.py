@@ -22,6 +22,14 @@ class Preset:
     download_megabytes: int | None = None
     config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.
 
+    @property
+    def download_bytes(self) -> int | None:
+        return self.download_megabytes and self.download_megabytes * 10**6
+
+    def has_hub_id(self, id: str) -> bool:
+        """As on the hub, its case does not matter."""
+        return self.hub_id is not None and self.hub_id.lower() == id.lower()
+
 
 def _read() -> dict[str, Preset]:
     presets: dict[str, Preset] = {}

@@ -12,7 +12,7 @@ import exploded
 from exploded import Edit
 from exploded.edits import without_positions
 from exploded.packed.layout import LAYOUT
-from exploded_app.commands.edits import parse
+from exploded_app.runs.edit_links import parse
 from exploded_app.runs.handover import hand_over
 
 CHECKPOINTS = Path(__file__).parents[1] / "engine" / "fixtures" / "checkpoints"

@@ -54,8 +54,8 @@ def weights(source: Source) -> dict[str, Any]:
             return facts
         facts["gated"] = source.gated
         if not (source.hub_id and (cached := hub.cached(source.hub_id))):
-            size = source.download_megabytes and source.download_megabytes * 10**6
-            return facts | {"state": "absent" if source.hub_id else "unpublished", "bytes": size}
+            state = "absent" if source.hub_id else "unpublished"
+            return facts | {"state": state, "bytes": source.download_bytes}
         source = cached
     size = sum(file.stat().st_size for file in source.weight_files())
     return facts | {"folder": str(source.path), "bytes": size}
@@ -67,4 +67,4 @@ def state(facts: dict[str, Any]) -> str:
     if facts["state"] == "unpublished":
         return "not published"
     size = f", {in_units(facts['bytes'])}" if facts["bytes"] else ""
-    return f"to download{size}{', gated' * facts['gated']}"
+    return f"to download{size}{', gated' if facts['gated'] else ''}"

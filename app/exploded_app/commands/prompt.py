@@ -60,13 +60,16 @@ class Request:
     edits: list[str]
 
     def run(self, name: str, device: str) -> Run:
-        from exploded_app.commands import edits
+        recipes = []
+        if self.edits:
+            from exploded_app.runs import edit_links  # Slow to import, and most runs have no edit.
 
-        recipes = edits.parse(self.edits, self.bos, self.chat)
+            recipes = edit_links.parse(self.edits, self.bos, self.chat)
         model = exploded.load(name, device)
         given = model.sequences(self.prompt, self.target, self.bos, self.chat)
+        edits = edit_links.made(recipes, model, given) if recipes else []
         with progress("Running", "block") as advance:
-            for done, run in enumerate(model.stream(given, edits.made(recipes, model, given))):
+            for done, run in enumerate(model.stream(given, edits)):
                 advance(done, len(model.graph.blocks))
                 if run.last_block is None:
                     break

@@ -21,9 +21,7 @@ class Archive:
         self.runs: list[dict[str, Any]] = []
         self.answers: list[dict[str, Any]] = []
         self.tensors: list[dict[str, Any]] = []
-        self.blobs: dict[
-            str, bytes
-        ] = {}  # By content: an edited run shares much with its baseline.
+        self.blobs: dict[str, bytes] = {}  # By content, much of which edited runs share.
         self.bytes = 0  # Of the blobs, in base64.
         self.is_rounded = False
 

@@ -18,7 +18,7 @@ from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Entry
-from exploded_app.routes import models
+from exploded_app.models.descriptions import description, health_of
 from exploded_app.runs import recipes
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import ModelDescription, Models, Recipe
@@ -59,7 +59,7 @@ class Export:
         listed = [model for id, model in self.described.items() if not _is_design(id)]
         first = Link.of(self.lesson.views[0].link).fields["model"]
         archive.answer("models", {}, Models(default=first, can_add=False, models=[*listed]))
-        health = models.health_of(self.store.catalogue.device)
+        health = health_of(self.store.catalogue.device)
         archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
         return page.render(self.lesson, archive)
 
@@ -128,9 +128,8 @@ class Export:
 
     def _entry(self, id: str) -> Entry:
         catalogue = self.store.catalogue
-        return (
-            catalogue.add(id) if "/" in id and not id.startswith("local/") else catalogue.find(id)
-        )
+        is_on_hub = "/" in id and not id.startswith("local/")
+        return catalogue.add(id) if is_on_hub else catalogue.find(id)
 
     def _describe(self, id: str) -> ModelDescription:
         if _is_design(id):
@@ -138,9 +137,10 @@ class Export:
                 design = TypeAdapter(Design).validate_python(dict(parse_qsl(id.partition("?")[2])))
             except ValidationError:
                 raise Error(f"{id[:200]!r} is not a design. Copy the page's link.") from None
-            described = models.describe_design(self.store, design).model_copy(update={"id": id})
+            described = description(self.store.catalogue, Entry.designed(design.blueprint()))
+            described.id = id
         else:
-            described = models.description(self.store.catalogue, self._entry(id))
+            described = description(self.store.catalogue, self._entry(id))
         if described.state in ("downloading", "failed"):  # A failure's words can name a folder.
             described.state, described.progress, described.failure = "absent", None, None
         self.described[described.id] = described

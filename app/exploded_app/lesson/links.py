@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from exploded import Error
 from exploded.analysis.sampling import PLAIN, Sampling
-from exploded_app.commands import edits
+from exploded_app.runs import edit_links
 from exploded_app.schemas import ModelSummary, Recipe
 
 COMPARED = "gpt2,llama-3-8b"
@@ -86,7 +86,7 @@ class Link:
             given["target"] = ids or self.fields.get("target", model.target)
         elif ids:
             given = {"ids": ids}
-        listed = edits.parse([self.fields.get("edits", "")], bos, chat)
+        listed = edit_links.parse([self.fields.get("edits", "")], bos, chat)
         for edit in listed:
             if edit.kind == "patch" and edit.source and model.target is not None:
                 edit.source.target = ids[: edit.length] if ids else given["target"]

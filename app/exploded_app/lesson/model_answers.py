@@ -41,10 +41,9 @@ class ModelAnswers:
         if model.spec.bare:
             return
         for id in self._new([*run.source_ids, *run.ids]):
-            self.archive.answer(
-                f"{self.path}/neighbours/{id}", {}, vocabulary.neighbours(model, id)
-            )
-            if model.spec.embedding_scale not in (None, 1):
+            nearest = vocabulary.neighbours(model, id)
+            self.archive.answer(f"{self.path}/neighbours/{id}", {}, nearest)
+            if model.spec.embedding_scale != 1:
                 row = model.weights.read("embed.weight", (slice(id, id + 1),))[0]
                 where = f"{self.path}/weights/embed.weight"
                 self.archive.tensor(where, {"index": str(id)}, ["channel"], row)
@@ -84,9 +83,7 @@ class ModelAnswers:
             self.archive.tensor(f"{self.path}/weights/{name}", {}, graph.axes[name], values)
         if model.spec.positions == "learned" and not is_small:
             name, step = "pos_embed.weight", ceil(model.spec.context / TABLE_ROWS)
-            rows = rounding.rounded(
-                model.weights.read(name, (slice(None, None, step),)), rounding.FINE
-            )
+            rows = rounding.rounded(model.weights.read(name, np.index_exp[::step]), rounding.FINE)
             where = f"{self.path}/weights/{name}"
             self.archive.tensor(where, {"index": f"::{step}"}, graph.axes[name], rows)
             self.archive.is_rounded = True

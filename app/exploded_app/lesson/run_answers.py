@@ -30,9 +30,8 @@ def record(
     tensors(archive, id, run, run.names)
     for name in graph.attentions:
         with run.model.device.computing():
-            archive.tensor(
-                f"{path}/carried/{name}", {}, _by_key(run, name), heads.carried(run, name)
-            )
+            lengths = heads.carried(run, name)
+            archive.tensor(f"{path}/carried/{name}", {}, _by_key(run, name), lengths)
     for link in links:
         for name, index in link.walk:
             for terms in {TERMS, min(link.whole("terms") or TERMS, 1000)}:

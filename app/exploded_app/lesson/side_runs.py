@@ -36,7 +36,7 @@ def alignment(archive: Archive, store: RunStore, model: ModelDescription) -> Non
 
 def order(archive: Archive, store: RunStore, model: ModelDescription, positions: bool) -> None:
     """`topics/order.tsx` asks whether two streams are the same, so these are never rounded."""
-    name = f"{'encoder.' * bool(model.spec.encoder_blocks)}blocks.*.resid_post"
+    name = "encoder.blocks.*.resid_post" if model.spec.encoder_blocks else "blocks.*.resid_post"
     is_worded = any(map(str.isalpha, model.prompt))
     for sentence, ids in zip(SENTENCES, IDS, strict=True):
         recipe = Recipe(model=model.id, positions=positions)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
+from math import ceil
 from threading import Lock, Thread
 
 import exploded
@@ -14,7 +15,7 @@ from exploded import Blueprint, Model
 from exploded.checkpoints.folder import Folder
 from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
-from exploded.fit import fitted
+from exploded.fit import MAPPED_SHARE, fitted
 from exploded.loading import Source, is_downloaded, on_hub, resolve
 from exploded.presets import PRESETS, Preset
 from exploded.text.tokens import NoTokenizer
@@ -23,7 +24,6 @@ from exploded_app.models.listing import listed_as
 from exploded_app.models.relatives import relative
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 
-MAPPED_SHARE = 0.85  # Of the budget, at most: the system can drop a mapped file's pages.
 MOST_ADDED = 32  # By clients. Past it, the oldest that is not in use is forgotten.
 
 
@@ -39,6 +39,10 @@ class Entry:
     loading: Lock = field(default_factory=Lock)
     described: Blueprint | None = None
     given: Model | None = None  # Handed over ready, with no files to load it from.
+
+    @classmethod
+    def designed(cls, blueprint: Blueprint) -> "Entry":
+        return cls(Preset("design", blueprint.name), "", described=blueprint)
 
     @property
     def blueprint(self) -> Blueprint:
@@ -155,20 +159,16 @@ class Catalogue:
             entry.download = None
 
     def _entry(self, id: str) -> Entry | None:
-        """As on the hub, an id's case does not matter."""
-        entries = self.entries
-        same = (
-            each for each in entries.values() if (each.preset.hub_id or "").lower() == id.lower()
-        )
-        return entries.get(id) or (next(same, None) if id else None)
+        same = (entry for entry in self.entries.values() if entry.preset.has_hub_id(id))
+        return self.entries.get(id) or next(same, None)
 
     def _offer(self, source: Source) -> Entry:
         """A mistake in what the owner named is theirs to see, at the terminal."""
         if isinstance(source, Folder):
             exploded.describe(source)
             source.weight_files()
-            names = (source.name + (f"-{n}" if n > 1 else "") for n in count(1))
-            for name in names:
+            for n in count(1):
+                name = f"{source.name}-{n}" if n > 1 else source.name
                 other = self.entries.get(f"local/{name}")
                 if other is None or other.source == source:
                     break
@@ -214,6 +214,7 @@ class Catalogue:
             )
         size = entry.blueprint.counts.weight_bytes
         if fitted(entry.blueprint, self.device) is not self.device:
+            # The system can drop a mapped file's pages, so they never fill the budget.
             size = min(size // 2, int(MAPPED_SHARE * self.budget.total))
         self.budget.check(size, preset.name)  # Before anything is unloaded for it.
         while size + sum(map(self.budget.size_of, self.loaded.copy().values())) > self.budget.total:
@@ -240,8 +241,8 @@ def _described(preset: Preset, source: Source) -> Entry:
     """A model that is no preset. With an encoder, it opens on a task that its design suits."""
     blueprint = exploded.describe(source)
     if isinstance(source, Folder) and isinstance(source.tokenizer(), NoTokenizer):
-        count = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
-        preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(count)))
+        tokens = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
+        preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(tokens)))
     elif blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
         preset = replace(preset, prompt=small.prompt)
     return Entry(preset, source, described=blueprint)
@@ -254,4 +255,4 @@ def _megabytes(hub_id: str, blueprint: Blueprint) -> int | None:
     config = hub.fetch_config(hub_id).config.values
     number_type = str(config.get("dtype") or config.get("torch_dtype"))
     each = {"float32": 4, "float16": 2, "bfloat16": 2}.get(number_type, 0)
-    return -(-(hub.weights_size(hub_id) or each * blueprint.parameters) // 10**6) or None
+    return ceil((hub.weights_size(hub_id) or each * blueprint.parameters) / 10**6) or None

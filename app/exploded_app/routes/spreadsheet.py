@@ -38,6 +38,7 @@ def numbers(values: Sequence[float]) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, str):
         text = CONTROLS.sub(lambda control: f"\\x{ord(control[0]):02X}", value)
-        return '"' + "'" * bool(NOT_PLAIN.match(text)) + text.replace('"', '""') + '"'
+        text = f"'{text}" if NOT_PLAIN.match(text) else text
+        return '"' + text.replace('"', '""') + '"'
     # Excel would take -inf for a formula.
     return "" if value is None or (isinstance(value, float) and not isfinite(value)) else str(value)

@@ -1,17 +1,14 @@
 """Edits as the page's links spell them: `zero blocks.9.attn.z :,6;scale embed -1 value:2`."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exploded import Edit, Error, Model, Run
 from exploded.text.prompts import Sequences
-
-if TYPE_CHECKING:
-    from exploded_app.schemas import EditRecipe, Prompt
+from exploded_app.runs.recipes import edit
+from exploded_app.schemas import EditRecipe, Prompt
 
 PIECE = re.compile(r'([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+')
 
@@ -19,8 +16,6 @@ PIECE = re.compile(r'([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+')
 def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
     recipes = []
     for text in texts:
-        from exploded_app.schemas import EditRecipe  # Slow to import, and most runs have no edit.
-
         try:
             for words, settings in _records(text):
                 # A patch's prompt is wrapped as the main one is, so that their positions line up.
@@ -44,8 +39,6 @@ def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit
 
     edits = []
     for recipe in recipes:
-        from exploded_app.runs.recipes import edit
-
         edits += model.fix([edit(recipe, run)], recipe.length or len(given.ids), len(given.source))
     return edits
 

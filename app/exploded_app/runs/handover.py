@@ -53,7 +53,7 @@ def _typed(model: Model, ids: tuple[int, ...]) -> dict[str, str] | None:
     tokenizer = model.tokenizer
     bos = ids[0] == tokenizer.bos and len(ids) > 1
     setting = {} if bos == tokenizer.adds_bos else {"bos": "on" if bos else "off"}
-    for text in _readings(model, ids[bos : len(ids) - tokenizer.appends]):
+    for text in _readings(model, ids[int(bos) : len(ids) - tokenizer.appends]):
         with suppress(Error):
             if model.encode(text, bos) == ids:
                 return {"prompt": text, **setting}

@@ -96,9 +96,8 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
         case "zero", None, None if value is None:
             return Edit.zero(name, index)
         case "scale" | "set" | "add", None, None if value is not None:
-            return {"scale": Edit.scale, "set": Edit.set, "add": Edit.add}[recipe.kind](
-                name, index, value
-            )
+            make = {"scale": Edit.scale, "set": Edit.set, "add": Edit.add}[recipe.kind]
+            return make(name, index, value)
         case "patch", Prompt() as source, None if value is None:
             return Edit.patch(name, index, run(source))
         case "steer", Prompt() as source, Prompt() as baseline if not isinstance(value, list):

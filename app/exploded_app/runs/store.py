@@ -35,9 +35,8 @@ class RunStore:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
         model = self.catalogue.model(entry)
         self.budget.check(model.run_bytes(given), "This run", model)
-        return self._jobs.remember(
-            Job.of(entry, model.revision or entry.preset.id, given, edits), minor
-        )
+        revision = model.revision or entry.preset.id
+        return self._jobs.remember(Job.of(entry, revision, given, edits), minor)
 
     def adopt(self, entry: Entry, run: Run) -> None:
         """Keep a run that this process has made, so that its recipe computes nothing."""
@@ -108,9 +107,8 @@ class RunStore:
 
         with self._lock:
             runs = [run for run in reversed(self._runs.values()) if run.model is model]
-        return max(
-            (r for r in runs if r.source_ids == job.given.source), key=nearness, default=None
-        )
+        runs = [run for run in runs if run.source_ids == job.given.source]
+        return max(runs, key=nearness, default=None)
 
     def _keep(self, job: Job, run: Run) -> Run:
         for segment in run.reader.segments():

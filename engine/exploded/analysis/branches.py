@@ -50,12 +50,12 @@ class Branches:
             forward.step(reader(len(edits)), forward.opening)
         joined = 0
         for block in range(joins[0], model.spec.blocks):
-            joining = slice(joined, joined := bisect_right(joins, block))
+            earlier, joined = joined, bisect_right(joins, block)
             with model.device.computing():
                 if block:
                     name = model.graph.streams[block - 1]
                     streams = self.segment[name].reshape(-1, self.own, model.spec.width)
-                    streams[joining] = run.reader(name, {"token": slice(self.shared, None)})
+                    streams[earlier:joined] = run.reader(name, {"token": slice(self.shared, None)})
                 forward.step(reader(joined), forward.steps[block])
         read, lasts = reader(joined), slice(len(run.ids) - 1, None, self.own)
         boxes = [{"token": lasts, "vocabulary": slice(id, id + 1)} for id in ids]

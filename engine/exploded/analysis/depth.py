@@ -31,12 +31,8 @@ class Depth:
 def depth(run: Run, position: int = -1, stack: Stack | None = None) -> Depth:
     def lengths(name: str) -> list[float]:
         names = [f"{block.name}.{name}" for block in run.model.graph.stack(stack)]
-        rows = [
-            run[name, position].astype(np.float64)
-            for name in names
-            if name in run.model.graph.parts
-        ]
-        return [float(np.linalg.norm(row)) for row in rows]
+        rows = [run[name, position] for name in names if name in run.model.graph.parts]
+        return [float(np.linalg.norm(row.astype(np.float64))) for row in rows]
 
     return Depth(**{name: lengths(name) for name in Depth.__annotations__})
 

@@ -39,6 +39,7 @@ def prediction(
 ) -> Prediction:
     logits = run.choices(position)
     probabilities = sampling.distribution(logits)
+    found = vocabulary.search(run.model, search, logits, count) if search else []
     possible = probabilities[probabilities > 0]
 
     def ranked(id: int) -> Ranked:
@@ -47,9 +48,7 @@ def prediction(
 
     return Prediction(
         top=[ranked(id) for id in likeliest(logits, count).tolist()],
-        matches=[
-            *map(ranked, vocabulary.search(run.model, search, logits, count) if search else [])
-        ],
+        matches=[ranked(id) for id in found],
         entropy=abs(float((possible * np.log2(possible)).sum())),
         kept=len(possible),
         histogram=histogram(logits, probabilities),

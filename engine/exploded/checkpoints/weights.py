@@ -13,6 +13,8 @@ from exploded.families import Family
 from exploded.graph import Array, Graph
 from exploded.spec import Spec
 
+MISMATCH = "Check that config.json belongs to these weights."
+
 
 class Checkpoint:
     def __init__(self, files: Iterable[Path], family: Family) -> None:
@@ -59,7 +61,7 @@ class Checkpoint:
         if missing := sorted(wanted - self._tensors.keys()):
             raise Error(
                 f"The checkpoint lacks the tensor {missing[0]} ({len(missing)} missing in all). "
-                "Check that config.json belongs to these weights."
+                f"{MISMATCH}"
             )
         # A task's own head may be left over, but a block's tensor would have changed the result.
         modules = [stored.module for stored in self.family.tensors.values()]
@@ -71,7 +73,7 @@ class Checkpoint:
         ):
             raise Error(
                 f"The checkpoint has the tensor {left[0]}, for which config.json has no place. "
-                "Check that config.json belongs to these weights."
+                f"{MISMATCH}"
             )
 
     def _arranged(self, tensor: Array, key: str, name: str, graph: Graph) -> Array:
@@ -86,7 +88,7 @@ class Checkpoint:
         if tensor.shape != expected:
             raise Error(
                 f"The tensor {key} has shape {tensor.shape}, and config.json implies {expected}. "
-                "Check that config.json belongs to these weights."
+                f"{MISMATCH}"
             )
         if stored.by_head:
             return tensor.reshape(graph.sizes["head"], 3, -1, *inputs)[:, stored.third]

@@ -13,6 +13,7 @@ from exploded.errors import Error
 from exploded.model import Model
 from exploded.packed.comparison import TOLERANCE, Comparison, compare
 from exploded.packed.layout import SPEC, WIDTH, unpack
+from exploded.packed.steps import floats
 from exploded.run import Run
 from exploded.spec import Spec
 from exploded.text.tokens import Tokenizer
@@ -39,14 +40,14 @@ class Rows(Tokenizer):
 
 class PackedBlock:
     def __init__(self, weights: ArrayLike, spec: Spec, device: Device) -> None:
-        self.spec, self.device, self._buffer = spec, device, _floats("The buffer", weights)
+        self.spec, self.device = spec, device
+        self._buffer = floats("The buffer", weights).astype(np.float32, copy=False)
         with device.computing():
             self._arrays = {name: device.put(w) for name, w in unpack(self._buffer).items()}
 
     def __repr__(self) -> str:
-        return (
-            f"<PackedBlock {'with' if self.spec.causal else 'without'} a mask, {self.device.name}>"
-        )
+        mask = "with" if self.spec.causal else "without"
+        return f"<PackedBlock {mask} a mask, {self.device.name}>"
 
     def run(self, x: ArrayLike, edits: Iterable[Edit] = ()) -> Run:
         """`x` is tokens by 768, or flat. The output is `blocks.0.resid_post`."""
@@ -81,17 +82,10 @@ def packed_block(
 
 
 def rows_of(x: ArrayLike) -> NDArray[np.float32]:
-    rows = _floats("x", x)
+    rows = floats("x", x).astype(np.float32, copy=False)
     flat = rows.ndim == 1 and rows.size % WIDTH == 0
     if not rows.size or not (flat or (rows.shape[-1:] == (WIDTH,) and set(rows.shape[:-2]) <= {1})):
         raise Error(
             f"x has shape {rows.shape}. The packed block takes one sequence, (tokens, {WIDTH})."
         )
     return rows.reshape(-1, WIDTH)
-
-
-def _floats(what: str, values: ArrayLike) -> NDArray[np.float32]:
-    try:
-        return np.asarray(values).astype(np.float32, casting="same_kind", copy=False)
-    except (TypeError, ValueError):
-        raise Error(f"{what} must be an array of numbers, on the host.") from None

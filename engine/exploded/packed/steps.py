@@ -56,7 +56,7 @@ def arranged(given: Mapping[str, ArrayLike], tokens: int) -> dict[str, Values]:
     for name, values in given.items():
         if (step := step_named(name)) is None:
             raise unknown_step(name)
-        for own, array in _shaped(name, step, _floats(name, values), tokens).items():
+        for own, array in _shaped(name, step, floats(name, values), tokens).items():
             if found.setdefault(own, array) is not array:
                 raise Error(f"{own} is given twice, the second time as {name}. Keep one.")
     if not found:
@@ -64,7 +64,7 @@ def arranged(given: Mapping[str, ArrayLike], tokens: int) -> dict[str, Values]:
     return {step: found[step] for step in STEPS if step in found}
 
 
-def _floats(name: str, values: ArrayLike) -> Values:
+def floats(name: str, values: ArrayLike) -> Values:
     try:
         array = np.asarray(values)
         return array if array.dtype.kind == "f" else array.astype(np.float32, casting="same_kind")

@@ -83,7 +83,7 @@ def attention(
         title = f"{kind} in block {part.block}" + (f", head {heads[0][1]}" if count == 1 else "")
     notes += ["Each row is where one token looks.", extent(queries=down, keys=across)]
     margins = {"left": down.room(height) + 36, "bottom": across.height(width) + 36}
-    top = CAPTION * (count > 1)
+    top = CAPTION if count > 1 else 0
     return finished(figure, {}, title, notes, panels.size, right=COLOURBAR, top=top, **margins)
 
 

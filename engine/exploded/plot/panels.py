@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
+import numpy as np
+
 from exploded.plot.figure import Json, fill, literal, template
 
 GAP = 18
@@ -38,10 +40,7 @@ class Panels:
                 ("x", "y", x, (left / across, (left + self.width) / across), self._lowest(n)),
                 ("y", "x", y, ((top - self.height) / down, top / down), column == 0),
             ):
-                placed: Json = {
-                    "anchor": other + own,
-                    "domain": [min(max(end, 0), 1) for end in ends],
-                }
+                placed: Json = {"anchor": other + own, "domain": np.clip(ends, 0, 1).tolist()}
                 placed |= {"matches": letter} if n else {}
                 placed |= {} if outer else {"showticklabels": False, "title": {"text": ""}}
                 layout[f"{letter}axis{own}"] = fill(look["layout"][f"{letter}axis"], axis) | placed

@@ -137,7 +137,7 @@ class Subwords(Tokenizer):
         sample = self._tokenizer.encode("a")
         self.adds_bos = sample.sequence_ids[:1] == [None]
         self.bos = sample.ids[0] if self.adds_bos else bos
-        self.appends = sample.sequence_ids[self.adds_bos :].count(None)
+        self.appends = sample.sequence_ids[1:].count(None)
 
     def split(self, text: str, special: bool = True) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=special).ids)

@@ -1,0 +1,98 @@
+"""What a client is told of the device and the models."""
+
+from typing import Literal
+
+import exploded
+from exploded.counts import flops, part_parameters
+from exploded.devices import Device
+from exploded.graph import Graph
+from exploded.pace import step
+from exploded.packed.layout import LAYOUT
+from exploded_app.models.catalogue import Catalogue, Entry
+from exploded_app.models.relatives import relative
+from exploded_app.schemas import (
+    Health,
+    ModelDescription,
+    ModelSummary,
+    PartDescription,
+    Progress,
+    WeightDescription,
+)
+
+
+def health_of(device: Device) -> Health:
+    return Health(
+        version=exploded.__version__,
+        device=device.kind,
+        device_name=device.name,
+        device_reason=device.reason,
+    )
+
+
+@step()
+def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
+    return ModelDescription(
+        **dict(summary(catalogue, entry)),
+        spec=entry.blueprint.spec,
+        counts=entry.blueprint.counts,
+        parts=parts(entry.blueprint.graph),
+        attentions=list(entry.blueprint.graph.attentions),
+        buffer=list(LAYOUT) if entry.blueprint.spec.bare else [],
+    )
+
+
+def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
+    preset, download = entry.preset, entry.download
+    progress, failure = None, None
+    state: Literal["ready", "absent", "downloading", "failed", "unpublished"]
+    if download and download.running:
+        state, progress = "downloading", Progress(done=download.done, total=download.total)
+    elif catalogue.is_ready(entry):
+        state = "ready"
+    elif download and download.failure:
+        state, failure = "failed", download.failure
+    else:
+        state = "absent" if preset.hub_id else "unpublished"
+    loaded = catalogue.loaded.get(preset.id)
+    small = relative(preset.id, entry.blueprint)
+    return ModelSummary(
+        id=preset.id,
+        name=preset.name,
+        family=preset.family,
+        note=preset.note,
+        parameters=entry.blueprint.parameters,
+        prompt=preset.prompt,
+        target=preset.target if entry.blueprint.spec.encoder_blocks else None,
+        state=state,
+        progress=progress,
+        failure=failure,
+        hub_id=preset.hub_id,
+        chat=preset.chat or (loaded is not None and loaded.tokenizer.chat is not None),
+        gated=preset.gated,
+        download_bytes=preset.download_bytes,
+        relative=small.id if small and small.id in catalogue.entries else None,
+    )
+
+
+def parts(graph: Graph) -> list[PartDescription]:
+    parameters = part_parameters(graph)
+    return [
+        PartDescription(
+            name=part.name,
+            op=part.op.kind,
+            stack=part.stack,
+            block=part.block,
+            on_source=part.on_source,
+            mask=part.op.mask,
+            reads=graph.reads(part),
+            weights=[
+                WeightDescription(name=w, axes=list(graph.axes[w]), shape=list(graph.shape(w)))
+                for w in graph.weights_of(part)
+            ],
+            axes=list(part.axes),
+            shape=[graph.sizes.get(axis) for axis in part.axes],
+            parameters=parameters[part.name],
+            flops=flops(graph, part),
+        )
+        for part in graph.parts.values()
+    ]
