@@ -12,5 +12,8 @@ export function EngineOnly(
   return <fieldset class="engine-only" disabled title={whyOff(what)}>{children}</fieldset>;
 }
 
+/** A handler, or none in a lesson's file, so that its element does not look as if it had one. */
+export const withEngine = <T,>(act: T) => lessonFile ? undefined : act;
+
 /** For the end of a number's tip, where it can be traced. */
 export const traceHint = (gesture = "Click") => lessonFile ? "" : `. ${gesture} to trace it`;

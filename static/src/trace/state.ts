@@ -5,7 +5,6 @@ import { askRun, fetchTop } from "../api/client.ts";
 import { predicts, shortName } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { archive } from "../lesson/file/answers.ts";
-import { refuse } from "../lesson/file/refusal.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
 import { showBlock } from "../state/actions.ts";
 import { anyText, linked, whole } from "../state/linked.ts";
@@ -40,7 +39,6 @@ export const canTrace = ({ name, index }: Cell) =>
 export function retrace(path: Cell[]): void {
   const { model, run, head } = shown.value!;
   const end = path.at(-1)!;
-  if (!canTrace(end)) return refuse("Tracing that number");
   const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
   const { part } = describe(model, run!, cell.name)!;
   const at = locate(model, run!, cell)!;

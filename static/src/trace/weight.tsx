@@ -2,6 +2,7 @@
 
 import { batch } from "@preact/signals";
 import { robustRange } from "../colour.ts";
+import { withEngine } from "../lesson/engine_only.tsx";
 import { weight } from "../panels/inspector/data/sources.ts";
 import { Legend, Mosaic } from "../panels/inspector/marks/mosaic.tsx";
 import { Options } from "../panels/inspector/pickers.tsx";
@@ -88,11 +89,12 @@ export function WeightView({ shown, cell: { name, index } }: { shown: Live; cell
               height={`calc(var(--row) * ${Math.min(12, Math.max(1.5, rows))})`}
               name={(place) => (pooled ? "largest from " : "") +
                 first(place).map((at, axis) => `${axisName(axes[axis])} ${at}`).join(", ")}
-              onPick={pooled ? zoom : (place) =>
+              onPick={pooled ? zoom : withEngine((place: number) =>
                 batch(() => {
                   startTrace(name, first(place));
                   weightSlice.value = formatBox(box);
-                })}
+                })
+              )}
             />
             <Legend
               range={range}

@@ -1,7 +1,7 @@
 /** A trace over either view: its cell, the threads from its sources, and the step before. */
 
 import { formatValue } from "../../text/numbers.ts";
-import { pointedTerm, retrace, steps } from "../../trace/state.ts";
+import { canTrace, pointedTerm, retrace, steps } from "../../trace/state.ts";
 import type { Bounds } from "../drawing/lettering.ts";
 import type { Paint } from "../drawing/shapes.ts";
 import type { Recording } from "../drawing/subject.ts";
@@ -154,7 +154,7 @@ export function TraceMarks({ trace, survey, recording, taken, room }: Props) {
         paint,
         text: sourceText(site, all, recording),
         filled: rank === pointedTerm.value && "text",
-        onClick: () => goOn(site),
+        onClick: canTrace(site) ? () => goOn(site) : undefined,
       }))
     ),
     ...before

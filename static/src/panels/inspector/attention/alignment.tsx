@@ -5,6 +5,7 @@ import { Fragment } from "preact";
 import { seenKeys } from "../../../api/parts.ts";
 import type { Token } from "../../../api/types.ts";
 import { headColour } from "../../../colour.ts";
+import { withEngine } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatCount } from "../../../text/numbers.ts";
 import { wordText } from "../../../text/visible.ts";
@@ -92,8 +93,9 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
           class="cell"
           {...box}
           onClick={() => batch(() => ([selection.position.value, pairedKey.value] = [query, key]))}
-          onDblClick={() =>
-            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key)}
+          onDblClick={withEngine(() =>
+            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key)
+          )}
           {...tipped(() =>
             `“${reads[line]}” (${query}) on “${tops[column]}” (${key}): ${value.toPrecision(4)}`
           )}

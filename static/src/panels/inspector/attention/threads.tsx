@@ -5,6 +5,7 @@ import { headColour } from "../../../colour.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
+import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
@@ -105,6 +106,7 @@ function RunningText({ shown }: { shown: Live }) {
                     ...tinted(at),
                     tabIndex: -1,
                     title: `${weights[at].toPrecision(4)}${traceHint()}`,
+                    disabled: !!lessonFile,
                     onClick: () => blockTracer(shown, "cross_attn.pattern", head, reader)(at),
                   })}
                 />

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { diverging } from "../../../colour.ts";
-import { traceHint } from "../../../lesson/engine_only.tsx";
+import { traceHint, withEngine } from "../../../lesson/engine_only.tsx";
 import { theme } from "../../../state/theme.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
@@ -27,7 +27,8 @@ interface Props {
 const MOST_PRINTED = 256;
 
 /** Signed values as coloured cells. One row of them is a barcode. */
-export function Mosaic(props: Props) {
+export function Mosaic(given: Props) {
+  const props = { ...given, onTrace: withEngine(given.onTrace) };
   const { values, columns = values.length, onPick, onTrace } = props;
   return byHand.value && values.length <= MOST_PRINTED
     ? (

@@ -1,4 +1,4 @@
-import { traceHint } from "../../../lesson/engine_only.tsx";
+import { traceHint, withEngine } from "../../../lesson/engine_only.tsx";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
 import { peak, pool } from "../vectors.ts";
@@ -47,7 +47,8 @@ export function Profile({ label, values, onTrace }: Props) {
         aria-label={label}
         viewBox={`0 -1.05 ${places.length} 2.1`}
         preserveAspectRatio="none"
-        onClick={(event) => onTrace(under(shareOf(event)[0]))}
+        style={{ cursor: withEngine("pointer") }}
+        onClick={withEngine((event: MouseEvent) => onTrace(under(shareOf(event)[0])))}
         {...tipped(describe)}
       >
         <path d={spikes(1)} stroke="var(--positive)" />
