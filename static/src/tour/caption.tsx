@@ -7,8 +7,8 @@ import { useEffect, useRef } from "preact/hooks";
 import { Icon } from "../controls/icon.tsx";
 import { isFree } from "../state/keys.ts";
 
-/** A presenter's clicker sends Page Up and Page Down. */
-const TURNS: Record<string, number> = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
+const CLICKER: Record<string, number> = { PageDown: 1, PageUp: -1 };
 
 interface Props {
   /** Counted from 1. */
@@ -26,13 +26,22 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
   function onKey(event: KeyboardEvent): void {
     const [{ key }, target] = [event, event.target as Element];
     const amongTokens = key.startsWith("Arrow") && target.closest(".chips");
-    // No key is free on a slider or in a dialog, but these are still the caption's.
-    const own = key.startsWith("Page") ? ".tour" : "dialog .tour button";
-    if (amongTokens || event.defaultPrevented || !(isFree(event) || target.closest(own))) return;
+    // No key is free in a dialog, but these are still the caption's.
+    const own = target.closest("dialog .tour button");
+    if (amongTokens || event.defaultPrevented || !(isFree(event) || own)) return;
     if (key === "Escape") leave();
-    else if (key in TURNS) turnTo(number.value! + TURNS[key]);
+    else if (key in ARROWS) turnTo(number.value! + ARROWS[key]);
     else return;
     event.preventDefault();
+  }
+
+  /** A presenter cannot move the focus from across the room, so no control keeps these keys. */
+  function onClicker(event: KeyboardEvent): void {
+    if (!(event.key in CLICKER) || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.querySelector<HTMLElement>(":popover-open")?.hidePopover();
+    turnTo(number.value! + CLICKER[event.key]);
   }
 
   const next = useRef<HTMLButtonElement>(null);
@@ -42,7 +51,9 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
     // On the body, so that it comes before the window's own use of the arrows.
     const around = next.current!.closest<HTMLElement>("dialog") ?? document.body;
     around.addEventListener("keydown", onKey);
+    addEventListener("keydown", onClicker, true);
     return () => {
+      removeEventListener("keydown", onClicker, true);
       around.removeEventListener("keydown", onKey);
       opener.focus();
     };
