@@ -6,7 +6,7 @@ import { showModel } from "../state/actions.ts";
 import { sheet } from "../state/selection.ts";
 import { formatCompact } from "../text/numbers.ts";
 import { ModelSelect } from "./model_select.tsx";
-import { type Column, compared, FEWEST } from "./state.ts";
+import { chosen, type Column, compared, FEWEST } from "./state.ts";
 
 /** Names a compared model, and swaps, opens or removes it. */
 export function ColumnHeading({ column, index }: { column: Column; index: number }) {
@@ -25,7 +25,7 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
         other={name}
         value={ids[index]}
         taken={ids}
-        onPick={(picked) => (compared.value = ids.with(index, picked))}
+        onPick={(picked) => (chosen.value = ids.with(index, picked))}
       />
       {model && (
         <>
@@ -42,7 +42,7 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
           type="button"
           class="quiet"
           aria-label={`Remove ${name}`}
-          onClick={() => (compared.value = ids.filter((other) => other !== id))}
+          onClick={() => (chosen.value = ids.filter((other) => other !== id))}
         >
           <Icon name="close" />
         </button>

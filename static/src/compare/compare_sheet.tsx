@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { EngineOnly } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { LessonButton, LessonLayer } from "../lesson/lesson.tsx";
+import { models } from "../state/catalogue.ts";
 import { sheet } from "../state/selection.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
 import { CountsTable } from "./counts_table.tsx";
@@ -22,6 +23,7 @@ export function CompareSheet() {
     return () => element.close();
   }, []);
   const Body = aspect.value === "design" ? Differences : CountsTable;
+  const allTaken = models.value.every(({ id }) => compared.value.includes(id));
   return (
     <dialog
       ref={dialog}
@@ -43,7 +45,7 @@ export function CompareSheet() {
         />
         <div class="additions">
           <LessonButton />
-          {!lessonFile && compared.value.length < MOST && (
+          {!lessonFile && compared.value.length < MOST && !allTaken && (
             <ModelSelect
               label="Add a model"
               other="Add a model"
@@ -60,7 +62,7 @@ export function CompareSheet() {
         <CloseButton />
       </header>
       <div class="compare-body" data-behind={behind.value}>
-        {columns.value && <Body columns={columns.value} />}
+        {!!columns.value?.length && <Body columns={columns.value} />}
       </div>
       <LessonLayer inDialog />
     </dialog>

@@ -69,7 +69,9 @@ export function Differences({ columns }: { columns: Column[] }) {
       </div>
       <div class="findings">
         <p class="verdict">
-          {differing.length > 0
+          {columns.length === 1
+            ? "This server has one model. Build your own to set another beside it."
+            : differing.length > 0
             ? `They differ in ${differing.length} of ${findings.length} choices.`
             : "They make the same choices. Counts has their sizes."}
         </p>

@@ -3,6 +3,7 @@
 import { batch, computed } from "@preact/signals";
 import { fetchModel, isDesign } from "../api/client.ts";
 import type { ModelDescription } from "../api/types.ts";
+import { models, summaryOf } from "../state/catalogue.ts";
 import { type Codec, linked, oneOf } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import { sheet } from "../state/selection.ts";
@@ -17,7 +18,17 @@ const modelIds: Codec<string[]> = {
   },
 };
 
-export const compared = linked<string[]>("compare", ["gpt2", "llama-3-8b"], modelIds);
+const OPENING = ["gpt2", "llama-3-8b"];
+
+export const chosen = linked("compare", null, modelIds);
+
+/** A shared server may lack the usual pair, or have only one model. */
+export const compared = computed(() =>
+  chosen.value ??
+    [...new Set([...OPENING.filter(summaryOf), ...models.value.map(({ id }) => id)])]
+      .slice(0, FEWEST)
+);
+
 export const aspect = linked("aspect", "design", oneOf("design", "counts"));
 /** `null` opens the first difference. */
 export const topic = linked("topic", null, oneOf(...TOPICS.map(({ id }) => id)));
@@ -54,7 +65,7 @@ export const behind = computed(() =>
 /** When the comparison is full, it takes the last place. */
 export function addToComparison(id: string): void {
   batch(() => {
-    if (!compared.value.includes(id)) compared.value = [...compared.value.slice(0, MOST - 1), id];
+    if (!compared.value.includes(id)) chosen.value = [...compared.value.slice(0, MOST - 1), id];
     sheet.value = "compare";
   });
 }

@@ -2,6 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
+import { compared } from "../compare/state.ts";
 import { summaryOf } from "../state/catalogue.ts";
 import { flag, linked, readLink, whole, writeLink } from "../state/linked.ts";
 import { modelId, promptText } from "../state/run.ts";
@@ -30,11 +31,12 @@ export const covered = computed(() => sheet.value === "compare" || full.value ==
 const OWN_FIELDS = ["lesson", "slide", "tour"];
 const RUN_FIELDS = ["prompt", "target", "ids", "source_ids", "spans", "edits"];
 
-/** It names the model and the prompt, where the address leaves them to the server's defaults. */
+/** It names the models and the prompt, where the address leaves them to the server's defaults. */
 export function currentLink(): string {
   const [link, run] = [writeLink(), summaryOf(modelId.value)?.state === "ready"];
   [...OWN_FIELDS, ...run ? [] : RUN_FIELDS].forEach((name) => link.delete(name));
   link.set("model", modelId.value!);
+  if (sheet.value === "compare") link.set("compare", compared.value.join());
   if (run && !link.has("ids") && !link.has("source_ids")) link.set("prompt", promptText.value);
   return String(link);
 }
@@ -60,13 +62,15 @@ export const hasTour = computed(() => {
   return views.length > 1 || views.some(({ title, note }) => title || note);
 });
 
+const nameOf = (id: string) => isDesign(id) ? "A design" : summaryOf(id)?.name ?? id;
+
 /** Its model and its prompt. */
 export function inWords({ link }: View): string {
   const fields = new URLSearchParams(link);
-  if (fields.get("sheet") === "compare") return "A comparison";
-  const id = fields.get("model") ?? "";
-  const name = isDesign(id) ? "A design" : summaryOf(id)?.name ?? id;
-  const prompt = fields.get("prompt");
+  if (fields.get("sheet") === "compare") {
+    return fields.get("compare")?.split(",").map(nameOf).join(" beside ") ?? "A comparison";
+  }
+  const [name, prompt] = [nameOf(fields.get("model") ?? ""), fields.get("prompt")];
   return [name, fields.has("edits") && "edited", prompt && `“${lineText(prompt)}”`]
     .filter(Boolean).join(", ");
 }
