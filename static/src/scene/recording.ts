@@ -28,7 +28,7 @@ import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
 import { isByKey, type Layer, loneToken, type Panel, rowSize } from "./plan/layers.ts";
 
-const BARS = { alone: 12, beside: 5 };
+const BARS = { alone: 12, tight: 9, beside: 5 };
 /** More columns would leave no room to print their numbers. */
 const MOST_PRINTED = 8;
 /** From afar a plate has room for fewer cells than this. */
@@ -95,6 +95,7 @@ const SHARES = { source: 0.75, target: 0.5, closed: 0.25 };
 
 interface Asked {
   room: number;
+  tight: boolean;
   /** The run without the edits, if the drawing is to show the difference from it. */
   baseline: RunSummary | null;
 }
@@ -110,7 +111,7 @@ interface AskedOfLooks extends Asked {
 /** Which tokens get a column. The patterns between them and the plates can then load side by side. */
 export async function loadFrame(
   now: Shown,
-  { layers, measure, goal, room, baseline, wanted }: AskedOfLooks,
+  { layers, measure, goal, room, tight, baseline, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Frame | null> {
   const { run, stack, tokens, position, head, attention, mask } = now;
@@ -143,7 +144,7 @@ export async function loadFrame(
         layers[0].printed ? MOST_PRINTED : Infinity,
       ),
       wanted: seen ? [...wanted, ...cut] : wanted,
-      fitted: !!stack,
+      fitted: tight || !!stack,
     });
   const share = stack === "decoder" ? SHARES.target : stack ? SHARES.source : 1;
   const line = lineOn(tokens, position, share, wanted.own, !cross);
@@ -177,7 +178,7 @@ export async function loadContents(
   now: Shown,
   layers: Layer[],
   frame: Frame,
-  { near, room, baseline, settings }: Asked & { near: boolean; settings: Sampling },
+  { near, room, tight, baseline, settings }: Asked & { near: boolean; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
   const [run, { position }] = [now.run!, frame];
@@ -221,7 +222,9 @@ export async function loadContents(
   /** A difference is between the model's own probabilities, so sampling does not reshape them. */
   async function readTop() {
     if (!layers.some(({ kind }) => kind === "bars")) return { top: [], sampling: "" };
-    const most = now.stack ? BARS.beside : BARS.alone * Math.min(room, 1);
+    const most = now.stack
+      ? BARS.beside
+      : Math.min(tight ? BARS.tight : BARS.alone, BARS.alone * room);
     const asked = { position, count: Math.min(most, now.model.spec.vocabulary) };
     const row = (of: RunSummary, name: string) =>
       fetchTensor(of, name, { index: `${position},::1` }, abort);

@@ -20,6 +20,7 @@ import { planOf, tokensOf } from "./trace/sites.ts";
 export const GRACE_MS = 120;
 /** Up to this many tokens, a head's whole pattern is small enough to keep for hovers. */
 const MOST_KEPT = 512;
+const TIGHT = 860;
 const PENDING: Contents = { rows: new Map(), stream: new Map(), top: [], sampling: "" };
 
 export const stageSize = signal<Size | null>(null);
@@ -28,6 +29,9 @@ const room = computed(() => {
   const width = stageSize.value?.width ?? NARROW;
   return width > 1400 ? 1.5 : width < NARROW && !showsFlat.value ? 0.5 : 1;
 });
+/** On a projector, columns of one width would cut the longer words short. */
+const tight = computed(() => (stageSize.value?.width ?? TIGHT) < TIGHT && !showsFlat.value);
+const space = () => ({ room: room.value, tight: tight.value });
 const near = computed(() => view.value.zoom > FAR);
 
 const compared = computed(() => difference.value ? baseline.value : null);
@@ -53,7 +57,7 @@ const framed = resource((abort) => {
   const from = asked.value;
   if (!from) return from === null ? null : new Promise<never>(() => {});
   const wanted = tokensOf(from.trace);
-  return loadFrame(from.source, { ...from, room: room.value, wanted }, abort)
+  return loadFrame(from.source, { ...from, ...space(), wanted }, abort)
     .then((frame) => ({ from, frame }));
 });
 
@@ -67,7 +71,7 @@ const filled = resource((abort) => {
   const { from, frame } = framed.value ?? {};
   if (!from || !frame) return null;
   const { source, layers, baseline } = from;
-  const wanted = { near: near.value, room: room.value, settings: sampling(), baseline };
+  const wanted = { near: near.value, ...space(), settings: sampling(), baseline };
   return loadContents(source, layers, frame, wanted, abort)
     .then((contents) => ({ from, frame, contents }));
 });

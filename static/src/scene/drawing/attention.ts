@@ -12,7 +12,7 @@ import {
   type Stroke,
   topOf,
 } from "./shapes.ts";
-import { columnOf, keysOf, lineOf, type Looks, nameOf, type Options } from "./subject.ts";
+import { columnOf, keysOf, lineOf, type Looks, type Options } from "./subject.ts";
 import {
   arc,
   bridge,
@@ -90,7 +90,7 @@ function drawPosts(placed: Placed, recording: Looks, threads: Thread[]): Drawing
         choice: choiceOfToken(placed.layer, position),
         tip: tokenTip(line, position),
       }],
-      labels: [wordOn(placed, column, nameOf(line, position), style)],
+      labels: [wordOn(placed, line, column, style)],
     };
   });
   return combine([...posts, { labels: gapLabels(placed, line) }]);

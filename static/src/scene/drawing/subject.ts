@@ -55,6 +55,8 @@ export interface Line {
   tokens: Token[];
   columns: Column[];
   gaps: Gap[];
+  /** Where length is short, each column is only as wide as its word needs. */
+  fitted?: boolean;
 }
 
 /** All that the threads need. */

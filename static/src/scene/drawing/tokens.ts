@@ -30,9 +30,9 @@ export function sliceOf(placed: Placed, span: { from: number; to: number }) {
 }
 
 /** A token's word under its column. One that was fitted to the word has its margin built in. */
-export function wordOn(placed: Placed, column: Column, text: string, style: string): Label {
-  const word = onFront(sliceOf(placed, column), text, style);
-  return placed.layer.stack ? { ...word, size: 11.5, room: word.room! + 3 } : word;
+export function wordOn(placed: Placed, line: Line, column: Column, style: string): Label {
+  const word = onFront(sliceOf(placed, column), nameOf(line, column.position), style);
+  return line.fitted ? { ...word, size: 11.5, room: word.room! + 3 } : word;
 }
 
 export function tokenTip(line: Line, position: number) {
@@ -59,12 +59,7 @@ export function drawTokens(placed: Placed, recording: Recording, { closed }: Lay
     const followed = line === recording && position === recording.position;
     const box = sliceOf(placed, column)
       .expandByVector(point(closed - 1, 0));
-    const word = wordOn(
-      placed,
-      column,
-      nameOf(line, position),
-      followed ? "token on-brass" : "token",
-    );
+    const word = wordOn(placed, line, column, followed ? "token on-brass" : "token");
     return {
       solids: [{
         box,

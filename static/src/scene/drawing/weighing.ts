@@ -83,12 +83,10 @@ export function fullSize(looks: Compared | Looks): number {
   return greatest(Array.from({ length: heads }, (_, head) => total(head))) || 1;
 }
 
-export interface Wish extends Pick<Looks, "tokens" | "position" | "head"> {
+export interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
   capacity: number;
   /** Tokens that must have a column. */
   wanted?: number[];
-  /** Two towers leave so little length that each column is only as wide as its word needs. */
-  fitted: boolean;
 }
 
 /** The columns that hold a token, those that are wanted, and its strongest sources if it has `threads` there. */
@@ -105,7 +103,7 @@ export function windowOn(threads: Compared | null, wish: Wish): Line {
   const widthOf = (token: number) =>
     fitted ? (Math.min(Math.max(emsOf(nameOf(wish, token)), 0.4), 5) + 0.9) / 3 : 1;
   const chosen = chooseColumns(weights, position, head, capacity, wanted);
-  return { tokens, ...spaceColumns(chosen, tokens.length, widthOf) };
+  return { tokens, fitted, ...spaceColumns(chosen, tokens.length, widthOf) };
 }
 
 /**
@@ -141,7 +139,7 @@ export function lookingFrom(looks: Looks, position: number, everyLook: Tensor | 
   const alone = { ...pattern, values: new Float32Array(pattern.values.length) };
   return {
     ...moved,
-    ...windowOn(moved, { ...moved, capacity: count, fitted: !!looks.other }),
+    ...windowOn(moved, { ...moved, capacity: count }),
     pattern: alone,
   };
 }
