@@ -4,7 +4,8 @@ import "./lesson.css";
 
 import { Slider } from "../controls/slider.tsx";
 import { showsFlat, trueScale } from "../scene/mode.ts";
-import { explode } from "../state/selection.ts";
+import { explode, sheet } from "../state/selection.ts";
+import { shown } from "../state/shown.ts";
 import { Caption } from "../tour/caption.tsx";
 import { lesson, titleOf } from "./draft.ts";
 import { Editor } from "./editor.tsx";
@@ -22,7 +23,13 @@ function Notes() {
       turnTo={present}
       leave={stopPresenting}
       look="notes"
-      action={explodes && <Slider label="Explode" value={explode} max={1} />}
+      action={
+        <>
+          {/* The caption takes the place of the line that names it. */}
+          {sheet.value !== "compare" && <b class="lesson-model">{shown.value?.model.name}</b>}
+          {explodes && <Slider label="Explode" value={explode} max={1} />}
+        </>
+      }
     >
       {/* All take up their room, so that the stage is still between views. */}
       {views.map((view, at) => <p key={at} data-current={view === presented.value}>{view.note}</p>)}

@@ -23,6 +23,8 @@ interface Props {
 }
 
 export function Caption({ number, titles, turnTo, leave, look = "", action, children }: Props) {
+  const next = useRef<HTMLButtonElement>(null);
+
   function onKey(event: KeyboardEvent): void {
     const [{ key }, target] = [event, event.target as Element];
     const amongTokens = key.startsWith("Arrow") && target.closest(".chips");
@@ -41,10 +43,10 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
     event.preventDefault();
     event.stopPropagation();
     document.querySelector<HTMLElement>(":popover-open")?.hidePopover();
+    next.current!.focus();
     turnTo(number.value! + CLICKER[event.key]);
   }
 
-  const next = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     const opener = document.activeElement as HTMLElement;
     next.current!.focus();
