@@ -24,7 +24,7 @@ function Table({ shown }: { shown: Live }) {
     <Measured
       name="position-table"
       title="The learned table"
-      note={`positions 0 to ${formatCount(context - 1)}, across`}
+      note={`positions 0 to ${formatCount(context - 1)}`}
       lesson="Each row is one channel, and each column a position. Where the colours change slowly, nearby positions get similar vectors."
       sources={{ table: weight(shown, "pos_embed.weight", `::${step}`) }}
     >
