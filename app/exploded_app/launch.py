@@ -3,10 +3,11 @@
 import socket
 import sys
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from ipaddress import ip_address
 from threading import Thread
 from typing import cast
+from urllib.parse import urlencode
 
 import psutil
 import uvicorn
@@ -31,13 +32,17 @@ def serve(
     token: str | None = None,
     allowed_hosts: Sequence[str] = (),
     memory: int | None = None,
+    view: Mapping[str, str] | None = None,
+    held: Mapping[str, exploded.Edit] | None = None,
 ) -> None:
+    """`view` has the fields of the address to open, and `held` the edits that they name."""
     chosen = choose_device(device)
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]
     access = Access.of(host, address, token, list(allowed_hosts))
     catalogue = Catalogue(chosen, *models, shared=access.shared, memory=memory)
     url = link({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, access)
+    url += f"#{urlencode(view, safe='*,')}" if view else ""
     because = f", because {chosen.reason}" if chosen.reason else ""
     print(f"Computing with {chosen.name}{because}.")
     print(f"exploded is at {url} (Ctrl-C stops it)")
@@ -51,7 +56,9 @@ def serve(
         Thread(target=spare.keep_ready, daemon=True).start()
     if open_browser:  # The socket already listens, so the page waits for the server.
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    server(catalogue, access).run([listener])
+    running = server(catalogue, access)
+    cast(FastAPI, running.config.app).state.store.held.update(held or {})
+    running.run([listener])
 
 
 class Server(uvicorn.Server):

@@ -88,6 +88,24 @@ def test_a_mistake_is_explained_and_costs_no_file(here, arguments, cause):
     assert {file: file.read_bytes() for file in here.iterdir()} == before
 
 
+@pytest.mark.parametrize("step", ["attn.k", "attn.scores", "mlp.post"])
+def test_the_page_opens_on_the_kernels_worst_cell(monkeypatch, step):
+    name, served = f"blocks.0.{step}", {}
+    yours = packed_block(seeded_buffer(0), causal=True).run(seeded_input(0, 4))[name].copy()
+    cell = {"attn.k": (2, 7, 5), "attn.scores": (7, 2, 1), "mlp.post": (2, 9)}[step]
+    yours[np.isinf(yours)], yours[cell] = np.nan, 50
+    np.save(f"{step}.npy", yours)
+    monkeypatch.setattr(
+        launch, "serve", lambda models, *_, **more: served.update(more, model=models[0])
+    )
+    assert exploded("block", f"{step}.npy", "--causal", "--serve").status == 3
+    view, shown = served["view"], served["model"].run("4", edits=served["held"].values())
+    assert (view["position"], view.get("head", "7")) == ("2", "7")
+    assert view["walk"] == f"{name}*{','.join(map(str, cell))}"
+    assert shown[name, *cell] == pytest.approx(50)
+    assert np.isfinite(shown[OUTPUT]).all()
+
+
 def test_the_page_is_served_the_users_own_data(monkeypatch):
     x, served = seeded_input(3, 4), []
     np.save("x.npy", x)

@@ -83,6 +83,17 @@ def test_later_steps_choose_between_causes_that_look_alike():
     assert BLOCK.compare(X, {"qkv": steps["qkv"]}).cause.title == "no bias on attn.q"
 
 
+@pytest.mark.parametrize(
+    ("given", "wanted"),
+    [([], "steps from ln1.scale to mlp_out, such as resid_mid."), (["mlp.post"], "mlp_out.")],
+)
+def test_an_unknown_mistake_asks_for_the_steps_that_would_place_it(given, wanted):
+    run = BLOCK.run(X)
+    steps = {step: run[f"blocks.0.{step}"] for step in given}
+    report = str(BLOCK.compare(X, {**steps, "output": run["blocks.0.resid_post"] + 1}))
+    assert f"also give {wanted}" in report
+
+
 def test_a_second_mistake_is_not_passed_off_as_explained():
     cause = BLOCK.compare(X, kernel("mask", "bias")).cause
     assert (cause.title, cause.still_differs) == ("a causal mask", "mlp.post")

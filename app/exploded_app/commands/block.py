@@ -2,20 +2,23 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 from numpy.typing import NDArray
 
 import exploded
-from exploded import Error, Run
+from exploded import Edit, Error, Run
 from exploded.output.wording import in_units
 from exploded.packed import files, steps
 from exploded.packed.block import rows_of
-from exploded.packed.comparison import TOLERANCE, compare
+from exploded.packed.comparison import TOLERANCE, Comparison, compare
+from exploded.packed.difference import Difference
 from exploded.packed.layout import LAYOUT, SPEC, seeded_buffer, seeded_input
 from exploded_app.commands.options import Device, DeviceName, Json, Only
 from exploded_app.commands.terminal import note, progress, say, say_json, table
 
 TOKENS = 8
+HANDLE = "kernel"  # The page words this held edit as the kernel's.
 DIFFERS = 3  # The exit status. An error gives 1, and a mistyped option 2.
 
 
@@ -48,7 +51,9 @@ def block(
     raw: Annotated[bool, typer.Option("--raw", help="Write raw float32, for fread.")] = False,
     tolerance: Annotated[float, typer.Option(help="Absolute and relative.")] = TOLERANCE,
     json: Json = False,
-    serve: Annotated[bool, typer.Option("--serve", help="Open the page on this data.")] = False,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Open the page on this data, at your first wrong cell.")
+    ] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --serve.")] = 8765,
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
@@ -97,20 +102,46 @@ def block(
     data = ", ".join(f"{name}: {origins.get(name, f'seed {seed or 0}')}" for name in inputs)
     if not json:
         say(f"{len(inputs['x']):,} tokens, {'a' if causal else 'no'} causal mask, {data}.\n")
-    agrees = True
+    agrees, view, held = True, None, None
     if out or yours:
         run = packed.run(inputs["x"])
         if out:
             write(out, run, inputs, only, raw, json)
-        agrees = not yours or check(run, found, tolerance, json)
+        if yours:
+            comparison = check(run, found, tolerance, json)
+            agrees = bool(comparison)
+            if serve and (step := comparison.earliest_doubt):
+                view, held = view_of(step), {HANDLE: error_of(run, found, step.step)}
     elif not serve:
         say(layout())
     if serve:
         from exploded_app import launch  # The web stack is slow to import.
 
         model = packed.model(inputs["x"])
-        launch.serve([model], "127.0.0.1", port, device.value, open_browser=not no_browser)
+        launch.serve([model], "127.0.0.1", port, device.value, not no_browser, view=view, held=held)
     raise typer.Exit(0 if agrees else DIFFERS)
+
+
+def error_of(run: Run, found: Mapping[str, NDArray[Any]], step: str) -> Edit:
+    """Added and not set, so that a trace still lists the reference's terms."""
+    yours, reference = steps.arranged(found, len(run.ids))[step], run[steps.PREFIX + step]
+    error = np.subtract(yours, reference, np.zeros_like(reference), where=np.isfinite(reference))
+    return Edit.add(steps.PREFIX + step, (), error)
+
+
+def view_of(step: Difference) -> dict[str, str]:
+    """The fields of the address that traces the worst cell, coloured by the kernel's error."""
+    name, worst = steps.PREFIX + step.step, dict(zip(step.axes, step.worst, strict=True))
+    head = worst.get("head", worst.get("kv_head"))
+    return {
+        "edits": f'add {name} held:"{HANDLE}"',
+        "difference": "on",
+        "part": step.step,
+        "position": str(worst["token"]),
+        **({} if head is None else {"head": str(head)}),
+        "mode": "trace",
+        "walk": f"{name}*{','.join(map(str, step.worst))}",
+    }
 
 
 def tokens_in(found: Mapping[str, NDArray[Any]]) -> int:
@@ -137,14 +168,14 @@ def write(
         note(f"Left out for their size, unless --only names them: {', '.join(large)}.")
 
 
-def check(run: Run, found: Mapping[str, NDArray[Any]], tolerance: float, json: bool) -> bool:
+def check(run: Run, found: Mapping[str, NDArray[Any]], tolerance: float, json: bool) -> Comparison:
     with progress("Trying known mistakes", "variant") as advance:
         comparison = compare(run, found, tolerance, advance)
     if json:
         say_json({"agrees": bool(comparison), "first": comparison.first, **vars(comparison)})
     else:
         say(str(comparison))
-    return bool(comparison)
+    return comparison
 
 
 def layout() -> str:

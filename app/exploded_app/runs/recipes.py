@@ -83,7 +83,7 @@ def held(store: RunStore, recipe: EditRecipe) -> Edit:
     if made is None:
         raise exploded.Error(
             "This edit was made in Python, and this server does not hold its values. "
-            "Show the run from its notebook again."
+            "Show the run from its notebook again, or serve your kernel's steps again."
         )
     if recipe.kind != made.kind or recipe.value is not None or recipe.source or recipe.baseline:
         raise exploded.Error(f"That `held` edit is a `{made.kind}`, and has its own values.")

@@ -44,6 +44,12 @@ class Comparison:
     def first(self) -> Difference | None:
         return next((step for step in self.steps if not step.agrees), None)
 
+    @property
+    def earliest_doubt(self) -> Difference | None:
+        """The first step that differs, or that passes but is far nearer to a known mistake."""
+        noted = {fit.difference.step for fit in self.hidden}
+        return next((step for step in self.steps if not step.agrees or step.step in noted), None)
+
     def __bool__(self) -> bool:
         return self.first is None
 

@@ -51,8 +51,15 @@ def _where(comparison: Comparison, first: Difference) -> Iterator[str]:
     before = comparison.steps[: comparison.steps.index(first)]
     start = STEPS.index(before[-1].step) + 1 if before else 1
     between = [step for step in STEPS[start : STEPS.index(first.step)] if step != "attn.result"]
-    if len(between) > 1 and not (comparison.cause or comparison.order):
-        yield f"  To narrow it down, also give steps from {between[0]} to {between[-1]}."
+    if between and not (comparison.cause or comparison.order):
+        yield f"  To narrow it down, also give {_wanted(between)}."
+
+
+def _wanted(between: list[str]) -> str:
+    if len(between) <= 2:
+        return " or ".join(between)
+    halfway = "resid_mid" if "resid_mid" in between else between[len(between) // 2]
+    return f"steps from {between[0]} to {between[-1]}, such as {halfway}"
 
 
 def _why(comparison: Comparison, first: Difference) -> Iterator[str]:

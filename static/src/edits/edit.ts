@@ -23,6 +23,9 @@ export interface Edit {
   held?: string;
 }
 
+/** The handle under which `exploded block --serve` holds a kernel's error in one step. */
+export const KERNEL = "kernel";
+
 export interface Target {
   kind: "head" | "unit" | "thread" | "attention" | "mlp" | "block" | "stream";
   stack?: Stack;

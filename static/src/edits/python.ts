@@ -1,7 +1,7 @@
 /** A recipe as Python, given `exploded`, `model` and NumPy's `s_`. */
 
 import type { Recipe, Schemas } from "../api/types.ts";
-import type { EditRecipe } from "./edit.ts";
+import { type EditRecipe, KERNEL } from "./edit.ts";
 
 /** JSON's strings, numbers and lists are also Python's. */
 const literal = JSON.stringify;
@@ -9,6 +9,7 @@ const literal = JSON.stringify;
 function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
   const { positions, target, prompt, ids } = run;
   const { kind, name, index, value, source, baseline, length, held } = recipe;
+  if (held === KERNEL) return `exploded.Edit.set(${literal(name)}, (), yours)`;
   if (held) return `exploded_app.notebook.held(${literal(held)})`;
   const given = [
     literal(name),
@@ -37,6 +38,6 @@ export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
 
 /** What `pythonRun` needs besides `exploded`. */
 export const pythonImports = ({ edits = [] }: Recipe) => [
-  ...edits.some(({ held }) => held) ? ["import exploded_app.notebook"] : [],
+  ...edits.some(({ held }) => held && held !== KERNEL) ? ["import exploded_app.notebook"] : [],
   ...edits.some(({ index, held }) => index && !held) ? ["from numpy import s_"] : [],
 ];

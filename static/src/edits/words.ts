@@ -2,7 +2,7 @@
 
 import type { RunSummary, Token } from "../api/types.ts";
 import { lineText, wordText } from "../text/visible.ts";
-import { type Edit, switchedOff, type Target, targetOf } from "./edit.ts";
+import { type Edit, KERNEL, switchedOff, type Target, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
 
 /** One line of the list. Switching off a block takes an edit for each sub-layer. */
@@ -57,6 +57,10 @@ export function named(target: Target & { token?: number }, run: Sequences): stri
 
 function described(edit: Edit, run: Sequences): Entry {
   const { kind, name, index, value, source, baseline, held } = edit;
+  if (held === KERNEL) {
+    const words = `Your kernel's error in ${name.replace("blocks.0.", "")}`;
+    return { edits: [edit], words, from: "added to the reference" };
+  }
   const amount = held ? "an array" : signed(value);
   const target = targetOf(edit);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;

@@ -54,16 +54,18 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
         </p>
       )}
       <p class="lesson">
-        {masked && <b>Masked.</b>}
+        {masked && <b>{"Masked. "}</b>}
         {masked
           ? `That token ${
             at.key > at.token ? "comes later" : "is outside this block's window"
           }, so it cannot be seen: its score is −∞, and its weight 0.`
           : howItComes(model.spec, described, terms[0].factors[0]?.name !== "given")}
         {Number.isNaN(explanation.value) && (
-          <b>It is NaN or infinite. Follow the terms that are too, back to where that began.</b>
+          <b>
+            {" It is NaN or infinite. Follow the terms that are too, back to where that began."}
+          </b>
         )}
-        {edited && <b>Edited: the rows show what your edit did to it.</b>}
+        {edited && <b>{" Edited: the rows show what your edit did to it."}</b>}
       </p>
     </>
   );
