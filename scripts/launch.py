@@ -124,7 +124,7 @@ def test(args: "list[str]") -> None:
     install_chromium()
     if not args:
         call(BIN / "deno", "test", cwd=ROOT / "static")
-    call(PYTHON, "-m", "pytest", *(args or ["-n", "2"]))
+    call(PYTHON, "-m", "pytest", *(args or ["-n", "2", "--dist", "worksteal"]))
 
 
 def benchmark(args: "list[str]") -> None:
