@@ -57,6 +57,9 @@ class Models(BaseModel):
     default: str = Field(description="The model that the server was started with.")
     can_add: bool = Field(description="Whether a client may add a model by its Hugging Face id.")
     models: list[ModelSummary]
+    folders: dict[str, str] = Field(
+        default={}, description="The path of each local model, by id. A shared server gives none."
+    )
 
 
 class HubModel(BaseModel):

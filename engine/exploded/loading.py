@@ -107,7 +107,8 @@ def load(name: Name, device: str | Device = "auto") -> Model:
     device = fitted(blueprint, device, sum(file.stat().st_size for file in files))
     with device.computing():
         weights = checkpoint.weights(blueprint.graph, device)
-    return Model(source.name, blueprint.spec, folder.revision(), tokenizer, device, weights)
+    path, revision = source.path if isinstance(source, Folder) else None, folder.revision()
+    return Model(source.name, blueprint.spec, revision, tokenizer, device, weights, folder=path)
 
 
 def _folder(source: Source, progress: Progress | None, device: Device | None) -> Folder:

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +64,7 @@ class Model(Blueprint):
     device: Device
     arrays: Mapping[str, Array]  # The weights on the device, with the axes in `graph.weights`.
     trained: bool = True  # Not so a built-in model, or a kernel's test data.
+    folder: Path | None = None  # If it was loaded by its path.
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 

@@ -1,10 +1,14 @@
 """Models, the reference, and who may ask."""
 
+import gzip
 import re
+from base64 import b64decode
 from pathlib import Path
 
+import pytest
 from fastapi.testclient import TestClient
 
+import exploded
 from exploded.devices import choose_device
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
@@ -38,12 +42,17 @@ def test_a_client_cannot_name_a_folder(client, monkeypatch):
         assert client.post(f"/api/models/{name}/download").status_code == 404
 
 
-def test_the_owners_folder_is_served_without_its_path():
-    client = TestClient(
-        create_app(Catalogue(choose_device("cpu"), str(FOLDER))), "http://localhost"
-    )
-    listing = client.get("/api/models")
-    assert str(FOLDER.parent) not in listing.text
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("named", [str, exploded.load], ids=["by path", "handed over"])
+def test_a_folders_path_is_told_only_to_its_owner(shared, named):
+    catalogue = Catalogue(choose_device("cpu"), named(FOLDER), shared=shared)
+    client = TestClient(create_app(catalogue), "http://localhost")
+    listing, id = client.get("/api/models"), catalogue.default.preset.id
+    assert listing.json()["folders"] == ({} if shared else {id: str(FOLDER.resolve())})
+    assert (FOLDER.parent.name + "/" in listing.text) is not shared
+    lesson = client.post("/api/lessons", json={"views": [{"link": f"model={id}&ids=1,2"}]})
+    packed = re.findall(r'id="blob-index"[^>]*>([^<]*)', lesson.text)[0]
+    assert FOLDER.parent.name + "/" not in gzip.decompress(b64decode(packed)).decode()
     recipe = {"model": listing.json()["default"], "ids": [1, 2]}
     assert len(client.post("/api/runs", json=recipe).json()["tokens"]) == 2
 

@@ -1,5 +1,6 @@
 """Each topic of the inspector against the API's numbers."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,7 +9,7 @@ from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
 from browser.inspector import numbers, offered_lines, press, run_lines, values
-from browser.screen import chip_ids, settle, shown_run, visit
+from browser.screen import addressed, chip_ids, settle, shown_run, visit
 from browser.servers import api
 
 PROMPT = "abcdXabcd"
@@ -93,6 +94,9 @@ def test_finding_the_induction_heads_jumps_to_the_best(page, server):
     expect(page.locator(".roles [data-selected=true] .label")).to_have_text(
         f"block {block}, head {head}"
     )
+    press(page, "Switch off the 1 head over 0.4")
+    page.wait_for_url(re.compile("edits="))
+    assert addressed(page)["edits"] == f"zero blocks.{block}.attn.z :,{head}"
     press(page, "Heads")
     expect(page.locator(".head[aria-pressed=true] .badge")).to_have_attribute("data-text", "ind")
 

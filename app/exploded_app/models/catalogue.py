@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from math import ceil
+from pathlib import Path
 from threading import Lock, Thread
 
 import exploded
@@ -48,6 +49,12 @@ class Entry:
     def blueprint(self) -> Blueprint:
         self.described = self.described or exploded.describe(self.source)
         return self.described
+
+    @property
+    def folder(self) -> Path | None:
+        if self.given:
+            return self.given.folder
+        return self.source.path if isinstance(self.source, Folder) else None
 
 
 class Catalogue:

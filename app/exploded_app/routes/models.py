@@ -29,8 +29,13 @@ async def health(store: Store) -> Health:
 def list_models(store: Store) -> Models:
     """Every model that this server offers, and whether its weights are here."""
     catalogue = store.catalogue
-    models = [summary(catalogue, entry) for entry in catalogue.entries.values()]
-    return Models(default=catalogue.default.preset.id, can_add=catalogue.can_add, models=models)
+    entries, for_owner = catalogue.entries, catalogue.can_add
+    return Models(
+        default=catalogue.default.preset.id,
+        can_add=for_owner,
+        models=[summary(catalogue, entry) for entry in entries.values()],
+        folders={id: str(each.folder) for id, each in entries.items() if for_owner and each.folder},
+    )
 
 
 @router.post("/models")

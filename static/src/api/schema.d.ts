@@ -1067,6 +1067,14 @@ export interface components {
       can_add: boolean;
       /** Models */
       models: components["schemas"]["ModelSummary"][];
+      /**
+       * Folders
+       * @description The path of each local model, by id. A shared server gives none.
+       * @default {}
+       */
+      folders?: {
+        [key: string]: string;
+      };
     };
     /**
      * NamedSlice

@@ -72,7 +72,8 @@ export function SideBySide({ shown }: { shown: Live }) {
     aboutRun(live, "top", { position, count }, `run.top(${count}, ${position})`);
   const chances = (live: Live, which: string) => {
     const source = tensor(live, "probs", `${position}`);
-    return { ...source, label: `${source.label} ${which} edits` };
+    const figure = `plot.logits(run, ${position})`;
+    return { ...source, label: `${source.label} ${which} edits`, figure };
   };
   const [before, after] = [chances(plain, "without"), chances(edited, "with")];
   return (

@@ -22,7 +22,9 @@ export function sweepSource({ recipe, ...result }: Swept): Source {
     path: "/api/sweeps",
     posted: recipe,
     recipe: { model, edits },
-    python: [`exploded.sweep("${kind}", [\n${pairs.join("")}]).results`],
+    first: `swept = exploded.sweep("${kind}", [\n${pairs.join("")}])`,
+    python: ["swept.results"],
+    figure: "plot.sweep(swept)",
     load: () => Promise.resolve(result),
   };
 }

@@ -1,3 +1,6 @@
+import { EditToggle } from "../../../edits/actions.tsx";
+import { switchedOff } from "../../../edits/edit.ts";
+import { EngineOnly } from "../../../lesson/engine_only.tsx";
 import { perform } from "../../../state/resource.ts";
 import { counted } from "../../../text/numbers.ts";
 import { tensor } from "../data/sources.ts";
@@ -12,10 +15,48 @@ import { EARNS, hasRoles, headRoles, inTower, NAMES, ranked } from "./roles.ts";
 const [SIDE, CELLS] = [24, 2 ** 20];
 const LISTED = 6;
 
+interface BestProps {
+  shown: Live;
+  role: Role;
+  heads: ReturnType<typeof ranked>;
+}
+
+function Best({ shown: { stack, block, head }, role, heads }: BestProps) {
+  const labelled = NAMES[role].badge ? heads.filter(({ score }) => score >= EARNS) : [];
+  const off = labelled.flatMap((own) => switchedOff({ kind: "head", stack, ...own }));
+  return (
+    <>
+      <ol class="bar-rows">
+        {heads.slice(0, LISTED).map((own, at) => (
+          <BarRow
+            key={at}
+            label={`block ${own.block}, head ${own.head}`}
+            share={own.score}
+            value={own.score.toFixed(3)}
+            title={own.score.toPrecision(7)}
+            kind={own.score >= EARNS ? "strong" : "weak"}
+            selected={own.block === block && own.head === head}
+            onPick={() => goToHead(own)}
+          />
+        ))}
+      </ol>
+      {off.length > 0 && (
+        <div class="edit-actions">
+          <EngineOnly what="A new edit">
+            <EditToggle edits={off}>
+              {`Switch off the ${counted(off.length, "head")} over ${EARNS}`}
+            </EditToggle>
+          </EngineOnly>
+        </div>
+      )}
+    </>
+  );
+}
+
 function Roles({ shown }: { shown: Live }) {
   const { block, head } = shown;
-  const scores = headRoles(shown);
   const chosen = role.value;
+  const scores = headRoles(shown, chosen);
   async function findInduction() {
     role.value = "induction";
     goToHead(ranked(inTower(shown, await scores.load()), "induction")[0]);
@@ -50,22 +91,7 @@ function Roles({ shown }: { shown: Live }) {
     >
       {({ scores }) =>
         chosen
-          ? (
-            <ol class="bar-rows">
-              {ranked(inTower(shown, scores), chosen).slice(0, LISTED).map((own, at) => (
-                <BarRow
-                  key={at}
-                  label={`block ${own.block}, head ${own.head}`}
-                  share={own.score}
-                  value={own.score.toFixed(3)}
-                  title={own.score.toPrecision(7)}
-                  kind={own.score >= EARNS ? "strong" : "weak"}
-                  selected={own.block === block && own.head === head}
-                  onPick={() => goToHead(own)}
-                />
-              ))}
-            </ol>
-          )
+          ? <Best shown={shown} role={chosen} heads={ranked(inTower(shown, scores), chosen)} />
           : (
             <Facts
               facts={ROLES.map((own) => [
@@ -91,7 +117,7 @@ function Grid({ shown }: { shown: Live }) {
   };
   return chosen
     ? (
-      <Measured key="roles" {...section} sources={{ scores: headRoles(shown) }}>
+      <Measured key="roles" {...section} sources={{ scores: headRoles(shown, chosen) }}>
         {({ scores }) => (
           <>
             <HeadGrid

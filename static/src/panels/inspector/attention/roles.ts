@@ -21,7 +21,10 @@ export const NAMES: Record<Role, { name: string; badge?: string; target: string 
   first: { name: "First", target: "the first token, where idle heads park" },
 };
 
-export const headRoles = (shown: Live) => aboutModel(shown, "head-roles", {}, "model.head_roles()");
+export const headRoles = (shown: Live, drawn?: Role | null) => ({
+  ...aboutModel(shown, "head-roles", {}, "model.head_roles()"),
+  figure: `plot.head_roles(model${drawn ? `, "${drawn}"` : ""})`,
+});
 
 /** The roles are about a sequence of tokens that looks at itself. */
 export const hasRoles = ({ model, sublayer }: Shown) => sublayer === "attn" && !model.spec.bare;

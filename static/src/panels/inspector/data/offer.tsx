@@ -2,7 +2,9 @@ import { useSignal } from "@preact/signals";
 import { accessToken } from "../../../api/http.ts";
 import { EngineOnly } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
+import { catalogue } from "../../../state/catalogue.ts";
 import { perform } from "../../../state/resource.ts";
+import { shown } from "../../../state/shown.ts";
 import { saveFile } from "../../../text/save.ts";
 import { HeaderMenu } from "../header_menu.tsx";
 import { curlLines, pythonLines } from "./snippets.ts";
@@ -34,6 +36,8 @@ function Snippet({ language, code }: { language: string; code: string }) {
 export function DataOffer({ sources }: { sources: Source[] }) {
   const chosen = useSignal(0);
   const source = sources[chosen.value] ?? sources[0];
+  const { model } = shown.value!;
+  const folder = catalogue.value?.folders?.[source.recipe.model];
   const stem = source.label.match(/[\w.]+/g)!.join("-");
   const asJson = async () => new Blob([JSON.stringify(await source.load())]);
   const save = (format?: "npy") =>
@@ -68,7 +72,7 @@ export function DataOffer({ sources }: { sources: Source[] }) {
           <button type="button" class="button small" onClick={saveCsv}>Save CSV</button>
         </EngineOnly>
       </header>
-      <Snippet language="Python" code={pythonLines(source)} />
+      <Snippet language="Python" code={pythonLines(source, { ...model, folder })} />
       {!lessonFile && (
         <Snippet
           language="curl"

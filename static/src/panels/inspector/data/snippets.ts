@@ -8,23 +8,35 @@ export function pythonValue(value: boolean | number | undefined): string {
   return typeof value === "number" ? String(value) : value ? "True" : "False";
 }
 
-/** The server does not say where a local model lies. */
-function loading(id: string): string {
-  const [, folder] = id.match(/^local\/(.*)/s) ?? [];
-  return `model = exploded.load(${JSON.stringify(folder ?? id)})${
-    folder ? "  # The folder that was given to --model." : ""
-  }`;
+/** The model as the page knows it. A shared server and a lesson's file tell no `folder`. */
+interface Known {
+  name: string;
+  spec: { bare?: boolean; causal?: boolean };
+  folder?: string;
 }
 
-export function pythonLines({ recipe, python, posted }: Source): string {
+function loading(id: string, { name, spec, folder }: Known): string {
+  const load = (what: string) => `exploded.load(${JSON.stringify(what)})`;
+  if (!id.startsWith("local/")) return load(id);
+  if (folder) return load(folder);
+  return spec.bare
+    ? `exploded.packed_block(weights, ${pythonValue(spec.causal)}).model(x)  # Your buffer and x.`
+    : `${load(name)}  # Give the path of your copy of this folder.`;
+}
+
+export function pythonLines(source: Source, model: Known): string {
+  const { recipe, python, posted, first, figure } = source;
   const needsRun = /(?<!\.)\brun\b/.test(python.at(-1)!);
   return [
     "import exploded",
+    ...figure ? ["from exploded import plot"] : [],
     ...needsRun || posted ? pythonImports(recipe) : [],
     ...python.slice(0, -1),
-    loading(recipe.model),
+    `model = ${loading(recipe.model, model)}`,
     ...needsRun ? [`run = ${pythonRun(recipe)}`] : [],
+    ...first ? [first] : [],
     `values = ${python.at(-1)}`,
+    ...figure ? [figure] : [],
   ].join("\n");
 }
 

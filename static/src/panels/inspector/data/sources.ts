@@ -26,6 +26,10 @@ export interface Source<T = unknown> {
   posted?: object;
   /** Python statements, given `model` and `run`. The last one is an expression. */
   python: string[];
+  /** A statement that the expression and the figure both need. */
+  first?: string;
+  /** The call of `plot` that draws the same. It comes last, so that a notebook shows it. */
+  figure?: string;
   load(abort?: AbortSignal): Promise<T>;
   /** As a file of this format. Other sources are JSON only. */
   file?(format?: "npy"): Promise<Blob>;

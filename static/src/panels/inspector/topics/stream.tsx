@@ -72,7 +72,10 @@ function Depth({ shown }: { shown: Live }) {
           : "They point different ways, so their lengths do not simply add up."
       }`}
       sources={{
-        depth: aboutRun(shown, "depth", { position, stack: stack ?? undefined }, DEPTH, python),
+        depth: {
+          ...aboutRun(shown, "depth", { position, stack: stack ?? undefined }, DEPTH, python),
+          figure: `plot.stream(run, ${position}${stack ? `, "${stack}"` : ""})`,
+        },
       }}
     >
       {({ depth: { resid_post, attn_out, cross_attn_out, mlp_out } }) => (
@@ -116,13 +119,17 @@ function LensTable({ shown }: { shown: Live }) {
   const { run: { tokens }, position, block, model: { spec: { blocks } } } = shown;
   const stretch = stretchAround(position, sized(4, Math.floor(innerWidth / 140)), tokens.length);
   const [{ start, stop }, x] = [stretch, each(stretch)];
-  const table = aboutRun(
-    shown,
-    "lens/table",
-    { start, count: stop - start },
-    DEPTH,
-    `depth.lens_table(run, range(${start}, ${stop}))`,
-  );
+  const given = `(run, range(${start}, ${stop}))`;
+  const table = {
+    ...aboutRun(
+      shown,
+      "lens/table",
+      { start, count: stop - start },
+      DEPTH,
+      `depth.lens_table${given}`,
+    ),
+    figure: `plot.lens${given}`,
+  };
   return (
     <Measured
       name="lens broad"

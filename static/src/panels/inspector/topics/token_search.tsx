@@ -22,14 +22,16 @@ export function prediction(shown: Live, count: number, search = "") {
 }
 
 /** One token's text, rank and probability after each block. */
-export const lensRank = (shown: Live, token: number, position: number) =>
-  aboutRun(
+export const lensRank = (shown: Live, token: number, position: number) => ({
+  ...aboutRun(
     shown,
     "lens/rank",
     { token, position },
     "from exploded.analysis.depth import lens_rank",
     `lens_rank(run, ${token}, ${position})`,
-  );
+  ),
+  figure: `plot.rank(run, ${token}, ${position})`,
+});
 
 export function TokenSearch({ text }: { text: Signal<string> }) {
   return (
