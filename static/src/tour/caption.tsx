@@ -44,7 +44,9 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
     event.stopPropagation();
     document.querySelector<HTMLElement>(":popover-open")?.hidePopover();
     next.current!.focus();
-    turnTo(number.value! + CLICKER[event.key]);
+    // One press too many must not end the tour, since no key would then bring it back.
+    const to = number.value! + CLICKER[event.key];
+    if (to <= titles.length) turnTo(to);
   }
 
   useEffect(() => {
