@@ -1,5 +1,6 @@
 """Starting the server for someone at a terminal."""
 
+import os
 import socket
 import sys
 import webbrowser
@@ -36,6 +37,8 @@ def serve(
     held: Mapping[str, exploded.Edit] | None = None,
 ) -> None:
     """`view` has the fields of the address to open, and `held` the edits that they name."""
+    # A transfer over Xet cannot be cancelled from the page, and a plain one can.
+    os.environ["HF_HUB_DISABLE_XET"] = "1"
     chosen = choose_device(device)
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]

@@ -1,4 +1,3 @@
-import os
 from typing import Annotated
 
 import typer
@@ -39,8 +38,6 @@ def serve(
     ] = None,
 ) -> None:
     """Start the server and open the page."""
-    # A transfer over Xet cannot be cancelled from the page, and a plain one can.
-    os.environ["HF_HUB_DISABLE_XET"] = "1"
     from exploded_app import launch  # The web stack is slow to import.
 
     budget = int(memory * 10**9) if memory and memory > 0 else None
