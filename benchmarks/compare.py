@@ -38,14 +38,8 @@ class Row:
         scale = {"ms": 1e3, "MB": 1e-6}[self.unit]
         figures = (f"{figure * scale:,.0f} {self.unit}" for figure in (self.ours, self.peer))
         over = f"{self.ours / self.floor:.1f}x" if self.floor else ""
-        cells = (
-            self.job,
-            self.model,
-            f"{self.tokens:,}",
-            *figures,
-            f"{self.peer / self.ours:.2f}x",
-        )
-        return f"| {' | '.join(cells)} | {over} |"
+        cells = self.job, self.model, f"{self.tokens:,}", *figures
+        return f"| {' | '.join(cells)} | {self.peer / self.ours:.2f}x | {over} |"
 
 
 class Side:
@@ -138,20 +132,11 @@ def main() -> None:
 
     limits = measure_limits()
     print(*(f"{name} {version(name)}," for name in ("numpy", "transformer-lens", "torch")), end=" ")
-    print(
-        *(
-            f"{blas['num_threads']} cores, {blas['architecture']} kernels:"
-            for blas in threadpool_info()
-        )
-    )
-    print(
-        f"{limits.bytes_per_second / 1e9:.0f} GB/s, {limits.flops_per_second / 1e9:.0f} GFLOP/s\n"
-    )
-    print(
-        "| Job | Model | Tokens | Ours | Peer | Ratio | Over the floor |",
-        "|---" * 7 + "|",
-        sep="\n",
-    )
+    for blas in threadpool_info():
+        print(f"{blas['num_threads']} cores, {blas['architecture']} kernels:")
+    print(f"{limits.bytes_per_second / 1e9:.0f} GB/s, {limits.flops_per_second / 1e9:.0f} GFLOP/s")
+    print("\n| Job | Model | Tokens | Ours | Peer | Ratio | Over the floor |")
+    print("|---" * 7 + "|")
     ratios = []
     for model in options.models:
         exploded.download(MODELS[model])

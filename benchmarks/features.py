@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from time import perf_counter, sleep
+from time import sleep
 from urllib.parse import parse_qsl, urlencode
 from urllib.request import Request, urlopen
 
 from playwright.sync_api import Page
-from sides import prompt
+from sides import clock, prompt
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
@@ -93,12 +93,6 @@ FEATURES = [
 ]
 
 
-def clock(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
-
-
 def measure(
     model: exploded.Model, name: str, tokens: int, server: str, page: Page
 ) -> dict[str, list[float]]:
@@ -106,9 +100,8 @@ def measure(
 
     def call(path: str, **body: object) -> bytes:
         data = json.dumps({"model": name, **body}).encode() if body else None
-        with urlopen(
-            Request(f"{server}/api/{path}", data, {"Content-Type": "application/json"})
-        ) as answer:
+        request = Request(f"{server}/api/{path}", data, {"Content-Type": "application/json"})
+        with urlopen(request) as answer:
             return bytes(answer.read())
 
     def follow(change: str) -> float:
@@ -120,14 +113,14 @@ def measure(
     sleep(1)  # The browser shares the cores, and may still be drawing.
     times = {"Run": [clock(lambda: runs.append(model.run(ids)))]}
     for feature in FEATURES:
-        times[feature.name] = [clock(lambda: feature.python(runs[0]))]  # noqa: B023
+        times[feature.name] = [clock(feature.python, runs[0])]
     times["Write a token"] = [clock(lambda: next(model.generate(ids, reuse=runs.pop())))]
 
     sleep(0.3)
     times["Run"].append(clock(lambda: call("runs", ids=ids)))
     address = f"runs/{api(server, 'runs', {'model': name, 'ids': ids})['id']}"
     for feature in FEATURES:
-        times[feature.name].append(clock(lambda: call(f"{address}/{feature.rest}")))  # noqa: B023
+        times[feature.name].append(clock(call, f"{address}/{feature.rest}"))
     times["Write a token"].append(clock(lambda: call("generate", ids=ids, max_tokens=1)))
 
     times["Run"].append(follow(""))
@@ -143,14 +136,12 @@ def main() -> None:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         for name, lengths in LENGTHS.items():
             model = exploded.load(name, "cpu")
-            roles = clock(model.head_roles)
+            roles = 1e3 * clock(model.head_roles)
             api(server, "runs", {"model": name, "ids": [0]})
             page.goto("about:blank")
-            paint = clock(lambda: first_paint(page, f"{server}/#model={name}"))  # noqa: B023
+            paint = 1e3 * clock(first_paint, page, f"{server}/#model={name}")
             measure(model, name, 5, server, page)  # The page loads plotly once.
-            print(
-                f"\n{model.name}: head roles {roles * 1e3:.0f} ms, page load {paint * 1e3:.0f} ms."
-            )
+            print(f"\n{model.name}: head roles {roles:.0f} ms, page load {paint:.0f} ms.")
             print("Milliseconds in Python / over REST / in the page:\n")
             print("| Tokens |", *(f"{n:,} |" for n in lengths), f"\n{'|---' * (len(lengths) + 1)}|")
             columns = [
@@ -159,9 +150,7 @@ def main() -> None:
             ]
             for feature in columns[0][0]:
                 cells = [zip(*(turn[feature] for turn in turns), strict=True) for turns in columns]
-                texts = [
-                    " / ".join(f"{median(each) * 1e3:,.0f}" for each in cell) for cell in cells
-                ]
+                texts = [" / ".join(f"{median(way) * 1e3:,.0f}" for way in cell) for cell in cells]
                 print(f"| {feature} | {' | '.join(texts)} |", flush=True)
 
 

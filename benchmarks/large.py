@@ -18,6 +18,7 @@ from typing import TypeVar
 
 import ml_dtypes
 import numpy as np
+from sides import memory
 
 import exploded
 from exploded.analysis.reduction import Excerpt, weight
@@ -59,17 +60,13 @@ def write_checkpoint(preset: str, folder: Path) -> None:
                 file.write((values if shape[1:] else np.ones_like(values)).tobytes())
 
 
-def gigabytes(field: str) -> float:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024e-9
-
-
 def measured(label: str, work: Callable[[], Result]) -> Result:
     """Prints the time, the processor time, and the most memory held besides mapped files."""
-    samples, done = [gigabytes("RssAnon")], False
+    samples, done = [memory("RssAnon")], False
 
     def watch() -> None:
         while not done:
-            samples.append(gigabytes("RssAnon"))
+            samples.append(memory("RssAnon"))
             time.sleep(0.02)
 
     Thread(target=watch, daemon=True).start()
@@ -77,7 +74,7 @@ def measured(label: str, work: Callable[[], Result]) -> Result:
     result = work()
     done = True
     times = f"{time.perf_counter() - start:.1f} s | {time.process_time() - processor:.1f} s"
-    print(f"| {label} | {times} | {max(samples):.2f} GB |", flush=True)
+    print(f"| {label} | {times} | {max(samples) / 1e9:.2f} GB |", flush=True)
     return result
 
 
@@ -100,7 +97,7 @@ def main(preset: str = "llama-3-8b") -> None:
         exact = run["blocks.7.mlp.post"] @ write.T
         error = np.abs(run["blocks.7.mlp_out"] - exact).max() / np.abs(exact).max()
         print(f"{model!r}, of {model.device.memory / 1e9:.1f} GB.")
-        print(f"At most {gigabytes('VmHWM'):.1f} GB were resident, mapped files included.")
+        print(f"At most {memory() / 1e9:.1f} GB were resident, mapped files included.")
         print(f"Block 7's MLP write is within {error:.1e} of the same product in float64.")
 
 

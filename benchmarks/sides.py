@@ -93,21 +93,23 @@ class Peer:
         return lambda: patch(self.model, spoilt, cache, lambda x: x[0, -1, MARY] - x[0, -1, JOHN])
 
 
+def clock(work: Callable[..., object], *arguments: object) -> float:
+    start = perf_counter()
+    work(*arguments)
+    return perf_counter() - start
+
+
 def seconds(work: Work) -> float:
     """The median of half a second's calls. The first warms up, unless it is long enough not to."""
     times: list[float] = []
     while not times or (times[0] < 3 and (len(times) < 2 or sum(times[1:]) < 0.5)):
-        start = perf_counter()
-        work()
-        times.append(perf_counter() - start)
+        times.append(clock(work))
     return median(times[1:] or times)
 
 
-def peak_bytes() -> int:
-    """On Linux. `getrusage` would also count the parent's memory, from before the exec."""
-    found = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    assert found
-    return int(found[1]) * 1024
+def memory(field: str = "VmHWM") -> int:
+    """The peak, or another of Linux's counts. `getrusage` would add the parent's memory."""
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def main() -> None:
@@ -118,7 +120,7 @@ def main() -> None:
         job, tokens = json.loads(line)
         if job == "once":
             side.record(tokens)()
-        print(peak_bytes() if job == "once" else seconds(getattr(side, job)(tokens)), file=answers)
+        print(memory() if job == "once" else seconds(getattr(side, job)(tokens)), file=answers)
         answers.flush()
 
 

@@ -15,6 +15,10 @@ from exploded.run import StopReason
 MOST_EDITS = 256
 
 
+class Posted(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
 class Problem(BaseModel):
     detail: str = Field(description="The cause, and the way out.")
 
@@ -62,9 +66,7 @@ class Models(BaseModel):
     )
 
 
-class HubModel(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class HubModel(Posted):
     id: str = Field(max_length=1000, description="`owner/name`, or the address of its page.")
 
 
@@ -99,10 +101,8 @@ class ModelDescription(ModelSummary):
     buffer: list[Stretch] = Field(description="The packed block's layout. Empty for other models.")
 
 
-class Prompt(BaseModel):
+class Prompt(Posted):
     """Give `prompt` or `ids`."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     prompt: str | None = None
     ids: list[StrictInt] | None = None
@@ -117,9 +117,7 @@ class Prompt(BaseModel):
     chat: bool = Field(default=False, description="Wrap the text in the model's chat template.")
 
 
-class EditRecipe(BaseModel):
-    model_config = Prompt.model_config
-
+class EditRecipe(Posted):
     kind: Literal["zero", "scale", "set", "add", "patch", "steer"] = Field(
         description="`patch` puts in the same slice of `source`. `steer` adds `value` times the "
         "last token of `source` less that of `baseline`."
@@ -165,10 +163,8 @@ class PairRecipe(Prompt):
     against: int | str | None = None
 
 
-class SweepRecipe(BaseModel):
+class SweepRecipe(Posted):
     """Each result is the last position's logit of `toward`, less that of `against`."""
-
-    model_config = Prompt.model_config
 
     model: str
     kind: sweeps.Kind
@@ -254,10 +250,8 @@ class Curve(BaseModel):
     y: list[float]
 
 
-class NamedSlice(BaseModel):
+class NamedSlice(Posted):
     """The options are those of a single tensor."""
-
-    model_config = Prompt.model_config
 
     name: str
     index: str = ""

@@ -79,6 +79,17 @@ class Op(ABC):
 
 
 @dataclass(frozen=True)
+class Unary(Op):
+    """An op that reads one part, and no weight."""
+
+    x: str
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
+
+
+@dataclass(frozen=True)
 class Part:
     name: str
     op: Op

@@ -20,6 +20,7 @@ from exploded.evaluation.reader import Reader
 from exploded.graph import Block, Part
 from exploded.indexing import Item, index_in, locate
 from exploded.output import outline, saving
+from exploded.output.wording import plural
 from exploded.pace import Progress
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
@@ -43,7 +44,7 @@ class Run(outline.Outlined):
         self.ids, self.source_ids = given.ids, given.source
 
     def _brief(self) -> str:
-        return f"<Run of {self.model.name} on {len(self.ids)} tokens>"
+        return f"<Run of {self.model.name} on {plural(len(self.ids), 'token')}>"
 
     def _outline(self) -> outline.Outline:
         return outline.of_run(self)

@@ -4,7 +4,9 @@ import base64
 import gzip
 import json
 import re
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,7 +19,7 @@ from command_line import exploded
 from exploded import Edit
 from exploded.devices import choose_device
 from exploded_app.lesson import export, rounding, views
-from exploded_app.lesson.python_run import page_of
+from exploded_app.lesson.export import page_of
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 
@@ -109,6 +111,13 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
     assert answer.status_code == 400
     assert re.search(r"about \d\.\d MB.*256 tokens.*view 2.*shorter", answer.json()["detail"])
     assert not client.app.state.store._runs
+
+
+def test_a_full_disk_gets_advice_that_export_can_follow(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    result = exploded("export", "ab", "--model", "tiny", "-o", tmp_path / "lesson.html")
+    assert "has 1.0 kB free. Choose shorter prompts or fewer views" in result.err
+    assert (result.status, list(tmp_path.iterdir())) == (1, [])
 
 
 def test_an_export_claims_its_memory():

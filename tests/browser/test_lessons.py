@@ -13,7 +13,7 @@ from browser.servers import api
 from browser.walk import faults, short_name, show
 from command_line import exploded
 from exploded import Edit
-from exploded_app.lesson.python_run import page_of
+from exploded_app.lesson.export import page_of
 
 SAMPLE = Path(__file__).parents[1] / "app/fixtures/lesson-version-1.html"
 MARKUP = "</script><!--<b>a</b>"

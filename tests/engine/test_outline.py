@@ -56,6 +56,7 @@ def test_a_list_of_runs_stays_short(load):
     run = load("tiny").run("ab")
     assert pretty(run) == str(run)
     assert pretty([run]) == "[<Run of tiny on 2 tokens>]"
+    assert repr(load("tiny").run("a")) == "<Run of tiny on 1 token>"
 
 
 @pytest.mark.parametrize(

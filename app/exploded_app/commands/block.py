@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 import exploded
 from exploded import Edit, Error, Run
-from exploded.output.wording import in_units
+from exploded.output.wording import in_units, plural, table
 from exploded.packed import files, steps
 from exploded.packed.block import rows_of
 from exploded.packed.comparison import TOLERANCE, Comparison, compare
 from exploded.packed.difference import Difference
 from exploded.packed.layout import LAYOUT, SPEC, seeded_buffer, seeded_input
 from exploded_app.commands.options import Device, DeviceName, Json, Only
-from exploded_app.commands.terminal import note, progress, say, say_json, table
+from exploded_app.commands.terminal import note, progress, say, say_json
 
 TOKENS = 8
 HANDLE = "kernel"  # The page words this held edit as the kernel's.
@@ -89,11 +89,9 @@ def block(
             inputs[name], origins[name] = files.read_array(path), str(path)
     if "weights" not in inputs:
         inputs["weights"] = seeded_buffer(seed or 0)
-    rows = (
-        rows_of(inputs["x"])
-        if "x" in inputs
-        else seeded_input(seed or 0, tokens or tokens_in(found))
-    )
+    if "x" not in inputs:
+        inputs["x"] = seeded_input(seed or 0, tokens or tokens_in(found))
+    rows = rows_of(inputs["x"])
     if len(rows) < (tokens or 0):
         raise Error(f"x has {len(rows):,} rows, too few for --tokens {tokens}. Leave that out.")
     inputs = {"weights": inputs["weights"].ravel(), "x": rows[:tokens]}
@@ -101,7 +99,8 @@ def block(
     packed = exploded.packed_block(inputs["weights"], causal, device.value)
     data = ", ".join(f"{name}: {origins.get(name, f'seed {seed or 0}')}" for name in inputs)
     if not json:
-        say(f"{len(inputs['x']):,} tokens, {'a' if causal else 'no'} causal mask, {data}.\n")
+        count = plural(len(inputs["x"]), "token")
+        say(f"{count}, {'a' if causal else 'no'} causal mask, {data}.\n")
     agrees, view, held = True, None, None
     if out or yours:
         run = packed.run(inputs["x"])

@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from exploded import Token
+from exploded.output.wording import table
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName, Json, ModelName, Only
-from exploded_app.commands.terminal import quoted, say, say_json, table
+from exploded_app.commands.terminal import quoted, say, say_json
 
 MOST_LISTED = 40
 

@@ -3,10 +3,9 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from unicodedata import combining, east_asian_width
 
 from exploded.pace import Progress
 
@@ -39,18 +38,6 @@ def say_json(value: Any) -> None:
     say(json.dumps(plain).replace("\x7f", "\\u007f"))
 
 
-def table(rows: Sequence[Sequence[str]], align: str) -> str:
-    """`align` has < or > for each column."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            f"{cell:{side}{max(1, width - _width(cell) + len(cell))}}"
-            for cell, side, width in zip(row, align, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    )
-
-
 @contextmanager
 def progress(what: str, unit: str) -> Iterator[Progress]:
     """Only a terminal gets a bar, and only for slow work."""
@@ -65,7 +52,3 @@ def progress(what: str, unit: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield advance
-
-
-def _width(text: str) -> int:
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import TypeAdapter, ValidationError
 
-from exploded import Error
+from exploded import Error, Run
 from exploded.design import Design
 from exploded.output.wording import in_units
 from exploded.pace import Progress
@@ -17,9 +17,10 @@ from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.views import Lesson, View
-from exploded_app.models.catalogue import Entry
+from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.descriptions import description, health_of
 from exploded_app.runs import recipes
+from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import ModelDescription, Models, Recipe
 
@@ -145,6 +146,13 @@ class Export:
             described.state, described.progress, described.failure = "absent", None, None
         self.described[described.id] = described
         return described
+
+
+def page_of(run: Run, link: str = "") -> str:
+    """The HTML for a run made in Python. `link` says where it opens, as `block=3&head=2` does."""
+    store = RunStore(Catalogue(run.model.device, "tiny"))
+    view = View(link=urlencode(Link.of(link).fields | hand_over(store, run)))
+    return Export(store, Lesson(views=[view])).html().decode()
 
 
 def _is_design(id: str) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from exploded import Error, Run
 from exploded.indexing import check_whole, index_in
-from exploded_app.lesson.python_run import page_of
+from exploded_app.lesson.export import page_of
 from exploded_app.notebook import background
 from exploded_app.routes.pages import TEMPLATES
 from exploded_app.runs.handover import check

@@ -93,7 +93,7 @@ class Attribution:
                 self._directions[op.weight.removesuffix("_out.weight")] = direction
             elif isinstance(op, ops.Normalize):
                 direction = direction / run[op.divisor, self.position]
-            elif not carries(op):
+            elif not carries(op):  # The path starts here, at `embed` or `pos_embed`.
                 share = float(run[name, self.position] @ directions[name])
                 setattr(self, name.removeprefix("decoder."), share)
             for x in carries(op):

@@ -9,6 +9,8 @@ from exploded.analysis import vocabulary
 from exploded.analysis.sampling import PLAIN, Candidate, Sampling, likeliest
 from exploded.run import Run
 
+BINS = 64
+
 
 @dataclass(frozen=True)
 class Ranked(Candidate):
@@ -60,17 +62,15 @@ def rank(logits: NDArray[np.float32], id: int) -> int:
     return int(np.count_nonzero(logits > logits[id])) + 1
 
 
-def histogram(
-    logits: NDArray[np.float32], probabilities: NDArray[np.float64], bins: int = 64
-) -> Histogram:
+def histogram(logits: NDArray[np.float32], probabilities: NDArray[np.float64]) -> Histogram:
     finite = np.isfinite(logits)
     values, probabilities = logits[finite].astype(np.float64), probabilities[finite]
     low = values.min()
-    width = (values.max() - low) / bins or 1 / bins
-    places = np.minimum(((values - low) / width).astype(int), bins - 1)
+    width = (values.max() - low) / BINS or 1 / BINS
+    places = np.minimum(((values - low) / width).astype(int), BINS - 1)
     return Histogram(
-        edges=(low + width * np.arange(bins + 1)).tolist(),
-        counts=np.bincount(places, minlength=bins).tolist(),
-        kept=np.bincount(places[probabilities > 0], minlength=bins).tolist(),
-        probabilities=np.bincount(places, probabilities, minlength=bins).tolist(),
+        edges=(low + width * np.arange(BINS + 1)).tolist(),
+        counts=np.bincount(places, minlength=BINS).tolist(),
+        kept=np.bincount(places[probabilities > 0], minlength=BINS).tolist(),
+        probabilities=np.bincount(places, probabilities, minlength=BINS).tolist(),
     )

@@ -9,15 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Box, Op
+from exploded.graph import Array, Box, Op, Unary
 from exploded.spec import Activation
 from exploded.terms import Look, Point, Working
 
 
 @dataclass(frozen=True)
-class Activate(Op):
+class Activate(Unary):
     kind = "activation"
-    x: str
     function: Activation
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
@@ -25,10 +24,6 @@ class Activate(Op):
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], f"{self.function}(total)")
-
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.x,)
 
 
 @dataclass(frozen=True)
@@ -49,11 +44,10 @@ class Multiply(Op):
 
 
 @dataclass(frozen=True)
-class Cap(Op):
+class Cap(Unary):
     """cap × tanh(x / cap): nearly x while that is small, and never beyond the cap."""
 
     kind = "cap"
-    x: str
     cap: float
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
@@ -61,10 +55,6 @@ class Cap(Op):
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], capped(self.cap))
-
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.x,)
 
 
 def soft_cap(xp: ModuleType, cap: float, x: Array) -> Array:

@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Axes, Box, Mask, Op
+from exploded.graph import Array, Axes, Box, Mask, Op, Unary
 from exploded.ops.activation import capped, soft_cap
 from exploded.terms import Cell, Look, Point, Working, alone, number
 
@@ -61,11 +61,10 @@ class Scores(Op):
 
 
 @dataclass(frozen=True)
-class Softmax(Op):
+class Softmax(Unary):
     """exp(x) / sum(exp(x)), along the last axis."""
 
     kind = "softmax"
-    x: str
     axis: str
     mask: Mask | None = None
 
@@ -82,10 +81,6 @@ class Softmax(Op):
         row = look(self.x, {**cell, self.axis: slice(None)}).values
         rivals = number("minus the log of the row's sum of exp", -np.logaddexp.reduce(row))
         return Working([(look(self.x, cell),), (rivals,)], "exp(total)")
-
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.x,)
 
 
 @dataclass(frozen=True)

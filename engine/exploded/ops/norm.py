@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from types import ModuleType
 
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Box, Op
+from exploded.graph import Array, Box, Op, Unary
 from exploded.terms import Look, Point, Working, alone, number
 
 
 @dataclass(frozen=True)
-class Divisor(Op):
+class Divisor(Unary):
     """sqrt(mean(x²) + eps)"""
 
     kind = "divisor"
-    x: str
     axis: str
     centred: bool
     eps: float
@@ -29,10 +28,6 @@ class Divisor(Op):
         centre = number("mean", x.values.mean()), number("minus the mean", -x.values.mean())
         eps = number("eps", self.eps)
         return Working([(x, x, width), centre if self.centred else None, (eps,)], "sqrt(total)")
-
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.x,)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Box, Op
+from exploded.graph import Array, Box, Op, Unary
 from exploded.terms import Look, Point, Working, number
 
 
@@ -52,9 +52,8 @@ class Add(Op):
 
 
 @dataclass(frozen=True)
-class Scale(Op):
+class Scale(Unary):
     kind = "scale"
-    x: str
     by: float
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
@@ -63,24 +62,15 @@ class Scale(Op):
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell), number("scale", self.by))])
 
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.x,)
-
 
 @dataclass(frozen=True)
-class Same(Op):
+class Same(Unary):
     """A second name: one block's output is the next one's input."""
 
     kind = "same"
-    source: str
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        return read(self.source, at)
+        return read(self.x, at)
 
     def terms(self, look: Look, cell: Point) -> Working:
-        return Working([(look(self.source, cell),)])
-
-    @property
-    def operands(self) -> tuple[str, ...]:
-        return (self.source,)
+        return Working([(look(self.x, cell),)])

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
 from exploded.counts import part_parameters
@@ -14,7 +14,7 @@ from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.graph import Graph, Part
 from exploded.indexing import spell_index
-from exploded.output.wording import plural
+from exploded.output.wording import plural, table
 from exploded.text.tokens import Token
 from exploded.text.visible import visible
 
@@ -39,16 +39,15 @@ class Outline:
 
     def text(self) -> str:
         lines = [self.title, *(f"{label}: {'  '.join(items)}" for label, items in self.facts), ""]
-        table: list[Row | str] = [self.columns]
+        cells = [self.columns]
         for heading, rows in self.groups:
-            table += [heading, *((f"  {name}", *rest) for name, *rest in rows)] if heading else rows
-        cells = [row for row in table if isinstance(row, tuple)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        for row in table:
-            if isinstance(row, tuple):
-                sides = [">" if column == "parameters" else "<" for column in self.columns]
-                row = "  ".join(map("{:{}{}}".format, row, sides, widths))
-            lines.append(row.rstrip())
+            cells += [(f"  {name}", *rest) for name, *rest in rows] if heading else rows
+        align = "".join(">" if column == "parameters" else "<" for column in self.columns)
+        aligned = iter(table(cells, align).split("\n"))
+        lines.append(next(aligned))
+        for heading, rows in self.groups:
+            lines += [heading] if heading else []
+            lines += islice(aligned, len(rows))
         return "\n".join(lines)
 
     def html(self) -> str:

@@ -1,37 +1,26 @@
 """Where each tensor lies in the buffer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
-from exploded.spec import Spec
+from exploded.families import Config, gpt2
 from exploded.transformer import transformer
 
-WIDTH, UNITS = 768, 3072
-SPEC = Spec(
-    width=WIDTH,
+SPEC = replace(
+    gpt2.spec(Config({})),  # The defaults are GPT-2 small's.
     blocks=1,
-    heads=12,
-    kv_heads=12,
-    head_width=64,
-    units=UNITS,
+    bare=True,
     vocabulary=4096,
     context=4096,
-    bare=True,
-    norm="layer",
-    eps=1e-5,
     positions="none",
-    attention_bias=True,
-    output_bias=True,
     causal=False,
-    activation="gelu_tanh",
-    gated=False,
-    mlp_bias=True,
     tied=False,
 )
+WIDTH, UNITS = SPEC.width, SPEC.units
 
 
 @dataclass(frozen=True)
