@@ -54,7 +54,7 @@ def record(
         if not run.model.spec.bare:
             for toward, against in _goals([run, *edited], position, links):
                 _shares(archive, path, run, position, toward, against, position in followed)
-                explained.append(toward)
+                explained += [id for id in (toward, against) if id is not None]
             # The page learns a word's text from its rank after the last token.
             more = [id for id in explained if position == last and id < run.model.spec.vocabulary]
             _predictions(archive, path, run, position, links, words + more)
@@ -91,13 +91,21 @@ def _predictions(
 
 def _goals(runs: Sequence[Run], position: int, links: Sequence[Link]) -> list[Goal]:
     """Whose logit "Why this word" splits, and less whose. Logits that are not finite have none."""
-    chosen = [(_token(runs[0], each, "toward"), _token(runs[0], each, "against")) for each in links]
     goals: list[Goal] = []
     for run in runs:
         with suppress(Error):
-            [best] = run.top(1, position)
-            goals += [(best.id if a is None else a, b) for a, b in [(None, None), *chosen]]
+            best, second = (each.id for each in run.top(2, position))
+            goals += [(best, second), *(_goal(run, link, best, second) for link in links)]
     return list(dict.fromkeys(goals))
+
+
+def _goal(run: Run, link: Link, best: int, second: int) -> Goal:
+    """As the page fills in what a link leaves out."""
+    toward, against = _token(run, link, "toward"), _token(run, link, "against")
+    toward = best if toward is None else toward
+    if against is None and link.fields.get("against") != "none":
+        against = second if toward == best else best
+    return toward, against
 
 
 def _shares(

@@ -112,9 +112,11 @@ export const explanation = computed(() => traced.value?.explanation ?? null);
 /** The place in `explanation.terms` of the term under the pointer or the focus. */
 export const pointedTerm = signal<number | null>(null);
 
-/** Token ids. `null` stands for the likeliest token, and for no rival. */
+/** Token ids. `null` stands for the likeliest token, and for its likeliest rival. */
 export const toward = linked("toward", null, whole);
-export const against = linked("against", null, whole);
+export const against = linked<number | "none">("against", null, {
+  parse: (text) => (text === "none" ? text : whole.parse(text)),
+});
 
 export interface Goal {
   toward: number;
@@ -130,24 +132,31 @@ const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.len
 
 const earlierTop = resource((abort) => {
   const run = predicting.value;
-  return run && !atEnd.value ? fetchTop(run, shownPosition.value, 1, 1, abort) : null;
+  return run && !atEnd.value ? fetchTop(run, shownPosition.value, 2, 1, abort) : null;
 });
 
 function inVocabulary(id: number | null | undefined): number | null {
   return (id ?? Infinity) < shown.value!.model.spec.vocabulary ? id! : null;
 }
 
-const towardId = computed(() => {
-  const run = predicting.value;
-  if (!run) return null;
-  return inVocabulary(toward.value) ??
-    inVocabulary((atEnd.value ? run.top : earlierTop.value)?.[0].id);
-});
-const againstId = computed(() => shownRun.value && inVocabulary(against.value));
+const top = computed(() => (atEnd.value ? predicting.value?.top : earlierTop.value));
 
-/** Whose logit is split, and less whose. By default, the likeliest after the followed token. */
+const towardId = computed(() =>
+  predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0].id))
+);
+
+/** Most of a logit alone is an offset that every token shares, which says nothing of the word. */
+const againstId = computed(() => {
+  if (!predicting.value || against.value === "none") return null;
+  return inVocabulary(against.value) ??
+    inVocabulary(top.value?.find(({ id }) => id !== towardId.value)?.id);
+});
+
+/** Whose logit is split, and less whose. */
 export const goal = computed((): Goal | null =>
-  towardId.value === null ? null : { toward: towardId.value, against: againstId.value }
+  towardId.value === null || (againstId.value === null && against.value !== "none")
+    ? null
+    : { toward: towardId.value, against: againstId.value }
 );
 
 /** Open "Why this word", for this token or for the one already chosen. */

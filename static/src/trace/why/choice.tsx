@@ -14,9 +14,10 @@ interface Props {
   label: string;
   value: number | null;
   onPick: (id: number) => void;
+  onClear?: () => void;
 }
 
-function Choice({ shown, label, value, onPick }: Props) {
+function Choice({ shown, label, value, onPick, onClear }: Props) {
   const [id, menu] = [useId(), useRef<HTMLDivElement>(null)];
   const search = useTokenSearch(shown, 10);
   function pick(token: number) {
@@ -32,6 +33,11 @@ function Choice({ shown, label, value, onPick }: Props) {
       </button>
       <div ref={menu} id={id} popover="auto" class="popover word-menu">
         <TokenChoices search={search} label={`${label} which token`} value={value} onPick={pick} />
+        {onClear && value !== null && (
+          <button type="button" class="button small" popovertarget={id} onClick={onClear}>
+            No rival
+          </button>
+        )}
       </div>
     </>
   );
@@ -47,17 +53,8 @@ export function GoalChoice({ shown, goal }: WhyProps) {
           label="and not"
           value={goal.against}
           onPick={(id) => (against.value = id)}
+          onClear={() => (against.value = "none")}
         />
-        {goal.against !== null && (
-          <button
-            type="button"
-            class="quiet"
-            aria-label="Compare with no other token"
-            onClick={() => (against.value = null)}
-          >
-            <Icon name="close" />
-          </button>
-        )}
       </EngineOnly>
     </div>
   );

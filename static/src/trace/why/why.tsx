@@ -9,7 +9,7 @@ import { followed } from "../../panels/inspector/pickers.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
 import type { PanelProps } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
-import { counted } from "../../text/numbers.ts";
+import { counted, formatCompact } from "../../text/numbers.ts";
 import { digits } from "../digits.ts";
 import { type Entry, Ledger } from "../ledger.tsx";
 import { Word } from "../place.tsx";
@@ -24,6 +24,12 @@ import { chooseKind, chosenKind, Writer } from "./writer.tsx";
 const LISTED = 8;
 
 const largest = (shares: number[]) => Math.max(...shares.map(Math.abs));
+
+/** A gap between two logits is the logarithm of their odds. */
+function odds(gap: number): string {
+  const times = Math.exp(Math.abs(gap));
+  return times < 1e12 ? ` (${formatCompact(times)} times ${gap < 0 ? "less" : "as"} likely)` : "";
+}
 
 function choose({ block, sublayer, head }: Share): void {
   batch(() => {
@@ -82,17 +88,20 @@ function Sum({ shown, goal }: WhyProps) {
           <>
             <Headline value={digits(split.total)}>
               is the logit of {logit(goal.toward)}
-              {goal.against !== null && <>{" less that of "}{logit(goal.against)}</>}. Who wrote it?
+              {goal.against !== null && (
+                <>{" less that of "}{logit(goal.against)}{odds(split.total)}</>
+              )}. Who wrote it?
             </Headline>
             <Ledger
               rows={rows.filter((row) => row !== false)}
               total={{ label: "Sum", value: split.total }}
             />
             <p class="footnote">
-              This is the direct effect, with {held}{" "}
-              scale{spec.logit_cap ? " and the cap's ratio" : ""}{" "}
-              held fixed. What a part does by way of later blocks counts for those{stack &&
-                ", and what the encoder does, for cross-attention"}.
+              Each part adds to the stream, and so to this score. This is the direct effect, with
+              {" "}
+              {held} scale{spec.logit_cap ? " and the cap's ratio" : ""}{" "}
+              held fixed. What a part does by way of later blocks is counted as theirs{stack &&
+                ", and the encoder's work as cross-attention's"}.
               {goal.against === null &&
                 " Only gaps between logits decide the word, so try it against a rival."}
             </p>
@@ -119,6 +128,23 @@ function Writers({ shown, goal }: WhyProps) {
   return (
     <>
       <Measured
+        name="largest-writers"
+        title="The largest writers"
+        note="click one"
+        sources={sources}
+      >
+        {({ split }) => {
+          const shares = sharesOf(split);
+          const values = shares.map(({ value }) => value);
+          return (
+            <Ledger
+              rows={largestShares(values, LISTED, "writer", (place) => entry(shares[place]))}
+              total={{ label: `All ${values.length}`, value: total(values) }}
+            />
+          );
+        }}
+      </Measured>
+      <Measured
         name="writer-map"
         title="Each head and MLP"
         note="blocks up; click one"
@@ -136,23 +162,6 @@ function Writers({ shown, goal }: WhyProps) {
         }}
       </Measured>
       <Writer {...{ shown, goal }} />
-      <Measured
-        name="largest-writers"
-        title="The largest writers"
-        note="click one"
-        sources={sources}
-      >
-        {({ split }) => {
-          const shares = sharesOf(split);
-          const values = shares.map(({ value }) => value);
-          return (
-            <Ledger
-              rows={largestShares(values, LISTED, "writer", (place) => entry(shares[place]))}
-              total={{ label: `All ${values.length}`, value: total(values) }}
-            />
-          );
-        }}
-      </Measured>
     </>
   );
 }
