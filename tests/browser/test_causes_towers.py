@@ -23,7 +23,13 @@ def expect_run(page: Page, server: str, **recipe: object) -> None:
 
 def test_a_logit_is_traced_through_cross_attention_to_a_source_token(page, server):
     visit(page, server, **TEXTBOOK, mode="trace", trace="word", block=1, head=0, flat="on")
-    best = shown_run(page, server, "top?count=1")[0]
+    best, second = shown_run(page, server, "top?count=2")
+    lead = best["logit"] - second["logit"]
+    assert added_up(page, ".logit-split") == pytest.approx(lead, abs=1e-3)
+    page.get_by_role("button", name="and not").click()
+    press(page, "No rival")
+    expect(page.locator(".logit-split .headline")).not_to_contain_text("less that of")
+    settle(page)
     assert added_up(page, ".logit-split") == pytest.approx(best["logit"], abs=1e-3)
     expect(page.locator(".writer h3")).to_have_text("Cross head 1.0, by source")
     split = shown_run(page, server, f"attribution?toward={best['id']}")
@@ -94,7 +100,7 @@ def test_a_block_alone_offers_what_works_and_says_when_an_edit_overflows(page, s
 
 
 def test_the_tour_sets_the_designs_against_each_other(page, server):
-    visit(page, server, tour=14, flat="on")
+    visit(page, server, tour=15, flat="on")
     reading = page.locator(".tour-reading")
     expect(page.locator(".tour")).to_contain_text("tiny is pre-norm")
     page.get_by_role("button", name="See post-norm in textbook").click()

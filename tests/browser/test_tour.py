@@ -8,7 +8,7 @@ from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 
-CHAPTERS = 15
+CHAPTERS = 16
 
 
 def turn(page: Page, chapter: int) -> None:
@@ -61,6 +61,11 @@ def test_the_tour_quotes_the_run_from_the_keyboard_on_a_projector(page, server):
 
     page.get_by_role("button", name="Draw a token").press("Enter")
     expect(page.locator(".tour-reading")).to_contain_text("1 token written, ending in “c”")
+    turn(page, 12)
+    best, second = shown_run(page, server, "top?count=2")
+    lead = f"{best['logit'] - second['logit']:.3f}"
+    expect(page.locator(".tour-reading")).to_contain_text(f"by {lead}. Of the heads")
+    expect(page.locator(".logit-split .headline")).to_contain_text(lead)
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Tour")).to_be_focused()
     expect(page).not_to_have_url(re.compile("tour=|view="))
@@ -81,28 +86,30 @@ def experiment(page: Page) -> tuple[str, str]:
     action.get_by_role("button", name="Try every head").click()
     expect(reading).to_contain_text("further than any other")
     found = reading.inner_text()
-    turn(page, 13)
+    turn(page, 14)
     action.get_by_role("button", name="Patch head").click()
     expect(reading).to_contain_text("With the edits")
     return found, reading.inner_text()
 
 
 def test_the_tour_finds_tinys_induction_head(page, server):
-    visit(page, server, tour=12, flat="on")
+    visit(page, server, tour=13, flat="on")
     found, proved = experiment(page)
     logits = shown_run(page, server, "tensors/logits?index=-1")["values"]
     lead = f"{logits[ord('4')] - logits[ord('9')]:.3f}"
     assert f"Head 1.0 brings it to {lead}" in found
-    assert f"by {lead}, and the best guess is “4”" in proved
+    assert f"is {lead}, and the best guess is “4”" in proved
     assert addressed(page)["prompt"] == "X7-KZ9Q QX7-KZ"
+    turn(page, 15)
+    expect(page).not_to_have_url(re.compile("prompt=|edits="))
 
 
 @pytest.mark.real_models
 def test_the_tour_finds_the_head_that_picks_the_name(page, real_server):
-    visit(page, real_server, model="gpt2", tour=12, flat="on")
+    visit(page, real_server, model="gpt2", tour=13, flat="on")
     found, proved = experiment(page)
-    assert "by 2.006, and by −1.789 once spoilt. Head 8.10 brings it to −0.630" in found
-    assert "by −0.630" in proved
+    assert "is 2.006, and −1.789 once spoilt. Head 8.10 brings it to −0.630" in found
+    assert "is −0.630" in proved
 
 
 def open_example(page: Page, server: str, title: str):

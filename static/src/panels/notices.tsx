@@ -12,6 +12,7 @@ import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
 import { positions } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
+import { write } from "../state/writing.ts";
 import { DownloadProgress } from "./download.tsx";
 
 const dismissed = signal<string[]>([]);
@@ -57,6 +58,18 @@ function WithoutPositions() {
   );
 }
 
+/** A decoder opens on its start token alone, where there is little to see. */
+function Unwritten() {
+  return (
+    <div class="notice note">
+      <p>
+        <b>The answer is not written yet.</b> As it grows, the threads move along the source.
+      </p>
+      <button type="button" class="button small" onClick={() => write(Infinity)}>Write it</button>
+    </div>
+  );
+}
+
 /** What stays true for a while: a caveat about what is shown, and downloads under way or failed. */
 export function Notices({ children }: { children: ComponentChildren }) {
   const { model, run } = shown.value ?? {};
@@ -67,6 +80,9 @@ export function Notices({ children }: { children: ComponentChildren }) {
       {children}
       {run && !positions.value && <WithoutPositions />}
       <EditedBand />
+      {model?.hub_id && run?.source.length && run.tokens.length === 1 && !lessonFile
+        ? <Unwritten />
+        : null}
       {/* Other models' notes are behind the stats line. */}
       {model?.note && (!model.hub_id || !run) && (
         <p class="notice note">

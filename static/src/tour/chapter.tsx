@@ -25,6 +25,8 @@ export interface Chapter {
   points?: "tokens" | "rail";
   /** It works in the inspector's sweeps, and keeps the block and head that they select. */
   edits?: boolean;
+  /** It opens "Why this word". */
+  asksWhy?: boolean;
   /** True of any run, and of a blueprint. */
   says(model: ModelDescription): string;
   /** What this run did. */
@@ -42,6 +44,10 @@ export const word = ({ text }: { text: string }) => (
     “<TokenText text={text} word />”
   </b>
 );
+
+/** A sentence's subject. The tour hides the note that would introduce this one. */
+export const called = ({ id, name }: ModelDescription) =>
+  id === "textbook" ? "This is textbook, a toy that reads digits. It" : name;
 
 export const figure = (value: number) => <b>{formatValue(value)}</b>;
 

@@ -3,7 +3,7 @@ import { typePrompt } from "../state/actions.ts";
 import { summaryOf } from "../state/catalogue.ts";
 import { FALLBACK_MODEL, modelId, targetText } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
-import { CHAT, ENGLISH, type Example, TASKS, TINY } from "./prompts.ts";
+import { CHAT, ENGLISH, type Example, QUESTIONS, TASKS, TINY } from "./prompts.ts";
 
 export function openExample({ prompt, part, chat, heads }: Omit<Example, "title" | "shows">): void {
   const model = modelId.value!;
@@ -23,7 +23,8 @@ export function openExample({ prompt, part, chat, heads }: Omit<Example, "title"
 
 export function Examples() {
   const english = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
-  const trained = targetText.value === null ? english : TASKS;
+  const tasks = modelId.value?.includes("flan-t5") ? QUESTIONS : TASKS;
+  const trained = targetText.value === null ? english : tasks;
   return (
     <>
       {(modelId.value === FALLBACK_MODEL ? TINY : trained).map((example) => (

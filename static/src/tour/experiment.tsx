@@ -5,7 +5,9 @@ import { fetchTensor, streamRun } from "../api/client.ts";
 import type { ModelDescription, RunSummary } from "../api/types.ts";
 import { tool } from "../edits/state.ts";
 import type { Live } from "../panels/inspector/state.ts";
+import { dropWritten } from "../state/actions.ts";
 import { wrapping } from "../state/run.ts";
+import * as selection from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
 import { selectCell, targetAt } from "../sweeps/cells.ts";
 import { pairFor } from "../sweeps/examples.ts";
@@ -65,8 +67,19 @@ export function isSetUp(): boolean {
   return prompt === pair?.prompt && (target ?? undefined) === pair?.target && !wrapping.value.chat;
 }
 
+/** What the user had typed when the spoilt prompt took its place. */
+let typed: string | null = null;
+
+/** The other chapters, and whatever is typed next, are about the model as it is. */
+export function tidyUp(): void {
+  if (!shown.value || !isSetUp()) return;
+  dropWritten();
+  [selection.prompt.value, selection.target.value, selection.edits.value] = [typed, null, []];
+}
+
 async function run(): Promise<void> {
   const pair = shownPair()!;
+  if (!isSetUp()) typed = selection.prompt.value;
   batch(() => {
     openExample({ prompt: pair.prompt, part: "attn.pattern" });
     sweep.setUp(pair);

@@ -87,6 +87,20 @@ export const TASKS: Example[] = [
   },
 ];
 
+/** For Flan-T5, which was trained on questions, and translates badly when small. */
+export const QUESTIONS: Example[] = [
+  {
+    title: "Finding the answer",
+    prompt: "Tom has a red ball and Anna has a blue kite. What colour is the kite?",
+    shows: "It answers “blue”. Ask about the ball instead.",
+  },
+  {
+    title: "A verdict",
+    prompt: "Is this review positive or negative? The food was cold and the waiter was rude.",
+    shows: "It answers “negative”. Try a kinder review.",
+  },
+];
+
 export const TINY: Example[] = [
   {
     title: "Copying",

@@ -10,6 +10,7 @@ import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
 import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
+import { against, askWhy } from "../trace/state.ts";
 import type { Chapter } from "./chapter.tsx";
 import { again } from "./chapters/again.tsx";
 import { attention } from "./chapters/attention.tsx";
@@ -26,6 +27,8 @@ import { stream } from "./chapters/stream.tsx";
 import { suspects } from "./chapters/suspects.tsx";
 import { tokens } from "./chapters/tokens.tsx";
 import { towers } from "./chapters/towers.tsx";
+import { why } from "./chapters/why.tsx";
+import { tidyUp } from "./experiment.tsx";
 
 export const CHAPTERS = [
   guess,
@@ -39,6 +42,7 @@ export const CHAPTERS = [
   depth,
   logits,
   again,
+  why,
   suspects,
   proof,
   norms,
@@ -56,7 +60,9 @@ export function turnTo(to: number): void {
   batch(() => {
     // One chapter takes them away, and the others assume that they are there.
     selection.positions.value = true;
+    const experimenting = chapter.value?.edits;
     number.value = Math.max(1, to);
+    if (experimenting && !chapter.value!.edits) tidyUp();
     stopPresenting();
   });
 }
@@ -69,7 +75,7 @@ export function leave(): void {
 }
 
 export function setStage(
-  { part, inEncoder, block, points, edits }: Chapter,
+  { part, inEncoder, block, points, edits, asksWhy }: Chapter,
   model: ModelDescription,
 ): void {
   batch(() => {
@@ -84,10 +90,14 @@ export function setStage(
       [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
     }
     mode.value = edits ? "edit" : "about";
+    if (asksWhy) {
+      against.value = null;
+      askWhy(null);
+    }
     selection.full.value = selection.sheet.value = null;
     tab.value = null;
     trueScale.value = false;
     selection.explode.value = 1;
-    pane.value = edits ? "inspector" : points === "rail" ? "rail" : "stage";
+    pane.value = edits || asksWhy ? "inspector" : points === "rail" ? "rail" : "stage";
   });
 }

@@ -1,7 +1,17 @@
+import { batch } from "@preact/signals";
 import { summaryOf } from "../state/catalogue.ts";
 import { runModel } from "../state/actions.ts";
 import { modelId } from "../state/run.ts";
+import { edits, prompt } from "../state/selection.ts";
 import { formatBytes } from "../text/numbers.ts";
+
+/** On its own example: T5 would not translate a text that names no task. */
+function open(id: string): void {
+  batch(() => {
+    [prompt.value, edits.value] = [null, []];
+    runModel(id);
+  });
+}
 
 /** Opens another model, if this server offers it. One that must be fetched says so. */
 export function SwitchTo({ id, children }: { id: string; children?: string }) {
@@ -9,7 +19,7 @@ export function SwitchTo({ id, children }: { id: string; children?: string }) {
   if (!summary || id === modelId.value) return null;
   const { name, state, download_bytes } = summary;
   return (
-    <button type="button" class="button" onClick={() => runModel(id)}>
+    <button type="button" class="button" onClick={() => open(id)}>
       {children ?? `Open ${name}`}
       {state !== "ready" && download_bytes && <small>gets {formatBytes(download_bytes)}</small>}
     </button>

@@ -4,8 +4,9 @@ import { useEffect } from "preact/hooks";
 import { predicts } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { settledLayout } from "../scene/state.ts";
-import { models } from "../state/catalogue.ts";
+import { models, summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
+import { modelId } from "../state/run.ts";
 import { view } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { viewFor } from "./camera.ts";
@@ -30,7 +31,13 @@ function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
 
 function Reading({ open }: { open: Chapter }) {
   if (!shown.value?.run) {
-    return <p class="tour-reading">This is a blueprint. Run a model to see real numbers here.</p>;
+    const coming = summaryOf(modelId.value)?.state === "downloading";
+    return (
+      <p class="tour-reading">
+        This is a blueprint.{" "}
+        {coming ? "Its numbers come with the download." : "Run a model to see real numbers here."}
+      </p>
+    );
   }
   const loaded = reading.value?.open === open ? reading.value : null;
   return (

@@ -1,6 +1,5 @@
 import { Followed } from "../../controls/token_text.tsx";
 import { headWeights } from "../../state/shown.ts";
-import { counted } from "../../text/numbers.ts";
 import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
 
 export const attention: Chapter = {
@@ -10,12 +9,11 @@ export const attention: Chapter = {
   shot: { turn: 12, tilt: 16 },
   says: ({ spec }) =>
     (spec.encoder_blocks
-      ? "In the encoder a token may look both ways, and in the decoder never ahead. "
-      : "A token may look at itself and back, never ahead. ") +
-    "Softmax turns its scores into shares that " +
+      ? "The encoder looks both ways, and a mask keeps the decoder from looking ahead. "
+      : "A token may look at itself and back, never ahead: that rule is the mask. ") +
+    "A formula, softmax, turns its scores into shares that " +
     "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +
-    `This happens in ${counted(spec.heads, "head")} at once, one colour each, which can look for ` +
-    "different things.",
+    `All this is one head. A block has ${spec.heads}, one colour each, to look for different things.`,
   reads(live) {
     const weights = headWeights(live);
     const best = largestAt(weights);
@@ -24,7 +22,7 @@ export const attention: Chapter = {
         In head {live.head}, {token(live)} gives {percent(weights[best])} to{" "}
         <Followed tokens={live.keys} position={best} />. {best === 0 && live.mask
           ? "Heads with nothing to fetch often rest on the first token."
-          : "Pick another head in the inspector to compare."}
+          : "Pick another head in the side panel to compare."}
       </>
     );
   },

@@ -9,10 +9,12 @@ export const embedding: Chapter = {
   block: () => 0,
   shot: { zoom: 3, along: 0.84 },
   says: ({ spec }) =>
-    `An id picks one row out of a table: a list of ${formatCount(spec.width)} numbers, called a ` +
+    `An id picks one row out of the embedding table: a list of ${
+      formatCount(spec.width)
+    } numbers, called a ` +
     `vector${spec.embedding_scale === 1 ? "" : ", which this model scales up"}. ` +
-    "Each cell here is one of them, blue if negative and orange if positive. Tokens with " +
-    "similar rows are treated alike. So far, a token's vector knows nothing of the other tokens.",
+    "Each cell here is one of those numbers, or channels: blue if negative and orange if positive. Tokens with " +
+    "similar rows are treated alike. So far, a vector knows nothing of the other tokens.",
   async reads(live, abort) {
     const { id } = live.tokens[live.position];
     const [values, near] = await Promise.all([

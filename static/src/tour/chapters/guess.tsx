@@ -5,15 +5,13 @@ import { type Chapter, guessOf, percent, predictor, word } from "../chapter.tsx"
 export const guess: Chapter = {
   title: "A machine that guesses",
   part: () => "probs",
-  says: ({ name, counts, spec }) =>
-    `${name} does one thing: given some text, it guesses what comes next. It is a fixed recipe of ` +
-    `arithmetic on ${
-      formatCount(counts.parameters)
-    } stored numbers, its parameters. Text goes in ` +
-    "at the bottom of this drawing and the guess comes out at the top. We will follow it up" +
+  says: ({ name, counts, spec, hub_id }) =>
+    `${name} does one thing: given some text, it guesses what comes next. It is ` +
+    `arithmetic on ${formatCount(counts.parameters)} stored numbers, its parameters` +
+    (hub_id ? ", which training tuned until it guessed well. " : ". ") +
     (spec.encoder_blocks
-      ? " two towers: an encoder reads the prompt, and a decoder writes the answer."
-      : "."),
+      ? "Text rises through two towers: an encoder reads the prompt, and a decoder writes the answer."
+      : "Text goes in at the bottom of this drawing, and the guess comes out at the top."),
   async reads(live, abort) {
     const best = await guessOf(live, abort);
     return (

@@ -7,7 +7,7 @@ export const mlp: Chapter = {
   inEncoder: true,
   shot: { zoom: 2, along: 0.76 },
   says: ({ spec }) =>
-    `The second step, the MLP, works on each token alone. It has ${
+    `The second step, the MLP (multi-layer perceptron), works on each token alone. It has ${
       formatCount(spec.units)
     } units, ` +
     "drawn as pins. Each tests the token's vector for one pattern, and switches on if it finds it. " +

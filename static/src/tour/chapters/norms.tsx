@@ -1,7 +1,7 @@
 import { askRun } from "../../api/client.ts";
 import { FALLBACK_MODEL } from "../../state/run.ts";
 import { shown } from "../../state/shown.ts";
-import { type Chapter, figure, token } from "../chapter.tsx";
+import { called, type Chapter, figure, token } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 
 const OWN = {
@@ -15,10 +15,10 @@ export const norms: Chapter = {
   title: "Norm before, or after",
   part: ({ spec }) => (spec.arrangement === "post_norm" ? "ln1.out" : "resid_post"),
   shot: { turn: 30 },
-  says: ({ name, spec }) =>
-    "Pre-norm gives each step a tidied copy, and only adds to the stream. Post-norm, from 2017, " +
-    "puts the norm on the pipe after each +, which makes a deep model harder to train. " +
-    `${name} ${OWN[spec.arrangement!]}`,
+  says: (model) =>
+    "Designs differ in where the norm stands. Pre-norm resizes only the copy that a step reads, so " +
+    "the stream can grow. Post-norm, from 2017, resizes the stream itself after each +, and is " +
+    `harder to train. ${called(model)} ${OWN[model.spec.arrangement!]}`,
   async reads(live, abort) {
     const { run, position, stack } = live;
     const { resid_pre, resid_post } = await askRun(run, "depth", { position, stack }, abort);

@@ -23,7 +23,10 @@ const WAYS = {
     "So this model learns a number for each distance between two tokens, which makes " +
     "one more or less likely to look at the other. Nothing is added to the vectors.",
   ],
-  none: ["embed", "This model is told of no positions, so only its mask gives the order away."],
+  none: [
+    "embed",
+    "This model is told of no positions, so the only hint is that a token cannot look ahead.",
+  ],
 };
 
 export const positions: Chapter = {

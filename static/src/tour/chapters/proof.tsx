@@ -20,7 +20,7 @@ export const proof: Chapter = {
       ? "Only cross-attention can carry the change from the source to the decoder."
       : takesNumbers(id)
       ? ""
-      : "Wang et al. (2022) traced GPT-2's circuit for such sentences by patching."),
+      : "Wang et al. (2022) found in this way which of GPT-2's heads work together on such sentences."),
   async reads({ model, run, recipe }, abort) {
     const [ready, pair] = [finding() && isSetUp(), pairFor(model)];
     if (!pair) return NO_TEXT;
@@ -29,9 +29,10 @@ export const proof: Chapter = {
     const [best] = run.top;
     return (
       <>
-        {recipe.edits ? "With the edits" : "With no edit"}, {word({ text: pair.word })} outscores
+        {recipe.edits ? "With the edits" : "With no edit"}, the lead of {word({ text: pair.word })}
         {" "}
-        {word({ text: pair.rival })} by {logit(await runs.lead(run))}, and the best guess is{" "}
+        over {word({ text: pair.rival })} is {logit(await runs.lead(run))}, and the best guess is
+        {" "}
         {word(best)}, at {percent(best.probability)}.
       </>
     );

@@ -11,8 +11,8 @@ export const queries: Chapter = {
   says: () =>
     "The first step, attention, is where tokens meet. Each makes three short " +
     "vectors: a query (Q: what am I looking for?), a key (K: what do I have?) and a value (V: what " +
-    "I will hand over). Multiply a query by a key, number by number, and add up: a good match " +
-    "scores high.",
+    "I will hand over). Multiply a query by a key, number by number, add up and " +
+    "scale: a good match scores high.",
   async reads(live, abort) {
     const { run, name, sublayer, head, position, keys, mask } = live;
     const [start, stop] = seenKeys(mask, position, keys.length);

@@ -14,7 +14,8 @@ export const stream: Chapter = {
     } like this one. A block works in two steps. Each step reads a ` +
     (spec.arrangement === "post_norm"
       ? "copy of the stream and adds its result back at a +. A norm then brings the sum to a standard size."
-      : "copy of the stream, which a norm brings to a standard size, and adds its result back at a +."),
+      : "copy of the stream, which a norm brings to a standard size, and adds its result back at a +.") +
+    " A vector's length says how large its numbers are.",
   async reads(live, abort) {
     const lengths = await askRun(
       live.run,

@@ -15,10 +15,9 @@ export const suspects: Chapter = {
     return `Now an experiment. After “${source}”${
       target ? `, with “${target}” written,` : ""
     } should come ${word.trim()}. ` +
-      `Spoil the text, by ${spoilt}. Then put back each of the ` +
-      `${
-        counted(model.attentions.length * model.spec.heads, "head")
-      } from the true run, one at a time.`;
+      `Spoil the text, by ${spoilt}. Then let each of the ` +
+      `${counted(model.attentions.length * model.spec.heads, "head")} in turn write what it ` +
+      "wrote for the true text. That is called patching.";
   },
   async reads({ model }, abort) {
     const [found, pair] = [finding(), pairFor(model)];
@@ -28,9 +27,8 @@ export const suspects: Chapter = {
     const [clean, spoilt] = await Promise.all([runs.lead(runs.clean), runs.lead(runs.spoilt)]);
     return (
       <>
-        {word({ text: pair.word })} outscores {word({ text: pair.rival })} by {logit(clean)}, and by
-        {" "}
-        {logit(spoilt)} once spoilt. {found && (
+        The lead of {word({ text: pair.word })} over {word({ text: pair.rival })} is{" "}
+        {logit(clean)}, and {logit(spoilt)} once spoilt. {found && (
           <>
             <b>{headWords(found.target).replace(/^./, (first) => first.toUpperCase())}</b>{" "}
             brings it to {logit(found.best.value)}, further than any other.

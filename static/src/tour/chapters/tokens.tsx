@@ -14,7 +14,7 @@ export const tokens: Chapter = {
     (takesNumbers(id)
       ? "This model's tokens are plain numbers, typed as they are. "
       : id !== FALLBACK_MODEL
-      ? "A common word is one token, often with the space before it, and a rare word takes several. "
+      ? "A common word is one token, often with the space (␣) before it, and a rare word takes several. "
       : "In a list this short, each token is a single byte. ") +
     "The model never sees the text itself, only each token's number in the list: its id.",
   reads: (live) => (

@@ -1,18 +1,30 @@
 import { hasEncoder } from "../../api/parts.ts";
 import { Followed } from "../../controls/token_text.tsx";
+import { takesNumbers } from "../../state/catalogue.ts";
 import { shown } from "../../state/shown.ts";
+import { stopped, write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
-import { type Chapter, guessOf, largestAt, percent, token, word } from "../chapter.tsx";
+import { called, type Chapter, guessOf, largestAt, percent, token, word } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 import { DrawToken } from "./again.tsx";
+
+/** Numbers have no end token to stop at. */
+const WriteAnswer = () =>
+  takesNumbers(shown.value!.model.id)
+    ? <DrawToken />
+    : (
+      <button type="button" class="button" onClick={() => write(Infinity)}>
+        Write the answer
+      </button>
+    );
 
 export const towers: Chapter = {
   title: "One tower, or two",
   part: (model) => (hasEncoder(model) ? "cross_attn.pattern" : "attn.pattern"),
   says: (model) =>
-    "A decoder alone treats prompt and answer as one text, and only looks back. An encoder-decoder " +
-    "first reads the prompt once, in both directions, in a tower of its own. Its decoder then writes, " +
-    `and cross-attention lets each new token look at all of the source. ${model.name} has ` +
+    "A tower of blocks that looks back and writes is a decoder. A translator adds an encoder, which " +
+    "first reads your text, the source, in both directions. Cross-attention then lets each token of " +
+    `the answer, the target, look at all of the source. ${called(model)} has ` +
     (hasEncoder(model) ? "two towers." : "one tower."),
   async reads(live, abort) {
     const { run, stack, block, toSource } = live;
@@ -32,6 +44,9 @@ export const towers: Chapter = {
         </>
       );
     }
+    if (run.ended && live.position === run.tokens.length - 1) {
+      return "The answer is complete. Click one of its tokens to see where in the source it looks.";
+    }
     const [best, most] = [await guessOf(live, abort), largestAt(toSource.weights)];
     return (
       <>
@@ -43,7 +58,7 @@ export const towers: Chapter = {
   },
   Action: () => (
     <>
-      {shown.value!.stack ? <DrawToken /> : <SwitchTo id="textbook" />}
+      {shown.value!.stack ? <WriteAnswer /> : <SwitchTo id="textbook" />}
       <SwitchTo id="t5-small">Translate with T5</SwitchTo>
     </>
   ),
