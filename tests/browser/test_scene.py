@@ -136,6 +136,9 @@ def test_the_histogram_and_the_pipe_show_the_runs_numbers(page: Page, server: st
         *(f"blocks.1.resid_{s}" for s in ["pre", "mid", "post"]),
     ]
     lengths = [np.linalg.norm(recorded(page, server, name, -1)) for name in stages]
+    assert labels(page, "length") == []
+    page.evaluate("location.hash += '&part=resid_post'")
+    expect(page.locator(".label-length")).to_have_count(len(stages))
     assert [number(text) for text in labels(page, "length")] == pytest.approx(lengths, rel=0.005)
 
 

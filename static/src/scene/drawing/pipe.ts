@@ -155,6 +155,9 @@ export function drawPipe(
     [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
   );
   const longest = greatest(lengths.values()) || 1;
+  // Otherwise the pipe's thickness says enough.
+  const figured = isStream(options.part) || !!recording?.before ||
+    ![...lengths.values()].every(Number.isFinite);
   const pieces: Partial<Drawing>[] = [];
   // Up to here the encoder, or its threads, stand where the figures would.
   const beside = Math.max(
@@ -192,7 +195,7 @@ export function drawPipe(
       return;
     }
     pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius, !!trace));
-    if (stream && length !== undefined && levelOf(joint) > beside) {
+    if (figured && stream && length !== undefined && levelOf(joint) > beside) {
       const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
       const text = lengthText(length);
       pieces.push({
@@ -210,7 +213,7 @@ export function drawPipe(
   const at = point(x, (widest.from + widest.to) / 2);
   const shape = streamShape(subject);
   const upright = { at, lie: "upright" as const, room: widest.to - widest.from - 24 };
-  const caption = recording
+  const caption = recording && figured
     ? `${shape} · ${recording.before ? "change" : "length"} for ${
       quoted(recording, recording.position)
     }`
