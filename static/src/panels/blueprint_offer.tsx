@@ -2,7 +2,7 @@ import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { runModel } from "../state/actions.ts";
-import { summaryOf } from "../state/catalogue.ts";
+import { isShared, summaryOf } from "../state/catalogue.ts";
 import { readyModel } from "../state/run.ts";
 import { formatBytes } from "../text/numbers.ts";
 import { DownloadProgress } from "./download.tsx";
@@ -28,6 +28,7 @@ function Advice({ model }: { model: ModelSummary }) {
   if (isDesign(model.id)) return <p>A design of your own has no weights.</p>;
   if (model.state === "unpublished") return <p>Its weights were never published.</p>;
   if (lessonFile) return <p>The lesson has its shapes, and no run of it.</p>;
+  if (isShared.value) return <p>Its weights are not on this server.</p>;
   if (!model.gated) return <p>Its weights are not on this machine.</p>;
   return (
     <p>
@@ -45,6 +46,7 @@ export function BlueprintOffer({ described }: { described: ModelSummary }) {
   const model = summaryOf(id) ?? described;
   const relative = summaryOf(model.relative === id ? null : model.relative) ??
     readyModel.value;
+  const needsOwner = model.gated && isShared.value;
   return (
     <div class="token-row">
       <div class="row-label">
@@ -55,7 +57,7 @@ export function BlueprintOffer({ described }: { described: ModelSummary }) {
         {model.state === "downloading" && <DownloadProgress model={model} />}
         {model.state === "ready" && <p>The weights are here. Loading them.</p>}
         {model.state !== "downloading" && model.state !== "ready" && <Advice model={model} />}
-        {(model.state === "absent" || model.state === "failed") && (
+        {(model.state === "absent" || model.state === "failed") && !needsOwner && (
           <RunButton model={model} label="Get the weights" />
         )}
         {relative && relative.id !== id && (

@@ -1,5 +1,5 @@
 import type { ModelSummary } from "../api/types.ts";
-import { cancel } from "../state/catalogue.ts";
+import { cancel, isShared } from "../state/catalogue.ts";
 import { formatBytes } from "../text/numbers.ts";
 
 export function DownloadProgress({ model: { id, name, progress } }: { model: ModelSummary }) {
@@ -9,7 +9,9 @@ export function DownloadProgress({ model: { id, name, progress } }: { model: Mod
       <b>Downloading {name}</b>
       <progress aria-label={`Downloading ${name}`} value={total ? done / total : 0} />
       <span>{total ? `${formatBytes(done)} of ${formatBytes(total)}` : "asking the hub"}</span>
-      <button type="button" class="button small" onClick={() => cancel(id)}>Cancel</button>
+      {!isShared.value && (
+        <button type="button" class="button small" onClick={() => cancel(id)}>Cancel</button>
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useId } from "preact/hooks";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { runModel, showModel } from "../state/actions.ts";
-import { catalogue, models } from "../state/catalogue.ts";
+import { isShared, models } from "../state/catalogue.ts";
 import { modelId } from "../state/run.ts";
 import { formatBytes, formatCompact } from "../text/numbers.ts";
 import { AddModel } from "./add_model.tsx";
@@ -60,7 +60,7 @@ function Others({ members, menu }: { members: ModelSummary[]; menu: string }) {
           <Members members={sorted.get(kind)!} menu={menu} />
         </div>
       ))}
-      {catalogue.value?.can_add && <AddModel />}
+      {!isShared.value && <AddModel />}
     </>
   );
 }
@@ -69,26 +69,30 @@ function Family({ family, members }: { family: string; members: ModelSummary[] }
   const menu = useId();
   const active = members.some(({ id }) => id === modelId.value);
   const List = family === OTHER ? Others : Members;
+  // A shared server lists them as its owner named them, and not by size.
+  const first = isShared.value && members.find(({ state }) => state === "ready") || members[0];
   return (
     <div class="family" data-active={active}>
       {family !== OTHER && (
         <button
           type="button"
           aria-pressed={active}
-          title={`Run ${members[0].name}`}
-          onClick={() => runModel(members[0].id)}
+          title={`Run ${first.name}`}
+          onClick={() => runModel(first.id)}
         >
           {family}
         </button>
       )}
-      <button
-        type="button"
-        popovertarget={menu}
-        aria-label={family === OTHER ? "Other models" : `${family} sizes`}
-      >
-        {family === OTHER && family}
-        <Icon name="down" />
-      </button>
+      {(family === OTHER || members.length > 1 || first.state !== "ready") && (
+        <button
+          type="button"
+          popovertarget={menu}
+          aria-label={family === OTHER ? "Other models" : `${family} sizes`}
+        >
+          {family === OTHER && family}
+          <Icon name="down" />
+        </button>
+      )}
       <div id={menu} popover="auto" class="popover sizes">
         <List members={members} menu={menu} />
       </div>

@@ -23,6 +23,9 @@ export const catalogue = resource(async (abort) => {
 
 export const models = computed(() => catalogue.value?.models ?? []);
 
+/** A visitor to a shared server adds no model, cancels no download, and has no terminal there. */
+export const isShared = computed(() => !catalogue.value?.can_add);
+
 /** By its own id or, in any case, by its Hugging Face id. */
 export function summaryOf(id: string | null): ModelSummary | undefined {
   return models.value.find((summary) => summary.id === id) ??
