@@ -189,6 +189,7 @@ const standIn = resource((abort) => {
   const ready = nothingRan.value && readyModel.value;
   return ready
     ? compute({ model: ready.id, prompt: ready.prompt, target: ready.target }, abort)
+      .catch(() => null) // Its own fault would be read as the selected model's.
     : null;
 });
 
