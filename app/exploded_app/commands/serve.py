@@ -9,6 +9,8 @@ def serve(
     model: Annotated[
         list[str] | None,
         typer.Option(
+            "--model",
+            "-m",
             help=f"{MODEL_HELP} Repeat it for more. The page opens on the first.",
             show_default="gpt2",
         ),

@@ -97,8 +97,8 @@ class Forward:
             if first < rows.stop:
                 read.compute(part, {"token": changed}, out)
 
-    def unembed(self, streams: Array, tokens: slice = slice(None)) -> Array:
+    def unembed(self, streams: Array) -> Array:
         """The logits of any rows of the stream, as if each had just left the last block."""
         given = {self.graph.streams[-1]: streams}
         read = Reader(self.weights, given, self.nothing, self.no_edits)
-        return read("logits", {"vocabulary": tokens})
+        return read("logits", {})

@@ -127,9 +127,8 @@ class Mix(Op):
 def hide(read: Reader, mask: Mask, at: Box, scores: Array) -> None:
     """Besides what the mask hides, a branch sees only itself and the trunk, which is branch 0."""
     every, first = range(read.sizes["key"])[at["key"]], 0
-    if (
-        read.in_order and mask.window is None
-    ):  # The keys up to the first query are hidden from none.
+    # In a plain sequence, the keys up to the first query are hidden from none.
+    if read.in_order and mask.window is None:
         first = bisect_right(every, at["token"].start)
     if not (late := every[first:]):
         return
