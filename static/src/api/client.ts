@@ -30,6 +30,10 @@ export interface Slice {
   fit?: readonly number[];
 }
 
+export function modelRoutePath(id: string, route: ModelRoute, options: object): string {
+  return address(`${modelPath(id)}/${route}`, options);
+}
+
 export function runPath(run: RunSummary, route: RunRoute, options: object): string {
   return address(`/api/runs/${run.id}/${route}`, options);
 }
@@ -54,7 +58,7 @@ export function askModel<Route extends ModelRoute>(
   options: Options<`/api/models/{id}/${Route}`>,
   signal?: AbortSignal,
 ): Promise<Answer<`/api/models/{id}/${Route}`>> {
-  return read(address(`${modelPath(id)}/${route}`, options), about(id, { signal })).then(parseJson);
+  return read(modelRoutePath(id, route, options), about(id, { signal })).then(parseJson);
 }
 
 /** `askServer("activations/{name}", { name })` */
@@ -127,19 +131,8 @@ export function fetchWeight(
   slice: Slice = {},
   signal?: AbortSignal,
 ): Promise<Tensor> {
-  const path = address(`${modelPath(id)}/weights/{name}`, { name, ...slice, format: "npy" });
+  const path = modelRoutePath(id, "weights/{name}", { name, ...slice, format: "npy" });
   return read(path, about(id, { signal })).then(parseNpy);
-}
-
-/** The likeliest tokens after `position`, from the whole vocabulary. */
-export function fetchTop(
-  run: RunSummary,
-  position: number,
-  count: number,
-  temperature: number,
-  signal?: AbortSignal,
-): Promise<Candidate[]> {
-  return askRun(run, "top", { position, count, temperature }, signal);
 }
 
 /** The likeliest token after `position`, were the model to stop at each block. */

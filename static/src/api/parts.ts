@@ -1,6 +1,7 @@
-/** How parts are named, and which tokens their axes run over. */
+/** Reading a model's description: how its parts are named, their sizes, and what they see. */
 
-import type { ModelDescription, PartDescription, RunSummary, Token } from "./types.ts";
+import { sum } from "../arrays.ts";
+import type { ModelDescription, PartDescription, RunSummary, Spec, Token } from "./types.ts";
 
 /** `null` in a model with one tower. */
 export type Stack = PartDescription["stack"];
@@ -20,13 +21,26 @@ export const hasEncoder = (model: ModelDescription) => blockCount(model, "encode
 /** Whether it ends in logits. The packed block does not. */
 export const predicts = ({ spec }: ModelDescription) => !spec.bare;
 
-/** The part of that short name in this block, or outside the blocks. The logits are in no stack. */
-export function findPart({ parts }: ModelDescription, stack: Stack, block: number, name: string) {
-  return parts.find((part) =>
-    (part.stack ?? stack) === stack && (part.block ?? block) === block &&
-    shortName(part.name) === name
-  );
-}
+/** The parts of this block, and those outside the blocks. The logits are in no stack. */
+export const partsAt = ({ parts }: ModelDescription, stack: Stack, block: number) =>
+  parts.filter((part) => (part.stack ?? stack) === stack && (part.block ?? block) === block);
+
+export const findPart = (model: ModelDescription, stack: Stack, block: number, name: string) =>
+  partsAt(model, stack, block).find((part) => shortName(part.name) === name);
+
+export const isCross = ({ name }: PartDescription) => /cross/.test(name);
+
+export const parametersOf = (parts: PartDescription[]) => sum(parts.map((part) => part.parameters));
+
+export const blockParameters = ({ counts }: ModelDescription, stack: Stack) =>
+  stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
+
+/** How many of a head's channels rotary positions turn. */
+export const turnedWidth = (spec: Spec) => spec.rotary_width ?? spec.head_width;
+
+/** The key/value head that a query head reads. */
+export const sharedHead = ({ heads, kv_heads }: Spec, head: number) =>
+  Math.floor(head / (heads / kv_heads));
 
 /** The tokens along a part's `token`, `key` or `source` axis. */
 export function tokensOn(run: RunSummary, part: PartDescription, axis: string): Token[] {
@@ -36,4 +50,9 @@ export function tokensOn(run: RunSummary, part: PartDescription, axis: string): 
 /** Where the keys that a query sees start and stop, out of this many. */
 export function seenKeys(mask: Mask, query: number, keys: number): [start: number, stop: number] {
   return mask ? [Math.max(0, query + 1 - (mask.window ?? Infinity)), query + 1] : [0, keys];
+}
+
+export function isMasked(mask: Mask, query: number, key: number): boolean {
+  const [start, stop] = seenKeys(mask, query, Infinity);
+  return key < start || key >= stop;
 }

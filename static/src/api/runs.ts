@@ -50,11 +50,11 @@ export function aboutRun(run: RunSummary, call: Call): Call {
 
 export async function streamRun(
   recipe: Recipe,
-  onBlock: (event: BlockEvent) => void,
   abort?: AbortSignal,
+  onBlock?: (event: BlockEvent) => void,
 ): Promise<RunSummary> {
   const onEvent = ({ event, data }: ServerEvent) =>
-    event === "block" && onBlock(data as BlockEvent);
+    event === "block" && onBlock?.(data as BlockEvent);
   const run = await stream<RunSummary>("/api/runs", recipe, "run", onEvent, abort);
   recipes.set(run, recipe);
   return run;

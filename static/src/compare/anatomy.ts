@@ -1,7 +1,9 @@
 /** How a model is built, read from its parts. */
 
 import { shortName } from "../api/parts.ts";
-import type { ModelDescription, PartDescription, Spec } from "../api/types.ts";
+import type { ModelDescription, Spec } from "../api/types.ts";
+import { product, sum } from "../arrays.ts";
+import { ACTIVATIONS } from "../text/activations.ts";
 
 export interface Anatomy {
   norm: string;
@@ -24,18 +26,6 @@ export const ARRANGEMENTS: Record<Required<Spec>["arrangement"], string> = {
   sandwich: "Sandwich",
   parallel: "Parallel",
 };
-
-const ACTIVATIONS: Record<Spec["activation"], string> = {
-  gelu: "GELU",
-  gelu_tanh: "GELU",
-  relu: "ReLU",
-  silu: "SiLU",
-};
-
-export const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
-export const product = (values: number[]) => values.reduce((a, b) => a * b, 1);
-
-export const parametersOf = (parts: PartDescription[]) => sum(parts.map((part) => part.parameters));
 
 export const normsOf = ({ parts }: ModelDescription) => parts.filter(({ op }) => op === "gain");
 

@@ -2,6 +2,7 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
+import { turnedWidth } from "../api/parts.ts";
 import type { Spec } from "../api/types.ts";
 import { showModel } from "../state/actions.ts";
 import { anyText, linked } from "../state/linked.ts";
@@ -32,7 +33,7 @@ export function leftOut(spec: Spec): string[] {
     "windows": spec.windows?.some(Boolean),
     "norms on Q and K": spec.head_norms,
     "soft caps": spec.score_cap || spec.logit_cap,
-    "partial rotation": (spec.rotary_width ?? spec.head_width) < spec.head_width,
+    "partial rotation": turnedWidth(spec) < spec.head_width,
     "choice of biases": biases.size > 1,
     "lack of a mask": !spec.causal,
     "lack of tables": spec.bare,

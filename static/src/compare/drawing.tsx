@@ -1,9 +1,10 @@
 /** A model as a line drawing: the stream on the left, and a plate for each part. */
 
 import type { ModelDescription } from "../api/types.ts";
+import { sum, upTo } from "../arrays.ts";
 import { headColour } from "../colour.ts";
 import { counted, formatCount } from "../text/numbers.ts";
-import { type Anatomy, anatomyOf, sum } from "./anatomy.ts";
+import { type Anatomy, anatomyOf } from "./anatomy.ts";
 import { type Plate, type Row, rowsOf } from "./rows.ts";
 import type { Finding, Topic } from "./topics.ts";
 
@@ -51,21 +52,18 @@ function Fan({ anatomy: { heads, kvHeads }, top }: { anatomy: Anatomy; top: numb
     <g class="fan">
       <text x={LEFT + 9} y={upper}>Q</text>
       <text x={LEFT + 9} y={lower}>K,V</text>
-      {Array.from(
-        { length: heads },
-        (_, head) => (
-          <g key={head} class="query" style={{ color: headColour(head, heads) }}>
-            <path
-              d={`M${at(head, heads)} ${upper}L${
-                at(Math.floor(head * kvHeads / heads), kvHeads)
-              } ${lower}`}
-              style={{ strokeWidth: Math.min(1.4, radius(heads)) }}
-            />
-            <circle cx={at(head, heads)} cy={upper} r={radius(heads)} />
-          </g>
-        ),
-      )}
-      {Array.from({ length: kvHeads }, (_, head) => (
+      {upTo(heads).map((head) => (
+        <g key={head} class="query" style={{ color: headColour(head, heads) }}>
+          <path
+            d={`M${at(head, heads)} ${upper}L${
+              at(Math.floor(head * kvHeads / heads), kvHeads)
+            } ${lower}`}
+            style={{ strokeWidth: Math.min(1.4, radius(heads)) }}
+          />
+          <circle cx={at(head, heads)} cy={upper} r={radius(heads)} />
+        </g>
+      ))}
+      {upTo(kvHeads).map((head) => (
         <rect
           key={head}
           x={at(head, kvHeads) - radius(kvHeads)}

@@ -1,9 +1,9 @@
 /** Each count as a formula in the model's sizes, derived from its parts' weights and axes. */
 
-import { shortName } from "../api/parts.ts";
+import { parametersOf, shortName } from "../api/parts.ts";
 import type { ModelDescription, PartDescription } from "../api/types.ts";
+import { sum } from "../arrays.ts";
 import { formatBytes, formatCount, formatFlops } from "../text/numbers.ts";
-import { parametersOf, sum } from "./anatomy.ts";
 
 /** A constant has no symbol. */
 export type Quantity = { symbol?: string; value: number };

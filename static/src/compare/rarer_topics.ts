@@ -1,7 +1,8 @@
 /** The choices that most models make alike. Each is listed only when some model does not. */
 
+import { parametersOf } from "../api/parts.ts";
 import { counted, formatCount, formatPercent } from "../text/numbers.ts";
-import { ARRANGEMENTS, drawnParts, normsOf, parametersOf } from "./anatomy.ts";
+import { ARRANGEMENTS, drawnParts, normsOf } from "./anatomy.ts";
 import type { Topic } from "./topics.ts";
 
 const short = (value: number) => formatCount(Number(value.toPrecision(4)));

@@ -25,18 +25,18 @@ export interface Size {
   follows?: { words: string; value(spec: Spec): number };
 }
 
-const upTo = (most: number) => Array.from({ length: most }, (_, index) => index + 1);
+const oneTo = (most: number) => Array.from({ length: most }, (_, index) => index + 1);
 
 /** The powers of two in a range, and the halfway points between them. */
 function ladder(least: number, most: number): number[] {
-  return upTo(20).flatMap((power) => [2 ** power, 1.5 * 2 ** power])
+  return oneTo(20).flatMap((power) => [2 ** power, 1.5 * 2 ** power])
     .filter((value) => value >= least && value <= most);
 }
 
 function headCounts({ width, kv_heads, rotary }: Spec, choices: Choices): number[] {
   const splits = (count: number) =>
     choices.head_width || width % (rotary ? 2 * count : count) === 0;
-  return upTo(128).filter((count) =>
+  return oneTo(128).filter((count) =>
     splits(count) && (!choices.kv_heads || count % kv_heads === 0)
   );
 }
@@ -48,13 +48,13 @@ export const SIZES: Size[] = [
     axis: "channel",
     stops: ({ heads }) => ladder(8, 512).map((each) => each * heads),
   },
-  { key: "blocks", title: "Blocks", axis: "block", stops: () => upTo(128) },
+  { key: "blocks", title: "Blocks", axis: "block", stops: () => oneTo(128) },
   {
     key: "encoder_blocks",
     title: "Encoder",
     axis: "encoder_block",
     stops: ({ rotary, arrangement }) =>
-      rotary || arrangement === "parallel" ? [0] : [0, ...upTo(128)],
+      rotary || arrangement === "parallel" ? [0] : [0, ...oneTo(128)],
     follows: { words: "no encoder blocks", value: () => 0 },
   },
   { key: "heads", title: "Heads", axis: "head", stops: headCounts },
@@ -62,7 +62,7 @@ export const SIZES: Size[] = [
     key: "kv_heads",
     title: "K/V heads",
     axis: "kv_head",
-    stops: ({ heads }) => upTo(heads).filter((count) => heads % count === 0),
+    stops: ({ heads }) => oneTo(heads).filter((count) => heads % count === 0),
     follows: { words: "as many as heads", value: ({ heads }) => heads },
   },
   {

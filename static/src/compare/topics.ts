@@ -1,8 +1,9 @@
 /** The choices in which designs differ: what each model chose, and what that buys it. */
 
+import { parametersOf, turnedWidth } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { counted, formatBytes, formatCount, formatPercent } from "../text/numbers.ts";
-import { type Anatomy, anatomyOf, normsOf, parametersOf } from "./anatomy.ts";
+import { type Anatomy, anatomyOf, normsOf } from "./anatomy.ts";
 import { reach, scaling, towers, wiring } from "./rarer_topics.ts";
 
 export interface Choice {
@@ -52,14 +53,14 @@ const POSITIONS: Record<string, string> = {
 };
 
 function positions({ spec, parts }: ModelDescription): Choice {
-  const { head_width, context, buckets, rotary_width, local_rotary } = spec;
+  const { head_width, context, buckets, local_rotary } = spec;
   const learned = counted(
     parametersOf(parts.filter(({ name }) => /pos_(embed|bias)$/.test(name))),
     "parameter",
   );
   switch (spec.positions) {
     case "rotary": {
-      const turned = rotary_width ?? head_width;
+      const turned = turnedWidth(spec);
       return {
         name: turned < head_width ? "Rotary, in part" : "Rotary",
         figures:

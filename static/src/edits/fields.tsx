@@ -15,7 +15,7 @@ import { promptText, wrapping } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
 import { shownRun } from "../state/shown.ts";
 import { delay } from "../state/waiting.ts";
-import { counted } from "../text/numbers.ts";
+import { counted, withMinus } from "../text/numbers.ts";
 import { source } from "./state.ts";
 
 export function Field({ label, children }: { label: string; children: ComponentChildren }) {
@@ -88,7 +88,7 @@ export function Strength({ value, onPick }: { value: number; onPick(value: numbe
   const reach = Math.max(STRONGEST, Math.abs(value));
   return (
     <Range label="Strength" value={value} min={-reach} max={reach} step={0.1} onPick={onPick}>
-      {String(value).replace("-", "−")}×
+      {withMinus(value)}×
     </Range>
   );
 }
@@ -105,7 +105,7 @@ export function WhichTokens({ all, set }: { all: boolean; set(all: boolean): voi
 }
 
 /** An encoder-decoder's prompt is its source. */
-export const promptTokens = ({ source, tokens }: RunSummary) => source.length ? source : tokens;
+const promptTokens = ({ source, tokens }: RunSummary) => source.length ? source : tokens;
 
 const TYPING_MS = 300;
 const shownModel = computed(() => shownRun.value?.model);
@@ -115,7 +115,7 @@ const sourceTokens = resource(async (abort) => {
   const [model, prompt, wrapped] = [shownModel.value, source.value, wrapping.value];
   if (!model || !prompt) return null;
   await delay(TYPING_MS, abort);
-  const tokens = await streamRun({ model, prompt, ...wrapped }, () => {}, abort)
+  const tokens = await streamRun({ model, prompt, ...wrapped }, abort)
     .then(promptTokens, (error: Error) => error.message);
   return { prompt, tokens };
 });

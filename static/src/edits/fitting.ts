@@ -24,7 +24,7 @@ export async function blame(edits: EditRecipe[], attempt: Attempt): Promise<Map<
 
 /** Throws if the recipe is refused with no edits too. */
 export async function unfitEdits(recipe: Recipe, abort: AbortSignal) {
-  const run = (edits?: EditRecipe[]) => streamRun({ ...recipe, edits }, () => {}, abort);
+  const run = (edits?: EditRecipe[]) => streamRun({ ...recipe, edits }, abort);
   await run();
   return blame(recipe.edits!, (edits) =>
     run(edits).then(() => null, (error: Error) => {

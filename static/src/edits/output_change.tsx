@@ -1,10 +1,10 @@
 /** For a block with no logits: how far the edits move its output. */
 
+import { lengthOf, peak } from "../arrays.ts";
 import { inBlock } from "../panels/inspector/data/sources.ts";
 import { followed } from "../panels/inspector/pickers.tsx";
 import { Facts, Measured } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
-import { peak } from "../panels/inspector/vectors.ts";
 import { digits } from "../trace/digits.ts";
 
 export function OutputChange({ plain, edited }: { plain: Live; edited: Live }) {
@@ -24,8 +24,8 @@ export function OutputChange({ plain, edited }: { plain: Live; edited: Live }) {
         return (
           <Facts
             facts={[
-              ["Length without edits", digits(Math.hypot(...before.values))],
-              ["Length of the change", digits(Math.hypot(...change))],
+              ["Length without edits", digits(lengthOf(before.values))],
+              ["Length of the change", digits(lengthOf(change))],
               [`Largest, in channel ${most}`, digits(change[most])],
             ]}
           />

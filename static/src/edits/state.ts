@@ -24,7 +24,7 @@ export const source = linked<string>("source", "", { ...anyText, continuous: tru
 const unedited = resource((abort) => {
   const { recipe, run } = outcome.value ?? {};
   if (!run || !recipe?.edits) return null;
-  return streamRun(withoutEdits(recipe), () => {}, abort).then((baseline) => ({ run, baseline }));
+  return streamRun(withoutEdits(recipe), abort).then((baseline) => ({ run, baseline }));
 });
 
 /** The run on screen without its edits. `null` with none, and until it has arrived. */

@@ -1,6 +1,7 @@
 /** Edits in plain words. */
 
 import type { RunSummary, Token } from "../api/types.ts";
+import { withMinus } from "../text/numbers.ts";
 import { lineText, wordText } from "../text/visible.ts";
 import { type Edit, KERNEL, switchedOff, type Target, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
@@ -13,7 +14,6 @@ export interface Entry {
   from?: string;
 }
 
-const signed = (value?: number) => String(value).replace("-", "−");
 const quoted = (text = "") => `“${lineText(text)}”`;
 
 function tokenAt(tokens: Token[], position: number): string {
@@ -61,7 +61,7 @@ function described(edit: Edit, run: Sequences): Entry {
     const words = `Your kernel's error in ${name.replace("blocks.0.", "")}`;
     return { edits: [edit], words, from: "added to the reference" };
   }
-  const amount = held ? "an array" : signed(value);
+  const amount = held ? "an array" : withMinus(value!);
   const target = targetOf(edit);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";

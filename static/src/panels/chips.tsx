@@ -4,10 +4,10 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { seenKeys } from "../api/parts.ts";
 import type { RunSummary, Token } from "../api/types.ts";
+import { indexOfLargest } from "../arrays.ts";
 import { headColour } from "../colour.ts";
 import { Followed } from "../controls/token_text.tsx";
 import { follow } from "../state/actions.ts";
-import { indexOfLargest } from "../state/choose.ts";
 import { originOf, sourceOriginOf } from "../state/origins.ts";
 import * as selection from "../state/selection.ts";
 import { headWeights, type Shown, sourcePosition } from "../state/shown.ts";
@@ -30,7 +30,7 @@ interface Row extends Omit<Sequence, "tokens" | "origin" | "pick"> {
 const weightIn = (weights: Float32Array, at: number) => `weight ${weights[at].toFixed(3)}`;
 
 function most(tokens: Token[], weights: Float32Array, word = "on") {
-  const at = Math.max(0, indexOfLargest(weights));
+  const at = indexOfLargest(weights);
   return (
     <>
       {weights[at].toFixed(3)} {word} <Followed tokens={tokens} position={at} />

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { blockCount, hasEncoder, predicts, type Stack } from "../api/parts.ts";
+import { blockCount, blockParameters, hasEncoder, predicts, type Stack } from "../api/parts.ts";
 import type { BlockEvent, ModelDescription } from "../api/types.ts";
+import { upTo } from "../arrays.ts";
 import { Meter } from "../controls/meter.tsx";
 import { choice, useSelectedInView } from "../controls/selected_in_view.ts";
 import { Followed, TokenText } from "../controls/token_text.tsx";
@@ -70,8 +71,8 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
   const behind = stale.value || loaded?.run !== onScreen?.run || loaded?.position !== position;
   const expected = !!words || (!!onScreen?.run && predicts(model) && !problems.value.length);
   const counted = (onScreen?.run === null || !predicts(model)) && !arriving.value;
-  const parameters = model.counts[encoder ? "encoder_block_parameters" : "block_parameters"];
-  const blocks = Array.from({ length: blockCount(model, stack) }, (_, block) => block).reverse();
+
+  const blocks = upTo(blockCount(model, stack)).reverse();
   const title = stack ? TITLES[stack] : "Blocks";
 
   return (
@@ -110,7 +111,7 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
                 )}
                 {!word && (
                   <span class="detail">
-                    {counted && formatCompact(parameters)}
+                    {counted && formatCompact(blockParameters(model, stack))}
                     {event && `${formatCount(event.active_units)} units on`}
                   </span>
                 )}

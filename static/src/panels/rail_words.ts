@@ -2,8 +2,9 @@
 
 import { fetchLens, fetchTensor, type Tensor } from "../api/client.ts";
 import { predicts } from "../api/parts.ts";
+import { indexOfLargest } from "../arrays.ts";
 import { current } from "../scene/subject.ts";
-import { indexOfLargest, otherWords } from "../state/choose.ts";
+import { otherWords } from "../state/choose.ts";
 import { painted } from "../state/rendering.ts";
 import { problems, resource } from "../state/resource.ts";
 import { predictingPosition, shown, shownRun, sourcePosition } from "../state/shown.ts";

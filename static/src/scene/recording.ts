@@ -9,8 +9,9 @@ import {
   tensorsOf,
 } from "../api/client.ts";
 import type { PartDescription, RunSummary, Token } from "../api/types.ts";
+import { indexOfLargest, mean, upTo } from "../arrays.ts";
 import type { sampling, threads } from "../state/selection.ts";
-import { headWeights, type Shown } from "../state/shown.ts";
+import { attentionOf, headWeights, patternOf, type Shown } from "../state/shown.ts";
 import { wordText } from "../text/visible.ts";
 import type { Goal } from "../trace/state.ts";
 import { changedRows } from "./drawing/change.ts";
@@ -22,7 +23,6 @@ import {
   type Rows,
   type Weighing,
 } from "./drawing/subject.ts";
-import { greatest } from "./drawing/finite.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
@@ -39,12 +39,9 @@ type Sampling = ReturnType<typeof sampling>;
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
 const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range" | "finite">>();
 
-const meanOf = (values: Float32Array) =>
-  values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
-
 function scaleOf(values: Float32Array, rows: number, centred: boolean) {
   if (!scales.has(values.buffer)) {
-    const centre = centred ? meanOf(values.filter(Number.isFinite)) : 0;
+    const centre = centred ? mean(values.filter(Number.isFinite)) || 0 : 0;
     const range = rangeOf(values.map((value) => value - centre), rows);
     scales.set(values.buffer, { centre, range, finite: values.every(Number.isFinite) });
   }
@@ -84,9 +81,6 @@ async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: Ab
 }
 
 type Frame = Omit<Looks, "pattern" | "before"> & { before: Weighing | null };
-
-const attentionOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}`;
-export const patternOf = (now: Shown) => `${attentionOf(now)}.pattern`;
 
 const positionsOf = ({ columns }: Line) => columns.map(({ position }) => position);
 
@@ -148,8 +142,8 @@ export async function loadFrame(
     });
   const share = stack === "decoder" ? SHARES.target : stack ? SHARES.source : 1;
   const line = lineOn(tokens, position, share, wanted.own, !cross);
-  const weights = headWeights(now);
-  const focus = cross ? Math.max(0, weights.indexOf(greatest(weights))) : 0;
+
+  const focus = cross ? indexOfLargest(headWeights(now)) : 0;
   const other = stack === "encoder"
     ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
     : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
@@ -205,9 +199,7 @@ export async function loadContents(
     if (isByKey(part)) {
       const pick = ({ shape: [heads, keys], values }: Tensor) =>
         Float32Array.from(
-          positions.flatMap((key) =>
-            Array.from({ length: heads }, (_, head) => values[head * keys + key])
-          ),
+          positions.flatMap((key) => upTo(heads).map((head) => values[head * keys + key])),
         );
       return read(part.name, { index: `:,${position},:` }, 1, false, pick);
     }

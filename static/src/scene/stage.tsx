@@ -4,11 +4,12 @@ import "./scene.css";
 
 import { computed, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
+import { blockParameters } from "../api/parts.ts";
 import { view } from "../state/selection.ts";
 import { shownPart, stale } from "../state/shown.ts";
 import { counted } from "../text/numbers.ts";
 import { Canvas } from "./canvas.tsx";
-import { blockParameters, blockTitle } from "./drawing/subject.ts";
+import { blockTitle } from "./drawing/subject.ts";
 import { Flat } from "./flat/flat.tsx";
 import { showsFlat, trueScale } from "./mode.ts";
 import { followSelection, moving } from "./motion.ts";
@@ -39,7 +40,7 @@ function Solid() {
         <header class="stage-title" data-over={movedIn.value}>
           <h2>{blockTitle(drawn)}</h2>
           <p>
-            {counted(blockParameters(drawn), "parameter")}
+            {counted(blockParameters(drawn.model, drawn.stack), "parameter")}
             {!drawn.recording && " · blueprint"}
           </p>
         </header>

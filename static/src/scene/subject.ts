@@ -5,7 +5,7 @@ import { fetchTensor } from "../api/client.ts";
 import { baseline, difference } from "../edits/state.ts";
 import { resource } from "../state/resource.ts";
 import { hovered, sampling, threads, view } from "../state/selection.ts";
-import { lagging, shown } from "../state/shown.ts";
+import { lagging, patternOf, shown } from "../state/shown.ts";
 import { explanation, goal, steps } from "../trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
@@ -13,7 +13,7 @@ import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
 import { showsFlat } from "./mode.ts";
 import type { Size } from "./plan/layout.ts";
-import { loadContents, loadFrame, loadLooks, patternOf } from "./recording.ts";
+import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./trace/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */

@@ -12,10 +12,10 @@ const measured = new WeakMap<ModelDescription, Alignment>();
 async function measure({ id, prompt }: ModelDescription, abort: AbortSignal): Promise<Alignment> {
   const example = { model: id, prompt };
   const [{ tokens }, written] = await Promise.all([
-    streamRun(example, () => {}, abort),
+    streamRun(example, abort),
     generate({ ...example, temperature: 0, max_tokens: SAMPLE_TOKENS }, abort),
   ]);
-  const run = await streamRun({ ...example, target: [tokens[0].id, ...written] }, () => {}, abort);
+  const run = await streamRun({ ...example, target: [tokens[0].id, ...written] }, abort);
   const patterns = await fetchTensor(run, "decoder.blocks.*.cross_attn.pattern", {}, abort);
   return bestAligned(patterns, run.typed!);
 }

@@ -2,6 +2,7 @@
 
 import type { Tensor } from "../api/npy.ts";
 import type { Token } from "../api/types.ts";
+import { indexOfLargest, sum, upTo } from "../arrays.ts";
 
 /** The choice where it exists, or else the nearest that does. */
 export function within(choice: number, count: number): number {
@@ -34,10 +35,6 @@ export function otherWords(tokens: Token[], typed: number[] | null, position: nu
     /[\p{L}\p{N}]/u.test(tokens[at].character ?? tokens[at].text);
 }
 
-export function indexOfLargest(values: readonly number[] | Float32Array): number {
-  return values.indexOf(Math.max(...values));
-}
-
 export interface Alignment {
   block: number;
   /** One for each block. */
@@ -52,23 +49,20 @@ export interface Alignment {
  */
 export function bestAligned({ shape, values }: Tensor, [start, stop]: number[]): Alignment {
   const [blocks, heads, targets, sources] = shape;
-  const each = <T>(length: number, value: (at: number) => T) =>
-    Array.from({ length }, (_, at) => value(at));
   const coverage = (matrix: number) =>
-    each(
-      sources,
-      (source) =>
-        Math.max(
-          ...each(targets, (target) => values[(matrix * targets + target) * sources + source]),
-        ),
-    )
-      .slice(start, stop).reduce((sum, weight) => sum + weight ** 2, 0);
-  const scores = each(
-    blocks,
-    (block) => each(heads, (head) => coverage(block * heads + head) || 0),
+    sum(
+      upTo(sources).slice(start, stop).map((source) => {
+        const column = upTo(targets).map((target) =>
+          values[(matrix * targets + target) * sources + source]
+        );
+        return Math.max(...column) ** 2;
+      }),
+    );
+  const scores = upTo(blocks).map((block) =>
+    upTo(heads).map((head) => coverage(block * heads + head) || 0)
   );
   return {
     block: indexOfLargest(scores.map((own) => Math.max(...own))),
-    heads: scores.map(indexOfLargest),
+    heads: scores.map((own) => indexOfLargest(own)),
   };
 }

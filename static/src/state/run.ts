@@ -135,7 +135,7 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
     if (blocks.length && !abort.aborted) progress.value = { recipe, model, blocks: [...blocks] };
   }, PROGRESS_MS);
   try {
-    const run = await streamRun(recipe, onBlock, abort);
+    const run = await streamRun(recipe, abort, onBlock);
     if (!haveRun.has(id)) model = await describe(id, abort);
     haveRun.add(id);
     return {

@@ -12,7 +12,8 @@ import {
   tokensOn,
 } from "../api/parts.ts";
 import type { ModelDescription, Recipe, RunSummary, Token } from "../api/types.ts";
-import { busiestHead, defaultBlock, indexOfLargest, otherWords, within } from "./choose.ts";
+import { indexOfLargest, row } from "../arrays.ts";
+import { busiestHead, defaultBlock, otherWords, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
@@ -82,10 +83,6 @@ export const wanted = computed(() => {
   return { ...outcome.value, ...place, chosenHead: selection.head.value };
 });
 
-function rowOf({ shape: [, keys], values }: Tensor, head: number): Float32Array {
-  return values.subarray(head * keys, (head + 1) * keys);
-}
-
 const answered = resource(async (abort) => {
   const asked = wanted.value;
   if (!asked) return null;
@@ -103,7 +100,7 @@ const answered = resource(async (abort) => {
   const counts = pattern.mask || !run ? undefined : otherWords(keys, run.typed, position);
   const busiest = attention ? busiestHead(attention, position, counts) : 0;
   const head = sublayer === "attn" ? within(chosenHead ?? busiest, model.spec.heads) : crossHead;
-  const toSource = across && { head: crossHead, weights: rowOf(across, crossHead) };
+  const toSource = across && { head: crossHead, weights: row(across, crossHead) };
   return { asked, shown: { ...place, keys, mask: pattern.mask, head, attention, toSource } };
 });
 
@@ -123,7 +120,6 @@ export const shownStack = computed(() => shown.value?.stack ?? null);
 export const shownSublayer = computed(() => shown.value?.sublayer ?? "attn");
 /** The selected part's short name. Until the user picks one, it is the attention pattern. */
 export const shownPart = computed(() => partIn(shownStack.value));
-export const shownBlock = computed(() => shown.value?.block ?? 0);
 export const shownPosition = computed(() => shown.value?.position ?? 0);
 
 /** The followed token among those that have logits. While the encoder is shown, their last. */
@@ -134,10 +130,14 @@ export const predictingPosition = computed(() =>
 /** The followed token of the source. While the decoder is shown, the one that it looks at most. */
 export const sourcePosition = computed(() => {
   const weights = shown.value?.toSource?.weights;
-  return weights ? Math.max(0, indexOfLargest(weights)) : shownPosition.value;
+  return weights ? indexOfLargest(weights) : shownPosition.value;
 });
 
 /** The followed token's weight on each of `keys`, in the selected head. Needs a run. */
 export function headWeights({ attention, head }: Shown): Float32Array {
-  return rowOf(attention!, head);
+  return row(attention!, head);
 }
+
+/** Such as `decoder.blocks.4.cross_attn`. */
+export const attentionOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}`;
+export const patternOf = (shown: Shown) => `${attentionOf(shown)}.pattern`;

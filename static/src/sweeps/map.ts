@@ -1,6 +1,7 @@
 /** Reading a finished sweep. */
 
 import type { SweepResult } from "../api/types.ts";
+import { mean } from "../arrays.ts";
 
 export interface SweepMap {
   /** Rows by heads or positions. */
@@ -16,8 +17,6 @@ export interface Cell {
   value: number;
   change: number;
 }
-
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
 
 /** One pair's map, or the mean's. */
 export function mapOf(result: SweepResult, pair: number | null): SweepMap {

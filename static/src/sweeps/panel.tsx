@@ -6,7 +6,7 @@ import { Headline, Section } from "../panels/inspector/section.tsx";
 import { type Live, wide } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
 import * as selection from "../state/selection.ts";
-import { formatLogit, formatPercent } from "../text/numbers.ts";
+import { formatLogit, withMinus } from "../text/numbers.ts";
 import { editOf, rowName, selectCell, selectedRow, targetAt } from "./cells.ts";
 import { Heatmap } from "./heatmap.tsx";
 import { type Cell, cellAt, mapOf, ranked, restored, ROUNDING } from "./map.ts";
@@ -103,9 +103,7 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
             <Headline value={formatLogit(cell.value)}>
               for <b>{cellName(sweep, cell)}</b>, from {formatLogit(map.unedited)}
               {share !== null &&
-                `: ${
-                    formatPercent(Math.round(100 * share) / 100, 0).replace("-", "−")
-                  } of the way to the second ` +
+                `: ${withMinus(Math.round(100 * share))}% of the way to the second ` +
                   `prompt's ${formatLogit(map.source!)}`}
             </Headline>
           </div>

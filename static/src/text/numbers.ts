@@ -1,6 +1,14 @@
 const grouped = new Intl.NumberFormat("en-US");
 const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
+/** With a true minus sign, and the sign for infinity. */
+export const withMinus = (number: number | string) =>
+  String(number).replace(/^-/, "−").replace("Infinity", "∞");
+
+/** With a plus before a positive one. */
+export const signed = (value: number, format: (value: number) => string = withMinus) =>
+  (value > 0 ? "+" : "") + format(value);
+
 /** 124,439,808 */
 export function formatCount(count: number): string {
   return grouped.format(count);

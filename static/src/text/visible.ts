@@ -29,3 +29,11 @@ export function lineText(text: string): string {
     (character) => SIGNS[character] ?? escaped(character),
   );
 }
+
+/** As `wordText`, in at most so many letters. */
+export function shortWord(text: string, most: number): string {
+  const letters = [...wordText(text)];
+  return (letters.length > most ? [...letters.slice(0, most - 1), "…"] : letters).join("");
+}
+
+export const capitalised = (text: string) => text[0].toUpperCase() + text.slice(1);

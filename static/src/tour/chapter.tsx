@@ -3,13 +3,11 @@
 import type { ComponentChildren } from "preact";
 import { askRun, fetchTensor } from "../api/client.ts";
 import { findPart } from "../api/parts.ts";
-import type { ModelDescription, RunSummary } from "../api/types.ts";
+import type { ModelDescription } from "../api/types.ts";
 import { Followed, TokenText } from "../controls/token_text.tsx";
-import type { Shown } from "../state/shown.ts";
+import type { Live } from "../panels/inspector/state.ts";
 import { formatPercent, formatValue } from "../text/numbers.ts";
 import type { Shot } from "./camera.ts";
-
-export type Live = Shown & { run: RunSummary };
 
 export interface Chapter {
   title: string;
@@ -66,5 +64,3 @@ export async function row(live: Live, name: string, abort: AbortSignal) {
   const part = findPart(live.model, live.stack, live.block, name)!;
   return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
 }
-
-export { indexOfLargest as largestAt } from "../state/choose.ts";

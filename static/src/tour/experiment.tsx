@@ -28,7 +28,7 @@ export const logit = (value: number) => <b>{formatLogit(value)}</b>;
 export async function measured(model: ModelDescription, abort: AbortSignal) {
   const pair = pairFor(model)!;
   const run = (prompt: string, target = pair.target) =>
-    streamRun({ model: model.id, prompt, target }, () => {}, abort);
+    streamRun({ model: model.id, prompt, target }, abort);
   const [clean, spoilt] = await Promise.all([run(pair.source), run(pair.prompt)]);
   // A source does not hold the words of its translation.
   const { tokens } = pair.target

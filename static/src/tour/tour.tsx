@@ -3,6 +3,7 @@
 import { useEffect } from "preact/hooks";
 import { predicts } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
+import type { Live } from "../panels/inspector/state.ts";
 import { settledLayout } from "../scene/state.ts";
 import { models, summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
@@ -11,7 +12,7 @@ import { view } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { viewFor } from "./camera.ts";
 import { Caption } from "./caption.tsx";
-import type { Chapter, Live } from "./chapter.tsx";
+import type { Chapter } from "./chapter.tsx";
 import { chapter, CHAPTERS, leave, number, setStage, turnTo } from "./state.ts";
 import { SwitchTo } from "./switch.tsx";
 

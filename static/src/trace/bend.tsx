@@ -1,10 +1,10 @@
 /** The function that turns a cell's sum into its value, with the cell's point on it. */
 
 import type { Spec } from "../api/types.ts";
+import { upTo } from "../arrays.ts";
 import { Curve } from "../panels/inspector/marks/curve.tsx";
 import { Plot, type Span } from "../panels/inspector/marks/plot.tsx";
 import { Section } from "../panels/inspector/section.tsx";
-import { upTo } from "../panels/inspector/stretch.ts";
 import { digits } from "./digits.ts";
 import type { Applied } from "./sums.ts";
 

@@ -1,6 +1,7 @@
 /** One cell, taken apart. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isMasked } from "../api/parts.ts";
 import { blockWords } from "../edits/words.ts";
 import { whyOff } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
@@ -8,7 +9,7 @@ import { Headline } from "../panels/inspector/section.tsx";
 import type { Live, PanelProps } from "../panels/inspector/state.ts";
 import { Bend } from "./bend.tsx";
 import { Breadcrumb } from "./breadcrumb.tsx";
-import { describe, isMasked, locate } from "./cells.ts";
+import { describe, locate } from "./cells.ts";
 import { digits } from "./digits.ts";
 import { Picker } from "./picker.tsx";
 import { Place, TokenOn } from "./place.tsx";
@@ -26,7 +27,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const { stack, block } = part;
   const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
   const passesOnNorm = !edited && part.op === "same" && part.reads[0].endsWith(".out");
-  const masked = isMasked(part, at);
+  const masked = isMasked(part.mask, at.token, at.key);
   const where = block !== null
     ? blockWords({ stack, block }).replace(/ (?=\d)/, "\u00a0")
     : stack && !described.isWeight && `the ${stack}`;

@@ -1,6 +1,5 @@
 /** A cell of an intermediate or a weight: how a link holds it, and where it lies in a run. */
 
-import { seenKeys } from "../api/parts.ts";
 import type { ModelDescription, PartDescription, RunSummary } from "../api/types.ts";
 import { type Codec, wholes } from "../state/linked.ts";
 
@@ -66,20 +65,8 @@ export function locate(
   return Object.fromEntries(axes!.map((axis, at) => [axis, index[at]]));
 }
 
-/** Whether the mask hides this cell's key from its query. */
-export function isMasked({ mask }: PartDescription, { token, key }: Point): boolean {
-  const [start, stop] = seenKeys(mask, token, Infinity);
-  return key < start || key >= stop;
-}
-
 /** The key's position, in the part's own sequence or in the source. */
 export const keyAt = (at: Point): number | undefined => at.key ?? at.source;
-
-/** The index of a place in an array of this shape, laid flat. */
-export function unravel(place: number, shape: number[]): number[] {
-  const stride = (axis: number) => shape.slice(axis + 1).reduce((all, size) => all * size, 1);
-  return shape.map((size, axis) => Math.floor(place / stride(axis)) % size);
-}
 
 /** As Python would index it. */
 export const subscripted = ({ name, index }: Cell) => `${name}[${index.join(", ")}]`;

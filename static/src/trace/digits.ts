@@ -1,6 +1,6 @@
 /** Numbers for a column that is added up: the same decimals, unless that would hide one. */
 
-import { formatValue } from "../text/numbers.ts";
+import { formatValue, signed, withMinus } from "../text/numbers.ts";
 
 export function digits(value: number): string {
   const size = Math.abs(value);
@@ -10,10 +10,10 @@ export function digits(value: number): string {
   return text.replaceAll("-", "−");
 }
 
-export const signedDigits = (value: number) => (value > 0 ? "+" : "") + digits(value);
+export const signedDigits = (value: number) => signed(value, digits);
 
 /** Operands are multiplied and not added, so a large one can spare its decimals. */
 export function operandDigits(value: number): string {
-  if (Number.isInteger(value)) return String(value).replace("-", "−");
+  if (Number.isInteger(value)) return withMinus(value);
   return Math.abs(value) >= 10 ? formatValue(value) : digits(value);
 }

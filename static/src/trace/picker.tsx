@@ -31,8 +31,7 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
   const chosen = useSignal(opensOn.name);
   const { part, axes, shape } = describe(model, run, chosen.value)!;
   const parts = model.parts.filter((own) =>
-    (own.block ?? within(block, blockCount(model, own.stack))) ===
-      within(block, blockCount(model, own.stack))
+    own.block === null || own.block === within(block, blockCount(model, own.stack))
   );
   const weights = new Set(parts.flatMap((own) => own.weights.map(({ name }) => name)));
   const at: Record<string, number> = {

@@ -2,12 +2,12 @@
 
 import { batch } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
+import { sharedHead } from "../api/parts.ts";
 import type { PartDescription } from "../api/types.ts";
-import { sharedHead } from "../panels/inspector/attention/sharing.ts";
+import { indexOfLargest, peak, unravel } from "../arrays.ts";
 import { type Live, mode, pairedKey, traceView } from "../panels/inspector/state.ts";
-import { peak } from "../panels/inspector/vectors.ts";
 import { within } from "../state/choose.ts";
-import { describe, type Point, unravel } from "./cells.ts";
+import { describe, type Point } from "./cells.ts";
 import { startTrace, steps } from "./state.ts";
 
 /** Traces a cell of the slice `name[...lead]`, given its place in that slice laid flat. */
@@ -36,8 +36,8 @@ export async function traceLargest(shown: Live, part: PartDescription): Promise<
   const { values } = await fetchTensor(shown.run, name, { index: lead.join() });
   // Among rivals the winner matters, and elsewhere the largest of either sign.
   const rivals = ["key", "source", "vocabulary"].includes(axes.at(-1)!);
-  const winner = () => values.reduce((best, value, at) => (value > values[best] ? at : best), 0);
-  tracer(shown, name, ...lead)(rivals ? winner() : peak(values));
+
+  tracer(shown, name, ...lead)(rivals ? indexOfLargest(values) : peak(values));
 }
 
 /** Go on with a walk that ends in this part, or start one there. */

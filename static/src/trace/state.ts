@@ -1,8 +1,8 @@
 /** The cell being traced, the way there, and the token whose logit is being split. */
 
 import { batch, computed, signal } from "@preact/signals";
-import { askRun, fetchTop } from "../api/client.ts";
-import { predicts, shortName } from "../api/parts.ts";
+import { askRun } from "../api/client.ts";
+import { isMasked, predicts, shortName } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { archive } from "../lesson/file/answers.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
@@ -11,7 +11,7 @@ import { anyText, linked, whole } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
 import { shown, shownPosition, shownRun, shownStack } from "../state/shown.ts";
-import { type Cell, cells, describe, isMasked, keyAt, locate } from "./cells.ts";
+import { type Cell, cells, describe, keyAt, locate } from "./cells.ts";
 
 export type Explanation = Schemas["Explanation"];
 
@@ -98,10 +98,8 @@ export const traced = resource((abort) => {
   const [run, path, terms] = [shownRun.value, steps.value, termCount.value];
   if (!run || !path.length || !tracing.value) return null;
   const [{ name, index }, live] = [path.at(-1)!, { ...shown.peek()!, run }];
-  const masked = isMasked(
-    describe(live.model, run, name)!.part,
-    locate(live.model, run, { name, index })!,
-  );
+  const at = locate(live.model, run, { name, index })!;
+  const masked = isMasked(describe(live.model, run, name)!.part.mask, at.token, at.key);
   return askRun(run, "explain/{name}", { name, index: index.join(), terms }, abort)
     .then((answer) => ({ shown: live, path, terms, explanation: withNumbers(answer, masked) }));
 });
@@ -132,7 +130,9 @@ const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.len
 
 const earlierTop = resource((abort) => {
   const run = predicting.value;
-  return run && !atEnd.value ? fetchTop(run, shownPosition.value, 2, 1, abort) : null;
+  return run && !atEnd.value
+    ? askRun(run, "top", { position: shownPosition.value, count: 2, temperature: 1 }, abort)
+    : null;
 });
 
 function inVocabulary(id: number | null | undefined): number | null {

@@ -1,6 +1,7 @@
 /** An explanation's terms, gathered into the sums and products that its formula has. */
 
 import type { Schemas } from "../api/types.ts";
+import { ACTIVATIONS } from "../text/activations.ts";
 import { nounOf } from "./words.ts";
 
 type Term = Schemas["Term"];
@@ -27,13 +28,7 @@ export function grouped(terms: Term[]): Group[] {
 
 export const sign = ({ divides }: { divides: boolean }) => (divides ? "÷" : "×");
 
-const FUNCTIONS: Record<string, string> = {
-  gelu: "GELU",
-  gelu_tanh: "GELU",
-  relu: "ReLU",
-  silu: "SiLU",
-  sqrt: "√",
-};
+const FUNCTIONS: Record<string, string> = { ...ACTIVATIONS, sqrt: "√" };
 
 export interface Applied {
   name: string;

@@ -1,6 +1,6 @@
 /** A cell's terms, with their real operands. */
 
-import { tokensOn } from "../api/parts.ts";
+import { isMasked, tokensOn } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
 import { TokenName } from "../controls/token_text.tsx";
 import type { Target } from "../edits/edit.ts";
@@ -9,7 +9,7 @@ import { aboutRun } from "../panels/inspector/data/sources.ts";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { counted, formatCount } from "../text/numbers.ts";
-import { type Cell, describe, isMasked, keyAt, locate, subscripted } from "./cells.ts";
+import { type Cell, describe, keyAt, locate, subscripted } from "./cells.ts";
 import { operandDigits } from "./digits.ts";
 import { type Entry, type Heading, Ledger } from "./ledger.tsx";
 import { canTrace, type Explanation, MOST_TERMS, pointedTerm, termCount } from "./state.ts";
@@ -115,7 +115,7 @@ function targetsAt({ model, run }: Live, cell: Cell): Target[] {
   const sublayer = part.name.includes(".cross_attn") ? "cross_attn" : "attn";
   const found = {
     unit: unit >= 0,
-    thread: key !== undefined && !isMasked(part, at),
+    thread: key !== undefined && !isMasked(part.mask, token, at.key),
     head: head >= 0,
   };
   return (["unit", "thread", "head"] as const).filter((kind) => found[kind])

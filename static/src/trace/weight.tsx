@@ -1,6 +1,7 @@
 /** A weight, around the traced cell or in any slice. */
 
 import { batch } from "@preact/signals";
+import { unravel } from "../arrays.ts";
 import { robustRange } from "../colour.ts";
 import { withEngine } from "../lesson/engine_only.tsx";
 import { weight } from "../panels/inspector/data/sources.ts";
@@ -9,7 +10,7 @@ import { Options } from "../panels/inspector/pickers.tsx";
 import { Measured } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { formatShape } from "../text/numbers.ts";
-import { type Cell, describe, unravel } from "./cells.ts";
+import { type Cell, describe } from "./cells.ts";
 import { boxAround, formatBox, parseBox } from "./slices.ts";
 import { startTrace, weightSlice } from "./state.ts";
 import { axisName } from "./words.ts";

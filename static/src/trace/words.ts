@@ -1,6 +1,6 @@
 /** Plain words for one cell: its name, what it is called in a formula, and how it comes about. */
 
-import { shortName } from "../api/parts.ts";
+import { shortName, turnedWidth } from "../api/parts.ts";
 import type { PartDescription, Spec } from "../api/types.ts";
 import { formatCount as n } from "../text/numbers.ts";
 import type { Described } from "./cells.ts";
@@ -168,10 +168,10 @@ const BY_OP: Record<string, Wording> = {
   cap: () => "A soft cap: a small logit passes almost unchanged, and none gets past the cap.",
   linear: ({ width }) => weighted(`the ${n(width)} inputs`),
   turn: () => "Each pair of channels turns at its own speed, so the angle is position × speed.",
-  rotate: ({ rotary_width, head_width }) =>
+  rotate: (spec) =>
     "This channel and its partner make a point, which is turned by the token's angle." +
-    ((rotary_width ?? head_width) < head_width
-      ? ` Channels from ${rotary_width} on pass unchanged.`
+    (turnedWidth(spec) < spec.head_width
+      ? ` Channels from ${spec.rotary_width} on pass unchanged.`
       : ""),
   scores: ({ score_cap }, { reads }) =>
     "The query times the key, channel by channel. It is large where their signs agree." +

@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
-import { findPart, predicts, shortName } from "../../api/parts.ts";
+import { findPart, partsAt, predicts, shortName } from "../../api/parts.ts";
 import { Options } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import { formatShape } from "../../text/numbers.ts";
+import { capitalised } from "../../text/visible.ts";
 import { type Edit, type Kind, KINDS } from "../edit.ts";
 import { BlockRange, Field, Form, SecondPrompt } from "../fields.tsx";
 import { add, source } from "../state.ts";
@@ -12,16 +13,14 @@ const draft = signal({ kind: "zero" as Kind, part: "attn.z", index: "", value: "
 const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
 
 const CHOICES = KINDS.filter((kind) => kind !== "steer")
-  .map((kind): [Kind, string] => [kind, kind[0].toUpperCase() + kind.slice(1)]);
+  .map((kind): [Kind, string] => [kind, capitalised(kind)]);
 
 export function AnySlice({ shown }: { shown: Live }) {
   const { model, stack, block, run } = shown;
   const { index, value } = draft.value;
   const choices = CHOICES.filter(([kind]) => kind !== "patch" || predicts(model));
   const kind = choices.find(([own]) => own === draft.value.kind)?.[0] ?? "zero";
-  const parts = model.parts.filter((part) =>
-    (part.stack ?? stack) === stack && (part.block ?? block) === block
-  );
+  const parts = partsAt(model, stack, block);
   const part = findPart(model, stack, block, draft.value.part) ?? parts[0];
   const numeric = kind !== "zero" && kind !== "patch";
   const edit: Edit = {

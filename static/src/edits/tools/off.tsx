@@ -1,12 +1,12 @@
 import { useRef } from "preact/hooks";
 import { seenKeys } from "../../api/parts.ts";
+import { strongest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { useLoaded } from "../../panels/inspector/data/loaded.ts";
 import { inBlock } from "../../panels/inspector/data/sources.ts";
 import { followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import { type Live, pairedKey, unit } from "../../panels/inspector/state.ts";
-import { strongest } from "../../panels/inspector/strongest.ts";
 import { within } from "../../state/choose.ts";
 import { headWeights } from "../../state/shown.ts";
 import { formatValue } from "../../text/numbers.ts";

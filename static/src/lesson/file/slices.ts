@@ -2,12 +2,11 @@
 
 import type { Tensor } from "../../api/npy.ts";
 import type { Slice } from "../../api/client.ts";
+import { product } from "../../arrays.ts";
 
 export interface Named extends Tensor {
   axes: string[];
 }
-
-const product = (sizes: number[]) => sizes.reduce((all, size) => all * size, 1);
 
 /** The places that one item of an index picks. The page never asks for a negative step. */
 function picked(item: string, size: number): number[] {

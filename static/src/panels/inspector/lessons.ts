@@ -1,9 +1,9 @@
 /** How each topic works, step by step. It needs no weights, so a blueprint has it too. */
 
+import { turnedWidth } from "../../api/parts.ts";
 import type { PartDescription, Spec } from "../../api/types.ts";
 import { counted, formatCount as n } from "../../text/numbers.ts";
 import { added } from "./about/notation.ts";
-import { turnedWidth } from "./about/positions.ts";
 import { normWidth } from "./about/stream.ts";
 
 export type Lesson = (spec: Spec, part: PartDescription) => string[];

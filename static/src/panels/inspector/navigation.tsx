@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { shortName, type Stack } from "../../api/parts.ts";
+import { partsAt, shortName, type Stack } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
 import { showBlock, showPart } from "../../state/actions.ts";
@@ -41,9 +41,7 @@ function Towers({ shown: { stack } }: { shown: Shown }) {
 /** The panel's title, which opens the list of topics and their parts. */
 export function PartMenu({ shown, part, title }: Props & { title: string }) {
   const id = useId();
-  const parts = shown.model.parts.filter(({ stack, block }) =>
-    (stack ?? shown.stack) === shown.stack && (block ?? shown.block) === shown.block
-  );
+  const parts = partsAt(shown.model, shown.stack, shown.block);
   const closing = { type: "button", popovertarget: id, popovertargetaction: "hide" } as const;
   return (
     <>

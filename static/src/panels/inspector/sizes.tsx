@@ -1,3 +1,4 @@
+import { blockParameters } from "../../api/parts.ts";
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import type { Shown } from "../../state/shown.ts";
 import {
@@ -47,8 +48,8 @@ export function PartSizes(
   );
 }
 
-export function BlockSizes({ shown: { model: { counts }, stack } }: { shown: Shown }) {
-  const whole = stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
+export function BlockSizes({ shown: { model, stack } }: { shown: Shown }) {
+  const [{ counts }, whole] = [model, blockParameters(model, stack)];
   const share = (name: string, parameters: number): Fact => [
     `${name} (${formatPercent(parameters / whole, 0)})`,
     formatCount(parameters),

@@ -22,7 +22,7 @@ export interface PanelProps {
 export const ROLES = ["previous", "duplicate", "induction", "self", "first"] as const;
 export type Role = typeof ROLES[number];
 
-export const MODES = ["about", "trace", "edit"] as const;
+const MODES = ["about", "trace", "edit"] as const;
 export type Mode = typeof MODES[number];
 
 export const mode = linked("mode", "about", oneOf<Mode>(...MODES));

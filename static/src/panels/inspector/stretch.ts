@@ -12,5 +12,3 @@ export function stretchAround(at: number, size: number, count: number): Stretch 
 
 export const each = ({ start, stop }: Stretch) =>
   Array.from({ length: stop - start }, (_, offset) => start + offset);
-
-export const upTo = (stop: number) => each({ start: 0, stop });

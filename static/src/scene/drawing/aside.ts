@@ -1,8 +1,9 @@
 /** The closed tower's name, and the way by which the encoder's output reaches the decoder. */
 
 import type { Vector3 } from "three";
+import { parametersOf } from "../../api/parts.ts";
 import { counted } from "../../text/numbers.ts";
-import { opens, parametersOf } from "../plan/layers.ts";
+import { opens } from "../plan/layers.ts";
 import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { bent, combine, type Drawing, type Label, point } from "./shapes.ts";
 

@@ -1,5 +1,6 @@
 /** The attention deck: a post for each token, and the threads between them. */
 
+import type { Span } from "../plan/columns.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
   combine,
@@ -42,7 +43,7 @@ export function decksOf({ placed }: Layout): [queries: Placed, keys: Placed] {
   return [deck("attention")!, deck("source") ?? deck("attention")!];
 }
 
-export const postOf = (placed: Placed, span: { from: number; to: number }) =>
+export const postOf = (placed: Placed, span: Span) =>
   middleOf(placed, span).add(point(0, postHeight(placed)));
 
 /** A thread's points. Both of its tokens must have columns. */

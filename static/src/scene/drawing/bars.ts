@@ -1,12 +1,12 @@
 /** The histogram of the likeliest next tokens. */
 
 import { Box3 } from "three";
-import { formatPercent } from "../../text/numbers.ts";
+import { greatest } from "../../arrays.ts";
+import { formatPercent, signed } from "../../text/numbers.ts";
 import { wordText } from "../../text/visible.ts";
 import { type Placed, RISE } from "../plan/layout.ts";
 import { changeOf, signPaint } from "./change.ts";
-import { formatFixed, signed } from "./figures.ts";
-import { greatest } from "./finite.ts";
+import { formatFixed } from "./figures.ts";
 import { combine, type Drawing, onFront, point } from "./shapes.ts";
 import type { Contender, Options, Recording } from "./subject.ts";
 import { middleOf, sliceOf } from "./tokens.ts";

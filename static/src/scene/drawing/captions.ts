@@ -1,9 +1,10 @@
 /** What is said of each layer, in the 3D view's callouts and in the flat view. */
 
+import { parametersOf } from "../../api/parts.ts";
+import { greatest } from "../../arrays.ts";
 import { counted, formatCount, formatShape } from "../../text/numbers.ts";
-import { type Layer, opens, parametersOf } from "../plan/layers.ts";
+import { type Layer, opens } from "../plan/layers.ts";
 import { formatFixed, formatRough } from "./figures.ts";
-import { greatest } from "./finite.ts";
 import { emsOf } from "./lettering.ts";
 import { isOff, plateLive } from "./plates.ts";
 import type { Choice } from "./shapes.ts";

@@ -1,6 +1,7 @@
 /** A patch's cells: a sample of its values from afar, and every one of them from near. */
 
 import { Box3, MathUtils, Plane, type Ray, Vector3 } from "three";
+import { product } from "../../arrays.ts";
 import { type Camera, inView, project } from "../plan/camera.ts";
 import { type Grid, onSheet, type Patch } from "./shapes.ts";
 
@@ -39,7 +40,7 @@ export interface Pin {
  * can, it breaks lines so that none straddles two heads.
  */
 export function gridFor(shape: number[], [width, depth]: [number, number], aspect: number): Grid {
-  const count = shape.reduce((product, size) => product * size);
+  const count = product(shape);
   const ideal = clamp(Math.sqrt(count * width / depth / aspect), 1, count);
   const miss = (columns: number) => Math.abs(Math.log(columns / ideal));
   const [even] = Array.from({ length: Math.ceil(ideal * 1.5) }, (_, index) => index + 1)
@@ -200,11 +201,4 @@ export function pinsOf(patch: Patch, camera: Camera): Pin[] {
     pins.push({ index, box: new Box3(new Vector3(...min), new Vector3(...max)) });
   });
   return pins;
-}
-
-/** A flat index as one index per axis. */
-export function unravel(index: number, shape: number[]): number[] {
-  return shape.map((size, axis) =>
-    Math.floor(index / shape.slice(axis + 1).reduce((step, next) => step * next, 1)) % size
-  );
 }

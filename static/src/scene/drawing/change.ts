@@ -1,7 +1,8 @@
 /** What the edits have changed. */
 
+import { greatest } from "../../arrays.ts";
 import { robustRange } from "../../scales.ts";
-import { greatest, unit } from "./finite.ts";
+import { unit } from "./finite.ts";
 import type { Paint } from "./shapes.ts";
 import type { Rows } from "./subject.ts";
 

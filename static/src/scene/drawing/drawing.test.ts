@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { unravel } from "../../arrays.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { type Camera, cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
@@ -15,7 +16,6 @@ import {
   isWhole,
   pinsOf,
   shownGrid,
-  unravel,
   valueAt,
   visibleCells,
 } from "./cells.ts";

@@ -1,6 +1,6 @@
 /** Numbers, as short as the drawing needs them. */
 
-const withMinus = (text: string) => text.replace(/^-/, "−").replace("Infinity", "∞");
+import { withMinus } from "../../text/numbers.ts";
 
 /** An edit can make a value too long to write out. */
 export const isHuge = (value: number) => Math.abs(value) >= 1e6;
@@ -16,6 +16,3 @@ export function formatExact(value: number): string {
   const forms = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
   return withMinus(`${forms.find((form) => Math.fround(form) === Math.fround(value)) ?? value}`);
 }
-
-export const signed = (value: number, format: (value: number) => string) =>
-  (value > 0 ? "+" : "") + format(value);

@@ -1,8 +1,10 @@
 /** What lies under the pointer, and what hides what. */
 
 import { Line3, Ray, Vector3 } from "three";
+import { unravel } from "../../arrays.ts";
+import { subscripted } from "../../trace/cells.ts";
 import { type Camera, type Point, project, rayThrough } from "../plan/camera.ts";
-import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, unravel, valueAt } from "./cells.ts";
+import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, valueAt } from "./cells.ts";
 import { type Drawing, type Live, type Patch, point } from "./shapes.ts";
 
 /** How far, in pixels, the pointer may miss a thread or a post. */
@@ -27,7 +29,7 @@ export function valueHit(patch: Patch, index: number, at: Vector3, notes: (strin
   const tip = {
     title: patch.title,
     reading: {
-      index: `${cell.name}[${cell.index.join(", ")}]`,
+      index: subscripted(cell),
       value: patch.after?.[index] ?? value,
       before: patch.before?.[index],
     },

@@ -2,6 +2,7 @@
 
 import { MathUtils } from "three";
 import { shortName } from "../../api/parts.ts";
+import { greatest, lengthOf } from "../../arrays.ts";
 import { formatCompact } from "../../text/numbers.ts";
 import { axesOf } from "../plan/camera.ts";
 import { isStream } from "../plan/layers.ts";
@@ -10,7 +11,7 @@ import { HOME_VIEW } from "../../state/selection.ts";
 import { streamShape } from "./captions.ts";
 import { gridFor } from "./cells.ts";
 import { formatRough } from "./figures.ts";
-import { greatest, unit } from "./finite.ts";
+import { unit } from "./finite.ts";
 import {
   bent,
   combine,
@@ -25,9 +26,6 @@ import { type Options, quoted, type Recording, type Subject } from "./subject.ts
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
-
-export const lengthOf = (values: Float32Array) =>
-  Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
 
 /** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
 export function streamLive(tensor: string): Required<Live> & { choice: { part: string } } {

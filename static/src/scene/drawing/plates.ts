@@ -2,11 +2,11 @@
 
 import type { Box3 } from "three";
 import { shortName } from "../../api/parts.ts";
+import { greatest } from "../../arrays.ts";
 import { counted } from "../../text/numbers.ts";
 import { isByKey, type Layer, loneToken, opens, type Panel, rowSize } from "../plan/layers.ts";
 import { type Layout, MOST_STOREYS, type Placed } from "../plan/layout.ts";
 import { gridFor, gridToPrint, placeOf, PRINTED } from "./cells.ts";
-import { greatest } from "./finite.ts";
 import {
   combine,
   cornersOf,

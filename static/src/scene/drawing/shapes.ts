@@ -2,6 +2,7 @@
 
 import { type Box3, Vector3 } from "three";
 import type { Cell } from "../../trace/cells.ts";
+import type { Span } from "../plan/columns.ts";
 import type { Rows } from "./subject.ts";
 import type { Link } from "./switched.ts";
 
@@ -201,7 +202,7 @@ export function topOf({ min, max }: Box3, left = RIM): Sheet {
 }
 
 /** The strip of a sheet between two shares of its length, less `margin` units on each side. */
-export function stripOf(sheet: Sheet, { from, to }: { from: number; to: number }, margin = 0) {
+export function stripOf(sheet: Sheet, { from, to }: Span, margin = 0) {
   const inset = margin / sheet.across.length();
   return {
     origin: onSheet(sheet, from + inset, 0).add(point(0, 0.02)),

@@ -3,8 +3,10 @@
 import type { Tensor } from "../../api/npy.ts";
 import { type Mask, shortName } from "../../api/parts.ts";
 import type { Candidate, ModelDescription, Token } from "../../api/types.ts";
+import { upTo } from "../../arrays.ts";
+import { blockWords } from "../../edits/words.ts";
 import { robustRange } from "../../scales.ts";
-import { wordText } from "../../text/visible.ts";
+import { capitalised, wordText } from "../../text/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
 import { type Layer, opens } from "../plan/layers.ts";
 import type { Place } from "../plan/towers.ts";
@@ -29,8 +31,8 @@ export interface Rows {
 export function rangeOf(values: Float32Array, rows: number): number {
   const size = values.length / rows;
   const ranges = Float64Array.from(
-    { length: rows },
-    (_, row) => robustRange(values.subarray(row * size, (row + 1) * size)),
+    upTo(rows),
+    (row) => robustRange(values.subarray(row * size, (row + 1) * size)),
   );
   return ranges.sort()[Math.floor((rows - 1) * 0.7)];
 }
@@ -131,10 +133,4 @@ export const isSelected = (layer: Layer, part: string) =>
   layer.parts.some(({ name }) => shortName(name) === part);
 
 /** "Block 9", "Decoder block 4" */
-export const blockTitle = ({ stack, block }: Place) =>
-  `${
-    { encoder: "Encoder block", decoder: "Decoder block", alone: "Block" }[stack ?? "alone"]
-  } ${block}`;
-
-export const blockParameters = ({ stack, model: { counts } }: Subject) =>
-  stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
+export const blockTitle = ({ stack, block }: Place) => capitalised(blockWords({ stack, block }));

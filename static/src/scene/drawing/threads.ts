@@ -1,11 +1,12 @@
 /** How an attention thread looks, what it says, and its arc. */
 
 import { CatmullRomCurve3, CubicBezierCurve3, MathUtils, type Vector3 } from "three";
-import { formatValue } from "../../text/numbers.ts";
+import { formatValue, signed } from "../../text/numbers.ts";
+import { subscripted } from "../../trace/cells.ts";
 import { CUT_OFF } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
 import { signPaint } from "./change.ts";
-import { formatFixed, formatRough, signed } from "./figures.ts";
+import { formatFixed, formatRough } from "./figures.ts";
 import { type Live, type Paint, point, type Stroke } from "./shapes.ts";
 import { keysOf, type Looks, type Options, quoted } from "./subject.ts";
 import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
@@ -13,7 +14,7 @@ import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
 const { lerp } = MathUtils;
 
 /** In pixels. */
-export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
+const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 
 /** In any other measure, parked threads are as thin as they deserve. */
 export const isThinned = (looks: Looks, firstToken: Options["firstToken"]) =>
@@ -88,12 +89,13 @@ function measureOf({ size }: Thread, { carried, effect, before, goal }: Looks) {
 export function threadLive(thread: Thread, looks: Looks, name: string): Live {
   const { head, query, key, attention, before, cut } = thread;
   const state = cut ? "Cut" : looks.off.heads.includes(head) && "The head is switched off";
+  const cell = { name, index: [head, query, key] };
   const tip = {
     title: `Head ${head} · ${pairOf(thread, looks)}`,
-    reading: { index: `${name}[${head}, ${query}, ${key}]`, value: attention, before },
+    reading: { index: subscripted(cell), value: attention, before },
     note: [state, measureOf(thread, looks)].filter(Boolean).join(". "),
   };
-  const cell = { name, index: [head, query, key] };
+
   return { choice: { head, cell, thread: { head, query, key, cut } }, tip };
 }
 

@@ -1,7 +1,7 @@
 /** The token tiles, and the line that runs up through the followed token's column. */
 
 import { counted } from "../../text/numbers.ts";
-import type { Column, Gap } from "../plan/columns.ts";
+import type { Column, Gap, Span } from "../plan/columns.ts";
 import type { Layer } from "../plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
@@ -18,11 +18,11 @@ import {
 import { columnOf, type Line, lineOf, nameOf, quoted, type Recording } from "./subject.ts";
 
 /** The middle of a column, or of a gap, on a layer's top face. */
-export const middleOf = ({ box }: Placed, { from, to }: { from: number; to: number }) =>
+export const middleOf = ({ box }: Placed, { from, to }: Span) =>
   onSheet(topOf(box), (from + to) / 2, 0.5);
 
 /** The part of a layer's box that lies in a column. */
-export function sliceOf(placed: Placed, span: { from: number; to: number }) {
+export function sliceOf(placed: Placed, span: Span) {
   const half = (span.to - span.from) * topOf(placed.box).across.x / 2;
   const [slice, { x }] = [placed.box.clone(), middleOf(placed, span)];
   [slice.min.x, slice.max.x] = [x - half, x + half];

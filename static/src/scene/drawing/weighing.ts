@@ -1,10 +1,11 @@
 /** How much each attention thread counts for: its weight, load or effect, or the change in that. */
 
 import type { Tensor } from "../../api/npy.ts";
-import { seenKeys } from "../../api/parts.ts";
+import { isMasked } from "../../api/parts.ts";
+import { greatest, sum, upTo } from "../../arrays.ts";
 import { chooseColumns, CUT_OFF, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
-import { greatest, unit } from "./finite.ts";
+import { unit } from "./finite.ts";
 import { emsOf } from "./lettering.ts";
 import {
   columnOf,
@@ -37,16 +38,11 @@ export const isSigned = ({ effect, before }: Compared) => !!(effect || before);
 /** Under a causal mask, idle heads park on the first token. It has nowhere else to look itself. */
 export const isParked = ({ query, key }: Link, { mask }: Looks) => !!mask && key === 0 && query > 0;
 
-export const isMasked = ({ query, key }: Link, looks: Looks) => {
-  const [start, stop] = seenKeys(looks.mask, query, keysOf(looks).tokens.length);
-  return key < start || key >= stop;
-};
-
 const measured = ({ attention, carried, effect }: Weighing) =>
   effect?.values ?? attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));
 
 /** The followed token's threads: heads × all keys. */
-export function sizesOf(looks: Compared): Float32Array {
+function sizesOf(looks: Compared): Float32Array {
   if (!looks.before) return measured(looks);
   const before = measured(looks.before);
   const typical = greatest(before);
@@ -78,9 +74,8 @@ export function fullSize(looks: Compared | Looks): number {
     return greatest([...sizes, ...others]) || 1;
   }
   if (!looks.carried) return 1;
-  const total = (head: number) =>
-    sizes.subarray(head * keys, (head + 1) * keys).reduce((sum, size) => sum + size);
-  return greatest(Array.from({ length: heads }, (_, head) => total(head))) || 1;
+  const totals = upTo(heads).map((head) => sum(sizes.subarray(head * keys, (head + 1) * keys)));
+  return greatest(totals) || 1;
 }
 
 export interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
@@ -157,17 +152,15 @@ const isSame = (a: Link, b: Link) => a.head === b.head && a.query === b.query &&
 export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thread[] {
   const { attention, before, position, off } = looks;
   const [[heads, keys], sizes, full] = [attention.shape, sizesOf(looks), fullSize(looks)];
-  const followed = Array.from(
-    { length: heads },
-    (_, head) =>
-      keysOf(looks).columns.map(({ position: key }) => ({
-        head,
-        query: position,
-        key,
-        attention: attention.values[head * keys + key],
-        before: before?.attention.values[head * keys + key],
-        size: sizes[head * keys + key],
-      })),
+  const followed = upTo(heads).map((head) =>
+    keysOf(looks).columns.map(({ position: key }) => ({
+      head,
+      query: position,
+      key,
+      attention: attention.values[head * keys + key],
+      before: before?.attention.values[head * keys + key],
+      size: sizes[head * keys + key],
+    }))
   );
   const known = [...othersOf(looks), ...followed.flat()];
   const alsoCut = off.threads
@@ -177,7 +170,8 @@ export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thre
   return [...alsoCut, ...known].map((thread) => ({
     ...thread,
     weight: unit(Math.abs(thread.size) / full),
-    cut: off.threads.some((link) => isSame(link, thread)) && !isMasked(thread, looks),
+    cut: off.threads.some((link) => isSame(link, thread)) &&
+      !isMasked(looks.mask, thread.query, thread.key),
   })).filter((thread) =>
     thread.cut ||
     (thread.weight >= CUT_OFF && !(firstToken === "hidden" && isParked(thread, looks)))

@@ -1,8 +1,9 @@
 /** The block as one SVG, for print, for phones, and for browsers without WebGL. */
 
+import { blockParameters } from "../../api/parts.ts";
 import { counted } from "../../text/numbers.ts";
 import { wordsFor } from "../drawing/blueprint.ts";
-import { blockParameters, blockTitle, type Subject } from "../drawing/subject.ts";
+import { blockTitle, type Subject } from "../drawing/subject.ts";
 import type { Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
 import { Bars } from "./bars.tsx";
@@ -43,7 +44,7 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
   const subject = fitted(whole, size);
   const { model, recording, trace } = subject;
   const sheet = flatSheet(subject, options.value, size);
-  const parameters = counted(blockParameters(subject), "parameter");
+  const parameters = counted(blockParameters(model, subject.stack), "parameter");
   return (
     <Paper
       width={sheet.width}

@@ -1,8 +1,9 @@
 /** What stands round the flat view's layers: the pipe, the captions and the legend. */
 
+import { lengthOf } from "../../arrays.ts";
 import { streamShape, subtotalOf } from "../drawing/captions.ts";
 import { emsOf } from "../drawing/lettering.ts";
-import { lengthOf, lengthText, pipePaint, streamLive } from "../drawing/pipe.ts";
+import { lengthText, pipePaint, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
 import { isThinned } from "../drawing/threads.ts";

@@ -1,6 +1,7 @@
 /** The flat view's rows of words: the tiles, and the threads over their posts. */
 
 import type { Spec } from "../../api/types.ts";
+import { upTo } from "../../arrays.ts";
 import { formatFixed } from "../drawing/figures.ts";
 import type { Paint } from "../drawing/shapes.ts";
 import { columnOf, keysOf, type Line, lineOf, type Looks, nameOf } from "../drawing/subject.ts";
@@ -17,12 +18,11 @@ import {
 } from "../drawing/threads.ts";
 import { type Thread, threadsOf } from "../drawing/weighing.ts";
 import { choiceOfToken, gapTip, tokenTip } from "../drawing/tokens.ts";
+import type { Span } from "../plan/columns.ts";
 import { options } from "../state.ts";
 import { looks as hoveredLooks } from "../subject.ts";
 import { Cross, haloed, ink, live, Words } from "./marks.tsx";
 import type { Frame, Row } from "./sheet.ts";
-
-type Span = { from: number; to: number };
 
 /** The strip at a row's foot that holds its words. */
 export function footOf(row: Row, { from, to }: Span = { from: 0, to: 1 }): Frame {
@@ -142,22 +142,19 @@ function Weights({ row, looks }: { row: Row; looks: Looks }) {
   const { shape: [heads, keys], values } = looks.attention;
   const weights = keysOf(looks).columns.flatMap(({ position, ...span }) => {
     const { x, y, width } = footOf(row, span);
-    return Array.from(
-      { length: heads },
-      (_, head) => (
-        <Words
-          key={`${head} ${position}`}
-          kind="weight"
-          x={x + width / 2 - 12}
-          y={y - 9 - 13 * (heads - 1 - head)}
-          anchor="end"
-          paint={head}
-          room={width / 2}
-        >
-          {formatFixed(values[head * keys + position], 3)}
-        </Words>
-      ),
-    );
+    return upTo(heads).map((head) => (
+      <Words
+        key={`${head} ${position}`}
+        kind="weight"
+        x={x + width / 2 - 12}
+        y={y - 9 - 13 * (heads - 1 - head)}
+        anchor="end"
+        paint={head}
+        room={width / 2}
+      >
+        {formatFixed(values[head * keys + position], 3)}
+      </Words>
+    ));
   });
   return <g {...haloed()}>{weights}</g>;
 }
@@ -221,7 +218,7 @@ export function Threads({ row }: { row: Row }) {
 export function Heads({ row, spec: { heads, kv_heads } }: { row: Row; spec: Spec }) {
   const [group, pitch] = [heads / kv_heads, row.width / kv_heads];
   const [top, floor] = [row.y + 6, footOf(row).y];
-  const lines = Array.from({ length: heads }, (_, head) => {
+  const lines = upTo(heads).map((head) => {
     const shared = Math.floor(head / group);
     const from = row.x + (shared + 0.5 + ((head % group + 0.5) / group - 0.5) * 0.86) * pitch;
     const d = `M${from} ${top}V${(top + floor) / 2}L${row.x + (shared + 0.5) * pitch} ${floor}`;

@@ -1,4 +1,5 @@
 import type { Signal } from "@preact/signals";
+import { capitalised } from "../../text/visible.ts";
 
 interface Props<T> {
   label: string;
@@ -16,7 +17,7 @@ export function Switch<T extends string>({ label, choices, chosen }: Props<T>) {
           aria-pressed={choice === chosen.value}
           onClick={() => chosen.value = choice}
         >
-          {choice[0].toUpperCase() + choice.slice(1)}
+          {capitalised(choice)}
         </button>
       ))}
     </div>

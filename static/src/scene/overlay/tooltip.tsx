@@ -1,5 +1,6 @@
+import { signed } from "../../text/numbers.ts";
 import { hintsFor } from "../choose.ts";
-import { formatExact, signed } from "../drawing/figures.ts";
+import { formatExact } from "../drawing/figures.ts";
 import { hit, pointer } from "../state.ts";
 import { stageSize } from "../subject.ts";
 

@@ -1,6 +1,7 @@
 /** Which tokens get a column, and where the columns stand. */
 
 import type { Tensor } from "../../api/npy.ts";
+import { upTo } from "../../arrays.ts";
 
 /** Threads of less weight than this are not drawn. */
 export const CUT_OFF = 0.045;
@@ -23,7 +24,7 @@ export function chooseColumns(
   capacity: number,
   wanted: number[] = [],
 ): number[] {
-  const all = Array.from({ length: tokens }, (_, key) => key);
+  const all = upTo(tokens);
   const strongest = (weight: (key: number) => number) =>
     all.map((key) => ({ key, weight: weight(key) })).filter(({ weight }) => weight >= CUT_OFF)
       .sort((a, b) => b.weight - a.weight).map(({ key }) => key);
@@ -45,18 +46,19 @@ export function chooseColumns(
   return [...chosen].slice(0, capacity).sort((a, b) => a - b);
 }
 
-/** `from` and `to` are shares of a plate's length. */
-export interface Column {
-  position: number;
+/** In shares of a plate's length. */
+export interface Span {
   from: number;
   to: number;
 }
 
-export interface Gap {
+export interface Column extends Span {
+  position: number;
+}
+
+export interface Gap extends Span {
   first: number;
   last: number;
-  from: number;
-  to: number;
 }
 
 /** A plain column has a `widthOf` 1. */
@@ -69,7 +71,7 @@ export function spaceColumns(positions: number[], tokens: number, widthOf = (_: 
     if (position < tokens) columns.push({ position, from: at, to: at += widthOf(position) });
     next = position + 1;
   }
-  const shared = <T extends Column | Gap>(span: T): T => ({
+  const shared = <T extends Span>(span: T): T => ({
     ...span,
     from: span.from / at,
     to: span.to / at,

@@ -2,6 +2,7 @@
 
 import type { Stack } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
+import { product } from "../../arrays.ts";
 
 export type Kind =
   | "tokens"
@@ -69,11 +70,7 @@ export const isStream = (part: string) => /^(resid_|ln(1|2|_cross)\.in$)/.test(p
 export const opens = ({ aside, inBlock, stack }: Layer) => aside && !inBlock ? stack! : undefined;
 
 /** How many numbers a part holds for one token. */
-export const rowSize = (part: PartDescription) =>
-  part.shape.reduce<number>((size, length) => size * (length ?? 1), 1);
-
-export const parametersOf = (parts: PartDescription[]) =>
-  parts.reduce((sum, part) => sum + part.parameters, 0);
+export const rowSize = (part: PartDescription) => product(part.shape.map((size) => size ?? 1));
 
 /** The token whose row fills a panel, or `null` where it has a row for each column. */
 export const loneToken = (layer: Layer, { part, only }: Panel, followed: number) =>

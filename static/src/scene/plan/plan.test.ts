@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
+import { parametersOf } from "../../api/parts.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { inBlock, modelOf, VIEWPORTS } from "../specimens.ts";
 import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { chooseColumns, spaceColumns } from "./columns.ts";
-import { parametersOf } from "./layers.ts";
 import { layOut } from "./layout.ts";
 import { morphed } from "./morph.ts";
 import { spread } from "./spread.ts";

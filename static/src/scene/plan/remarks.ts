@@ -1,6 +1,6 @@
 /** What sets a design apart, in a few words for the caption of the layer where it does. */
 
-import type { Mask } from "../../api/parts.ts";
+import { type Mask, turnedWidth } from "../../api/parts.ts";
 import type { Spec } from "../../api/types.ts";
 import { counted } from "../../text/numbers.ts";
 
@@ -11,9 +11,10 @@ const times = (scale = 1) => scale !== 1 && `× ${Number(scale.toPrecision(4))}`
 export const onEmbedding = ({ embedding_scale }: Spec) =>
   said(times(embedding_scale) && `the table’s rows ${times(embedding_scale)}`);
 
-export const onRotary = ({ rotary_width, head_width }: Spec) =>
+export const onRotary = (spec: Spec) =>
   said(
-    (rotary_width ?? head_width) < head_width && `${rotary_width} of ${head_width} channels turn`,
+    turnedWidth(spec) < spec.head_width &&
+      `${spec.rotary_width} of ${spec.head_width} channels turn`,
   );
 
 /** `mask` is `undefined` for cross-attention, which no one expects to have one. */

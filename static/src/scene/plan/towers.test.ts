@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { parametersOf } from "../../api/parts.ts";
 import { HOME_VIEW } from "../../state/selection.ts";
 import { drawAttention } from "../drawing/attention.ts";
 import { drawBody } from "../drawing/block.ts";
@@ -11,7 +12,6 @@ import { inBlock, modelOf, OPTIONS, subjectOf, towersOf, VIEWPORTS } from "../sp
 import { planOf, tokensOf } from "../trace/sites.ts";
 import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { spaceColumns } from "./columns.ts";
-import { parametersOf } from "./layers.ts";
 import { layOut } from "./layout.ts";
 import { onScores } from "./remarks.ts";
 import { layersOf, type Place } from "./towers.ts";

@@ -1,5 +1,6 @@
 /** Each layer's tensors and matrices as rectangles of numbers, and how many of them are drawn. */
 
+import { product } from "../../arrays.ts";
 import { allCells, shownGrid } from "../drawing/cells.ts";
 import type { Patch } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
@@ -29,7 +30,7 @@ export const tokensOf = ({ recording, model }: Subject) =>
 
 /** A matrix lies on its longer side. One with an axis for heads is a matrix all the same. */
 function matrixOf(shape: number[], width: number): Extent {
-  const other = shape.reduce((product, size) => product * size) / width;
+  const other = product(shape) / width;
   return { across: Math.max(width, other), down: Math.min(width, other) };
 }
 

@@ -1,7 +1,8 @@
 /** How a term's size becomes a thread's thickness. */
 
+import { greatest } from "../../arrays.ts";
 import { formatRough } from "../drawing/figures.ts";
-import { greatest, unit } from "../drawing/finite.ts";
+import { unit } from "../drawing/finite.ts";
 import type { Trace } from "./sites.ts";
 
 const largest = ({ terms }: Trace) => greatest(terms.map(({ value }) => value)) || 1;

@@ -1,6 +1,7 @@
 /** A trace over either view: its cell, the threads from its sources, and the step before. */
 
 import { formatValue } from "../../text/numbers.ts";
+import { subscripted } from "../../trace/cells.ts";
 import { canTrace, pointedTerm, retrace, steps } from "../../trace/state.ts";
 import type { Bounds } from "../drawing/lettering.ts";
 import type { Paint } from "../drawing/shapes.ts";
@@ -73,7 +74,7 @@ function Tag({ site, text, box, kind, paint, filled, onClick, rank }: TagProps) 
   return (
     <g
       class={`trace-tag trace-${kind}`}
-      data-cell={`${site.name}[${site.index.join(", ")}]`}
+      data-cell={subscripted(site)}
       pointer-events={onClick ? "all" : "none"}
       cursor="pointer"
       onClick={onClick}

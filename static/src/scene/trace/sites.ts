@@ -1,6 +1,6 @@
 /** Which layer, and which cell of it, stands for each cell of a trace. */
 
-import { seenKeys, shortName } from "../../api/parts.ts";
+import { isMasked, shortName } from "../../api/parts.ts";
 import type { ModelDescription, PartDescription, Schemas } from "../../api/types.ts";
 import type { Cell, Point } from "../../trace/cells.ts";
 import { isByKey, isStream, type Layer, type Panel } from "../plan/layers.ts";
@@ -137,8 +137,7 @@ export function planOf(
     return { rank, value: value ?? NaN, sources };
   }).filter(({ sources }) => sources.length).slice(0, MOST_TERMS);
   const { mask = null } = model.parts.find(({ name }) => name === site.name) ?? {};
-  const [start, stop] = seenKeys(mask, site.at.token, Infinity);
-  const masked = site.at.key < start || site.at.key >= stop;
+  const masked = isMasked(mask, site.at.token, site.at.key);
   const cell = { ...site, value: explained.value ?? (masked ? -Infinity : NaN) };
   const trace = { cell, terms, previous: from && siteOf(from, model, layers) };
   return { layers: focusedOn(layers, trace), trace };

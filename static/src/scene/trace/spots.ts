@@ -1,19 +1,18 @@
 /** Where a trace's sites lie on the screen, in either view. */
 
 import type { Vector3 } from "three";
+import { isMasked } from "../../api/parts.ts";
 import { decksOf, pathOf, postOf } from "../drawing/attention.ts";
 import { pinsOf, placeOf } from "../drawing/cells.ts";
 import { type Drawing, onSheet, type Patch, point } from "../drawing/shapes.ts";
 import { columnOf, keysOf, type Line, lineOf, type Recording } from "../drawing/subject.ts";
 import type { Link } from "../drawing/switched.ts";
 import { middleOf } from "../drawing/tokens.ts";
-import { isMasked } from "../drawing/weighing.ts";
 import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
+import type { Span } from "../plan/columns.ts";
 import type { Layer } from "../plan/layers.ts";
 import type { Layout } from "../plan/layout.ts";
 import type { Site } from "./sites.ts";
-
-type Span = { from: number; to: number };
 
 /** What a view knows of where its things are. */
 export interface Survey {
@@ -71,7 +70,8 @@ export function spotOf(site: Site, survey: Survey, recording: Recording, atKey =
     return survey.onLayer(layer, spanOf(along, lineOf(recording, layer)));
   }
   const [keys, link] = [keysOf(recording), { head, query: token, key }];
-  const drawn = columnOf(recording, token) && columnOf(keys, key) && !isMasked(link, recording);
+  const drawn = columnOf(recording, token) && columnOf(keys, key) &&
+    !isMasked(recording.mask, token, key);
   if (atKey || !drawn) return survey.onKey(spanOf(key, keys));
   const { path, top } = survey.thread(link);
   return { ...top, path };

@@ -1,6 +1,7 @@
+import { indexOfLargest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { headWeights } from "../../state/shown.ts";
-import { type Chapter, largestAt, percent, token } from "../chapter.tsx";
+import { type Chapter, percent, token } from "../chapter.tsx";
 
 export const attention: Chapter = {
   title: "Paying attention",
@@ -16,7 +17,7 @@ export const attention: Chapter = {
     `All this is one head. A block has ${spec.heads}, one colour each, to look for different things.`,
   reads(live) {
     const weights = headWeights(live);
-    const best = largestAt(weights);
+    const best = indexOfLargest(weights);
     return (
       <>
         In head {live.head}, {token(live)} gives {percent(weights[best])} to{" "}

@@ -1,5 +1,6 @@
+import { peak } from "../../arrays.ts";
 import { formatCount } from "../../text/numbers.ts";
-import { type Chapter, figure, largestAt, row, token } from "../chapter.tsx";
+import { type Chapter, figure, row, token } from "../chapter.tsx";
 
 export const mlp: Chapter = {
   title: "Each token on its own",
@@ -18,7 +19,7 @@ export const mlp: Chapter = {
       ["pre", "post"].map((name) => row(live, `mlp.${name}`, abort)),
     );
     const on = inputs.filter((input) => input > 0).length;
-    const strongest = largestAt(outputs.map(Math.abs));
+    const strongest = peak(outputs);
     return (
       <>
         For {token(live)}, <b>{formatCount(on)}</b> of {formatCount(inputs.length)} units are on.

@@ -1,7 +1,9 @@
 import { fetchTensor } from "../../api/client.ts";
 import { seenKeys } from "../../api/parts.ts";
+import { indexOfLargest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
-import { type Chapter, figure, largestAt, token } from "../chapter.tsx";
+import { attentionOf } from "../../state/shown.ts";
+import { type Chapter, figure, token } from "../chapter.tsx";
 
 export const queries: Chapter = {
   title: "Asking the other tokens",
@@ -14,12 +16,12 @@ export const queries: Chapter = {
     "I will hand over). Multiply a query by a key, number by number, add up and " +
     "scale: a good match scores high.",
   async reads(live, abort) {
-    const { run, name, sublayer, head, position, keys, mask } = live;
+    const { run, head, position, keys, mask } = live;
     const [start, stop] = seenKeys(mask, position, keys.length);
     const index = `${head},${position},${start}:${stop}`;
-    const { values } = await fetchTensor(run, `${name}.${sublayer}.scores`, { index }, abort);
+    const { values } = await fetchTensor(run, `${attentionOf(live)}.scores`, { index }, abort);
     const key = (at: number) => <Followed tokens={keys} position={start + at} />;
-    const [best, worst] = [largestAt(values), largestAt(values.map((score) => -score))];
+    const [best, worst] = [indexOfLargest(values), indexOfLargest(values.map((score) => -score))];
     return (
       <>
         The query of {token(live)} scores {figure(values[best])} with the key of {key(best)}

@@ -1,6 +1,7 @@
 import { headWords } from "../../edits/words.ts";
 import { pairFor } from "../../sweeps/examples.ts";
 import { counted } from "../../text/numbers.ts";
+import { capitalised } from "../../text/visible.ts";
 import { type Chapter, word } from "../chapter.tsx";
 import { finding, logit, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
 
@@ -30,8 +31,8 @@ export const suspects: Chapter = {
         The lead of {word({ text: pair.word })} over {word({ text: pair.rival })} is{" "}
         {logit(clean)}, and {logit(spoilt)} once spoilt. {found && (
           <>
-            <b>{headWords(found.target).replace(/^./, (first) => first.toUpperCase())}</b>{" "}
-            brings it to {logit(found.best.value)}, further than any other.
+            <b>{capitalised(headWords(found.target))}</b> brings it to{" "}
+            {logit(found.best.value)}, further than any other.
           </>
         )}
       </>

@@ -1,10 +1,11 @@
 import { hasEncoder } from "../../api/parts.ts";
+import { indexOfLargest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { takesNumbers } from "../../state/catalogue.ts";
 import { shown } from "../../state/shown.ts";
 import { stopped, write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
-import { called, type Chapter, guessOf, largestAt, percent, token, word } from "../chapter.tsx";
+import { called, type Chapter, guessOf, percent, token, word } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 import { DrawToken } from "./again.tsx";
 
@@ -47,7 +48,7 @@ export const towers: Chapter = {
     if (run.ended && live.position === run.tokens.length - 1) {
       return "The answer is complete. Click one of its tokens to see where in the source it looks.";
     }
-    const [best, most] = [await guessOf(live, abort), largestAt(toSource.weights)];
+    const [best, most] = [await guessOf(live, abort), indexOfLargest(toSource.weights)];
     return (
       <>
         In head {block}.{toSource.head}, {token(live)} gives {percent(toSource.weights[most])}{" "}

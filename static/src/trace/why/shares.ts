@@ -1,4 +1,5 @@
 import type { Schemas } from "../../api/types.ts";
+import { sum } from "../../arrays.ts";
 import type { Sublayer } from "../../state/shown.ts";
 import type { Entry } from "../ledger.tsx";
 import { counted } from "../../text/numbers.ts";
@@ -40,7 +41,7 @@ export function largestShares(
   const listed = order.splice(0, order.length > count + 1 ? count : Infinity);
   const rest = {
     label: `the other ${counted(order.length, noun)}`,
-    value: total(order.map((place) => shares[place])),
+    value: sum(order.map((place) => shares[place])),
     rest: true,
   };
   return [
@@ -48,5 +49,3 @@ export function largestShares(
     ...order.length ? [rest] : [],
   ];
 }
-
-export const total = (shares: number[]) => shares.reduce((sum, share) => sum + share, 0);

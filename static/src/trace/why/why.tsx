@@ -2,6 +2,7 @@
 
 import { batch } from "@preact/signals";
 import { findPart } from "../../api/parts.ts";
+import { greatest, sum } from "../../arrays.ts";
 import { whyOff } from "../../lesson/engine_only.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
@@ -17,13 +18,11 @@ import { tracer } from "../starts.ts";
 import { askWhy, goal as chosenGoal } from "../state.ts";
 import { GoalChoice } from "./choice.tsx";
 import { WriterMap } from "./map.tsx";
-import { largestShares, type Share, sharesOf, total, writerName } from "./shares.ts";
+import { largestShares, type Share, sharesOf, writerName } from "./shares.ts";
 import { logitSplit, type WhyProps } from "./sources.ts";
 import { chooseKind, chosenKind, Writer } from "./writer.tsx";
 
 const LISTED = 8;
-
-const largest = (shares: number[]) => Math.max(...shares.map(Math.abs));
 
 /** A gap between two logits is the logarithm of their odds. */
 function odds(gap: number): string {
@@ -76,11 +75,11 @@ function Sum({ shown, goal }: WhyProps) {
           { label: "Positions", value: split.pos_embed },
           {
             label: counted(heads, stack ? "self-attention head" : "head"),
-            value: total(split.heads.flat()),
+            value: sum(split.heads.flat()),
           },
           !!stack &&
-          { label: counted(heads, "cross-attention head"), value: total(split.cross_heads.flat()) },
-          { label: counted(spec.blocks, "MLP"), value: total(split.mlps) },
+          { label: counted(heads, "cross-attention head"), value: sum(split.cross_heads.flat()) },
+          { label: counted(spec.blocks, "MLP"), value: sum(split.mlps) },
           split.biases !== 0 && { label: "Biases", value: split.biases },
           Boolean(edited) && { label: "Edits", value: split.edits },
         ];
@@ -139,7 +138,7 @@ function Writers({ shown, goal }: WhyProps) {
           return (
             <Ledger
               rows={largestShares(values, LISTED, "writer", (place) => entry(shares[place]))}
-              total={{ label: `All ${values.length}`, value: total(values) }}
+              total={{ label: `All ${values.length}`, value: sum(values) }}
             />
           );
         }}
@@ -151,8 +150,8 @@ function Writers({ shown, goal }: WhyProps) {
         sources={sources}
       >
         {({ split }) => {
-          const range = largest([...split.heads, ...split.cross_heads].flat()) ||
-            largest(split.mlps) || 1;
+          const range = greatest([...split.heads, ...split.cross_heads].flat()) ||
+            greatest(split.mlps) || 1;
           return (
             <>
               <WriterMap shares={sharesOf(split)} {...{ range, chosen }} onPick={choose} />

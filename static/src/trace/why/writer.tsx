@@ -1,6 +1,7 @@
 /** One head's share by source token, or one MLP's by unit. */
 
 import { seenKeys } from "../../api/parts.ts";
+import { sum } from "../../arrays.ts";
 import { TokenName } from "../../controls/token_text.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
 import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
@@ -8,9 +9,10 @@ import { Measured } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
 import { shownPart } from "../../state/shown.ts";
+import { capitalised } from "../../text/visible.ts";
 import { Ledger } from "../ledger.tsx";
 import { blockTracer } from "../starts.ts";
-import { largestShares, type Share, total, writerName } from "./shares.ts";
+import { largestShares, type Share, writerName } from "./shares.ts";
 import { bySource, byUnit, logitSplit, type WhyProps } from "./sources.ts";
 
 const LISTED = 6;
@@ -49,7 +51,7 @@ export function Writer({ shown, goal }: WhyProps) {
   return (
     <Measured
       name="writer"
-      title={`${name[0].toUpperCase()}${name.slice(1)}, by ${mlp ? "unit" : "source"}`}
+      title={`${capitalised(name)}, by ${mlp ? "unit" : "source"}`}
       note={!lessonFile && "click to trace"}
       sources={{ shares: (mlp ? byUnit : bySource)(shown, goal), split: logitSplit(shown, goal) }}
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
@@ -72,7 +74,7 @@ export function Writer({ shown, goal }: WhyProps) {
         const whole = mlp
           ? split.mlps[block]
           : (cross ? split.cross_heads : split.heads)[block][head];
-        const unexplained = whole - total(shares);
+        const unexplained = whole - sum(shares);
         const rows = largestShares(shares, LISTED, mlp ? "unit" : "token", mlp ? unit : source);
         if (shown.recipe.edits?.length && Math.abs(unexplained) > ROUNDING) {
           rows.push({ label: "edits to this head", value: unexplained });

@@ -1,10 +1,9 @@
 /** Self-attention and cross-attention, which differ in whose keys and values they read. */
 
+import { isCross } from "../../../api/parts.ts";
 import type { PartDescription, Spec } from "../../../api/types.ts";
 import { counted, formatCount as n } from "../../../text/numbers.ts";
 import { added, capped, type Describe, product } from "./notation.ts";
-
-export const isCross = ({ name }: PartDescription) => /cross/.test(name);
 
 /** The score, and before it the line that a cap reads. */
 function scores(spec: Spec, part: PartDescription): [score: string, ...before: string[]] {

@@ -1,14 +1,14 @@
 /** What the descriptions of parts share. */
 
 import type { PartDescription, Spec } from "../../../api/types.ts";
+import { ACTIVATIONS } from "../../../text/activations.ts";
 import { formatCount as n } from "../../../text/numbers.ts";
 
 export type Description = [title: string, sentence: string, ...formula: string[]];
 export type Describe = (spec: Spec, part: PartDescription) => Description;
 
-const ACTIVATIONS = { gelu: "GELU", gelu_tanh: "GELU_tanh", relu: "ReLU", silu: "SiLU" };
-
-export const activation = (spec: Spec) => ACTIVATIONS[spec.activation];
+export const activation = ({ activation }: Spec) =>
+  activation === "gelu_tanh" ? "GELU_tanh" : ACTIVATIONS[activation];
 
 export const hasBias = (part: PartDescription) =>
   part.weights.some(({ name }) => name.endsWith(".bias"));

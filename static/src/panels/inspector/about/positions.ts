@@ -1,11 +1,9 @@
 /** The ways in which a model is told the order. */
 
-import type { PartDescription, Spec } from "../../../api/types.ts";
+import { turnedWidth } from "../../../api/parts.ts";
+import type { PartDescription } from "../../../api/types.ts";
 import { formatCount as n } from "../../../text/numbers.ts";
 import type { Describe } from "./notation.ts";
-
-/** How many of a head's channels turn. */
-export const turnedWidth = (spec: Spec) => spec.rotary_width ?? spec.head_width;
 
 /** The table of angles that this part is, or reads. */
 export const rotaryTable = ({ name, reads }: PartDescription) =>

@@ -1,8 +1,8 @@
 /** The stream and its norms, in each arrangement of a block. */
 
+import { isCross } from "../../../api/parts.ts";
 import type { PartDescription, Spec } from "../../../api/types.ts";
 import { formatCount as n } from "../../../text/numbers.ts";
-import { isCross } from "./attention.ts";
 import { type Describe, type Description, hasBias, timesFactor } from "./notation.ts";
 
 export type NormPlace = "head" | "final" | "write" | "sum" | "read";

@@ -2,13 +2,14 @@
 
 import { batch } from "@preact/signals";
 import { Fragment } from "preact";
-import { seenKeys } from "../../../api/parts.ts";
+import { isMasked } from "../../../api/parts.ts";
 import type { Token } from "../../../api/types.ts";
+import { meanRow, row, strongest, upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { withEngine } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatCount } from "../../../text/numbers.ts";
-import { wordText } from "../../../text/visible.ts";
+import { shortWord, wordText } from "../../../text/visible.ts";
 import { blockTracer } from "../../../trace/starts.ts";
 import { inAttention } from "../data/sources.ts";
 import { printed } from "../marks/cells.tsx";
@@ -17,9 +18,7 @@ import { tipped } from "../marks/tip.tsx";
 import { Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { averaged, byHand, type Live, pairedKey, sized } from "../state.ts";
-import { each, stretchAround, upTo } from "../stretch.ts";
-import { strongest } from "../strongest.ts";
-import { meanRow, row } from "../vectors.ts";
+import { each, stretchAround } from "../stretch.ts";
 
 /** In the drawing's own units: the room beside the scene, a gap, and a word that may stand upright. */
 const [ROOM, GAP, NARROW] = [304, 5, 20];
@@ -27,10 +26,7 @@ const LETTERS = 10;
 /** The least cell that holds a number, and the least weight that is worth printing there. */
 const [ROOMY, NOTABLE] = [22, 0.095];
 
-function word({ text, character }: Token): string {
-  const letters = [...wordText(character ?? text)];
-  return letters.length > LETTERS ? `${letters.slice(0, LETTERS - 1).join("")}…` : letters.join("");
-}
+const word = ({ text, character }: Token) => shortWord(character ?? text, LETTERS);
 
 function widthOf(words: string[]): number {
   const ruler = document.createElement("canvas").getContext("2d")!;
@@ -75,8 +71,8 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
   const [favourite] = strongest(columns.map((key) => weight(position, key)), 1);
 
   const cell = (query: number, line: number, key: number, column: number) => {
-    const [value, [start, stop]] = [weight(query, key), seenKeys(mask, query, keys.length)];
-    if (key < start || key >= stop) return null;
+    if (isMasked(mask, query, key)) return null;
+    const value = weight(query, key);
     const box = {
       x: x(column) + 0.5,
       y: y(line) + 0.5,

@@ -1,11 +1,11 @@
 import { batch } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { upTo } from "../../../arrays.ts";
 import { cssColour, diverging, headColour, toRgb } from "../../../colour.ts";
 import * as selection from "../../../state/selection.ts";
 import { theme } from "../../../state/theme.ts";
 import { shareOf, tipped } from "../marks/tip.tsx";
 import type { Live } from "../state.ts";
-import { upTo } from "../stretch.ts";
 
 export function goToHead({ block, head }: { block: number; head: number }): void {
   batch(() => ([selection.block.value, selection.head.value] = [block, head]));

@@ -1,10 +1,11 @@
 import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { askModel, fetchTensor, type Tensor } from "../../../api/client.ts";
+import { upTo } from "../../../arrays.ts";
 import { headColour, toRgb } from "../../../colour.ts";
 import { resource } from "../../../state/resource.ts";
 import * as selection from "../../../state/selection.ts";
-import { type Shown, shown as onScreen, shownRun } from "../../../state/shown.ts";
+import { patternOf, type Shown, shown as onScreen, shownRun } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { inAttention } from "../data/sources.ts";
 import { sized } from "../state.ts";
@@ -15,7 +16,6 @@ import { Section } from "../section.tsx";
 /** The most cells along a thumbnail's side: about one for each of its pixels. */
 const SIDE = 40;
 
-const patternOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}.pattern`;
 const shownPattern = computed(() => onScreen.value && patternOf(onScreen.value));
 
 const thumbnails = resource((abort) => {
@@ -139,7 +139,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
         data-behind={Boolean(loaded && (loaded.run !== run || loaded.name !== patternOf(shown)))}
         style={{ "--columns": columns, "--group": Math.min(group, columns) }}
       >
-        {Array.from({ length: kv_heads }, (_, shared) =>
+        {upTo(kv_heads).map((shared) =>
           group === 1 ? button(shared) : (
             <div
               key={shared}
@@ -147,10 +147,11 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
               role="group"
               aria-label={`Key/value head ${shared}`}
             >
-              {Array.from({ length: group }, (_, member) => button(shared * group + member))}
+              {upTo(group).map((member) => button(shared * group + member))}
               <small>share key/value head {shared}</small>
             </div>
-          ))}
+          )
+        )}
       </div>
       {Math.max(...tokens) > SIDE && (
         <p class="footnote">Pooled to {SIDE}×{SIDE}, keeping the largest weights.</p>

@@ -1,11 +1,11 @@
 /** Which tokens the followed one can look at. */
 
 import { seenKeys } from "../../../api/parts.ts";
+import { strongest } from "../../../arrays.ts";
 import { within } from "../../../state/choose.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { type Live, pairedKey } from "../state.ts";
 import type { Stretch } from "../stretch.ts";
-import { strongest } from "../strongest.ts";
 
 export function seen({ mask, position, keys }: Live, query = position): Stretch {
   const [start, stop] = seenKeys(mask, query, keys.length);

@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import { blockName } from "../../../api/parts.ts";
+import { sum } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { useHeight } from "../../../controls/height.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
@@ -12,7 +13,6 @@ import { BarRow } from "../marks/bar_row.tsx";
 import { inAttention } from "../data/sources.ts";
 import { type Live, sized } from "../state.ts";
 import { Section } from "../section.tsx";
-import { sum } from "../vectors.ts";
 import { seen, strongestSeen } from "./keys.ts";
 import { targetIn } from "../edit_menu.tsx";
 import { decimals } from "../marks/cells.tsx";

@@ -2,10 +2,10 @@
 
 import { blockName } from "../../../api/parts.ts";
 import type { Schemas } from "../../../api/types.ts";
+import { upTo } from "../../../arrays.ts";
 import type { Shown } from "../../../state/shown.ts";
 import { aboutModel } from "../data/sources.ts";
 import { type Live, type Role, ROLES } from "../state.ts";
-import { upTo } from "../stretch.ts";
 
 type Scores = Schemas["HeadRoles"];
 

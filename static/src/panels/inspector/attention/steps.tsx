@@ -1,5 +1,7 @@
 /** One head's attention for the followed token, a step at a time. */
 
+import { sharedHead } from "../../../api/parts.ts";
+import { row, sum, times } from "../../../arrays.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { headWeights } from "../../../state/shown.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
@@ -9,9 +11,7 @@ import { decimals } from "../marks/cells.tsx";
 import { followed, HeadRange, Range } from "../pickers.tsx";
 import { Headline, Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, type PanelProps } from "../state.ts";
-import { row, sum, times } from "../vectors.ts";
 import { paired as pairedWith, seen, strongestSeen } from "./keys.ts";
-import { sharedHead } from "./sharing.ts";
 import { operands, scored, Weights } from "./weights.tsx";
 
 const MIXED = 5;

@@ -1,13 +1,14 @@
 import { Fragment, type JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Token } from "../../../api/types.ts";
+import { row, strongest, sum, times } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
-import { headWeights } from "../../../state/shown.ts";
+import { attentionOf, headWeights } from "../../../state/shown.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
 import { Word } from "../../../trace/place.tsx";
 import { blockTracer } from "../../../trace/starts.ts";
@@ -20,8 +21,6 @@ import { followed, HeadRange, Options, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, reachesLogits } from "../state.ts";
 import { each, type Stretch, stretchAround } from "../stretch.ts";
-import { strongest } from "../strongest.ts";
-import { row, sum, times } from "../vectors.ts";
 import { Between } from "./between.tsx";
 import { seen, strongestSeen } from "./keys.ts";
 
@@ -139,7 +138,7 @@ function RunningText({ shown }: { shown: Live }) {
 
 function Weighting({ shown }: { shown: Live }) {
   const { model: { spec }, head, position, keys } = shown;
-  const [weights, block] = [headWeights(shown), `${shown.name}.${shown.sublayer}`];
+  const [weights, block] = [headWeights(shown), attentionOf(shown)];
   const direct = reachesLogits(shown);
   const by = direct || selection.threads.value !== "effect" ? selection.threads.value : "attention";
   const effect = by === "effect" && goal.value;

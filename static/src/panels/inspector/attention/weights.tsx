@@ -1,21 +1,21 @@
 /** From the followed token's matches to its weights, with a column for each step that it takes. */
 
-import { findPart } from "../../../api/parts.ts";
+import { findPart, sharedHead } from "../../../api/parts.ts";
+import { row, sum, times } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
+import { capitalised } from "../../../text/visible.ts";
 import { blockTracer } from "../../../trace/starts.ts";
 import { inAttention, tensor } from "../data/sources.ts";
 import { decimals } from "../marks/cells.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, sized } from "../state.ts";
 import { each } from "../stretch.ts";
-import { row, sum, times } from "../vectors.ts";
 import { seen, strongestSeen } from "./keys.ts";
-import { sharedHead } from "./sharing.ts";
 
 /** How many hidden keys are listed on each side of those that are seen. */
 const MASKED = 2;
@@ -103,7 +103,7 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
   return (
     <Measured
       name="weights"
-      title={`2. ${verbs[0].toUpperCase()}${verbs.slice(1)}`}
+      title={`2. ${capitalised(verbs)}`}
       note={steps.length < 3 && "click a key"}
       lesson={[
         ...spec.scale_scores ? [] : ["This model does not divide by the root of the head width."],

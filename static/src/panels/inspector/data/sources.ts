@@ -6,6 +6,7 @@ import {
   fetchTensor,
   fetchTensorFile,
   fetchWeight,
+  modelRoutePath,
   runPath,
   type Slice,
   streamRun,
@@ -13,7 +14,7 @@ import {
   tensorPath,
 } from "../../../api/client.ts";
 import { bytes, posting } from "../../../api/http.ts";
-import { address, type ModelRoute, type Options, type RunRoute } from "../../../api/routes.ts";
+import type { ModelRoute, Options, RunRoute } from "../../../api/routes.ts";
 import type { Recipe } from "../../../api/types.ts";
 import type { Live } from "../state.ts";
 
@@ -37,8 +38,6 @@ export interface Source<T = unknown> {
 
 const subscript = (index?: string) => (index ? `[${index}]` : "");
 const spaced = (index?: string) => (index ? `, ${index.replaceAll(",", ", ")}` : "");
-const modelPath = (id: string, route: string, options: object) =>
-  address(`/api/models/${encodeURIComponent(id)}/${route}`, options);
 
 /** `fit` applies to what is drawn. What is offered is never pooled. */
 export function tensor(
@@ -75,7 +74,8 @@ export function weight(
   index?: string,
   fit?: Slice["fit"],
 ): Source<Tensor> {
-  const path = (format?: "npy") => modelPath(model.id, "weights/{name}", { name, index, format });
+  const path = (format?: "npy") =>
+    modelRoutePath(model.id, "weights/{name}", { name, index, format });
   return {
     label: name + subscript(index),
     path: path("npy"),
@@ -111,7 +111,7 @@ export function aboutModel<Route extends ModelRoute>(
 ) {
   return {
     label: routeName(route),
-    path: modelPath(model.id, route, options as object),
+    path: modelRoutePath(model.id, route, options as object),
     recipe,
     python,
     load: (abort?: AbortSignal) => askModel(model.id, route, options, abort),
@@ -121,7 +121,7 @@ export function aboutModel<Route extends ModelRoute>(
 /** A tensor of another run than the shown one, whose id is known only once it has been posted. */
 export function ofRecipe(shown: Live, recipe: Recipe, name: string, index: string): Source<Tensor> {
   const posted = async (abort?: AbortSignal) =>
-    tensor({ ...shown, run: await streamRun(recipe, () => {}, abort) }, name, index);
+    tensor({ ...shown, run: await streamRun(recipe, abort) }, name, index);
   const { label, path, python } = tensor(shown, name, index);
   return {
     label: `${label} for “${recipe.prompt ?? recipe.ids!.join(" ")}”`,
@@ -138,7 +138,7 @@ export async function csvFile({ path, recipe, posted }: Source): Promise<Blob> {
   const url = new URL(path, location.origin);
   url.searchParams.set("format", "csv");
   if (path.startsWith("/api/runs/")) {
-    url.pathname = url.pathname.replace(RUN_ID, (await streamRun(recipe, () => {})).id);
+    url.pathname = url.pathname.replace(RUN_ID, (await streamRun(recipe)).id);
   }
   return new Blob([await bytes(url.pathname + url.search, posted && posting(posted, "text/csv"))]);
 }

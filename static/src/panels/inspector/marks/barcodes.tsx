@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { greatest, pool } from "../../../arrays.ts";
 import { robustRange } from "../../../colour.ts";
 import { formatCount } from "../../../text/numbers.ts";
 import { byHand, sized } from "../state.ts";
-import { pool } from "../vectors.ts";
 import { Legend, Mosaic } from "./mosaic.tsx";
 
 export interface Barcode {
@@ -30,9 +30,7 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128), legen
   const pooled = rows.map(({ values }, at) => Float32Array.from(places[at], (own) => values[own]));
   // A typical row's range: the first token's can be a hundred times that.
   const range = byHand.value
-    ? Math.max(
-      ...rows.flatMap(({ values }) => [...values].map(Math.abs)).filter(Number.isFinite),
-    ) || 1
+    ? greatest(rows.map(({ values }) => greatest(values))) || 1
     : pooled.map(robustRange).sort((a, b) => a - b)[Math.floor(rows.length / 2)];
   const note = `${formatCount(size)} ${noun}s in ${cells} cells, each showing its largest.`;
   return (

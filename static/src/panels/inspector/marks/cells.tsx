@@ -1,20 +1,17 @@
 /** Numbers printed in their cells, for a model that is small enough to check by hand. */
 
-import { formatValue } from "../../../text/numbers.ts";
+import { formatValue, withMinus } from "../../../text/numbers.ts";
 import { byHand, sized } from "../state.ts";
 
 /** Four decimals at most: 1.8415, −0.5, 0. */
-export const printed = (value: number) =>
-  Number.isFinite(value) ? String(Number(value.toFixed(4))).replace("-", "−") : formatValue(value);
+export const printed = (value: number) => withMinus(Number(value.toFixed(4)));
 
 /** A number in a worked sum, to the digits that the cells beside it have. */
 export const worked = (value: number) => (byHand.value ? printed : formatValue)(value);
 
 /** To so many places, or to four where it is checked by hand. */
 export const decimals = (value: number, places: number) =>
-  Number.isFinite(value)
-    ? value.toFixed(byHand.value ? 4 : places).replace("-", "−")
-    : formatValue(value);
+  withMinus(value.toFixed(byHand.value ? 4 : places));
 
 interface Props {
   label: string;

@@ -1,4 +1,4 @@
-import { formatValue } from "../../../text/numbers.ts";
+import { formatValue, withMinus } from "../../../text/numbers.ts";
 import { Drawing } from "./drawing.tsx";
 import { tipped } from "./tip.tsx";
 
@@ -28,7 +28,7 @@ const DIGIT = 7.5;
 const scale = ([least, most]: Span, from: number, to: number) => (value: number) =>
   from + (value - least) / (most - least) * (to - from);
 
-const tick = (value: number) => String(Number(value.toPrecision(6))).replace("-", "−");
+const tick = (value: number) => withMinus(Number(value.toPrecision(6)));
 
 /** A function of one number, with points on it. */
 export function Plot({ name, curve, across, up, points, remark }: Props) {

@@ -1,7 +1,7 @@
+import { peak, pool } from "../../../arrays.ts";
 import { traceHint, withEngine } from "../../../lesson/engine_only.tsx";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
-import { peak, pool } from "../vectors.ts";
 import { Mosaic } from "./mosaic.tsx";
 import { shareOf, tipped } from "./tip.tsx";
 

@@ -1,9 +1,10 @@
 /** T5's positions: a learned bias on the scores, for each head and distance. */
 
+import { upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import * as selection from "../../../state/selection.ts";
-import { formatLogit, formatValue } from "../../../text/numbers.ts";
+import { formatLogit, formatValue, signed } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
@@ -12,13 +13,12 @@ import { tipped } from "../marks/tip.tsx";
 import { followed, HeadRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
-import { each, stretchAround, upTo } from "../stretch.ts";
+import { each, stretchAround } from "../stretch.ts";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, FOOT] = [300, 150, 34, 16, 6, 34];
 
 /** Near distances have a bucket each, so they get most of the axis. */
 const spread = (distance: number) => Math.sign(distance) * Math.log1p(Math.abs(distance) / 4);
-const signed = (distance: number) => `${distance > 0 ? "+" : ""}${distance}`.replace("-", "−");
 
 /** From 0 to 1 each way: a step for each distance, from the least bias to the most. */
 function scales(distances: number[], biases: number[]) {

@@ -2,6 +2,7 @@
 
 import { shortName } from "../../../api/parts.ts";
 import type { ModelDescription, PartDescription } from "../../../api/types.ts";
+import { product } from "../../../arrays.ts";
 import { showPart } from "../../../state/actions.ts";
 import { formatCount as n, formatShape } from "../../../text/numbers.ts";
 import { saveFile } from "../../../text/save.ts";
@@ -13,7 +14,7 @@ export const BUFFER = "buffer";
 
 type Segment = ModelDescription["buffer"][number];
 
-const floats = ({ shape }: Segment) => shape.reduce((all, size) => all * size, 1);
+const floats = ({ shape }: Segment) => product(shape);
 const totalFloats = ({ buffer }: ModelDescription) =>
   buffer.at(-1)!.offset + floats(buffer.at(-1)!);
 

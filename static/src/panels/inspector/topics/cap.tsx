@@ -1,9 +1,9 @@
+import { indexOfLargest, upTo } from "../../../arrays.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { tensor } from "../data/sources.ts";
 import { Plot } from "../marks/plot.tsx";
 import { Facts, Measured } from "../section.tsx";
 import type { Live } from "../state.ts";
-import { upTo } from "../stretch.ts";
 
 const POINTS = 100;
 
@@ -19,10 +19,7 @@ export function LogitCap({ shown, cap }: { shown: Live; cap: number }) {
     >
       {({ before: { values }, after }) => {
         const points = [["Largest", 1] as const, ["Smallest", -1] as const].map(([name, sign]) => {
-          const id = values.reduce(
-            (best, value, at) => sign * (value - values[best]) > 0 ? at : best,
-            0,
-          );
+          const id = indexOfLargest(values, (value) => sign * value);
           return { name, x: values[id], y: after.values[id] };
         });
         const reach = 2 * cap *

@@ -1,15 +1,14 @@
-import { findPart } from "../../../api/parts.ts";
+import { findPart, sharedHead, turnedWidth } from "../../../api/parts.ts";
+import { upTo } from "../../../arrays.ts";
 import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
-import { rotaryTable, turnedWidth } from "../about/positions.ts";
-import { sharedHead } from "../attention/sharing.ts";
+import { rotaryTable } from "../about/positions.ts";
 import { tensor } from "../data/sources.ts";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
 import { followed, HeadRange, Options, TokenRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
-import { upTo } from "../stretch.ts";
 
 const degrees = (radians: number) => radians * 180 / Math.PI;
 

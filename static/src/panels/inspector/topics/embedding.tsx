@@ -1,3 +1,4 @@
+import { lengthOf } from "../../../arrays.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { aboutModel, tensor, weight } from "../data/sources.ts";
 import { ScoredRows } from "../marks/bar_row.tsx";
@@ -6,7 +7,6 @@ import { printed } from "../marks/cells.tsx";
 import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
-import { length } from "../vectors.ts";
 import { FollowedVector, TokenMap } from "./values.tsx";
 
 function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
@@ -26,7 +26,7 @@ function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
       {({ stored, scaled }) => (
         <Barcodes
           rows={[{ label: `row ${id}`, ...stored }, { label: `× ${printed(scale)}`, ...scaled }]
-            .map((own) => ({ ...own, after: formatValue(length(own.values)) }))}
+            .map((own) => ({ ...own, after: formatValue(lengthOf(own.values)) }))}
         />
       )}
     </Measured>
@@ -54,7 +54,7 @@ export function EmbeddingPanel({ shown, part }: PanelProps) {
           formatCount(spec.vocabulary)
         }. The same id always gets the same vector.`}
         between={(at) => <code>{tokens[at].id}</code>}
-        after={(values) => formatValue(length(values))}
+        after={(values) => formatValue(lengthOf(values))}
       />
       {scale !== 1 && <Scaled {...{ shown, part, scale }} />}
       <Measured

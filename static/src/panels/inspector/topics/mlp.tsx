@@ -1,8 +1,9 @@
 import { useRef } from "preact/hooks";
+import { peak, strongest } from "../../../arrays.ts";
 import { within } from "../../../state/choose.ts";
+import { ACTIVATIONS } from "../../../text/activations.ts";
 import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
-import { activation } from "../about/notation.ts";
 import { useLoaded } from "../data/loaded.ts";
 import { aboutModel, inBlock } from "../data/sources.ts";
 import { targetIn } from "../edit_menu.tsx";
@@ -12,8 +13,6 @@ import { Curve } from "../marks/curve.tsx";
 import { followed, Range } from "../pickers.tsx";
 import { type Fact, Facts, Headline, Measured } from "../section.tsx";
 import { type Live, type PanelProps, reachesLogits, sized, unit as chosenUnit } from "../state.ts";
-import { strongest } from "../strongest.ts";
-import { peak } from "../vectors.ts";
 import { Operands } from "./operands.tsx";
 import { TokenMap, Vector } from "./values.tsx";
 
@@ -51,7 +50,7 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
                 .map((at) => ({ name: `unit ${at}`, x: pre.values[at], y: activated.values[at] }))}
             />
             <Facts
-              facts={[[`${activation(spec).split("_")[0]}(${of(pre)})`, of(activated)], ...gating]}
+              facts={[[`${ACTIVATIONS[spec.activation]}(${of(pre)})`, of(activated)], ...gating]}
             />
           </>
         );

@@ -1,7 +1,8 @@
+import { sharedHead } from "../../../api/parts.ts";
+import { mean, peak } from "../../../arrays.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { tracer } from "../../../trace/starts.ts";
 import { type NormPlace, normPlace } from "../about/stream.ts";
-import { sharedHead } from "../attention/sharing.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { worked } from "../marks/cells.tsx";
@@ -10,7 +11,6 @@ import { followed, HeadRange, Pager } from "../pickers.tsx";
 import { type Fact, Facts, Measured } from "../section.tsx";
 import { byHand, followToken, type PanelProps } from "../state.ts";
 import { each, stretchAround } from "../stretch.ts";
-import { mean, peak } from "../vectors.ts";
 
 const EFFECT: Record<NormPlace, string> = {
   read:

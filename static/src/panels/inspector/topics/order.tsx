@@ -2,6 +2,7 @@
 
 import { blockCount, hasEncoder } from "../../../api/parts.ts";
 import type { ModelDescription } from "../../../api/types.ts";
+import { distance, lengthOf, row, upTo } from "../../../arrays.ts";
 import { EngineOnly } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatPercent } from "../../../text/numbers.ts";
@@ -10,8 +11,6 @@ import { BarRow } from "../marks/bar_row.tsx";
 import { Options } from "../pickers.tsx";
 import { Headline, Measured } from "../section.tsx";
 import type { Live } from "../state.ts";
-import { upTo } from "../stretch.ts";
-import { distance, length, row } from "../vectors.ts";
 
 const SENTENCES = ["The dog bites the man.", "The man bites the dog."];
 /** For a model that reads no English. */
@@ -61,7 +60,7 @@ export function Order({ shown }: { shown: Live }) {
     >
       {({ one, other }) => {
         const gaps = upTo(blocks)
-          .map((block) => distance(row(one, block), row(other, block)) / length(row(one, block)));
+          .map((block) => distance(row(one, block), row(other, block)) / lengthOf(row(one, block)));
         const listed = upTo(blocks).filter((block) => block < 3 || block === blocks - 1);
         const say = (gap: number) => (gap < ROUNDING ? "same" : formatPercent(gap, 2));
         return (

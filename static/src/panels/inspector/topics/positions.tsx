@@ -1,4 +1,5 @@
 import { findPart } from "../../../api/parts.ts";
+import { mean, strongest, upTo } from "../../../arrays.ts";
 import { robustRange } from "../../../colour.ts";
 import { formatCount } from "../../../text/numbers.ts";
 import { weight } from "../data/sources.ts";
@@ -6,9 +7,6 @@ import { Legend, Mosaic } from "../marks/mosaic.tsx";
 import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, sized } from "../state.ts";
-import { upTo } from "../stretch.ts";
-import { strongest } from "../strongest.ts";
-import { mean } from "../vectors.ts";
 import { RelativeBias } from "./bias.tsx";
 import { Dials } from "./dials.tsx";
 import { Order } from "./order.tsx";

@@ -1,5 +1,6 @@
 import { batch } from "@preact/signals";
 import { findPart } from "../../../api/parts.ts";
+import { upTo } from "../../../arrays.ts";
 import { Chart } from "../../../charts/chart.tsx";
 import { literal } from "../../../charts/fill.ts";
 import type { Point } from "../../../charts/plotly.ts";
@@ -10,12 +11,12 @@ import { TokenText } from "../../../controls/token_text.tsx";
 import { within } from "../../../state/choose.ts";
 import * as selection from "../../../state/selection.ts";
 import { formatCount, formatPercent } from "../../../text/numbers.ts";
-import { visibleText, wordText } from "../../../text/visible.ts";
+import { shortWord, visibleText } from "../../../text/visible.ts";
 import { aboutRun } from "../data/sources.ts";
 import { followed, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type Live, type PanelProps, sized, tracked } from "../state.ts";
-import { each, stretchAround, upTo } from "../stretch.ts";
+import { each, stretchAround } from "../stretch.ts";
 import { lensRank, TokenChoices, useTokenSearch } from "./token_search.tsx";
 import { Addition } from "./values.tsx";
 
@@ -28,12 +29,7 @@ const blockAxis = (blocks: number) => ({
   range: [-0.6, blocks - 0.4],
 });
 
-function cellText(text: string): string {
-  const letters = [...wordText(text)];
-  return literal(
-    letters.length > LETTERS ? `${letters.slice(0, LETTERS - 1).join("")}…` : letters.join(""),
-  );
-}
+const cellText = (text: string) => literal(shortWord(text, LETTERS));
 
 /** The rows of the shown block's sums, in order. */
 function writes({ model, stack, block, name }: Live): [label: string, name: string][] {

@@ -1,6 +1,7 @@
 /** The numbers of any part that has a vector for each token. */
 
 import type { ComponentChildren } from "preact";
+import { lengthOf, row } from "../../../arrays.ts";
 import { robustRange } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
@@ -12,7 +13,6 @@ import { followed, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, followToken, type Live, type PanelProps, sized } from "../state.ts";
 import { each, stretchAround } from "../stretch.ts";
-import { length, row } from "../vectors.ts";
 import { Operands } from "./operands.tsx";
 
 const ROWS = 16;
@@ -83,7 +83,7 @@ export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
           rows={rows.map(([label, name]) => ({
             label,
             values: vectors[name].values,
-            after: !byHand.value && formatValue(length(vectors[name].values)),
+            after: !byHand.value && formatValue(lengthOf(vectors[name].values)),
             onTrace: tracer(shown, name, shown.position),
           }))}
         />
@@ -154,7 +154,7 @@ export function ValuesPanel({ shown, part }: PanelProps) {
         name={part.name}
         title="Token by token"
         note="length"
-        after={(values) => formatValue(length(values))}
+        after={(values) => formatValue(lengthOf(values))}
       />
     </>
   );

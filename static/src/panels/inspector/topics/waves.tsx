@@ -1,3 +1,4 @@
+import { upTo } from "../../../arrays.ts";
 import { whyOff } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
@@ -6,7 +7,6 @@ import { tensor } from "../data/sources.ts";
 import { printed } from "../marks/cells.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
-import { upTo } from "../stretch.ts";
 import { TokenMap } from "./values.tsx";
 
 const PAIRS = 8;

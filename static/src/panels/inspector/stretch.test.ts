@@ -1,11 +1,5 @@
 import { deepEqual } from "node:assert/strict";
 import { stretchAround } from "./stretch.ts";
-import { pool } from "./vectors.ts";
-
-Deno.test("pooling keeps each bin's largest size, whatever its sign", () => {
-  deepEqual(pool(Float32Array.of(1, -5, 0, 2, 3), 2), [1, 4]);
-  deepEqual(pool(Float32Array.of(1, 2), 8), [0, 1]);
-});
 
 Deno.test("a stretch holds its token, and is as long as the prompt allows", () => {
   deepEqual(stretchAround(1023, 16, 1024), { start: 1008, stop: 1024 });
