@@ -38,7 +38,7 @@ export async function patiently<T>(attempt: () => Promise<T>, abort?: AbortSigna
         abort?.throwIfAborted();
         if (!(error instanceof Unavailable)) throw error;
         waiting.value = new Map(waiting.peek()).set(key, error.reason);
-        await delay(pauseFor(failures, error.seconds), abort ?? new AbortController().signal);
+        await delay(pauseFor(failures, error.seconds), abort);
       }
     }
   } finally {

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { cssColour } from "../colour.ts";
+import { onResize } from "../controls/size.ts";
 import { perform } from "../state/resource.ts";
 import { saveFile } from "../text/save.ts";
 import { type Figure, fill, styled } from "./fill.ts";
@@ -31,10 +32,10 @@ export function Chart({ name, label, template, values, height, fontSize, onPick 
 
   useLayoutEffect(() => {
     const element = box.current!;
-    const observer = new ResizeObserver(() => (width.value = element.clientWidth));
-    observer.observe(element);
+    const stop = onResize(element, () => (width.value = element.clientWidth));
+
     return () => {
-      observer.disconnect();
+      stop();
       if (drawn.peek()) plotly().then(({ purge }) => purge(element));
     };
   }, []);

@@ -1,4 +1,4 @@
-import { Icon } from "../controls/icon.tsx";
+import { IconButton } from "../controls/icon.tsx";
 import { sheet } from "../state/selection.ts";
 
 export function closeSheet(): void {
@@ -6,9 +6,5 @@ export function closeSheet(): void {
 }
 
 export function CloseButton() {
-  return (
-    <button type="button" class="quiet" aria-label="Close" title="Close (Esc)" onClick={closeSheet}>
-      <Icon name="close" />
-    </button>
-  );
+  return <IconButton icon="close" label="Close" title="Close (Esc)" onClick={closeSheet} />;
 }

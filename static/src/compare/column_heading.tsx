@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
-import { Icon } from "../controls/icon.tsx";
+import { IconButton } from "../controls/icon.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { showModel } from "../state/actions.ts";
 import { sheet } from "../state/selection.ts";
@@ -38,14 +38,11 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
         </>
       )}
       {ids.length > FEWEST && (
-        <button
-          type="button"
-          class="quiet"
-          aria-label={`Remove ${name}`}
+        <IconButton
+          icon="close"
+          label={`Remove ${name}`}
           onClick={() => (chosen.value = ids.filter((other) => other !== id))}
-        >
-          <Icon name="close" />
-        </button>
+        />
       )}
       {refusal && <p class="refusal" role="alert">{refusal}</p>}
     </div>

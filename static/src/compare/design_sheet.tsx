@@ -53,10 +53,8 @@ function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string 
   const value = Number(text || spec[key]);
   // The preset's own value stays a stop, so that the slider can go back to it.
   const own = key === "vocabulary" || key === "units" ? preset.value?.spec[key] : undefined;
-  const stops = [...new Set([...size.stops(spec, choices.value!), own ?? value, value])].sort((
-    a,
-    b,
-  ) => a - b);
+  const stops = [...new Set([...size.stops(spec, choices.value!), own ?? value, value])]
+    .sort((a, b) => a - b);
   const stop = stops.indexOf(value);
   const slide = (to: number) => choose(key, follows?.value(spec) === to ? "" : String(to));
   return (

@@ -77,7 +77,8 @@ export async function choose(key: string, value: string): Promise<void> {
   // A size that is being typed afresh is empty for a moment.
   if (SIZES.some(({ key, follows }) => !follows && !next[key])) return;
 
-  const { signal: abort } = asking = new AbortController();
+  asking = new AbortController();
+  const abort = asking.signal;
   const id = `design?${new URLSearchParams(Object.entries(next).filter(([, text]) => text))}`;
   const answer = await describe(id, abort);
   if (abort.aborted || modelId.value !== over) return;

@@ -1,3 +1,5 @@
+import type { JSX } from "preact";
+
 const PATHS = {
   down: "M4.5 6.5 8 10l3.5-3.5",
   right: "M3 8h10M9 4l4 4-4 4",
@@ -12,13 +14,26 @@ const PATHS = {
   more: "M2.5 4.5h11M2.5 8h11M2.5 11.5h11",
   check: "M3 8.5 6.5 12 13 4.5",
   off: "M8 2.5V8M4.8 4.6a5 5 0 1 0 6.4 0",
+  enlarge: "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9",
   close: "M4 4l8 8M12 4l-8 8",
 };
 
-export function Icon({ name }: { name: keyof typeof PATHS }) {
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
   return (
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />
     </svg>
+  );
+}
+
+type ButtonProps = { icon: IconName; label: string } & JSX.IntrinsicElements["button"];
+
+export function IconButton({ icon, label, ...rest }: ButtonProps) {
+  return (
+    <button type="button" class="quiet" aria-label={label} {...rest}>
+      <Icon name={icon} />
+    </button>
   );
 }

@@ -3,7 +3,7 @@ export interface ToggleProps<T> {
   options: [value: T, name: string][];
   value: T;
   onPick(value: T): void;
-  look?: "segments" | "options";
+  look?: "segments" | "options" | "stage-switch";
 }
 
 /** One of a few choices, side by side. */

@@ -35,3 +35,13 @@ export function Followed(props: { tokens: Token[]; position: number }) {
     </span>
   );
 }
+
+/** After its position, or another number. */
+export function NumberedToken(props: { tokens: Token[]; position: number; number?: string }) {
+  return (
+    <>
+      <code>{props.number ?? props.position}</code>
+      <TokenName {...props} />
+    </>
+  );
+}

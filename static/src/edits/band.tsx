@@ -1,7 +1,7 @@
 /** Says, above whatever else is shown, that the run is edited. */
 
 import { fetchTensor } from "../api/client.ts";
-import { Icon } from "../controls/icon.tsx";
+import { Icon, IconButton } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { resource } from "../state/resource.ts";
@@ -18,15 +18,12 @@ export function Undo({ entry }: { entry: Entry }) {
   // A lesson's file has the run with all of its edits, and with none.
   if (lessonFile && entry.edits.length < edits.value.length) return null;
   return (
-    <button
-      type="button"
-      class="quiet"
-      aria-label={`Undo: ${entry.words}`}
+    <IconButton
+      icon="close"
+      label={`Undo: ${entry.words}`}
       title="Undo this edit"
       onClick={() => undo(entry.edits)}
-    >
-      <Icon name="close" />
-    </button>
+    />
   );
 }
 

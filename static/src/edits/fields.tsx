@@ -3,13 +3,11 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { streamRun } from "../api/client.ts";
-import type { Stack } from "../api/parts.ts";
 import type { RunSummary, Token } from "../api/types.ts";
 import { Message } from "../controls/message.tsx";
 import { Followed, TokenText } from "../controls/token_text.tsx";
 import { Options, Range } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
-import { showBlock } from "../state/actions.ts";
 import { resource } from "../state/resource.ts";
 import { promptText, wrapping } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
@@ -49,23 +47,6 @@ export function TextField({ label, set, ...given }: TextProps) {
         onInput={(event) => set(event.currentTarget.value)}
       />
     </Field>
-  );
-}
-
-export function BlockRange({ shown: { stack, blocks, block } }: { shown: Live }) {
-  const pick = (at: number) => (selection.block.value = at);
-  return (
-    <>
-      {stack && (
-        <Options<Stack>
-          label="Tower"
-          options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
-          value={stack}
-          onPick={(tower) => showBlock(tower, null)}
-        />
-      )}
-      {blocks > 1 && <Range label="Block" value={block} max={blocks - 1} onPick={pick} />}
-    </>
   );
 }
 

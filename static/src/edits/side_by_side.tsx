@@ -1,13 +1,14 @@
 /** The next token's chances, without the edits and with them. */
 
 import { useSignal } from "@preact/signals";
-import { useRef } from "preact/hooks";
 import { predicts } from "../api/parts.ts";
 import type { Candidate } from "../api/types.ts";
 import { Check } from "../controls/check.tsx";
 import { Meter } from "../controls/meter.tsx";
 import { TokenText } from "../controls/token_text.tsx";
+import { useLatest } from "../panels/inspector/data/loaded.ts";
 import { aboutRun, tensor } from "../panels/inspector/data/sources.ts";
+import { Table } from "../panels/inspector/marks/table.tsx";
 import { followed } from "../panels/inspector/pickers.tsx";
 import { Measured } from "../panels/inspector/section.tsx";
 import { type Live, sized } from "../panels/inspector/state.ts";
@@ -24,32 +25,23 @@ function Chances(props: { listed: Candidate[]; before: Float32Array; after: Floa
   const moved = before.reduce((sum, chance, id) => sum + Math.abs(chance - after[id]), 0) / 2;
   return (
     <>
-      <table>
-        <thead>
-          <tr>
-            <th>token</th>
-            <th>without edits</th>
-            <th>with edits</th>
+      <Table name="chances" columns={["token", "without edits", "with edits"]}>
+        {rows.map(({ id, text }) => (
+          <tr key={id} data-id={id}>
+            <th>
+              <TokenText text={text} />
+            </th>
+            {[before, after].map((chances, side) => (
+              <td key={side} title={chances[id].toPrecision(7)}>
+                <div>
+                  <Meter share={chances[id] / larger(rows[0])} />
+                  {formatPercent(chances[id])}
+                </div>
+              </td>
+            ))}
           </tr>
-        </thead>
-        <tbody>
-          {rows.map(({ id, text }) => (
-            <tr key={id} data-id={id}>
-              <th>
-                <TokenText text={text} />
-              </th>
-              {[before, after].map((chances, side) => (
-                <td key={side} title={chances[id].toPrecision(7)}>
-                  <div>
-                    <Meter share={chances[id] / larger(rows[0])} />
-                    {formatPercent(chances[id])}
-                  </div>
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </Table>
       <p class="footnote">{formatPercent(moved)} of the probability has moved.</p>
     </>
   );
@@ -58,12 +50,10 @@ function Chances(props: { listed: Candidate[]; before: Float32Array; after: Floa
 export function SideBySide({ shown }: { shown: Live }) {
   const atFollowed = useSignal(false);
   // The unedited run arrives after the edited one. Until then the last pair stays.
-  const kept = useRef<[Live, Live] | null>(null);
-  if (baseline.value) {
-    kept.current = [{ ...shown, run: baseline.value, recipe: withoutEdits(shown.recipe) }, shown];
-  }
-  if (!kept.current) return null;
-  const [plain, edited] = kept.current;
+  const latest = useLatest(baseline.value && { run: baseline.value, edited: shown });
+  if (!latest) return null;
+  const { run, edited } = latest;
+  const plain = { ...edited, run, recipe: withoutEdits(edited.recipe) };
   if (!predicts(edited.model)) return <OutputChange {...{ plain, edited }} />;
   const last = edited.run.tokens.length - 1;
   const earlier = edited.stack !== "encoder" && edited.position !== last;

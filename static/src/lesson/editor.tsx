@@ -1,8 +1,7 @@
 /** Where an author collects views. The page stays usable beside it. */
 
-import type { ComponentProps } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { Icon } from "../controls/icon.tsx";
+import { IconButton, type IconName } from "../controls/icon.tsx";
 import { problems } from "../state/resource.ts";
 import { shown, stale } from "../state/shown.ts";
 import { lesson, moveView, revise, reviseView, titleOf } from "./draft.ts";
@@ -28,12 +27,11 @@ function change(at: number, changes: Partial<View>, lost?: string): void {
 
 function Entry({ view, at, count }: { view: View; at: number; count: number }) {
   const name = titleOf(view, at);
-  type IconName = ComponentProps<typeof Icon>["name"];
+
   const tool = (label: string, icon: IconName, off: boolean, act: () => void) => (
-    <button
-      type="button"
-      class="quiet"
-      aria-label={`${label}: ${name}`}
+    <IconButton
+      icon={icon}
+      label={`${label}: ${name}`}
       aria-disabled={off}
       title={label}
       onClick={({ currentTarget }) => {
@@ -43,9 +41,7 @@ function Entry({ view, at, count }: { view: View; at: number; count: number }) {
         const panel = currentTarget.closest<HTMLElement>(".lesson-editor")!;
         requestAnimationFrame(() => (currentTarget.isConnected ? currentTarget : panel).focus());
       }}
-    >
-      <Icon name={icon} />
-    </button>
+    />
   );
   const remove = () => revise({ views: lesson.value.views.toSpliced(at, 1) }, `Deleted “${name}”.`);
   const replace = () => change(at, { link: currentLink() }, `“${name}” now shows this view.`);
@@ -130,14 +126,7 @@ export function Editor() {
           onInput={({ currentTarget }) =>
             revise({ title: currentTarget.value })}
         />
-        <button
-          type="button"
-          class="quiet"
-          aria-label="Close the lesson"
-          onClick={() => (editing.value = false)}
-        >
-          <Icon name="close" />
-        </button>
+        <IconButton icon="close" label="Close the lesson" onClick={() => (editing.value = false)} />
       </header>
       {views.length
         ? (

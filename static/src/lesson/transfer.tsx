@@ -18,7 +18,8 @@ const arrived = signal<Lesson | null>(null);
 const fail = ({ message }: Error) => (outcome.value = { text: message, failed: true });
 
 async function download(): Promise<void> {
-  const { signal } = making.value = new AbortController();
+  making.value = new AbortController();
+  const { signal } = making.value;
   outcome.value = null;
   try {
     const size = await savePage(lesson.value, signal);

@@ -9,13 +9,15 @@ import { until } from "../state/waiting.ts";
 export function AddModel() {
   const [text, refusal, asking] = [useSignal(""), useSignal(""), useSignal(false)];
 
-  async function submit(form: HTMLFormElement) {
+  async function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const form = event.currentTarget as HTMLFormElement;
     if (asking.value) return;
     [asking.value, refusal.value] = [true, ""];
     try {
       const { id } = await addModel(text.value);
       askAgain();
-      await until(() => summaryOf(id) !== undefined, new AbortController().signal);
+      await until(() => summaryOf(id) !== undefined);
       showModel(id);
       text.value = "";
       form.closest<HTMLElement>("[popover]")!.hidePopover();
@@ -27,10 +29,7 @@ export function AddModel() {
   }
 
   return (
-    <form
-      class="add-model"
-      onSubmit={(event) => (event.preventDefault(), submit(event.currentTarget))}
-    >
+    <form class="add-model" onSubmit={submit}>
       <label>
         Any model on Hugging Face
         <input

@@ -1,5 +1,6 @@
-import { Icon } from "../controls/icon.tsx";
+import { Icon, IconButton } from "../controls/icon.tsx";
 import { Slider } from "../controls/slider.tsx";
+import { Toggle } from "../controls/toggle.tsx";
 import { showsFlat, trueScale, webglFailed } from "../scene/mode.ts";
 import { explode, flat, resetView } from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
@@ -17,30 +18,16 @@ export function Bar() {
       <p class="entry">
         <Icon name="up" /> Input enters at block 0
       </p>
-      <div class="segments" role="group" aria-label="View">
-        {[false, true].map((isFlat) => (
-          <button
-            key={isFlat}
-            type="button"
-            aria-pressed={showsFlat.value === isFlat}
-            onClick={() => choose(isFlat)}
-          >
-            {isFlat ? "Flat" : "3D"}
-          </button>
-        ))}
-      </div>
+      <Toggle
+        label="View"
+        options={[[false, "3D"], [true, "Flat"]]}
+        value={showsFlat.value}
+        onPick={choose}
+      />
       {!showsFlat.value && !trueScale.value && (
         <>
           <Slider label="Explode" value={explode} max={1} />
-          <button
-            type="button"
-            class="quiet"
-            aria-label="Reset view"
-            title="Reset view"
-            onClick={resetView}
-          >
-            <Icon name="reset" />
-          </button>
+          <IconButton icon="reset" label="Reset view" title="Reset view" onClick={resetView} />
         </>
       )}
       {shown.value && <Stats model={shown.value.model} />}

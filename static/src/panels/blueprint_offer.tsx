@@ -2,7 +2,7 @@ import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { runModel } from "../state/actions.ts";
-import { isShared, summaryOf } from "../state/catalogue.ts";
+import { isShared, lacksWeights, summaryOf } from "../state/catalogue.ts";
 import { readyModel } from "../state/run.ts";
 import { formatBytes } from "../text/numbers.ts";
 import { DownloadProgress } from "./download.tsx";
@@ -11,7 +11,7 @@ function RunButton(
   { model, label, primary }: { model: ModelSummary; label: string; primary?: boolean },
 ) {
   if (lessonFile) return null;
-  const missing = model.state === "absent" || model.state === "failed";
+
   return (
     <button
       type="button"
@@ -19,7 +19,9 @@ function RunButton(
       onClick={() => runModel(model.id)}
     >
       {label}
-      {missing && model.download_bytes && <small>{formatBytes(model.download_bytes)}</small>}
+      {lacksWeights(model) && model.download_bytes && (
+        <small>{formatBytes(model.download_bytes)}</small>
+      )}
     </button>
   );
 }
@@ -57,9 +59,7 @@ export function BlueprintOffer({ described }: { described: ModelSummary }) {
         {model.state === "downloading" && <DownloadProgress model={model} />}
         {model.state === "ready" && <p>The weights are here. Loading them.</p>}
         {model.state !== "downloading" && model.state !== "ready" && <Advice model={model} />}
-        {(model.state === "absent" || model.state === "failed") && !needsOwner && (
-          <RunButton model={model} label="Get the weights" />
-        )}
+        {lacksWeights(model) && !needsOwner && <RunButton model={model} label="Get the weights" />}
         {relative && relative.id !== id && (
           <RunButton model={relative} label={`Run ${relative.name} now`} primary />
         )}

@@ -3,6 +3,7 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Token } from "../api/types.ts";
+import { onResize } from "../controls/size.ts";
 import { within } from "../state/choose.ts";
 
 const MOST_CHIPS = 256;
@@ -55,11 +56,7 @@ export function useChipWindow(tokens: Token[], position: number) {
       (x ?? (list.current!.clientWidth - held.offsetWidth) / 2);
   }, [anchor.value]);
 
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(measure);
-    observer.observe(list.current!);
-    return () => observer.disconnect();
-  }, [tokens, anchor.value]);
+  useLayoutEffect(() => onResize(list.current!, measure), [tokens, anchor.value]);
 
   const show = (at: number) => (anchor.value = { at });
   return { list, from, to, inView: seen.value, onScroll: measure, show };

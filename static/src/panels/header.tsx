@@ -5,13 +5,13 @@ import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
 import { EngineOnly, whyOff } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
-import { LessonTourButton, ViewSwitch } from "../lesson/file/frame.tsx";
-import { editing } from "../lesson/state.ts";
+import { ViewSwitch } from "../lesson/file/frame.tsx";
+import { editing, hasTour, present, presented, stopPresenting } from "../lesson/state.ts";
 import { sheet } from "../state/selection.ts";
 import { shown, shownRun } from "../state/shown.ts";
 import { switchTheme, theme } from "../state/theme.ts";
 import { greedy, pause, playing, stopped, write } from "../state/writing.ts";
-import { TourButton } from "../tour/tour.tsx";
+import { chapter, leave, turnTo } from "../tour/state.ts";
 import { ModelSwitch } from "./model_switch.tsx";
 import { Prompt } from "./prompt.tsx";
 import { Settings } from "./settings.tsx";
@@ -65,6 +65,23 @@ function ThemeSwitch() {
   );
 }
 
+/** In a lesson's file, the tour is the lesson's own. */
+function TourButton() {
+  if (lessonFile && !hasTour.value) return null;
+  const touring = (lessonFile ? presented : chapter).value !== null;
+  const [start, stop] = lessonFile ? [present, stopPresenting] : [turnTo, leave];
+  return (
+    <button
+      type="button"
+      class="quiet"
+      aria-pressed={touring}
+      onClick={() => touring ? stop() : start(1)}
+    >
+      Tour
+    </button>
+  );
+}
+
 const compare = () => (sheet.value = "compare");
 
 function More() {
@@ -110,7 +127,7 @@ export function Header() {
           <WriteButtons />
         </EngineOnly>
         <div class="header-links">
-          {lessonFile ? <LessonTourButton /> : <TourButton />}
+          <TourButton />
           <ThemeSwitch />
           {!lessonFile && <More />}
         </div>

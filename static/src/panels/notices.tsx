@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { outage } from "../api/patience.ts";
 import type { ModelSummary } from "../api/types.ts";
-import { Icon } from "../controls/icon.tsx";
+import { IconButton } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { EditedBand } from "../edits/band.tsx";
 import { EngineOnly } from "../lesson/engine_only.tsx";
@@ -28,14 +28,11 @@ function Failure(
       </p>
       <button type="button" class="button small" onClick={() => download(id)}>Try again</button>
       {!pinned && (
-        <button
-          type="button"
-          class="quiet"
-          aria-label="Dismiss"
+        <IconButton
+          icon="close"
+          label="Dismiss"
           onClick={() => (dismissed.value = [...dismissed.value, id])}
-        >
-          <Icon name="close" />
-        </button>
+        />
       )}
     </div>
   );

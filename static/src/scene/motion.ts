@@ -78,7 +78,8 @@ export function followSelection(): () => void {
       glide(explode, to, (share) => lerp(from, to, share), from === to || sliding);
     }),
     effect(() => {
-      const [from, to] = [before, before = subject.value];
+      const [from, to] = [before, subject.value];
+      before = to;
       if (!from || !to || designOf(from) === designOf(to)) return;
       glide(morph, null, (share) => ({ from: from.layers, share }));
     }),

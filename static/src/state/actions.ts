@@ -3,7 +3,7 @@
 import { batch, effect } from "@preact/signals";
 import { blockCount, shortName, type Stack } from "../api/parts.ts";
 import { keptInPlace } from "../edits/edit.ts";
-import { catalogue, download, summaryOf, takesNumbers } from "./catalogue.ts";
+import { catalogue, download, lacksWeights, summaryOf, takesNumbers } from "./catalogue.ts";
 import { within } from "./choose.ts";
 import { spans } from "./origins.ts";
 import { chatting, modelId, promptText } from "./run.ts";
@@ -40,8 +40,7 @@ export function showModel(id: string): void {
 /** Show a model, and fetch its weights if they are missing. */
 export function runModel(id: string): void {
   showModel(id);
-  const state = summaryOf(id)?.state;
-  if (state === "absent" || state === "failed") download(id);
+  if (lacksWeights(summaryOf(id))) download(id);
 }
 
 /** When the default model takes over from the fallback, it opens on its own first screen. */

@@ -35,6 +35,9 @@ export function summaryOf(id: string | null): ModelSummary | undefined {
 /** Whether its prompts are numbers: token ids, or the packed block's count of rows. */
 export const takesNumbers = (id: string | null) => /^[\d\s,]+$/.test(summaryOf(id)?.prompt ?? "");
 
+export const lacksWeights = (summary?: ModelSummary) =>
+  summary?.state === "absent" || summary?.state === "failed";
+
 export function download(id: string): void {
   perform(() => startDownload(id).then(askAgain));
 }

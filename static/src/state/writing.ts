@@ -67,7 +67,8 @@ export function write(count: number): void {
   const idle = owed.value === 0;
   owed.value += count;
   if (!idle) return;
-  const { signal } = writer = new AbortController();
+  writer = new AbortController();
+  const { signal } = writer;
   perform(async () => {
     try {
       await writeOwed(signal);

@@ -2,6 +2,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { EditToggle } from "../edits/actions.tsx";
 import { blockWords, entries, headWords } from "../edits/words.ts";
 import { BarRow } from "../panels/inspector/marks/bar_row.tsx";
+import { Table } from "../panels/inspector/marks/table.tsx";
 import { Headline, Section } from "../panels/inspector/section.tsx";
 import { type Live, wide } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
@@ -31,34 +32,27 @@ function cellName(sweep: Swept, { row, column }: Cell): string {
 function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
   const patching = sweep.recipe.kind !== "ablate_heads";
   return (
-    <table class="sweep-pairs">
-      <thead>
-        <tr>
-          <th>draw</th>
-          <th>prompt</th>
-          {patching && <th>second</th>}
-          <th>this cell</th>
-        </tr>
-      </thead>
-      <tbody>
-        {[null, ...sweep.results.keys()].map((pair) => {
-          const { unedited, source, values } = mapOf(sweep, pair);
-          const drawn = pair === drawnPair.value;
-          return (
-            <tr key={pair} data-selected={drawn}>
-              <th title={pair === null ? undefined : sweep.recipe.pairs[pair].prompt ?? undefined}>
-                <button type="button" aria-pressed={drawn} onClick={() => (drawnPair.value = pair)}>
-                  {pair === null ? "Mean" : `Pair ${pair}`}
-                </button>
-              </th>
-              <td>{formatLogit(unedited)}</td>
-              {patching && <td>{formatLogit(source!)}</td>}
-              <td>{formatLogit(values[cell.row][cell.column])}</td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
+    <Table
+      name="sweep-pairs"
+      columns={["draw", "prompt", ...patching ? ["second"] : [], "this cell"]}
+    >
+      {[null, ...sweep.results.keys()].map((pair) => {
+        const { unedited, source, values } = mapOf(sweep, pair);
+        const drawn = pair === drawnPair.value;
+        return (
+          <tr key={pair} data-selected={drawn}>
+            <th title={pair === null ? undefined : sweep.recipe.pairs[pair].prompt ?? undefined}>
+              <button type="button" aria-pressed={drawn} onClick={() => (drawnPair.value = pair)}>
+                {pair === null ? "Mean" : `Pair ${pair}`}
+              </button>
+            </th>
+            <td>{formatLogit(unedited)}</td>
+            {patching && <td>{formatLogit(source!)}</td>}
+            <td>{formatLogit(values[cell.row][cell.column])}</td>
+          </tr>
+        );
+      })}
+    </Table>
   );
 }
 

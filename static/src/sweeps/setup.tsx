@@ -1,5 +1,5 @@
 import { Check } from "../controls/check.tsx";
-import { Icon } from "../controls/icon.tsx";
+import { IconButton } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { TokenText } from "../controls/token_text.tsx";
 import { Form, SecondPrompt, TextField } from "../edits/fields.tsx";
@@ -65,14 +65,11 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
     <div class="more-pair" role="group" aria-label={`Pair ${at + 1}`}>
       <header>
         <b>Pair {at + 1}</b>
-        <button
-          type="button"
-          class="quiet"
-          aria-label={`Remove pair ${at + 1}`}
+        <IconButton
+          icon="close"
+          label={`Remove pair ${at + 1}`}
           onClick={() => (morePairs.value = morePairs.value.toSpliced(at, 1))}
-        >
-          <Icon name="close" />
-        </button>
+        />
       </header>
       <TextField label="Prompt" required value={pair.prompt} set={(prompt) => set({ prompt })} />
       {sweep.kind.value !== "ablate_heads" && (
@@ -137,7 +134,10 @@ export function Setup({ shown }: { shown: Live }) {
         )}
         <Words
           pair={first}
-          set={(some) => ({ word: word.value, rival: rival.value } = { ...first, ...some })}
+          set={(some) => {
+            word.value = some.word ?? word.value;
+            rival.value = some.rival ?? rival.value;
+          }}
         />
         {morePairs.value.map((pair, at) => <MorePair key={at} pair={pair} at={at} />)}
         {edits.value.length > 0 && (

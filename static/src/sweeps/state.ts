@@ -107,7 +107,8 @@ export function cancel(): void {
 /** Resolves to `null` if it fails or is cancelled. */
 export async function start(): Promise<Swept | null> {
   cancel();
-  const [recipe, { signal }] = [wanted.value!, running = new AbortController()];
+  running = new AbortController();
+  const [recipe, { signal }] = [wanted.value!, running];
   until(() => modelId.value !== recipe.model, signal).then(cancel, () => {});
   let done = 0;
   refused.value = null;

@@ -4,7 +4,7 @@ import "./tour.css";
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Icon } from "../controls/icon.tsx";
+import { IconButton } from "../controls/icon.tsx";
 import { isFree } from "../state/keys.ts";
 
 const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
@@ -95,9 +95,7 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
         <button type="button" class="button primary" ref={next} onClick={() => turnTo(at + 1)}>
           {at === titles.length ? "Finish" : "Next"}
         </button>
-        <button type="button" class="quiet" aria-label="Leave the tour" onClick={leave}>
-          <Icon name="close" />
-        </button>
+        <IconButton icon="close" label="Leave the tour" onClick={leave} />
       </div>
     </section>
   );

@@ -76,17 +76,3 @@ export function Tour({ open, model }: { open: Chapter; model: ModelDescription }
     </Caption>
   );
 }
-
-export function TourButton() {
-  const touring = chapter.value !== null;
-  return (
-    <button
-      type="button"
-      class="quiet"
-      aria-pressed={touring}
-      onClick={() => touring ? leave() : turnTo(1)}
-    >
-      Tour
-    </button>
-  );
-}

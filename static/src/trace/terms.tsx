@@ -2,7 +2,7 @@
 
 import { isMasked, tokensOn } from "../api/parts.ts";
 import type { Schemas } from "../api/types.ts";
-import { TokenName } from "../controls/token_text.tsx";
+import { NumberedToken } from "../controls/token_text.tsx";
 import type { Target } from "../edits/edit.ts";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { aboutRun } from "../panels/inspector/data/sources.ts";
@@ -60,12 +60,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
     const key = keyAt(at);
     if (key === undefined) return axes.map((axis) => at[axis]).join(", ");
     const tokens = tokensOn(run, describe(model, run, first.name)!.part, own.at(-1)!);
-    return (
-      <>
-        <code>{key}</code>
-        <TokenName tokens={tokens} position={key} />
-      </>
-    );
+    return <NumberedToken tokens={tokens} position={key} />;
   }
 
   const entries = terms.map(({ factors, value, count, place }): Entry => {

@@ -95,10 +95,13 @@ export const titleOf = ({ arrangement }: Spec, name: string) =>
 export const nounOf = ({ name, index }: { name: string; index: number[] | null }) =>
   index ? names(name)[1] : NUMBERS[name] ?? name;
 
-export const axisName = (axis: string) =>
-  ({ head_channel: "channel", rotary_channel: "channel", kv_head: "head", vocabulary: "token id" })[
-    axis
-  ] ?? axis;
+const AXES: Record<string, string> = {
+  head_channel: "channel",
+  rotary_channel: "channel",
+  kv_head: "head",
+  vocabulary: "token id",
+};
+export const axisName = (axis: string) => AXES[axis] ?? axis;
 
 const weighted = (inputs: string) =>
   `Each of ${inputs} is multiplied by its own learned weight, and the products are added up.`;

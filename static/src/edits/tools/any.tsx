@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import { findPart, partsAt, predicts, shortName } from "../../api/parts.ts";
-import { Options } from "../../panels/inspector/pickers.tsx";
+import { BlockRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import { formatShape } from "../../text/numbers.ts";
 import { capitalised } from "../../text/visible.ts";
 import { type Edit, type Kind, KINDS } from "../edit.ts";
-import { BlockRange, Field, Form, SecondPrompt } from "../fields.tsx";
+import { Field, Form, SecondPrompt } from "../fields.tsx";
 import { add, source } from "../state.ts";
 
 const draft = signal({ kind: "zero" as Kind, part: "attn.z", index: "", value: "1" });

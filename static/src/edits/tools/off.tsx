@@ -1,17 +1,16 @@
-import { useRef } from "preact/hooks";
 import { seenKeys } from "../../api/parts.ts";
 import { strongest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
-import { useLoaded } from "../../panels/inspector/data/loaded.ts";
+import { useLatest, useLoaded } from "../../panels/inspector/data/loaded.ts";
 import { inBlock } from "../../panels/inspector/data/sources.ts";
-import { followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
+import { BlockRange, followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import { type Live, pairedKey, unit } from "../../panels/inspector/state.ts";
 import { within } from "../../state/choose.ts";
 import { headWeights } from "../../state/shown.ts";
 import { formatValue } from "../../text/numbers.ts";
 import { EditActions } from "../actions.tsx";
-import { BlockRange, Field, WhichAttention } from "../fields.tsx";
+import { Field, WhichAttention } from "../fields.tsx";
 
 function Thread({ shown }: { shown: Live }) {
   const { block, head, position: query, keys, mask } = shown;
@@ -39,8 +38,8 @@ function Thread({ shown }: { shown: Live }) {
 
 function Unit({ shown }: { shown: Live }) {
   const loaded = useLoaded({ units: inBlock(shown, "mlp.post", `${shown.position}`) });
-  const kept = useRef(loaded);
-  const values = (kept.current = loaded ?? kept.current)?.units.values;
+
+  const values = useLatest(loaded)?.units.values;
   if (!values) return null;
   const chosen = within(unit.value ?? strongest(values, 1)[0], values.length);
   return (

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
-import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
+import { BlockRange, HeadRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import { patched, type Target } from "../edit.ts";
-import { BlockRange, Form, SecondPrompt, WhichAttention, WhichTokens } from "../fields.tsx";
+import { Form, SecondPrompt, WhichAttention, WhichTokens } from "../fields.tsx";
 import { inForce, source, toggle } from "../state.ts";
 import { named } from "../words.ts";
 

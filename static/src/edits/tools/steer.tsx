@@ -1,9 +1,10 @@
 import { signal } from "@preact/signals";
+import { BlockRange } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
 import { pairFor } from "../../sweeps/examples.ts";
 import { steered } from "../edit.ts";
-import { BlockRange, Form, Strength, TextField, WhichTokens } from "../fields.tsx";
+import { Form, Strength, TextField, WhichTokens } from "../fields.tsx";
 import { add } from "../state.ts";
 import { blockWords } from "../words.ts";
 

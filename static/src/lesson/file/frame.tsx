@@ -4,7 +4,7 @@ import { Icon } from "../../controls/icon.tsx";
 import { Menu } from "../../controls/menu.tsx";
 import { shown } from "../../state/shown.ts";
 import { titleOf } from "../draft.ts";
-import { hasTour, inWords, present, presented, stopPresenting } from "../state.ts";
+import { hasTour, inWords, present } from "../state.ts";
 import type { Contents } from "./contents.ts";
 import { refusal } from "./refusal.ts";
 
@@ -38,21 +38,6 @@ export function ViewSwitch({ file: { lesson } }: { file: Contents }) {
         )
         : name}
     </nav>
-  );
-}
-
-export function LessonTourButton() {
-  if (!hasTour.value) return null;
-  const touring = presented.value !== null;
-  return (
-    <button
-      type="button"
-      class="quiet"
-      aria-pressed={touring}
-      onClick={() => touring ? stopPresenting() : present(1)}
-    >
-      Tour
-    </button>
   );
 }
 

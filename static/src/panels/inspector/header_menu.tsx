@@ -1,11 +1,11 @@
-import type { ComponentChildren, ComponentProps } from "preact";
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { Icon } from "../../controls/icon.tsx";
+import { IconButton, type IconName } from "../../controls/icon.tsx";
 
 interface Props {
   /** The popover's class. */
   name: string;
-  icon: ComponentProps<typeof Icon>["name"];
+  icon: IconName;
   label: string;
   title: string;
   children: ComponentChildren;
@@ -16,15 +16,7 @@ export function HeaderMenu({ name, icon, label, title, children }: Props) {
   const id = useId();
   return (
     <>
-      <button
-        type="button"
-        class="quiet corner"
-        popovertarget={id}
-        aria-label={label}
-        title={title}
-      >
-        <Icon name={icon} />
-      </button>
+      <IconButton class="quiet corner" popovertarget={id} {...{ icon, label, title }} />
       <div id={id} popover="auto" class={`popover ${name}`}>{children}</div>
     </>
   );

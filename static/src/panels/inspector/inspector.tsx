@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { findPart } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
-import { Icon } from "../../controls/icon.tsx";
+import { Icon, IconButton } from "../../controls/icon.tsx";
 import { EditedBand } from "../../edits/band.tsx";
 import { EditPanel } from "../../edits/panel.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
@@ -172,17 +172,13 @@ function ModeSwitch({ shown, part }: Props) {
 
 function Enlarge() {
   return (
-    <button
-      type="button"
+    <IconButton
+      icon="enlarge"
       class="quiet enlarge"
-      aria-label="Use the whole window"
+      label="Use the whole window"
       title="Use the whole window"
       onClick={() => (selection.full.value = FULL_ID)}
-    >
-      <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-        <path d="M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9" />
-      </svg>
-    </button>
+    />
   );
 }
 

@@ -3,13 +3,12 @@
 import { batch } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { partsAt, shortName, type Stack } from "../../api/parts.ts";
+import { partsAt, shortName } from "../../api/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../controls/icon.tsx";
-import { showBlock, showPart } from "../../state/actions.ts";
-import * as selection from "../../state/selection.ts";
+import { showPart } from "../../state/actions.ts";
 import type { Shown } from "../../state/shown.ts";
-import { Options, Range, TokenRange } from "./pickers.tsx";
+import { BlockRange, Options, TokenRange, Towers } from "./pickers.tsx";
 import { mode, tab, traceView } from "./state.ts";
 import { opening, type Topic, topicOf, topicsOf } from "./topics.tsx";
 
@@ -26,17 +25,6 @@ function open({ name }: PartDescription): void {
 }
 
 const openTopic = (shown: Shown, topic: Topic) => open(opening(shown, topic)!);
-
-function Towers({ shown: { stack } }: { shown: Shown }) {
-  return stack && (
-    <Options<Stack>
-      label="Tower"
-      options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
-      value={stack}
-      onPick={(own) => showBlock(own, null)}
-    />
-  );
-}
 
 /** The panel's title, which opens the list of topics and their parts. */
 export function PartMenu({ shown, part, title }: Props & { title: string }) {
@@ -77,7 +65,7 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
 
 /** With the whole window, this stands in for the scene, the blocks and the tokens. */
 export function Steering({ shown, part, children }: Props & { children: ComponentChildren }) {
-  const { run, block, blocks } = shown;
+  const { run } = shown;
   const view = run ? mode.value : "about";
   // A traced cell has its own block and token.
   const steered = view !== "trace" || traceView.value === "word";
@@ -92,15 +80,7 @@ export function Steering({ shown, part, children }: Props & { children: Componen
           onPick={(topic: Topic) => openTopic(shown, topic)}
         />
       )}
-      {steered && <Towers shown={shown} />}
-      {steered && blocks > 1 && (
-        <Range
-          label="Block"
-          value={block}
-          max={blocks - 1}
-          onPick={(at) => (selection.block.value = at)}
-        />
-      )}
+      {steered && <BlockRange shown={shown} />}
       {steered && run && <TokenRange shown={{ ...shown, run }} />}
     </div>
   );

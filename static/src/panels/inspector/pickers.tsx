@@ -1,10 +1,14 @@
 /** The small controls that the panels share. */
 
 import type { ComponentChildren } from "preact";
+import type { Stack } from "../../api/parts.ts";
+import { headColour } from "../../colour.ts";
 import { Toggle, type ToggleProps } from "../../controls/toggle.tsx";
 import { Followed } from "../../controls/token_text.tsx";
+import { showBlock } from "../../state/actions.ts";
 import { within } from "../../state/choose.ts";
 import * as selection from "../../state/selection.ts";
+import type { Shown } from "../../state/shown.ts";
 import { formatCount } from "../../text/numbers.ts";
 import { followToken, type Live } from "./state.ts";
 import type { Stretch } from "./stretch.ts";
@@ -43,9 +47,56 @@ export function Range({ label, value, min = 0, max, step = 1, onPick, children }
   );
 }
 
+export function Towers({ shown: { stack } }: { shown: Shown }) {
+  return stack && (
+    <Options<Stack>
+      label="Tower"
+      options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
+      value={stack}
+      onPick={(own) => showBlock(own, null)}
+    />
+  );
+}
+
+export function BlockRange({ shown }: { shown: Shown }) {
+  const { blocks, block } = shown;
+  const pick = (at: number) => (selection.block.value = at);
+  return (
+    <>
+      <Towers shown={shown} />
+      {blocks > 1 && <Range label="Block" value={block} max={blocks - 1} onPick={pick} />}
+    </>
+  );
+}
+
 export function HeadRange({ shown: { model, head } }: { shown: Live }) {
   const pick = (head: number) => (selection.head.value = head);
   return <Range label="Head" value={head} max={model.spec.heads - 1} onPick={pick} />;
+}
+
+/** A head's number, under a picture of it. */
+export function HeadButton(
+  { shown, head, title, children }: {
+    shown: Shown;
+    head: number;
+    title?: string;
+    children: ComponentChildren;
+  },
+) {
+  return (
+    <button
+      type="button"
+      class="head"
+      aria-label={`Head ${head}`}
+      title={title}
+      aria-pressed={head === shown.head}
+      style={{ "--head": headColour(head, shown.model.spec.heads) }}
+      onClick={() => (selection.head.value = head)}
+    >
+      {children}
+      <span class="number">{head}</span>
+    </button>
+  );
 }
 
 export function TokenRange({ shown }: { shown: Live }) {

@@ -21,9 +21,7 @@ export function PartSizes(
   { shown, part }: { shown: Shown; part: PartDescription },
 ) {
   const { run, position } = shown;
-  const weights = part.weights.map((
-    { name, shape },
-  ): Fact => [name, formatShape(shape)]);
+  const weights = part.weights.map(({ name, shape }): Fact => [name, formatShape(shape)]);
   const work: Fact[] = part.flops ? [["Matrix products per token", formatFlops(part.flops)]] : [];
   const shared = weights.length > 0 && part.parameters === 0;
   // Every position's logits would be hundreds of megabytes.

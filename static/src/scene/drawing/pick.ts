@@ -5,12 +5,12 @@ import { unravel } from "../../arrays.ts";
 import { subscripted } from "../../trace/cells.ts";
 import { type Camera, type Point, project, rayThrough } from "../plan/camera.ts";
 import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, valueAt } from "./cells.ts";
-import { type Drawing, type Live, type Patch, point } from "./shapes.ts";
+import { type Drawing, type Interactive, type Patch, point } from "./shapes.ts";
 
 /** How far, in pixels, the pointer may miss a thread or a post. */
 const SLACK = 3;
 
-export interface Hit extends Live {
+export interface Hit extends Interactive {
   at: Vector3;
   patch?: Patch;
   cell?: Cell;

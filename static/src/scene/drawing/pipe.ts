@@ -17,8 +17,8 @@ import {
   combine,
   dashed,
   type Drawing,
+  type Interactive,
   type Label,
-  type Live,
   type Paint,
   point,
 } from "./shapes.ts";
@@ -28,7 +28,7 @@ const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
 
 /** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
-export function streamLive(tensor: string): Required<Live> & { choice: { part: string } } {
+export function streamLive(tensor: string): Required<Interactive> & { choice: { part: string } } {
   const part = isStream(shortName(tensor)) ? shortName(tensor) : "resid_pre";
   return { choice: { part }, tip: { title: "Residual stream", note: tensor } };
 }

@@ -35,14 +35,14 @@ export interface Tip {
   note?: string;
 }
 
-export interface Live {
+export interface Interactive {
   choice?: Choice;
   tip?: Tip;
 }
 
 export type Finish = "plate" | "ghost" | "line" | "brass" | "bar" | "lead";
 
-export interface Solid extends Live {
+export interface Solid extends Interactive {
   box: Box3;
   /** Of its corners, seen from above. */
   radius: number;
@@ -97,7 +97,7 @@ export interface Patch extends Sheet, Rows {
   pins?: { height: number; least: number; full: number; activeOnly: boolean };
 }
 
-export interface Stroke extends Live {
+export interface Stroke extends Interactive {
   points: Vector3[];
   /** In pixels. 0 is a hairline. */
   width: number;
@@ -108,7 +108,7 @@ export interface Stroke extends Live {
   paint: Paint;
 }
 
-export interface Rod extends Live {
+export interface Rod extends Interactive {
   /** Two points, or three for a bend round the middle one. */
   points: Vector3[];
   radius: number;
@@ -116,7 +116,7 @@ export interface Rod extends Live {
   paint: Paint;
 }
 
-export interface Ball extends Live {
+export interface Ball extends Interactive {
   centre: Vector3;
   radius: number;
   paint: Paint;
@@ -144,7 +144,7 @@ export interface Label {
   points?: Vector3;
 }
 
-export interface Mark extends Live {
+export interface Mark extends Interactive {
   at: Vector3;
   sign: "plus" | "read" | "add" | "up" | "cut";
 }

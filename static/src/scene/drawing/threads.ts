@@ -7,7 +7,7 @@ import { CUT_OFF } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
 import { signPaint } from "./change.ts";
 import { formatFixed, formatRough } from "./figures.ts";
-import { type Live, type Paint, point, type Stroke } from "./shapes.ts";
+import { type Interactive, type Paint, point, type Stroke } from "./shapes.ts";
 import { keysOf, type Looks, type Options, quoted } from "./subject.ts";
 import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
 
@@ -86,7 +86,7 @@ function measureOf({ size }: Thread, { carried, effect, before, goal }: Looks) {
   return before ? `Change in length carried: ${figure}` : `It carries a vector of length ${figure}`;
 }
 
-export function threadLive(thread: Thread, looks: Looks, name: string): Live {
+export function threadLive(thread: Thread, looks: Looks, name: string): Interactive {
   const { head, query, key, attention, before, cut } = thread;
   const state = cut ? "Cut" : looks.off.heads.includes(head) && "The head is switched off";
   const cell = { name, index: [head, query, key] };

@@ -1,4 +1,5 @@
 import type { Signal } from "@preact/signals";
+import { Toggle } from "../../controls/toggle.tsx";
 import { capitalised } from "../../text/visible.ts";
 
 interface Props<T> {
@@ -9,17 +10,12 @@ interface Props<T> {
 
 export function Switch<T extends string>({ label, choices, chosen }: Props<T>) {
   return (
-    <div class="stage-switch" role="group" aria-label={label}>
-      {choices.map((choice) => (
-        <button
-          key={choice}
-          type="button"
-          aria-pressed={choice === chosen.value}
-          onClick={() => chosen.value = choice}
-        >
-          {capitalised(choice)}
-        </button>
-      ))}
-    </div>
+    <Toggle
+      look="stage-switch"
+      label={label}
+      options={choices.map((choice) => [choice, capitalised(choice)])}
+      value={chosen.value}
+      onPick={(choice: T) => (chosen.value = choice)}
+    />
   );
 }

@@ -3,7 +3,7 @@ import { indexOfLargest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { takesNumbers } from "../../state/catalogue.ts";
 import { shown } from "../../state/shown.ts";
-import { stopped, write } from "../../state/writing.ts";
+import { write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
 import { called, type Chapter, guessOf, percent, token, word } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";

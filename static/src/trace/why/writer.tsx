@@ -2,7 +2,7 @@
 
 import { seenKeys } from "../../api/parts.ts";
 import { sum } from "../../arrays.ts";
-import { TokenName } from "../../controls/token_text.tsx";
+import { NumberedToken } from "../../controls/token_text.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
 import { HeadRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Measured } from "../../panels/inspector/section.tsx";
@@ -37,12 +37,7 @@ export function Writer({ shown, goal }: WhyProps) {
     onPick: lessonFile ? undefined : blockTracer(shown, "mlp.post", position, at),
   });
   const source = (at: number) => ({
-    label: (
-      <>
-        <code>{start + at}</code>
-        <TokenName tokens={keys} position={start + at} />
-      </>
-    ),
+    label: <NumberedToken tokens={keys} position={start + at} />,
     onPick: lessonFile
       ? undefined
       : blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),

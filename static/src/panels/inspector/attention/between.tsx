@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { onResize } from "../../../controls/size.ts";
 
 const FAINT = 0.045;
 
@@ -21,7 +22,7 @@ export function Between({ weights, first, reader, fill, children: [source, targe
   const [paths, setPaths] = useState<string[]>([]);
   useLayoutEffect(() => {
     // The words wrap as text does, so the threads follow the layout.
-    const observer = new ResizeObserver(() => {
+    return onResize(box.current!, () => {
       const [above, below] = [...box.current!.querySelectorAll(".words")]
         .map((words) => [...words.querySelectorAll("button")]);
       const middle = (word: HTMLElement) => word.offsetLeft + word.offsetWidth / 2;
@@ -33,8 +34,6 @@ export function Between({ weights, first, reader, fill, children: [source, targe
         } ${end}`;
       }));
     });
-    observer.observe(box.current!);
-    return () => observer.disconnect();
   }, [source, reader]);
   return (
     <div ref={box} class="between">

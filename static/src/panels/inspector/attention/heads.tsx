@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { askModel, fetchTensor, type Tensor } from "../../../api/client.ts";
 import { upTo } from "../../../arrays.ts";
 import { headColour, toRgb } from "../../../colour.ts";
 import { resource } from "../../../state/resource.ts";
-import * as selection from "../../../state/selection.ts";
 import { patternOf, type Shown, shown as onScreen, shownRun } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { inAttention } from "../data/sources.ts";
+import { usePixels } from "../marks/pixels.ts";
+import { HeadButton } from "../pickers.tsx";
 import { sized } from "../state.ts";
 import { tipped } from "../marks/tip.tsx";
 import { hasRoles, inTower, NAMES, roleOf } from "./roles.ts";
@@ -50,16 +50,12 @@ function Thumbnail(
     colour: string;
   },
 ) {
-  const canvas = useRef<HTMLCanvasElement>(null);
   const [[, rows, columns], [queries, keys]] = [pattern.shape, tokens];
   const weights = pattern.values.subarray(head * rows * columns, (head + 1) * rows * columns);
 
-  useLayoutEffect(() => {
-    const image = new ImageData(columns, rows);
-    const rgb = toRgb(colour);
-    weights.forEach((weight, cell) => image.data.set([...rgb, 255 * Math.sqrt(weight)], cell * 4));
-    canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
-  }, [pattern, head, colour]);
+  const rgb = toRgb(colour);
+  const paint = (cell: number) => [...rgb, 255 * Math.sqrt(weights[cell])];
+  const canvas = usePixels(weights.length, paint, [pattern, head, colour]);
 
   function nameCell(across: number, down: number) {
     const [row, column] = [Math.floor(down * rows), Math.floor(across * columns)];
@@ -91,19 +87,14 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
     const colour = headColour(head, heads);
     const role = scores && roleOf(scores, block, head);
     return (
-      <button
+      <HeadButton
         key={head}
-        type="button"
-        class="head"
-        aria-label={`Head ${head}`}
+        {...{ shown, head }}
         title={role
           ? `Measured: ${scores[role][block][head].toFixed(2)} of its weight goes to ${
             NAMES[role].target
           }`
           : undefined}
-        aria-pressed={head === selected}
-        style={{ "--head": colour }}
-        onClick={() => (selection.head.value = head)}
       >
         {run && (
           <span class="thumbnail">
@@ -113,8 +104,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
             {role && <span class="badge" data-text={NAMES[role].badge} />}
           </span>
         )}
-        <span class="number">{head}</span>
-      </button>
+      </HeadButton>
     );
   };
 

@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import { blockName } from "../../../api/parts.ts";
 import { sum } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
-import { useHeight } from "../../../controls/height.ts";
+import { useHeight } from "../../../controls/size.ts";
 import { Followed, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { cutThreads } from "../../../edits/state.ts";

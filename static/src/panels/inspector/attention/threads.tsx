@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { Token } from "../../../api/types.ts";
 import { row, strongest, sum, times } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
-import { Followed, TokenName } from "../../../controls/token_text.tsx";
+import { Followed, NumberedToken, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
@@ -190,12 +190,7 @@ function Weighting({ shown }: { shown: Live }) {
               {strongestSeen(shown, sizes, SOURCES).map((at) => (
                 <BarRow
                   key={at}
-                  label={
-                    <>
-                      <code>{at}</code>
-                      <TokenName tokens={keys} position={at} />
-                    </>
-                  }
+                  label={<NumberedToken tokens={keys} position={at} />}
                   share={sizes[at] / Math.max(...sizes)}
                   value={formatLogit(values[at])}
                   title={`Weight ${formatValue(weights[at])} ${

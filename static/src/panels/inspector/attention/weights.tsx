@@ -5,13 +5,13 @@ import { row, sum, times } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
-import { lessonFile } from "../../../lesson/file/contents.ts";
 import { headWeights } from "../../../state/shown.ts";
 import { counted } from "../../../text/numbers.ts";
 import { capitalised } from "../../../text/visible.ts";
 import { blockTracer } from "../../../trace/starts.ts";
 import { inAttention, tensor } from "../data/sources.ts";
 import { decimals } from "../marks/cells.tsx";
+import { Table, Traceable } from "../marks/table.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, sized } from "../state.ts";
 import { each } from "../stretch.ts";
@@ -88,15 +88,12 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
   const [, , bias] = scored(shown);
   const traced = (name: string, key: number, value: number, places: number) => (
     <td title={`${value.toPrecision(7)}${traceHint()}`}>
-      <button
-        type="button"
-        class="traces"
-        disabled={!!lessonFile}
-        onClick={() =>
+      <Traceable
+        trace={() =>
           blockTracer(shown, `${sublayer}.${name}`, head, position)(key)}
       >
         {decimals(value, places)}
-      </button>
+      </Traceable>
     </td>
   );
   const verbs = [...steps.map(({ verb }) => verb), "softmax"].join(", ");
@@ -119,47 +116,44 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
     >
       {({ scores, query, keys, biases }) => (
         <>
-          <table
-            class="steps-table softmax"
+          <Table
+            name="steps-table softmax"
+            columns={[
+              "key",
+              "q·k",
+              ...steps.map(({ column }) => column),
+              "softmax",
+            ]}
             data-crowded={steps.length > 2 || byHand.value}
             style={{ "--fill": headColour(head, spec.heads) }}
           >
-            <thead>
-              <tr>
-                {["key", "q·k", ...steps.map(({ column }) => column), "softmax"].map((name) => (
-                  <th key={name} scope="col">{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {listed.map((at) => {
-                const working = [sum(times(query.values, row(keys, at)))];
-                for (const { apply } of steps) {
-                  working.push(apply(working.at(-1)!, biases?.values[at] ?? 0));
-                }
-                return (
-                  <tr key={at} data-selected={at === paired} style={{ "--weight": weights[at] }}>
-                    <th scope="row">
-                      <button
-                        type="button"
-                        title={`Position ${at}`}
-                        onClick={() => (pairedKey.value = at)}
-                      >
-                        {listed.length < tokens.length && <code>{at}</code>}
-                        <TokenName tokens={tokens} position={at} />
-                      </button>
-                    </th>
-                    {/* The last step's result is the run's own score. */}
-                    {working.slice(0, -1).map((value, column) => (
-                      <td key={column} title={value.toPrecision(7)}>{decimals(value, 2)}</td>
-                    ))}
-                    {traced("scores", at, scores.values[at], 2)}
-                    {traced("pattern", at, weights[at], 3)}
-                  </tr>
-                );
-              })}
-            </tbody>
-          </table>
+            {listed.map((at) => {
+              const working = [sum(times(query.values, row(keys, at)))];
+              for (const { apply } of steps) {
+                working.push(apply(working.at(-1)!, biases?.values[at] ?? 0));
+              }
+              return (
+                <tr key={at} data-selected={at === paired} style={{ "--weight": weights[at] }}>
+                  <th scope="row">
+                    <button
+                      type="button"
+                      title={`Position ${at}`}
+                      onClick={() => (pairedKey.value = at)}
+                    >
+                      {listed.length < tokens.length && <code>{at}</code>}
+                      <TokenName tokens={tokens} position={at} />
+                    </button>
+                  </th>
+                  {/* The last step's result is the run's own score. */}
+                  {working.slice(0, -1).map((value, column) => (
+                    <td key={column} title={value.toPrecision(7)}>{decimals(value, 2)}</td>
+                  ))}
+                  {traced("scores", at, scores.values[at], 2)}
+                  {traced("pattern", at, weights[at], 3)}
+                </tr>
+              );
+            })}
+          </Table>
           <p class="footnote">
             {listed.length < tokens.length &&
               `Not listed: ${counted(tokens.length - listed.length, "key")}, with ${

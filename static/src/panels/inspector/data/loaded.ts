@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { NotHeld } from "../../../lesson/file/contents.ts";
 import { resource } from "../../../state/resource.ts";
 import type { Source } from "./sources.ts";
@@ -33,4 +33,11 @@ export function useAnswer<S extends Loaders>(sources: S): Loaded<S> | NotHeld | 
       return { key, data };
     }), []).value;
   return answer?.key === key ? answer.data : null;
+}
+
+/** The value, or while it is missing the last one that there was. */
+export function useLatest<T>(value: T): T {
+  const latest = useRef(value);
+  latest.current = value ?? latest.current;
+  return latest.current;
 }

@@ -1,10 +1,10 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { diverging } from "../../../colour.ts";
 import { traceHint, withEngine } from "../../../lesson/engine_only.tsx";
 import { theme } from "../../../state/theme.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { byHand } from "../state.ts";
 import { Cells } from "./cells.tsx";
+import { usePixels } from "./pixels.ts";
 import { shareOf, tipped } from "./tip.tsx";
 
 interface Props {
@@ -44,13 +44,10 @@ export function Mosaic(given: Props) {
 
 function Pixels({ label, values, columns = values.length, range, ...props }: Props) {
   const { name, onPick, onTrace, marked = -1, height } = props;
-  const canvas = useRef<HTMLCanvasElement>(null);
+
   const rows = Math.ceil(values.length / columns);
-  useLayoutEffect(() => {
-    const image = new ImageData(columns, rows);
-    values.forEach((value, cell) => image.data.set([...diverging(value, range), 255], cell * 4));
-    canvas.current!.getContext("2d")!.putImageData(image, 0, 0);
-  }, [values, columns, range, theme.value]);
+  const paint = (cell: number) => [...diverging(values[cell], range), 255];
+  const canvas = usePixels(values.length, paint, [values, columns, range, theme.value]);
 
   const cellAt = (across: number, down: number) =>
     Math.min(values.length - 1, Math.floor(down * rows) * columns + Math.floor(across * columns));

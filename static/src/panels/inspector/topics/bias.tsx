@@ -2,15 +2,14 @@
 
 import { upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
-import { TokenName } from "../../../controls/token_text.tsx";
-import * as selection from "../../../state/selection.ts";
+import { NumberedToken } from "../../../controls/token_text.tsx";
 import { formatLogit, formatValue, signed } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
-import { followed, HeadRange } from "../pickers.tsx";
+import { followed, HeadButton, HeadRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 import { each, stretchAround } from "../stretch.ts";
@@ -113,15 +112,7 @@ function Learned({ shown, part }: PanelProps) {
             />
             <div class="head-grid" style={{ "--columns": spec.heads > 12 ? 8 : 4 }}>
               {upTo(spec.heads).map((own) => (
-                <button
-                  key={own}
-                  type="button"
-                  class="head"
-                  aria-label={`Head ${own}`}
-                  aria-pressed={own === head}
-                  style={{ "--head": headColour(own, spec.heads) }}
-                  onClick={() => (selection.head.value = own)}
-                >
+                <HeadButton key={own} shown={shown} head={own}>
                   <svg class="thumbnail" viewBox="0 0 2 1" aria-hidden="true">
                     <path
                       d={scales(distances, biasesOf(own)).steps(
@@ -130,8 +121,7 @@ function Learned({ shown, part }: PanelProps) {
                       )}
                     />
                   </svg>
-                  <span class="number">{own}</span>
-                </button>
+                </HeadButton>
               ))}
             </div>
             <p class="footnote">Each head is drawn to its own scale.</p>
@@ -162,10 +152,7 @@ function Added({ shown, part }: PanelProps) {
             <BarRow
               key={key}
               label={
-                <>
-                  <code>{signed(key - position)}</code>
-                  <TokenName tokens={tokens} position={key} />
-                </>
+                <NumberedToken tokens={tokens} position={key} number={signed(key - position)} />
               }
               share={Math.abs(values[at]) / Math.max(...values.map(Math.abs))}
               value={formatLogit(values[at], "+")}

@@ -6,6 +6,7 @@ import { product } from "../../../arrays.ts";
 import { showPart } from "../../../state/actions.ts";
 import { formatCount as n, formatShape } from "../../../text/numbers.ts";
 import { saveFile } from "../../../text/save.ts";
+import { Table } from "../marks/table.tsx";
 import { type Fact, Facts, Section } from "../section.tsx";
 import { type PanelProps, tab } from "../state.ts";
 
@@ -95,32 +96,23 @@ export function BufferPanel({ shown, part }: PanelProps) {
       } bytes. A matrix is row-major, (in, out). The QKV columns are Q, then K, then V, each head by head.`}
     >
       <Strip shown={shown} part={part} />
-      <table class="buffer-table">
-        <thead>
-          <tr>
-            {["segment", "from float", "from byte"].map((name) => (
-              <th key={name} scope="col">{name}</th>
-            ))}
+      <Table name="buffer-table" columns={["segment", "from float", "from byte"]}>
+        {model.buffer.map((segment) => (
+          <tr key={segment.offset} data-selected={holds(segment, part)}>
+            <th scope="row">
+              {segment.weights.length === 1 ? link(segment.weights[0], segment.title) : (
+                <>
+                  {segment.weights.map((weight, at) => link(weight, segment.title[at]))}
+                  {segment.title.slice(segment.weights.length)}
+                </>
+              )}
+              <code>{segment.shape.join("×")}</code>
+            </th>
+            <td>{n(segment.offset)}</td>
+            <td>{n(segment.offset * FLOAT_BYTES)}</td>
           </tr>
-        </thead>
-        <tbody>
-          {model.buffer.map((segment) => (
-            <tr key={segment.offset} data-selected={holds(segment, part)}>
-              <th scope="row">
-                {segment.weights.length === 1 ? link(segment.weights[0], segment.title) : (
-                  <>
-                    {segment.weights.map((weight, at) => link(weight, segment.title[at]))}
-                    {segment.title.slice(segment.weights.length)}
-                  </>
-                )}
-                <code>{segment.shape.join("×")}</code>
-              </th>
-              <td>{n(segment.offset)}</td>
-              <td>{n(segment.offset * FLOAT_BYTES)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+        ))}
+      </Table>
     </Section>
   );
 }

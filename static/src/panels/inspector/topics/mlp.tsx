@@ -1,10 +1,9 @@
-import { useRef } from "preact/hooks";
 import { peak, strongest } from "../../../arrays.ts";
 import { within } from "../../../state/choose.ts";
 import { ACTIVATIONS } from "../../../text/activations.ts";
 import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
-import { useLoaded } from "../data/loaded.ts";
+import { useLatest, useLoaded } from "../data/loaded.ts";
 import { aboutModel, inBlock } from "../data/sources.ts";
 import { targetIn } from "../edit_menu.tsx";
 import { BarRow, ScoredRows } from "../marks/bar_row.tsx";
@@ -92,9 +91,8 @@ export function MlpPanel({ shown, part }: PanelProps) {
   const { units } = shown.model.spec;
   const sources = { post: own(shown, "post"), pre: own(shown, "pre") };
   const loaded = useLoaded({ post: sources.post });
-  const busiest = useRef<number | null>(null);
-  if (loaded) busiest.current = peak(loaded.post.values);
-  const wanted = chosenUnit.value ?? busiest.current;
+  const busiest = useLatest(loaded && peak(loaded.post.values));
+  const wanted = chosenUnit.value ?? busiest;
   const unit = wanted === null ? null : within(wanted, units);
   return (
     <>

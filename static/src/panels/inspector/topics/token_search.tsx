@@ -1,9 +1,8 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { useRef } from "preact/hooks";
 import { TokenText } from "../../../controls/token_text.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
-import { useLoaded } from "../data/loaded.ts";
+import { useLatest, useLoaded } from "../data/loaded.ts";
 import { pythonValue } from "../data/snippets.ts";
 import { aboutRun } from "../data/sources.ts";
 import type { Live } from "../state.ts";
@@ -55,8 +54,8 @@ export function TokenSearch({ text }: { text: Signal<string> }) {
 export function useTokenSearch(shown: Live, count: number) {
   const text = useSignal("");
   const loaded = useLoaded({ found: prediction(shown, count, text.value) })?.found;
-  const kept = useRef(loaded);
-  return { text, found: kept.current = loaded ?? kept.current, behind: !loaded };
+
+  return { text, found: useLatest(loaded), behind: !loaded };
 }
 
 interface ChoicesProps {

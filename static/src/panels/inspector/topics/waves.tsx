@@ -1,10 +1,10 @@
 import { upTo } from "../../../arrays.ts";
 import { whyOff } from "../../../lesson/engine_only.tsx";
-import { lessonFile } from "../../../lesson/file/contents.ts";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
 import { printed } from "../marks/cells.tsx";
+import { Table, Traceable } from "../marks/table.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 import { TokenMap } from "./values.tsx";
@@ -26,39 +26,27 @@ export function Waves({ shown, part }: PanelProps) {
         sources={{ waves: tensor(shown, part.name, `${position}`) }}
       >
         {({ waves: { values } }) => (
-          <table class="steps-table">
-            <thead>
-              <tr>
-                {["channels", "angle", "sin", "cos"].map((name) => (
-                  <th key={name} scope="col">{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {upTo(Math.min(pairs, PAIRS)).map((at) => {
-                const even = 2 * Math.max(at, Math.floor(at * pairs / PAIRS));
-                return (
-                  <tr key={even}>
-                    <th scope="row">{even}, {even + 1}</th>
-                    <td>{formatValue(position * 10_000 ** (-even / width))}</td>
-                    {[even, even + 1].map((channel) => (
-                      <td key={channel} title={whyOff("Tracing a number") ?? "Click to trace it"}>
-                        <button
-                          type="button"
-                          class="traces"
-                          disabled={!!lessonFile}
-                          onClick={() =>
-                            trace(channel)}
-                        >
-                          {printed(values[channel])}
-                        </button>
-                      </td>
-                    ))}
-                  </tr>
-                );
-              })}
-            </tbody>
-          </table>
+          <Table name="steps-table" columns={["channels", "angle", "sin", "cos"]}>
+            {upTo(Math.min(pairs, PAIRS)).map((at) => {
+              const even = 2 * Math.max(at, Math.floor(at * pairs / PAIRS));
+              return (
+                <tr key={even}>
+                  <th scope="row">{even}, {even + 1}</th>
+                  <td>{formatValue(position * 10_000 ** (-even / width))}</td>
+                  {[even, even + 1].map((channel) => (
+                    <td key={channel} title={whyOff("Tracing a number") ?? "Click to trace it"}>
+                      <Traceable
+                        trace={() =>
+                          trace(channel)}
+                      >
+                        {printed(values[channel])}
+                      </Traceable>
+                    </td>
+                  ))}
+                </tr>
+              );
+            })}
+          </Table>
         )}
       </Measured>
       <TokenMap

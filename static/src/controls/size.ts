@@ -2,15 +2,20 @@ import { useSignal } from "@preact/signals";
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 
+/** Calls `measure` before the next paint, and after each change of size. Returns what undoes it. */
+export function onResize(element: Element, measure: ResizeObserverCallback): () => void {
+  const observer = new ResizeObserver(measure);
+  observer.observe(element);
+  return () => observer.disconnect();
+}
+
 /** An element's height in pixels, kept up to date. */
 export function useHeight(element: RefObject<HTMLElement | null>): number {
   const height = useSignal(0);
   useLayoutEffect(() => {
     const measure = () => (height.value = element.current!.clientHeight);
-    const observer = new ResizeObserver(measure);
-    observer.observe(element.current!);
     measure();
-    return () => observer.disconnect();
+    return onResize(element.current!, measure);
   }, []);
   return height.value;
 }
