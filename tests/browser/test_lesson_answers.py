@@ -14,7 +14,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from exploded.devices import choose_device
+from exploded_app.lesson.links import Link
 from exploded_app.models.catalogue import Catalogue
+from exploded_app.schemas import ModelSummary, Recipe
 from exploded_app.server import create_app
 
 HERE = Path(__file__).parent
@@ -40,6 +42,41 @@ def slices(run, count):
         if dice.random() < 0.5 and (kept := sum(":" in item for item in items)):
             query["fit"] = ",".join(dice.choices("1237", k=kept))
         yield f"tensors/{name}?{urlencode(query)}"
+
+
+def through_deno(script, question, *arguments):
+    config = HERE.parents[1] / "static/deno.json"
+    deno = [Path(sys.executable).parent / "deno", "run", "--config", config, "--allow-read"]
+    command = [*deno, HERE / script, *arguments]
+    return json.loads(subprocess.check_output(command, input=json.dumps(question).encode()))
+
+
+def test_an_export_runs_what_the_page_asks_for_at_the_same_link(built_page):
+    """Both need the step: an export has no browser, and the file has no server."""
+    listing = TestClient(create_app(Catalogue(choose_device("cpu"), "tiny")), "http://127.0.0.1")
+    known = {each["id"]: each for each in listing.get("/api/models").json()["models"]}
+    models = [known["tiny"], known["textbook"], known["tiny"] | {"id": "instruct", "chat": True}]
+    choices = {
+        "prompt": ["", " a&b "],
+        "target": ["", "2 0"],
+        "ids": ["1,2,3", "1,x"],
+        "source_ids": ["3,1", ""],
+        "chat": ["on", "off", "yes"],
+        "bos": ["on", "off"],
+        "positions": ["on", "off"],
+        "edits": [
+            "zero blocks.0.attn.z :,1;scale embed -1 value:2 length:2",
+            'patch embed 1 source:"a;b" length:2',
+            'steer blocks.1.resid_pre source:"a" baseline:"b" value:-1.5',
+        ],
+    }
+    dice, cases = random.Random(0), []
+    for model in models * 150:
+        given = {name: dice.choice(texts) for name, texts in choices.items() if dice.random() < 0.5}
+        cases.append((model, urlencode({"model": model["id"], **given})))
+    asked = through_deno("ask_page.ts", {"models": models, "links": [link for _, link in cases]})
+    for (model, link), recipe in zip(cases, asked, strict=True):
+        assert Link.of(link).recipe(ModelSummary(**model)) == Recipe(**recipe), link
 
 
 def test_slices_and_analyses_are_the_servers(built_page, tmp_path):
@@ -71,9 +108,7 @@ def test_slices_and_analyses_are_the_servers(built_page, tmp_path):
     addresses = [f"/api/runs/{run['id']}/{route}" for route in asked]
     for route in "", "/head-roles", "/neighbours/3?count=2", "/weights/embed.weight?index=1:3":
         addresses.append(f"/api/models/textbook{route}")
-    deno = [Path(sys.executable).parent / "deno", "run", "--no-config", "--allow-read"]
-    command = [*deno, HERE / "ask_lesson.ts", tmp_path / "lesson.html"]
-    answers = json.loads(subprocess.check_output(command, input=json.dumps(addresses).encode()))
+    answers = through_deno("ask_lesson.ts", addresses, tmp_path / "lesson.html")
     for address, ours in zip(addresses, answers, strict=True):
         theirs = client.get(address).raise_for_status()
         if "npy" in address:

@@ -1,4 +1,4 @@
-"""What the page asks of the engine when it opens a link. `state/run.ts` is its counterpart."""
+"""What the page asks of the engine when it opens a link. A test holds it to `state/run.ts`."""
 
 import re
 from contextlib import suppress

@@ -1,0 +1,14 @@
+/** Prints the recipe that the page makes of each link: `ask_page.ts < {models, links}`. */
+
+import { catalogue } from "../../static/src/state/catalogue.ts";
+import { readLink } from "../../static/src/state/linked.ts";
+import { recipe } from "../../static/src/state/run.ts";
+
+const { models, links } = await new Response(Deno.stdin.readable).json();
+globalThis.fetch = () => Promise.resolve(Response.json({ default: models[0].id, models }));
+await new Promise((resolve) => catalogue.subscribe((listing) => listing && resolve(listing)));
+
+console.log(JSON.stringify(links.map((link: string) => {
+  readLink(new URLSearchParams(link));
+  return recipe.value;
+})));
