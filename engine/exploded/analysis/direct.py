@@ -36,14 +36,14 @@ def through(model: Model, op: Op, vector: Vector) -> Vector:
         case ops.Scale():
             return vector * op.by
         case ops.Normalize(centred=True):
-            return np.asarray(vector - vector.mean())
+            return np.asarray(vector - vector.mean(axis=-1, keepdims=True))
         case ops.Gain():
             return np.asarray(vector * (model.weights[op.gain] + op.offset))
     return vector
 
 
 def arriving(model: Model, weight: str, write: Vector) -> Vector | None:
-    """What the unembedding sees of a vector that this weight writes, if it sees it directly."""
+    """What the unembedding sees of vectors that this weight writes, if it sees them directly."""
     vectors: dict[str, Vector] = {}
     for name, part in model.graph.parts.items():
         if isinstance(part.op, ops.Linear) and part.op.weight == weight:

@@ -57,17 +57,16 @@ def promoted_by(
 ) -> list[tuple[list[Scored], ...]]:
     """The same for several units, in one pass over the unembedding."""
     weight = f"{model.graph.sublayer(block, 'mlp')}_out.weight"
-    directions = []
+    writes = []
     for unit in units:
         unit = index_in(unit, model.spec.units, "the MLP units")
-        write = model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0]
-        seen = direct.arriving(model, weight, write.astype(np.float64))
-        if seen is None:
-            raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
-        directions.append(seen)
+        writes.append(model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0])
+    directions = direct.arriving(model, weight, np.array(writes, np.float64))
+    if directions is None:
+        raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
     with model.device.computing():
         table = model.forward.weights[model.graph.unembedding]
-        scores = _products(model, model.device.put(np.stack(directions)), table)
+        scores = _products(model, model.device.put(directions), table)
     scores = np.nan_to_num(scores - scores.mean(axis=-1, keepdims=True))
     return [(_ranked(model, own, count), _ranked(model, own, count, sign=-1)) for own in scores]
 
