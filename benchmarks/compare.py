@@ -21,6 +21,8 @@ from threadpoolctl import threadpool_info
 import exploded
 
 MODELS = {"GPT-2": "openai-community/gpt2", "SmolLM2": "HuggingFaceTB/SmolLM2-135M"}
+TOWERS = {"T5-small": "google-t5/t5-small"}  # Only recording and generating are timed.
+MODELS |= TOWERS
 JOBS = ("record", "read_everything", "one_more", "generate", "patch_heads", "memory", "start")
 
 
@@ -88,6 +90,8 @@ def timed(model: str, options: argparse.Namespace, limits: Limits) -> Iterator[R
     ]
     if model == "GPT-2":
         jobs.append(("patch_heads", "Patch all 144 heads", 14, None))
+    if model in TOWERS:
+        jobs = [(*job[:3], None) for job in jobs if job[0] in ("record", "generate")]
     with ExitStack() as stack:
         sides = [stack.enter_context(started(side, hub_id)) for side in ("ours", options.against)]
         for side in sides:
@@ -140,12 +144,15 @@ def main() -> None:
     ratios = []
     for model in options.models:
         exploded.download(MODELS[model])
-        for rows in (timed(model, options, limits), from_cold(model, options)):
+        cold = () if model in TOWERS else from_cold(model, options)
+        for rows in (timed(model, options, limits), cold):
             for row in rows:
                 print(row, flush=True)
-                ratios += [row.peer / row.ours] if row.job == "Record" else []
+                ratios += (
+                    [row.peer / row.ours] if row.job == "Record" and model not in TOWERS else []
+                )
     if ratios:
-        print(f"\nRecord, geometric mean: {geometric_mean(ratios):.2f}x")
+        print(f"\nRecord, geometric mean without T5: {geometric_mean(ratios):.2f}x")
 
 
 if __name__ == "__main__":

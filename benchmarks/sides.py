@@ -24,7 +24,7 @@ DICE = random.Random(0)
 
 def prompt(tokens: int) -> list[int]:
     """A new one for every call, so that no side can answer from memory."""
-    return DICE.choices(range(100, 40_000), k=tokens)
+    return DICE.choices(range(100, 32_000), k=tokens)
 
 
 class Ours:
@@ -35,7 +35,9 @@ class Ours:
         self.exploded, self.model = exploded, exploded.load(name, "cpu" if tuned else Device())
 
     def record(self, tokens: int) -> Work:
-        return lambda: self.model.run(prompt(tokens))["probs", -1]
+        """An encoder-decoder has that many on each side."""
+        sides = ("prompt", "target") if self.model.spec.encoder_blocks else ("prompt",)
+        return lambda: self.model.run(**{side: prompt(tokens) for side in sides})["probs", -1]
 
     def read_everything(self, tokens: int) -> Work:
         def work() -> None:
@@ -74,7 +76,13 @@ class Peer:
         self.model = TransformerBridge.boot_transformers(name, device="cpu", dtype=torch.float32)
 
     def record(self, tokens: int) -> Work:
-        return lambda: self.model.run_with_cache(self.batch(prompt(tokens)))[0][0, -1].softmax(-1)
+        def work() -> object:
+            towers = self.model.original_model.config.is_encoder_decoder
+            target = {"decoder_input_ids": self.batch(prompt(tokens))} if towers else {}
+            logits, _ = self.model.run_with_cache(self.batch(prompt(tokens)), **target)
+            return logits[0, -1].softmax(-1)
+
+        return work
 
     read_everything = record  # It holds everything already.
 
