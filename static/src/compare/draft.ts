@@ -42,7 +42,7 @@ export function leftOut(spec: Spec): string[] {
   }).filter(([, has]) => has).map(([what]) => what);
 }
 
-const startedFrom = linked("from", null, anyText);
+export const startedFrom = linked("from", null, anyText);
 
 /** The preset that the design started from. */
 export const origin = computed(() =>

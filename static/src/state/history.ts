@@ -11,6 +11,10 @@ const SETTLE_MS = 150;
 
 const addressed = () => new URLSearchParams(location.hash.slice(1));
 
+/** These three signs may stand as they are, except at the end, where mail and chat would drop them. */
+export const fragmentOf = (link: URLSearchParams) =>
+  `#${link}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
+
 export function keepSelectionInAddress(): void {
   let written: URLSearchParams;
   let gesture: string | undefined;
@@ -36,10 +40,9 @@ export function keepSelectionInAddress(): void {
     // Another server may have another default, so a link names its model.
     const unnamed = !link.has("model") && modelId.value === catalogue.value?.default;
     const address = new URLSearchParams(unnamed ? [["model", modelId.value!], ...link] : link);
-    // These three may stand as they are, except at the end, where mail and chat would drop them.
-    const fragment = `#${address}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
+
     // In a frame that was given its text, a bare fragment would count from the outer page.
-    const whole = location.href.split("#")[0] + fragment;
+    const whole = location.href.split("#")[0] + fragmentOf(address);
     history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", whole);
     [written, gesture] = [link, changed];
   }

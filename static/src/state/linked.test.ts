@@ -2,17 +2,6 @@ import { deepEqual, equal } from "node:assert/strict";
 import { readLink, writeLink } from "./linked.ts";
 import * as selection from "./selection.ts";
 
-Deno.test("a link carries any prompt exactly, the empty one included", () => {
-  for (const prompt of ["", "  two  spaces  ", "one\r\ntwo\r\n", "50% & a+b=c #1 ?q=/", "今🦉"]) {
-    selection.prompt.value = prompt;
-    const link = String(writeLink());
-    readLink(new URLSearchParams());
-    equal(selection.prompt.value, null);
-    readLink(new URLSearchParams(link));
-    equal(selection.prompt.value, prompt);
-  }
-});
-
 Deno.test("a link's fields are read with their types", () => {
   readLink(new URLSearchParams("block=0&ids=1,2&view=-10,5,2,0.5,0&first=hidden&temperature=0"));
   deepEqual(

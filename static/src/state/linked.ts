@@ -15,12 +15,16 @@ export const rounded = (value: number) => String(Number(value.toFixed(3)));
 
 export const anyText: Codec<string> = { parse: (text) => text };
 
+/** With more digits than these, a number would not be written back as it was read. */
 export const whole: Codec<number> = {
-  parse: (text) => (/^\d+$/.test(text) ? Number(text) : undefined),
+  parse: (text) => (/^\d{1,15}$/.test(text) ? Number(text) : undefined),
 };
 
 export const wholes: Codec<number[]> = {
-  parse: (text) => (/^\d+(,\d+)*$/.test(text) ? text.split(",").map(Number) : undefined),
+  parse(text) {
+    const numbers = text.split(",").map(whole.parse);
+    return numbers.every((number) => number !== undefined) ? numbers : undefined;
+  },
 };
 
 export const flag: Codec<boolean> = {
@@ -28,10 +32,21 @@ export const flag: Codec<boolean> = {
   format: (value) => (value ? "on" : "off"),
 };
 
+/** From 1 to `most`. */
+export const positive = (most = Infinity): Codec<number> => ({
+  parse(text) {
+    const value = whole.parse(text);
+    return value && value <= most ? value : undefined;
+  },
+});
+
 /** A slider's value. */
 export function between(least: number, most: number): Codec<number> {
   return {
-    parse: (text) => [parseFloat(text)].find((value) => value >= least && value <= most),
+    parse(text) {
+      const value = parseFloat(text);
+      return value >= least && value <= most ? value : undefined;
+    },
     format: rounded,
     continuous: true,
   };

@@ -10,6 +10,7 @@ import {
   flag,
   linked,
   oneOf,
+  positive,
   rounded,
   whole,
   wholes,
@@ -35,11 +36,6 @@ const camera: Codec<View> = {
     return valid ? { turn, tilt, zoom, x, y } : undefined;
   },
   format: ({ turn, tilt, zoom, x, y }) => [turn, tilt, zoom, x, y].map(rounded).join(),
-  continuous: true,
-};
-
-const positive: Codec<number> = {
-  parse: (text) => whole.parse(text) || undefined,
   continuous: true,
 };
 
@@ -81,7 +77,7 @@ export const histogram = linked("histogram", "probabilities", oneOf("probabiliti
 
 export const temperature = linked("temperature", 1, between(0, MAX_TEMPERATURE));
 /** `null` keeps the whole vocabulary. */
-export const topK = linked("top_k", null, positive);
+export const topK = linked("top_k", null, { ...positive(), continuous: true });
 export const topP = linked("top_p", 1, between(0.01, 1));
 /** Write the likeliest token, whatever its chance under those settings. */
 export const greedy = linked("greedy", null, flag);
@@ -89,6 +85,8 @@ export const seed = linked("seed", 0, { ...whole, continuous: true });
 
 /** The id of the panel that takes the whole window. */
 export const full = linked("full", null, anyText);
+/** The open chapter, counted from 1. */
+export const tour = linked("tour", null, whole);
 export const sheet = linked("sheet", null, oneOf("compare", "design"));
 /** The position of the token under the pointer. */
 export const hovered = signal<number | null>(null);

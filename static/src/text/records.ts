@@ -32,8 +32,9 @@ export function readRecords(text: string, types: Record<string, string>): TextRe
       } catch {
         return undefined;
       }
-      const type: string = typeof settings[name];
-      if (type !== types[name] || Math.abs(settings[name] as number) === Infinity) return undefined;
+      const read = settings[name];
+      const type: string = typeof read;
+      if (type !== types[name] || read === Infinity || read === -Infinity) return undefined;
     }
   }
   return records.filter(({ words, settings }) => words.length || Object.keys(settings).length);

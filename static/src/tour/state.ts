@@ -8,7 +8,6 @@ import { stopPresenting } from "../lesson/state.ts";
 import { mode, tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
-import { linked, whole } from "../state/linked.ts";
 import * as selection from "../state/selection.ts";
 import { against, askWhy } from "../trace/state.ts";
 import type { Chapter } from "./chapter.tsx";
@@ -49,10 +48,9 @@ export const CHAPTERS = [
   towers,
 ];
 
-/** Counted from 1. */
-export const number = linked("tour", null, whole);
-
-export const chapter = computed((): Chapter | null => CHAPTERS[(number.value ?? 0) - 1] ?? null);
+export const chapter = computed((): Chapter | null =>
+  CHAPTERS[(selection.tour.value ?? 0) - 1] ?? null
+);
 
 /** Turning past the last chapter ends the tour. */
 export function turnTo(to: number): void {
@@ -61,7 +59,7 @@ export function turnTo(to: number): void {
     // One chapter takes them away, and the others assume that they are there.
     selection.positions.value = true;
     const experimenting = chapter.value?.edits;
-    number.value = Math.max(1, to);
+    selection.tour.value = Math.max(1, to);
     if (experimenting && !chapter.value!.edits) tidyUp();
     stopPresenting();
   });
@@ -69,7 +67,7 @@ export function turnTo(to: number): void {
 
 export function leave(): void {
   batch(() => {
-    number.value = null;
+    selection.tour.value = null;
     selection.resetView();
   });
 }

@@ -8,12 +8,12 @@ import { settledLayout } from "../scene/state.ts";
 import { models, summaryOf } from "../state/catalogue.ts";
 import { resource } from "../state/resource.ts";
 import { modelId } from "../state/run.ts";
-import { view } from "../state/selection.ts";
+import { tour, view } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { viewFor } from "./camera.ts";
 import { Caption } from "./caption.tsx";
 import type { Chapter } from "./chapter.tsx";
-import { chapter, CHAPTERS, leave, number, setStage, turnTo } from "./state.ts";
+import { chapter, CHAPTERS, leave, setStage, turnTo } from "./state.ts";
 import { SwitchTo } from "./switch.tsx";
 
 const reading = resource(async (abort) => {
@@ -53,7 +53,8 @@ export function Tour({ open, model }: { open: Chapter; model: ModelDescription }
   const other = models.value.find(({ id, state }) => state === "ready" && id !== model.id);
   return (
     <Caption
-      {...{ number, turnTo, leave }}
+      number={tour}
+      {...{ turnTo, leave }}
       titles={CHAPTERS.map(({ title }) => title)}
       action={suits
         ? shown.value?.run && open.Action && <open.Action />

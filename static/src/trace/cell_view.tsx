@@ -55,7 +55,8 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
         </p>
       )}
       <p class="lesson">
-        {masked && <b>{"Masked. "}</b>}
+        {masked && <b>Masked.</b>}
+        {masked && " "}
         {masked
           ? `That token ${
             at.key > at.token ? "comes later" : "is outside this block's window"
@@ -66,7 +67,8 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
             {" It is NaN or infinite. Follow the terms that are too, back to where that began."}
           </b>
         )}
-        {edited && <b>{" Edited: the rows show what your edit did to it."}</b>}
+        {edited && " "}
+        {edited && <b>Edited: the rows show what your edit did to it.</b>}
       </p>
     </>
   );

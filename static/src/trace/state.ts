@@ -7,7 +7,7 @@ import type { Schemas } from "../api/types.ts";
 import { archive } from "../lesson/file/answers.ts";
 import { mode, pairedKey, traceView, unit } from "../panels/inspector/state.ts";
 import { showBlock } from "../state/actions.ts";
-import { anyText, linked, whole } from "../state/linked.ts";
+import { anyText, linked, positive, whole } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
 import { shown, shownPosition, shownRun, shownStack } from "../state/shown.ts";
@@ -63,9 +63,7 @@ export function retrace(path: Cell[]): void {
 export const startTrace = (name: string, index: number[]) => retrace([{ name, index }]);
 
 /** How many terms of a sum are listed. */
-export const termCount = linked("terms", FEW_TERMS, {
-  parse: (text) => [whole.parse(text)].find((count) => count && count <= MOST_TERMS),
-});
+export const termCount = linked("terms", FEW_TERMS, positive(MOST_TERMS));
 /** The part of a weight that is drawn, as NumPy would index it. By default, around the cell. */
 export const weightSlice = linked("slice", null, anyText);
 
