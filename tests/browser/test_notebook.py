@@ -56,6 +56,9 @@ def test_a_live_cell_shows_the_very_run_until_its_kernel_ends(output, patched):
     expect(cell.locator(".inspector .bar-row .label").first).to_have_text("x")
     store = notebook.background.server(patched.model).store
     assert store.run(cell.locator(".app").get_attribute("data-run")) is patched
+    assert {"clipboard-write", "fullscreen"} <= set(
+        page.frames[1].evaluate("document.featurePolicy.allowedFeatures()")
+    )
 
     cell.locator(".edited").get_by_role("button", name="Details").press("Enter")
     edits = ["Patch head 1.0 made in Python", "Switch off block 0's MLP"]
