@@ -10,6 +10,7 @@ import { lessonFile } from "../lesson/file/contents.ts";
 import { FileNotice } from "../lesson/file/frame.tsx";
 import { download, models } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
+import { modelId } from "../state/run.ts";
 import { positions } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
 import { write } from "../state/writing.ts";
@@ -122,6 +123,8 @@ export function Outage() {
 /** Requests that failed. They lie over the scene, so that a typing slip moves nothing. */
 export function Problems() {
   if (!problems.value.length) return null;
+  const seen = shown.value?.model;
+  const instead = seen?.id === modelId.value ? "an earlier run" : `another model, ${seen?.name}`;
   return (
     <div class="problems" role="alert">
       <div>
@@ -130,7 +133,7 @@ export function Problems() {
             <Message text={problem} />
           </p>
         ))}
-        {stale.value && <small>What you see is an earlier run.</small>}
+        {stale.value && seen && <small>What you see is {instead}.</small>}
       </div>
       <button type="button" class="button small" onClick={retry}>Try again</button>
     </div>
