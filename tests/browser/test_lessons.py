@@ -115,12 +115,17 @@ def test_views_outlast_reloads_and_failures(page, server, tmp_path, console_erro
     page.reload()
     settle(page)
     assert titles(page) == ["A repeat", "Head off", "", "Lost"]
+    press(page, "Delete: Lost")
     press(page, "Present")
     expect(page.locator(".tour")).to_contain_text("Follow the second “a”.")
     assert page.get_by_label("Prompt").input_value() == api(server, "models/tiny")["prompt"]
+    page.get_by_label("Prompt").focus()
     page.keyboard.press("PageDown")
     expect(page.locator(".notice.edited")).to_contain_text("Switch off head 1.0")
     expect(page).to_have_url(re.compile("slide=2"))
+    for key in "PageDown", "PageDown", "PageUp":
+        page.keyboard.press(key)
+    expect(page.locator(".tour h2")).to_contain_text("2 of 3")
 
 
 def test_a_file_has_every_panel_of_both_towers_and_its_blueprints(page, server, tmp_path):
@@ -136,6 +141,8 @@ def test_a_file_has_every_panel_of_both_towers_and_its_blueprints(page, server, 
         if short_name(part) in opening and not part["block"]:
             show(page, "textbook", part, position=1)
             assert [*faults(page), *page.locator(".not-held, .problems").all()] == [], part["name"]
+            if short_name(part) == "ln1.out":  # Live, a click on these traces them.
+                expect(page.locator(".inspector .cells span").first).to_have_css("cursor", "auto")
     press(page, "Tour")
     press(page, "Next")
     expect(page.locator(".compare-sheet .tour h2")).to_have_text("2 of 2 View 2")

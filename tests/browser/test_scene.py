@@ -219,6 +219,11 @@ def test_real_models_show_their_own_parts(page: Page, real_server: str) -> None:
     assert labels(page, "thread") == ["head 9 0.36", "head 6 0.49"]
     expect(page.locator(".callout-pins")).to_contain_text("462 of 3,072 active")
     expect(page.locator(".callout[data-layer=logits]")).to_contain_text("tied")
+    page.set_viewport_size({"width": 1280, "height": 720})
+    expect(page.locator(".label-candidate")).to_have_count(9)
+    assert labels(page, "token")[:2] == ["When", "Mary"]
+    expect(page.locator(".stage-labels")).not_to_contain_text("…")
+    page.set_viewport_size({"width": 1440, "height": 900})
 
     visit(page, real_server, model="smollm2-135m", prompt=prompt, block=9)
     painted(page)

@@ -22,6 +22,13 @@ def test_the_page_carries_its_token_and_outlasts_a_busy_server(page, server, con
     expect(page.locator(".chip")).to_have_count(8)
     settle(page)
     expect(page.locator(".add-model")).to_have_count(0)
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator(".column-heading [title=Parameters]")).to_have_count(2)
+    assert {each.input_value() for each in page.locator(".column-heading select").all()} == {
+        "textbook",
+        "gpt3",
+    }
+    page.keyboard.press("Escape")
 
     page.route("**/api/runs", lambda route: route.fulfill(status=503, headers={"Retry-After": "0"}))
     page.get_by_label("Prompt").fill("1 2")
