@@ -2,7 +2,7 @@
 
 import { cached } from "./cache.ts";
 import { bytes, type Call, parseJson, posting } from "./http.ts";
-import { about, modelPath } from "./models.ts";
+import { modelCall, modelPath } from "./models.ts";
 import { parseNpy, splitNpy, type Tensor } from "./npy.ts";
 import {
   address,
@@ -12,7 +12,7 @@ import {
   type RunRoute,
   type ServerRoute,
 } from "./routes.ts";
-import { aboutRun } from "./runs.ts";
+import { runCall } from "./runs.ts";
 import type { Candidate, RunSummary } from "./types.ts";
 
 export * from "./models.ts";
@@ -48,7 +48,7 @@ export function askRun<Route extends RunRoute>(
   options: Options<`/api/runs/{id}/${Route}`>,
   signal?: AbortSignal,
 ): Promise<Answer<`/api/runs/{id}/${Route}`>> {
-  return read(runPath(run, route, options), aboutRun(run, { signal })).then(parseJson);
+  return read(runPath(run, route, options), runCall(run, { signal })).then(parseJson);
 }
 
 /** `askModel(id, "units/{block}/{unit}", { block, unit })` */
@@ -58,7 +58,7 @@ export function askModel<Route extends ModelRoute>(
   options: Options<`/api/models/{id}/${Route}`>,
   signal?: AbortSignal,
 ): Promise<Answer<`/api/models/{id}/${Route}`>> {
-  return read(modelRoutePath(id, route, options), about(id, { signal })).then(parseJson);
+  return read(modelRoutePath(id, route, options), modelCall(id, { signal })).then(parseJson);
 }
 
 /** `askServer("activations/{name}", { name })` */
@@ -80,7 +80,7 @@ export async function fetchTensorFile(
   slice: Slice,
   format?: "npy",
 ): Promise<Blob> {
-  return new Blob([await read(tensorPath(run, name, slice, format), aboutRun(run, {}))]);
+  return new Blob([await read(tensorPath(run, name, slice, format), runCall(run, {}))]);
 }
 
 export function fetchTensor(
@@ -89,7 +89,7 @@ export function fetchTensor(
   slice: Slice = {},
   signal?: AbortSignal,
 ): Promise<Tensor> {
-  return read(tensorPath(run, name, slice, "npy"), aboutRun(run, { signal })).then(parseNpy);
+  return read(tensorPath(run, name, slice, "npy"), runCall(run, { signal })).then(parseNpy);
 }
 
 /** As `fetchTensor`, but the slices that are asked for at once share one request. */
@@ -100,7 +100,7 @@ export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
     await null;
     batch = null;
     const init = posting(slices, "application/octet-stream", signal);
-    return splitNpy(await bytes(runPath(run, "tensors", {}), aboutRun(run, init)));
+    return splitNpy(await bytes(runPath(run, "tensors", {}), runCall(run, init)));
   }
 
   async function join(name: string, slice: Slice) {
@@ -122,7 +122,7 @@ export function fetchCarried(
   signal?: AbortSignal,
 ): Promise<Tensor> {
   const path = runPath(run, "carried/{block}", { block, ...slice, format: "npy" });
-  return read(path, aboutRun(run, { signal })).then(parseNpy);
+  return read(path, runCall(run, { signal })).then(parseNpy);
 }
 
 export function fetchWeight(
@@ -132,7 +132,7 @@ export function fetchWeight(
   signal?: AbortSignal,
 ): Promise<Tensor> {
   const path = modelRoutePath(id, "weights/{name}", { name, ...slice, format: "npy" });
-  return read(path, about(id, { signal })).then(parseNpy);
+  return read(path, modelCall(id, { signal })).then(parseNpy);
 }
 
 /** The likeliest token after `position`, were the model to stop at each block. */

@@ -17,18 +17,18 @@ export const addModel = (id: string, signal?: AbortSignal) =>
   json<ModelSummary>("/api/models", posting({ id }, "application/json", signal));
 
 /** A call about a model, which is added again if a restart has made the server forget it. */
-export function about(id: string, call: Call): Call {
+export function modelCall(id: string, call: Call): Call {
   const fromHub = id.includes("/") && !id.startsWith("local/") && !isDesign(id);
   return fromHub ? { ...call, remind: () => addModel(id, call.signal ?? undefined) } : call;
 }
 
 export async function fetchModel(id: string, signal?: AbortSignal): Promise<ModelDescription> {
   const path = isDesign(id) ? `/api/${id}` : modelPath(id);
-  return { ...await json<ModelDescription>(path, about(id, { signal })), id };
+  return { ...await json<ModelDescription>(path, modelCall(id, { signal })), id };
 }
 
 export const startDownload = (id: string) =>
-  json<ModelSummary>(`${modelPath(id)}/download`, about(id, { method: "POST" }));
+  json<ModelSummary>(`${modelPath(id)}/download`, modelCall(id, { method: "POST" }));
 
 export const cancelDownload = (id: string) =>
   json<ModelSummary>(`${modelPath(id)}/download`, { method: "DELETE" });

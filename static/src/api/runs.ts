@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { ServerEvent } from "./events.ts";
 import { type Call, events, json, posting } from "./http.ts";
-import { about } from "./models.ts";
+import { modelCall } from "./models.ts";
 import type {
   BlockEvent,
   Generation,
@@ -21,7 +21,7 @@ function stream<T>(
   onEvent: (event: ServerEvent) => void,
   abort?: AbortSignal,
 ) {
-  const call = about(body.model, posting(body, "text/event-stream", abort));
+  const call = modelCall(body.model, posting(body, "text/event-stream", abort));
   return events<T>(path, call, last, onEvent);
 }
 
@@ -35,11 +35,14 @@ export const outdatings = signal(0);
 export class Outdated extends Error {}
 
 /** A call about a run, whose recipe is posted again if the server has forgotten it. */
-export function aboutRun(run: RunSummary, call: Call): Call {
+export function runCall(run: RunSummary, call: Call): Call {
   async function remind() {
     const recipe = recipes.get(run);
     if (recipe) {
-      const post = about(run.model, posting(recipe, "application/json", call.signal ?? undefined));
+      const post = modelCall(
+        run.model,
+        posting(recipe, "application/json", call.signal ?? undefined),
+      );
       if ((await json<RunSummary>("/api/runs", post)).id === run.id) return;
     }
     if (recipes.delete(run)) outdatings.value++;

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { cssColour } from "../colour.ts";
 import { onResize } from "../controls/size.ts";
 import { perform } from "../state/resource.ts";
-import { saveFile } from "../text/save.ts";
+import { saveSvgText } from "../text/save.ts";
 import { type Figure, fill, styled } from "./fill.ts";
 import { plotly, type Point } from "./plotly.ts";
 import layout from "chart-templates/layout.json" with { type: "json" };
@@ -57,8 +57,7 @@ export function Chart({ name, label, template, values, height, fontSize, onPick 
 
   async function save() {
     const options = { format: "svg", imageDataOnly: true, width: width.value, height };
-    const svg = await (await plotly()).toImage(box.current!, options);
-    saveFile(`${name}.svg`, new Blob([svg], { type: "image/svg+xml" }));
+    saveSvgText(name, await (await plotly()).toImage(box.current!, options));
   }
 
   return (

@@ -45,3 +45,9 @@ export function NumberedToken(props: { tokens: Token[]; position: number; number
     </>
   );
 }
+
+/** The followed token, or another of its sequence. */
+export const followed = (
+  { tokens, position }: { tokens: Token[]; position: number },
+  at = position,
+) => <Followed tokens={tokens} position={at} />;

@@ -6,6 +6,7 @@ import { streamRun } from "../api/client.ts";
 import type { RunSummary, Token } from "../api/types.ts";
 import { Message } from "../controls/message.tsx";
 import { Followed, TokenText } from "../controls/token_text.tsx";
+import { VERBATIM } from "../controls/verbatim.ts";
 import { Options, Range } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { resource } from "../state/resource.ts";
@@ -40,9 +41,7 @@ export function TextField({ label, set, ...given }: TextProps) {
       <textarea
         aria-label={label}
         rows={1}
-        spellcheck={false}
-        autocapitalize="off"
-        autocomplete="off"
+        {...VERBATIM}
         {...given}
         onInput={(event) => set(event.currentTarget.value)}
       />

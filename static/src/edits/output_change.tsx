@@ -1,8 +1,8 @@
 /** For a block with no logits: how far the edits move its output. */
 
 import { lengthOf, peak } from "../arrays.ts";
+import { followed } from "../controls/token_text.tsx";
 import { inBlock } from "../panels/inspector/data/sources.ts";
-import { followed } from "../panels/inspector/pickers.tsx";
 import { Facts, Measured } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { digits } from "../trace/digits.ts";

@@ -1,5 +1,6 @@
 /** What a lesson adds to the page: its editor, and its caption. */
 
+import "./editor.css";
 import "./lesson.css";
 
 import { Slider } from "../controls/slider.tsx";

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { addModel } from "../api/client.ts";
 import { Message } from "../controls/message.tsx";
+import { VERBATIM } from "../controls/verbatim.ts";
 import { showModel } from "../state/actions.ts";
 import { askAgain, summaryOf } from "../state/catalogue.ts";
 import { until } from "../state/waiting.ts";
@@ -35,9 +36,7 @@ export function AddModel() {
         <input
           required
           placeholder="owner/name, or its address"
-          spellcheck={false}
-          autocapitalize="off"
-          autocomplete="off"
+          {...VERBATIM}
           value={text.value}
           onInput={(event) => ([text.value, refusal.value] = [event.currentTarget.value, ""])}
         />

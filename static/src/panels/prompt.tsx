@@ -1,5 +1,6 @@
 import { Icon } from "../controls/icon.tsx";
 import { Menu } from "../controls/menu.tsx";
+import { VERBATIM } from "../controls/verbatim.ts";
 import { whyOff } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { typePrompt, typeTarget, wrapPrompt } from "../state/actions.ts";
@@ -51,9 +52,7 @@ function Field(
       readOnly={!!lessonFile}
       title={whyOff("Running other text")}
       rows={1}
-      spellcheck={false}
-      autocapitalize="off"
-      autocomplete="off"
+      {...VERBATIM}
       value={value}
       onInput={(event) => type(event.currentTarget.value)}
       onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}

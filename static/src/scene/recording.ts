@@ -10,7 +10,7 @@ import {
 } from "../api/client.ts";
 import type { PartDescription, RunSummary, Token } from "../api/types.ts";
 import { indexOfLargest, mean, upTo } from "../arrays.ts";
-import type { sampling, threads } from "../state/selection.ts";
+import { type Sampling, samplingInWords, type threads } from "../state/selection.ts";
 import { attentionOf, headWeights, patternOf, type Shown } from "../state/shown.ts";
 import { wordText } from "../text/visible.ts";
 import type { Goal } from "../trace/state.ts";
@@ -34,8 +34,6 @@ const MOST_PRINTED = 8;
 /** From afar a plate has room for fewer cells than this. */
 const ENOUGH_VALUES = 2000;
 
-type Sampling = ReturnType<typeof sampling>;
-
 /** Sorting is the costly step, and the client's cache gives the same buffer back. */
 const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range" | "finite">>();
 
@@ -54,13 +52,6 @@ function strideFor(part: PartDescription, rows: number): number {
   const enough = (step: number) => rowSize(part) * rows / step >= ENOUGH_VALUES;
   return [32, 16, 8, 4, 2].find((step) => even(step) && enough(step)) ?? 1;
 }
-
-const inWords = ({ temperature, top_k, top_p }: Sampling) =>
-  [
-    temperature !== 1 && `temp. ${temperature}`,
-    top_k && `top-k ${top_k}`,
-    top_p !== 1 && `top-p ${top_p}`,
-  ].filter(Boolean).join(", ");
 
 async function fetchEffects(run: RunSummary, now: Shown, goal: Goal, abort: AbortSignal) {
   const asked = { block: attentionOf(now), position: now.position, ...goal };
@@ -226,7 +217,7 @@ export async function loadContents(
     }
     if (!baseline) {
       const top = await askRun(run, "top", { ...asked, ...settings }, abort);
-      return { top, sampling: inWords(settings) };
+      return { top, sampling: samplingInWords(settings) };
     }
     const [top, logits, probs] = await Promise.all(
       [askRun(run, "top", asked, abort), row(baseline, "logits"), row(baseline, "probs")],

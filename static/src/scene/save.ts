@@ -1,6 +1,6 @@
 /** The stage as a file. Each carries the typeface with it, and needs nothing else. */
 
-import { saveFile } from "../text/save.ts";
+import { saveFile, saveSvgText } from "../text/save.ts";
 import { freshlyPainted } from "./canvas.tsx";
 import { subject } from "./subject.ts";
 
@@ -11,9 +11,9 @@ const rules = () => [...document.styleSheets].flatMap((sheet) => [...sheet.cssRu
 
 const serialised = (node: Node) => new XMLSerializer().serializeToString(node);
 
-function fileName(extension: string): string {
+function stem(): string {
   const { model, block } = subject.value!;
-  return `${model.id.split("?")[0].replace(/[^\w.-]/g, "-")}-block-${block}.${extension}`;
+  return `${model.id.split("?")[0].replace(/[^\w.-]/g, "-")}-block-${block}`;
 }
 
 async function embedded({ style, parentStyleSheet }: CSSFontFaceRule): Promise<string> {
@@ -34,7 +34,7 @@ async function styleElement(more = ""): Promise<SVGStyleElement> {
 export async function saveSvg(): Promise<void> {
   const paper = document.querySelector(".stage-paper")!.cloneNode(true) as SVGElement;
   paper.prepend(await styleElement());
-  saveFile(fileName("svg"), new Blob([serialised(paper)], { type: "image/svg+xml" }));
+  saveSvgText(stem(), serialised(paper));
 }
 
 /** What lies over the canvas, as an image: a copy of it, with the page's styles, inside an SVG. */
@@ -73,5 +73,5 @@ export async function savePng(): Promise<void> {
   await freshlyPainted(PIXELS_PER_POINT);
   pen.drawImage(canvas, 0, 0, canvas.clientWidth, canvas.clientHeight);
   pen.drawImage(overlay, 0, 0);
-  saveFile(fileName("png"), await picture.convertToBlob());
+  saveFile(`${stem()}.png`, await picture.convertToBlob());
 }

@@ -96,6 +96,16 @@ export function sampling() {
   return { temperature: temperature.value, top_k: topK.value ?? undefined, top_p: topP.value };
 }
 
+export type Sampling = ReturnType<typeof sampling>;
+
+/** Those that are not at their defaults. */
+export const samplingInWords = ({ temperature, top_k, top_p }: Sampling) =>
+  [
+    temperature !== 1 && `temp. ${temperature}`,
+    top_k && `top-k ${top_k}`,
+    top_p !== 1 && `top-p ${top_p}`,
+  ].filter(Boolean).join(", ");
+
 export function resetView(): void {
   view.value = HOME_VIEW;
 }

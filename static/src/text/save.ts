@@ -3,3 +3,6 @@ export function saveFile(name: string, file: Blob): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
+
+export const saveSvgText = (stem: string, text: string) =>
+  saveFile(`${stem}.svg`, new Blob([text], { type: "image/svg+xml" }));

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { askRun, fetchTensor } from "../api/client.ts";
 import { findPart } from "../api/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
-import { Followed, TokenText } from "../controls/token_text.tsx";
+import { TokenText } from "../controls/token_text.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { formatPercent, formatValue } from "../text/numbers.ts";
 import type { Shot } from "./camera.ts";
@@ -33,10 +33,6 @@ export interface Chapter {
   Action?(): ComponentChildren;
 }
 
-export const token = ({ tokens, position }: Live, at = position) => (
-  <Followed tokens={tokens} position={at} />
-);
-
 export const word = ({ text }: { text: string }) => (
   <b>
     “<TokenText text={text} word />”
@@ -64,3 +60,4 @@ export async function row(live: Live, name: string, abort: AbortSignal) {
   const part = findPart(live.model, live.stack, live.block, name)!;
   return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
 }
+export { followed as token } from "../controls/token_text.tsx";

@@ -1,9 +1,9 @@
 import { seenKeys } from "../../api/parts.ts";
 import { strongest } from "../../arrays.ts";
-import { Followed } from "../../controls/token_text.tsx";
+import { Followed, followed } from "../../controls/token_text.tsx";
 import { useLatest, useLoaded } from "../../panels/inspector/data/loaded.ts";
 import { inBlock } from "../../panels/inspector/data/sources.ts";
-import { BlockRange, followed, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
+import { BlockRange, HeadRange, Range } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import { type Live, pairedKey, unit } from "../../panels/inspector/state.ts";
 import { within } from "../../state/choose.ts";

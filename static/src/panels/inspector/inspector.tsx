@@ -41,11 +41,11 @@ interface Props {
   part: PartDescription;
 }
 
-function Lesson({ shown, part }: Props) {
+function HowItWorks({ shown, part }: Props) {
   return (
     <Section name="how" title="How it works">
       <ol>
-        {topicOf(part).lesson(shown.model.spec, part).map((step) => <li key={step}>{step}</li>)}
+        {topicOf(part).how(shown.model.spec, part).map((step) => <li key={step}>{step}</li>)}
       </ol>
     </Section>
   );
@@ -56,7 +56,7 @@ function Blueprint({ shown, part }: Props) {
   return (
     <>
       {isPattern(part) && <Heads shown={shown} />}
-      <Lesson shown={shown} part={part} />
+      <HowItWorks shown={shown} part={part} />
       {part.axes.includes("unit") && (
         <Section name="unit-curve" title="The activation curve">
           <Curve name={model.spec.activation} points={[]} />
@@ -120,7 +120,7 @@ function About({ shown, part }: Props) {
           : <Blueprint shown={shown} part={part} />}
         {run && Panel !== HeadsPanel && (
           <>
-            <Lesson shown={shown} part={part} />
+            <HowItWorks shown={shown} part={part} />
             <PartSizes shown={shown} part={part} />
           </>
         )}

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import type { Stack } from "../../api/parts.ts";
 import { headColour } from "../../colour.ts";
 import { Toggle, type ToggleProps } from "../../controls/toggle.tsx";
-import { Followed } from "../../controls/token_text.tsx";
+import { followed } from "../../controls/token_text.tsx";
 import { showBlock } from "../../state/actions.ts";
 import { within } from "../../state/choose.ts";
 import * as selection from "../../state/selection.ts";
@@ -12,10 +12,6 @@ import type { Shown } from "../../state/shown.ts";
 import { formatCount } from "../../text/numbers.ts";
 import { followToken, type Live } from "./state.ts";
 import type { Stretch } from "./stretch.ts";
-
-export const followed = ({ tokens, position }: Live, at = position) => (
-  <Followed tokens={tokens} position={at} />
-);
 
 export const Options = <T,>(props: ToggleProps<T>) => <Toggle look="options" {...props} />;
 

@@ -1,3 +1,5 @@
+import { upTo } from "../../arrays.ts";
+
 export interface Stretch {
   start: number;
   stop: number;
@@ -10,5 +12,4 @@ export function stretchAround(at: number, size: number, count: number): Stretch 
   return { start, stop: Math.min(count, start + size) };
 }
 
-export const each = ({ start, stop }: Stretch) =>
-  Array.from({ length: stop - start }, (_, offset) => start + offset);
+export const positionsIn = ({ start, stop }: Stretch) => upTo(stop - start).map((at) => start + at);

@@ -10,7 +10,7 @@ import { Heads } from "./attention/heads.tsx";
 import { Looks } from "./attention/looks.tsx";
 import { StepsPanel } from "./attention/steps.tsx";
 import { ThreadsPanel } from "./attention/threads.tsx";
-import * as lessons from "./lessons.ts";
+import * as how from "./how_it_works.ts";
 import { byHand, type PanelProps, reachesLogits, wide } from "./state.ts";
 import { BUFFER, BufferPanel } from "./topics/buffer.tsx";
 import { EmbeddingPanel } from "./topics/embedding.tsx";
@@ -33,7 +33,7 @@ export interface Topic {
   covers: RegExp;
   /** It opens on the first of these that the model has. */
   opens: string[];
-  lesson: lessons.Lesson;
+  how: how.How;
   /** The first is the one to open on. */
   tabs(part: PartDescription, shown: Shown): Tab[];
 }
@@ -74,49 +74,49 @@ export const TOPICS: Topic[] = [
     name: "Tokens",
     covers: /^embed/,
     opens: ["embed"],
-    lesson: lessons.tokens,
+    how: how.tokens,
     tabs: only("embedding", EmbeddingPanel),
   },
   {
     name: "Positions",
     covers: /^(pos_|rotary|attn\.rot_)/,
     opens: ["pos_embed", "attn.rot_q", "pos_bias"],
-    lesson: lessons.positions,
+    how: how.positions,
     tabs: only("positions", PositionsPanel),
   },
   {
     name: "Norm",
     covers: /^(ln\w+|\w+\.\w_norm)\.(scale|normalized|out)$/,
     opens: ["ln1.out"],
-    lesson: lessons.norm,
+    how: how.norm,
     tabs: only("norm", NormPanel),
   },
   {
     name: "Attention",
     covers: /^(attn|ln1_post\.in)/,
     opens: ["attn.pattern"],
-    lesson: lessons.attention,
+    how: how.attention,
     tabs: attentionTabs,
   },
   {
     name: "Cross",
     covers: /^cross_attn/,
     opens: ["cross_attn.pattern"],
-    lesson: lessons.crossAttention,
+    how: how.crossAttention,
     tabs: attentionTabs,
   },
   {
     name: "MLP",
     covers: /^(mlp|ln2_post\.in)/,
     opens: ["mlp.post"],
-    lesson: lessons.mlp,
+    how: how.mlp,
     tabs: (part) => part.axes.includes("unit") ? only("mlp", MlpPanel)() : [VALUES],
   },
   {
     name: "Stream",
     covers: /^resid|\.in$/,
     opens: ["resid_post"],
-    lesson: lessons.stream,
+    how: how.stream,
     tabs: (_, shown) => [
       { id: "size", name: "Size", Panel: SizePanel },
       ...reachesLogits(shown) ? [{ id: "lens", name: "Logit lens", Panel: LensPanel }] : [],
@@ -127,7 +127,7 @@ export const TOPICS: Topic[] = [
     name: "Logits",
     covers: /^(logits|probs|ln_final\.scaled)/,
     opens: ["logits"],
-    lesson: lessons.logits,
+    how: how.logits,
     tabs: (part) => part.axes.includes("vocabulary") ? only("logits", LogitsPanel)() : [VALUES],
   },
 ];

@@ -1,7 +1,7 @@
 import { indexOfLargest } from "../../arrays.ts";
-import { Followed } from "../../controls/token_text.tsx";
+import { Followed, followed } from "../../controls/token_text.tsx";
 import { headWeights } from "../../state/shown.ts";
-import { type Chapter, percent, token } from "../chapter.tsx";
+import { type Chapter, percent } from "../chapter.tsx";
 
 export const attention: Chapter = {
   title: "Paying attention",
@@ -20,7 +20,7 @@ export const attention: Chapter = {
     const best = indexOfLargest(weights);
     return (
       <>
-        In head {live.head}, {token(live)} gives {percent(weights[best])} to{" "}
+        In head {live.head}, {followed(live)} gives {percent(weights[best])} to{" "}
         <Followed tokens={live.keys} position={best} />. {best === 0 && live.mask
           ? "Heads with nothing to fetch often rest on the first token."
           : "Pick another head in the side panel to compare."}

@@ -1,6 +1,7 @@
 import { askModel } from "../../api/client.ts";
+import { followed } from "../../controls/token_text.tsx";
 import { formatCount } from "../../text/numbers.ts";
-import { type Chapter, figure, row, token, word } from "../chapter.tsx";
+import { type Chapter, figure, row, word } from "../chapter.tsx";
 
 export const embedding: Chapter = {
   title: "Tokens become vectors",
@@ -24,7 +25,7 @@ export const embedding: Chapter = {
     const nearest = near.find((each) => each.id !== id)!;
     return (
       <>
-        The row for {token(live)} begins {figure(values[0])}, {figure(values[1])},{" "}
+        The row for {followed(live)} begins {figure(values[0])}, {figure(values[1])},{" "}
         {figure(values[2])}. No other row is more like it than that of {word(nearest)}.
       </>
     );

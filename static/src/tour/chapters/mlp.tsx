@@ -1,6 +1,7 @@
 import { peak } from "../../arrays.ts";
+import { followed } from "../../controls/token_text.tsx";
 import { formatCount } from "../../text/numbers.ts";
-import { type Chapter, figure, row, token } from "../chapter.tsx";
+import { type Chapter, figure, row } from "../chapter.tsx";
 
 export const mlp: Chapter = {
   title: "Each token on its own",
@@ -22,7 +23,7 @@ export const mlp: Chapter = {
     const strongest = peak(outputs);
     return (
       <>
-        For {token(live)}, <b>{formatCount(on)}</b> of {formatCount(inputs.length)} units are on.
+        For {followed(live)}, <b>{formatCount(on)}</b> of {formatCount(inputs.length)} units are on.
         {" "}
         {on > 0 && <>The strongest is unit {strongest}, at {figure(outputs[strongest])}.</>}
       </>

@@ -1,7 +1,8 @@
 import { askRun } from "../../api/client.ts";
+import { followed } from "../../controls/token_text.tsx";
 import { FALLBACK_MODEL } from "../../state/run.ts";
 import { shown } from "../../state/shown.ts";
-import { called, type Chapter, figure, token } from "../chapter.tsx";
+import { called, type Chapter, figure } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 
 const OWN = {
@@ -24,7 +25,8 @@ export const norms: Chapter = {
     const { resid_pre, resid_post } = await askRun(run, "depth", { position, stack }, abort);
     return (
       <>
-        {token(live)} starts at length {figure(resid_pre[0])}, and has {figure(resid_post[0])}{" "}
+        {followed(live)} starts at length {figure(resid_pre[0])}, and has {figure(resid_post[0])}
+        {" "}
         after the first block and {figure(resid_post.at(-1)!)} after the last.
       </>
     );

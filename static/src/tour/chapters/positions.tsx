@@ -1,5 +1,6 @@
+import { followed } from "../../controls/token_text.tsx";
 import { positions as given } from "../../state/selection.ts";
-import { type Chapter, guessOf, percent, token, word } from "../chapter.tsx";
+import { type Chapter, guessOf, percent, word } from "../chapter.tsx";
 
 /** The part that shows it, and how it is done. */
 const WAYS = {
@@ -42,7 +43,7 @@ export const positions: Chapter = {
     const best = await guessOf(live, abort);
     return (
       <>
-        {token(live)} is at position <b>{live.position}</b>.{" "}
+        {followed(live)} is at position <b>{live.position}</b>.{" "}
         {live.recipe.positions === false ? "Without" : "With"} positions, the best guess is{" "}
         {word(best)}, at {percent(best.probability)}.
       </>

@@ -1,9 +1,9 @@
 import { fetchTensor } from "../../api/client.ts";
 import { seenKeys } from "../../api/parts.ts";
 import { indexOfLargest } from "../../arrays.ts";
-import { Followed } from "../../controls/token_text.tsx";
+import { Followed, followed } from "../../controls/token_text.tsx";
 import { attentionOf } from "../../state/shown.ts";
-import { type Chapter, figure, token } from "../chapter.tsx";
+import { type Chapter, figure } from "../chapter.tsx";
 
 export const queries: Chapter = {
   title: "Asking the other tokens",
@@ -24,7 +24,7 @@ export const queries: Chapter = {
     const [best, worst] = [indexOfLargest(values), indexOfLargest(values.map((score) => -score))];
     return (
       <>
-        The query of {token(live)} scores {figure(values[best])} with the key of {key(best)}
+        The query of {followed(live)} scores {figure(values[best])} with the key of {key(best)}
         {worst !== best && <>, and {figure(values[worst])} with that of {key(worst)}</>}.
       </>
     );

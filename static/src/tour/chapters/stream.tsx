@@ -1,6 +1,7 @@
 import { askRun } from "../../api/client.ts";
+import { followed } from "../../controls/token_text.tsx";
 import { counted } from "../../text/numbers.ts";
-import { type Chapter, figure, token } from "../chapter.tsx";
+import { type Chapter, figure } from "../chapter.tsx";
 
 export const stream: Chapter = {
   title: "A stream that collects",
@@ -26,7 +27,7 @@ export const stream: Chapter = {
     const at = live.block;
     return (
       <>
-        {token(live)} enters block {at} with a vector of length {figure(lengths.resid_pre[at])}.
+        {followed(live)} enters block {at} with a vector of length {figure(lengths.resid_pre[at])}.
         {" "}
         {live.stack === "decoder" ? "Self-attention and the MLP" : "The two steps"}{" "}
         add vectors of length {figure(lengths.attn_out[at])} and {figure(lengths.mlp_out[at])}.

@@ -1,7 +1,8 @@
+import { followed } from "../../controls/token_text.tsx";
 import { takesNumbers } from "../../state/catalogue.ts";
 import { FALLBACK_MODEL } from "../../state/run.ts";
 import { counted, formatCount } from "../../text/numbers.ts";
-import { type Chapter, token } from "../chapter.tsx";
+import type { Chapter } from "../chapter.tsx";
 
 export const tokens: Chapter = {
   title: "Text becomes tokens",
@@ -20,7 +21,7 @@ export const tokens: Chapter = {
   reads: (live) => (
     <>
       This text is <b>{counted(live.tokens.length, "token")}</b>. We follow{" "}
-      {token(live)}, which is id{" "}
+      {followed(live)}, which is id{" "}
       <b>{live.tokens[live.position].id}</b>. Click another to follow that.
     </>
   ),

@@ -3,10 +3,10 @@
 import { batch } from "@preact/signals";
 import { findPart } from "../../api/parts.ts";
 import { greatest, sum } from "../../arrays.ts";
+import { followed } from "../../controls/token_text.tsx";
 import { whyOff } from "../../lesson/engine_only.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
-import { followed } from "../../panels/inspector/pickers.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
 import type { PanelProps } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";

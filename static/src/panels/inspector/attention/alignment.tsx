@@ -18,7 +18,7 @@ import { tipped } from "../marks/tip.tsx";
 import { Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { averaged, byHand, type Live, pairedKey, sized } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { positionsIn, stretchAround } from "../stretch.ts";
 
 /** In the drawing's own units: the room beside the scene, a gap, and a word that may stand upright. */
 const [ROOM, GAP, NARROW] = [304, 5, 20];
@@ -190,7 +190,7 @@ export function Alignment({ shown }: { shown: Live }) {
         const values = mean ? meanRow(pattern) : pattern.values;
         const rows = { shape: [stop - start, keys.length], values };
         const weight = (query: number, key: number) => row(rows, query - start)[key];
-        const queries = each(stretch);
+        const queries = positionsIn(stretch);
         const peaks = upTo(keys.length)
           .map((key) => Math.max(...queries.map((query) => weight(query, key))));
         const columns = strongest(peaks, byHand.value ? sized(7, 16) : sized(18, 32));

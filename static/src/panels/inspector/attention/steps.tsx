@@ -2,13 +2,13 @@
 
 import { sharedHead } from "../../../api/parts.ts";
 import { row, sum, times } from "../../../arrays.ts";
-import { Followed, TokenName } from "../../../controls/token_text.tsx";
+import { Followed, followed, TokenName } from "../../../controls/token_text.tsx";
 import { headWeights } from "../../../state/shown.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
 import { inAttention } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { decimals } from "../marks/cells.tsx";
-import { followed, HeadRange, Range } from "../pickers.tsx";
+import { HeadRange, Range } from "../pickers.tsx";
 import { Headline, Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, type PanelProps } from "../state.ts";
 import { paired as pairedWith, seen, strongestSeen } from "./keys.ts";

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { Token } from "../../../api/types.ts";
 import { row, strongest, sum, times } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
-import { Followed, NumberedToken, TokenName } from "../../../controls/token_text.tsx";
+import { Followed, followed, NumberedToken, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
@@ -17,10 +17,10 @@ import { bySource } from "../../../trace/why/sources.ts";
 import { aboutRun, inAttention } from "../data/sources.ts";
 import { targetIn } from "../edit_menu.tsx";
 import { BarRow } from "../marks/bar_row.tsx";
-import { followed, HeadRange, Options, Pager } from "../pickers.tsx";
+import { HeadRange, Options, Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, reachesLogits } from "../state.ts";
-import { each, type Stretch, stretchAround } from "../stretch.ts";
+import { positionsIn, type Stretch, stretchAround } from "../stretch.ts";
 import { Between } from "./between.tsx";
 import { seen, strongestSeen } from "./keys.ts";
 
@@ -42,12 +42,12 @@ interface WordsProps {
   each(at: number): JSX.IntrinsicElements["button"];
 }
 
-function Words({ tokens, stretch, fill, each: own }: WordsProps) {
+function Words({ tokens, stretch, fill, each }: WordsProps) {
   return (
     <p class="words" style={{ "--fill": fill, "--tint": 0 }} onPointerLeave={hover(null)}>
-      {each(stretch).map((at) => (
+      {positionsIn(stretch).map((at) => (
         <Fragment key={at}>
-          <button type="button" {...own(at)}>
+          <button type="button" {...each(at)}>
             <TokenName tokens={tokens} position={at} />
           </button>
           {tokens[at].text.endsWith("\n") && <br />}

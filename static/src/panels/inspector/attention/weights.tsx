@@ -14,7 +14,7 @@ import { decimals } from "../marks/cells.tsx";
 import { Table, Traceable } from "../marks/table.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, sized } from "../state.ts";
-import { each } from "../stretch.ts";
+import { positionsIn } from "../stretch.ts";
 import { seen, strongestSeen } from "./keys.ts";
 
 /** How many hidden keys are listed on each side of those that are seen. */
@@ -79,8 +79,8 @@ export function Weights({ shown, paired }: { shown: Live; paired: number }) {
   const { model: { spec }, head, position, keys: tokens, sublayer, mask } = shown;
   const [weights, steps, { start, stop }] = [headWeights(shown), stepsOf(shown), seen(shown)];
   const hidden = [
-    ...each({ start: Math.max(0, start - MASKED), stop: start }),
-    ...each({ start: stop, stop: Math.min(tokens.length, stop + MASKED) }),
+    ...positionsIn({ start: Math.max(0, start - MASKED), stop: start }),
+    ...positionsIn({ start: stop, stop: Math.min(tokens.length, stop + MASKED) }),
   ];
   const heaviest = strongestSeen(shown, weights, byHand.value ? Infinity : sized(8, 12));
   const listed = [...new Set([...heaviest, paired, ...hidden])].sort((a, b) => a - b);

@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import { cssColour } from "../../../colour.ts";
-import { saveFile } from "../../../text/save.ts";
+import { saveSvgText } from "../../../text/save.ts";
 
 const PAINT = [
   "fill",
@@ -39,8 +39,7 @@ function standalone(box: Element): string {
 
 export function Drawing({ name, children }: { name: string; children: ComponentChildren }) {
   const box = useRef<HTMLDivElement>(null);
-  const save = () =>
-    saveFile(`${name}.svg`, new Blob([standalone(box.current!)], { type: "image/svg+xml" }));
+  const save = () => saveSvgText(name, standalone(box.current!));
   return (
     <figure class="chart drawing">
       <div ref={box}>{children}</div>

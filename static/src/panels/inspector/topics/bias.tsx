@@ -2,17 +2,17 @@
 
 import { upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
-import { NumberedToken } from "../../../controls/token_text.tsx";
+import { followed, NumberedToken } from "../../../controls/token_text.tsx";
 import { formatLogit, formatValue, signed } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
-import { followed, HeadButton, HeadRange } from "../pickers.tsx";
+import { HeadButton, HeadRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { positionsIn, stretchAround } from "../stretch.ts";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, FOOT] = [300, 150, 34, 16, 6, 34];
 
@@ -100,7 +100,7 @@ function Learned({ shown, part }: PanelProps) {
       }}
     >
       {({ table, buckets: { values } }) => {
-        const distances = each({ start: -reach, stop: masked ? 1 : reach + 1 });
+        const distances = positionsIn({ start: -reach, stop: masked ? 1 : reach + 1 });
         const buckets = distances.map((distance) => values[distance + reach]);
         const biasesOf = (own: number) => buckets.map((at) => table.values[at * spec.heads + own]);
         return (
@@ -148,7 +148,7 @@ function Added({ shown, part }: PanelProps) {
     >
       {({ bias: { values } }) => (
         <ol class="bar-rows">
-          {each(stretch).map((key, at) => (
+          {positionsIn(stretch).map((key, at) => (
             <BarRow
               key={key}
               label={

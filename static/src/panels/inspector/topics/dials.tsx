@@ -1,12 +1,13 @@
 import { findPart, sharedHead, turnedWidth } from "../../../api/parts.ts";
 import { upTo } from "../../../arrays.ts";
+import { followed } from "../../../controls/token_text.tsx";
 import * as selection from "../../../state/selection.ts";
 import { formatValue } from "../../../text/numbers.ts";
 import { rotaryTable } from "../about/positions.ts";
 import { tensor } from "../data/sources.ts";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
-import { followed, HeadRange, Options, TokenRange } from "../pickers.tsx";
+import { HeadRange, Options, TokenRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 

@@ -1,10 +1,10 @@
 import { lengthOf } from "../../../arrays.ts";
+import { followed } from "../../../controls/token_text.tsx";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { aboutModel, tensor, weight } from "../data/sources.ts";
 import { ScoredRows } from "../marks/bar_row.tsx";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { printed } from "../marks/cells.tsx";
-import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 import { FollowedVector, TokenMap } from "./values.tsx";

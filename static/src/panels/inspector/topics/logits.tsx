@@ -2,17 +2,24 @@ import { useSignal } from "@preact/signals";
 import type { Candidate, Schemas } from "../../../api/types.ts";
 import { Chart } from "../../../charts/chart.tsx";
 import template from "chart-templates/histogram.json" with { type: "json" };
-import { TokenText } from "../../../controls/token_text.tsx";
+import { followed, TokenText } from "../../../controls/token_text.tsx";
 import { EngineOnly } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import { force } from "../../../state/actions.ts";
-import { MAX_TEMPERATURE, sampling, temperature, topK, topP } from "../../../state/selection.ts";
+import {
+  MAX_TEMPERATURE,
+  sampling,
+  samplingInWords,
+  temperature,
+  topK,
+  topP,
+} from "../../../state/selection.ts";
 import { counted, formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { askWhy } from "../../../trace/state.ts";
 import { tensor } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
-import { followed, Range } from "../pickers.tsx";
+import { Range } from "../pickers.tsx";
 import { Facts, Headline, Measured } from "../section.tsx";
 import { byHand, type Live, type PanelProps, sized } from "../state.ts";
 import { LogitCap } from "./cap.tsx";
@@ -79,10 +86,7 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
   const { model: { spec }, position, run } = shown;
   const rows = brief ? 5 : 10;
   const next = prediction(shown, rows);
-  const { top_k, top_p } = sampling();
-  const cuts = [top_k && `top-k ${top_k}`, top_p < 1 && `top-p ${top_p}`].filter(Boolean).join(
-    ", ",
-  );
+  const cuts = samplingInWords({ ...sampling(), temperature: 1 });
   return (
     <Measured
       name="next-token"

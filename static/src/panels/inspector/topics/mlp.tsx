@@ -1,4 +1,5 @@
 import { peak, strongest } from "../../../arrays.ts";
+import { followed } from "../../../controls/token_text.tsx";
 import { within } from "../../../state/choose.ts";
 import { ACTIVATIONS } from "../../../text/activations.ts";
 import { formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
@@ -9,7 +10,7 @@ import { targetIn } from "../edit_menu.tsx";
 import { BarRow, ScoredRows } from "../marks/bar_row.tsx";
 import { worked } from "../marks/cells.tsx";
 import { Curve } from "../marks/curve.tsx";
-import { followed, Range } from "../pickers.tsx";
+import { Range } from "../pickers.tsx";
 import { type Fact, Facts, Headline, Measured } from "../section.tsx";
 import { type Live, type PanelProps, reachesLogits, sized, unit as chosenUnit } from "../state.ts";
 import { Operands } from "./operands.tsx";

@@ -1,16 +1,16 @@
 import { sharedHead } from "../../../api/parts.ts";
 import { mean, peak } from "../../../arrays.ts";
-import { TokenName } from "../../../controls/token_text.tsx";
+import { followed, TokenName } from "../../../controls/token_text.tsx";
 import { tracer } from "../../../trace/starts.ts";
 import { type NormPlace, normPlace } from "../about/stream.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { worked } from "../marks/cells.tsx";
 import { Profile } from "../marks/profile.tsx";
-import { followed, HeadRange, Pager } from "../pickers.tsx";
+import { HeadRange, Pager } from "../pickers.tsx";
 import { type Fact, Facts, Measured } from "../section.tsx";
 import { byHand, followToken, type PanelProps } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { positionsIn, stretchAround } from "../stretch.ts";
 
 const EFFECT: Record<NormPlace, string> = {
   read:
@@ -113,7 +113,7 @@ export function NormPanel({ shown, part }: PanelProps) {
         {({ scales: { values } }) => (
           <>
             <ol class="bar-rows">
-              {each(stretch).map((token, at) => (
+              {positionsIn(stretch).map((token, at) => (
                 <BarRow
                   key={token}
                   label={<TokenName tokens={tokens} position={token} />}

@@ -1,9 +1,9 @@
 import { robustRange } from "../../../colour.ts";
+import { followed } from "../../../controls/token_text.tsx";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor, weight } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { Mosaic } from "../marks/mosaic.tsx";
-import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type PanelProps } from "../state.ts";
 

@@ -1,10 +1,10 @@
 import { findPart } from "../../../api/parts.ts";
 import { mean, strongest, upTo } from "../../../arrays.ts";
 import { robustRange } from "../../../colour.ts";
+import { followed } from "../../../controls/token_text.tsx";
 import { formatCount } from "../../../text/numbers.ts";
 import { weight } from "../data/sources.ts";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
-import { followed } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { type Live, type PanelProps, sized } from "../state.ts";
 import { RelativeBias } from "./bias.tsx";

@@ -7,16 +7,16 @@ import type { Point } from "../../../charts/plotly.ts";
 import depthTemplate from "chart-templates/depth.json" with { type: "json" };
 import lensTemplate from "chart-templates/lens.json" with { type: "json" };
 import rankTemplate from "chart-templates/rank.json" with { type: "json" };
-import { TokenText } from "../../../controls/token_text.tsx";
+import { followed, TokenText } from "../../../controls/token_text.tsx";
 import { within } from "../../../state/choose.ts";
 import * as selection from "../../../state/selection.ts";
 import { formatCount, formatPercent } from "../../../text/numbers.ts";
 import { shortWord, visibleText } from "../../../text/visible.ts";
 import { aboutRun } from "../data/sources.ts";
-import { followed, Pager } from "../pickers.tsx";
+import { Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, type Live, type PanelProps, sized, tracked } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { positionsIn, stretchAround } from "../stretch.ts";
 import { lensRank, TokenChoices, useTokenSearch } from "./token_search.tsx";
 import { Addition } from "./values.tsx";
 
@@ -114,7 +114,7 @@ export function SizePanel({ shown }: PanelProps) {
 function LensTable({ shown }: { shown: Live }) {
   const { run: { tokens }, position, block, model: { spec: { blocks } } } = shown;
   const stretch = stretchAround(position, sized(4, Math.floor(innerWidth / 140)), tokens.length);
-  const [{ start, stop }, x] = [stretch, each(stretch)];
+  const [{ start, stop }, x] = [stretch, positionsIn(stretch)];
   const given = `(run, range(${start}, ${stop}))`;
   const table = {
     ...aboutRun(

@@ -1,5 +1,6 @@
 import { type Signal, useSignal } from "@preact/signals";
 import { TokenText } from "../../../controls/token_text.tsx";
+import { VERBATIM } from "../../../controls/verbatim.ts";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
 import { useLatest, useLoaded } from "../data/loaded.ts";
@@ -41,9 +42,7 @@ export function TokenSearch({ text }: { text: Signal<string> }) {
       placeholder={lessonFile ? "Searching needs the engine" : "Find any token"}
       disabled={!!lessonFile}
       maxLength={200}
-      autocomplete="off"
-      autocapitalize="off"
-      spellcheck={false}
+      {...VERBATIM}
       value={text.value}
       onInput={(event) => (text.value = event.currentTarget.value)}
     />

@@ -3,16 +3,16 @@
 import type { ComponentChildren } from "preact";
 import { lengthOf, row } from "../../../arrays.ts";
 import { robustRange } from "../../../colour.ts";
-import { TokenName } from "../../../controls/token_text.tsx";
+import { followed, TokenName } from "../../../controls/token_text.tsx";
 import { formatCount, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { tensor } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { Legend, Mosaic } from "../marks/mosaic.tsx";
-import { followed, Pager } from "../pickers.tsx";
+import { Pager } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import { byHand, followToken, type Live, type PanelProps, sized } from "../state.ts";
-import { each, stretchAround } from "../stretch.ts";
+import { positionsIn, stretchAround } from "../stretch.ts";
 import { Operands } from "./operands.tsx";
 
 const ROWS = 16;
@@ -42,7 +42,7 @@ export function TokenMap({ shown, name, noun, after, between, onPick, ...section
         <>
           <Barcodes
             noun={noun}
-            rows={each(stretch).map((position, at) => ({
+            rows={positionsIn(stretch).map((position, at) => ({
               label: (
                 <>
                   <TokenName tokens={tokens} position={position} />

@@ -6,9 +6,9 @@ import { counted, formatCount as n } from "../../text/numbers.ts";
 import { added } from "./about/notation.ts";
 import { normWidth } from "./about/stream.ts";
 
-export type Lesson = (spec: Spec, part: PartDescription) => string[];
+export type How = (spec: Spec, part: PartDescription) => string[];
 
-export const tokens: Lesson = ({ vocabulary, width }) => [
+export const tokens: How = ({ vocabulary, width }) => [
   `The tokenizer cuts the text into pieces from a list of ${n(vocabulary)}.`,
   "A piece's id is its place in that list.",
   `The id picks a row of ${n(width)} learned numbers, called channels. The blocks see only those.`,
@@ -40,12 +40,12 @@ const TOLD: Record<Spec["positions"], (spec: Spec) => string[]> = {
   none: () => [],
 };
 
-export const positions: Lesson = (spec) => [
+export const positions: How = (spec) => [
   "Attention adds up what it finds, and a sum has no order. The model has to be told it.",
   ...TOLD[spec.positions](spec),
 ];
 
-export const norm: Lesson = (spec, part) => [
+export const norm: How = (spec, part) => [
   ...spec.norm === "layer"
     ? [`Subtract the mean of the token's ${n(normWidth(spec, part))} numbers.`]
     : [],
@@ -56,7 +56,7 @@ export const norm: Lesson = (spec, part) => [
   }${spec.norm === "layer" ? ", and add a learned bias" : ""}.`,
 ];
 
-export const attention: Lesson = (spec, part) => {
+export const attention: How = (spec, part) => {
   const { heads, kv_heads, head_width } = spec;
   const window = spec.windows?.[part.block!];
   const matched = part.on_source || spec.causal === false
@@ -75,13 +75,13 @@ export const attention: Lesson = (spec, part) => {
   ];
 };
 
-export const crossAttention: Lesson = ({ heads }) => [
+export const crossAttention: How = ({ heads }) => [
   `The encoder reads the source once. From its output, each of this block's ${heads} heads makes a key and a value for every source token.`,
   "Each token of the target makes a query, and matches it with all of those keys. Nothing is masked.",
   "The source's values are mixed by the weights, and added to the target's stream. This is the only way in which the source reaches the decoder.",
 ];
 
-export const mlp: Lesson = ({ width, units, gated, arrangement }) => [
+export const mlp: How = ({ width, units, gated, arrangement }) => [
   `Each of ${n(units)} units takes a weighted sum of the token's ${n(width)} numbers.`,
   "The activation curve lets a positive sum through and holds a negative one near 0. Without that bend, the two projections would be no better than one.",
   ...gated
@@ -92,7 +92,7 @@ export const mlp: Lesson = ({ width, units, gated, arrangement }) => [
   }, as strongly as it fired.`,
 ];
 
-export const stream: Lesson = (spec, { stack }) => {
+export const stream: How = (spec, { stack }) => {
   const times = stack === "decoder" ? "three times" : "twice";
   const blocks = stack === "encoder" ? spec.encoder_blocks : spec.blocks;
   const work = spec.arrangement === "post_norm"
@@ -116,7 +116,7 @@ export const stream: Lesson = (spec, { stack }) => {
   ];
 };
 
-export const logits: Lesson = ({ vocabulary, encoder_blocks }) => [
+export const logits: How = ({ vocabulary, encoder_blocks }) => [
   `The token's last vector is matched with each of ${n(vocabulary)} rows. Each match is a logit.`,
   "Softmax raises e to each logit and divides by the total, which gives probabilities.",
   `One token is drawn by those odds and added to the text. Then the ${
