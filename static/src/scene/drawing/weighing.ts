@@ -3,7 +3,7 @@
 import type { Tensor } from "../../api/npy.ts";
 import { isMasked } from "../../api/parts.ts";
 import { greatest, sum, upTo } from "../../arrays.ts";
-import { chooseColumns, CUT_OFF, spaceColumns } from "../plan/columns.ts";
+import { chooseColumns, CUT_OFF, fitting, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
 import { unit } from "./finite.ts";
 import { emsOf } from "./lettering.ts";
@@ -95,9 +95,8 @@ export function windowOn(threads: Compared | null, wish: Wish): Line {
     const values = sizesOf(weighing).map((size) => unit(Math.abs(size) / full));
     weights = { shape: attention.shape, values };
   }
-  const widthOf = (token: number) =>
-    fitted ? (Math.min(Math.max(emsOf(nameOf(wish, token)), 0.4), 5) + 0.9) / 3 : 1;
   const chosen = chooseColumns(weights, position, head, capacity, wanted);
+  const widthOf = fitted ? fitting(chosen, (at) => emsOf(nameOf(wish, at)), capacity) : undefined;
   return { tokens, fitted, ...spaceColumns(chosen, tokens.length, widthOf) };
 }
 

@@ -1,7 +1,7 @@
 /** Which tokens get a column, and where the columns stand. */
 
 import type { Tensor } from "../../api/npy.ts";
-import { upTo } from "../../arrays.ts";
+import { sum, upTo } from "../../arrays.ts";
 
 /** Threads of less weight than this are not drawn. */
 export const CUT_OFF = 0.045;
@@ -59,6 +59,14 @@ export interface Column extends Span {
 export interface Gap extends Span {
   first: number;
   last: number;
+}
+
+/** Widths that suit the words. Short of room, the long ones give way, so that the short stay whole. */
+export function fitting(positions: number[], emsAt: (position: number) => number, room: number) {
+  const cutTo = (most: number) => (position: number) =>
+    (Math.min(Math.max(emsAt(position), 0.4), most) + 0.9) / 3;
+  const choices = [5, 4, 3, 2.5, 2].map(cutTo);
+  return choices.find((widthOf) => sum(positions.map(widthOf)) <= room) ?? choices.at(-1)!;
 }
 
 /** A plain column has a `widthOf` 1. */
