@@ -18,7 +18,16 @@ def test_the_examples_run(name):
     assert names["run"].ids
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("name", sorted(PAGES))
-def test_every_link_leads_to_a_file(name):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", PAGES[name].read_text("utf-8"))
-    assert [link for link in links if not (PAGES[name].parent / link).exists()] == []
+def test_every_link_leads_to_a_file_and_its_heading(name):
+    page = PAGES[name]
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
