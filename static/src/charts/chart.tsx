@@ -2,6 +2,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { cssColour } from "../colour.ts";
 import { onResize } from "../controls/size.ts";
+import { sized } from "../panels/inspector/state.ts";
 import { perform } from "../state/resource.ts";
 import { saveSvgText } from "../text/save.ts";
 import { type Figure, fill, styled } from "./fill.ts";
@@ -17,18 +18,18 @@ interface Props {
   template: Figure;
   values: Figure;
   height: number;
-  fontSize: number;
+
   onPick?: (point: Point) => void;
 }
 
-export function Chart({ name, label, template, values, height, fontSize, onPick }: Props) {
+export function Chart({ name, label, template, values, height, onPick }: Props) {
   const box = useRef<HTMLDivElement>(null);
   const width = useSignal(0);
   const drawn = useSignal("");
-  const font = { size: fontSize };
+  const font = { size: sized(11, 15) };
   const shared = fill(layout, { font, xaxis: { title: { font } }, yaxis: { title: { font } } });
-  const sized = { layout: { template: { layout: shared }, width: width.value, height } };
-  const figure = JSON.stringify(fill(styled(fill(template, sized), cssColour), values));
+  const frame = { layout: { template: { layout: shared }, width: width.value, height } };
+  const figure = JSON.stringify(fill(styled(fill(template, frame), cssColour), values));
 
   useLayoutEffect(() => {
     const element = box.current!;

@@ -6,7 +6,7 @@ import { sum } from "../arrays.ts";
 import { formatBytes, formatCount, formatFlops } from "../text/numbers.ts";
 
 /** A constant has no symbol. */
-export type Quantity = { symbol?: string; value: number };
+type Quantity = { symbol?: string; value: number };
 export type Formula = Quantity | { sign: "+" | "×"; terms: Formula[] };
 
 export interface Count {

@@ -2,7 +2,7 @@
 
 import { batch, computed } from "@preact/signals";
 import { streamRun } from "../api/client.ts";
-import { anyText, linked, oneOf } from "../state/linked.ts";
+import { linked, oneOf, typedText } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import { outcome, recipe, withoutEdits } from "../state/run.ts";
 import { edits, head } from "../state/selection.ts";
@@ -19,7 +19,7 @@ export const TOOLS = ["off", "steer", "patch", "any", "sweep"] as const;
 export const tool = linked("tool", "off", oneOf(...TOOLS));
 
 /** The second prompt, which patches and sweeps take their values from. */
-export const source = linked<string>("source", "", { ...anyText, continuous: true });
+export const source = linked<string>("source", "", typedText);
 
 const unedited = resource((abort) => {
   const { recipe, run } = outcome.value ?? {};

@@ -15,6 +15,9 @@ export const rounded = (value: number) => String(Number(value.toFixed(3)));
 
 export const anyText: Codec<string> = { parse: (text) => text };
 
+/** A text field's value. */
+export const typedText: Codec<string> = { ...anyText, continuous: true };
+
 /** With more digits than these, a number would not be written back as it was read. */
 export const whole: Codec<number> = {
   parse: (text) => (/^\d{1,15}$/.test(text) ? Number(text) : undefined),

@@ -12,6 +12,7 @@ import {
   oneOf,
   positive,
   rounded,
+  typedText,
   whole,
   wholes,
 } from "./linked.ts";
@@ -47,9 +48,9 @@ export const block = linked("block", null, whole);
 /** The followed token. */
 export const position = linked("position", null, whole);
 export const head = linked("head", null, whole);
-export const prompt = linked<string>("prompt", null, { ...anyText, continuous: true });
+export const prompt = linked<string>("prompt", null, typedText);
 /** What an encoder-decoder's decoder reads after its start token. */
-export const target = linked<string>("target", null, { ...anyText, continuous: true });
+export const target = linked<string>("target", null, typedText);
 export const chat = linked("chat", null, flag);
 export const bos = linked("bos", null, flag);
 

@@ -101,7 +101,6 @@ export function Heatmap({ map, across, tokens, rows, selected: [row, column], se
         template={template}
         values={values}
         height={Math.round(count * rowHeight) + sized(88, 116)}
-        fontSize={sized(11, 15)}
         onPick={({ x, y }) =>
           select(y, x)}
       />

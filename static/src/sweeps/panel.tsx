@@ -118,7 +118,6 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
                 share={Math.abs(each.change / largest[0].change)}
                 value={formatLogit(each.change, "+")}
                 title={`The measure becomes ${each.value.toPrecision(7)}`}
-                kind="weak"
                 signed={each.change}
                 selected={each.row === row && each.column === column}
                 onPick={() => selectCell(sweep, each.row, each.column)}

@@ -6,7 +6,7 @@ import type { SweepRecipe, SweepResult } from "../api/types.ts";
 import { baseline, source } from "../edits/state.ts";
 import type { Live } from "../panels/inspector/state.ts";
 import { typePrompt, typeTarget } from "../state/actions.ts";
-import { anyText, linked, oneOf } from "../state/linked.ts";
+import { linked, oneOf, typedText } from "../state/linked.ts";
 import { modelId, recipe, wrapping } from "../state/run.ts";
 import { shownRun } from "../state/shown.ts";
 import { until } from "../state/waiting.ts";
@@ -16,10 +16,9 @@ import { type Pair, pairList } from "./pairs.ts";
 export const KINDS = ["patch_heads", "ablate_heads", "patch_stream"] as const;
 export const kind = linked("sweep", "patch_heads", oneOf(...KINDS));
 
-const typed = { ...anyText, continuous: true };
 // With the page's prompt and the second prompt, these make pair 0.
-export const word = linked<string>("word", "", typed);
-export const rival = linked<string>("rival", "", typed);
+export const word = linked<string>("word", "", typedText);
+export const rival = linked<string>("rival", "", typedText);
 export const morePairs = linked<Pair[]>("pairs", [], pairList);
 /** Sweep on top of the edits. Otherwise making a cell's edit would put the map out of date. */
 export const withEdits = linked("sweep_edited", false);

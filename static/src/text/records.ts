@@ -2,7 +2,7 @@
 
 type Settings = Record<string, string | number | undefined>;
 
-export interface TextRecord {
+interface TextRecord {
   words: string[];
   settings: Settings;
 }

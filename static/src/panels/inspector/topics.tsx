@@ -21,7 +21,7 @@ import { PositionsPanel } from "./topics/positions.tsx";
 import { LensPanel, SizePanel } from "./topics/stream.tsx";
 import { ValuesPanel } from "./topics/values.tsx";
 
-export interface Tab {
+interface Tab {
   id: string;
   name: string;
   Panel: ComponentType<PanelProps>;

@@ -30,7 +30,7 @@ export interface Cell {
   deep: number;
 }
 
-export interface Pin {
+interface Pin {
   index: number;
   box: Box3;
 }

@@ -61,7 +61,7 @@ export interface Sheet {
   down: Vector3;
 }
 
-export interface Tint extends Sheet {
+interface Tint extends Sheet {
   paint: Paint;
 }
 
@@ -116,7 +116,7 @@ export interface Rod extends Interactive {
   paint: Paint;
 }
 
-export interface Ball extends Interactive {
+interface Ball extends Interactive {
   centre: Vector3;
   radius: number;
   paint: Paint;

@@ -129,7 +129,7 @@ export function threadsToLabel(threads: Thread[], looks: Looks): Thread[] {
   return (rival ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
 }
 
-export interface Lane {
+interface Lane {
   /** From 0 to 1: each head's arcs have their own height, and lean their own way. */
   height: number;
   /** It leans in front of all the others. */

@@ -78,7 +78,7 @@ export function fullSize(looks: Compared | Looks): number {
   return greatest(totals) || 1;
 }
 
-export interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
+interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
   capacity: number;
   /** Tokens that must have a column. */
   wanted?: number[];

@@ -1,6 +1,6 @@
 /** Keeping a column of labels in order and apart. */
 
-export interface Wish {
+interface Wish {
   /** Where its top would best lie. */
   top: number;
   height: number;

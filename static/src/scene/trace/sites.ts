@@ -28,7 +28,7 @@ export interface Valued extends Site {
   value: number;
 }
 
-export interface Term {
+interface Term {
   /** Its place in the explanation. */
   rank: number;
   value: number;

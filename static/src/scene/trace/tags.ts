@@ -55,7 +55,7 @@ export function sourceText(site: Valued, all: Site[], looks: Looks): string {
   ).join(":");
 }
 
-export interface Wish {
+interface Wish {
   text: string;
   spot: Point;
   /** It would rather stand over its spot than under it. */

@@ -8,7 +8,7 @@ import { activation, added, capped, type Describe, product, timesFactor } from "
 import { relativeBias, rotary, sinusoid, table } from "./positions.ts";
 import { norm, normedWrite, STREAM, sum } from "./stream.ts";
 
-export interface About {
+interface About {
   title: string;
   sentence: string;
   /** In the notation of `Formula`. */

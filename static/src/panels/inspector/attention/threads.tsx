@@ -202,7 +202,6 @@ function Weighting({ shown }: { shown: Live }) {
                       target={targetIn(shown, { kind: "thread", query: position, key: at })}
                     />
                   }
-                  kind="weak"
                 />
               ))}
             </ol>

@@ -5,7 +5,7 @@ import { resource } from "../../../state/resource.ts";
 import type { Source } from "./sources.ts";
 
 type Loader = Pick<Source, "path" | "load"> & Partial<Source>;
-export type Loaders = Record<string, Loader>;
+type Loaders = Record<string, Loader>;
 export type Loaded<S extends Loaders> = { [Name in keyof S]: Awaited<ReturnType<S[Name]["load"]>> };
 
 /** What these very sources hold, or `null` while that is on its way. */

@@ -12,7 +12,7 @@ interface Props {
   value: string;
   /** The exact value. */
   title: string;
-  kind: "strong" | "weak" | "rest";
+  kind?: "strong" | "weak" | "rest";
   /** Colours the bar by this number's sign. */
   signed?: number;
   selected?: boolean;
@@ -23,8 +23,8 @@ interface Props {
   actions?: ComponentChildren;
 }
 
-export function BarRow({ label, share, value, title, kind, signed, selected, ...props }: Props) {
-  const { onPick, onTrace, actions } = props;
+export function BarRow({ label, share, value, title, signed, selected, ...props }: Props) {
+  const { kind = "weak", onPick, onTrace, actions } = props;
   const fill = signed === undefined ? undefined : `var(--${signed < 0 ? "negative" : "positive"})`;
   return (
     <li class={`bar-row ${kind}`} title={title} data-selected={selected} style={{ "--fill": fill }}>
@@ -64,7 +64,6 @@ export function ScoredRows({ rows, reach }: { rows: Schemas["Scored"][]; reach: 
           share={Math.abs(score) / reach}
           value={formatLogit(score)}
           title={`Id ${id}: ${formatValue(score)}`}
-          kind="weak"
           signed={score}
         />
       ))}

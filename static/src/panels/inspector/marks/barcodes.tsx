@@ -5,7 +5,7 @@ import { formatCount } from "../../../text/numbers.ts";
 import { byHand, sized } from "../state.ts";
 import { Legend, Mosaic } from "./mosaic.tsx";
 
-export interface Barcode {
+interface Barcode {
   label: ComponentChildren;
   values: Float32Array;
   after?: ComponentChildren;

@@ -157,7 +157,6 @@ function Added({ shown, part }: PanelProps) {
               share={Math.abs(values[at]) / Math.max(...values.map(Math.abs))}
               value={formatLogit(values[at], "+")}
               title={values[at].toPrecision(7)}
-              kind="weak"
               signed={values[at]}
               onTrace={() => tracer(shown, part.name, head, position)(key)}
             />

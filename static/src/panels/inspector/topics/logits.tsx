@@ -243,7 +243,6 @@ export function LogitsPanel({ shown, part }: PanelProps) {
             template={template}
             values={histogramValues(next.histogram)}
             height={sized(290, 520)}
-            fontSize={sized(11, 15)}
           />
         )}
       </Measured>

@@ -136,7 +136,6 @@ export function MlpPanel({ shown, part }: PanelProps) {
                 share={Math.abs(values[at] / values[first])}
                 value={formatValue(values[at])}
                 title={values[at].toPrecision(7)}
-                kind="weak"
                 signed={values[at]}
                 selected={at === unit}
                 onPick={() => pick(at)}

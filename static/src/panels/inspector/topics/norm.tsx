@@ -120,7 +120,6 @@ export function NormPanel({ shown, part }: PanelProps) {
                   share={values[at] / Math.max(...values)}
                   value={worked(values[at])}
                   title={values[at].toPrecision(7)}
-                  kind="weak"
                   selected={token === position}
                   onPick={() => followToken(shown, token)}
                   onTrace={trace(`${norm}.scale`, token)}

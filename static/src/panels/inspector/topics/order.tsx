@@ -78,7 +78,6 @@ export function Order({ shown }: { shown: Live }) {
                   share={gaps[block] / Math.max(ROUNDING, ...listed.map((at) => gaps[at]))}
                   value={say(gaps[block])}
                   title={`Distance over length: ${gaps[block].toPrecision(4)}`}
-                  kind="weak"
                 />
               ))}
             </ol>

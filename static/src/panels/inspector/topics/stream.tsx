@@ -85,7 +85,6 @@ function Depth({ shown }: { shown: Live }) {
             layout: { xaxis: blockAxis(blocks) },
           }}
           height={sized(320, 540)}
-          fontSize={sized(11, 15)}
           onPick={pickBlock}
         />
       )}
@@ -165,7 +164,6 @@ function LensTable({ shown }: { shown: Live }) {
               },
             }}
             height={blocks * sized(20, Math.max(22, Math.min(60, 460 / blocks))) + 76}
-            fontSize={sized(11, 15)}
             onPick={({ x, y }) =>
               batch(() => {
                 [selection.position.value, selection.block.value] = [x, y];
@@ -226,7 +224,6 @@ function Rank({ shown }: { shown: Live }) {
               },
             }}
             height={sized(190, 400)}
-            fontSize={sized(11, 15)}
             onPick={pickBlock}
           />
         </>
