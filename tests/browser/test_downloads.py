@@ -41,7 +41,7 @@ def test_tiny_is_live_until_the_default_model_arrives(page, hub, tmp_path):
         total = sum(
             file.stat().st_size for file in hub.repositories["openai-community/gpt2"].iterdir()
         )
-        expect(page.locator(".download")).to_contain_text(f"of {total / 1024:.3g} KiB")
+        expect(page.locator(".download")).to_contain_text(f"of {total / 1000:.3g} kB")
         page.locator(".chip").first.click()
         expect(page.locator(".looks .value")).to_have_text(["1.000"])
 

@@ -67,7 +67,7 @@ def test_a_size_without_weights_is_a_blueprint_with_true_counts(page, server):
     # 2 × 32 blocks × 8 key/value heads × 128 channels × 4 bytes.
     expect(page.locator(".stats")).to_contain_text("KV cache 256 KiB per token")
     expect(page.locator(".offer")).to_contain_text("hf auth login")
-    expect(page.get_by_role("button", name="Get the weights")).to_contain_text("GiB")
+    expect(page.get_by_role("button", name="Get the weights")).to_contain_text("GB")
     expect(page.get_by_role("button", name="Run SmolLM2-135M now")).to_be_visible()
     expect(page.locator(".head-group")).to_have_count(8)
     expect(page.locator(".chip, .bar-row, .head canvas")).to_have_count(0)

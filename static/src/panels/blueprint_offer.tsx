@@ -4,7 +4,7 @@ import { lessonFile } from "../lesson/file/contents.ts";
 import { runModel } from "../state/actions.ts";
 import { isShared, lacksWeights, summaryOf } from "../state/catalogue.ts";
 import { readyModel } from "../state/run.ts";
-import { formatBytes } from "../text/numbers.ts";
+import { formatDownload } from "../text/numbers.ts";
 import { DownloadProgress } from "./download.tsx";
 
 function RunButton(
@@ -20,7 +20,7 @@ function RunButton(
     >
       {label}
       {lacksWeights(model) && model.download_bytes && (
-        <small>{formatBytes(model.download_bytes)}</small>
+        <small>{formatDownload(model.download_bytes)}</small>
       )}
     </button>
   );

@@ -1,6 +1,6 @@
 import type { ModelSummary } from "../api/types.ts";
 import { cancel, isShared } from "../state/catalogue.ts";
-import { formatBytes } from "../text/numbers.ts";
+import { formatDownload } from "../text/numbers.ts";
 
 export function DownloadProgress({ model: { id, name, progress } }: { model: ModelSummary }) {
   const { done = 0, total } = progress ?? {};
@@ -8,7 +8,9 @@ export function DownloadProgress({ model: { id, name, progress } }: { model: Mod
     <div class="download">
       <b>Downloading {name}</b>
       <progress aria-label={`Downloading ${name}`} value={total ? done / total : 0} />
-      <span>{total ? `${formatBytes(done)} of ${formatBytes(total)}` : "asking the hub"}</span>
+      <span>
+        {total ? `${formatDownload(done)} of ${formatDownload(total)}` : "asking the hub"}
+      </span>
       {!isShared.value && (
         <button type="button" class="button small" onClick={() => cancel(id)}>Cancel</button>
       )}

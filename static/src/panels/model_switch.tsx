@@ -4,7 +4,7 @@ import { Icon } from "../controls/icon.tsx";
 import { runModel, showModel } from "../state/actions.ts";
 import { isShared, models } from "../state/catalogue.ts";
 import { modelId } from "../state/run.ts";
-import { formatBytes, formatCompact } from "../text/numbers.ts";
+import { formatCompact, formatDownload } from "../text/numbers.ts";
 import { AddModel } from "./add_model.tsx";
 
 /** Models that share no design: their button only opens the menu. */
@@ -22,7 +22,7 @@ function availability({ state, download_bytes }: ModelSummary): string {
   if (state === "ready") return "runs now";
   if (state === "downloading") return "downloading";
   if (state === "unpublished") return "blueprint only";
-  return download_bytes ? `blueprint, or get ${formatBytes(download_bytes)}` : "blueprint";
+  return download_bytes ? `blueprint, or get ${formatDownload(download_bytes)}` : "blueprint";
 }
 
 function Members({ members, menu }: { members: ModelSummary[]; menu: string }) {

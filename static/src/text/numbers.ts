@@ -35,6 +35,11 @@ export function formatBytes(bytes: number): string {
   return scaled(bytes, 1024, [" B", " KiB", " MiB", " GiB", " TiB"]);
 }
 
+/** 549 MB, as the hub and the terminal count it. */
+export function formatDownload(bytes: number): string {
+  return scaled(bytes, 1000, [" B", " kB", " MB", " GB", " TB"]);
+}
+
 /** 247 MFLOPs */
 export function formatFlops(flops: number): string {
   return scaled(flops, 1000, [" ", " k", " M", " G", " T"]) + "FLOPs";

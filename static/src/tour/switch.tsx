@@ -3,7 +3,7 @@ import { summaryOf } from "../state/catalogue.ts";
 import { runModel } from "../state/actions.ts";
 import { modelId } from "../state/run.ts";
 import { edits, prompt } from "../state/selection.ts";
-import { formatBytes } from "../text/numbers.ts";
+import { formatDownload } from "../text/numbers.ts";
 
 /** On its own example: T5 would not translate a text that names no task. */
 function open(id: string): void {
@@ -21,7 +21,7 @@ export function SwitchTo({ id, children }: { id: string; children?: string }) {
   return (
     <button type="button" class="button" onClick={() => open(id)}>
       {children ?? `Open ${name}`}
-      {state !== "ready" && download_bytes && <small>gets {formatBytes(download_bytes)}</small>}
+      {state !== "ready" && download_bytes && <small>gets {formatDownload(download_bytes)}</small>}
     </button>
   );
 }

@@ -3,7 +3,7 @@ import { indexOfLargest } from "../../arrays.ts";
 import { Followed } from "../../controls/token_text.tsx";
 import { takesNumbers } from "../../state/catalogue.ts";
 import { shown } from "../../state/shown.ts";
-import { write } from "../../state/writing.ts";
+import { stopped, write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
 import { called, type Chapter, guessOf, percent, token, word } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
@@ -11,13 +11,15 @@ import { DrawToken } from "./again.tsx";
 
 /** Numbers have no end token to stop at. */
 const WriteAnswer = () =>
-  takesNumbers(shown.value!.model.id)
-    ? <DrawToken />
-    : (
-      <button type="button" class="button" onClick={() => write(Infinity)}>
-        Write the answer
-      </button>
-    );
+  takesNumbers(shown.value!.model.id) ? <DrawToken /> : stopped.value === null && (
+    <button
+      type="button"
+      class="button"
+      onClick={() => write(Infinity)}
+    >
+      Write the answer
+    </button>
+  );
 
 export const towers: Chapter = {
   title: "One tower, or two",
