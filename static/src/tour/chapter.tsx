@@ -60,4 +60,3 @@ export async function row(live: Live, name: string, abort: AbortSignal) {
   const part = findPart(live.model, live.stack, live.block, name)!;
   return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
 }
-export { followed as token } from "../controls/token_text.tsx";

@@ -1,11 +1,11 @@
 import { hasEncoder } from "../../api/parts.ts";
 import { indexOfLargest } from "../../arrays.ts";
-import { Followed } from "../../controls/token_text.tsx";
+import { Followed, followed } from "../../controls/token_text.tsx";
 import { takesNumbers } from "../../state/catalogue.ts";
 import { shown } from "../../state/shown.ts";
 import { stopped, write } from "../../state/writing.ts";
 import { counted } from "../../text/numbers.ts";
-import { called, type Chapter, guessOf, percent, token, word } from "../chapter.tsx";
+import { called, type Chapter, guessOf, percent, word } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 import { DrawToken } from "./again.tsx";
 
@@ -43,7 +43,7 @@ export const towers: Chapter = {
     if (!toSource) {
       return (
         <>
-          In the encoder, {token(live)} sees all <b>{run.source.length}</b> source tokens.
+          In the encoder, {followed(live)} sees all <b>{run.source.length}</b> source tokens.
         </>
       );
     }
@@ -53,7 +53,8 @@ export const towers: Chapter = {
     const [best, most] = [await guessOf(live, abort), indexOfLargest(toSource.weights)];
     return (
       <>
-        In head {block}.{toSource.head}, {token(live)} gives {percent(toSource.weights[most])}{" "}
+        In head {block}.{toSource.head}, {followed(live)} gives {percent(toSource.weights[most])}
+        {" "}
         to the source's <Followed tokens={run.source} position={most} />. The best guess is{" "}
         {word(best)}, at {percent(best.probability)}.
       </>
