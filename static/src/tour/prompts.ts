@@ -91,8 +91,8 @@ export const TASKS: Example[] = [
 export const QUESTIONS: Example[] = [
   {
     title: "Finding the answer",
-    prompt: "Tom has a red ball and Anna has a blue kite. What colour is the kite?",
-    shows: "It answers “blue”. Ask about the ball instead.",
+    prompt: "The car is red. The ball is green. What colour is the car?",
+    shows: "It answers “red”. Ask about the ball instead.",
   },
   {
     title: "A verdict",
