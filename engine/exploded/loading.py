@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from exploded.built_in import BUILT_IN
+from exploded.checkpoints.cache import cached
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.hub_ids import hub_id
 from exploded.checkpoints.scale import spec_of
@@ -71,9 +72,7 @@ def is_downloaded(name: Name) -> bool:
     source = resolve(name)
     if isinstance(source, Folder) or source.id in BUILT_IN:
         return True
-    from exploded.checkpoints import hub
-
-    return source.hub_id is not None and hub.cached(source.hub_id) is not None
+    return source.hub_id is not None and cached(source.hub_id) is not None
 
 
 def download(
@@ -126,6 +125,8 @@ def _folder(source: Source, progress: Progress | None, device: Device | None) ->
 
     if device:  # What no file could be small enough for is refused without asking the hub.
         fitted(blueprint, device)
-    from exploded.checkpoints import hub  # Slow to import, and not needed for a folder.
+    if folder := cached(source.hub_id):
+        return folder
+    from exploded.checkpoints import hub  # Slow to import.
 
-    return hub.cached(source.hub_id) or hub.fetch(source.hub_id, advance)
+    return hub.fetch(source.hub_id, advance)

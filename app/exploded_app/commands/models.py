@@ -4,6 +4,7 @@ import typer
 
 import exploded
 from exploded.built_in import BUILT_IN
+from exploded.checkpoints import cache
 from exploded.checkpoints.folder import Folder
 from exploded.loading import Source, resolve
 from exploded.output.wording import in_units, table
@@ -46,14 +47,12 @@ def described(name: str) -> dict[str, Any]:
 
 
 def weights(source: Source) -> dict[str, Any]:
-    from exploded.checkpoints import hub  # Slow to import.
-
     facts: dict[str, Any] = {"state": "ready", "folder": None, "bytes": None, "gated": False}
     if not isinstance(source, Folder):
         if source.id in BUILT_IN:
             return facts
         facts["gated"] = source.gated
-        if not (source.hub_id and (cached := hub.cached(source.hub_id))):
+        if not (source.hub_id and (cached := cache.cached(source.hub_id))):
             state = "absent" if source.hub_id else "unpublished"
             return facts | {"state": state, "bytes": source.download_bytes}
         source = cached

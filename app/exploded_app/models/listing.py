@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from exploded import Model
 from exploded.built_in import BUILT_IN
+from exploded.checkpoints import cache
 from exploded.loading import on_hub
 from exploded.presets import PRESETS, Preset
 
@@ -22,7 +23,5 @@ def _is(model: Model, preset: Preset) -> bool:
     """A folder can have a preset's name, and other weights."""
     if preset.id in BUILT_IN:
         return not model.trained
-    from exploded.checkpoints import hub
-
-    folder = hub.cached(preset.hub_id) if preset.hub_id else None
+    folder = cache.cached(preset.hub_id) if preset.hub_id else None
     return folder is not None and folder.revision() == model.revision

@@ -1,10 +1,9 @@
-"""Hugging Face's hub and its cache. Only the config, the tokenizer and safetensors are fetched."""
+"""Hugging Face's hub. Only the config, the tokenizer and safetensors are fetched."""
 
 import shutil
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,48 +12,31 @@ from huggingface_hub import constants, errors
 from tqdm import tqdm
 
 from exploded.checkpoints import files
+from exploded.checkpoints.cache import OLDER_TOKENIZER, TEXTS, absence, damage, folder_of, in_cache
 from exploded.checkpoints.files import CONFIG, INDEX, TOKENIZER, WEIGHTS
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
 from exploded.checkpoints.lacking import lacking
-from exploded.checkpoints.tensors import tensors_in
 from exploded.errors import Error
 from exploded.pace import Progress
 
 # In a notebook, the hub's library asks for widgets to draw bars that are never shown.
 warnings.filterwarnings("ignore", "IProgress not found")
 
-TEXTS = (CONFIG, files.GENERATION_CONFIG, files.TOKENIZER_CONFIG, files.CHAT_TEMPLATE, TOKENIZER)
-OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.ADDED_TOKENS, files.SPECIAL_TOKENS)
 MOST_CONFIG_BYTES = 2**20
-
-
-def cached(hub_id: str) -> Folder | None:
-    """The model's folder, if all of it is on this machine and whole. Makes no network call."""
-    config = _in_cache(hub_id, CONFIG)
-    # The cache also remembers a file that the repository does not have.
-    if config is None or hub.try_to_load_from_cache(hub_id, TOKENIZER) is None:
-        return None
-    folder = _folder(config)
-    try:
-        weights = folder.weight_files()
-    except Error:
-        return None
-    texts = [file for name in (*TEXTS, *OLDER_TOKENIZER) if (file := folder.path / name).is_file()]
-    return None if any(map(_damage, [*texts, *weights])) else folder
 
 
 def fetch_config(hub_id: str) -> Folder:
     """A folder with at least the config."""
-    config = _in_cache(hub_id, CONFIG)
-    if config and not _damage(config):
-        return _folder(config)
+    config = in_cache(hub_id, CONFIG)
+    if config and not damage(config):
+        return folder_of(config)
     size = _size(hub_id, CONFIG)
     if size is None:
         raise _lacking(hub_id, CONFIG)
     if size > MOST_CONFIG_BYTES:
         raise Error(f"The {CONFIG} of {hub_id} has {size:,} bytes, too many for a language model.")
-    return _folder(_download(hub_id, CONFIG, size))
+    return folder_of(_download(hub_id, CONFIG, size))
 
 
 def weights_size(hub_id: str) -> int | None:
@@ -80,12 +62,12 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
                 progress(done + so_far, total)
 
         for name, size in sizes.items():
-            folder = _folder(_download(hub_id, name, size, advance))
+            folder = folder_of(_download(hub_id, name, size, advance))
             done += size
             advance(0)
     if TOKENIZER not in sizes:
         # The client notes an absence like this itself, but not after a mirror's bare 404.
-        note = folder.path.parents[1] / ".no_exist" / folder.path.name / TOKENIZER
+        note = absence(folder, TOKENIZER)
         with explained(hub_id):
             note.parent.mkdir(parents=True, exist_ok=True)
             note.touch()
@@ -123,46 +105,20 @@ def _download(
     hub_id: str, name: str, size: int, advance: Callable[[int], None] = lambda _: None
 ) -> Path:
     # The client trusts any file that is in its cache.
-    again = _in_cache(hub_id, name) is not None and not _has(hub_id, name, size)
+    again = in_cache(hub_id, name) is not None and not _has(hub_id, name, size)
     with explained(hub_id, name):
         file = hub.hf_hub_download(hub_id, name, force_download=again, tqdm_class=_bar(advance))
-    if damage := _damage(Path(file)):
+    if fault := damage(Path(file)):
         raise Error(
             f"{hub_id} is published with a faulty file, so choose another copy of the model. "
-            f"{damage.rpartition('. ')[0]}."
+            f"{fault.rpartition('. ')[0]}."
         )
     return Path(file)
 
 
-def _in_cache(hub_id: str, name: str) -> Path | None:
-    with explained(hub_id):
-        file = hub.try_to_load_from_cache(hub_id, name)
-    return Path(file) if isinstance(file, str) else None
-
-
 def _has(hub_id: str, name: str, size: int) -> bool:
-    file = _in_cache(hub_id, name)
-    return file is not None and size in (0, file.stat().st_size) and not _damage(file)
-
-
-def _damage(file: Path) -> str | None:
-    status = file.stat()
-    return _damage_as_of(file, status.st_size, status.st_mtime_ns)
-
-
-@lru_cache(1024)
-def _damage_as_of(file: Path, size: int, modified: int) -> str | None:
-    """Why the file cannot be read. Remembered, since a page asks after every model often."""
-    readers = {".safetensors": tensors_in, ".json": files.read_json, ".txt": files.read_text}
-    try:
-        readers.get(file.suffix, files.read_bytes)(file)
-    except Error as error:
-        return str(error)
-    return None
-
-
-def _folder(file: Path) -> Folder:
-    return Folder(file.parent, commit=file.parent.name)
+    file = in_cache(hub_id, name)
+    return file is not None and size in (0, file.stat().st_size) and not damage(file)
 
 
 def _size(hub_id: str, name: str) -> int | None:

@@ -120,7 +120,7 @@ async function pauseInTyping(abort: AbortSignal): Promise<void> {
 }
 
 /** Drawing a run's progress takes the cores that the run needs, so it is done no more often. */
-const PROGRESS_MS = 120;
+const PROGRESS_MS = 250;
 
 async function compute(recipe: Recipe, abort: AbortSignal) {
   const id = recipe.model;
