@@ -38,7 +38,7 @@ class Progress(BaseModel):
 class ModelSummary(BaseModel):
     id: str
     name: str
-    family: str = Field(description="The button that it is listed under: GPT-2, Llama or Other.")
+    family: str = Field(description="The button that it is under: GPT-2, Llama, T5 or Other.")
     note: str | None
     parameters: int
     prompt: str = Field(description="A prompt to open on.")

@@ -925,7 +925,7 @@ export interface components {
       name: string;
       /**
        * Family
-       * @description The button that it is listed under: GPT-2, Llama or Other.
+       * @description The button that it is under: GPT-2, Llama, T5 or Other.
        */
       family: string;
       /** Note */
@@ -1000,7 +1000,7 @@ export interface components {
       name: string;
       /**
        * Family
-       * @description The button that it is listed under: GPT-2, Llama or Other.
+       * @description The button that it is under: GPT-2, Llama, T5 or Other.
        */
       family: string;
       /** Note */

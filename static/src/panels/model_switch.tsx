@@ -14,8 +14,7 @@ const OTHER = "Other";
 const KINDS: Record<string, (model: ModelSummary) => boolean> = {
   "Your own": ({ id }) => id.includes("/"),
   "Built in": ({ hub_id, state }) => hub_id === null && state === "ready",
-  "Encoder-decoders": ({ target }) => target !== null,
-  "More decoders": () => true,
+  "More designs": () => true,
 };
 
 function availability({ state, download_bytes }: ModelSummary): string {
@@ -83,7 +82,7 @@ function Family({ family, members }: { family: string; members: ModelSummary[] }
           {family}
         </button>
       )}
-      {(family === OTHER || members.length > 1 || first.state !== "ready") && (
+      {(family === OTHER || members.length > 1 || isShared.value && first.state !== "ready") && (
         <button
           type="button"
           popovertarget={menu}
