@@ -90,16 +90,22 @@ def install_cupy() -> None:
         say("CuPy could not be installed; going on without it. `--device cpu` skips this step.")
 
 
+def apt_install(package: str) -> bool:
+    """Only as root on Debian, as in a bare container."""
+    root = sys.platform == "linux" and os.geteuid() == 0
+    if not (root and platform.freedesktop_os_release()["ID"] == "debian"):
+        return False
+    call("apt-get", "update", "-qq")
+    call("apt-get", "install", "-qq", "--yes", "--no-install-recommends", package)
+    return True
+
+
 def install_chromium() -> None:
     if any(shutil.which(name) for name in CHROMIUMS):
         return
     say("There is no Chromium on PATH: getting one for the browser tests.")
-    root = sys.platform == "linux" and os.geteuid() == 0
-    if root and platform.freedesktop_os_release()["ID"] == "debian":
-        # A bare container lacks the libraries that Playwright's build needs; apt brings them.
-        call("apt-get", "update", "-qq")
-        call("apt-get", "install", "-qq", "--yes", "--no-install-recommends", "chromium")
-    else:
+    # A bare container lacks the libraries that Playwright's build needs; apt brings them.
+    if not apt_install("chromium"):
         call(PYTHON, "-m", "playwright", "install", "chromium")
 
 
@@ -122,6 +128,8 @@ def test(args: "list[str]") -> None:
     install("dev", "--group", "dev")
     install_cupy()
     install_chromium()
+    if not (shutil.which("curl") or apt_install("curl")):
+        sys.exit("The tests run the manual's curl examples. Install curl.")
     if not args:
         call(BIN / "deno", "test", cwd=ROOT / "static")
     call(PYTHON, "-m", "pytest", *(args or ["-n", "2", "--dist", "worksteal"]))

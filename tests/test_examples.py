@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import socket
 import subprocess
 from pathlib import Path
@@ -111,7 +110,7 @@ def test_every_call_has_an_example_that_works_with_curl_and_in_python(
     thread = Thread(target=server.run, args=([listener],))
     thread.start()
     try:
-        for language in ("python", "sh") if shutil.which("curl") else ("python",):
+        for language in ("python", "sh"):
             script = "".join(text for kind, text in examples("rest.md") if kind == language)
             assert set(re.findall(r"https?://([^/\s]+)", script)) == {"localhost:8765"}
             script = script.replace("localhost:8765", address)
