@@ -1,54 +1,23 @@
 """From a name (a preset, a Hugging Face id or a folder) to a blueprint or a model."""
 
-import os
 from hashlib import sha256
-from os import PathLike
 from pathlib import Path
 
 from exploded.built_in import BUILT_IN
 from exploded.checkpoints.cache import cached
+from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.checkpoints.folder import Folder
-from exploded.checkpoints.hub_ids import hub_id
 from exploded.checkpoints.scale import spec_of
-from exploded.checkpoints.weights import Checkpoint
+from exploded.checkpoints.tensors import tensors_in
+from exploded.checkpoints.weights import read_weights
 from exploded.devices import Device, choose_device
-from exploded.errors import Error, UnknownName, nearest
+from exploded.errors import Error
 from exploded.families import Config, family_of
 from exploded.fit import fitted
 from exploded.model import Blueprint, Model
 from exploded.pace import Progress
-from exploded.presets import PRESETS, Preset
-
-Source = Preset | Folder
-Name = str | PathLike[str] | Source
-
-
-def resolve(name: Name) -> Source:
-    """A preset's id or hub id wins over a folder of that name, which `./` can name."""
-    if isinstance(name, Source):
-        return name
-    if not isinstance(name, str | PathLike) or name == "":
-        raise Error(f"A model is named by a preset, a Hugging Face id or a folder, not {name!r}.")
-    for preset in PRESETS.values():
-        if name in (preset.id, preset.hub_id):
-            return preset
-    path = os.path.expanduser(name)  # noqa: PTH111  # These two never raise.
-    if os.path.exists(path):  # noqa: PTH110
-        return Folder.at(Path(path))
-    if isinstance(name, str) and (preset_on_hub := on_hub(name)):
-        return preset_on_hub
-    raise UnknownName(
-        f"There is no preset or folder {str(name)!r}.{nearest(str(name), PRESETS)} "
-        f"The presets are {', '.join(PRESETS)}. A Hugging Face id looks like owner/name."
-    )
-
-
-def on_hub(text: str) -> Preset | None:
-    """The model with this Hugging Face id or address. It is never a folder of that name."""
-    if (id := hub_id(text)) is None:
-        return None
-    same = (preset for preset in PRESETS.values() if preset.has_hub_id(id))
-    return next(same, Preset(id, id, hub_id=id))
+from exploded.presets import Preset
+from exploded.sources import Name, Source, resolve
 
 
 def describe(name: Name) -> Blueprint:
@@ -101,11 +70,13 @@ def load(name: Name, device: str | Device = "auto") -> Model:
 
     folder = _folder(source, None, device)
     files, tokenizer = folder.weight_files(), folder.tokenizer()
-    checkpoint = Checkpoint(files, family_of(folder.config))
+    checkpoint = Checkpoint(
+        [each for file in files for each in tensors_in(file)], family_of(folder.config)
+    )
     blueprint = Blueprint(source.name, checkpoint.settled(spec_of(folder.config)))
     device = fitted(blueprint, device, sum(file.stat().st_size for file in files))
     with device.computing():
-        weights = checkpoint.weights(blueprint.graph, device)
+        weights = read_weights(checkpoint, blueprint.graph, device)
     path, revision = source.path if isinstance(source, Folder) else None, folder.revision()
     return Model(source.name, blueprint.spec, revision, tokenizer, device, weights, folder=path)
 

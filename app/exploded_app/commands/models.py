@@ -6,9 +6,9 @@ import exploded
 from exploded.built_in import BUILT_IN
 from exploded.checkpoints import cache
 from exploded.checkpoints.folder import Folder
-from exploded.loading import Source, resolve
 from exploded.output.wording import in_units, table
 from exploded.presets import PRESETS
+from exploded.sources import Source, resolve
 from exploded_app.commands.options import Json
 from exploded_app.commands.terminal import say, say_json
 

@@ -17,8 +17,9 @@ from exploded.checkpoints.folder import Folder
 from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
 from exploded.fit import MAPPED_SHARE, fitted
-from exploded.loading import Source, is_downloaded, on_hub, resolve
+from exploded.loading import is_downloaded
 from exploded.presets import PRESETS, Preset
+from exploded.sources import Source, on_hub, resolve
 from exploded.text.tokens import NoTokenizer
 from exploded_app.models.downloads import Download
 from exploded_app.models.listing import listed_as

@@ -6,9 +6,10 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from exploded.checkpoints.files import CONFIG, INDEX, WEIGHTS, read_json, read_text, shard_names
-from exploded.checkpoints.lacking import lacking
+from exploded.checkpoints.files import CONFIG, read_json, read_text
+from exploded.checkpoints.lacking import lacking_in
 from exploded.checkpoints.tokenizer_files import read_tokenizer
+from exploded.checkpoints.weight_files import weight_files
 from exploded.errors import Error
 from exploded.families import Config
 from exploded.text.tokens import Tokenizer
@@ -39,24 +40,14 @@ class Folder:
     @cached_property
     def config(self) -> Config:
         if not (self.path / CONFIG).is_file():
-            raise self._lacking(CONFIG)
+            raise lacking_in(self.path, CONFIG)
         return Config(read_json(self.path / CONFIG))
 
     def tokenizer(self) -> Tokenizer:
         return read_tokenizer(self.path, self.config)
 
     def weight_files(self) -> list[Path]:
-        """The shards that the index names, or else the single file. Other files are not weights."""
-        names = shard_names(self.path / INDEX) if (self.path / INDEX).is_file() else []
-        missing = [name for name in names if not (self.path / name).is_file()]
-        if names and not missing:
-            return [self.path / name for name in names]
-        # Saving a single file over shards removes them, but leaves their index behind.
-        if missing == names and (self.path / WEIGHTS).is_file():
-            return [self.path / WEIGHTS]
-        if missing:
-            raise Error(f"{INDEX} names {missing[0]}, which is missing. Get that file.")
-        raise self._lacking(WEIGHTS)
+        return weight_files(self.path, self.config)
 
     def revision(self) -> str:
         if self.commit:
@@ -65,13 +56,3 @@ class Folder:
             (file.name, file.stat().st_size, file.stat().st_mtime) for file in self.weight_files()
         ]
         return sha256(repr((self.config.values, files)).encode()).hexdigest()[:40]
-
-    def _lacking(self, wanted: str) -> Error:
-        patterns = ("*", f"*/{CONFIG}", f"snapshots/*/{CONFIG}")
-        if (self.path / wanted).is_symlink():
-            return Error(
-                f"In {self.path}, {wanted} is a link to a file that is gone. Copy a model out "
-                "of Hugging Face's cache with `cp -rL`, which follows its links."
-            )
-        found = [file.relative_to(self.path) for each in patterns for file in self.path.glob(each)]
-        return lacking(str(self.path), wanted, [file.as_posix() for file in found])

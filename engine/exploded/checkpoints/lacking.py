@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from fnmatch import filter as matching
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from exploded.checkpoints.files import CONFIG, INDEX, WEIGHTS
 from exploded.errors import Error
@@ -50,3 +50,14 @@ def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = Fals
     else:
         cause = "Get the model's weights as safetensors, the one format that is read."
     return Error(f"{place} has no {wanted}. {cause}")
+
+
+def lacking_in(folder: Path, wanted: str) -> Error:
+    patterns = ("*", f"*/{CONFIG}", f"snapshots/*/{CONFIG}")
+    if (folder / wanted).is_symlink():
+        return Error(
+            f"In {folder}, {wanted} is a link to a file that is gone. Copy a model out "
+            "of Hugging Face's cache with `cp -rL`, which follows its links."
+        )
+    found = [file.relative_to(folder) for each in patterns for file in folder.glob(each)]
+    return lacking(str(folder), wanted, [file.as_posix() for file in found])
