@@ -119,4 +119,5 @@ def test_a_sweep_has_a_row_for_each_result(client, kind, third):
     header, *table = rows(client.post("/api/sweeps?format=csv", json=recipe).content)
     results = np.ravel(client.post("/api/sweeps", json=recipe).json()["results"])
     assert header[:3] == ["pair", "part", third]
+    assert {row[header.index("measure")] for row in table} == {"log-probability"}
     assert [row[header.index("result")] for row in table] == pytest.approx(results)

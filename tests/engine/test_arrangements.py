@@ -109,7 +109,7 @@ def test_a_sweep_equals_its_edits_one_by_one(model, source):
         for name, row in zip(sweep.rows, sweep.mean, strict=True):
             indices = [np.s_[:, n] if kind == "patch_heads" else n for n in range(len(row))]
             runs = [run_of(model, edits=[Edit.patch(name, at, other)]) for at in indices]
-            close(row, [each["logits", -1, 2] for each in runs], name)
+            close(row, [np.log(each["probs", -1, 2]) for each in runs], name)
 
 
 def test_without_positions_the_first_block_ignores_the_order(model):

@@ -91,7 +91,7 @@ def test_the_pieces_of_a_logit_add_up_at_every_level(small, against, at):
     split, logits = run.attribute(2, against, at), run["logits", at]
     pieces = split.embed + split.pos_embed + split.heads.sum() + split.mlps.sum() + split.biases
     assert pieces == near(split.total)
-    assert split.total == near(logits[2] - (logits[against] if against else 0))
+    assert split.total == near(logits[2] - (logits[against] if against else logits.mean()))
     assert split.edits == 0
     for block in range(small.spec.blocks):
         assert split.sources(block).sum(axis=1) == near(split.heads[block])

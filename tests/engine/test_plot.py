@@ -118,6 +118,17 @@ def test_a_sweep_shows_the_change_from_the_unedited_value(load):
     assert_array_equal(plot.sweep([[1, 2, 9]], unedited=1).data[0].z, [[0, 1, 8]])
 
 
+def test_a_sweep_with_no_rival_says_that_it_shows_a_log_probability(load):
+    run = load("tiny").run("abcdab")
+    alone, rivalled = exploded.Pair(run, None, "c"), exploded.Pair(run, None, "c", "x")
+    for pairs, words in [
+        ([alone], "the log-probability of “c”"),
+        ([alone, alone], "the mean log-probability of 2"),
+        ([alone, rivalled], "the mean log-probability or logit difference of 2"),
+    ]:
+        assert words in notes(plot.sweep(exploded.sweep("ablate_heads", pairs)))
+
+
 def test_head_roles_find_tinys_induction_head(load):
     scores = plot.head_roles(load("tiny"), "induction").data[0].z
     assert np.unravel_index(scores.argmax(), scores.shape) == (1, 0)

@@ -23,7 +23,10 @@ router = APIRouter()
 def _attribution(
     run: StoredRun,
     toward: Annotated[int, Query(description="A token's id.")],
-    against: Annotated[int | None, Query(description="Less this token's logit.")] = None,
+    against: Annotated[
+        int | None,
+        Query(description="Less this token's logit. By default, less the vocabulary's mean logit."),
+    ] = None,
     position: int = -1,
 ) -> Attribution:
     return run.attribute(toward, against, position)
@@ -47,20 +50,23 @@ def read_explanation(
 
 @router.get("/runs/{id}/attribution", **table(LogitSplit))
 def read_attribution(split: Attributed, format: Format = "json") -> LogitSplit | Response:
-    """A logit, split by what wrote it: the direct effect, with the final divisor held fixed."""
+    """A logit's lead over a rival's, or over the vocabulary's mean logit, split by what wrote it.
+
+    This is the direct effect, with the final divisor held fixed.
+    """
     arrays = {name: getattr(split, name).tolist() for name in ("heads", "cross_heads", "mlps")}
     return either(format, "attribution", LogitSplit(**vars(split) | arrays), share_records(split))
 
 
 @router.get("/runs/{id}/attribution/{block}/sources", **TENSOR)
 def read_sources(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
-    """Heads by keys: each head's share of the logit, split by the token that it came from."""
+    """Heads by keys: each head's share of that lead, split by the token that it came from."""
     return by_key(split.run, block, "sources", split.sources(block), wanted)
 
 
 @router.get("/runs/{id}/attribution/{block}/units", **TENSOR)
 def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
-    """An MLP's share of the logit, split by unit."""
+    """An MLP's share of that lead, split by unit."""
     return answer(Readable.of("units", ("unit",), split.units(block)), wanted, {})
 
 
@@ -76,6 +82,9 @@ def make_sweep(
     format: Format = "json",
 ) -> SweepResult | Response:
     """Patch or ablate every head, or patch the stream at every block and position.
+
+    Each result is the logit of `toward` less that of `against`, or with no `against`, the
+    log-probability of `toward`.
 
     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
     `sweep` event has the same answer. Closing the connection cancels it.
@@ -132,7 +141,7 @@ def share_records(split: Attribution) -> Iterator[Record]:
 def sweep_records(sweep: sweeps.Sweep) -> Iterator[Record]:
     by_token = sweep.kind == "patch_stream"
     for number, (pair, rows) in enumerate(zip(sweep.pairs, sweep.results.tolist(), strict=True)):
-        ends = {"unedited": pair.unedited, "source": pair.in_source}
+        ends = {"unedited": pair.unedited, "source": pair.in_source, "measure": pair.measure.name}
         for part, row in zip(sweep.rows, rows, strict=True):
             tokens = pair.run.tokens_of(part)
             for n, value in enumerate(row):

@@ -1,4 +1,7 @@
-"""Why this word: a logit, split into what each part wrote to the stream.
+"""Why this word: a logit's lead, split into what each part wrote to the stream.
+
+The lead is over a rival's logit, or else over the vocabulary's mean logit. Both take away the
+offset that all tokens share, and unlike a log-probability, both are sums that can be split.
 
 This is the direct effect. With the norms' divisors held at their values in the run, and a cap's
 ratio too, a logit is a dot product with the stream, and the stream is a sum of writes. What a write
@@ -14,34 +17,29 @@ from numpy.typing import NDArray
 
 from exploded import ops
 from exploded.analysis.direct import Vector, carries, through
+from exploded.analysis.measure import Measure
 from exploded.errors import Error
 from exploded.indexing import index_in
 
 if TYPE_CHECKING:
     from exploded.run import Run
 
-
-def signed(run: Run, toward: int, against: int | None) -> list[tuple[int, int]]:
-    """The token that counts for, and the one that counts against if there is one."""
-    tokens = [(toward, 1)] if against is None else [(toward, 1), (against, -1)]
-    return [(run.model.token_id(id), sign) for id, sign in tokens]
-
-
-def logit_gap(run: Run, toward: int, against: int | None, position: int = -1) -> float:
-    tokens = signed(run, toward, against)
-    return sum(sign * float(run["logits", position, id]) for id, sign in tokens)
+MEAN_ROWS = 4096  # Of the unembedding, added up at once.
 
 
 class Attribution:
     """`embed`, `pos_embed`, `heads`, `cross_heads`, `mlps`, `biases` and `edits` make `total`."""
 
-    def __init__(self, run: Run, toward: int, against: int | None, position: int) -> None:
+    def __init__(
+        self, run: Run, toward: int | str, against: int | str | None, position: int
+    ) -> None:
         self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
-        self.total = logit_gap(run, toward, against, position)
+        run.part("logits")  # Refuses a run that has none.
         self.embed = self.pos_embed = self.biases = 0.0
         self._directions: dict[str, Vector] = {}  # By sub-layer: the logit's gain from its write.
         with np.errstate(all="ignore"):
-            self._walk_back(signed(run, toward, against))
+            self.total, direction = self._lead(Measure.of(run.model, toward, against))
+            self._walk_back(direction)
             self.heads, self.cross_heads = self._heads(".attn"), self._heads(".cross_attn")
             self.mlps = np.array([self.units(n).sum() for n in range(run.model.spec.blocks)])
             writes = self.heads.sum() + self.cross_heads.sum() + self.mlps.sum()
@@ -79,10 +77,10 @@ class Attribution:
         ]
         return np.array(shares).reshape(len(names), self.run.model.spec.heads)
 
-    def _walk_back(self, tokens: list[tuple[int, int]]) -> None:
+    def _walk_back(self, start: Vector) -> None:
         """Carry the logit's direction down the stream, and add up the biases on the way."""
         run, model, graph = self.run, self.run.model, self.run.model.graph
-        directions = {graph.reads(graph.readout)[0]: self._readout(tokens)}
+        directions = {graph.reads(graph.readout)[0]: start}
         for name, part in reversed(list(graph.parts.items())):
             if name not in directions:
                 continue
@@ -99,16 +97,39 @@ class Attribution:
             for x in carries(op):
                 directions[x] = directions.get(x, 0) + through(model, op, direction)
 
-    def _readout(self, tokens: list[tuple[int, int]]) -> Vector:
-        model, readout = self.run.model, self.run.model.graph.readout.name
-        direction = np.zeros(model.spec.width)
-        for id, sign in tokens:
-            gain = sign * float(self._kept("logits")[id])
-            if cap := model.spec.logit_cap:
-                x = float(self.run[readout, self.position, id]) / cap
-                gain *= float(self._kept(readout)[id]) * (np.tanh(x) / x if x else 1)
-            direction += gain * model.weights.read(model.graph.unembedding, (slice(id, id + 1),))[0]
-        return direction
+    def _lead(self, measure: Measure) -> tuple[float, Vector]:
+        """The number to split, and its gain from each channel that the unembedding reads."""
+        own = self._row(measure.toward)
+        if measure.against is not None:
+            return measure.in_run(self.run, self.position), own - self._row(measure.against)
+        logits = self.run["logits", self.position].astype(np.float64)
+        counted = logits != -np.inf  # A token that an edit rules out would swamp the mean.
+        mean_row = self._sum_of_rows(counted * self._gains(slice(None))) / counted.sum()
+        mean = logits[counted].sum() / counted.sum()
+        return float(logits[measure.toward] - mean), own - mean_row
+
+    def _gains(self, ids: slice) -> Vector:
+        """How much of each token's product with the stream a cap and edits leave in its logit."""
+        model, gains = self.run.model, self._kept("logits")[ids].astype(np.float64)
+        if cap := model.spec.logit_cap:
+            readout = model.graph.readout.name
+            x = self.run[readout, self.position, ids].astype(np.float64) / cap
+            gains *= self._kept(readout)[ids] * np.where(x == 0, 1, np.tanh(x) / x)
+        return gains
+
+    def _row(self, id: int) -> Vector:
+        model, ids = self.run.model, slice(id, id + 1)
+        return np.asarray(self._gains(ids) * model.weights.read(model.graph.unembedding, (ids,))[0])
+
+    def _sum_of_rows(self, gains: Vector) -> Vector:
+        """In bands, so that a table that is left in its file is read once, in order."""
+        model, device = self.run.model, self.run.model.device
+        table, total = model.arrays[model.graph.unembedding], np.zeros(model.spec.width)
+        for first in range(0, len(gains), MEAN_ROWS):
+            ids = slice(first, first + MEAN_ROWS)
+            with device.computing():
+                total += device.to_host(device.matmul(device.put(gains[None, ids]), table[ids]))[0]
+        return total
 
     def _direction(self, sublayer: str) -> Vector:
         if sublayer not in self._directions:

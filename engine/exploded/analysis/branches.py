@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.analysis.measure import Measure
 from exploded.edits import Edit
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
@@ -30,8 +31,8 @@ class Branches:
     def rows(self, branch: int) -> range:
         return range(self.shared + branch * self.own, self.shared + (branch + 1) * self.own)
 
-    def last_logits(self, edits: Sequence[Edit], ids: Sequence[int]) -> NDArray[np.float32]:
-        """Edits by ids. Edit n names the rows of branch n, and they come in order of block."""
+    def measured(self, edits: Sequence[Edit], measure: Measure) -> NDArray[np.float64]:
+        """One for each edit. Edit n names the rows of branch n, and they come in order of block."""
         run, model, forward = self.run, self.run.model, self.run.model.forward
         joins = [model.graph.part(edit.name).block or 0 for edit in edits]
         positions = np.r_[: self.shared, np.tile(np.arange(self.shared, len(run.ids)), len(edits))]
@@ -57,6 +58,4 @@ class Branches:
                     streams = self.segment[name].reshape(-1, self.own, model.spec.width)
                     streams[earlier:joined] = run.reader(name, {"token": slice(self.shared, None)})
                 forward.step(reader(joined), forward.steps[block])
-        read, lasts = reader(joined), slice(len(run.ids) - 1, None, self.own)
-        boxes = [{"token": lasts, "vocabulary": slice(id, id + 1)} for id in ids]
-        return np.hstack([read.fetch("logits", box) for box in boxes])
+        return measure.in_rows(reader(joined), slice(len(run.ids) - 1, None, self.own))

@@ -1,4 +1,4 @@
-"""The same edit at every head, or at every block and position, and what each does to a logit."""
+"""The same edit at every head, or at every block and position, and what each does to a word."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis.attribution import logit_gap, signed
 from exploded.analysis.branches import Branches
+from exploded.analysis.measure import Measure
 from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.pace import Progress
@@ -23,7 +23,10 @@ ALL = slice(None)
 
 @dataclass(frozen=True)
 class Pair:
-    """Measures the last position's `logits[toward] - logits[against]` in `run`."""
+    """Measures the last position's `logits[toward] - logits[against]` in `run`.
+
+    With no `against`, it measures the log-probability of `toward`.
+    """
 
     run: Run
     source: Run | None  # Where patches come from.
@@ -31,12 +34,16 @@ class Pair:
     against: int | None = None
 
     @property
+    def measure(self) -> Measure:
+        return Measure.of(self.run.model, self.toward, self.against)
+
+    @property
     def unedited(self) -> float:
-        return logit_gap(self.run, self.toward, self.against)
+        return self.measure.in_run(self.run)
 
     @property
     def in_source(self) -> float | None:
-        return None if self.source is None else logit_gap(self.source, self.toward, self.against)
+        return None if self.source is None else self.measure.in_run(self.source)
 
 
 @dataclass(frozen=True)
@@ -124,13 +131,13 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
         ):
             raise Error("A mean over positions needs every pair to have the same length.")
         pair.run.part("logits")  # These two refuse a run with no logits, and an unknown token.
-        signed(pair.run, pair.toward, pair.against)
+        Measure.of(pair.run.model, pair.toward, pair.against)
     return pairs
 
 
 def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     run, source = pair.run, None if kind == "ablate_heads" else pair.source
-    names = swept(kind, pair)
+    names, measure = swept(kind, pair), pair.measure
     in_encoder = [name for name in names if run.part(name).on_source]
     # With no mask, an encoder's edits cannot run as branches of one sequence.
     for name in in_encoder:
@@ -138,7 +145,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
         indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
         edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
         runs = (run.again([*run.edits, edit]) for edit in edits)
-        yield np.array([logit_gap(each, pair.toward, pair.against) for each in runs], np.float32)
+        yield np.array([measure.in_run(each) for each in runs], np.float32)
     if rest := names[len(in_encoder) :]:
         yield from _branched(kind, pair, source, rest)
 
@@ -146,7 +153,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
 def _branched(
     kind: Kind, pair: Pair, source: Run | None, names: Sequence[str]
 ) -> Iterator[NDArray[np.float32]]:
-    run, tokens = pair.run, len(pair.run.ids)
+    run, tokens, measure = pair.run, len(pair.run.ids), pair.measure
     # Patching a token that the two runs share changes nothing.
     shared = 0
     if source and not run.edits and not source.edits:
@@ -165,9 +172,8 @@ def _branched(
     cells = list(product(range(len(names)), variants))
     branches = Branches(run, shared, min(batch, len(cells)))
     results = np.full((len(names), variants.stop), pair.unedited, np.float32)
-    ids, signs = zip(*signed(run, pair.toward, pair.against), strict=True)
     for first in range(0, len(cells), batch):
         some = cells[first : first + batch]
         edits = [edit(*cell, branches.rows(n)) for n, cell in enumerate(some)]
-        results[*zip(*some, strict=True)] = branches.last_logits(edits, ids) @ signs
+        results[*zip(*some, strict=True)] = branches.measured(edits, measure)
         yield from results[first // len(variants) : (first + len(some)) // len(variants)]

@@ -83,11 +83,10 @@ def _array(result: ArrayLike, across: str) -> NDArray[np.float32]:
 
 
 def _measure(result: Sweep) -> str:
-    pair = result.pairs[0]
     if len(result.pairs) > 1:
-        what = "logit" if all(p.against is None for p in result.pairs) else "logit difference"
-        return f"the mean {what} of {len(result.pairs)} prompts"
-    model = pair.run.model
-    ids = [model.token_id(token) for token in (pair.toward, pair.against) if token is not None]
-    texts = [short(model.tokenizer.text(id)) for id in ids]
-    return " − ".join(f"logit(“{text}”)" for text in texts)
+        kinds = {pair.measure.name for pair in result.pairs}
+        return f"the mean {' or '.join(sorted(kinds))} of {len(result.pairs)} prompts"
+    measure, text = result.pairs[0].measure, result.pairs[0].run.model.tokenizer.text
+    if measure.against is None:
+        return f"the log-probability of “{short(text(measure.toward))}”"
+    return f"logit(“{short(text(measure.toward))}”) − logit(“{short(text(measure.against))}”)"

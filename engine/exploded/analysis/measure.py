@@ -1,0 +1,76 @@
+"""The one number by which an edit, or a cause, is judged.
+
+A logit alone will not do. Most of it is an offset that the whole vocabulary shares and the softmax
+ignores, so it can fall while its token grows likelier.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.evaluation.reader import Reader
+from exploded.indexing import index_in
+from exploded.ops.attention import shifted_exp
+
+if TYPE_CHECKING:
+    from exploded.model import Model
+    from exploded.run import Run
+
+LOGIT_CELLS = 2**21  # Logits in memory at once.
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The logit of `toward` less that of `against`. With no rival, its log-probability."""
+
+    toward: int
+    against: int | None
+
+    @classmethod
+    def of(cls, model: Model, toward: int | str, against: int | str | None = None) -> Measure:
+        return cls(model.token_id(toward), None if against is None else model.token_id(against))
+
+    @property
+    def name(self) -> str:
+        return "log-probability" if self.against is None else "logit difference"
+
+    def in_run(self, run: Run, position: int = -1) -> float:
+        run.part("logits")  # Refuses a run that has none.
+        row = index_in(position, len(run.ids), "the prompt")
+        return float(self.in_rows(run.reader, slice(row, row + 1))[0])
+
+    def in_rows(self, read: Reader, rows: slice) -> NDArray[np.float64]:
+        """One for each of these tokens."""
+        with np.errstate(all="ignore"):
+            if self.against is None:
+                return _log_probability(read, rows, self.toward)
+            return _logit(read, rows, self.toward) - _logit(read, rows, self.against)
+
+
+def _logit(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
+    box = {"token": rows, "vocabulary": slice(id, id + 1)}
+    return read.fetch("logits", box)[:, 0].astype(np.float64)
+
+
+def _log_probability(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
+    """Of drawing this token next. Only a few numbers for each row leave the device."""
+    if "probs" in read.editor:  # As in `Run.choices`, the draw follows the edit.
+        chances = read.fetch("probs", {"token": rows}).astype(np.float64)
+        return np.asarray(np.log(chances[:, id] / chances.sum(axis=-1)))
+    device, log_totals = read.device, []
+    band = max(1, LOGIT_CELLS // len(range(read.sizes["token"])[rows]))
+    for first in range(0, read.sizes["vocabulary"], band):
+        with device.computing():
+            logits = read("logits", {"token": rows, "vocabulary": slice(first, first + band)})
+            if first <= id < first + band:
+                own = device.to_host(logits[:, id - first]).astype(np.float64)
+            tops = logits.max(axis=-1, keepdims=True)
+            totals = device.to_host(read.formula(shifted_exp)(logits, tops).sum(axis=-1))
+            top = device.to_host(tops)[:, 0].astype(np.float64)
+        # An edit may have ruled out every token of a band.
+        log_totals.append(np.where(top == -np.inf, top, top + np.log(totals)))
+    return np.asarray(own - np.logaddexp.reduce(log_totals))
