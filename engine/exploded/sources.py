@@ -25,8 +25,8 @@ def resolve(name: Name) -> Source:
     path = os.path.expanduser(name)  # noqa: PTH111  # These two never raise.
     if os.path.exists(path):  # noqa: PTH110
         return Folder.at(Path(path))
-    if isinstance(name, str) and (preset_on_hub := on_hub(name)):
-        return preset_on_hub
+    if isinstance(name, str) and (found := PRESETS.get(name.lower()) or on_hub(name)):
+        return found
     raise UnknownName(
         f"There is no preset or folder {str(name)!r}.{nearest(str(name), PRESETS)} "
         f"The presets are {', '.join(PRESETS)}. A Hugging Face id looks like owner/name."

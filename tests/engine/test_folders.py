@@ -33,14 +33,18 @@ def rewrite(folder, change):
         (GPT2, {"n_layer": 1}, "has no place"),
         (GPT2, {"n_head": 7}, "multiple of n_head"),
         (GPT2, {"vocab_size": 7}, "wte.weight has shape"),
-        (GPT2, {"tie_word_embeddings": False}, "lacks the tensor lm_head.weight"),
+        (GPT2, {"tie_word_embeddings": False}, "no language-model head, lm_head.weight"),
         (LLAMA, {"rope_scaling": {"rope_type": "yarn", "factor": 2}}, "rope_type 'yarn'"),
         (LLAMA, {"rope_scaling": {"type": "linear"}}, "factor is missing"),
         (LLAMA, {"rope_scaling": {"type": "linear", "factor": 0}}, "factor is 0"),
         (LLAMA, {"partial_rotary_factor": 0.5}, "partial_rotary_factor"),
         (LLAMA, {"rope_interleaved": True}, "rope_interleaved"),
         (LLAMA, {"quantization_config": {"bits": 4}}, "quantization_config"),
-        (LLAMA, {"auto_map": {"AutoModel": "own.Model"}}, "never run"),
+        (LLAMA, {"auto_map": {"AutoModel": "own.Own"}, "architectures": ["Own"]}, "never run"),
+        (LLAMA, {"auto_map": {"AutoModel": "own.Own"}, "architectures": None}, "never run"),
+        (TIED, {"architectures": ["LlamaForSequenceClassification"]}, "classifier or a reward"),
+        (LLAMA, {"transformers_weights": "../model.safetensors"}, "transformers_weights is"),
+        (LLAMA, {"transformers_weights": "gone.safetensors"}, "transformers_weights is"),
         (SHARDED, {"mlp_bias": False}, "has no place"),
     ],
 )
@@ -60,7 +64,7 @@ def test_a_config_saved_on_windows_reads_the_same(copy_of, encoding):
 def test_a_stray_file_beside_the_shards_is_not_read(copy_of):
     folder = copy_of(SHARDED)
     clean = logits(folder)
-    for stray in ("model.safetensors", "consolidated.safetensors"):
+    for stray in ("optimizer.safetensors", "consolidated.safetensors"):
         save_file({"model.norm.weight": np.zeros(3, np.float32)}, folder / stray)
     assert np.array_equal(logits(folder), clean)
 

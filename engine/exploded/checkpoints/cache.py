@@ -1,8 +1,10 @@
-"""The models that are whole in Hugging Face's cache.
+"""The models that are in Hugging Face's cache, which other tools fill too, and often in part.
 
 Its layout is read directly, because importing the hub's client would take a third of a start.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,24 +16,57 @@ from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.tensors import tensors_in
 from exploded.errors import Error
 
-TEXTS = (CONFIG, files.GENERATION_CONFIG, files.TOKENIZER_CONFIG, files.CHAT_TEMPLATE, TOKENIZER)
-OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.ADDED_TOKENS, files.SPECIAL_TOKENS)
+# Nearly every model has these, and gives other tokens without them.
+USUAL = (files.GENERATION_CONFIG, files.TOKENIZER_CONFIG)
+RARER = (files.CHAT_TEMPLATE, files.SPECIAL_TOKENS, files.ADDED_TOKENS, files.ADAPTER_CONFIG)
+OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.WORD_PIECES, *files.SENTENCEPIECE)
+
+
+def small_files(has: Callable[[str], bool]) -> tuple[str, ...]:
+    """Those that a model is read from if it has them, besides its weights."""
+    return CONFIG, *USUAL, *RARER, TOKENIZER, *(() if has(TOKENIZER) else OLDER_TOKENIZER)
 
 
 def cached(hub_id: str) -> Folder | None:
-    """The model's folder, if all of it is on this machine and whole. Makes no network call."""
+    """The model's folder, if all of it is known to be here. Makes no network call."""
+    folder = with_weights(hub_id)
+    return folder if folder and not unaccounted(folder) else None
+
+
+def with_weights(hub_id: str) -> Folder | None:
+    """The model's folder, if its weights are here and nothing is damaged."""
     config = in_cache(hub_id, CONFIG)
     if config is None:
         return None
     folder = folder_of(config)
-    if not (in_cache(hub_id, TOKENIZER) or absence(folder, TOKENIZER).is_file()):
-        return None
     try:
         weights = folder.weight_files()
     except Error:
         return None
-    texts = [file for name in (*TEXTS, *OLDER_TOKENIZER) if (file := folder.path / name).is_file()]
+    texts = [folder.path / name for name in small_files(_in(folder)) if _in(folder)(name)]
     return None if any(map(damage, [*texts, *weights])) else folder
+
+
+def unaccounted(folder: Folder) -> list[str]:
+    """The small files that are not here, though the repository may have them."""
+    has = _in(folder)
+    names = [n for n in small_files(has) if not (has(n) or absence(folder, n).is_file())]
+    with suppress(Error):  # `hf download` leaves the repository's list of files.
+        tree = files.read_json(folder.path.parents[1] / "trees" / f"{folder.path.name}.json")
+        return [name for name in names if name in tree.get("files", names)]
+    return names
+
+
+def doubtful(folder: Folder) -> list[str]:
+    """Those of `unaccounted` that are too likely to exist for a model to run without them."""
+    has = _in(folder)
+    splits = has(files.WORD_PIECES) or any(map(has, files.SENTENCEPIECE))
+    splits = splits or (has(files.VOCABULARY) and has(files.MERGES))
+    return [n for n in unaccounted(folder) if n in USUAL or (n == TOKENIZER and not splits)]
+
+
+def _in(folder: Folder) -> Callable[[str], bool]:
+    return lambda name: (folder.path / name).is_file()
 
 
 def in_cache(hub_id: str, name: str) -> Path | None:

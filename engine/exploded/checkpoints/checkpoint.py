@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
 
+from exploded.checkpoints import misfits
+from exploded.checkpoints.keys import plain_keys
 from exploded.checkpoints.tensors import Tensor
 from exploded.errors import Error
 from exploded.families import Family
 from exploded.graph import Array, Graph
 from exploded.spec import Spec
-
-MISMATCH = "Check that config.json belongs to these weights."
 
 
 class Checkpoint:
@@ -20,14 +20,17 @@ class Checkpoint:
             raise Error("This model_type has no checkpoints. It can be described, but not run.")
         self.family = family
         self._tensors: dict[str, Tensor] = {}
+        tensors = list(tensors)
+        keys = plain_keys([tensor.key for tensor in tensors], family)
         for tensor in tensors:
-            first = self._tensors.setdefault(family.key(tensor.key), tensor)
+            first = self._tensors.setdefault(keys[tensor.key], tensor)
             if first is not tensor and len(tensor.shape) == 2 and not first.equals(tensor):
                 raise Error(
                     f"The checkpoint's {first.key} and {tensor.key} differ, though they are one "
                     "tensor of the model. Remove the one that is wrong."
                 )
         self._embedding, self._unembedding = self._key("embed.weight"), self._key("logits.weight")
+        misfits.check_kind(self._tensors.keys(), self._unembedding)
 
     def settled(self, spec: Spec) -> Spec:
         """As in transformers, tied tables that are stored as two different ones are not tied."""
@@ -37,19 +40,28 @@ class Checkpoint:
         return spec
 
     def tensors(self, graph: Graph) -> dict[str, Tensor]:
-        """The one that holds each weight, by the weight's name."""
+        """The one that holds each weight, by the weight's name. A bias that is left out is zero."""
         keys = {name: self._key(name) for name in graph.weights}
-        if "logits.weight" not in keys and self._embedding not in self._tensors:
-            keys["embed.weight"] = self._unembedding  # A tied table is stored under either name.
+        tables = self._tensors.keys() & {self._embedding, self._unembedding}
+        if "logits.weight" not in keys and len(tables) == 1:
+            keys["embed.weight"] = tables.pop()  # A tied table is stored under either name.
+        if self.family.biases_optional:
+            stored = {_split(name)[1:] for name, key in keys.items() if key in self._tensors}
+            keys = {
+                name: key
+                for name, key in keys.items()
+                if not name.endswith(".bias") or _split(name)[1:] in stored
+            }
         self._check_keys(set(keys.values()))
+        for name, key in keys.items():
+            tensor, expected = self._tensors[key], self._stored_shape(name, graph)
+            if tensor.shape != expected:
+                raise misfits.misshapen(tensor.key, tensor.shape, expected)
         return {name: self._tensors[key] for name, key in keys.items()}
 
     def _check_keys(self, wanted: set[str]) -> None:
-        if missing := sorted(wanted - self._tensors.keys()):
-            raise Error(
-                f"The checkpoint lacks the tensor {missing[0]} ({len(missing)} missing in all). "
-                f"{MISMATCH}"
-            )
+        if lacked := sorted(wanted - self._tensors.keys()):
+            raise misfits.missing(lacked, wanted, self._tensors.keys(), self._unembedding)
         # A task's own head may be left over, but a block's tensor would have changed the result.
         modules = [stored.module for stored in self.family.tensors.values()]
         blocks = tuple(module.partition("{n}")[0] for module in modules if "{n}" in module)
@@ -58,33 +70,34 @@ class Checkpoint:
             for key in self._tensors.keys() - wanted
             if key.startswith(blocks) and not key.endswith(self.family.buffers)
         ):
-            raise Error(
-                f"The checkpoint has the tensor {left[0]}, for which config.json has no place. "
-                f"{MISMATCH}"
-            )
+            raise misfits.extra(left[0])
 
     def arranged(self, tensor: Array, key: str, name: str, graph: Graph) -> Array:
         """This weight's share of a tensor, with its outputs first."""
         stored = self.family.tensors[_split(name)[1]]
-        shape = graph.shape(name)
-        if len(shape) > 1 and graph.axes[name][1] == "head_channel":
-            shape = (shape[0] * shape[1], *shape[2:])
-        outputs, inputs = shape[0], (prod(shape[1:]),) if shape[1:] else ()
-        expected = (outputs if stored.third is None else 3 * outputs, *inputs)
-        expected = expected[::-1] if stored.transposed else expected
-        if tensor.shape != expected:
-            raise Error(
-                f"The tensor {key} has shape {tensor.shape}, and config.json implies {expected}. "
-                f"{MISMATCH}"
-            )
+        outputs, *inputs = _as_matrix(name, graph)
         if stored.by_head:
             return tensor.reshape(graph.sizes["head"], 3, -1, *inputs)[:, stored.third]
         start = (stored.third or 0) * outputs
         return (tensor.T if stored.transposed else tensor)[start : start + outputs]
 
+    def _stored_shape(self, name: str, graph: Graph) -> tuple[int, ...]:
+        stored = self.family.tensors[_split(name)[1]]
+        outputs, *inputs = _as_matrix(name, graph)
+        shape = (outputs if stored.third is None else 3 * outputs, *inputs)
+        return shape[::-1] if stored.transposed else shape
+
     def _key(self, name: str) -> str:
         block, part, kind = _split(name)
         return f"{self.family.tensors[part].module.format(n=block)}.{kind}"
+
+
+def _as_matrix(name: str, graph: Graph) -> tuple[int, ...]:
+    """A weight's outputs and, unless it is a vector, its inputs."""
+    shape = graph.shape(name)
+    if len(shape) > 1 and graph.axes[name][1] == "head_channel":
+        shape = (shape[0] * shape[1], *shape[2:])
+    return (shape[0], prod(shape[1:])) if shape[1:] else shape
 
 
 def _split(name: str) -> tuple[str | None, str, str]:

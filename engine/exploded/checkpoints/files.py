@@ -13,9 +13,10 @@ INDEX = "model.safetensors.index.json"
 TOKENIZER = "tokenizer.json"
 TOKENIZER_CONFIG = "tokenizer_config.json"
 CHAT_TEMPLATE = "chat_template.jinja"
-# What stands in for tokenizer.json in older folders.
-VOCABULARY, MERGES = "vocab.json", "merges.txt"
 ADDED_TOKENS, SPECIAL_TOKENS = "added_tokens.json", "special_tokens_map.json"
+ADAPTER_CONFIG = "adapter_config.json"
+# What stands in for tokenizer.json in older folders.
+VOCABULARY, MERGES, WORD_PIECES = "vocab.json", "merges.txt", "vocab.txt"
 SENTENCEPIECE = ("tokenizer.model", "spiece.model")
 
 POINTER = b"version https://git-lfs"
@@ -62,5 +63,5 @@ def shard_names(index: Path) -> list[str]:
         isinstance(name, str) and name == Path(name).name and name.endswith(".safetensors")
         for name in files.values()
     ):
-        raise Error(f"{INDEX} must have a weight_map that names .safetensors files beside it.")
+        raise Error(f"{index.name} needs a weight_map that names .safetensors files beside it.")
     return sorted(set(files.values()))

@@ -3,7 +3,10 @@
 import shutil
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache as remembered
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +14,13 @@ import huggingface_hub as hub
 from huggingface_hub import constants, errors
 from tqdm import tqdm
 
-from exploded.checkpoints import files
-from exploded.checkpoints.cache import OLDER_TOKENIZER, TEXTS, absence, damage, folder_of, in_cache
-from exploded.checkpoints.files import CONFIG, INDEX, TOKENIZER, WEIGHTS
+from exploded.checkpoints import cache
+from exploded.checkpoints.cache import absence, damage, folder_of, in_cache
+from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, WEIGHTS
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
 from exploded.checkpoints.lacking import lacking
+from exploded.checkpoints.weight_files import weight_names
 from exploded.errors import Error
 from exploded.pace import Progress
 
@@ -48,13 +52,31 @@ def weights_size(hub_id: str) -> int | None:
 
 def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
     """Download what is missing or damaged, with a bar on the terminal."""
-    sizes = _needed(hub_id)
+    here = cache.with_weights(hub_id)
+    try:
+        small = _small_sizes(hub_id)
+    except Error as error:
+        if here is None:
+            raise
+        if names := cache.doubtful(here):
+            raise Error(
+                f"The cache has the weights of {hub_id}, but not its {names[0]}. {error} If the "
+                "model has no such file, give its folder in the cache."
+            ) from None
+        return here
+    absent = [name for name, size in small.items() if size is None]
+    if CONFIG in absent:
+        raise _lacking(hub_id, CONFIG)
+    sizes = {name: size for name, size in small.items() if size is not None}
+    sizes |= _weight_sizes(hub_id, sizes)
     _check_disk(hub_id, sum(size for name, size in sizes.items() if not _has(hub_id, name, size)))
     total, done = sum(sizes.values()), 0
     if progress:
         progress(0, total)
     # Off a terminal each redraw is a line in a log, so there are few.
-    with tqdm(desc=hub_id, total=total, unit="B", unit_scale=True, mininterval=1) as bar:
+    with tqdm(
+        desc=hub_id, total=total, unit="B", unit_scale=True, mininterval=1, disable=bool(here)
+    ) as bar:
 
         def advance(so_far: int) -> None:
             bar.update(done + so_far - bar.n)
@@ -65,38 +87,39 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
             folder = folder_of(_download(hub_id, name, size, advance))
             done += size
             advance(0)
-    if TOKENIZER not in sizes:
-        # The client notes an absence like this itself, but not after a mirror's bare 404.
-        note = absence(folder, TOKENIZER)
-        with explained(hub_id):
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.touch()
+    # The client notes an absence like this itself, but only when asked to download the file.
+    with suppress(OSError):  # A cache that is shared may be read-only. The hub is then asked again.
+        for name in absent:
+            absence(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            absence(folder, name).touch()
     return folder
 
 
-def _needed(hub_id: str) -> dict[str, int]:
-    """Each file's size, with the weights last."""
-    sizes = {name: _size(hub_id, name) for name in (*TEXTS, INDEX)}
-    if sizes[TOKENIZER] is None:
-        sizes |= {name: _size(hub_id, name) for name in (*OLDER_TOKENIZER, *files.SENTENCEPIECE)}
-    shards = [WEIGHTS]
-    if (size := sizes[INDEX]) is not None:
-        shards = files.shard_names(_download(hub_id, INDEX, size))
-    sizes |= {name: _size(hub_id, name) for name in shards}
-    for name in (CONFIG, *shards):
-        if sizes[name] is None and name in (CONFIG, WEIGHTS):
-            raise _lacking(hub_id, name)
-        if sizes[name] is None:
-            raise Error(f"{hub_id} lacks {name}, which its index names. Choose a whole model.")
-    return {name: size for name, size in sizes.items() if size is not None}
+def _small_sizes(hub_id: str) -> dict[str, int | None]:
+    size = remembered(partial(_size, hub_id))
+    names = cache.small_files(lambda name: size(name) is not None)
+    with ThreadPoolExecutor(4) as pool:
+        return dict(zip(names, pool.map(size, names), strict=True))
+
+
+def _weight_sizes(hub_id: str, small: dict[str, int]) -> dict[str, int]:
+    size = remembered(lambda name: small.get(name) or _size(hub_id, name))
+
+    def get(name: str) -> Path:
+        return _download(hub_id, name, size(name) or 0)
+
+    names = weight_names(folder_of(get(CONFIG)).config, lambda name: size(name) is not None, get)
+    if not names:
+        raise _lacking(hub_id, WEIGHTS)
+    return {name: size(name) or 0 for name in names}
 
 
 def _check_disk(hub_id: str, needed: int) -> None:
-    cache = Path(constants.HF_HUB_CACHE).absolute()
-    free = shutil.disk_usage(next(path for path in (cache, *cache.parents) if path.exists())).free
+    place = Path(constants.HF_HUB_CACHE).absolute()
+    free = shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free
     if needed > free:
         raise Error(
-            f"{hub_id} needs {needed / 1e9:,.2f} GB of disk, and {cache} has {free / 1e9:,.2f} GB "
+            f"{hub_id} needs {needed / 1e9:,.2f} GB of disk, and {place} has {free / 1e9:,.2f} GB "
             f"free. {OTHER_DISK}"
         )
 
@@ -139,7 +162,7 @@ def _lacking(hub_id: str, wanted: str) -> Error:
         with explained(hub_id):
             found = hub.HfApi().list_repo_files(hub_id)
     except Error:  # A mirror may serve files, and no list of them.
-        usual = ("README.md", CONFIG, "adapter_config.json", "pytorch_model.bin")
+        usual = ("README.md", CONFIG, ADAPTER_CONFIG, "pytorch_model.bin")
         found = [name for name in usual if _size(hub_id, name) is not None]
     return lacking(hub_id, wanted, found, on_hub=True) if found else unknown(hub_id)
 

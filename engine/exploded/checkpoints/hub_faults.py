@@ -48,7 +48,7 @@ def _explanation(hub_id: str, file: str | None, error: BaseException) -> Error:
         }.get(status, "Try again later, or load a copy from a folder.")
         return Error(f"Hugging Face answered {status} when asked for {hub_id}. {advice}")
     if isinstance(error, errors.OfflineModeIsEnabled):
-        return Error(f"{hub_id} is not on this machine, and HF_HUB_OFFLINE is set. Unset that.")
+        return Error(f"{hub_id} cannot be fetched while HF_HUB_OFFLINE is set. Unset that.")
     if isinstance(error, errors.FileMetadataError):
         return Error(
             f"Something other than Hugging Face answered for {hub_id}. Sign in to the network "

@@ -9,6 +9,15 @@ URL = re.compile(r"(?:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/|hf://)([^?
 NOT_MODELS = ("datasets", "spaces", "collections", "papers", "docs", "blog")
 # How many steps follow each at the top of a branch: the branch, and for some a file.
 VIEWS = {"tree": 1, "commit": 1, "blob": 2, "resolve": 2, "raw": 2}
+# The hub's first models had no owner, and are still known without one.
+OWNERS = {
+    "openai-community": r"gpt2(-medium|-large|-xl)?|openai-gpt",
+    "distilbert": r"distilgpt2|distil(bert|roberta)-base[\w-]*",
+    "google-t5": r"t5-(small|base|large|3b|11b)",
+    "google-bert": r"bert-(base|large)-[\w-]+",
+    "FacebookAI": r"(xlm-)?roberta-(base|large)[\w-]*",
+}
+TRANSFORMER_LENS = {"gpt2-small": "gpt2", "gpt2-xs": "distilgpt2", "distil-gpt2": "distilgpt2"}
 
 
 def hub_id(text: str) -> str | None:
@@ -16,6 +25,7 @@ def hub_id(text: str) -> str | None:
     text = text.strip()
     if url := URL.fullmatch(text):
         steps = url[1].strip("/").split("/")
+        steps = _owned(steps[0]).split("/") + steps[1:]
         if len(steps) < 2 or steps[0] in NOT_MODELS:
             raise Error(
                 f"{text[:200]} is not a model's page. Give one like huggingface.co/owner/name."
@@ -27,4 +37,10 @@ def hub_id(text: str) -> str | None:
                 "main branch is fetched. Get it with `hf download`, and give its folder."
             )
         text = "/".join(steps[:2])
+    text = _owned(TRANSFORMER_LENS.get(text, text))
     return text if ID.fullmatch(text) else None
+
+
+def _owned(name: str) -> str:
+    owners = (owner for owner, names in OWNERS.items() if re.fullmatch(names, name))
+    return "/".join([*owners, name])

@@ -5,8 +5,10 @@ from collections.abc import Collection
 from fnmatch import filter as matching
 from pathlib import Path, PurePosixPath
 
-from exploded.checkpoints.files import CONFIG, INDEX, WEIGHTS
+from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, INDEX, WEIGHTS
 from exploded.errors import Error
+
+MERGE = "Merge it into its base with peft's merge_and_unload, and save that with save_pretrained."
 
 
 def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = False) -> Error:
@@ -15,11 +17,8 @@ def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = Fals
     inner = [str(PurePosixPath(file).parent) for file in matching(files, f"*/{CONFIG}")]
     tensors = matching(beside, "*.safetensors")
     pickles = [file for file in beside if re.search(r"(model|consolidated).*\.(bin|pth?)$", file)]
-    if "adapter_config.json" in beside:
-        cause = (
-            "It holds an adapter, such as LoRA, which is only a change to another model. Merge it "
-            "into its base model with peft's merge_and_unload, and save that with save_pretrained."
-        )
+    if ADAPTER_CONFIG in beside:
+        cause = f"It holds an adapter, such as LoRA, which only changes another model. {MERGE}"
     elif matching(files, "*.gguf") and not tensors:
         cause = (
             "It holds GGUF, llama.cpp's format, which is not read. Use the safetensors model that "

@@ -1,22 +1,57 @@
-"""Which of a folder's files hold its weights."""
+"""Which of a model's files hold its weights, in a folder or on the hub."""
 
-from pathlib import Path
+from collections.abc import Callable
+from pathlib import Path, PurePath
 
-from exploded.checkpoints.files import INDEX, WEIGHTS, shard_names
-from exploded.checkpoints.lacking import lacking_in
+from exploded.checkpoints.files import ADAPTER_CONFIG, INDEX, WEIGHTS, shard_names
+from exploded.checkpoints.lacking import MERGE, lacking_in
 from exploded.errors import Error
 from exploded.families import Config
 
 
 def weight_files(folder: Path, config: Config) -> list[Path]:
-    """The shards that the index names, or else the single file. Other files are not weights."""
-    names = shard_names(folder / INDEX) if (folder / INDEX).is_file() else []
-    missing = [name for name in names if not (folder / name).is_file()]
-    if names and not missing:
-        return [folder / name for name in names]
-    # Saving a single file over shards removes them, but leaves their index behind.
-    if missing == names and (folder / WEIGHTS).is_file():
-        return [folder / WEIGHTS]
-    if missing:
-        raise Error(f"{INDEX} names {missing[0]}, which is missing. Get that file.")
-    raise lacking_in(folder, WEIGHTS)
+    def has(name: str) -> bool:
+        return (folder / name).is_file()
+
+    names = weight_names(config, has, folder.joinpath)
+    if not names:
+        raise lacking_in(folder, WEIGHTS)
+    # Saving one form over the other leaves both, and transformers reads the single file even if it
+    # is the older. What is published cannot be tidied, and its users get what transformers reads.
+    unsettled = not (config.has("transformers_weights") or folder.parent.name == "snapshots")
+    if unsettled and has(WEIGHTS) and has(INDEX) and all(map(has, shard_names(folder / INDEX))):
+        raise Error(
+            f"There are two sets of weights: {WEIGHTS}, and the shards that {INDEX} names. Remove "
+            "the one that is out of date, or name the other as transformers_weights in config.json."
+        )
+    return [folder / name for name in names]
+
+
+def weight_names(
+    config: Config, has: Callable[[str], bool], get: Callable[[str], Path]
+) -> list[str]:
+    """As transformers chooses them, or none if there are none. Other files are not weights."""
+    if has(ADAPTER_CONFIG):
+        raise Error(
+            f"There is an adapter, such as LoRA, beside the weights, and it would be left out. "
+            f"{MERGE} If it is merged already, or not wanted, use a copy without {ADAPTER_CONFIG}."
+        )
+    name = _named(config, has) or next(filter(has, (WEIGHTS, INDEX)), None)
+    if name is None or name.endswith(".safetensors"):
+        return [name] if name else []
+    shards = shard_names(get(name))
+    for shard in shards:
+        if not has(shard):
+            raise Error(f"{name} names {shard}, which is missing. Get the whole model.")
+    return shards
+
+
+def _named(config: Config, has: Callable[[str], bool]) -> str:
+    name = config.text("transformers_weights", "")
+    readable = name.endswith((".safetensors", ".safetensors.index.json"))
+    if name and not (readable and name == PurePath(name).name and len(name) < 256 and has(name)):
+        raise Error(
+            f"In config.json, transformers_weights is {name[:200]!r}. It must name a safetensors "
+            "file, or an index of them, that lies beside config.json."
+        )
+    return name

@@ -1,5 +1,7 @@
 """A family reads its `config.json` as a `Spec`, and says where each weight is in a checkpoint."""
 
+import re
+
 from exploded.errors import Error
 from exploded.families import (
     gemma2,
@@ -13,7 +15,7 @@ from exploded.families import (
     t5,
     transformer2017,
 )
-from exploded.families.family import Config, Family, Stored
+from exploded.families.family import Config, Family, Stored, scorer
 
 FAMILIES = {
     "gpt2": gpt2.FAMILY,
@@ -30,12 +32,12 @@ FAMILIES = {
     "transformer2017": transformer2017.FAMILY,
 }
 
-__all__ = ["Config", "Family", "Stored", "family_of"]
+__all__ = ["Config", "Family", "Stored", "family_of", "scorer"]
 
 
 def family_of(config: Config) -> Family:
     config.refuse("quantization_config", "Use the model's unquantised weights.")
-    config.refuse("auto_map", "It asks for code from the model's author, which is never run.")
+    _check_classes(config)
     config.refuse("pruned_heads", "Use the model before pruning.")
     config.refuse("per_layer_config", "Use a model whose blocks all have the same sizes.")
     config.require("is_causal", True)
@@ -46,3 +48,17 @@ def family_of(config: Config) -> Family:
             f"These are: {', '.join(kind for kind, family in FAMILIES.items() if family.tensors)}."
         )
     return FAMILIES[kind]
+
+
+def _check_classes(config: Config) -> None:
+    """`architectures` names the class that saved the weights."""
+    listed = config.values.get("architectures")
+    classes = [str(name) for name in listed] if isinstance(listed, list) else []
+    for name in classes:
+        if re.search("Classification|QuestionAnswering|Reward", name):
+            raise scorer(f"config.json names the class {name[:80]}")
+    # Fine-tunes inherit an auto_map from the days before transformers had their class.
+    stem = re.sub("_text$|_", "", str(config.values.get("model_type")))
+    built_in = f"(?i:{re.escape(stem)})(Text)?(Model|LMHeadModel|For[A-Z]\\w+)"
+    if not (classes and all(re.fullmatch(built_in, name) for name in classes)):
+        config.refuse("auto_map", "It asks for code from the model's author, which is never run.")

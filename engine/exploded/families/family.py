@@ -119,15 +119,16 @@ class Stored:
 @dataclass(frozen=True)
 class Family:
     spec: Callable[[Config], Spec]
-    prefix: str  # What a checkpoint's keys may start with.
+    prefix: str  # What transformers puts before the keys in `tensors`, other than the head's.
     tensors: Mapping[str, Stored]  # By part, less its `blocks.N.`: `attn.q`, `encoder.attn.q`.
     buffers: tuple[str, ...]  # Endings of keys that are not weights.
     # Other endings under which a tensor may be stored, with the ending that `tensors` gives it.
     synonyms: Mapping[str, str] = field(default_factory=dict)
+    biases_optional: bool = False  # Its config cannot say that a model was trained without them.
 
-    def key(self, stored: str) -> str:
-        """A checkpoint's key, as `tensors` spells it."""
-        for ending, usual in self.synonyms.items():
-            if stored.endswith(ending):
-                stored = stored.removesuffix(ending) + usual
-        return stored.removeprefix(self.prefix)
+
+def scorer(evidence: str) -> Error:
+    return Error(
+        f"This is a classifier or a reward model, since {evidence}. It scores a text, and has no "
+        "language-model head to predict tokens with. Use the model that it was tuned from."
+    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from exploded.errors import Error
 from exploded.families import gemma2
-from exploded.families.family import Config, Family
+from exploded.families.family import Config
 from exploded.families.qwen3 import HEAD_NORMS
 from exploded.families.rotary import rotary
 from exploded.families.windows import FULL, SLIDING
@@ -22,6 +22,7 @@ def spec(config: Config) -> Spec:
         rope_theta=config.number("rope_theta", 1e6),
         rope_parameters={**by_kind.section(FULL), **config.section("rope_scaling")},
         rope_scaling=None,
+        original_max_position_embeddings=None,  # Read only within a kind's own settings.
     )
     sliding = full.with_values(
         rope_theta=config.number("rope_local_base_freq", 1e4),
@@ -41,12 +42,4 @@ def text_spec(config: Config) -> Spec:
 
 FAMILY = replace(gemma2.FAMILY, spec=spec, tensors={**gemma2.FAMILY.tensors, **HEAD_NORMS})
 
-WITH_IMAGES = Family(
-    spec=text_spec,
-    prefix="language_model.",
-    tensors={
-        part: stored if part == "logits" else replace(stored, module=f"model.{stored.module}")
-        for part, stored in FAMILY.tensors.items()
-    },
-    buffers=FAMILY.buffers,
-)
+WITH_IMAGES = replace(FAMILY, spec=text_spec, prefix="language_model.model.")

@@ -51,4 +51,5 @@ FAMILY = Family(
         "logits": Stored("lm_head"),
     },
     buffers=(".attn.bias", ".attn.masked_bias"),
+    biases_optional=True,
 )

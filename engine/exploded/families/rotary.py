@@ -25,11 +25,12 @@ def rotary(config: Config, context: int) -> Rotary:
     if kind == "linear":
         return Rotary(base, "linear", rope.number("factor"))
     if kind == "llama3":
+        key = "original_max_position_embeddings"  # transformers prefers the one at the top.
         return Rotary(
             base,
             "llama3",
             rope.number("factor"),
-            original_context=rope.size("original_max_position_embeddings", context),
+            original_context=(config if config.has(key) else rope).size(key, context),
             slow_turns=rope.number("low_freq_factor"),
             fast_turns=rope.number("high_freq_factor"),
         )
