@@ -1,5 +1,6 @@
 """From a name (a preset, a Hugging Face id or a folder) to a blueprint or a model."""
 
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from exploded.built_in import BUILT_IN
 from exploded.checkpoints.cache import cached
 from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.saves import one_save, revision_of
 from exploded.checkpoints.scale import spec_of
 from exploded.checkpoints.tensors import tensors_in
 from exploded.checkpoints.weights import read_weights
@@ -68,16 +70,23 @@ def load(name: Name, device: str | Device = "auto") -> Model:
         weights = {key: device.put(array) for key, array in arrays.items()}
         return Model(source.name, module.SPEC, revision, module.tokenizer(), device, weights, False)
 
+    if isinstance(source, Preset):  # A file in the hub's cache is never written again.
+        return _read(source, device)
+    with one_save(folder := replace(source)):  # A copy, which has not read an earlier config.
+        return _read(folder, device)
+
+
+def _read(source: Source, device: Device) -> Model:
     folder = _folder(source, None, device)
     files, tokenizer = folder.weight_files(), folder.tokenizer()
-    checkpoint = Checkpoint(
-        [each for file in files for each in tensors_in(file)], family_of(folder.config)
-    )
+    tensors = [each for file in files for each in tensors_in(file)]
+    opened = list(dict.fromkeys(tensor.file for tensor in tensors))
+    checkpoint = Checkpoint(tensors, family_of(folder.config))
     blueprint = Blueprint(source.name, checkpoint.settled(spec_of(folder.config)))
-    device = fitted(blueprint, device, sum(file.stat().st_size for file in files))
+    device = fitted(blueprint, device, sum(file.size for file in opened))
     with device.computing():
         weights = read_weights(checkpoint, blueprint.graph, device)
-    path, revision = source.path if isinstance(source, Folder) else None, folder.revision()
+    path, revision = folder.path if folder is source else None, revision_of(folder, opened)
     return Model(source.name, blueprint.spec, revision, tokenizer, device, weights, folder=path)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.devices import Device
+from exploded.devices.stored import Stored
 from exploded.errors import UnknownName, nearest
 from exploded.graph import Array, Graph
 
@@ -24,9 +25,12 @@ class Weights(Mapping[str, NDArray[np.float32]]):
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         """A mapped model's largest tables come as they are stored. `read` widens any slice."""
-        if self._device.maps_weights and name in self and self._arrays[name].size > MOST_WIDENED:
-            return np.asarray(self._arrays[name])
-        return self.read(name, ())
+        array = self._arrays.get(name)
+        if not isinstance(array, Stored) or array.size <= MOST_WIDENED:
+            return self.read(name, ())
+        values = array.narrow()
+        values.flags.writeable = False
+        return values
 
     def __repr__(self) -> str:
         return f"<{len(self)} weights, from {next(iter(self))} on>"

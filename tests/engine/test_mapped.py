@@ -11,6 +11,7 @@ from exploded.analysis import reduction, vocabulary
 from exploded.devices import mapped
 from exploded.devices.cpu import Cpu
 from exploded.devices.memory import host_memory
+from exploded.devices.stored import Stored
 from strict_device import StrictDevice
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
@@ -63,7 +64,7 @@ def test_the_analyses_agree_and_no_table_is_widened_whole(folder, monkeypatch):
         ]
 
     def watched(device, array):
-        if array.itemsize == 2 and np.shares_memory(array, table):
+        if isinstance(array, Stored) and np.shares_memory(array.layout, table.layout):
             widened.append(array.size)
         return to_host(device, array)
 

@@ -24,4 +24,4 @@ def _is(model: Model, preset: Preset) -> bool:
     if preset.id in BUILT_IN:
         return not model.trained
     folder = cache.cached(preset.hub_id) if preset.hub_id else None
-    return folder is not None and folder.revision() == model.revision
+    return folder is not None and folder.commit == model.revision

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 
 from exploded.checkpoints.files import CONFIG, read_json, read_text
@@ -48,11 +47,3 @@ class Folder:
 
     def weight_files(self) -> list[Path]:
         return weight_files(self.path, self.config)
-
-    def revision(self) -> str:
-        if self.commit:
-            return self.commit
-        files = [
-            (file.name, file.stat().st_size, file.stat().st_mtime) for file in self.weight_files()
-        ]
-        return sha256(repr((self.config.values, files)).encode()).hexdigest()[:40]

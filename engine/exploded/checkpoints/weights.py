@@ -11,11 +11,10 @@ def read_weights(checkpoint: Checkpoint, graph: Graph, device: Device) -> dict[s
 
     def load(name: str) -> None:
         tensor, axes = tensors[name], graph.axes[name]
+        array = checkpoint.arranged(tensor.stored(), tensor.key, name, graph)
         # The matrices that read or write the stream are nearly all of a model.
-        if device.maps_weights and len(axes) > 1 and "channel" in axes:
-            array = checkpoint.arranged(tensor.mapped(), tensor.key, name, graph)
-        else:
-            array = device.put(checkpoint.arranged(tensor.readable(), tensor.key, name, graph))
+        if not (device.maps_weights and len(axes) > 1 and "channel" in axes):
+            array = array.widened() if device.kind == "cpu" else device.put(array.widened())
         weights[name] = array.reshape(graph.shape(name))
 
     device.each(load, list(tensors))

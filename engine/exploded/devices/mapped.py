@@ -4,9 +4,10 @@ Each product widens a matrix a tile at a time, so the arithmetic is float32 as o
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exploded.devices.cpu import Cpu
+from exploded.devices.stored import Stored
+from exploded.devices.threads import team
 from exploded.graph import Array
 
 TILE_FLOATS = 2**18  # Small enough to be still in the core's cache when it is multiplied.
@@ -17,30 +18,36 @@ class Mapped(Cpu):
     name = "NumPy on mapped weights"
     maps_weights = True
 
-    def to_host(self, array: Array) -> NDArray[np.float32]:
-        return np.asarray(array, np.float32) if _is_stored(array) else np.asarray(array)
-
     def matmul(self, a: Array, b: Array, out: Array | None = None) -> Array:
-        if not (_is_stored(a) or _is_stored(b)):
-            return super().matmul(a, b, out)
+        """`b` is cut along the axis that makes each tile one stretch of its file."""
+        if not isinstance(b, Stored):
+            return super().matmul(self.to_host(a), b, out)
         result = self.empty((*a.shape[:-1], b.shape[-1])) if out is None else out
-        if b.ndim > 2:  # A stack of products, cut between them.
-            count, step = len(b), max(1, TILE_FLOATS // b[0].size)
+        axis = b.outer_axis - b.ndim
+        count = b.shape[axis]
+        # BLAS packs `a` again for each tile, so more rows take wider tiles.
+        step = max(
+            1, TILE_FLOATS * count // max(1, b.size), min(4 * a.shape[-2], MOST_TILE_COLUMNS)
+        )
+        tiles = [slice(first, first + step) for first in range(0, count, step)]
 
-            def tile(some: slice) -> None:
-                np.matmul(self.to_host(a[some]), self.to_host(b[some]), out=result[some])
+        def product(left: Array, right: Array, out: Array | None = None) -> Array:
+            return Cpu.matmul(self, self.to_host(left), self.to_host(right), out)
 
-        else:  # BLAS packs `a` again for each tile, so more rows take wider tiles.
+        if axis == -1:
             rows = self.to_host(a)
-            count = b.shape[1]
-            step = max(1, TILE_FLOATS // len(b), min(4 * len(rows), MOST_TILE_COLUMNS))
+            self.each(lambda some: product(rows, b[..., some], result[..., some]), tiles)
+        elif (
+            axis == -2
+        ):  # The axis that is summed over. A fixed order gives the same sum each time.
+            sums = np.zeros((team().size, *result.shape), np.float32)
 
-            def tile(some: slice) -> None:
-                Cpu.matmul(self, rows, self.to_host(b[:, some]), result[..., some])
+            def add(core: int) -> None:
+                for some in tiles[core :: len(sums)]:
+                    sums[core] += product(a[..., some], b[..., some, :])
 
-        self.each(tile, [slice(first, first + step) for first in range(0, count, step)])
+            self.each(add, range(len(sums)))
+            sums.sum(axis=0, out=result)
+        else:  # A stack of products, cut between them.
+            self.each(lambda some: product(a[some], b[some], result[some]), tiles)
         return result
-
-
-def _is_stored(array: Array) -> bool:
-    return bool(array.dtype != np.float32 and array.dtype.kind in "fV")  # bfloat16's kind is V.

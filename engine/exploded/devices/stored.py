@@ -1,0 +1,138 @@
+"""An array that stays in its file, and is read when its values are wanted.
+
+The file is not mapped into memory, since touching a map whose file was cut short kills the process.
+"""
+
+import mmap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import DTypeLike, NDArray
+
+BAND_BYTES = 2**19  # Read at a time. They are still in the core's cache when they are widened.
+BFLOAT16 = np.dtype("<u2")  # NumPy has none of its own. It is the upper half of a float32.
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """It is sliced, reshaped and transposed as NumPy's arrays are, without reading anything."""
+
+    read_into: Callable[[NDArray[Any], int], None]  # Fills an array from this offset in the file.
+    layout: NDArray[Any]  # Over memory that is never touched: only its addresses matter.
+    origin: int  # The address that stands for the start of the file.
+
+    @classmethod
+    def at(
+        cls,
+        read_into: Callable[[NDArray[Any], int], None],
+        offset: int,
+        dtype: np.dtype[Any],
+        shape: tuple[int, ...],
+    ) -> "Stored":
+        layout = np.ndarray(shape, dtype, mmap.mmap(-1, max(1, prod(shape) * dtype.itemsize)))
+        return cls(read_into, layout, layout.ctypes.data - offset)
+
+    def __repr__(self) -> str:
+        return f"<Stored {self.shape}>"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.layout.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.layout.ndim
+
+    @property
+    def size(self) -> int:
+        return self.layout.size
+
+    @property
+    def itemsize(self) -> int:
+        return self.layout.itemsize
+
+    @property
+    def outer_axis(self) -> int:
+        """Cut along this one, the pieces lie apart in the file."""
+        return _outer_axis(self.layout)
+
+    def __len__(self) -> int:
+        return len(self.layout)
+
+    def __getitem__(self, index: Any) -> Any:
+        """An array of row numbers reads those rows."""
+        if isinstance(index, np.ndarray):
+            rows = np.empty((*index.shape, *self.shape[1:]), np.float32)
+            for at, row in np.ndenumerate(index):
+                self._fill(self.layout[row, ...], rows[*at, ...])
+            return rows
+        index = index if isinstance(index, tuple) else (index,)
+        return replace(self, layout=self.layout[index if ... in index else (*index, ...)])
+
+    @property
+    def T(self) -> "Stored":  # noqa: N802
+        return self.transpose()
+
+    def transpose(self, *axes: int) -> "Stored":
+        return replace(self, layout=self.layout.transpose(*axes))
+
+    def reshape(self, *shape: Any) -> Any:
+        """Where NumPy would copy, this reads."""
+        try:
+            return replace(self, layout=self.layout.reshape(*shape, copy=False))
+        except ValueError:
+            return self.widened().reshape(*shape)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """As float32, with its axes in the file's order, which is the quickest."""
+        values = self._fill(self.layout, np.empty_like(self.layout, np.float32))
+        return np.asarray(values, dtype)
+
+    def widened(self) -> NDArray[np.float32]:
+        """As contiguous float32."""
+        return self._fill(self.layout, np.empty(self.shape, np.float32))
+
+    def narrow(self) -> NDArray[Any]:
+        """In the type that it is stored in."""
+        import ml_dtypes  # Slow to import.
+
+        values = self._fill(self.layout, np.empty_like(self.layout))
+        return values.view(ml_dtypes.bfloat16) if values.dtype == BFLOAT16 else values
+
+    def _fill(self, layout: NDArray[Any], out: NDArray[Any]) -> NDArray[Any]:
+        if not layout.size:
+            return out
+        low, high = byte_bounds(layout)
+        if layout.dtype == out.dtype and layout.strides == out.strides and out.flags.forc:
+            self.read_into(out.ravel("K"), low - self.origin)
+        elif high - low > BAND_BYTES:
+            axis = _outer_axis(layout)
+            step = max(1, BAND_BYTES // abs(layout.strides[axis]))
+            for first in range(0, layout.shape[axis], step):
+                band = (*[slice(None)] * axis, slice(first, first + step))
+                self._fill(layout[band], out[band])
+        else:
+            raw = np.empty(high - low, np.uint8)
+            self.read_into(raw, low - self.origin)
+            start = layout.ctypes.data - low
+            _widen(np.ndarray(layout.shape, layout.dtype, raw, start, layout.strides), out)
+        return out
+
+
+def _outer_axis(layout: NDArray[Any]) -> int:
+    steps = zip(layout.strides, layout.shape, strict=True)
+    apart = [abs(stride) * (size > 1) for stride, size in steps]
+    return apart.index(max(apart))
+
+
+def _widen(values: NDArray[Any], out: NDArray[Any]) -> None:
+    if values.dtype == BFLOAT16 != out.dtype:
+        bits = out.view(np.uint32)
+        bits[...] = values
+        bits <<= 16
+    else:
+        out[...] = values
