@@ -1,17 +1,19 @@
 """The tuned CPU schedule, against the plain one."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import exploded
 from exploded import Edit
-from exploded.devices import Device, cpu, spare
+from exploded.devices import Device, cpu, spare, threads
 from exploded.devices.threads import Team, team
 
 IDS = list(range(1, 30))
+QUOTA, PERIOD = "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
 
 
 @pytest.fixture(params=["gpt2-float16-long", "llama-grouped-wide-heads-tied-v4"])
@@ -70,3 +72,35 @@ def test_a_runs_memory_is_used_again_only_when_no_view_of_it_is_left(models, mon
     assert np.array_equal(view, values)
     del view
     assert model.run(IDS)[name].ctypes.data == address != other[name].ctypes.data
+
+
+@pytest.mark.parametrize(
+    ("groups", "limits", "cores"),
+    [
+        ("0::/", {"cpu.max": "200000 100000"}, 2),
+        ("0::/a/b", {"a/cpu.max": "150000 50000", "a/b/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "10000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000"}, 8),
+        ("0::/", {"cpu.max": "6400000 100000"}, 8),
+        ("3:cpuset:/\n2:cpu,cpuacct:/docker/b", {QUOTA: "150000", PERIOD: "100000"}, 2),
+        ("2:cpu,cpuacct:/", {QUOTA: "-1", PERIOD: "100000"}, 8),
+    ],
+)
+def test_the_cores_are_the_fewer_of_affinity_and_quota(
+    tmp_path, monkeypatch, groups, limits, cores
+):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
+    files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
+    for name, text in {"proc/self/cgroup": groups, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert threads.host_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize(("blas", "cores", "used"), [(8, 3, 3), (2, 3, 2)])
+def test_blas_and_the_team_keep_to_the_cores(monkeypatch, blas, cores, used):
+    monkeypatch.setattr(threads, "host_cores", lambda: cores)
+    with threadpool_limits(blas, "blas"):
+        (own := Team()).each(abs, range(9))
+        counts = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    assert (own.size, counts) == ((used, {used}) if counts else (1, set()))

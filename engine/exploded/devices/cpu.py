@@ -15,6 +15,10 @@ LEAST_TILE, MOST_TILE = 128, 512
 
 
 class Cpu(Device):
+    def __init__(self, reason: str | None = None) -> None:
+        super().__init__(reason)
+        team()  # It holds BLAS to this process's cores, before the first product.
+
     def storage(self, floats: int) -> Array:
         return spare.buffer(floats) if floats >= LEAST_SPARE_FLOATS else super().storage(floats)
 

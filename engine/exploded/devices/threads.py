@@ -6,18 +6,32 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from math import ceil
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from exploded.devices import cgroups
 from exploded.devices.device import Task
+
+
+def host_cores(root: Path = Path("/")) -> int:
+    """By affinity, and by a container's quota. One and a half cores take two threads to use."""
+    quotas = cgroups.limits(root, "cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"])
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([allowed or 1, *(ceil(quota / period) for quota, period in quotas if quota > 0)])
 
 
 class Team:
     def __init__(self) -> None:
         self._blas = ThreadpoolController().select(user_api="blas")
-        # BLAS's own count respects the process's affinity, and OMP_NUM_THREADS.
+        # BLAS's own count respects OMP_NUM_THREADS, but knows nothing of a container's quota.
+        cores = host_cores()
+        for library in self._blas.lib_controllers:
+            if library.num_threads > cores:
+                library.set_num_threads(cores)
         self._size = min((library["num_threads"] for library in self._blas.info()), default=1)
         self._pool = ThreadPoolExecutor(max(1, self._size - 1), "exploded")
         self._lock, self._holders = Lock(), 0
