@@ -1,5 +1,6 @@
 """`exploded block`, and its files."""
 
+import errno
 import json
 
 import numpy as np
@@ -117,3 +118,27 @@ def test_the_page_is_served_the_users_own_data(monkeypatch):
     run = client.post("/api/runs", json={"model": model["id"], "prompt": model["prompt"]}).json()
     values = client.get(f"/api/runs/{run['id']}/tensors/blocks.0.resid_pre").json()["values"]
     assert values == x.tolist()
+
+
+@pytest.mark.parametrize("fault", ["full disk", "read-only step", "shortened x"])
+def test_a_reference_that_fails_leaves_the_earlier_one(here, monkeypatch, fault):
+    def contents():
+        return {file.name: file.read_bytes() for file in (here / "ref").iterdir()}
+
+    def write_until_full(array, file, npy):
+        if len(array.shape) == 3:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        file.write(b"new")
+
+    assert exploded("block", "--out", "ref").status == 0
+    before, more = contents(), []
+    if fault == "full disk":
+        monkeypatch.setattr(files.Banded, "write", write_until_full)
+    elif fault == "read-only step":
+        (here / f"ref/{OUTPUT}.npy").chmod(0o444)
+    else:
+        more = ["--x", "ref/x.npy"]
+    result = exploded("block", "--out", "ref", "--tokens", "3", "--raw", *more)
+    words = {"full disk": "No space", "read-only step": "read-only", "shortened x": "lose its rows"}
+    assert (result.status, words[fault] in result.err) == (1, True), result.err
+    assert contents() == before

@@ -70,6 +70,7 @@ def block(
         raise Error("--only and --raw say what --out writes. Add --out FOLDER.")
     if json and not yours:
         raise Error("--json prints a comparison. Name the files or the folder with your steps.")
+    out = out and out.expanduser()
     if out and out.resolve() in [(p if p.is_dir() else p.parent).resolve() for p in yours or []]:
         raise Error(f"{out} holds your steps. Write the reference to a folder of its own.")
     found, others = files.read_steps(yours or [])
@@ -94,6 +95,10 @@ def block(
     rows = rows_of(inputs["x"])
     if len(rows) < (tokens or 0):
         raise Error(f"x has {len(rows):,} rows, too few for --tokens {tokens}. Leave that out.")
+    if out and x and len(rows[:tokens]) < len(rows) and files.is_input_of(out, x):
+        raise Error(
+            f"{x} would lose its rows past --tokens. Write the reference to another folder."
+        )
     inputs = {"weights": inputs["weights"].ravel(), "x": rows[:tokens]}
 
     packed = exploded.packed_block(inputs["weights"], causal, device.value)

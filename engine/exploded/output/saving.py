@@ -19,7 +19,7 @@ import exploded
 from exploded.errors import Error, UnknownName, nearest
 from exploded.graph import own_name
 from exploded.indexing import spell_index
-from exploded.output.writing import check_room, whole_file
+from exploded.output.writing import check_room, start_of, whole_file
 from exploded.pace import Progress
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 BAND_CELLS = 2**24
 FEWER = "fewer intermediates with `only`"
+OUR_HEADER = b'{"__metadata__": {"exploded": '
 Globs = str | Iterable[str] | None
 
 
@@ -81,7 +82,21 @@ def destination(path: str | PathLike[str]) -> Path:
     if path.suffix.lower() not in WRITERS:
         raise Error(f"{path} does not say which format to save in. End it in .npz or .safetensors.")
     check_room(path)
+    _check_not_weights(path)
     return path
+
+
+def _check_not_weights(path: Path) -> None:
+    """Told by content, which holds for any model, in a folder or behind a link in a cache."""
+    start = start_of(path, 8 + len(OUR_HEADER))
+    if start[8:] == OUR_HEADER:
+        return
+    if start[4:9] == b"\0\0\0\0{":  # A header's length in 8 bytes, and then its JSON.
+        raise Error(
+            f"{path} is not a saved run, and may hold a model's weights. Choose another name."
+        )
+    if path.name.lower() == "model.safetensors" and path.with_name("config.json").exists():
+        raise Error(f"{path} would be read as that folder's weights. Choose another name.")
 
 
 def chosen(run: Run, only: Globs, prefix: str = "") -> list[str]:

@@ -1,10 +1,11 @@
 """The packed block's data on disk: .npy, .npz, or raw float32 as `fwrite` leaves it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from exploded.errors import Error, reading
 from exploded.output.saving import FEWER, Banded, Globs, chosen, counted
-from exploded.output.writing import check_room, whole_file
+from exploded.output.writing import check_room, whole_files
 from exploded.pace import Progress
 from exploded.packed.steps import PREFIX, STEPS, step_named, unknown_step
 from exploded.run import Run
@@ -74,19 +75,20 @@ def write_reference(
     files = {name + (".bin" if raw else ".npy"): array for name, array in arrays.items()}
     earlier = _prepared(folder, files)
     check_room(folder / MANIFEST, sum(array.bytes for array in files.values()), FEWER)
-    for name in earlier - set(INPUT_FILES):
-        (folder / name).unlink(missing_ok=True)
-    # The list comes first, so that a write which is cut short can be run again.
     shapes = {name: array.shape for name, array in files.items()}
-    with whole_file(folder / MANIFEST) as file:
-        notes = {"tokens": len(run.ids), "causal": run.model.spec.causal, "files": shapes}
-        file.write(json.dumps(notes).encode() + b"\n")
+    notes = {"tokens": len(run.ids), "causal": run.model.spec.causal, "files": shapes}
+    # The list takes its place first, so that what a crash leaves can be written over.
+    writers: dict[Path, Callable[[IO[bytes]], object]] = {
+        folder / MANIFEST: lambda file: file.write(json.dumps(notes).encode() + b"\n")
+    }
     for name, array in counted(files, progress).items():
-        with whole_file(folder / name) as file:
-            array.write(file, npy=not raw)
-    for name in earlier - set(files):  # Inputs in the other format, now that they are safe.
-        (folder / name).unlink(missing_ok=True)
+        writers[folder / name] = partial(array.write, npy=not raw)
+    whole_files(writers, removed=[folder / name for name in sorted(earlier - set(files))])
     return files
+
+
+def is_input_of(folder: Path, file: Path) -> bool:
+    return file.resolve() in [(folder / name).resolve() for name in INPUT_FILES]
 
 
 def _prepared(folder: Path, names: Iterable[str]) -> set[str]:
