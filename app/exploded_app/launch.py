@@ -15,7 +15,7 @@ import uvicorn
 from fastapi import FastAPI
 
 import exploded
-from exploded.devices import choose_device, spare
+from exploded.devices import choose_device, heap, spare
 from exploded.devices.cpu import Cpu
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
@@ -39,6 +39,7 @@ def serve(
     """`view` has the fields of the address to open, and `held` the edits that they name."""
     # A transfer over Xet cannot be cancelled from the page, and a plain one can.
     os.environ["HF_HUB_DISABLE_XET"] = "1"
+    heap.share_between_threads()
     chosen = choose_device(device)
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]

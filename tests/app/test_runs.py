@@ -107,7 +107,7 @@ def test_an_evicted_run_is_computed_again(client, url):
     before = client.get(f"{url}/tensors/logits?index=-1").json()
     client.app.state.store.kept_bytes = 0
     post(client, prompt="another")
-    assert len(client.app.state.store._runs) == 1
+    assert url.split("/")[-1] not in client.app.state.store._runs
     assert client.get(f"{url}/tensors/logits?index=-1").json() == before
 
 

@@ -18,3 +18,14 @@ def test_memory_touched_ahead_serves_one_buffer_of_any_length(monkeypatch, float
     assert first.ctypes.data % spare.CACHE_LINE_BYTES == 0
     spare.touch_ahead()
     assert sorted(spare._ready) == [100, 5000]
+
+
+def test_spare_buffers_are_cut_down_to_a_size_and_count_whole_when_used_again(monkeypatch):
+    monkeypatch.setattr(spare, "_ready", {})
+    monkeypatch.setattr(spare, "_spare", {})
+    buffers = [spare.buffer(1000) for _ in range(3)]
+    del buffers
+    spare.keep_at_most(9000)
+    assert len(spare._spare) == 2
+    shorter = spare.buffer(700)
+    assert (shorter.nbytes, spare.bytes_behind(shorter)) == (2800, 4000)

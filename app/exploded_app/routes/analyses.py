@@ -1,18 +1,25 @@
-"""Questions about a run, or about a model's weights."""
+"""Questions about a run, or about a model's weights.
 
+A route that works on the whole vocabulary is one step, so that it holds nothing while it waits.
+"""
+
+from threading import Lock
 from typing import Annotated
+from weakref import WeakSet
 
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Response
 
-from exploded import Candidate
-from exploded.analysis import depth, vocabulary
+from exploded import Candidate, Model
+from exploded.analysis import depth, heads, vocabulary
 from exploded.analysis.prediction import Prediction, Ranked, prediction
 from exploded.analysis.sampling import Sampling, candidates
 from exploded.graph import Stack
 from exploded.ops.activation import curve
+from exploded.pace import step
 from exploded.spec import Activation
-from exploded_app.routes import LoadedModel, StoredRun, Sublayer
+from exploded.text.prompts import Sequences
+from exploded_app.routes import LoadedModel, Store, StoredRun, Sublayer
 from exploded_app.routes.tables import Format, either, table
 from exploded_app.schemas import Curve, HeadRoles, Promoted
 
@@ -24,6 +31,7 @@ Settings = Annotated[Sampling, Depends()]
 
 
 @router.get("/runs/{id}/top", **table(list[Candidate]))
+@step()
 def read_top(
     run: StoredRun,
     sampling: Settings,
@@ -37,6 +45,7 @@ def read_top(
 
 
 @router.get("/runs/{id}/prediction", **table(Prediction))
+@step()
 def read_prediction(
     run: StoredRun,
     sampling: Settings,
@@ -51,6 +60,7 @@ def read_prediction(
 
 
 @router.get("/runs/{id}/lens", **table(list[list[Candidate]]))
+@step()
 def read_lens(
     run: StoredRun,
     position: Position = -1,
@@ -81,6 +91,7 @@ def read_lens_table(
 
 
 @router.get("/runs/{id}/lens/rank", **table(list[Ranked]))
+@step()
 def read_lens_rank(
     run: StoredRun, token: int, position: Position = -1, format: Format = "json"
 ) -> list[Ranked] | Response:
@@ -103,8 +114,28 @@ def read_depth(
     return either(format, "depth", lengths, records)
 
 
+_probed: WeakSet[Model] = WeakSet()
+_probing = Lock()
+
+
+def _with_roles(store: Store, model: LoadedModel) -> Model:
+    """The first question about a model's heads takes a run, which needs room like any other."""
+    if model not in _probed:
+        with _probing:
+            if model not in _probed:
+                ids = (0,) * (2 * heads.REPEAT + 1)
+                size = model.run_bytes(Sequences(ids, ids if model.spec.encoder_blocks else ()))
+                claim = store.budget.claim(size, "Finding the heads' roles", model, for_run=True)
+                model.head_roles()
+                store.budget.release(claim)
+                _probed.add(model)
+    return model
+
+
 @router.get("/models/{id:path}/head-roles", **table(HeadRoles))
-def read_head_roles(model: LoadedModel, format: Format = "json") -> HeadRoles | Response:
+def read_head_roles(
+    model: Annotated[Model, Depends(_with_roles)], format: Format = "json"
+) -> HeadRoles | Response:
     """Blocks by heads: mean attention to each role's target, on a random sequence said twice."""
     roles = {role: scores.tolist() for role, scores in model.head_roles().items()}
     records = (
@@ -116,6 +147,7 @@ def read_head_roles(model: LoadedModel, format: Format = "json") -> HeadRoles | 
 
 
 @router.get("/models/{id:path}/neighbours/{token}", **table(list[vocabulary.Scored]))
+@step()
 def read_neighbours(
     model: LoadedModel, token: int, count: Count = 10, format: Format = "json"
 ) -> list[vocabulary.Scored] | Response:
@@ -125,6 +157,7 @@ def read_neighbours(
 
 
 @router.get("/models/{id:path}/units/{block}/{unit}", **table(Promoted))
+@step()
 def read_promoted(
     model: LoadedModel, block: Sublayer, unit: int, count: Count = 10, format: Format = "json"
 ) -> Promoted | Response:

@@ -1,7 +1,6 @@
 """Making runs: of a prompt, and of each token that the model then writes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
@@ -10,10 +9,10 @@ from exploded import Run
 from exploded.analysis.glance import BlockEvent, glance
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
+from exploded.pace import step
 from exploded_app.routes import Store, events
 from exploded_app.runs import recipes
 from exploded_app.runs.jobs import Job
-from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Generation, Recipe, RunSummary, StopEvent, TokenEvent
 
 router = APIRouter()
@@ -52,33 +51,23 @@ def generate(store: Store, recipe: Generation) -> Response:
     """Let the model write: a `token` event for each new token, and then a `stop` event.
 
     Closing the connection stops it. A seed gives the same text whether it is taken in one call or
-    token by token.
+    token by token. It is refused at once if `max_tokens` would not fit in the server's memory.
     """
     sampling = Sampling(recipe.temperature, recipe.top_k, recipe.top_p)
     job = recipes.accept(store, recipe)
-    return events.stream(written(store, recipe, job, store.run(job.id), sampling))
+    return events.stream(written(*store.generation(job, recipe.max_tokens, sampling, recipe.seed)))
 
 
-def written(
-    store: RunStore, recipe: Generation, job: Job, start: Run, sampling: Sampling
-) -> Iterator[events.Event]:
+def written(start: Run, longer: Iterator[tuple[str, Run]]) -> Iterator[events.Event]:
     run = start
-
-    def extended(earlier: Run, id: int) -> Run:
-        nonlocal job
-        if earlier is not start:
-            store.demote(job.id)
-        given = replace(job.given, ids=(*earlier.ids, id))
-        job = store.job(job.entry, given, job.edits, minor=True)
-        return store.run(job.id, earlier)
-
-    for run in start.continuations(recipe.max_tokens, sampling, recipe.seed, extended):
+    for id, run in longer:
         tokens = run.model.tokenizer.tokens(run.ids)
         group = list(tokens[tokens[-1].start :])
-        yield "token", TokenEvent(run=job.id, id=run.ids[-1], text=group[-1].text, tokens=group)
+        yield "token", TokenEvent(run=id, id=run.ids[-1], text=group[-1].text, tokens=group)
     yield "stop", StopEvent(reason=run.stop_reason(start))
 
 
+@step()
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
     tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
     typed = None

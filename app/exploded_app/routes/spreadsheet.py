@@ -1,6 +1,7 @@
 """CSV that a spreadsheet reads as it was meant: text as text, and numbers as numbers."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 
@@ -16,7 +17,11 @@ Record = Mapping[str, object]
 
 def as_csv(header: Sequence[str], rows: Iterable[str]) -> bytes:
     """`rows` come from `cells` and `numbers`. Without the byte-order mark, Excel reads Latin-1."""
-    return "".join(f"{row}\r\n" for row in (cells(header), *rows)).encode("utf-8-sig")
+    return BOM_UTF8 + encoded((cells(header), *rows))
+
+
+def encoded(rows: Iterable[str]) -> bytes:
+    return "".join(f"{row}\r\n" for row in rows).encode()
 
 
 def of_records(records: Iterable[Record]) -> bytes:

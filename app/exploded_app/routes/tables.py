@@ -48,12 +48,14 @@ class Sheet(Excerpt):
         values = self.values()
         lines = values.reshape(-1, len(columns)) if values.size else values.ravel()
         starts = product(*([spreadsheet.cells(label) for label in own] for own in labels))
-        rows, some = [], max(1, VALUES_A_STEP // max(1, len(columns)))
+        pieces = [spreadsheet.as_csv([*header, *columns], [])]
+        some = max(1, VALUES_A_STEP // max(1, len(columns)))
         for first in range(0, len(lines), some):
             with step():
                 pairs = zip(lines[first : first + some].tolist(), starts, strict=False)
-                rows += [",".join([*start, spreadsheet.numbers(line)]) for line, start in pairs]
-        return _file(self.array.name, spreadsheet.as_csv([*header, *columns], rows))
+                rows = (",".join([*start, spreadsheet.numbers(line)]) for line, start in pairs)
+                pieces.append(spreadsheet.encoded(rows))
+        return _file(self.array.name, b"".join(pieces))
 
     def _labels(self, axis: str, texts: Texts) -> Iterator[Sequence[object]]:
         """A pooled bin goes by its first index, and has no text."""

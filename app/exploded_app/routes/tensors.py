@@ -25,6 +25,7 @@ router = APIRouter()
 
 MOST_VALUES = {"json": 2**22, "csv": 2**22, "npy": 2**26}
 BYTES_PER_VALUE = {"json": 80, "csv": 80, "npy": 12}  # While the answer is being made.
+BYTES_PER_LABEL = 300  # For each index of each axis of a CSV file.
 MOST_POOLED = 2**30
 INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
 TENSOR: dict[str, Any] = {
@@ -82,7 +83,9 @@ def read_tensors(
 @router.get("/runs/{id}/carried/{block}", **TENSOR)
 def read_carried(run: StoredRun, block: Sublayer, wanted: Slice) -> Response:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
-    return by_key(run, block, "carried", heads.carried(run, block), wanted)
+    with step():
+        lengths = heads.carried(run, block)
+    return by_key(run, block, "carried", lengths, wanted)
 
 
 @router.get("/models/{id:path}/weights/{name}", **TENSOR)
@@ -119,7 +122,8 @@ def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
                 f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
                 + (", or ask for `format=npy`." if format != "npy" else ".")
             )
-    claim_for_request(sent * BYTES_PER_VALUE[format], "This answer")
+    labels = sum(sum(each.shape) for each in excerpts) if format == "csv" else 0
+    claim_for_request(sent * BYTES_PER_VALUE[format] + labels * BYTES_PER_LABEL, "This answer")
 
 
 def npy(*arrays: NDArray[np.float32]) -> Response:

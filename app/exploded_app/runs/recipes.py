@@ -10,6 +10,7 @@ from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
 from exploded.edits import without_positions
 from exploded.indexing import locate, parse_index
+from exploded.pace import step
 from exploded.text.prompts import Sequences
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore
@@ -17,6 +18,7 @@ from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
 from exploded_app.sharing.budget import claim_for_request
 
 MOST_PATCHED_VALUES = 2**22
+BYTES_PER_PATCHED = 12  # While it is read: an op's input, its result, and the edit's copy.
 
 
 def accept(store: RunStore, recipe: Recipe) -> Job:
@@ -25,21 +27,27 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     ids = sequences(model, recipe)
     edits = [] if recipe.positions else without_positions(model.graph)
     run_alike = partial(run_of, store, recipe.model, positions=recipe.positions)
-    values = 0
+    values, claims = 0, []
     for each in recipe.edits:
+        computed = 0
         if each.kind == "patch" and each.source:  # Its values are counted before they are read.
-            values += patch_size(model, each, sequences(model, each.source))
+            size, computed = patch_sizes(model, each, sequences(model, each.source))
+            values += size
         if values > MOST_PATCHED_VALUES:
             raise exploded.Error(
                 f"The patches hold over {MOST_PATCHED_VALUES:,} values, which is the limit. "
                 "Patch a smaller slice."
             )
+        claim = store.budget.claim(BYTES_PER_PATCHED * computed, "This patch", model)
         made = edit(each, run_alike) if each.held is None else held(store, each)
+        store.budget.resize(claim, 2 * made.value.nbytes)  # As it is given, and once it is fixed.
+        claims.append(claim)
         values += made.value.size if each.kind == "steer" else 0
         edits += model.fix([made], each.length or len(ids.ids), len(ids.source))
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
 
 
+@step()
 def sequences(model: Model, prompt: Prompt) -> Sequences:
     either = prompt.ids if prompt.prompt is None else prompt.prompt
     if either is None or (prompt.ids is not None and prompt.prompt is not None):
@@ -47,11 +55,14 @@ def sequences(model: Model, prompt: Prompt) -> Sequences:
     return model.sequences(either, prompt.target, prompt.bos, prompt.chat)
 
 
-def patch_size(model: Model, recipe: EditRecipe, source: Sequences) -> int:
+def patch_sizes(model: Model, recipe: EditRecipe, source: Sequences) -> tuple[int, int]:
+    """Its values, and those computed to get them: a probability takes the whole vocabulary."""
     part = model.graph.part(recipe.name)
     shape = model.graph.shape(part.name, *source.lengths)
     box, _ = locate(part.name, part.axes, shape, parse_index(recipe.index))
-    return prod(len(range(size)[box[axis]]) for axis, size in zip(part.axes, shape, strict=True))
+    sizes = {axis: len(range(size)[box[axis]]) for axis, size in zip(part.axes, shape, strict=True)}
+    whole = {"vocabulary": model.spec.vocabulary} if part.name == "probs" else {}
+    return prod(sizes.values()), prod((sizes | whole).values())
 
 
 def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:

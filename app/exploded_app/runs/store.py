@@ -3,17 +3,22 @@
 from collections import OrderedDict, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from statistics import median
 from threading import Lock, Semaphore
 from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
+from exploded.analysis.sampling import Sampling
+from exploded.devices.spare import bytes_behind
 from exploded.errors import Error, OutOfMemory
 from exploded.text.prompts import Sequences
 from exploded_app.models.catalogue import Catalogue, Entry
+from exploded_app.runs.growth import growth
 from exploded_app.runs.jobs import Job, Jobs
-from exploded_app.sharing.budget import Busy
+from exploded_app.sharing.budget import Busy, Claim
 
-KEPT_SHARE = 0.2  # Of the budget. The rest is for models, and for the runs being computed.
+KEPT_SHARE = 0.5  # Of the budget, besides the largest run. All of them go when room is needed.
 MOST_RUNS = 256
 
 
@@ -29,14 +34,11 @@ class RunStore:
         catalogue.on_unload = self._forget
         self.budget.evictors.insert(0, self._evict)
 
-    def job(
-        self, entry: Entry, given: Sequences, edits: Sequence[Edit], minor: bool = False
-    ) -> Job:
+    def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
         model = self.catalogue.model(entry)
         self.budget.check(model.run_bytes(given), "This run", model)
-        revision = model.revision or entry.preset.id
-        return self._jobs.remember(Job.of(entry, revision, given, edits), minor)
+        return self._remember(entry, model, given, edits, minor=False)
 
     def adopt(self, entry: Entry, run: Run) -> None:
         """Keep a run that this process has made, so that its recipe computes nothing."""
@@ -58,14 +60,70 @@ class RunStore:
         reuse = reuse or self._closest(model, job)
         alike = reuse and _digests(reuse.edits) == _digests(job.edits)
         shared = model.shared_tokens(job.given, reuse) if reuse and alike else 0
+        size = model.run_bytes(job.given)
+        if reuse and shared:
+            size = growth(reuse, shared, [len(job.given.ids) - shared])
         with suppress(Busy, Error):
-            claim = self.budget.claim(model.run_bytes(job.given, shared), "This run", model)
+            claim = self.budget.claim(size, "This run", model, for_run=True)
             return self._computed(job, model, reuse, claim)
         del reuse  # It may be all that is in the way.
-        claim = self.budget.claim(model.run_bytes(job.given), "This run", model)
+        claim = self.budget.claim(model.run_bytes(job.given), "This run", model, for_run=True)
         return self._computed(job, model, None, claim)
 
-    def _computed(self, job: Job, model: Model, reuse: Run | None, claim: object) -> Iterator[Run]:
+    def generation(
+        self, job: Job, most: int, sampling: Sampling, seed: int | None
+    ) -> tuple[Run, Iterator[tuple[str, Run]]]:
+        """The prompt's run, and each longer one with its id. Room for all is set aside first."""
+        model, length = self.catalogue.model(job.entry), len(job.given.ids)
+        most = min(most, model.spec.context - length)
+        what = f"Writing up to {most:,} tokens (`max_tokens`)"
+        longest = replace(job.given, ids=(0,) * (length + most))
+        self.budget.check(model.run_bytes(longest), what, model)
+
+        def room_after(start: Run) -> Claim:
+            size = growth(start, length, [1] * most) + 2 * _logit_bytes(start)
+            return self.budget.claim(size, what, model)
+
+        start, claim = self.run(job.id), None
+        if len(start.reader.record.pieces) > 1:
+            with suppress(Error):
+                claim = room_after(start)
+            if claim is None:  # In one piece it keeps no other run's rows, and is copied less.
+                del start
+                self._forget(model)
+                start = self.run(job.id)
+        claim = claim or room_after(start)
+        return start, self._written(job, start, claim, most, sampling, seed)
+
+    def _written(
+        self, job: Job, start: Run, claim: Claim, most: int, sampling: Sampling, seed: int | None
+    ) -> Iterator[tuple[str, Run]]:
+        """It asks nothing more of the budget or the catalogue, so neither can refuse it midway."""
+        size, given = self.budget.size_of(claim), _owned(start)
+
+        def extended(earlier: Run, id: int) -> Run:
+            nonlocal job
+            if earlier is not start:
+                self._demote(job.id)
+            longer = replace(job.given, ids=(*earlier.ids, id))
+            job = self._remember(job.entry, start.model, longer, job.edits, minor=True)
+            run = self._kept(job.id) or deque(self._computed(job, start.model, earlier), 1)[0]
+            own = [each for key, each in _owned(run).items() if key not in given]
+            self.budget.resize(claim, max(0, size - sum(map(self.budget.size_of, own))))
+            return run
+
+        for run in start.continuations(most, sampling, seed, extended):
+            yield job.id, run
+
+    def _remember(
+        self, entry: Entry, model: Model, given: Sequences, edits: Sequence[Edit], minor: bool
+    ) -> Job:
+        revision = model.revision or entry.preset.id
+        return self._jobs.remember(Job.of(entry, revision, given, edits), minor)
+
+    def _computed(
+        self, job: Job, model: Model, reuse: Run | None, claim: Claim | None = None
+    ) -> Iterator[Run]:
         yielded = 0
         try:
             for run in model.stream(job.given, job.edits, reuse):
@@ -86,7 +144,7 @@ class RunStore:
             if number >= yielded:
                 yield self._keep(job, run)
 
-    def demote(self, id: str) -> None:
+    def _demote(self, id: str) -> None:
         """Make it the first to be evicted: a longer run has all of its rows."""
         with self._lock:
             if id in self._runs:
@@ -112,23 +170,31 @@ class RunStore:
 
     def _keep(self, job: Job, run: Run) -> Run:
         for segment in run.reader.segments():
-            self.budget.count(segment, segment.buffer.nbytes)
+            self.budget.count(segment, bytes_behind(segment.buffer))
         # Each value is held twice: as it was given, and on the device.
         self.budget.count(run.reader.editor, 2 * sum(edit.value.nbytes for edit in run.edits))
         if run.last_block is not None:
             return run
+        self.budget.count(run.reader, _logit_bytes(run))
         with self._lock:
             self._runs[job.id] = run
             self._runs.move_to_end(job.id)
-            while len(self._runs) > MOST_RUNS or (len(self._runs) > 1 and self._keeps_too_much()):
+            if len(self._runs) > MOST_RUNS:  # Many short runs push out no long one.
+                lengths = {id: sum(each.given.lengths) for id, each in self._runs.items()}
+                usual = max(lengths[job.id], median(lengths.values()))
+                del self._runs[next(id for id, length in lengths.items() if length <= usual)]
+            while self._keeps_too_much():
                 self._runs.popitem(last=False)
         return run
 
     def _keeps_too_much(self) -> bool:
         """Rows that runs share count once."""
-        readers = [run.reader for run in self._runs.values()]
-        held = {id(each): each for read in readers for each in (read.editor, *read.segments())}
-        return sum(map(self.budget.size_of, held.values())) > self.kept_bytes
+        if self.budget.used <= self.kept_bytes:
+            return False
+        owned, size_of = list(map(_owned, self._runs.values())), self.budget.size_of
+        largest = max(sum(map(size_of, own.values())) for own in owned)
+        every = {key: each for own in owned for key, each in own.items()}
+        return sum(map(size_of, every.values())) - largest > self.kept_bytes
 
     def _evict(self) -> bool:
         with self._lock:
@@ -137,6 +203,16 @@ class RunStore:
     def _forget(self, model: Model) -> None:
         with self._lock:
             self._runs = OrderedDict(item for item in self._runs.items() if item[1].model != model)
+
+
+def _owned(run: Run) -> dict[int, object]:
+    """What the budget counts of it, by id."""
+    return {id(each): each for each in (run.reader, run.reader.editor, *run.reader.segments())}
+
+
+def _logit_bytes(run: Run) -> int:
+    """A run holds its last token's logits."""
+    return sum(rows.nbytes for _, rows in run.reader.held.values())
 
 
 def _digests(edits: Sequence[Edit]) -> set[str]:

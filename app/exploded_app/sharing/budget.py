@@ -7,9 +7,13 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from threading import RLock
 
+import psutil
+
 import exploded
+from exploded.devices import heap, spare
 
 DEFAULT_SHARE = 0.75  # Of the device's memory, or the container's.
+LARGE_BYTES = 2**24  # Less than this mostly fits in the gaps that earlier work left in the heap.
 
 
 class Busy(Exception):
@@ -50,17 +54,32 @@ class Budget:
         if size > (room := self.total - self.size_of(beside)):
             raise _too_large(what, size, room)
 
-    def claim(self, size: int, what: str, beside: object = None) -> Claim:
+    def claim(self, size: int, what: str, beside: object = None, for_run: bool = False) -> Claim:
+        """A run can take over a spare buffer, so those stay if there was room for them before."""
         self.check(size, what, beside)
         with self._lock:
-            while self.used + size > self.total:
-                if any(evict() for evict in self.evictors) or self._collect():
-                    continue
+            if not self._make_room(size):
                 if self.requests == 1:  # What is in the way is its own, so waiting would not help.
                     raise _too_large(what, size, self.total - self.used)
                 raise Busy("Other requests are using the server's memory. Try again in a moment.")
+            spare.keep_at_most(self.total - self.used - (0 if for_run else size))
             self.count(claim := Claim(), size)
+        if size >= LARGE_BYTES and psutil.Process().memory_info().rss + size > self.total:
+            heap.give_back()
         return claim
+
+    def resize(self, claim: Claim, size: int) -> None:
+        """For work that is under way, and so is never refused."""
+        with self._lock:
+            self._sizes[id(claim)] = size
+            self._make_room(0)
+            spare.keep_at_most(self.total - self.used)
+
+    def _make_room(self, size: int) -> bool:
+        while self.used + size > self.total:
+            if not (any(evict() for evict in self.evictors) or self._collect()):
+                return False
+        return True
 
     def _collect(self) -> bool:
         """An exception's frames can keep a run alive in a cycle. Looking for those is slow."""
@@ -82,6 +101,7 @@ def _too_large(what: str, size: int, room: int) -> exploded.Error:
 REQUEST: ContextVar[tuple[Budget, list[Claim]]] = ContextVar("request")
 
 
-def claim_for_request(size: int, what: str) -> None:
+def claim_for_request(size: int, what: str, beside: object = None) -> Claim:
     budget, claims = REQUEST.get()
-    claims.append(budget.claim(size, what))
+    claims.append(claim := budget.claim(size, what, beside))
+    return claim

@@ -7,17 +7,21 @@ from contextlib import suppress
 from functools import partial
 
 from anyio import to_thread
+from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+import exploded
 from exploded.pace import PACE
-from exploded_app.sharing.budget import REQUEST, Budget, Claim
+from exploded_app.sharing.budget import REQUEST, Budget, Busy, Claim, claim_for_request
 from exploded_app.sharing.turns import Ticket, Turns
 
 MOST_REQUESTS = 128
 DELAY_SECONDS = 0.03  # For each request that the same address has under way already.
 PIECE_BYTES = 2**18
+SMALL_BYTES = 2**18  # A request, once parsed, or an answer of up to this size is not counted.
+PARSED = 32  # Bytes for each of a request's. `0,` becomes a float, in a list and in its copy.
 STALLED_SECONDS = 30  # A connection that reads nothing for this long is dropped.
 # Their answers follow from the request alone. Writing draws lots, and the catalogue changes.
 SHARED = ("/api/runs", "/api/sweeps")
@@ -25,6 +29,10 @@ SHARED = ("/api/runs", "/api/sweeps")
 
 def busy(detail: str) -> JSONResponse:
     return JSONResponse({"detail": detail}, 503, {"Retry-After": "2"})
+
+
+class NoRoom(Exception):
+    """Holds the refusal. The application has no handler for it, so it passes through."""
 
 
 class Work:
@@ -40,7 +48,7 @@ class Work:
         self._unread: list[Message] = [{"type": "http.request", "body": body}]
         self._messages: list[Message] = []
         self._more, self._left = asyncio.Event(), asyncio.Event()
-        self.task = asyncio.create_task(self._run(queue, scope))
+        self.task = asyncio.create_task(self._run(queue, scope, len(body)))
 
     async def follow(self, receive: Receive, send: Send) -> None:
         self.followers += 1
@@ -57,11 +65,14 @@ class Work:
                 self._left.set()
                 self._let_go()
 
-    async def _run(self, queue: "Queue", scope: Scope) -> None:
+    async def _run(self, queue: "Queue", scope: Scope, size: int) -> None:
         PACE.set(partial(queue.turns.take, self.ticket))
         REQUEST.set((queue.budget, self.claims))
         try:
+            await self._claim(PARSED * size, "This request")
             await queue.app(scope, self._receive, self._send)
+        except NoRoom as refusal:
+            await refusal.args[0](scope, self._receive, self._send)
         except Exception:
             if not self.ticket.abandoned:
                 raise
@@ -69,6 +80,15 @@ class Work:
             self._more.set()
             self._ended = True
             self._let_go()
+
+    async def _claim(self, size: int, what: str) -> None:
+        try:
+            if size > SMALL_BYTES:
+                await to_thread.run_sync(claim_for_request, size, what)
+        except Busy as error:
+            raise NoRoom(busy(str(error))) from None
+        except exploded.Error as error:
+            raise NoRoom(JSONResponse({"detail": str(error)}, 400)) from None
 
     def _let_go(self) -> None:
         """Once both the application and the last follower have finished."""
@@ -85,6 +105,8 @@ class Work:
 
     async def _send(self, message: Message) -> None:
         """In pieces, so that an answer that nobody reads stays here, where it is counted."""
+        size = int(Headers(raw=message.get("headers", [])).get("content-length", 0))
+        await self._claim(size - sum(map(self.budget.size_of, self.claims)), "This answer")
         body = memoryview(message.get("body", b""))
         while len(body) > PIECE_BYTES:
             self._messages.append({**message, "body": body[:PIECE_BYTES], "more_body": True})

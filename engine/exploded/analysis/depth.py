@@ -10,6 +10,7 @@ from exploded.analysis.prediction import Ranked, rank
 from exploded.analysis.sampling import Candidate, likeliest_one
 from exploded.graph import Stack
 from exploded.indexing import index_in
+from exploded.pace import step
 from exploded.run import Run
 
 LENS_CELLS = 2**24  # Logits in memory at once.
@@ -39,15 +40,22 @@ def depth(run: Run, position: int = -1, stack: Stack | None = None) -> Depth:
 
 def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
     """Blocks by positions: the likeliest next token, if the model had stopped there."""
-    spec, text = run.model.spec, run.model.tokenizer.text
+    spec = run.model.spec
     batch = max(1, LENS_CELLS // (spec.blocks * spec.vocabulary))
     table: list[list[Candidate]] = [[] for _ in range(spec.blocks)]
     for start in range(0, len(positions), batch):
-        for row, logits in zip(table, run.lenses(positions[start : start + batch]), strict=True):
-            for own, total in zip(logits, _totals(logits), strict=True):
-                id = likeliest_one(own)
-                row.append(Candidate(id, text(id), float(1 / total), float(own[id])))
+        _add_columns(table, run, positions[start : start + batch])
     return table
+
+
+@step()  # So that the logits are gone before another request's turn.
+def _add_columns(table: list[list[Candidate]], run: Run, positions: Sequence[int]) -> None:
+    for row, logits in zip(table, run.lenses(positions), strict=True):
+        for own, total in zip(logits, _totals(logits), strict=True):
+            id = likeliest_one(own)
+            row.append(
+                Candidate(id, run.model.tokenizer.text(id), float(1 / total), float(own[id]))
+            )
 
 
 def lens_rank(run: Run, id: int, position: int = -1) -> list[Ranked]:

@@ -12,6 +12,7 @@ from exploded.errors import Error
 from exploded.graph import Axes
 from exploded.indexing import Item, index_in, locate
 from exploded.model import Model
+from exploded.pace import step
 from exploded.run import Run
 
 BAND_CELLS = 2**22
@@ -91,22 +92,29 @@ class Excerpt:
         if 0 in self.shape:
             return np.empty(self.shape, np.float32)
         sizes = dict(zip(self.axes, self.shape, strict=True))
-        along, bands = self.array.axes.index(self._banded), list[NDArray[np.float32]]()
-        starts, done = _starts(len(self._picked[self._banded]), sizes.get(self._banded, 1)), 0
+        pooled, done = np.empty([sizes.get(axis, 1) for axis in self._picked], np.float32), 0
         for rows in self._bands():
-            band = self.array.read(tuple(self._slice(axis, rows) for axis in self._picked))
-            for place, (axis, picked) in enumerate(self._picked.items()):
-                if place != along:
-                    band = band if isinstance(picked, range) else band.take(picked, place)
-                    band = _pool(band, place, _starts(len(picked), sizes.get(axis, 1)))
-            own = starts[(done < starts) & (starts < done + len(rows))] - done
-            band = _pool(band, along, np.r_[0, own])
-            if done not in starts:  # Its first bin began in the band before.
-                band = np.concatenate([bands.pop(), band], along)
-                band = _pool(band, along, np.delete(np.arange(band.shape[along]), -len(own) - 1))
-            bands.append(band)
+            with step():  # Nothing of a band outlives its step, however many reads wait for theirs.
+                self._pool_band(rows, done, pooled)
             done += len(rows)
-        return np.concatenate(bands, along).reshape(self.shape)
+        return pooled.reshape(self.shape)
+
+    def _pool_band(self, rows: range, done: int, pooled: NDArray[np.float32]) -> None:
+        band = self.array.read(tuple(self._slice(axis, rows) for axis in self._picked))
+        along = self.array.axes.index(self._banded)
+        for place, picked in enumerate(self._picked.values()):
+            if place != along:
+                band = band if isinstance(picked, range) else band.take(picked, place)
+                band = _pool(band, place, _starts(len(picked), pooled.shape[place]))
+        starts = _starts(len(self._picked[self._banded]), pooled.shape[along])
+        own = starts[(done < starts) & (starts < done + len(rows))] - done
+        band = _pool(band, along, np.r_[0, own])
+        first = int(np.searchsorted(starts, done, "right")) - 1
+        bins = pooled[*[slice(None)] * along, first : first + len(own) + 1]
+        if starts[first] < done:  # Its first bin began in the band before.
+            band = np.concatenate([bins.take([0], along), band], along)
+            band = _pool(band, along, np.delete(np.arange(band.shape[along]), 1))
+        bins[...] = band
 
     def _bands(self) -> list[range]:
         rows = self._picked[self._banded]

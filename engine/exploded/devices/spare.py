@@ -29,6 +29,19 @@ def buffer(floats: int) -> NDArray[np.float32]:
     return array
 
 
+def bytes_behind(array: NDArray[np.float32]) -> int:
+    """A buffer that is handed out again can be longer than was asked for."""
+    return array.base.nbytes if isinstance(array.base, memoryview) else array.nbytes
+
+
+def keep_at_most(size: int) -> None:
+    for key, memory in _spare.copy().items():
+        if memory.nbytes <= size:
+            size -= memory.nbytes
+        else:
+            _spare.pop(key, None)
+
+
 def keep_ready() -> NoReturn:
     """Touch memory ahead while the process is idle. A server keeps its runs, so none is spare."""
     while True:
