@@ -1,9 +1,13 @@
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 
 import exploded
@@ -17,6 +21,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Resolved tokenizers stay out of the user's cache. Workers and servers share this one."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.mkdtemp(prefix="exploded-tests-")
+        os.environ["HF_ASSETS_CACHE"] = constants.HF_ASSETS_CACHE = folder
+        config.add_cleanup(lambda: shutil.rmtree(folder))
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,8 @@ from exploded.indexing import check_whole, index_in
 from exploded.output import outline
 from exploded.run import Run
 from exploded.spec import Spec
-from exploded.text.prompts import Prompt, Sequences, encode, sequences
+from exploded.text.naming import named
+from exploded.text.prompts import Prompt, Sequences, decode, encode, sequences
 from exploded.text.tokens import Tokenizer
 from exploded.transformer import transformer
 from exploded.weights import Weights
@@ -98,7 +99,7 @@ class Model(Blueprint):
         bos: bool | None = None,
         chat: bool = False,
     ) -> Run:
-        """Run text or token ids. What is the same in `reuse` is not computed again.
+        """Run text, token ids or a chat's messages. What `reuse` shares is not computed again.
 
         In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
         """
@@ -197,22 +198,21 @@ class Model(Blueprint):
         return run.model is self and not run.last_block and given.source == run.source_ids != ()
 
     def token_id(self, token: int | str) -> int:
-        """An id, checked, or the id of the one token that some text is."""
+        """An id, checked, or the id of the token that is shown as some text."""
         if not isinstance(token, str):
             check_whole("A token's id", token, 0)
             return index_in(token, self.spec.vocabulary, "the vocabulary")
-        ids = self.encode(token, bos=False) if token else ()
-        ids = ids[: len(ids) - self.tokenizer.appends]
-        if len(ids) != 1:
-            pieces = ", ".join(repr(self.tokenizer.text(id)) for id in ids[:6])
-            raise Error(f"{token!r} is {len(ids)} tokens ({pieces}). Choose a single one.")
-        return ids[0]
+        return named(self, token)
 
     def encode(
         self, prompt: Prompt, bos: bool | None = None, chat: bool = False
     ) -> tuple[int, ...]:
         """The ids that this prompt runs as."""
         return encode(self, prompt, bos, chat)
+
+    def decode(self, ids: int | Iterable[int]) -> str:
+        """The text of these ids, special tokens included, as the tokenizer decodes them."""
+        return decode(self, ids)
 
     def sequences(
         self,

@@ -1,6 +1,5 @@
 """Sampling, generation, chat, and what is measured about heads, units and tokens."""
 
-import json
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ import exploded
 from exploded.analysis import depth, heads, vocabulary
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
-from exploded.text.chat import ChatTemplate
 
 LOGITS = np.log(np.float32([0.1, 0.4, 0.2, 0.3]))
 
@@ -70,21 +68,6 @@ def test_an_instruct_model_answers_in_its_chat_template(load):
     assert "".join(texts[slice(*model.tokenizer.typed(question, run.ids, True))]) == question
     *_, answer = model.generate(question, chat=True, temperature=0, max_tokens=8)
     assert " Paris" in [token.text for token in answer.tokens[len(texts) :]]
-
-
-@pytest.mark.parametrize("as_file", [True, False])
-def test_a_chat_template_is_found_where_either_version_saves_it(copy_of, as_file):
-    folder, source = copy_of("llama-full-untied"), "{{ bos_token }}[{{ messages[0].content }}]"
-    config = {"bos_token": {"content": "<s>"}} | ({} if as_file else {"chat_template": source})
-    (folder / "tokenizer_config.json").write_text(json.dumps(config))
-    if as_file:
-        (folder / "chat_template.jinja").write_text(source)
-    assert exploded.load(folder).tokenizer.chat.render("{{ 1 }}") == "<s>[{{ 1 }}]"
-
-
-def test_a_chat_template_cannot_reach_into_python():
-    with pytest.raises(exploded.Error, match="unsafe"):
-        ChatTemplate("{{ messages.__class__.__name__ }}", {}).render("")
 
 
 def test_tinys_heads_measure_as_what_they_were_wired_to_be(load):

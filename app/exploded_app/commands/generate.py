@@ -1,4 +1,3 @@
-import codecs
 import secrets
 from typing import Annotated
 
@@ -6,6 +5,7 @@ import typer
 
 from exploded.analysis.sampling import Sampling
 from exploded.output.saving import chosen
+from exploded.text.continuation import Continuation
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName, Json, ModelName, Only
 from exploded_app.commands.terminal import note, progress, say, say_json
@@ -16,6 +16,7 @@ def generate(
     model: ModelName = "gpt2",
     file: prompt.File = None,
     ids: prompt.Ids = None,
+    messages: prompt.MessagesFile = None,
     target: prompt.Target = None,
     target_ids: prompt.TargetIds = None,
     chat: prompt.Chat = False,
@@ -38,25 +39,20 @@ def generate(
     prompt.check_saving(save, only)
     sampling = Sampling(temperature, top_k, top_p)
     seed = secrets.randbelow(2**32) if seed is None else seed
-    given = prompt.prompt_of(text, file, ids), prompt.target_of(target, target_ids)
+    given = prompt.prompt_of(text, file, ids, messages), prompt.target_of(target, target_ids)
     run = start = prompt.Request(*given, bos, chat, edit or []).run(model, device.value)
     chosen(start, only)  # A mistyped glob is refused before the long part.
 
-    tokenizer, written = run.model.tokenizer, ""
-    # A character can span tokens.
-    decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+    # A decoder's start token is no part of its text.
+    written = Continuation(run.model.tokenizer, run.ids[bool(run.source_ids) :])
     with progress("Writing", "token") as advance:
         for run in start.continuations(max_tokens, sampling, seed):
-            spelling = tokenizer.spell(run.ids[-1]) or tokenizer.text(run.ids[-1]).encode()
-            piece = "" if run.ended else decoder.decode(spelling)
-            if run.source_ids and len(run.ids) == 2:  # A decoder's first word has none before it.
-                piece = piece.removeprefix(" ")
-            written += piece
+            piece = "" if run.ended else written.add(run.ids[-1])
             if json:
                 advance(len(run.ids) - len(start.ids), max_tokens)
             else:
                 say(piece, end="")
-    rest = decoder.decode(b"", final=True)
+    rest = written.rest()
 
     stop = run.stop_reason(start)
     if not json:
@@ -70,7 +66,7 @@ def generate(
                 "model": model,
                 "revision": run.model.revision,
                 "seed": seed,
-                "text": written + rest,
+                "text": written.text,
                 "stop": stop,
                 "ids": run.ids,
                 "tokens": run.tokens[len(start.ids) :],

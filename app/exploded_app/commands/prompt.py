@@ -1,5 +1,6 @@
 """The prompt options that `run` and `generate` share, and the run that they ask for."""
 
+import json
 import re
 import sys
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from exploded import Error, Run
 from exploded.errors import reading
 from exploded.output import saving
 from exploded.output.wording import in_units, plural
+from exploded.text.prompts import Prompt
 from exploded_app.commands.terminal import note, progress
 
 PANEL = "The prompt"
@@ -29,6 +31,10 @@ Text = Annotated[
 ]
 File = Annotated[Path | None, _option("--file", "-f", help="Read the prompt from a UTF-8 file.")]
 Ids = Annotated[str | None, _option(metavar="1,2,3", help="Token ids, in place of text.")]
+MessagesFile = Annotated[
+    Path | None,
+    _option(help="A chat in place of text: a JSON file with a list of roles and contents."),
+]
 Target = Annotated[str | None, _option(help="What an encoder-decoder's decoder reads.")]
 TargetIds = Annotated[
     str | None, _option(metavar="1,2,3", help="The same as exact ids, with no start token added.")
@@ -53,7 +59,7 @@ Save = Annotated[
 class Request:
     """Read and checked before the model loads, which can take minutes."""
 
-    prompt: str | list[int]
+    prompt: Prompt
     target: str | list[int] | None
     bos: bool | None
     chat: bool
@@ -64,7 +70,8 @@ class Request:
         if self.edits:
             from exploded_app.runs import edit_links  # Slow to import, and most runs have no edit.
 
-            recipes = edit_links.parse(self.edits, self.bos, self.chat)
+            chat = self.chat or any(isinstance(each, dict) for each in self.prompt)
+            recipes = edit_links.parse(self.edits, self.bos, chat)
         model = exploded.load(name, device)
         given = model.sequences(self.prompt, self.target, self.bos, self.chat)
         edits = edit_links.made(recipes, model, given) if recipes else []
@@ -76,19 +83,21 @@ class Request:
         return run
 
 
-def prompt_of(text: str | None, file: Path | None, ids: str | None) -> str | list[int]:
-    if [text, file, ids].count(None) < 2:
-        raise Error("Give the prompt in one way: as text, with --file, or with --ids.")
+def prompt_of(
+    text: str | None, file: Path | None, ids: str | None, messages: Path | None = None
+) -> Any:
+    """Text, ids or messages."""
+    if [text, file, ids, messages].count(None) < 3:
+        raise Error("Give the prompt in one way: as text, with --file, --ids or --messages.")
     if ids is not None:
         return _ids("--ids", ids)
     if text is not None:
         return text
-    if file is None or str(file) == "-":
-        if sys.stdin.isatty() and file is None:
-            raise Error("There is no prompt. Give it in quotes, with --file, or on standard input.")
-        return _text("Standard input", sys.stdin.buffer.read(MOST_BYTES + 1))
-    with reading(file), file.open("rb") as opened:
-        return _text(str(file), opened.read(MOST_BYTES + 1))
+    if messages is not None:
+        return _messages(messages)
+    if file is None and sys.stdin.isatty():
+        raise Error("There is no prompt. Give it in quotes, with --file, or on standard input.")
+    return _read(file or Path("-"))
 
 
 def target_of(text: str | None, ids: str | None) -> str | list[int] | None:
@@ -118,6 +127,25 @@ def _ids(option: str, text: str) -> list[int]:
         if not re.fullmatch("[0-9]{1,18}", word):
             raise Error(f"{word[:40]!r} is not a token id. Give {option} whole numbers: 464,3139.")
     return [int(word) for word in words]
+
+
+def _messages(file: Path) -> list[Any]:
+    """A list, or an object with one under `messages`, as in a data set or a request to an API."""
+    try:
+        found = json.loads(_read(file))
+    except (ValueError, RecursionError) as error:
+        raise Error(f"--messages cannot be read as JSON: {error}. Mend {file}.") from None
+    listed = found.get("messages") if isinstance(found, dict) else found
+    if not (isinstance(listed, list) and all(isinstance(each, dict) for each in listed)):
+        raise Error('--messages takes a list such as [{"role": "user", "content": "Hello"}].')
+    return listed
+
+
+def _read(file: Path) -> str:
+    if str(file) == "-":
+        return _text("Standard input", sys.stdin.buffer.read(MOST_BYTES + 1))
+    with reading(file), file.open("rb") as opened:
+        return _text(str(file), opened.read(MOST_BYTES + 1))
 
 
 def _text(where: str, data: bytes) -> str:

@@ -17,6 +17,7 @@ def run(
     model: ModelName = "gpt2",
     file: prompt.File = None,
     ids: prompt.Ids = None,
+    messages: prompt.MessagesFile = None,
     target: prompt.Target = None,
     target_ids: prompt.TargetIds = None,
     chat: prompt.Chat = False,
@@ -33,7 +34,7 @@ def run(
     For example: exploded run "The capital of France is" --save out.npz --only '*.pattern'
     """
     prompt.check_saving(save, only)
-    given = prompt.prompt_of(text, file, ids), prompt.target_of(target, target_ids)
+    given = prompt.prompt_of(text, file, ids, messages), prompt.target_of(target, target_ids)
     result = prompt.Request(*given, bos, chat, edit or []).run(model, device.value)
     # A run whose logits are NaN is saved all the same, to be looked into.
     prompt.save(result, save, only)

@@ -1,12 +1,15 @@
-"""An instruct model's chat template, which wraps a prompt as one message from the user."""
+"""An instruct model's chat template, which turns messages into a prompt."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import NoReturn
+from typing import Any
 
 from exploded.errors import Error
+from exploded.text.library import LIBRARY, Refused
+
+Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and a `content`.
+
+MARK = "\ue000"  # For private use, so no template writes it.
 
 
 @dataclass(frozen=True)
@@ -14,25 +17,28 @@ class ChatTemplate:
     source: str
     special_tokens: Mapping[str, str]  # Such as `bos_token`, which a template may write.
 
-    def render(self, message: str) -> str:
-        """A template comes from a stranger, and so runs in Jinja's sandbox."""
-        from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-        jinja = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
-        )
-        jinja.filters["tojson"] = lambda value, **how: json.dumps(value, ensure_ascii=False, **how)
+    def render(self, chat: str | Messages) -> str:
+        """Text is one message from the user. transformers runs the template in Jinja's sandbox."""
         try:
-            return jinja.from_string(self.source).render(
-                messages=[{"role": "user", "content": message}],
-                add_generation_prompt=True,
-                raise_exception=_refuse,
-                strftime_now=datetime.now().strftime,
-                **self.special_tokens,
+            rendered: str = LIBRARY.ask(
+                "render",
+                template=self.source,
+                messages=_listed(chat),
+                special_tokens=dict(self.special_tokens),
             )
-        except Exception as error:  # A template can raise anything.
-            raise Error(f"The model's chat template failed: {error}. Run without it.") from None
+        except Refused as cause:
+            raise Error(
+                f"The model's chat template failed: {cause}. Give it other messages, or run plain "
+                "text without it."
+            ) from None
+        return rendered
+
+    def around(self, chat: str | Messages) -> tuple[str, str]:
+        """What the template writes before the last message's content, and after it."""
+        *earlier, last = _listed(chat)
+        before, _, after = self.render([*earlier, last | {"content": MARK}]).rpartition(MARK)
+        return before, after
 
 
-def _refuse(message: str) -> NoReturn:
-    raise ValueError(message)
+def _listed(chat: str | Messages) -> list[dict[str, Any]]:
+    return [{"role": "user", "content": chat}] if isinstance(chat, str) else [*map(dict, chat)]

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exploded.errors import Error
 from exploded.indexing import is_integer
+from exploded.text.chat import Messages
 
 if TYPE_CHECKING:
     from exploded.model import Model
 
 MOST_CHARACTERS_PER_TOKEN = 128
 
-Prompt = str | Iterable[int]
+Prompt = str | Iterable[int] | Messages
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,11 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
         start = model.tokenizer.start
         if start is None:
             raise Error(f"{model.name} names no decoder_start_token_id. Give the target as ids.")
-        _check_text(model, target or "", "target")
+        if not 0 <= start < model.spec.vocabulary:
+            raise _no_row(model, f"decoder_start_token_id is {start}", "Give the target as ids")
+        check_text(model, target or "", "target")
         typed = model.tokenizer.split(target, special=False) if target else []
+        check_rows(model, typed)
         target = typed if typed[:1] == [start] else [start, *typed]
     return Sequences(encode(model, target, what="target"), prompt)
 
@@ -47,17 +52,19 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
 def encode(
     model: Model, prompt: Prompt, bos: bool | None = None, chat: bool = False, what: str = "prompt"
 ) -> tuple[int, ...]:
-    if hasattr(prompt, "tolist"):  # An array, of any library.
-        prompt = prompt.tolist()
-    if isinstance(prompt, str):
-        _check_text(model, prompt, what)
-        ids = model.tokenizer.encode(prompt, bos, chat) if prompt or bos else []
-    elif bos is not None or chat:
+    given = _plain(prompt, what)
+    if isinstance(given, str):
+        check_text(model, given, what)
+        ids = model.tokenizer.encode(given, bos, chat) if given or bos else []
+        check_rows(model, ids)
+    elif what == "prompt" and given and isinstance(given[0], Mapping):
+        check_text(model, _as_json(given), "chat")
+        ids = model.tokenizer.encode(given, bos)
+        check_rows(model, ids)
+    elif given and (bos is not None or chat):
         raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
-    elif isinstance(prompt, Iterable) and not isinstance(prompt, bytes):
-        ids = list(prompt)
     else:
-        raise Error(f"A {what} is text or a list of token ids, not {type(prompt).__name__}.")
+        ids = given
     if not ids:
         raise Error(f"The {what} is empty. Give it at least one token.")
     if len(ids) > model.spec.context:
@@ -65,6 +72,53 @@ def encode(
             f"The {what} has {len(ids):,} tokens, and {model.name} takes at most "
             f"{model.spec.context:,}. Shorten it."
         )
+    return _checked(model, ids, what)
+
+
+def decode(model: Model, ids: int | Iterable[int]) -> str:
+    given = _plain([ids] if is_integer(ids) else ids, "sequence")
+    if isinstance(given, str):
+        raise Error("`decode` takes token ids, not text. `encode` gives a text's ids.")
+    return model.tokenizer.decode(_checked(model, given, "sequence"))
+
+
+def check_rows(model: Model, ids: Sequence[int]) -> None:
+    """A tokenizer can know more tokens than its model, which matters only when one is used."""
+    tokenizer = model.tokenizer
+    for at, id in enumerate(ids):
+        if 0 <= id < model.spec.vocabulary:
+            continue
+        if at == 0 and id == tokenizer.bos:
+            raise _no_row(model, f"The BOS token (bos_token_id) is {id}", "Run without a BOS")
+        if tokenizer.spell(id) is None:  # It was typed as a number.
+            _checked(model, [id], "prompt")
+        raise _no_row(
+            model,
+            f"The tokenizer gives {tokenizer.text(id)!r} the id {id}",
+            "Avoid that token, or save the model again after resize_token_embeddings",
+        )
+
+
+def _no_row(model: Model, cause: str, way_out: str) -> Error:
+    return Error(
+        f"{cause}, which is beyond the vocabulary: {model.name} has embedding rows only for ids 0 "
+        f"to {model.spec.vocabulary - 1}. {way_out}."
+    )
+
+
+def _plain(prompt: object, what: str) -> str | list[Any]:
+    if hasattr(prompt, "tolist"):  # An array, of any library.
+        prompt = prompt.tolist()
+    if isinstance(prompt, str):
+        return prompt
+    if isinstance(prompt, Mapping):
+        raise Error(f"A {what} is not a {type(prompt).__name__}. Put messages or ids in a list.")
+    if isinstance(prompt, Iterable) and not isinstance(prompt, bytes):
+        return list(prompt)
+    raise Error(f"A {what} is text or a list of token ids, not {type(prompt).__name__}.")
+
+
+def _checked(model: Model, ids: Sequence[Any], what: str) -> tuple[int, ...]:
     for id in ids:
         if not (is_integer(id) and 0 <= id < model.spec.vocabulary):
             raise Error(
@@ -74,7 +128,23 @@ def encode(
     return tuple(map(int, ids))
 
 
-def _check_text(model: Model, text: str, what: str) -> None:
+def _as_json(messages: list[Any]) -> str:
+    """A template would write a missing content as nothing, and say nothing of it."""
+    for number, message in enumerate(messages):
+        fields = message if isinstance(message, Mapping) else {}
+        said = isinstance(fields.get("content"), str | list) or fields.get("tool_calls")
+        if not (isinstance(fields.get("role"), str) and said):
+            raise Error(
+                f"Message {number} needs a role and a content, as in "
+                '{"role": "user", "content": "Hello"}.'
+            )
+    try:
+        return json.dumps([*map(dict, messages)], ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Error(f"Messages hold only what JSON can: {error}. Give it as text.") from None
+
+
+def check_text(model: Model, text: str, what: str) -> None:
     """Before it is split, which for megabytes takes seconds."""
     if len(text) > MOST_CHARACTERS_PER_TOKEN * model.spec.context:
         raise Error(

@@ -1,0 +1,93 @@
+"""A tokenizer that the tokenizers library runs: byte-level, SentencePiece or WordPiece."""
+
+import re
+from collections.abc import Sequence
+
+import tokenizers
+
+from exploded.errors import Error
+from exploded.text.chat import Messages
+from exploded.text.tokens import Tokenizer
+
+NO_ID = 2**32 - 1  # The library's ids have 32 bits.
+# What transformers' `clean_up_tokenization_spaces` replaces, in its order.
+LOOSE = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
+
+
+class Subwords(Tokenizer):
+    def __init__(
+        self, tokenizer: tokenizers.Tokenizer, bos: int | None, tidies: bool = False
+    ) -> None:
+        self._tokenizer, self._tidies = tokenizer, tidies
+        # Training scripts leave these on in the saved file, where they would alter the prompt.
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        added = tokenizer.get_added_tokens_decoder()
+        self._added = {token.content.encode(): id for id, token in added.items()}
+        decoder = tokenizer.decoder
+        self._byte_level = decoder is not None and decoder.decode(["a", "Ġa"]) == "a a"
+        # What the tokenizer itself puts before a text is its BOS, whatever the config says.
+        sample = tokenizers.Encoding()
+        sample.pad(1, pad_id=NO_ID)
+        ids = tokenizer.post_process(sample).ids
+        self.adds_bos = ids[0] != NO_ID
+        self.bos = ids[0] if self.adds_bos else bos
+        self.appends = ids[::-1].index(NO_ID)
+
+    def split(self, text: str, special: bool = True) -> list[int]:
+        return list(self._encoding(text, special).ids)
+
+    def spell(self, id: int) -> bytes | None:
+        piece: str | None = self._tokenizer.id_to_token(id) if 0 <= id < NO_ID else None
+        if piece is None:
+            return None
+        if self._byte_level:
+            if self._added.get(piece.encode()) == id:
+                return piece.encode()
+            spelling = b"".join(_BYTE_OF.get(letter) or letter.encode() for letter in piece)
+        elif re.fullmatch("<0x[0-9A-F]{2}>", piece):
+            spelling = bytes.fromhex(piece[3:5])
+            letter = spelling.decode("latin-1").replace(" ", "▁")
+            if spelling.isascii() and self._tokenizer.token_to_id(letter) is not None:
+                return piece.encode()
+        else:
+            spelling = piece.replace("▁", " ").encode()
+        # Of two tokens with one spelling, the one that no text gives keeps its raw piece.
+        return spelling if self._added.get(spelling, id) == id else piece.encode()
+
+    def decode(self, ids: Sequence[int]) -> str:
+        text: str = self._tokenizer.decode(list(ids), skip_special_tokens=False)
+        for loose in LOOSE if self._tidies else ():
+            text = text.replace(loose, loose.strip())
+        return text
+
+    def is_unknown(self, id: int) -> bool:
+        # Unigram does not tell which token that is, and SentencePiece always names it so.
+        unknown = getattr(self._tokenizer.model, "unk_token", "<unk>")
+        return bool(self._tokenizer.id_to_token(id) == unknown)
+
+    def typed(self, prompt: str | Messages, ids: Sequence[int], chat: bool) -> tuple[int, int]:
+        if isinstance(prompt, str) and not chat:
+            return super().typed(prompt, ids, chat)
+        text, (before, after) = self.template.render(prompt), self.template.around(prompt)
+        spans = self._encoding(text, special=False).offsets
+        added = len(ids) - len(spans)  # A BOS that was asked for.
+        start = sum(stop <= len(before) for _, stop in spans)
+        stop = sum(start < len(text) - len(after) for start, _ in spans)
+        return added + start, added + max(start, stop)
+
+    def _encoding(self, text: str, special: bool) -> tokenizers.Encoding:
+        try:
+            return self._tokenizer.encode(text, add_special_tokens=special)
+        except Exception as error:  # The library raises nothing narrower.
+            raise Error(
+                f"The tokenizer cannot split this text ({error}). Keep to its vocabulary."
+            ) from None
+
+
+# A byte-level vocabulary writes a printable byte as itself, and the others as letters from U+0100.
+_PRINTABLE = [byte for byte in range(256) if chr(byte).isprintable() and byte != 0x20]
+_UNPRINTABLE = [byte for byte in range(256) if byte not in _PRINTABLE]
+_BYTE_OF = {chr(byte): bytes([byte]) for byte in _PRINTABLE} | {
+    chr(0x100 + number): bytes([byte]) for number, byte in enumerate(_UNPRINTABLE)
+}
