@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from exploded.errors import Error
 from exploded.graph import SEQUENCE_AXES, Graph
-from exploded.indexing import Item, locate, one_per_axis
+from exploded.indexing import Item, frozen, one_per_axis, place
 
 if TYPE_CHECKING:
     from exploded.run import Run
@@ -58,14 +59,21 @@ class Edit:
         _require_runs(toward, away)
         if toward.part(name).axes[0] != "token":
             raise Error(f"{name} has no vector for each token. Steer the stream instead.")
-        last = (-1, *one_per_axis(name, toward.part(name).axes, _items(index))[1:])
+        tokens, *rest = one_per_axis(name, toward.part(name).axes, _items(index))
+        listed = isinstance(tokens, tuple | range)  # It may pair up with another list.
+        last: tuple[Item, ...] = ([-1] if listed else slice(-1, None), *rest)
         with np.errstate(all="ignore"):
             difference = toward[name, *last] - away[name, *last]
+            difference = difference if listed else difference[0]
             return cls.add(name, index, _value(name, by) * difference)
 
     @classmethod
     def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
         return cls(kind, name, _items(index), _value(name, value))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """An array comes out of a pickle writeable."""
+        return self._of, (self.kind, self.name, self.index, self.value)
 
     @cached_property
     def digest(self) -> str:
@@ -81,10 +89,12 @@ class Edit:
         part = graph.part(self.name)
         shape = graph.shape(part.name, tokens, source)
         sizes = dict(zip(part.axes, shape, strict=True))
-        box, finish = locate(part.name, part.axes, shape, self.index)
-        kept = [axis for axis, last in zip(part.axes, finish, strict=True) if last != 0]
-        lengths = [len(range(sizes[axis])[box[axis]]) for axis in kept]
-        value = self._aligned(lengths)[tuple(last for last in finish if last != 0)]
+        at = place(part.name, part.axes, shape, self.index)
+        box, kept, lengths = at.box, list(at.lengths), list(at.lengths.values())
+        finish = dict(zip(part.axes, at.finish, strict=True))
+        value = self._aligned(lengths)[tuple(finish[axis] for axis in kept)]
+        if at.lists:
+            self._check_repeats(at.lists, np.moveaxis(value, kept.index(next(iter(at.lists))), 0))
         value = value.reshape(value.shape[value.ndim - self.value.ndim :])
         rows = dict(zip(reversed(kept), reversed(value.shape), strict=False))
         # A value has a row for each token, unless it lacks that axis or spreads one row over many.
@@ -92,7 +102,9 @@ class Edit:
         index: list[Item] = []
         items = one_per_axis(part.name, part.axes, self.index)
         for axis, item in zip(part.axes, items, strict=True):
-            if not isinstance(item, slice):
+            if axis in at.lists:
+                index.append(frozen(at.lists[axis]))
+            elif not isinstance(item, slice):
                 index.append(box[axis].start)
             elif axis in SEQUENCE_AXES and axis in spread and _runs_forwards(item):
                 start = int(item.start or 0)
@@ -115,6 +127,19 @@ class Edit:
         while index[-1:] == [slice(None)]:
             index.pop()
         return index
+
+    def _check_repeats(
+        self, lists: Mapping[str, NDArray[np.intp]], values: NDArray[np.float32]
+    ) -> None:
+        """A cell that is listed twice is edited once, so of two values NumPy would drop one."""
+        if len(values) > 1:
+            cells = np.array(list(lists.values()))
+            _, firsts, which = np.unique(cells, return_index=True, return_inverse=True, axis=1)
+            if not np.array_equal(values, values[firsts[which.ravel()]], equal_nan=True):
+                raise Error(
+                    f"An edit to {self.name} lists a cell twice, with different values. "
+                    "List it once, or make two edits."
+                )
 
     def _aligned(self, lengths: list[int]) -> NDArray[np.float32]:
         """The value, with an axis for each of the slice's."""
@@ -164,4 +189,4 @@ def _require_runs(*runs: object) -> None:
 
 
 def _items(index: Index) -> tuple[Item, ...]:
-    return index if isinstance(index, tuple) else (index,)
+    return tuple(map(frozen, index if isinstance(index, tuple) else (index,)))

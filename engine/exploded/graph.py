@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from exploded.errors import Error, UnknownName, nearest
+from exploded.hints import hint
 from exploded.terms import Look, Point, Working
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ Stack: TypeAlias = Literal["encoder", "decoder"]
 # `token` and `key` run over the part's own sequence. `source` runs over the encoder's.
 KEY_AXES = ("key", "source")
 SEQUENCE_AXES = ("token", *KEY_AXES)
+EVERY_BLOCK = "blocks.*."
 INPUTS: Mapping[str, Axes] = {
     **dict.fromkeys(("ids", "positions", "branches"), ("token",)),
     "x": ("row", "channel"),  # What a bare block's ids pick from.
@@ -186,12 +188,30 @@ class Graph:
         plain = own_name(name)
         if plain in ("logits", "probs") and plain not in self.parts:
             raise Error("This model is a block alone, and predicts no token. Read its resid_post.")
-        if plain not in self.parts:
-            raise UnknownName(
-                f"This model has no intermediate {name[:200]!r}.{nearest(plain, self.parts)} "
-                f"Its blocks run from 0 to {len(self.streams) - 1}."
+        if EVERY_BLOCK in plain:  # In an edit, `:, 6` would be taken for head 6, and mean token 6.
+            raise Error(
+                f"{name} is a part of every block, which can only be read. Here, name one block, "
+                f"as in {self.every(name)[0]!r}, and make one edit or call for each."
             )
+        if plain not in self.parts:
+            raise self._unknown(name, self.parts)
         return self.parts[plain]
+
+    def every(self, name: str) -> list[str]:
+        """The parts that a name such as `blocks.*.attn.pattern` stands for."""
+        starred: dict[str, list[str]] = {}
+        for each, part in self.parts.items():
+            if part.block is not None:
+                starred.setdefault(each.replace(f".{part.block}.", ".*.", 1), []).append(each)
+        if own_name(name) not in starred:
+            raise self._unknown(name, starred)
+        return starred[own_name(name)]
+
+    def _unknown(self, name: str, names: Collection[str]) -> UnknownName:
+        return UnknownName(
+            f"This model has no intermediate {name[:200]!r}.{hint(own_name(name), names)} "
+            f"Its blocks run from 0 to {len(self.streams) - 1}, and a run has a list of `names`."
+        )
 
     def shape(self, name: str, tokens: int = 1, source: int = 1) -> tuple[int, ...]:
         own = source if name in self.parts and self.parts[name].on_source else tokens

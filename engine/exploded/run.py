@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.alive import note_alive
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.overflow import origin
@@ -17,11 +19,12 @@ from exploded.analysis.sampling import Candidate, Sampling, candidates
 from exploded.edits import Edit
 from exploded.errors import Error
 from exploded.evaluation.reader import Reader
-from exploded.graph import Block, Part
-from exploded.indexing import Item, index_in, locate
+from exploded.graph import Block, Box, Part
+from exploded.indexing import Item, index_in
 from exploded.output import outline, saving
 from exploded.output.wording import plural
 from exploded.pace import Progress
+from exploded.readable import intermediate
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
@@ -42,6 +45,7 @@ class Run(outline.Outlined):
     ) -> None:
         self.model, self.given, self.reader, self.last_block = model, given, reader, last_block
         self.ids, self.source_ids = given.ids, given.source
+        note_alive(model)
 
     def _brief(self) -> str:
         return f"<Run of {self.model.name} on {plural(len(self.ids), 'token')}>"
@@ -88,23 +92,26 @@ class Run(outline.Outlined):
         return self.source_tokens if self.part(name).on_source else self.tokens
 
     def shape(self, name: str) -> tuple[int, ...]:
-        return self.model.graph.shape(self.part(name).name, *self.given.lengths)
+        return intermediate(self, name).shape
 
     def __contains__(self, name: object) -> bool:
         try:
-            self.part(name)  # type: ignore[arg-type]
+            intermediate(self, name)  # type: ignore[arg-type]
         except Error:
             return False
         return True
 
     def __getitem__(self, key: str | tuple[str, *tuple[Item, ...]]) -> NDArray[np.float32]:
-        """`run[name]`, or `run[name, 6, -1]` to compute that slice alone."""
+        """`run[name]`, or `run[name, 6, -1]` or `run[name, :, [6, 9]]` to compute only that much.
+
+        `blocks.*.` in a name stacks that part of every block, on a new first axis.
+        """
         name, *index = key if isinstance(key, tuple) and key else (key,)
-        part = self.part(name)
-        box, finish = locate(part.name, part.axes, self.shape(part.name), index)
-        values = self.reader.fetch(part.name, box).view()
-        values.flags.writeable = False
-        return values[finish]
+        return intermediate(self, name)[index]
+
+    def fetch(self, name: str, box: Box) -> NDArray[np.float32]:
+        """What indexing comes down to: one box of one part, unchecked."""
+        return self.reader.fetch(name, box)
 
     def top(
         self,
@@ -121,7 +128,7 @@ class Run(outline.Outlined):
     def choices(self, position: int = -1) -> NDArray[np.float32]:
         """The logits that the next token is drawn from, which follow an edit to `probs` too."""
         position = index_in(position, len(self.ids), "the prompt")
-        if "probs" not in self.reader.editor:
+        if all(edit.name != "probs" for edit in self.edits):
             logits = self["logits", position]
         else:
             with np.errstate(all="ignore"):
@@ -134,8 +141,10 @@ class Run(outline.Outlined):
         """One cell of an intermediate or a weight: its largest terms, and the rest in one."""
         return explain(self, name, index if isinstance(index, tuple) else (index,), terms)
 
-    def attribute(self, toward: int, against: int | None = None, position: int = -1) -> Attribution:
-        """One token's logit, or its lead over another, split by what wrote it."""
+    def attribute(
+        self, toward: int | str, against: int | str | None = None, position: int = -1
+    ) -> Attribution:
+        """One token's logit, less a rival's or else the vocabulary's mean, by what wrote it."""
         return Attribution(self, toward, against, position)
 
     def save(
@@ -150,8 +159,16 @@ class Run(outline.Outlined):
         """
         return saving.save(self, path, only, progress)
 
+    def edited(self, *edits: Edit | Iterable[Edit]) -> Run:
+        """The same tokens, with these edits after this run's own. It reuses this run."""
+        lists = (each if isinstance(each, Iterable) else [each] for each in edits)
+        return self.again([*self.edits, *chain.from_iterable(lists)])
+
     def again(self, edits: Iterable[Edit] | None = None, *, then: int | Iterable[int] = ()) -> Run:
-        """The same tokens, `then` some more, with other edits. It reuses this run."""
+        """The same tokens, `then` some more. It reuses this run.
+
+        `edits` take the place of this run's own, so `again([])` undoes them. `edited` adds to them.
+        """
         more = then if isinstance(then, Iterable) else [then]
         ids, edits = (*self.ids, *more), self.edits if edits is None else edits
         if self.source_ids:

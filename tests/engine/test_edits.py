@@ -12,6 +12,7 @@ from exploded.analysis import sweeps
 from exploded.edits import without_positions
 from exploded.evaluation.editing import overlap
 from exploded.evaluation.reader import Reader
+from indices import with_lists
 
 IDS, OTHER = [3, 1, 4, 1, 5, 9], [3, 1, 7, 1, 8, 9]
 
@@ -21,10 +22,11 @@ def close(actual, expected, name=""):
 
 
 def indices(run, name):
-    return basic_indices(run.shape(name)).map(lambda i: i if isinstance(i, tuple) else (i,))
+    basic = basic_indices(run.shape(name)).map(lambda i: i if isinstance(i, tuple) else (i,))
+    return basic | with_lists(run.shape(name))
 
 
-@settings(max_examples=4)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_an_edit_does_to_any_slice_what_numpy_would(small, data):
     plain, other = small.run(IDS), small.run(OTHER)
@@ -56,6 +58,58 @@ def test_reuse_equals_a_fresh_run_with_edits_added_or_taken_away(small, data):
         run, fresh = small.run(ids, edits=now, reuse=earlier), small.run(ids, edits=now)
         for name in fresh.names:
             close(run[name], fresh[name], name)
+
+
+def test_edited_adds_to_a_runs_edits_and_again_replaces_them(small):
+    noise, clean = Edit.add("embed", 1, np.arange(small.spec.width)), small.run(IDS)
+    noised, patch = clean.edited(noise), Edit.patch("blocks.0.mlp_out", 1, clean)
+    both = small.run(IDS, edits=[noise, patch])["logits"]
+    assert not np.allclose(both, clean["logits"], atol=1e-2)
+    for run in noised.edited(patch), noised.edited([patch]), clean.edited(noise, iter([patch])):
+        close(run["logits"], both)
+    close(noised.again([patch])["logits"], clean["logits"])
+
+
+def test_a_listed_edit_equals_one_edit_for_each_entry(small, tmp_path):
+    name, plain, heads = "blocks.0.attn.z", small.run(IDS), np.array([-1, 0])
+    edit = Edit.scale(name, np.s_[2:, heads], [[2], [0]])
+    apart = plain.edited(Edit.scale(name, np.s_[2:, -1], 2), Edit.zero(name, np.s_[2:, 0]))
+    heads[:] = 1  # The edit has its own copy.
+    run, last = plain.edited(edit), small.spec.heads - 1
+    close(run.again(then=[2, 7])["logits"], apart.again(then=[2, 7])["logits"])
+    close(run.attribute(2, 5).sources(0), apart.attribute(2, 5).sources(0))
+    close(exploded.ablate_heads(run, 2, 5), exploded.ablate_heads(apart, 2, 5))
+    for cell in (3, last, 0), (3, 0, 0), (1, 0, 0), (3, 1, 0):
+        ours, theirs = run.explain(name, cell), apart.explain(name, cell)
+        assert (ours.edited, ours.total) == (theirs.edited, pytest.approx(theirs.total, abs=1e-4))
+    assert f"scale {name}[2:,[{last},0]]" in str(run)
+    run.save(tmp_path / "run.npz", only="logits")
+    with np.load(tmp_path / "run.npz") as saved:
+        assert f'"2:,[{last},0],0:{small.spec.head_width}"' in str(saved["edits"])
+
+
+def test_a_listed_edit_keeps_its_tokens_and_reuses_the_earlier_ones(load):
+    plain = load("tiny").run("abcabc")
+    run = plain.edited(Edit.set("embed", [-1, 3, 3], 7)).again(then=[97])
+    assert list(np.flatnonzero(run["embed", :, 0] == 7)) == [3, 5]
+    assert run.reader.editor.first_row("embed", plain.reader.editor) == 3
+    assert run.explain("embed", (3, 0)).total == 7
+
+
+def test_long_lists_that_differ_in_the_middle_are_different_edits():
+    first, second = np.arange(5000), np.arange(5000)
+    second[2500] = 0
+    assert Edit.zero("logits", (0, first)).digest != Edit.zero("logits", (0, second)).digest
+
+
+@settings(max_examples=25)
+@given(data=st.data())
+def test_steering_adds_the_difference_wherever_its_index_points(load, data):
+    name, model = "blocks.0.attn.z", load("tiny")
+    plain, toward, away = (model.run(text) for text in ("abcd", "xy", "uvw"))
+    index, expected = data.draw(indices(plain, name)), plain[name].copy()
+    expected[index] = (expected + toward[name, -1] - away[name, -1])[index]
+    close(plain.edited(Edit.steer(name, index, toward, away))[name], expected)
 
 
 def test_only_what_lies_downstream_is_computed(load, monkeypatch):
@@ -125,6 +179,9 @@ def test_without_positions_only_the_first_block_loses_the_order(load, name):
         (lambda m: [Edit.set("embed", 0, None)], "a number or an array"),
         (lambda m: [Edit.patch("embed", (), m.run("a"))], "same length"),
         (lambda m: [Edit.patch("embed", (), "abc")], "comes from a run"),
+        (lambda m: [Edit.add("embed", [1, -2], [[1], [2]])], "a cell twice"),
+        (lambda m: [Edit.zero("blocks.0.attn.z", np.s_[0, :, [1]])], "to the front"),
+        (lambda m: [Edit.zero("blocks.*.attn.z", np.s_[:, 1])], "name one block"),
         (lambda m: Edit.zero("embed"), "a list of edits"),
     ],
 )
@@ -159,6 +216,13 @@ def test_a_sweep_equals_its_edits_one_by_one(small, own, batch_rows, monkeypatch
     close(exploded.ablate_heads(run, 2, 5), ablated)
     stream = each(len(IDS), lambda b, t: Edit.patch(f"{b}.resid_pre", t, source))
     close(exploded.patch_stream(run, source, 2, 5), stream)
+
+
+def test_with_no_rival_a_sweep_gives_each_edits_log_probability(small):
+    run = small.run(IDS)
+    edits = [Edit.zero("blocks.1.attn.z", np.s_[:, head]) for head in range(small.spec.heads)]
+    expected = [np.log(run.edited(edit)["probs", -1, 2]) for edit in edits]
+    close(exploded.ablate_heads(run, 2)[1], expected)
 
 
 def test_a_sweep_of_pairs_gives_each_result_and_their_mean(small):
@@ -221,6 +285,9 @@ def test_a_row_for_a_lone_token_does_not_spread_to_later_ones_but_a_vector_does(
         lambda m: m.generate("a", max_tokens=-1),
         lambda m: m.generate("a", seed=1.5),
         lambda m: m.generate("a", top_p=None),
+        lambda m: m.run("a").edited("embed"),
+        lambda m: m.run("a").edited(None),
+        lambda m: m.run("a").explain("embed", ([0], 0)),
         lambda m: m.run("a").top(None),
         lambda m: m.run("a").top(position=slice(None)),
         lambda m: m.run("a").attribute(""),

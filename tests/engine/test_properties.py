@@ -40,13 +40,26 @@ def test_later_tokens_never_change_earlier_ones(small, ids, later):
 
 
 @settings(max_examples=300)
-@given(st.text("0123456789:,-+. ", max_size=12) | st.text(max_size=8))
+@given(st.text("0123456789:,-+. []", max_size=12) | st.text(max_size=8))
 def test_an_index_is_refused_or_means_what_it_does_to_numpy(load, text):
     run = load("tiny").run("abcde")
     with contextlib.suppress(exploded.Error):
         values = run["blocks.0.attn.q", *parse_index(text)]
         with contextlib.suppress(SyntaxError):  # Python has no 007, and no empty index.
             close(values, eval(f"whole[{text}]", {"whole": run["blocks.0.attn.q"]}))
+
+
+ENTRY = st.integers(-2, 1)
+ITEMS = st.lists(ENTRY | st.slices(2) | st.just(...) | st.lists(ENTRY, max_size=3), max_size=5)
+
+
+@settings(max_examples=300)
+@given(ITEMS)
+def test_lists_are_refused_or_mean_what_they_do_to_numpy(load, index):
+    run, name = load("tiny").run("abcab"), "blocks.*.attn.pattern"
+    with contextlib.suppress(exploded.Error):
+        values = run[name, *index]
+        np.testing.assert_allclose(values, run[name][*index], atol=1e-4, strict=True)
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import basic_indices
 
 import exploded
+from exploded import readable
 from exploded.analysis import reduction
 from exploded.analysis.reduction import Excerpt, intermediate
-from exploded.indexing import parse_index
+from exploded.evaluation.reader import Reader
+from exploded.indexing import parse_index, spell_index
+from indices import with_lists
 
 IDS = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5]
 
@@ -30,6 +33,50 @@ def test_any_slice_equals_that_slice_of_the_whole(small, data):
         index = index if isinstance(index, tuple) else (index,)
         close(run[name, *index], run[name][index])
         close(Excerpt(intermediate(run, name), index).values(), run[name][index])
+
+
+@settings(max_examples=6)
+@given(data=st.data())
+def test_lists_pick_what_they_would_from_the_whole(small, data):
+    run = small.run(IDS, reuse=small.run(IDS[:4]))
+    for name in (name.replace("blocks.1.", "blocks.*.") for name in run.names):
+        index = data.draw(with_lists(run.shape(name)))
+        close(run[name, *index], run[name][index])
+
+
+@pytest.mark.parametrize("kind", [list, tuple, np.array, np.uint8, lambda _: range(2, -1, -2)])
+def test_any_sequence_of_integers_is_a_list(load, kind):
+    run = load("tiny").run("abc")
+    close(run["logits", -1, kind([2, 0])], run["logits"][-1, [2, 0]])
+
+
+@pytest.mark.parametrize("most", [1, 3, 16])
+def test_a_long_list_takes_few_reads_and_a_short_one_few_cells(load, monkeypatch, most):
+    run, fetch, sizes = load("tiny").run("abcdef"), Reader.fetch, []
+    logits, probs, ids = run["logits"], run["probs"], [250, 3, 120, 4, 3, 9, 200, 50]
+
+    def spy(*arguments):
+        sizes.append((values := fetch(*arguments)).size)
+        return values
+
+    monkeypatch.setattr(Reader, "fetch", spy)
+    monkeypatch.setattr(readable, "MOST_READS", most)
+    close(run["logits", -2, ids], logits[-2, ids])
+    assert (len(sizes), sum(sizes)) == {1: (1, 248), 3: (3, 100), 16: (6, 7)}[most]
+    sizes.clear()
+    close(run["probs", -2, ids], probs[-2, ids])
+    assert len(sizes) == 1  # A softmax computes its whole row for any cell.
+
+
+def test_a_star_stacks_a_part_of_every_block(load):
+    run = load("textbook").run([1, 2, 3], target=[1, 2])
+    for name in "encoder.blocks.*.attn.hook_pattern", "decoder.blocks.*.cross_attn.k":
+        whole = np.stack([run[name.replace("*", block)] for block in "01"])
+        assert (name in run, run.shape(name)) == (True, whole.shape)
+        for index in (), np.s_[::-1, 1], np.s_[-1, ..., 0], np.s_[0:0,]:
+            close(run[name, *index], whole[index])
+        assert not run[name].flags.writeable
+    assert "encoder.blocks.*.cross_attn.k" not in run
 
 
 def test_a_slice_of_heads_reads_the_key_heads_that_they_share(small):
@@ -76,7 +123,17 @@ def test_transformer_lens_spellings_name_the_same_values(load, theirs, ours):
         (("embed", 3), "outside the token axis of embed, which runs from 0 to 2"),
         (("embed", -4), "outside the token axis"),
         (("embed", 0, 0, 0), "has 2 axes"),
-        (("embed", [0, 1]), "cannot index"),
+        (("embed", [0, 3]), "outside the token axis"),
+        (("embed", range(10**12)), "outside the token axis"),
+        (("embed", [0.0]), "integers alone"),
+        (("embed", np.array([True, False, True])), "np.flatnonzero"),
+        (("embed", *np.ix_([0, 1], [0, 1])), "integers alone"),
+        (("embed", np.s_[:, 1]), "unpack a whole index"),
+        (("embed", [0, 1], [0, 1, 2]), "pair up"),
+        (("blocks.0.attn.pattern", 1, slice(None), [0, 1]), "move the key axis"),
+        (("blocks.0.attn.pattern", slice(None), 1, ..., [0, 1]), "move the key axis"),
+        (("blocks.*.attn.q", 2), "outside the block axis"),
+        ("blocks.*.attn.rot_q", r"no intermediate 'blocks\.\*\.attn\.rot_q'\. Its"),
         (("embed", True), "cannot index"),
         (("embed", 1.0), "cannot index"),
         (("embed", slice(None, None, 0)), "not zero"),
@@ -91,13 +148,20 @@ def test_a_bad_name_or_index_is_explained(load, key, cause):
 
 @pytest.mark.parametrize(
     ("text", "index"),
-    [("", ()), ("6,-1,:", np.s_[6, -1, :]), (" 1:5:2 , ..., ::-1,", np.s_[1:5:2, ..., ::-1])],
+    [
+        ("", ()),
+        ("6,-1,:", np.s_[6, -1, :]),
+        (" 1:5:2 , ..., ::-1,", np.s_[1:5:2, ..., ::-1]),
+        (":, [6, -9],[]", np.s_[:, (6, -9), ()]),
+    ],
 )
 def test_an_index_is_written_as_in_numpy(text, index):
-    assert parse_index(text) == index
+    assert parse_index(text) == index == parse_index(spell_index(index))
 
 
-@pytest.mark.parametrize("text", ["a", "1,,2", "1:2:3:4", "1.5", "[0]", "None", "1 2", "9" * 30])
+@pytest.mark.parametrize(
+    "text", ["a", "1,,2", "1:2:3:4", "1.5", "[0", "0]", "[[0]]", "[0, ,1]", "[:]", "1 2", "9" * 30]
+)
 def test_anything_else_is_not_an_index(text):
     with pytest.raises(exploded.Error, match="not an index"):
         parse_index(text)

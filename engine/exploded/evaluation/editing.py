@@ -13,12 +13,62 @@ from exploded.graph import Array, Box, Graph, Part
 
 ENDLESS = 2**40
 
+Index = tuple[slice | NDArray[np.intp], ...]
+
 
 @dataclass(frozen=True)
 class Change:
+    """An edit, on its part's axes taken in `order`: first those that it lists, then the others."""
+
     edit: Edit
-    spans: tuple[range, ...]  # One for each axis of the part, as are the value's axes.
-    value: Array
+    order: tuple[int, ...]
+    lists: tuple[NDArray[np.intp], ...]
+    spans: tuple[range, ...]  # One for each of the other axes.
+    value: Array  # It has an axis for the lists, if there are any, and one for each span.
+
+    @classmethod
+    def of(cls, edit: Edit, device: Device) -> "Change":
+        lists = {n: np.array(i, np.intp) for n, i in enumerate(edit.index) if isinstance(i, tuple)}
+        items = [slice(i, i + 1) if isinstance(i, int) else i for i in edit.index]
+        spans = {n: range(ENDLESS)[item] for n, item in enumerate(items) if isinstance(item, slice)}
+        axes = [*list(lists)[:1], *spans]
+        # As in NumPy, the value's axes line up with the last of those that the index keeps.
+        kept = [n for n in sorted(axes) if not isinstance(edit.index[n], int)]
+        sizes = dict(zip(reversed(kept), reversed(edit.value.shape), strict=False))
+        value = edit.value.reshape([sizes.get(n, 1) for n in sorted(axes)])
+        value = device.put(value.transpose([sorted(axes).index(n) for n in axes]))
+        return cls(edit, (*lists, *spans), tuple(lists.values()), tuple(spans.values()), value)
+
+    def start(self, axis: int) -> int:
+        starts = [
+            *(each.min(initial=ENDLESS) for each in self.lists),
+            *(s.start for s in self.spans),
+        ]
+        return int(starts[self.order.index(axis)])
+
+    def meeting(self, box: Sequence[range]) -> tuple[Index, Index] | None:
+        """Where it touches a box, if at all: in the box, transposed to `order`, and in `value`."""
+        box = [box[axis] for axis in self.order]
+        listed, sliced = box[: len(self.lists)], box[len(self.lists) :]
+        shared = list(map(overlap, sliced, self.spans))
+        if not all(shared):
+            return None
+        target: Index = tuple(map(_within, shared, sliced))
+        own: Index = tuple(map(_within, shared, self.spans))
+        if self.lists:
+            steps = [
+                divmod(each - s.start, s.step) for each, s in zip(self.lists, listed, strict=True)
+            ]
+            inside = [
+                (at >= 0) & (at < len(span)) & (off == 0)
+                for (at, off), span in zip(steps, listed, strict=True)
+            ]
+            entries = np.flatnonzero(np.all(inside, axis=0))
+            if not len(entries):
+                return None
+            target, own = (*(at[entries] for at, _ in steps), *target), (entries, *own)
+        lengths = zip(own, self.value.shape, strict=True)
+        return target, tuple(item if length > 1 else slice(1) for item, length in lengths)
 
 
 class Editor(dict[str, list[Change]]):
@@ -27,24 +77,19 @@ class Editor(dict[str, list[Change]]):
     def __init__(self, graph: Graph, device: Device, edits: Sequence[Edit] = ()) -> None:
         self.graph, self.device, self.edits = graph, device, tuple(edits)
         for edit in edits:
-            items = [slice(i, i + 1) if isinstance(i, int) else i for i in edit.index]
-            spans = tuple(range(ENDLESS)[item] for item in items if isinstance(item, slice))
-            sizes = reversed(edit.value.shape)  # As in NumPy, they line up with the last slices.
-            shape = [1 if isinstance(i, int) else next(sizes, 1) for i in reversed(edit.index)]
-            value = edit.value.reshape(shape[::-1])
-            self.setdefault(edit.name, []).append(Change(edit, spans, device.put(value)))
+            self.setdefault(edit.name, []).append(Change.of(edit, device))
 
     def apply(self, part: Part, box: Box, array: Array) -> None:
         """Change `array`, which holds `box` of `part`, in place."""
         spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
         for change, index, value in self._meetings(part.name, spans):
-            target = array[index]
+            target, index = array.transpose(change.order), self._on_device(index)
             if change.edit.kind == "scale":
-                target *= value
+                target[index] *= value
             elif change.edit.kind == "add":
-                target += value
+                target[index] += value
             else:
-                target[...] = value
+                target[index] = value
         if part.op.mask and "key" in part.axes:
             xp = self.device.xp
             queries, keys = (xp.arange(span.start, span.stop, span.step) for span in spans[-2:])
@@ -54,7 +99,7 @@ class Editor(dict[str, list[Change]]):
     def at(self, name: str, cell: tuple[int, ...]) -> list[tuple[Kind, float]]:
         """What is done to one cell, in order."""
         meetings = self._meetings(name, [range(at, at + 1) for at in cell])
-        return [(each.edit.kind, self.device.to_host(value).item()) for each, _, value in meetings]
+        return [(each.edit.kind, self.device.to_host(value).item(0)) for each, _, value in meetings]
 
     def kept(self, name: str, token: int) -> NDArray[np.float32]:
         """For one row of a token-first part: how much of each cell's own value edits leave."""
@@ -62,7 +107,8 @@ class Editor(dict[str, list[Change]]):
         spans = [range(token, token + 1), *map(range, kept.shape[1:])]
         for change, target, value in self._meetings(name, spans):
             if change.edit.kind != "add":
-                kept[target] *= self.device.to_host(value) if change.edit.kind == "scale" else 0
+                by = self.device.to_host(value) if change.edit.kind == "scale" else 0
+                kept.transpose(change.order)[target] *= by
         return np.asarray(kept[0])
 
     def first_row(self, name: str, other: "Editor") -> int:
@@ -74,18 +120,16 @@ class Editor(dict[str, list[Change]]):
                 break
             same += 1
         axis = self.graph.axes[name].index("token")
-        return min((c.spans[axis].start for c in ours[same:] + theirs[same:]), default=ENDLESS)
+        return min((c.start(axis) for c in ours[same:] + theirs[same:]), default=ENDLESS)
 
-    def _meetings(
-        self, name: str, spans: Sequence[range]
-    ) -> Iterator[tuple[Change, tuple[slice, ...], Array]]:
+    def _meetings(self, name: str, spans: Sequence[range]) -> Iterator[tuple[Change, Index, Array]]:
         """Each change that touches this box: where in the box, and with which of its values."""
         for change in self.get(name, []):
-            shared = list(map(overlap, spans, change.spans))
-            if all(shared):
-                places = zip(shared, change.spans, change.value.shape, strict=True)
-                own = tuple(_within(a, b) if length > 1 else slice(1) for a, b, length in places)
-                yield change, tuple(map(_within, shared, spans)), change.value[own]
+            if meeting := change.meeting(spans):
+                yield change, meeting[0], change.value[self._on_device(meeting[1])]
+
+    def _on_device(self, index: Index) -> tuple[Array, ...]:
+        return tuple(i if isinstance(i, slice) else self.device.xp.asarray(i) for i in index)
 
 
 def overlap(a: range, b: range) -> range:
