@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from exploded import pickling as pickling  # Registers how models and runs are pickled.
 from exploded.analysis.sampling import Candidate
 from exploded.analysis.sweeps import Pair, ablate_heads, patch_heads, patch_stream, sweep
 from exploded.counts import Counts

@@ -1,0 +1,18 @@
+"""How models and runs are pickled. Importing this tells `copyreg`."""
+
+import copyreg
+
+from exploded.analysis.attribution import Attribution
+from exploded.analysis.sweeps import Pair
+from exploded.model import Blueprint, Model
+from exploded.pickling.models import Deferred, reduce_blueprint, reduce_model
+from exploded.pickling.runs import Restored, reduce_analysis, reduce_run
+from exploded.run import Run
+
+copyreg.pickle(Blueprint, reduce_blueprint)
+copyreg.pickle(Model, reduce_model)
+copyreg.pickle(Deferred, reduce_model)
+copyreg.pickle(Run, reduce_run)
+copyreg.pickle(Restored, reduce_run)
+copyreg.pickle(Pair, reduce_analysis)
+copyreg.pickle(Attribution, reduce_analysis)
