@@ -55,6 +55,8 @@ class ModelSummary(BaseModel):
     relative: str | None = Field(
         description="A small model of the same design that anyone can run."
     )
+    revision: str | None = Field(description="Which save answers, once it has been loaded.")
+    changed: bool = Field(description="Its files have been written since. `reload` takes them.")
 
 
 class Models(BaseModel):

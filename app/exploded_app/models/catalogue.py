@@ -13,18 +13,21 @@ from threading import Lock, Thread
 
 import exploded
 from exploded import Blueprint, Model
+from exploded.checkpoints.cache import cached
 from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.saves import Stamps, stamps
 from exploded.devices import Device
 from exploded.errors import UnknownName, nearest
 from exploded.fit import MAPPED_SHARE, fitted
 from exploded.loading import is_downloaded
 from exploded.presets import PRESETS, Preset
 from exploded.sources import Source, on_hub, resolve
-from exploded.text.tokens import NoTokenizer
+from exploded.text.tokens import NoTokenizer, Tokenizer
 from exploded_app.models.downloads import Download
 from exploded_app.models.listing import listed_as
 from exploded_app.models.relatives import relative
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
+from exploded_app.sharing.paths import without_paths
 
 MOST_ADDED = 32  # By clients. Past it, the oldest that is not in use is forgotten.
 
@@ -33,14 +36,28 @@ class NotReady(exploded.Error):
     """The model's weights are not on this machine."""
 
 
+class Outdated(UnknownName):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} has been saved again, and its earlier weights are gone. Ask again, and post "
+            "any run's recipe to /api/runs first."
+        )
+
+
 @dataclass(eq=False)
 class Entry:
+    """Once loaded, it stands for that one revision. A later save gets an entry of its own."""
+
     preset: Preset
     source: Source | str  # Empty for a design, which has no weights anywhere.
     download: Download | None = None
     loading: Lock = field(default_factory=Lock)
     described: Blueprint | None = None
     given: Model | None = None  # Handed over ready, with no files to load it from.
+    revision: str | None = None
+    saved: Stamps | None = None  # Its files, as they were before it was loaded.
+    outdated: bool = False
+    rewrites: int = 0  # Of a hub model's files, whose commit stays the same if they are edited.
 
     @classmethod
     def designed(cls, blueprint: Blueprint) -> "Entry":
@@ -56,6 +73,20 @@ class Entry:
         if self.given:
             return self.given.folder
         return self.source.path if isinstance(self.source, Folder) else None
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether another save is there to load. Files that have only gone are not one."""
+        return self.saved is not None and not self.stamps().items() <= self.saved.items()
+
+    def stamps(self) -> Stamps:
+        hub_id = self.preset.hub_id
+        folder = cached(hub_id) if hub_id else self.source
+        return stamps(folder) if isinstance(folder, Folder) else {}
+
+    def renewed(self) -> "Entry":
+        rewrites = self.rewrites + bool(self.preset.hub_id)
+        return Entry(self.preset, self.source, described=self.described, rewrites=rewrites)
 
 
 class Catalogue:
@@ -73,19 +104,32 @@ class Catalogue:
         self.entries = {id: Entry(preset, preset) for id, preset in PRESETS.items() if not shared}
         self.loaded: OrderedDict[str, Model] = OrderedDict()  # The latest used is last.
         self.on_unload: Callable[[Model], None] = lambda model: None
-        self._lock = Lock()
-        self._added: list[Entry] = []
+        self._lock, self._reloading = Lock(), Lock()
+        self._added: list[str] = []
         owned = [
             self.take(name) if isinstance(name, Model) else self._offer(resolve(name))
             for name in named or ["gpt2"]
         ]
-        self.default = owned[0]
+        self._default = owned[0].preset.id
         if isinstance(self.default.source, Folder):
             self.model(self.default)
 
+    @property
+    def default(self) -> Entry:
+        return self.entries[self._default]
+
+    def told(self, text: str) -> str:
+        """What a client may read of an error."""
+        if self.can_add:
+            return text
+        folders = [entry.folder for entry in self.entries.values() if entry.folder]
+        return without_paths(text, folders)
+
     def find(self, id: str) -> Entry:
+        """A model that is not in memory will be read from its files as they are now."""
         if entry := self._entry(id):
-            return entry
+            is_gone = entry.preset.id not in self.loaded and entry.has_changed
+            return self._succeed(entry, entry.renewed()) if is_gone else entry
         raise UnknownName(
             f"This server has no model {id[:200]!r}.{nearest(id, self.entries)} "
             f"It has {', '.join(self.entries)}. Others are named with --model when it starts"
@@ -112,8 +156,8 @@ class Catalogue:
             if entry := self._entry(preset.id):
                 return entry
             dropped = self._make_room()
-            self._added.append(new)
-            kept = {id: entry for id, entry in self.entries.items() if entry is not dropped}
+            self._added.append(preset.id)
+            kept = {id: entry for id, entry in self.entries.items() if id != dropped}
             self.entries = kept | {preset.id: new}
         return new
 
@@ -122,9 +166,12 @@ class Catalogue:
         preset = listed_as(model)
         with self._lock:
             entry = self.entries.get(preset.id) or Entry(preset, "")
+            if entry.revision not in (None, model.revision):
+                entry.outdated, entry = True, entry.renewed()
             if (other := self.loaded.pop(preset.id, model)) is not model:
                 self.on_unload(other)
             entry.described = entry.given = model
+            entry.revision, entry.saved = model.revision, None
             self.entries = self.entries | {preset.id: entry}
         return entry
 
@@ -136,11 +183,25 @@ class Catalogue:
     def model(self, entry: Entry) -> Model:
         id = entry.preset.id
         with entry.loading:
+            if entry.outdated:
+                raise Outdated(entry.preset.name)
             model = self.loaded.get(id) or entry.given or self._load(entry)
             with self._lock:
+                if entry.outdated:  # Meanwhile.
+                    raise Outdated(entry.preset.name)
                 self.loaded[id] = model
                 self.loaded.move_to_end(id)
         return model
+
+    def reload(self, id: str) -> Entry:
+        """Take a model's latest save. If that cannot be loaded, the one in memory stays."""
+        with self._reloading:
+            entry = self.find(id)
+            if entry.has_changed:
+                new = entry.renewed()
+                entry = self._succeed(entry, new, self._load(new))
+        self.model(entry)
+        return entry
 
     def prepare_default(self) -> None:
         """In the background, so that the page is live at once."""
@@ -170,6 +231,19 @@ class Catalogue:
         same = (entry for entry in self.entries.values() if entry.preset.has_hub_id(id))
         return self.entries.get(id) or next(same, None)
 
+    def _succeed(self, old: Entry, new: Entry, model: Model | None = None) -> Entry:
+        """Gives the entry in force, which is not `new` if another request was here first."""
+        id = old.preset.id
+        with self._lock:
+            if not old.outdated:
+                old.outdated = True
+                if earlier := self.loaded.pop(id, None):
+                    self.on_unload(earlier)
+                if model:
+                    self.loaded[id] = model
+                self.entries = self.entries | {id: new}
+            return self.entries[id]
+
     def _offer(self, source: Source) -> Entry:
         """A mistake in what the owner named is theirs to see, at the terminal."""
         if isinstance(source, Folder):
@@ -188,13 +262,14 @@ class Catalogue:
             self.entries[preset.id] = Entry(preset, preset) if known else _described(preset, source)
         return self.entries[preset.id]
 
-    def _make_room(self) -> Entry | None:
+    def _make_room(self) -> str | None:
         if len(self._added) < MOST_ADDED:
             return None
-        for entry in self._added:
-            if not (entry.preset.id in self.loaded or (entry.download and entry.download.running)):
-                self._added.remove(entry)
-                return entry
+        for id in self._added:
+            download = self.entries[id].download
+            if not (id in self.loaded or (download and download.running)):
+                self._added.remove(id)
+                return id
         raise exploded.Error(
             f"{MOST_ADDED} added models are in use, which is the limit. Cancel a download, or "
             "start the server again."
@@ -220,9 +295,13 @@ class Catalogue:
                 if preset.hub_id
                 else f"{preset.name} has no published weights, so it cannot run. Choose another."
             )
-        size = entry.blueprint.counts.weight_bytes
-        if fitted(entry.blueprint, self.device) is not self.device:
-            # The system can drop a mapped file's pages, so they never fill the budget.
+        saved, blueprint = entry.stamps(), entry.blueprint
+        if isinstance(entry.source, Folder):
+            with suppress(exploded.Error):  # The load says better what is wrong.
+                blueprint = exploded.describe(entry.source.path)
+        size = blueprint.counts.weight_bytes
+        if fitted(blueprint, self.device) is not self.device:
+            # The system can drop a file's pages from its cache, so they never fill the budget.
             size = min(size // 2, int(MAPPED_SHARE * self.budget.total))
         self.budget.check(size, preset.name)  # Before anything is unloaded for it.
         while size + sum(map(self.budget.size_of, self.loaded.copy().values())) > self.budget.total:
@@ -231,8 +310,14 @@ class Catalogue:
         model = exploded.load(entry.source, self.device)
         self.budget.release(claim)
         self.budget.count(model, size)
+        if entry.revision not in (None, model.revision) or (preset.hub_id and entry.has_changed):
+            self._succeed(entry, entry.renewed())
+            raise Outdated(preset.name)
+        entry.revision, entry.saved = model.revision, saved
         # The files have the last word on the design. This copy does not keep the weights alive.
         entry.described = Blueprint(model.name, model.spec)
+        if isinstance(entry.source, Folder):
+            entry.preset = _opening(Preset(preset.id, preset.name), model, model.tokenizer)
         return model
 
     def _unload(self, keep: int) -> bool:
@@ -246,14 +331,20 @@ class Catalogue:
 
 
 def _described(preset: Preset, source: Source) -> Entry:
-    """A model that is no preset. With an encoder, it opens on a task that its design suits."""
+    """A model that is no preset."""
     blueprint = exploded.describe(source)
-    if isinstance(source, Folder) and isinstance(source.tokenizer(), NoTokenizer):
+    tokenizer = source.tokenizer() if isinstance(source, Folder) else None
+    return Entry(_opening(preset, blueprint, tokenizer), source, described=blueprint)
+
+
+def _opening(preset: Preset, blueprint: Blueprint, tokenizer: Tokenizer | None) -> Preset:
+    """With the prompt to open on. With an encoder, that is a task that its design suits."""
+    if isinstance(tokenizer, NoTokenizer):
         tokens = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
         preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(tokens)))
     elif blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
         preset = replace(preset, prompt=small.prompt)
-    return Entry(preset, source, described=blueprint)
+    return preset
 
 
 def _megabytes(hub_id: str, blueprint: Blueprint) -> int | None:

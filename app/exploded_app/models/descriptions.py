@@ -50,7 +50,7 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
     elif catalogue.is_ready(entry):
         state = "ready"
     elif download and download.failure:
-        state, failure = "failed", download.failure
+        state, failure = "failed", catalogue.told(download.failure)
     else:
         state = "absent" if preset.hub_id else "unpublished"
     loaded = catalogue.loaded.get(preset.id)
@@ -71,6 +71,8 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         gated=preset.gated,
         download_bytes=preset.download_bytes,
         relative=small.id if small and small.id in catalogue.entries else None,
+        revision=entry.revision,
+        changed=entry.has_changed,
     )
 
 

@@ -5,8 +5,10 @@ from typing import Any
 
 from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic_core import to_json
+from starlette.types import Receive, Scope, Send
 
 import exploded
+from exploded_app.routes.refusals import detail_of
 from exploded_app.sharing.budget import Busy
 from exploded_app.sharing.turns import Abandoned
 
@@ -23,16 +25,30 @@ def described(data: Any, description: str) -> dict[int | str, dict[str, Any]]:
 
 def stream(events: Iterator[Event]) -> EventSourceResponse:
     """An error that comes too late for a status is an `error` event. `busy` stands for a 503."""
+    served: Scope = {}
 
     def encoded() -> Iterator[bytes]:
         try:
             yield from map(_encode, events)
         except (exploded.Error, Busy) as error:
-            yield _encode(("error", {"detail": str(error), "busy": isinstance(error, Busy)}))
+            detail = detail_of(served["app"], error)
+            yield _encode(("error", {"detail": detail, "busy": isinstance(error, Busy)}))
         except Abandoned:  # Raised any further, it would keep the run's memory in a cycle.
             return
 
-    return EventSourceResponse(encoded(), headers={"Cache-Control": "no-cache"})
+    return _Response(encoded(), served)
+
+
+class _Response(EventSourceResponse):
+    """It notes in `served` which application sends it."""
+
+    def __init__(self, content: Iterator[bytes], served: Scope) -> None:
+        super().__init__(content, headers={"Cache-Control": "no-cache"})
+        self.served = served
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.served["app"] = scope["app"]
+        await super().__call__(scope, receive, send)
 
 
 def _encode(event: Event) -> bytes:

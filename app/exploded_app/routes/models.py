@@ -22,7 +22,9 @@ router = APIRouter()
 @router.get("/health")
 async def health(store: Store) -> Health:
     """The version, and the device that computes."""
-    return health_of(store.catalogue.device)
+    health = health_of(store.catalogue.device)
+    health.device_reason = health.device_reason and store.catalogue.told(health.device_reason)
+    return health
 
 
 @router.get("/models")
@@ -58,6 +60,12 @@ def cancel_download(store: Store, id: str) -> ModelSummary:
     entry = store.catalogue.find(id)
     store.catalogue.cancel_download(entry)
     return summary(store.catalogue, entry)
+
+
+@router.post("/models/{id:path}/reload")
+def reload_model(store: Store, id: str) -> ModelSummary:
+    """Take the latest save of a model whose files have `changed`. Its earlier runs become 404s."""
+    return summary(store.catalogue, store.catalogue.reload(id))
 
 
 @router.get("/models/{id:path}")

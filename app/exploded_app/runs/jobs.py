@@ -24,7 +24,8 @@ class Job:
 
     @classmethod
     def of(cls, entry: Entry, revision: str, given: Sequences, edits: Sequence[Edit]) -> "Job":
-        recipe = (revision, given.ids, given.source, [edit.digest for edit in edits])
+        digests = [edit.digest for edit in edits]
+        recipe = (entry.preset.id, entry.rewrites, revision, given.ids, given.source, digests)
         return cls(sha256(repr(recipe).encode()).hexdigest()[:24], entry, given, tuple(edits))
 
     @property

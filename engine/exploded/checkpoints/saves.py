@@ -1,11 +1,11 @@
 """Telling one save of a folder from the next, and reading only a finished one."""
 
 import re
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from time import monotonic, sleep, time
 
 from xxhash import xxh3_128_digest
 
@@ -48,10 +48,10 @@ def stamps(folder: Folder) -> Stamps:
 def one_save(folder: Folder) -> Iterator[None]:
     """Around reading a folder. If it is written meanwhile, that is the fault, whatever else was."""
     before = stamps(folder)
-    quiet_at = time.monotonic() + _wait(before)
+    quiet_at = monotonic() + _wait(before)
 
     def check() -> None:
-        time.sleep(max(0, quiet_at - time.monotonic()))
+        sleep(max(0, quiet_at - monotonic()))
         if stamps(folder) != before:
             raise Changed(
                 f"{folder.name} was being saved while it was read. Load it again when the save has "
@@ -74,7 +74,7 @@ def _wait(files: Stamps) -> float:
     """
     times = [stamp.changed / 1e9 for stamp in files.values()] or [0]
     quiet = min(MOST_QUIET, LEAST_QUIET + 2 * (max(times) - min(times)))
-    return min(quiet, max(times) + quiet - time.time())
+    return min(quiet, max(times) + quiet - time())
 
 
 def _refuse_half_saved(folder: Folder, files: Stamps) -> None:

@@ -74,7 +74,7 @@ class Stored:
         return replace(self, layout=self.layout[index if ... in index else (*index, ...)])
 
     @property
-    def T(self) -> "Stored":  # noqa: N802
+    def T(self) -> "Stored":
         return self.transpose()
 
     def transpose(self, *axes: int) -> "Stored":

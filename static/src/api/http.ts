@@ -30,7 +30,8 @@ async function refusal(response: Response): Promise<Error> {
   return new Error(problem?.detail ?? `The server refused the request (${status}).`);
 }
 
-async function send(path: string, { remind, ...init }: Call): Promise<Response> {
+/** One attempt, with no waiting for the server. */
+export async function send(path: string, { remind, ...init }: Call): Promise<Response> {
   if (archive) return answerFrom(archive, path, init);
   const headers = new Headers(init.headers);
   if (accessToken) headers.set("Authorization", `Bearer ${accessToken}`);

@@ -1,11 +1,14 @@
 /** Requests about the server and the models that it offers. */
 
-import { type Call, json, posting } from "./http.ts";
+import { type Call, json, posting, send } from "./http.ts";
 import type { Health, ModelDescription, Models, ModelSummary } from "./types.ts";
 
 export const fetchHealth = (signal?: AbortSignal) => json<Health>("/api/health", { signal });
 
 export const fetchModels = (signal?: AbortSignal) => json<Models>("/api/models", { signal });
+
+/** In the background, so a server that is busy or away is not waited for. */
+export const glanceAtModels = async (): Promise<Models> => (await send("/api/models", {})).json();
 
 export const modelPath = (id: string) => `/api/models/${encodeURIComponent(id)}`;
 
@@ -29,6 +32,9 @@ export async function fetchModel(id: string, signal?: AbortSignal): Promise<Mode
 
 export const startDownload = (id: string) =>
   json<ModelSummary>(`${modelPath(id)}/download`, modelCall(id, { method: "POST" }));
+
+export const reloadModel = (id: string) =>
+  json<ModelSummary>(`${modelPath(id)}/reload`, { method: "POST" });
 
 export const cancelDownload = (id: string) =>
   json<ModelSummary>(`${modelPath(id)}/download`, { method: "DELETE" });

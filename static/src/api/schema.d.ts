@@ -41,7 +41,7 @@ export interface paths {
      * @description Let the model write: a `token` event for each new token, and then a `stop` event.
      *
      *     Closing the connection stops it. A seed gives the same text whether it is taken in one call or
-     *     token by token.
+     *     token by token. It is refused at once if `max_tokens` would not fit in the server's memory.
      */
     post: operations["generate"];
     delete?: never;
@@ -361,7 +361,9 @@ export interface paths {
     };
     /**
      * Read Attribution
-     * @description A logit, split by what wrote it: the direct effect, with the final divisor held fixed.
+     * @description A logit's lead over a rival's, or over the vocabulary's mean logit, split by what wrote it.
+     *
+     *     This is the direct effect, with the final divisor held fixed.
      */
     get: operations["read_attribution"];
     put?: never;
@@ -381,7 +383,7 @@ export interface paths {
     };
     /**
      * Read Sources
-     * @description Heads by keys: each head's share of the logit, split by the token that it came from.
+     * @description Heads by keys: each head's share of that lead, split by the token that it came from.
      */
     get: operations["read_sources"];
     put?: never;
@@ -401,7 +403,7 @@ export interface paths {
     };
     /**
      * Read Units
-     * @description An MLP's share of the logit, split by unit.
+     * @description An MLP's share of that lead, split by unit.
      */
     get: operations["read_units"];
     put?: never;
@@ -424,6 +426,9 @@ export interface paths {
     /**
      * Make Sweep
      * @description Patch or ablate every head, or patch the stream at every block and position.
+     *
+     *     Each result is the logit of `toward` less that of `against`, or with no `against`, the
+     *     log-probability of `toward`.
      *
      *     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
      *     `sweep` event has the same answer. Closing the connection cancels it.
@@ -518,6 +523,26 @@ export interface paths {
      * @description Stop fetching a model's weights.
      */
     delete: operations["cancel_download"];
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/reload": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Reload Model
+     * @description Take the latest save of a model whose files have `changed`. Its earlier runs become 404s.
+     */
+    post: operations["reload_model"];
+    delete?: never;
     options?: never;
     head?: never;
     patch?: never;
@@ -977,6 +1002,16 @@ export interface components {
        * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
+      /**
+       * Revision
+       * @description Which save answers, once it has been loaded.
+       */
+      revision: string | null;
+      /**
+       * Changed
+       * @description Its files have been written since. `reload` takes them.
+       */
+      changed: boolean;
       spec: components["schemas"]["Spec"];
       counts: components["schemas"]["Counts"];
       /** Parts */
@@ -1052,6 +1087,16 @@ export interface components {
        * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
+      /**
+       * Revision
+       * @description Which save answers, once it has been loaded.
+       */
+      revision: string | null;
+      /**
+       * Changed
+       * @description Its files have been written since. `reload` takes them.
+       */
+      changed: boolean;
     };
     /** Models */
     Models: {
@@ -2519,7 +2564,7 @@ export interface operations {
         format?: "json" | "csv";
         /** @description A token's id. */
         toward: number;
-        /** @description Less this token's logit. */
+        /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
         position?: number;
       };
@@ -2566,7 +2611,7 @@ export interface operations {
       query: {
         /** @description A token's id. */
         toward: number;
-        /** @description Less this token's logit. */
+        /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
         position?: number;
         /** @description As in NumPy: `6,-1,:`. */
@@ -2626,7 +2671,7 @@ export interface operations {
       query: {
         /** @description A token's id. */
         toward: number;
-        /** @description Less this token's logit. */
+        /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
         position?: number;
         /** @description As in NumPy: `6,-1,:`. */
@@ -2940,6 +2985,46 @@ export interface operations {
     };
   };
   cancel_download: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["ModelSummary"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  reload_model: {
     parameters: {
       query?: never;
       header?: never;

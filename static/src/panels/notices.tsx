@@ -8,7 +8,7 @@ import { EditedBand } from "../edits/band.tsx";
 import { EngineOnly } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { FileNotice } from "../lesson/file/frame.tsx";
-import { download, models } from "../state/catalogue.ts";
+import { download, models, reload, reloading, summaryOf } from "../state/catalogue.ts";
 import { problems, retry } from "../state/resource.ts";
 import { modelId } from "../state/run.ts";
 import { positions } from "../state/selection.ts";
@@ -35,6 +35,20 @@ function Failure(
           onClick={() => (dismissed.value = [...dismissed.value, id])}
         />
       )}
+    </div>
+  );
+}
+
+function SavedAgain({ model: { id, name } }: { model: ModelSummary }) {
+  const busy = reloading.value === id;
+  return (
+    <div class="notice note" role="status">
+      <p>
+        <b>The folder of {name} has changed.</b> What you see is from before that.
+      </p>
+      <button type="button" class="button small" aria-disabled={busy} onClick={() => reload(id)}>
+        {busy ? "Loading…" : "Load it again"}
+      </button>
     </div>
   );
 }
@@ -71,11 +85,13 @@ function Unwritten() {
 /** What stays true for a while: a caveat about what is shown, and downloads under way or failed. */
 export function Notices({ children }: { children: ComponentChildren }) {
   const { model, run } = shown.value ?? {};
+  const selected = summaryOf(modelId.value);
   const blueprint = run ? undefined : model?.id;
   return (
     <div class="notices">
       {lessonFile && <FileNotice file={lessonFile} />}
       {children}
+      {selected?.changed && !lessonFile && <SavedAgain model={selected} />}
       {run && !positions.value && <WithoutPositions />}
       <EditedBand />
       {model?.hub_id && run?.source.length && run.tokens.length === 1 && !lessonFile

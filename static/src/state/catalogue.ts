@@ -1,12 +1,21 @@
 /** The models that the server offers, and their downloads. */
 
-import { computed, signal } from "@preact/signals";
-import { cancelDownload, fetchModels, startDownload } from "../api/client.ts";
-import { returns } from "../api/patience.ts";
-import type { ModelSummary } from "../api/types.ts";
-import { perform, resource } from "./resource.ts";
+import { computed, effect, signal } from "@preact/signals";
+import {
+  cancelDownload,
+  fetchModels,
+  glanceAtModels,
+  outdatings,
+  reloadModel,
+  startDownload,
+} from "../api/client.ts";
+import { outage, returns } from "../api/patience.ts";
+import type { Models, ModelSummary } from "../api/types.ts";
+import { lessonFile } from "../lesson/file/contents.ts";
+import { perform, problems, resource } from "./resource.ts";
 
 const POLL_MS = 300;
+const WATCH_MS = 3000;
 
 const asked = signal(0);
 export const askAgain = () => asked.value++;
@@ -40,6 +49,41 @@ export const lacksWeights = (summary?: ModelSummary) =>
 
 export function download(id: string): void {
   perform(() => startDownload(id).then(askAgain));
+}
+
+/** The model whose latest save is being loaded. */
+export const reloading = signal<string | null>(null);
+
+export function reload(id: string): void {
+  if (reloading.value) return;
+  reloading.value = id;
+  perform(() => reloadModel(id).then(askAgain).finally(() => (reloading.value = null)));
+}
+
+const savesIn = (listing: Models | null) =>
+  JSON.stringify(listing?.models.map(({ revision, changed }) => [revision, changed]));
+
+/** Notices when a served folder is saved again, and when anyone has had the server load it. */
+export function followSaves(): void {
+  if (lessonFile) return;
+  const known = new Map<string, string | null>();
+  effect(() => {
+    const replaced = models.value.filter(({ id, revision }) =>
+      (known.get(id) ?? revision) !== revision
+    );
+    for (const { id, revision } of models.value) known.set(id, revision);
+    if (replaced.length) outdatings.value = outdatings.peek() + 1;
+  });
+  const look = async () => {
+    if (document.hidden || outage.peek()) return;
+    const hasFolder = models.peek().some(({ id }) => id.startsWith("local/"));
+    if (!hasFolder && !problems.peek().length) return;
+    // A failure here is left for the next real request to report.
+    const listing = await glanceAtModels().catch(() => catalogue.peek());
+    if (savesIn(listing) !== savesIn(catalogue.peek())) askAgain();
+  };
+  setInterval(look, WATCH_MS);
+  document.addEventListener("visibilitychange", look);
 }
 
 export function cancel(id: string): void {

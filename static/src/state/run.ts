@@ -9,7 +9,7 @@ import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { asRecipe, type Wrapping } from "../edits/edit.ts";
 import { unfitEdits } from "../edits/fitting.ts";
 import { alignmentOf } from "./alignment.ts";
-import { askAgain, catalogue, models, summaryOf } from "./catalogue.ts";
+import { askAgain, catalogue, followSaves, models, summaryOf } from "./catalogue.ts";
 import { problems, resource, retry } from "./resource.ts";
 import * as selection from "./selection.ts";
 import { delay } from "./waiting.ts";
@@ -99,6 +99,7 @@ async function describe(id: string, abort: AbortSignal): Promise<ModelDescriptio
 
 /** What was learnt from one server is not mixed with what its successor says. */
 export function followServerChanges(): void {
+  followSaves();
   let handled = 0;
   effect(() => {
     if (!returns.value && !outdatings.value) return;

@@ -1,0 +1,56 @@
+"""From what is wrong with a request to what its client is told."""
+
+import sys
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.exceptions import RequestValidationError
+from fastapi.params import Query
+from fastapi.responses import JSONResponse
+
+import exploded
+from exploded.checkpoints.opened import Changed
+from exploded.errors import UnknownName, nearest
+from exploded_app.models.catalogue import NotReady
+from exploded_app.sharing.budget import Busy
+from exploded_app.sharing.queue import busy
+
+
+def detail_of(app: FastAPI, error: Exception) -> str:
+    """What a visitor is not told, the owner reads at the terminal."""
+    detail: str = app.state.store.catalogue.told(str(error))
+    if detail != str(error):
+        print(ascii(str(error)), file=sys.stderr)  # It may quote a visitor's control characters.
+    return detail
+
+
+async def refuse(request: Request, error: exploded.Error) -> JSONResponse:
+    conflict = isinstance(error, NotReady | Changed)
+    status = 404 if isinstance(error, UnknownName) else 409 if conflict else 400
+    return JSONResponse({"detail": detail_of(request.app, error)}, status)
+
+
+async def put_off(request: Request, error: Busy) -> JSONResponse:
+    return busy(str(error))
+
+
+async def refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+    causes = [
+        f"{'.'.join(map(str, cause['loc']))!a}: {cause['msg']}." for cause in error.errors()[:3]
+    ]
+    if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
+        causes = ["The body must be JSON, sent with `Content-Type: application/json`."]
+    return JSONResponse({"detail": " ".join(causes)}, 422)
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    """To ignore one would be to answer another question than the one that was asked."""
+    if given := [name for name in request.query_params if name != "token"]:  # That is the guard's.
+        fields = get_flat_params(request.scope["route"].dependant)
+        known = [field.alias for field in fields if isinstance(field.field_info, Query)]
+        if unknown := [name[:200] for name in given if name not in known]:
+            raise HTTPException(
+                422,
+                f"This call has no query parameter {unknown[0]!a}.{nearest(unknown[0], known)} "
+                f"It takes {', '.join(dict.fromkeys(known)) or 'none'}.",
+            )
