@@ -104,6 +104,11 @@ def test_views_outlast_reloads_and_failures(page, server, tmp_path, console_erro
         (tmp_path / "broken.html").write_text(text, "utf-8")
         picker.set_input_files(tmp_path / "broken.html")
         expect(status).to_contain_text(words)
+    typed = '{"views": [\n{"title": "Café", "link": "model=tiny"},\n]}'
+    for words, encoding in {"is not UTF-8": "cp1252", "is not valid JSON": "utf-8"}.items():
+        (tmp_path / "typed.json").write_text(typed, encoding)
+        picker.set_input_files(tmp_path / "typed.json")
+        expect(status).to_contain_text(words)
     (tmp_path / "more.json").write_text('{"views": [{"title": "Lost", "link": "model=gone"}]}')
     picker.set_input_files(tmp_path / "more.json")
     press(page, "Add to mine")

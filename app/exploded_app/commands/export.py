@@ -8,12 +8,13 @@ import exploded
 from exploded import Error
 from exploded.devices import choose_device
 from exploded.output.wording import in_units, plural
-from exploded.output.writing import check_room, whole_file
+from exploded.output.writing import check_room, start_of, whole_file
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName
 from exploded_app.commands.terminal import note, progress
 
 MODEL_HELP = "The prompt's model, or a folder that the views name. Repeatable."
+DOCTYPE = b"<!doctype html>"
 
 
 def export(
@@ -48,7 +49,7 @@ def export(
     from exploded_app.runs.store import RunStore
 
     output = output.expanduser()
-    check_room(output)
+    check_output(output, file)
     earlier = views.read_file(lesson) if lesson else None
     listed = [*(earlier.views if earlier else []), *(views.View(link=each) for each in link or [])]
     fields = {"target": target, "chat": "on" if chat else None, "edits": edit and ";".join(edit)}
@@ -58,10 +59,12 @@ def export(
         given = prompt.prompt_of(text, file, ids)
         if isinstance(given, str):
             fields["prompt"] = given
+        elif not given:
+            raise Error("--ids has no token in it. Give it whole numbers: 464,3139.")
         else:
             fields["ids"] = ",".join(map(str, given))
         filled = {name: value for name, value in fields.items() if value is not None}
-        listed.append(views.View(link=urlencode(filled)))
+        listed.append(views.View(link=urlencode(filled, errors="surrogatepass")))
     elif any(value is not None for value in fields.values()):
         raise Error("--target, --chat, --bos and --edit go with a prompt. A link has its own.")
     heading = title if title is not None else earlier.title if earlier else ""
@@ -70,9 +73,19 @@ def export(
     if is_prompted and not catalogue.is_ready(catalogue.default):
         exploded.download(catalogue.default.source, device=catalogue.device)
     planned = Export(RunStore(catalogue), whole)
-    check_room(output, planned.bytes, "shorter prompts or fewer views")
+    check_room(output, planned.size, "shorter prompts or fewer views")
     with progress("Exporting", "token") as advance:
         html = planned.html(advance)
     with whole_file(output) as opened:
         opened.write(html)
     note(f"Saved {plural(len(listed), 'view')} in {output} ({in_units(len(html))}).")
+
+
+def check_output(output: Path, prompt_file: Path | None) -> None:
+    """A slip of the hand must not cost a lesson's JSON, a prompt or a model's file."""
+    check_room(output)
+    start = start_of(output, len(DOCTYPE))
+    if start not in (b"", DOCTYPE) and output.resolve().suffix.lower() not in (".html", ".htm"):
+        raise Error(f"{output} is not a page, and would be replaced. Give -o a name in .html.")
+    if prompt_file and prompt_file.resolve() == output.resolve():
+        raise Error(f"{output} is the prompt, and would be replaced. Give -o another name.")

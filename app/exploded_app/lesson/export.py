@@ -1,30 +1,37 @@
 """From a lesson's views to its file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from pydantic import TypeAdapter, ValidationError
 
-from exploded import Error, Run
+from exploded import Blueprint, Error, Run
 from exploded.design import Design
 from exploded.output.wording import in_units
 from exploded.pace import Progress
-from exploded_app.lesson import page, rounding, run_answers, side_runs
+from exploded_app.lesson import fields, page, rounding, run_answers, side_runs
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Catalogue, Entry
-from exploded_app.models.descriptions import description, health_of
+from exploded_app.models.descriptions import description, health_of, summary
 from exploded_app.runs import recipes
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
-from exploded_app.schemas import ModelDescription, Models, Recipe
+from exploded_app.schemas import Models, ModelSummary, Recipe
 
 MOST_BYTES = 200 * 10**6
+MOST_BLOCKS = 30_000  # In all of its models. A browser must hold their descriptions as one string.
+BLOCK_BYTES, BLOCK_WORKING_BYTES = 500, 10**5  # To describe one: in the file, and meanwhile.
+COPIES = 3  # Of the file, in memory: the compressed numbers, their base64, and the whole.
+DESIGN = TypeAdapter(Design)
+
+Claim = Callable[[int], object]  # Given more bytes that are about to be used. It can refuse.
+Summary = TypeVar("Summary", bound=ModelSummary)
 
 
 @dataclass
@@ -33,6 +40,7 @@ class Planned:
     view: int  # The first that shows it.
     tokens: int
     bytes: int
+    working: int  # Bytes beside the run, while it is written.
     links: list[Link] = field(default_factory=list)
     edited: list[Recipe] = field(default_factory=list)  # Those whose baseline it is.
 
@@ -42,33 +50,51 @@ class Export:
 
     def __init__(self, store: RunStore, lesson: Lesson) -> None:
         self.store, self.lesson = store, lesson.model_copy(deep=True)
-        self.described: dict[str, ModelDescription] = {}
+        self.blocks: dict[str, int] = {}  # Of each model and design that it shows, by id.
         self.planned: dict[str, Planned] = {}
         for number, view in enumerate(self.lesson.views):
             with self._about(number):
                 self._plan(number, view)
-        self.bytes = page.ABOUT_BYTES + sum(each.bytes for each in self.planned.values())
-        self._check_size(self.bytes)
+        if (blocks := sum(self.blocks.values())) > MOST_BLOCKS:
+            raise Error(
+                f"This lesson's models and designs have {blocks:,} blocks in all, and the limit "
+                f"is {MOST_BLOCKS:,}. Compare fewer designs, or split the lesson."
+            )
+        self.size = page.ABOUT_BYTES + BLOCK_BYTES * blocks
+        self.size += sum(each.bytes for each in self.planned.values())
+        self._check_size(self.size)
 
-    def html(self, advance: Progress = lambda done, total: None) -> bytes:
-        archive = Archive()
-        total = sum(each.tokens for each in self.planned.values())
-        steps = chain.from_iterable(self._record(archive, each) for each in self.described.values())
-        for done, _ in enumerate(steps, 1):
-            self._check_size(archive.bytes)  # The estimate leaves out what each view adds.
-            advance(done, total)
-        listed = [model for id, model in self.described.items() if not _is_design(id)]
+    def html(
+        self, advance: Progress = lambda done, total: None, claim: Claim = lambda size: None
+    ) -> bytes:
+        archive, covered = Archive(), self.size
+        working = [each.working for each in self.planned.values()]
+        working.append(BLOCK_WORKING_BYTES * max(self.blocks.values()))
+        claim(COPIES * covered + page.WORKING_BYTES + max(working))
+        done, total = 0, sum(each.tokens for each in self.planned.values())
+        for id in self.blocks:
+            for tokens in self._record(archive, id):
+                self._check_size(archive.size)  # The estimate leaves out what each view adds.
+                if (beyond := page.ABOUT_BYTES + archive.size - covered) > 0:
+                    claim(COPIES * beyond)
+                    covered += beyond
+                advance(done := done + tokens, total)
+        listed = [self._summary(id) for id in self.blocks if not _is_design(id)]
         first = Link.of(self.lesson.views[0].link).fields["model"]
-        archive.answer("models", {}, Models(default=first, can_add=False, models=[*listed]))
+        archive.answer("models", {}, Models(default=first, can_add=False, models=listed))
         health = health_of(self.store.catalogue.device)
         archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
         return page.render(self.lesson, archive)
 
-    def _record(self, archive: Archive, model: ModelDescription) -> Iterator[None]:
-        """One model after another, in case memory has room for only one. Yields for each token."""
-        store, answers = self.store, ModelAnswers(archive, model.id)
-        archive.answer(f"models/{model.id}", {}, model)
+    def _record(self, archive: Archive, id: str) -> Iterator[int]:
+        """One model after another, in case memory has room for only one. Yields tokens done."""
+        store, answers = self.store, ModelAnswers(archive, id)
+        entry = Entry.designed(_design(id)) if _is_design(id) else self._entry(id)
+        model = _public(description(store.catalogue, entry))
+        model.id = id
+        archive.answer(f"models/{id}", {}, model)
         answers.curves(model.spec.activation, 0)
+        yield 0
         own = [each for each in self.planned.values() if each.recipe.model == model.id]
         for planned in own:
             with self._about(planned.view):
@@ -76,6 +102,7 @@ class Export:
                 edited = [store.run(recipes.accept(store, each).id) for each in planned.edited]
                 yield from run_answers.record(archive, id, run, planned.links, edited)
                 answers.record(run, planned.links)
+                yield 0
         # A model may refuse these prompts, in the live page too.
         if own and model.spec.encoder_blocks:
             with suppress(Error):
@@ -85,7 +112,7 @@ class Export:
                 side_runs.order(archive, store, model, positions)
 
     def _check_size(self, size: int) -> None:
-        if size > MOST_BYTES:
+        if size > MOST_BYTES and self.planned:
             largest = max(self.planned.values(), key=lambda each: each.bytes)
             raise Error(
                 f"This lesson would take about {in_units(size)}, and the limit is "
@@ -105,23 +132,25 @@ class Export:
             raise Error(f"View {view + 1}{f', {title!r}' if title else ''}: {error}") from None
 
     def _plan(self, number: int, view: View) -> None:
-        link, catalogue = Link.of(view.link), self.store.catalogue
+        link, catalogue = Link(fields.checked(fields.split(view.link))), self.store.catalogue
         id = link.fields.get("model") or catalogue.default.preset.id
         # Its files have the last word on its design and its chat template.
         is_ready = not _is_design(id) and catalogue.is_ready(self._entry(id))
         model = catalogue.model(self._entry(id)) if is_ready else None
-        described = self._describe(id)
-        link.fields["model"] = described.id
+        id = link.fields["model"] = self._include(id)
+        # By their ids, which the file answers to, and not by any address that named them.
+        others = ",".join(map(self._include, link.blueprints))
+        name = "compare" if link.fields.get("sheet") == "compare" else "from"
+        if others and name in link.fields:
+            link.fields[name] = others
         view.link = str(link)
-        for other in link.blueprints:
-            self._describe(other)
-        recipe = link.recipe(described)
+        recipe = None if _is_design(id) else link.recipe(self._summary(id))
         if recipe is None or model is None:
             return
         given = recipes.sequences(model, recipe)
         tokens, size = len(given.ids) + len(given.source), rounding.bytes_in_file(model, given)
         for each in recipe, recipe.model_copy(update={"edits": []}):
-            fresh = Planned(each, number, tokens, size)
+            fresh = Planned(each, number, tokens, size, rounding.working_bytes(model, given))
             planned = self.planned.setdefault(each.model_dump_json(), fresh)
             planned.links.append(link)
         if recipe.edits and recipe not in planned.edited:
@@ -132,20 +161,18 @@ class Export:
         is_on_hub = "/" in id and not id.startswith("local/")
         return catalogue.add(id) if is_on_hub else catalogue.find(id)
 
-    def _describe(self, id: str) -> ModelDescription:
-        if _is_design(id):
-            try:
-                design = TypeAdapter(Design).validate_python(dict(parse_qsl(id.partition("?")[2])))
-            except ValidationError:
-                raise Error(f"{id[:200]!r} is not a design. Copy the page's link.") from None
-            described = description(self.store.catalogue, Entry.designed(design.blueprint()))
-            described.id = id
+    def _include(self, name: str) -> str:
+        """Gives its id. It is described later, since that takes megabytes for a deep model."""
+        if _is_design(name):
+            id, spec = name, _design(name).spec
         else:
-            described = description(self.store.catalogue, self._entry(id))
-        if described.state in ("downloading", "failed"):  # A failure's words can name a folder.
-            described.state, described.progress, described.failure = "absent", None, None
-        self.described[described.id] = described
-        return described
+            entry = self._entry(name)
+            id, spec = entry.preset.id, entry.blueprint.spec
+        self.blocks[id] = spec.blocks + spec.encoder_blocks
+        return id
+
+    def _summary(self, id: str) -> ModelSummary:
+        return _public(summary(self.store.catalogue, self._entry(id)))
 
 
 def page_of(run: Run, link: str = "") -> str:
@@ -153,6 +180,21 @@ def page_of(run: Run, link: str = "") -> str:
     store = RunStore(Catalogue(run.model.device, "tiny"))
     view = View(link=urlencode(Link.of(link).fields | hand_over(store, run)))
     return Export(store, Lesson(views=[view])).html().decode()
+
+
+def _public(model: Summary) -> Summary:
+    if model.state in ("downloading", "failed"):  # A failure's words can name a folder.
+        model.state, model.progress, model.failure = "absent", None, None
+    return model
+
+
+def _design(id: str) -> Blueprint:
+    choices = dict(parse_qsl(id.partition("?")[2], keep_blank_values=True))
+    try:
+        return DESIGN.validate_python(choices, extra="forbid").blueprint()
+    except ValidationError as error:
+        name = error.errors()[0]["loc"][0]
+        raise Error(f"A design's {name!r:.40} cannot be read. Copy the page's link.") from None
 
 
 def _is_design(id: str) -> bool:

@@ -4,14 +4,16 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from exploded import Error
 from exploded.analysis.sampling import PLAIN, Sampling
+from exploded_app.lesson.fields import RANGES, split
 from exploded_app.runs import edit_links
-from exploded_app.schemas import ModelSummary, Recipe
+from exploded_app.schemas import MOST_EDITS, ModelSummary, Recipe
 
 COMPARED = "gpt2,llama-3-8b"
+MOST_COMPARED = 6
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,7 @@ class Link:
 
     @classmethod
     def of(cls, text: str) -> "Link":
-        """What stands before `#` is dropped: a server's address can hold its access token."""
-        is_address = "#" in text or re.match(r"\w+://|[/?]", text)
-        fields = parse_qsl(text.partition("#")[2] if is_address else text, keep_blank_values=True)
-        return cls({name: value for name, value in fields if name != "token"})
+        return cls(split(text))
 
     def __str__(self) -> str:
         return urlencode(self.fields, safe=",:;")
@@ -40,7 +39,8 @@ class Link:
     def flag(self, name: str) -> bool | None:
         return {"on": True, "off": False}.get(self.fields.get(name, ""))
 
-    def between(self, name: str, least: float, most: float) -> float | None:
+    def between(self, name: str) -> float | None:
+        least, most = RANGES[name]
         with suppress(ValueError):
             value = float(self.fields.get(name, ""))
             return value if least <= value <= most else None
@@ -48,18 +48,18 @@ class Link:
 
     @property
     def sampling(self) -> Sampling:
-        temperature = self.between("temperature", 0, 2)
+        temperature = self.between("temperature")
         return Sampling(
             PLAIN.temperature if temperature is None else temperature,
             self.whole("top_k") or None,
-            self.between("top_p", 0.01, 1) or PLAIN.top_p,
+            self.between("top_p") or PLAIN.top_p,
         )
 
     @property
     def blueprints(self) -> list[str]:
         """The models that its sheets show."""
-        compared = self.fields.get("compare", COMPARED).split(",")
-        shown = {"compare": compared, "design": [self.fields.get("from", "")]}
+        compared = dict.fromkeys(filter(None, self.fields.get("compare", COMPARED).split(",")))
+        shown = {"compare": [*compared][:MOST_COMPARED], "design": [self.fields.get("from", "")]}
         return [id for id in shown.get(self.fields.get("sheet", ""), []) if id]
 
     @property
@@ -87,6 +87,11 @@ class Link:
         elif ids:
             given = {"ids": ids}
         listed = edit_links.parse([self.fields.get("edits", "")], bos, chat)
+        if len(listed) > MOST_EDITS:
+            raise Error(
+                f"The link has {len(listed):,} edits, and the limit is {MOST_EDITS}. Join some: "
+                "one edit can cover a slice."
+            )
         for edit in listed:
             if edit.kind == "patch" and edit.source and model.target is not None:
                 edit.source.target = ids[: edit.length] if ids else given["target"]
@@ -95,5 +100,5 @@ class Link:
 
 
 def wholes(text: str) -> list[int] | None:
-    is_list = re.fullmatch("[0-9]{1,18}(,[0-9]{1,18})*", text)
+    is_list = re.fullmatch("[0-9]{1,18}(, *[0-9]{1,18})*", text)
     return [int(word) for word in text.split(",")] if is_list else None

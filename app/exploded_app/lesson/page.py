@@ -7,8 +7,6 @@ from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import distribution
 
-from pydantic_core import to_json
-
 import exploded
 from exploded_app.lesson import rounding
 from exploded_app.lesson.archive import GZIP, Archive
@@ -16,6 +14,7 @@ from exploded_app.lesson.views import VERSION, Lesson
 from exploded_app.routes.pages import PLOTLY, STATIC, TEMPLATES
 
 ABOUT_BYTES = 25 * 10**5  # With no run in it.
+WORKING_BYTES = 10**7  # The page's own code, before it is compressed.
 FONT = re.compile(r"url\(\S*?(files/[\w-]+\.woff2)\S*?\)( ?format\(.woff2.\)),[^;}]*")
 
 
@@ -23,16 +22,10 @@ def render(lesson: Lesson, archive: Archive) -> bytes:
     if not (STATIC / "main.js").exists():
         raise exploded.Error("The page has not been built. Run scripts/build-page.")
     scripts = {"page": (STATIC / "main.js").read_bytes(), "plotly": PLOTLY.read_bytes()}
-    index = {
-        "release": exploded.__version__,
-        "rounding": rounding.STATEMENT if archive.is_rounded else None,
-        "runs": archive.runs,
-        "answers": archive.answers,
-        "tensors": archive.tensors,
-    }
+    statement = rounding.STATEMENT if archive.is_rounded else None
     blobs = {
         **{name: _packed(code) for name, code in {**scripts, "style": _style()}.items()},
-        "index": zlib.compress(to_json(index, inf_nan_mode="null"), wbits=GZIP),
+        "index": archive.index(release=exploded.__version__, rounding=statement),
         **archive.blobs,
     }
     opener = TEMPLATES.get_template("lesson.js").render(version=VERSION)

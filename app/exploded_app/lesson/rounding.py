@@ -33,6 +33,11 @@ def bytes_in_file(model: Model, given: Sequences) -> int:
     return sum(size * (bits[name] + 3) for name, size in _sizes(model, given).items()) // 6
 
 
+def working_bytes(model: Model, given: Sequences) -> int:
+    """The largest intermediate, and the copies that rounding and packing it make."""
+    return 5 * 4 * max(_sizes(model, given).values())
+
+
 def kept(run: Run, name: str, bits: int) -> NDArray[np.float32]:
     values = run[name]
     shorter = rounded(values, bits)

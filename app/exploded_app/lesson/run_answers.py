@@ -21,13 +21,15 @@ Goal = tuple[int, int | None]
 
 def record(
     archive: Archive, id: str, run: Run, links: Sequence[Link], edited: Sequence[Run]
-) -> Iterator[None]:
-    """Yields after each token's answers.
+) -> Iterator[int]:
+    """Yields whenever the archive has grown: 1 after each token's answers, and otherwise 0.
 
     `links` are the views of it, which may ask for more. It is the baseline of the `edited` runs.
     """
     path, graph = f"runs/{id}", run.model.graph
-    tensors(archive, id, run, run.names)
+    for name in run.names:
+        tensors(archive, id, run, [name])
+        yield 0
     for name in graph.attentions:
         with run.model.device.computing():
             lengths = heads.carried(run, name)
@@ -39,10 +41,11 @@ def record(
                 with suppress(Error):  # The page leaves out the steps that this run lacks.
                     explanation = run.explain(name, tuple(index), terms)
                     archive.answer(f"{path}/explain/{name}", query, explanation)
+            yield 0
     for position in range(len(run.source_ids)):
         query = {"position": position, "stack": "encoder"}
         archive.answer(f"{path}/depth", query, depth.depth(run, position, "encoder"))
-        yield
+        yield 1
     named = [_token(run, link, name) for link in links for name in ("track", "toward", "against")]
     words, last = [id for id in named if id is not None], len(run.ids) - 1
     followed = {last, *(link.whole("position") for link in links)}
@@ -58,7 +61,7 @@ def record(
             # The page learns a word's text from its rank after the last token.
             more = [id for id in explained if position == last and id < run.model.spec.vocabulary]
             _predictions(archive, path, run, position, links, words + more)
-        yield
+        yield 1
 
 
 def tensors(archive: Archive, id: str, run: Run, names: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ def listed(archive: Archive, store: RunStore, recipe: Recipe, whole: bool) -> tu
     """Run it, and let the file answer its recipe."""
     job = recipes.accept(store, recipe)
     run, spelled = store.run(job.id), recipe.model_dump(exclude_defaults=True)
-    archive.runs.append({"recipe": spelled, "run": summary(recipe, job, run), "whole": whole})
+    archive.run(spelled, summary(recipe, job, run), whole)
     return job.id, run
 
 

@@ -10,8 +10,6 @@ from exploded_app.sharing.budget import claim_for_request
 
 router = APIRouter()
 
-COPIES = 3  # The compressed numbers, their base64, and the answer.
-
 
 @router.post(
     "/lessons",
@@ -20,7 +18,6 @@ COPIES = 3  # The compressed numbers, their base64, and the answer.
 )
 def export_lesson(store: Store, lesson: Lesson) -> Response:
     """One HTML file that shows these views, with their runs' numbers, and needs no server."""
-    export = Export(store, lesson)
-    claim_for_request(COPIES * export.bytes, "This lesson")
+    html = Export(store, lesson).html(claim=lambda size: claim_for_request(size, "This lesson"))
     attached = {"Content-Disposition": "attachment; filename=lesson.html"}
-    return HTMLResponse(export.html(), headers=attached)
+    return HTMLResponse(html, headers=attached)

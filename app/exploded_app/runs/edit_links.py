@@ -1,9 +1,10 @@
 """Edits as the page's links spell them: `zero blocks.9.attn.z :,6;scale embed -1 value:2`."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
+
+from pydantic_core import from_json
 
 from exploded import Edit, Error, Model, Run
 from exploded.text.prompts import Sequences
@@ -24,7 +25,7 @@ def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
                     settings[prompt] = {"prompt": settings[prompt], **wrapping}
                 places = zip(("kind", "name", "index", "extra"), words, strict=False)
                 recipes.append(EditRecipe.model_validate({**settings, **dict(places)}))
-        except ValueError:
+        except (ValueError, TypeError):  # The second is for text that is not Unicode.
             raise Error(
                 f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch or steer, an "
                 'intermediate, an index with no spaces, and then any value:2 or source:"text".'
@@ -48,7 +49,7 @@ def _records(text: str) -> Iterator[tuple[list[str], dict[str, Any]]]:
     settings: dict[str, Any] = {}
     for piece in PIECE.finditer(text + ";"):
         if piece[1]:
-            settings[piece[1]] = json.loads(piece[2])
+            settings[piece[1]] = from_json(piece[2])  # Which refuses half of a character.
         elif piece[0] != ";":
             words.append(piece[0])
         elif words or settings:

@@ -21,5 +21,14 @@ export function saveViews(lesson: Lesson): void {
   saveFile(`${stem(lesson)}.json`, new Blob([JSON.stringify(written(lesson), null, 2)]));
 }
 
-export const load = async (file: File) =>
-  readLesson(await file.slice(0, LESSON_BYTES).text(), file.name);
+export async function load(file: File): Promise<Lesson> {
+  const head = await file.slice(0, LESSON_BYTES).arrayBuffer();
+  let text;
+  try {
+    // As a stream, since the head can end within a character.
+    text = new TextDecoder("utf-8", { fatal: true }).decode(head, { stream: true });
+  } catch {
+    throw new Error(`${file.name} is not UTF-8 text. Save it as UTF-8.`);
+  }
+  return readLesson(text, file.name);
+}

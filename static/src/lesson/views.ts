@@ -24,11 +24,23 @@ export const written = ({ title, views }: Lesson) => ({
   views,
 });
 
-function parsed(text: string) {
+/** Where a field's name would stand, it has a path, a port or the like. A prompt may hold `#` too. */
+const ADDRESS = /^([^=&\s]*([/?#]|:\d+$)|token=[^&]*#)/;
+
+/** A server's address can hold its access token, which is no part of a view. */
+function fieldsOf(link: string): string {
+  const text = link.trimStart();
+  const fields = ADDRESS.test(text) ? text.replace(/^[^#]*#?/, "") : text;
+  return fields.split("&").filter((piece) => !piece.startsWith("token=")).join("&");
+}
+
+function parsed(text: string, where: string) {
+  const isPage = text.trimStart().startsWith("<");
   try {
-    return JSON.parse(text.trimStart().startsWith("<") ? text.match(IN_PAGE)![1] : text);
-  } catch {
-    return null;
+    return JSON.parse(isPage ? text.match(IN_PAGE)![1] : text);
+  } catch (error) {
+    if (isPage || !text.includes("{")) return null;
+    throw new Error(`${where} is not valid JSON: ${(error as Error).message}. Mend it there.`);
   }
 }
 
@@ -37,7 +49,7 @@ export function readLesson(text: string, where: string): Lesson {
   const damaged = new Error(
     `${where} is not a lesson, or it is damaged. Choose an HTML file that exploded exported, or a lesson's JSON.`,
   );
-  const { format = FORMAT, version = VERSION, title, views } = parsed(text) ?? {};
+  const { format = FORMAT, version = VERSION, title, views } = parsed(text, where) ?? {};
   if (format !== FORMAT || !Number.isInteger(version)) throw damaged;
   if (version > VERSION) {
     throw new Error(
@@ -54,8 +66,7 @@ export function readLesson(text: string, where: string): Lesson {
     views: views.map((view) => ({
       title: words(view?.title ?? "", MOST.title),
       note: words(view?.note ?? "", MOST.note),
-      // A server's address can hold its access token.
-      link: words(view?.link).replace(/^[^#]*#|^(\w+:\/\/|[/?]).*/s, ""),
+      link: fieldsOf(words(view?.link)),
     })),
   };
 }

@@ -25,7 +25,7 @@ export const whole: Codec<number> = {
 
 export const wholes: Codec<number[]> = {
   parse(text) {
-    const numbers = text.split(",").map(whole.parse);
+    const numbers = text.split(/, */).map(whole.parse);
     return numbers.every((number) => number !== undefined) ? numbers : undefined;
   },
 };
