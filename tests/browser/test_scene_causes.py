@@ -140,9 +140,9 @@ def test_the_difference_is_blank_upstream_and_exact_on_hover(page: Page, server:
     edits = f"zero {INDUCTION} 0,13,6"
     visit(page, server, prompt=PROMPT, block=1, head=0, edits=edits, difference="on")
     expect(page.locator(".legend-value")).to_contain_text("Change")
-    changed = page.locator(".callout", has_text="changed by").evaluate_all(
-        "all => all.map((one) => one.dataset.layer)"
-    )
+    changed = page.locator(
+        ".callout", has_text=re.compile("changed by|change in log")
+    ).evaluate_all("all => all.map((one) => one.dataset.layer)")
     assert changed == [
         "logits",
         "ln_final.out",

@@ -61,6 +61,27 @@ def test_a_cell_of_the_map_selects_its_head_or_token_and_offers_its_edit(page, s
     assert serious_findings(page, ".inspector") == []
 
 
+def test_with_no_rival_the_map_is_of_the_log_probability_and_says_so(page, server):
+    visit(page, server, **LINK | {"rival": ""}, **OPEN, block=1, head=0)
+    expect(page.locator(".sweep-setup")).to_contain_text("Measures the log-probability of")
+    before = shown_run(page, server, "tensors/logits?index=-1")["values"]
+    run_sweep(page)
+    expect(page.locator(".sweep-map")).to_contain_text("change in log-probability")
+    page.get_by_role("button", name="Patch head 1.0").click()
+    expect(page.locator(".side-by-side")).to_be_visible()
+    after = shown_run(page, server, "tensors/logits?index=-1")["values"]
+    was, now = (logits[ord("c")] - np.logaddexp.reduce(logits) for logits in (before, after))
+    assert drawn(page)[1][0] == pytest.approx(now - was, abs=1e-3)
+    chances = re.findall(r"[\d.]+(?=%)", page.locator(".sweep-map .chance").text_content())
+    assert list(map(float, chances)) == pytest.approx(100 * np.exp([was, now]), abs=0.5)
+
+    page.get_by_label("Rival").fill("x")  # The map is named for the sweep that made it.
+    expect(page.locator(".sweep-map")).to_contain_text("change in log-probability")
+    run_sweep(page)
+    expect(page.locator(".sweep-map")).to_contain_text("change in logit difference")
+    expect(page.locator(".sweep-map .chance")).to_have_count(0)
+
+
 def test_pairs_give_their_own_results_and_the_mean(page, server, console_errors):
     visit(page, server, **LINK, **OPEN, block=1, head=0, full="inspector")
     page.get_by_role("button", name="Add a pair").click()

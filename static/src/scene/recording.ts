@@ -66,9 +66,8 @@ async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: Ab
     const asked = { token, position: run.tokens.length - 1 };
     return `“${wordText((known ?? (await askRun(run, "lens/rank", asked, abort))[0]).text)}”`;
   }
-  return (await Promise.all((against === null ? [toward] : [toward, against]).map(word))).join(
-    " less ",
-  );
+  const words = await Promise.all([word(toward), against === null ? "the mean" : word(against)]);
+  return words.join(" less ");
 }
 
 type Frame = Omit<Looks, "pattern" | "before"> & { before: Weighing | null };
@@ -181,7 +180,8 @@ export async function loadContents(
       return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
     }
     const [rows, before] = await Promise.all([from(own), unedited && from(unedited)]);
-    return [name, before ? changedRows(before, rows) : rows] as const;
+    const vocabulary = centred ? now.model.spec.vocabulary : undefined;
+    return [name, before ? changedRows(before, rows, vocabulary) : rows] as const;
   }
 
   function readPanel(layer: Layer, panel: Panel) {
@@ -222,7 +222,13 @@ export async function loadContents(
     const [top, logits, probs] = await Promise.all(
       [askRun(run, "top", asked, abort), row(baseline, "logits"), row(baseline, "probs")],
     );
-    const before = (id: number) => ({ logit: logits.values[id], probability: probs.values[id] });
+    // By way of the likeliest token, since another's probability may have been rounded to 0.
+    const best = indexOfLargest(probs.values);
+    const before = (id: number) => ({
+      logit: logits.values[id],
+      probability: probs.values[id],
+      logProbability: logits.values[id] - logits.values[best] + Math.log(probs.values[best]),
+    });
     return { top: top.map((one) => ({ ...one, before: before(one.id) })), sampling: "" };
   }
 

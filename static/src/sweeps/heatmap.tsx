@@ -25,6 +25,8 @@ const ROOMY = 24;
 
 interface Props {
   map: SweepMap;
+  /** What its values are, in words. */
+  measure: string;
   /** What the columns stand for. */
   across: "head" | "position";
   /** Names the positions, if the map is of the prompt on screen. */
@@ -35,7 +37,8 @@ interface Props {
   select(row: number, column: number): void;
 }
 
-export function Heatmap({ map, across, tokens, rows, selected: [row, column], select }: Props) {
+export function Heatmap(props: Props) {
+  const { map, measure, across, tokens, rows, selected: [row, column], select } = props;
   const [count, columns] = [rows.length, map.values[0].length];
   const cells = map.values.map((values, row) => values.map((_, at) => cellAt(map, row, at)));
   const reach = Math.max(Math.abs(ranked(map)[0].change), 10 * ROUNDING);
@@ -97,7 +100,7 @@ export function Heatmap({ map, across, tokens, rows, selected: [row, column], se
     <div role="group" aria-label="Map: the arrow keys move in it" tabIndex={0} {...{ onKeyDown }}>
       <Chart
         name="sweep"
-        label={`The change in the measure, by block and ${across}`}
+        label={`The change in the ${measure}, by block and ${across}`}
         template={template}
         values={values}
         height={Math.round(count * rowHeight) + sized(88, 116)}

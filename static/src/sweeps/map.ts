@@ -1,6 +1,6 @@
 /** Reading a finished sweep. */
 
-import type { SweepResult } from "../api/types.ts";
+import type { SweepRecipe, SweepResult } from "../api/types.ts";
 import { mean } from "../arrays.ts";
 
 export interface SweepMap {
@@ -32,6 +32,14 @@ export function mapOf(result: SweepResult, pair: number | null): SweepMap {
   };
 }
 
+/** What these pairs measure. Their mean can be of both kinds. */
+export function measureName(pairs: SweepRecipe["pairs"]): string {
+  const names = pairs.map(({ against }) =>
+    against == null ? "log-probability" : "logit difference"
+  );
+  return `${pairs.length > 1 ? "mean " : ""}${[...new Set(names)].sort().join(" or ")}`;
+}
+
 export function cellAt({ values, unedited }: SweepMap, row: number, column: number): Cell {
   const value = values[row][column];
   return { row, column, value, change: value - unedited };
@@ -43,7 +51,7 @@ export function ranked(map: SweepMap): Cell[] {
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
 }
 
-/** Below this, a difference between logits is rounding. */
+/** Below this, a change in the measure is rounding. */
 export const ROUNDING = 1e-3;
 
 /** The share of the way from the prompt's measure to the second prompt's. */

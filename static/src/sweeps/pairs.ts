@@ -3,7 +3,7 @@
 import type { Codec } from "../state/linked.ts";
 import { readRecords, writeRecords } from "../text/records.ts";
 
-/** The result is the logit of `word`, less that of `rival` unless that is empty. */
+/** The result is the logit of `word` less that of `rival`, or with none, its log-probability. */
 export type Pair = Record<"prompt" | "source" | "word" | "rival", string>;
 
 const BLANK: Pair = { prompt: "", source: "", word: "", rival: "" };

@@ -10,7 +10,7 @@ import * as selection from "../state/selection.ts";
 import { formatLogit, withMinus } from "../text/numbers.ts";
 import { editOf, rowName, selectCell, selectedRow, targetAt } from "./cells.ts";
 import { Heatmap } from "./heatmap.tsx";
-import { type Cell, cellAt, mapOf, ranked, restored, ROUNDING } from "./map.ts";
+import { type Cell, cellAt, mapOf, measureName, ranked, restored, ROUNDING } from "./map.ts";
 import { Setup } from "./setup.tsx";
 import { sweepSource } from "./source.ts";
 import { drawnPair, isWanted, type Swept, swept } from "./state.ts";
@@ -23,6 +23,12 @@ const TITLES = {
   ablate_heads: "Each head, switched off",
   patch_stream: "The stream, patched",
 };
+
+/** In significant digits, since a spoilt prompt can leave a word very little. */
+function chance(log: number): string {
+  const percent = 100 * Math.exp(log);
+  return percent < 1e-4 ? "under 0.0001%" : `${Number(percent.toPrecision(3))}%`;
+}
 
 function cellName(sweep: Swept, { row, column }: Cell): string {
   const target = targetAt(sweep, row, column);
@@ -67,6 +73,10 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   const share = restored(map, cell);
   const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
   const pair = drawnPair.value ?? 0;
+  const drawn = drawnPair.value === null ? recipe.pairs : [recipe.pairs[pair]];
+  const measure = measureName(drawn);
+  // A mean of logarithms is no one prompt's chance.
+  const ofChance = drawn.length === 1 && drawn[0].against == null;
   const text = ({ prompt, ids, target }: typeof recipe.pairs[0] | Live["recipe"]) =>
     JSON.stringify([ids ?? prompt, target]);
   const onScreen = text(recipe.pairs[pair]) === text(shown.recipe);
@@ -79,13 +89,13 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
     <Section
       name="sweep-map"
       title={TITLES[recipe.kind]}
-      note="change in the measure"
+      lesson={`Colour is the change in ${measure}.`}
       offers={[sweepSource(sweep)]}
     >
       {!isWanted(recipe) && <p class="lesson outdated">The settings have changed since it ran.</p>}
       <div ref={box} class="sweep-result">
         <Heatmap
-          {...{ map, across, rows }}
+          {...{ map, measure, across, rows }}
           tokens={onScreen
             ? shown.run[rows[0].stack === "encoder" ? "source" : "tokens"]
             : undefined}
@@ -100,12 +110,18 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
                 `: ${withMinus(Math.round(100 * share))}% of the way to the second ` +
                   `prompt's ${formatLogit(map.source!)}`}
             </Headline>
+            {ofChance && (
+              <p class="footnote chance">
+                That is the log of the word's chance, which goes from {chance(map.unedited)} to{" "}
+                {chance(cell.value)}.
+              </p>
+            )}
           </div>
           {onScreen
             ? <EditToggle edits={edits}>{entries(edits, shown.run)[0].words}</EditToggle>
             : <p class="footnote">To make this edit, type that pair's prompt at the top.</p>}
           {sweep.results.length > 1 && <Pairs sweep={sweep} cell={cell} />}
-          <h4>{largest.length ? "Largest changes" : "No edit changes the measure"}</h4>
+          <h4>{largest.length ? "Largest changes" : `No edit changes the ${measure}`}</h4>
           <ol class="bar-rows">
             {largest.map((each) => (
               <BarRow
@@ -117,7 +133,7 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
                   : cellName(sweep, each)}
                 share={Math.abs(each.change / largest[0].change)}
                 value={formatLogit(each.change, "+")}
-                title={`The measure becomes ${each.value.toPrecision(7)}`}
+                title={`The ${measure} becomes ${each.value.toPrecision(7)}`}
                 signed={each.change}
                 selected={each.row === row && each.column === column}
                 onPick={() => selectCell(sweep, each.row, each.column)}

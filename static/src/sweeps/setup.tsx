@@ -45,7 +45,8 @@ function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
         />
       </div>
       <p class="footnote likeness" title="A leading space is part of the token">
-        Measures the logit of <TokenText text={pair.word || unsaid} />
+        Measures the {pair.rival ? "logit" : "log-probability"} of{" "}
+        <TokenText text={pair.word || unsaid} />
         {pair.rival && (
           <>
             {" less "}

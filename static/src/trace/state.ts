@@ -143,7 +143,7 @@ const towardId = computed(() =>
   predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0].id))
 );
 
-/** Most of a logit alone is an offset that every token shares, which says nothing of the word. */
+/** The likeliest other token, unless one is chosen. With none, the mean logit stands in. */
 const againstId = computed(() => {
   if (!predicting.value || against.value === "none") return null;
   return inVocabulary(against.value) ??

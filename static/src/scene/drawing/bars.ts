@@ -23,11 +23,14 @@ export function barValues(top: Contender[], mode: Options["histogram"]): number[
 }
 
 /** JSON has `null` for whatever is not finite. */
-const valueOf = (one: NonNullable<Contender["before"]>, mode: Options["histogram"]) =>
+const valueOf = (one: Pick<Contender, "logit" | "probability">, mode: Options["histogram"]) =>
   (mode === "logits" ? one.logit : one.probability) ?? NaN;
 
-const changeIn = (one: Contender, mode: Options["histogram"]) =>
-  changeOf(valueOf(one.before!, mode), valueOf(one, mode), 1);
+/** A logit can fall while its token grows likelier, so its change is that in log-probability. */
+const changeIn = ({ before, probability }: Contender, mode: Options["histogram"]) =>
+  mode === "logits"
+    ? changeOf(before!.logProbability, Math.log(probability), Math.abs(before!.logit))
+    : changeOf(before!.probability, probability ?? NaN, 1);
 
 /** What a bar says, and what a hover and a click on it do. */
 export function barOf(rank: number, recording: Recording, mode: Options["histogram"]) {

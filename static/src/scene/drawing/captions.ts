@@ -69,12 +69,15 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
   }
   if (!before) return;
   if (layer.kind === "bars" && recording.top.length) {
-    return `figures: change${histogram === "logits" ? "" : " in points"}`;
+    return histogram === "logits" ? "change in log-probability" : "figures: change in points";
   }
   const most = greatest(
     layer.panels.map(({ part }) => greatest(rows.get(part.name)?.values ?? [])),
   );
-  if (most) return `changed by up to ${formatRough(most)}`;
+  if (!most) return;
+  return layer.panels.some(({ part }) => part.axes.includes("vocabulary"))
+    ? "change in log-probability"
+    : `changed by up to ${formatRough(most)}`;
 }
 
 /** NaN and infinity are off every scale, so they are named. */

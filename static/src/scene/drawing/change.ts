@@ -1,6 +1,6 @@
 /** What the edits have changed. */
 
-import { greatest } from "../../arrays.ts";
+import { greatest, indexOfLargest, sum, upTo } from "../../arrays.ts";
 import { robustRange } from "../../scales.ts";
 import { unit } from "./finite.ts";
 import type { Paint } from "./shapes.ts";
@@ -15,9 +15,24 @@ export function changeOf(before: number, after: number, typical: number): number
   return before === after || Math.abs(after - before) <= noise ? 0 : after - before;
 }
 
-export function changedRows(before: Rows, after: Rows): Rows {
+function logProbabilities(logits: Float32Array, vocabulary: number): Float32Array {
+  const logTotals = upTo(logits.length / vocabulary).map((at) => {
+    const row = logits.subarray(at * vocabulary, (at + 1) * vocabulary);
+    const top = row[indexOfLargest(row)];
+    return top + Math.log(sum(row.map((logit) => Math.exp(logit - top))));
+  });
+  return logits.map((logit, at) => logit - logTotals[Math.floor(at / vocabulary)]);
+}
+
+/**
+ * With a `vocabulary`, each row is that many logits, and the change is in log-probability: a logit
+ * can fall while its token grows likelier.
+ */
+export function changedRows(before: Rows, after: Rows, vocabulary?: number): Rows {
   const typical = Math.abs(before.centre) + before.range;
-  const values = after.values.map((value, at) => changeOf(before.values[at], value, typical));
+  const [from, to] = [before, after]
+    .map(({ values }) => vocabulary ? logProbabilities(values, vocabulary) : values);
+  const values = to.map((value, at) => changeOf(from[at], value, typical));
   // A drawn cell is the greatest of many, so the usual range would clip most of them.
   const range = Math.min(2.2 * robustRange(values.filter(Boolean)), greatest(values) || 1);
   return {

@@ -5,7 +5,7 @@ import { type Camera, cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
 import { morphed } from "../plan/morph.ts";
 import { OPTIONS, subjectOf, VIEWPORTS } from "../specimens.ts";
-import { barValues } from "./bars.ts";
+import { barOf, barValues } from "./bars.ts";
 import { drawAttention } from "./attention.ts";
 import { drawBody } from "./block.ts";
 import { calloutsOf } from "./callouts.ts";
@@ -162,6 +162,21 @@ Deno.test("a change to one cell shows from afar, and rounding does not", () => {
     !isBlank(patch, index)
   );
   assert.deepEqual(shown.map(({ index }) => [index, valueAt(patch, index)]), [[77, -2]]);
+});
+
+Deno.test("a logit that falls while its token grows likelier is shown as rising", () => {
+  const rows = (chances: number[], offset: number) => {
+    const values = Float32Array.from(chances, (chance) => Math.log(chance) + offset);
+    return { values, step: 1, centre: offset, range: 2, finite: true };
+  };
+  const [before, after] = [rows([0.25, 0.75, 0.5, 0.5], -80), rows([0.5, 0.5, 0.1, 0.1], -90)];
+  const changes = [...changedRows(before, after, 2).values].map((value) => value.toFixed(3));
+  assert.deepEqual(changes, ["0.693", "-0.405", "0.000", "0.000"]);
+  const recording = subjectOf(false).recording!;
+  const was = { logit: before.values[0], probability: 0.25, logProbability: Math.log(0.25) };
+  recording.top = [{ id: 0, text: "a", logit: after.values[0], probability: 0.5, before: was }];
+  assert.equal(barOf(0, recording, "logits").figure, "+0.7");
+  assert.equal(barOf(0, recording, "probabilities").figure, "+25.0");
 });
 
 Deno.test("callouts keep their order, stay apart and stay on the stage", () => {

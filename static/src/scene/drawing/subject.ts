@@ -43,7 +43,7 @@ export interface Weighing {
   attention: Tensor;
   /** The length of what each thread would carry at full weight, if threads show that. */
   carried: Tensor | null;
-  /** Each thread's direct effect on a logit, if they show that. */
+  /** Each thread's direct effect on a logit's lead, if they show that. */
   effect: Tensor | null;
 }
 
@@ -71,14 +71,14 @@ export interface Looks extends Weights, Line {
   mask: Mask;
   /** The same without the edits, while the drawing shows the difference. */
   before: Weights | null;
-  /** Whose logit `effect` is on, in words. */
+  /** Whose logit `effect` is on, and less whose, in words. */
   goal: string;
   off: SwitchedOff;
 }
 
 export interface Contender extends Candidate {
   /** Without the edits, while the drawing shows the difference. */
-  before?: Pick<Candidate, "logit" | "probability">;
+  before?: Pick<Candidate, "logit" | "probability"> & { logProbability: number };
 }
 
 /** The rest, which is empty until it has arrived. */

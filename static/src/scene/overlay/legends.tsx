@@ -23,7 +23,8 @@ const RANGES =
 
 const CHANGES =
   "The difference from the run without edits. Each plate has its own range, and from afar a cell " +
-  "shows the greatest change under it. Hover over a cell for the exact difference.";
+  "shows the greatest change under it. Logits show the change in log-probability, since moving " +
+  "all of them alike moves no chance. Hover over a cell for the exact difference.";
 
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
 function ValueScale({ changes }: { changes: boolean }) {

@@ -28,7 +28,7 @@ function Choice({ shown, label, value, onPick, onClear }: Props) {
     <>
       <button type="button" class="button" popovertarget={id}>
         <small>{label}</small>
-        {value === null ? "…" : <Word shown={shown} id={value} />}
+        {value === null ? "the rest" : <Word shown={shown} id={value} />}
         <Icon name="down" />
       </button>
       <div ref={menu} id={id} popover="auto" class="popover word-menu">

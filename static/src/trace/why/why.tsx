@@ -1,4 +1,4 @@
-/** A logit, split into what each part wrote to the stream. */
+/** A logit's lead, split into what each part wrote to the stream. */
 
 import { batch } from "@preact/signals";
 import { findPart } from "../../api/parts.ts";
@@ -66,7 +66,7 @@ function Sum({ shown, goal }: WhyProps) {
     >
       {({ split }) => {
         if (split.total === null) {return (
-            <p class="lesson">This logit is NaN or infinite, so it has no shares.</p>
+            <p class="lesson">A logit here is NaN or infinite, so there are no shares.</p>
           );}
         const edited = recipe.edits?.length || recipe.positions === false;
         const rows: (Entry | false)[] = [
@@ -87,9 +87,9 @@ function Sum({ shown, goal }: WhyProps) {
           <>
             <Headline value={digits(split.total)}>
               is the logit of {logit(goal.toward)}
-              {goal.against !== null && (
-                <>{" less that of "}{logit(goal.against)}{odds(split.total)}</>
-              )}. Who wrote it?
+              {goal.against === null
+                ? " less the mean logit of all tokens"
+                : <>{" less that of "}{logit(goal.against)}{odds(split.total)}</>}. Who wrote it?
             </Headline>
             <Ledger
               rows={rows.filter((row) => row !== false)}
@@ -102,7 +102,7 @@ function Sum({ shown, goal }: WhyProps) {
               held fixed. What a part does by way of later blocks is counted as theirs{stack &&
                 ", and the encoder's work as cross-attention's"}.
               {goal.against === null &&
-                " Only gaps between logits decide the word, so try it against a rival."}
+                " The mean is taken away because only gaps between logits decide the word."}
             </p>
           </>
         );

@@ -161,7 +161,7 @@ function Weighting({ shown }: { shown: Live }) {
           <>
             A thread's effect is what it adds directly to the logit of{" "}
             <Word shown={shown} id={effect.toward} />
-            {effect.against !== null && (
+            {effect.against === null ? " less the mean logit of all tokens" : (
               <>
                 {" less that of "}
                 <Word shown={shown} id={effect.against} />

@@ -75,7 +75,7 @@ function Promotes({ shown, unit }: { shown: Live; unit: number }) {
       name="promotes"
       title={`What unit ${unit} promotes`}
       note="and lowers"
-      lesson="Its direct push on each logit for a value of +1, before any norm's divisor. A negative value pushes the other way, and later blocks can undo it."
+      lesson="Its direct push on each logit, less the mean push on all tokens, for a value of +1 and before any norm's divisor. A negative value pushes the other way, and later blocks can undo it."
       sources={{ promoted }}
     >
       {({ promoted: { raised, lowered } }) => (
