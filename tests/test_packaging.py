@@ -1,7 +1,9 @@
 """A built wheel, installed by itself outside the checkout, serves the whole page."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -22,15 +24,20 @@ def uv(*args):
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def wheel_venv(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     uv("build", "--wheel", "--build-constraints", "constraints.txt", "--out-dir", folder)
     uv("venv", "--python", sys.executable, folder / "venv")
     [wheel] = folder.glob("*.whl")
     uv("pip", "install", "--python", folder / "venv", "--constraints", "constraints.txt", wheel)
+    return folder / "venv"
+
+
+@pytest.fixture(scope="module")
+def installed(wheel_venv):
     with (
-        patch.object(servers, "EXPLODED", [folder / "venv" / BIN / "exploded"]),
-        chdir(folder),
+        patch.object(servers, "EXPLODED", [wheel_venv / BIN / "exploded"]),
+        chdir(wheel_venv.parent),
         servers.serving("--model=tiny", HF_HUB_OFFLINE="1", PYTHONPATH="") as url,
         httpx2.Client(base_url=url, timeout=60, trust_env=False) as client,
     ):
@@ -68,3 +75,15 @@ def test_the_wheel_keeps_the_licences_of_what_it_bundles(installed):
 def test_the_wheel_runs_the_built_in_model(installed):
     run = installed.post("/api/runs", json={"model": "tiny", "prompt": "abcdabc"})
     assert run.raise_for_status().json()["top"][0]["text"] == "d"
+
+
+def test_the_wheel_resolves_a_tokenizer_with_no_torch(wheel_venv, tmp_path):
+    folder = shutil.copytree(
+        ROOT / "tests/engine/fixtures/checkpoints/gpt2-tanh-gelu", tmp_path / "m"
+    )
+    (folder / "vocab.json").write_text('{"a": 0, "b": 1, "ab": 2}')
+    (folder / "merges.txt").write_text("a b")
+    command = [wheel_venv / BIN / "exploded", "run", "-m", folder, "aba", "--json"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": ""})
+    assert json.loads(printed)["ids"] == [2, 0]
+    assert not list(wheel_venv.rglob("torch-*.dist-info"))

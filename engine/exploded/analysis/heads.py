@@ -27,7 +27,7 @@ def head_roles(model: Model) -> dict[str, NDArray[np.float32]]:
         raise Error(f"{model.name} has too short a context for a repeated sequence.")
     opening, *once = np.random.default_rng(0).choice(model.spec.vocabulary, length + 1, False)
     bos = model.tokenizer.bos
-    ids = [bos if bos in range(model.spec.vocabulary) else opening, *once, *once]
+    ids = [bos if bos is not None and 0 <= bos < model.spec.vocabulary else opening, *once, *once]
     run = model.run(ids, target=ids if model.spec.encoder_blocks else None)
     every, again = np.arange(2, 2 * length + 1), np.arange(length + 1, 2 * length + 1)
     targets = {

@@ -85,7 +85,7 @@ def render(template: str, messages: list[dict[str, Any]], special_tokens: dict[s
         add_generation_prompt=not begun,
         continue_final_message=begun,
         tokenize=False,
-        **special_tokens,  # type: ignore[arg-type]
+        **special_tokens,
     )
 
 
