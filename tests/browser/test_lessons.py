@@ -105,7 +105,7 @@ def test_views_outlast_reloads_and_failures(page, server, tmp_path, console_erro
         picker.set_input_files(tmp_path / "broken.html")
         expect(status).to_contain_text(words)
     typed = '{"views": [\n{"title": "Café", "link": "model=tiny"},\n]}'
-    for words, encoding in {"is not UTF-8": "cp1252", "is not valid JSON": "utf-8"}.items():
+    for words, encoding in {"is not UTF-8": "cp1252", "has a mistake": "utf-8"}.items():
         (tmp_path / "typed.json").write_text(typed, encoding)
         picker.set_input_files(tmp_path / "typed.json")
         expect(status).to_contain_text(words)

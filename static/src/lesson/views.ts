@@ -40,7 +40,7 @@ function parsed(text: string, where: string) {
     return JSON.parse(isPage ? text.match(IN_PAGE)![1] : text);
   } catch (error) {
     if (isPage || !text.includes("{")) return null;
-    throw new Error(`${where} is not valid JSON: ${(error as Error).message}. Mend it there.`);
+    throw new Error(`${where} has a mistake to mend. ${(error as Error).message}.`);
   }
 }
 
