@@ -134,7 +134,7 @@ def _messages(file: Path) -> list[Any]:
     try:
         found = json.loads(_read(file))
     except (ValueError, RecursionError) as error:
-        raise Error(f"--messages cannot be read as JSON: {error}. Mend {file}.") from None
+        raise Error(f"--messages cannot be read as JSON: {error}. Mend it there.") from None
     listed = found.get("messages") if isinstance(found, dict) else found
     if not (isinstance(listed, list) and all(isinstance(each, dict) for each in listed)):
         raise Error('--messages takes a list such as [{"role": "user", "content": "Hello"}].')

@@ -49,7 +49,7 @@ def _splitter(folder: Path, config: Config) -> Tokenizer:
         _check_whole(folder, names)
         return NoTokenizer(
             f"transformers cannot build this model's tokenizer from {', '.join(names)} ({cause})",
-            f"mend those files: {files.TOKENIZER_CONFIG} names the tokenizer_class",
+            f"check those files, and the tokenizer_class that {files.TOKENIZER_CONFIG} should name",
         )
     if {VOCABULARY, MERGES} <= set(vocabulary):
         _check_merges(contents[VOCABULARY], contents[MERGES])
