@@ -185,6 +185,7 @@ def page_of(run: Run, link: str = "") -> str:
 def _public(model: Summary) -> Summary:
     if model.state in ("downloading", "failed"):  # A failure's words can name a folder.
         model.state, model.progress, model.failure = "absent", None, None
+    model.changed = False  # A file has no folder to reload.
     return model
 
 
