@@ -92,7 +92,10 @@ def main():
         run = api(url, "runs", {"model": "gpt2", "ids": list(range(options.tokens))})["id"]
         print(f"With the model and one run: {server.memory_info().rss / 1e9:.2f} GB")
         print("| Requests | Peak, GB | Afterwards | Answers | Seconds |")
-        with httpx.Client(base_url=f"{url}/api/", timeout=600, verify=False) as client:
+        fresh = httpx.Limits(max_keepalive_connections=0)  # The server closes an idle one.
+        with httpx.Client(
+            base_url=f"{url}/api/", timeout=600, limits=fresh, verify=False
+        ) as client:
             for kind, request in kinds(run, options.tokens).items():
                 if kind in (options.only or [kind]):
                     start = time.perf_counter()

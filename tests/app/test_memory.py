@@ -143,18 +143,20 @@ def test_spare_buffers_make_way_for_a_claim(monkeypatch):
     assert not spare._spare
 
 
-def test_large_requests_answers_and_patches_need_room(client, store):
-    store.catalogue.model(store.catalogue.default)
-    store.budget.total = store.budget.used + 300_000
+def test_large_requests_and_answers_need_room(client, store):
+    store.budget.total = 300_000
     assert client.get("/api/design").is_success
-    patch = {"kind": "patch", "name": "probs", "index": ":,5", "source": {"prompt": "a" * 200}}
-    for answer, what in [
-        (client.get("/api/design?blocks=126"), "This answer"),
-        (client.post("/api/runs", json={"model": "tiny", "ids": [1] * 10**5}), "This request"),
-        (
-            client.post("/api/runs", json={"model": "tiny", "ids": [1], "edits": [patch]}),
-            "This patch",
-        ),
-    ]:
-        assert answer.status_code == 400
-        assert answer.json()["detail"].startswith(f"{what} needs")
+    answer = client.get("/api/design?blocks=126")
+    assert (answer.status_code, "This answer needs" in answer.text) == (400, True)
+    answer = client.post("/api/runs", json={"model": "tiny", "ids": [1] * 10**5})
+    assert (answer.status_code, "This request needs" in answer.text) == (400, True)
+
+
+def test_a_patch_of_one_probability_needs_room_for_all_of_them(client, store):
+    leave_room(store, 205)
+    source = {"prompt": "a" * 200}
+    for name, status in ("logits", 200), ("probs", 400):
+        patch = {"kind": "patch", "name": name, "index": ":,5", "source": source}
+        answer = client.post("/api/runs", json={"model": "tiny", **source, "edits": [patch]})
+        assert answer.status_code == status
+    assert "This patch needs" in answer.text

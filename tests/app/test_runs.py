@@ -244,3 +244,10 @@ def test_many_slices_come_in_one_answer(client, url, load):
     np.testing.assert_allclose(np.load(file), run["embed", 2])
     np.testing.assert_allclose(np.load(file), run["logits"][[0, 5]], atol=1e-4)
     assert file.read() == b""
+
+
+def test_a_patch_takes_a_list_of_positions(client, load):
+    patch = {"kind": "patch", "name": "embed", "index": "[0,2]", "source": {"prompt": "xyz"}}
+    id = post(client, prompt="abc", edits=[patch]).json()["id"]
+    values = client.get(f"/api/runs/{id}/tensors/embed").json()["values"]
+    np.testing.assert_array_equal(values, load("tiny").run("xbz")["embed"])

@@ -34,7 +34,7 @@ def serve(
         typer.Option(
             min=0.001,
             max=1e6,
-            help="GB for models, runs and answers. The process needs about 0.3 more.",
+            help="GB for models, runs and answers. The process needs up to 0.4 more.",
             show_default="three quarters of the machine's, or the container's",
         ),
     ] = None,

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 import exploded
 from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
 from exploded.edits import without_positions
-from exploded.indexing import locate, parse_index
+from exploded.indexing import parse_index, place
 from exploded.pace import step
 from exploded.text.prompts import Sequences
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
-from exploded_app.sharing.budget import claim_for_request
+from exploded_app.sharing.budget import Claim, claim_for_request
 
 MOST_PATCHED_VALUES = 2**22
 BYTES_PER_PATCHED = 12  # While it is read: an op's input, its result, and the edit's copy.
@@ -38,10 +38,13 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
                 f"The patches hold over {MOST_PATCHED_VALUES:,} values, which is the limit. "
                 "Patch a smaller slice."
             )
-        claim = store.budget.claim(BYTES_PER_PATCHED * computed, "This patch", model)
-        made = edit(each, run_alike) if each.held is None else held(store, each)
-        store.budget.resize(claim, 2 * made.value.nbytes)  # As it is given, and once it is fixed.
-        claims.append(claim)
+        if each.held is not None:
+            made = held(store, each)
+        elif computed:
+            made, claim = patch(store, each, run_alike, computed)
+            claims.append(claim)
+        else:
+            made = edit(each, run_alike)
         values += made.value.size if each.kind == "steer" else 0
         edits += model.fix([made], each.length or len(ids.ids), len(ids.source))
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
@@ -55,12 +58,22 @@ def sequences(model: Model, prompt: Prompt) -> Sequences:
     return model.sequences(either, prompt.target, prompt.bos, prompt.chat)
 
 
+def patch(
+    store: RunStore, recipe: EditRecipe, run: Callable[[Prompt], Run], computed: int
+) -> tuple[Edit, Claim]:
+    """With room for its values. The source comes first, or claims could leave no room for it."""
+    source = run(cast(Prompt, recipe.source))
+    claim = store.budget.claim(BYTES_PER_PATCHED * computed, "This patch", source.model)
+    made = edit(recipe, lambda _: source)
+    store.budget.resize(claim, 2 * made.value.nbytes)  # As it is given, and once it is fixed.
+    return made, claim
+
+
 def patch_sizes(model: Model, recipe: EditRecipe, source: Sequences) -> tuple[int, int]:
     """Its values, and those computed to get them: a probability takes the whole vocabulary."""
     part = model.graph.part(recipe.name)
     shape = model.graph.shape(part.name, *source.lengths)
-    box, _ = locate(part.name, part.axes, shape, parse_index(recipe.index))
-    sizes = {axis: len(range(size)[box[axis]]) for axis, size in zip(part.axes, shape, strict=True)}
+    sizes = dict(place(part.name, part.axes, shape, parse_index(recipe.index)).lengths)
     whole = {"vocabulary": model.spec.vocabulary} if part.name == "probs" else {}
     return prod(sizes.values()), prod((sizes | whole).values())
 

@@ -44,20 +44,20 @@ class RunStore:
         """Keep a run that this process has made, so that its recipe computes nothing."""
         self._keep(self.job(entry, run.given, run.edits), run)
 
-    def run(self, id: str, reuse: Run | None = None) -> Run:
+    def run(self, id: str) -> Run:
         job = self._jobs.find(id)
         with self._lock:
             turn = self._computing.setdefault(id, Semaphore())
         with turn:  # The page asks for many slices of an evicted run at once.
-            return self._kept(id) or deque(self.stream(job, reuse), maxlen=1)[0]
+            return self._kept(id) or deque(self.stream(job), maxlen=1)[0]
 
-    def stream(self, job: Job, reuse: Run | None = None) -> Iterator[Run]:
+    def stream(self, job: Job) -> Iterator[Run]:
         """The run so far after each block, and then all of it. Closing this stops the work."""
         if run := self._kept(job.id):
             blocks = run.model.graph.blocks
             return iter([*(Run(run.model, run.given, run.reader, each) for each in blocks), run])
         model = self.catalogue.model(job.entry)
-        reuse = reuse or self._closest(model, job)
+        reuse = self._closest(model, job)
         alike = reuse and _digests(reuse.edits) == _digests(job.edits)
         shared = model.shared_tokens(job.given, reuse) if reuse and alike else 0
         size = model.run_bytes(job.given)
