@@ -24,7 +24,8 @@ from browser.servers import api, serving
 from exploded import Run
 from exploded.analysis import depth
 from exploded.analysis.prediction import prediction
-from exploded.analysis.reduction import Excerpt, intermediate
+from exploded.analysis.reduction import Excerpt
+from exploded.readable import intermediate
 
 LENGTHS = {"gpt2": (3, 50, 300, 900), "smollm2-135m": (3, 50, 300, 900, 4096)}
 

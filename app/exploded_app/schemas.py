@@ -104,9 +104,14 @@ class ModelDescription(ModelSummary):
 
 
 class Prompt(Posted):
-    """Give `prompt` or `ids`."""
+    """Give one of `prompt`, `messages` and `ids`."""
 
     prompt: str | None = None
+    messages: list[dict[str, JsonValue]] | None = Field(
+        default=None,
+        min_length=1,
+        description="A chat, run in the model's template. Each has a `role` and a `content`.",
+    )
     ids: list[StrictInt] | None = None
     target: str | list[StrictInt] | None = Field(
         default=None,
@@ -166,7 +171,10 @@ class PairRecipe(Prompt):
 
 
 class SweepRecipe(Posted):
-    """Each result is the last position's logit of `toward`, less that of `against`."""
+    """Each result is the last position's logit of `toward` less that of `against`.
+
+    With no `against`, it is the log-probability of `toward`.
+    """
 
     model: str
     kind: sweeps.Kind
@@ -192,7 +200,7 @@ class SweepResult(BaseModel):
 
 
 class LogitSplit(BaseModel):
-    """The others add up to `total`."""
+    """The others add up to `total`: a logit, less the rival's or else the vocabulary's mean."""
 
     total: float
     embed: float
@@ -210,7 +218,7 @@ class RunSummary(BaseModel):
     tokens: list[Token] = Field(description="In an encoder-decoder, the decoder's.")
     source: list[Token] = Field(description="The encoder's tokens, if there is one.")
     typed: tuple[int, int] | None = Field(
-        description="The start and stop of the tokens that came from `prompt`, and were not added. "
+        description="The start and stop of the tokens that came from `prompt` or the last message. "
         "They count in `source`, if there is an encoder."
     )
     has_chat: bool = Field(description="Whether the model has a chat template.")

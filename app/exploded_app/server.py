@@ -32,6 +32,7 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
             exploded.Error: refusals.refuse,
             Busy: refusals.put_off,
             RequestValidationError: refusals.refuse_malformed,
+            400: refusals.refuse_undecoded,
         },
     )
     app.state.store = RunStore(catalogue)

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from exploded.built_in import BUILT_IN
-from exploded.checkpoints.cache import cached
+from exploded.checkpoints.cache import cached, with_weights
 from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.saves import one_save, revision_of
@@ -39,11 +39,11 @@ def describe(name: Name) -> Blueprint:
 
 
 def is_downloaded(name: Name) -> bool:
-    """Whether `load` would need no network."""
+    """Whether its weights are on this machine."""
     source = resolve(name)
     if isinstance(source, Folder) or source.id in BUILT_IN:
         return True
-    return source.hub_id is not None and cached(source.hub_id) is not None
+    return source.hub_id is not None and with_weights(source.hub_id) is not None
 
 
 def download(

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from exploded.devices import Device
 from exploded.devices.stored import Stored
-from exploded.errors import UnknownName, nearest
+from exploded.errors import UnknownName
 from exploded.graph import Array, Graph
+from exploded.hints import hint
 
 MOST_WIDENED = 2**27  # Values, in a whole weight of a model that is left in its files.
 
@@ -54,7 +55,7 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         if name == "logits.weight" and name not in self._arrays:
             raise UnknownWeight("This model's unembedding is tied: read embed.weight.")
         if name not in self._arrays:
-            raise UnknownWeight(f"This model has no weight {name!r}.{nearest(str(name), self)}")
+            raise UnknownWeight(f"This model has no weight {name!r}.{hint(str(name), self)}")
         with self._device.computing():
             values = self._device.to_host(self._arrays[name][index]).view()
         values.flags.writeable = False

@@ -24,6 +24,15 @@ def test_the_address_of_a_run_with_listed_edits_gives_that_run(client, load):
     assert store.run(answer.json()["id"]) is run
 
 
+def test_a_posted_patch_takes_a_list(client, load):
+    edit = {"kind": "patch", "name": NAME, "index": "[4,2],[0,1]", "source": {"prompt": "xyzxy"}}
+    answer = client.post("/api/runs", json={"model": "tiny", "prompt": "abcab", "edits": [edit]})
+    expected = load("tiny").run("abcab")[NAME].copy()
+    expected[[4, 2], [0, 1]] = load("tiny").run("xyzxy")[NAME][[4, 2], [0, 1]]
+    run = client.app.state.store.run(answer.json()["id"])
+    np.testing.assert_allclose(run[NAME], expected, atol=1e-5)
+
+
 def test_a_list_beyond_the_limit_is_refused(client):
     edit = {"kind": "zero", "name": "embed", "index": str([0] * 10_002)}
     answer = client.post("/api/runs", json={"model": "tiny", "prompt": "a", "edits": [edit]})

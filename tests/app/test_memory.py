@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 import pytest
 
+from exploded import readable
 from exploded.analysis import depth, reduction
 from exploded.analysis.sampling import PLAIN
 from exploded.devices import spare
@@ -43,7 +44,7 @@ def test_a_read_holds_none_of_its_working_memory_while_it_waits(load, monkeypatc
     monkeypatch.setattr(reduction, "BAND_CELLS", 64 * 256)
     monkeypatch.setattr(depth, "LENS_CELLS", 64 * 256)
     run, held = load("tiny").run("abcd" * 64), []
-    probs = reduction.intermediate(run, "probs")
+    probs = readable.intermediate(run, "probs")
     work = {
         "pooled": reduction.Excerpt(probs, fit=(4, 4)).values,
         "column": reduction.Excerpt(probs, (slice(None), 5)).values,

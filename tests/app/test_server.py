@@ -64,3 +64,31 @@ def test_the_reference_has_every_call_and_needs_no_other_host(client):
         for method in methods:
             assert f"{method.upper()} {path}<" in page
             assert f"`{method.upper()} {path}`" in (ROOT / "docs/rest.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b'{"model": "tiny",\n "prompt": "a",\n}', "line 3"),
+        ('{"model": "tiny", "prompt": "café"}'.encode("cp1252"), "not UTF-8"),
+    ],
+)
+def test_a_body_that_cannot_be_read_is_told_why(client, body, cause):
+    answer = client.post("/api/runs", content=body, headers={"Content-Type": "application/json"})
+    assert answer.is_client_error
+    assert cause in answer.json()["detail"]
+
+
+@pytest.mark.real_models
+def test_messages_run_in_the_chat_template(client):
+    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hi there"}]
+    recipe = {"model": "smollm2-135m-instruct", "messages": messages}
+    exploded.download(recipe["model"])
+    run = client.post("/api/runs", json=recipe).json()
+    texts = [token["text"] for token in run["tokens"]]
+    assert "".join(texts) == (
+        "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHi there<|im_end|>\n"
+        "<|im_start|>assistant\n"
+    )
+    assert "".join(texts[slice(*run["typed"])]) == "Hi there"
+    assert client.post("/api/runs", json=recipe | {"prompt": "a"}).status_code == 400

@@ -1,6 +1,5 @@
 """Sampling, generation, chat, and what is measured about heads, units and tokens."""
 
-
 import numpy as np
 import pytest
 

@@ -99,6 +99,8 @@ class Export:
         for planned in own:
             with self._about(planned.view):
                 id, run = side_runs.listed(archive, store, planned.recipe, whole=True)
+                if model.revision not in (None, run.model.revision):
+                    raise Error(f"{model.name} was saved again meanwhile. Export again.")
                 edited = [store.run(recipes.accept(store, each).id) for each in planned.edited]
                 yield from run_answers.record(archive, id, run, planned.links, edited)
                 answers.record(run, planned.links)

@@ -1,6 +1,6 @@
 """Runs that the page makes for itself and never draws. A file keeps only what is read of them."""
 
-from exploded import Run
+from exploded import Run, readable
 from exploded.analysis import reduction
 from exploded.analysis.sampling import Sampling
 from exploded_app.lesson import run_answers
@@ -42,5 +42,5 @@ def order(archive: Archive, store: RunStore, model: ModelDescription, positions:
         recipe = Recipe(model=model.id, positions=positions)
         recipe.prompt, recipe.ids = (sentence, None) if is_worded else (None, ids)
         id, run = listed(archive, store, recipe, whole=False)
-        last = reduction.Excerpt(reduction.intermediate(run, name), (slice(None), -1))
+        last = reduction.Excerpt(readable.intermediate(run, name), (slice(None), -1))
         archive.tensor(f"runs/{id}/tensors/{name}", {"index": ":,-1"}, last.axes, last.values())

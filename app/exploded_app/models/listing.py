@@ -23,5 +23,5 @@ def _is(model: Model, preset: Preset) -> bool:
     """A folder can have a preset's name, and other weights."""
     if preset.id in BUILT_IN:
         return not model.trained
-    folder = cache.cached(preset.hub_id) if preset.hub_id else None
+    folder = cache.with_weights(preset.hub_id) if preset.hub_id else None
     return folder is not None and folder.commit == model.revision

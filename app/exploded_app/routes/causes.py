@@ -8,8 +8,8 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from exploded.analysis import sweeps
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
-from exploded.analysis.reduction import Readable
 from exploded.indexing import parse_index
+from exploded.readable import Readable
 from exploded_app.routes import Store, StoredRun, Sublayer, events
 from exploded_app.routes.spreadsheet import Record
 from exploded_app.routes.tables import CSV, Format, either, table

@@ -1,6 +1,7 @@
 """From what is wrong with a request to what its client is told."""
 
 import sys
+from json import JSONDecodeError
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.dependencies.utils import get_flat_params
@@ -38,9 +39,18 @@ async def refuse_malformed(request: Request, error: RequestValidationError) -> J
     causes = [
         f"{'.'.join(map(str, cause['loc']))!a}: {cause['msg']}." for cause in error.errors()[:3]
     ]
+    if isinstance(fault := error.__cause__, JSONDecodeError):
+        causes = [f"The body is not JSON: {fault}."]
     if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
         causes = ["The body must be JSON, sent with `Content-Type: application/json`."]
     return JSONResponse({"detail": " ".join(causes)}, 422)
+
+
+async def refuse_undecoded(request: Request, error: HTTPException) -> JSONResponse:
+    """FastAPI's own 400 does not say what is wrong with a body."""
+    misencoded = isinstance(error.__cause__, UnicodeDecodeError)
+    detail = "The body is not UTF-8. Save it as UTF-8." if misencoded else error.detail
+    return JSONResponse({"detail": detail}, 400)
 
 
 async def refuse_unknown_parameters(request: Request) -> None:

@@ -71,8 +71,9 @@ def written(start: Run, longer: Iterator[tuple[str, Run]]) -> Iterator[events.Ev
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
     tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
     typed = None
-    if recipe.prompt is not None:
-        typed = tokenizer.typed(recipe.prompt, run.source_ids or run.ids, recipe.chat)
+    if (text := recipe.messages or recipe.prompt) is not None:
+        chat = recipe.chat or bool(recipe.messages)
+        typed = tokenizer.typed(text, run.source_ids or run.ids, chat)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,

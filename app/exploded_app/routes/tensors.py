@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pydantic_core import to_json
 
 import exploded
-from exploded import Run
+from exploded import Run, readable
 from exploded.analysis import heads, reduction
 from exploded.indexing import parse_index
 from exploded.pace import step
@@ -58,7 +58,7 @@ Slice = Annotated[Wanted, Depends()]
 @router.get("/runs/{id}/tensors/{name}", **TENSOR)
 def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
     """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
-    return answer(reduction.intermediate(run, name), wanted, texts_in(run, name))
+    return answer(readable.intermediate(run, name), wanted, texts_in(run, name))
 
 
 @router.post(
@@ -72,7 +72,7 @@ def read_tensors(
     """Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn."""
     excerpts = [
         reduction.Excerpt(
-            reduction.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
+            readable.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
         )
         for s in slices
     ]
@@ -99,11 +99,11 @@ def by_key(
 ) -> Response:
     """Heads by the keys of this block's attention."""
     pattern = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern")
-    array = reduction.Readable.of(name, ("head", pattern.axes[-1]), values)
+    array = readable.Readable.of(name, ("head", pattern.axes[-1]), values)
     return answer(array, wanted, texts_in(run, pattern.name))
 
 
-def answer(array: reduction.Readable, wanted: Wanted, texts: Texts) -> Response:
+def answer(array: readable.Readable, wanted: Wanted, texts: Texts) -> Response:
     index, format = parse_index(wanted.index), wanted.format
     options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
     excerpt = Sheet(array, index, *options)

@@ -68,7 +68,7 @@ def _readings(model: Model, ids: Sequence[int]) -> list[str]:
     if not any(spellings):
         return [numbers]
     text = b"".join(filter(None, spellings)).decode(errors="replace")
-    return [text.removeprefix(" "), text, numbers]
+    return [text.removeprefix(" "), text, model.decode(ids), numbers]
 
 
 def _edits(store: RunStore, run: Run) -> dict[str, str]:

@@ -52,10 +52,10 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
 
 @step()
 def sequences(model: Model, prompt: Prompt) -> Sequences:
-    either = prompt.ids if prompt.prompt is None else prompt.prompt
-    if either is None or (prompt.ids is not None and prompt.prompt is not None):
-        raise exploded.Error("Give either `prompt` or `ids`.")
-    return model.sequences(either, prompt.target, prompt.bos, prompt.chat)
+    given = [each for each in (prompt.prompt, prompt.messages, prompt.ids) if each is not None]
+    if len(given) != 1:
+        raise exploded.Error("Give either `prompt`, `messages` or `ids`.")
+    return model.sequences(given[0], prompt.target, prompt.bos, prompt.chat)
 
 
 def patch(

@@ -1,7 +1,6 @@
 """Cutting an intermediate or a weight down to what fits on a screen."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import groupby
 from math import prod
 
@@ -9,42 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.errors import Error
-from exploded.graph import Axes
 from exploded.indexing import Item, index_in, locate
 from exploded.model import Model
 from exploded.pace import step
-from exploded.run import Run
+from exploded.readable import Readable
 
 BAND_CELLS = 2**22
-
-
-@dataclass(frozen=True)
-class Readable:
-    """An array of which only the slices that are read get computed."""
-
-    name: str
-    axes: Axes
-    shape: tuple[int, ...]
-    read: Callable[[tuple[slice, ...]], NDArray[np.float32]]
-
-    @classmethod
-    def of(cls, name: str, axes: Axes, values: NDArray[np.floating]) -> "Readable":
-        return cls(name, axes, values.shape, values.astype(np.float32).__getitem__)
-
-
-def intermediate(run: Run, name: str) -> Readable:
-    """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
-    before, star, _ = name.partition("blocks.*.")
-    if not star:
-        part = run.part(name)
-        return Readable(part.name, part.axes, run.shape(name), lambda index: run[name, *index])
-    count = len(run.model.graph.stack("encoder" if before == "encoder." else None))
-    blocks = [intermediate(run, name.replace("*", str(n), 1)) for n in range(count)]
-
-    def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
-        return np.stack([block.read(index[1:]) for block in blocks[index[0]]])
-
-    return Readable(name, ("block", *blocks[0].axes), (len(blocks), *blocks[0].shape), read)
 
 
 def weight(model: Model, name: str) -> Readable:

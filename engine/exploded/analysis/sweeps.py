@@ -144,7 +144,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
         count = len(run.source_ids) if kind == "patch_stream" else run.model.spec.heads
         indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
         edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
-        runs = (run.again([*run.edits, edit]) for edit in edits)
+        runs = (run.edited(edit) for edit in edits)
         yield np.array([measure.in_run(each) for each in runs], np.float32)
     if rest := names[len(in_encoder) :]:
         yield from _branched(kind, pair, source, rest)

@@ -11,7 +11,7 @@ from pathlib import Path
 from huggingface_hub import constants
 
 from exploded.checkpoints import files
-from exploded.checkpoints.files import CONFIG, TOKENIZER
+from exploded.checkpoints.files import CONFIG, OLDER_TOKENIZER, TOKENIZER
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.tensors import tensors_in
 from exploded.errors import Error
@@ -19,7 +19,6 @@ from exploded.errors import Error
 # Nearly every model has these, and gives other tokens without them.
 USUAL = (files.GENERATION_CONFIG, files.TOKENIZER_CONFIG)
 RARER = (files.CHAT_TEMPLATE, files.SPECIAL_TOKENS, files.ADDED_TOKENS, files.ADAPTER_CONFIG)
-OLDER_TOKENIZER = (files.VOCABULARY, files.MERGES, files.WORD_PIECES, *files.SENTENCEPIECE)
 
 
 def small_files(has: Callable[[str], bool]) -> tuple[str, ...]:

@@ -72,7 +72,7 @@ class Checkpoint:
         ):
             raise misfits.extra(left[0])
 
-    def arranged(self, tensor: Array, key: str, name: str, graph: Graph) -> Array:
+    def arranged(self, tensor: Array, name: str, graph: Graph) -> Array:
         """This weight's share of a tensor, with its outputs first."""
         stored = self.family.tensors[_split(name)[1]]
         outputs, *inputs = _as_matrix(name, graph)

@@ -17,7 +17,8 @@ ADDED_TOKENS, SPECIAL_TOKENS = "added_tokens.json", "special_tokens_map.json"
 ADAPTER_CONFIG = "adapter_config.json"
 # What stands in for tokenizer.json in older folders.
 VOCABULARY, MERGES, WORD_PIECES = "vocab.json", "merges.txt", "vocab.txt"
-SENTENCEPIECE = ("tokenizer.model", "spiece.model")
+SENTENCEPIECE = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
+OLDER_TOKENIZER = (VOCABULARY, MERGES, WORD_PIECES, *SENTENCEPIECE)
 
 POINTER = b"version https://git-lfs"
 

@@ -18,8 +18,6 @@ from exploded.text.subwords import Subwords
 from exploded.text.tokens import NoTokenizer, Tokenizer
 
 SETTINGS = (files.TOKENIZER_CONFIG, files.SPECIAL_TOKENS, files.ADDED_TOKENS, files.CHAT_TEMPLATE)
-# What stands in for tokenizer.json in older folders.
-OLDER = (VOCABULARY, MERGES, files.WORD_PIECES, "sentencepiece.bpe.model", *files.SENTENCEPIECE)
 # All that transformers takes from config.json for a tokenizer.
 CONFIG_KEYS = ("model_type", "model_name", "tokenizer_class", "transformers_version")
 
@@ -34,7 +32,7 @@ def read_tokenizer(folder: Path, config: Config) -> Tokenizer:
 
 
 def _splitter(folder: Path, config: Config) -> Tokenizer:
-    vocabulary = _among(folder, TOKENIZER) or _among(folder, *OLDER)
+    vocabulary = _among(folder, TOKENIZER) or _among(folder, *files.OLDER_TOKENIZER)
     if not vocabulary:
         return NoTokenizer(f"This model has no {TOKENIZER}", "put that file beside its config.json")
     if vocabulary in ([VOCABULARY], [MERGES]):

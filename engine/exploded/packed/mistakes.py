@@ -135,7 +135,7 @@ def _steps(*changes: Change) -> Variant:
 
     def variant(run: Run) -> Run:
         for change in changes:
-            run = run.again([*run.edits, *change(run)])
+            run = run.edited(change(run))
         return run
 
     return variant

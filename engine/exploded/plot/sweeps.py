@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from plotly.graph_objects import Figure
 
-from exploded.analysis.reduction import Excerpt, Readable
+from exploded.analysis.reduction import Excerpt
 from exploded.analysis.sweeps import Sweep
 from exploded.errors import Error
 from exploded.plot.axes import TokenAxis, counting, extent, rows, short
 from exploded.plot.figure import Json, about, finished, signed, template
+from exploded.readable import Readable
 
 TITLES = {
     "patch_heads": "Patching each head",

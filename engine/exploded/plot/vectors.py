@@ -6,13 +6,14 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from exploded.analysis.depth import depth
-from exploded.analysis.reduction import Excerpt, Readable
+from exploded.analysis.reduction import Excerpt
 from exploded.errors import Error
 from exploded.graph import Stack
 from exploded.indexing import check_whole, index_in
 from exploded.plot.axes import TokenAxis, Window, counting, extent, token_at
 from exploded.plot.figure import about, fill, finished, template
 from exploded.plot.sweeps import diverging
+from exploded.readable import Readable
 from exploded.run import Run
 
 MOST_UNITS = 128

@@ -771,6 +771,13 @@ export interface components {
     Generation: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Messages
+       * @description A chat, run in the model's template. Each has a `role` and a `content`.
+       */
+      messages?: {
+        [key: string]: components["schemas"]["JsonValue"];
+      }[] | null;
       /** Ids */
       ids?: number[] | null;
       /**
@@ -908,7 +915,7 @@ export interface components {
     };
     /**
      * LogitSplit
-     * @description The others add up to `total`.
+     * @description The others add up to `total`: a logit, less the rival's or else the vocabulary's mean.
      */
     LogitSplit: {
       /** Total */
@@ -1144,6 +1151,13 @@ export interface components {
     PairRecipe: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Messages
+       * @description A chat, run in the model's template. Each has a `role` and a `content`.
+       */
+      messages?: {
+        [key: string]: components["schemas"]["JsonValue"];
+      }[] | null;
       /** Ids */
       ids?: number[] | null;
       /**
@@ -1259,11 +1273,18 @@ export interface components {
     };
     /**
      * Prompt
-     * @description Give `prompt` or `ids`.
+     * @description Give one of `prompt`, `messages` and `ids`.
      */
     Prompt: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Messages
+       * @description A chat, run in the model's template. Each has a `role` and a `content`.
+       */
+      messages?: {
+        [key: string]: components["schemas"]["JsonValue"];
+      }[] | null;
       /** Ids */
       ids?: number[] | null;
       /**
@@ -1300,6 +1321,13 @@ export interface components {
     Recipe: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Messages
+       * @description A chat, run in the model's template. Each has a `role` and a `content`.
+       */
+      messages?: {
+        [key: string]: components["schemas"]["JsonValue"];
+      }[] | null;
       /** Ids */
       ids?: number[] | null;
       /**
@@ -1385,7 +1413,7 @@ export interface components {
       source: components["schemas"]["Token"][];
       /**
        * Typed
-       * @description The start and stop of the tokens that came from `prompt`, and were not added. They count in `source`, if there is an encoder.
+       * @description The start and stop of the tokens that came from `prompt` or the last message. They count in `source`, if there is an encoder.
        */
       typed: [
         number,
@@ -1564,7 +1592,9 @@ export interface components {
     };
     /**
      * SweepRecipe
-     * @description Each result is the last position's logit of `toward`, less that of `against`.
+     * @description Each result is the last position's logit of `toward` less that of `against`.
+     *
+     *     With no `against`, it is the log-probability of `toward`.
      */
     SweepRecipe: {
       /** Model */

@@ -1,7 +1,7 @@
 /** What to sweep, which the address holds, and the sweep itself, which only a press starts. */
 
-import { batch, computed, signal } from "@preact/signals";
-import { streamSweep } from "../api/client.ts";
+import { batch, computed, effect, signal } from "@preact/signals";
+import { outdatings, streamSweep } from "../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../api/types.ts";
 import { baseline, source } from "../edits/state.ts";
 import type { Live } from "../panels/inspector/state.ts";
@@ -102,6 +102,13 @@ export function cancel(): void {
   running.abort();
   progress.value = null;
 }
+
+// A map of weights that have since been replaced is of no run on screen.
+effect(() => {
+  if (!outdatings.value) return;
+  cancel();
+  finished.value = null;
+});
 
 /** Resolves to `null` if it fails or is cancelled. */
 export async function start(): Promise<Swept | null> {
