@@ -130,8 +130,8 @@ def test_running_out_of_memory_evicts_runs_and_then_is_an_error(client, url, mon
     [
         ({"prompt": ""}, 400, "empty"),
         ({"prompt": "a" * 300}, 400, "300 tokens, and tiny takes at most 256"),
-        ({"prompt": None}, 400, "either `prompt` or `ids`"),
-        ({"ids": [1]}, 400, "either `prompt` or `ids`"),
+        ({"prompt": None}, 400, "either `prompt`, `messages` or `ids`"),
+        ({"ids": [1]}, 400, "either `prompt`, `messages` or `ids`"),
         ({"prompt": None, "ids": [999]}, 400, "999 is not a token id"),
         ({"prompt": None, "ids": [1.5]}, 422, "ids"),
         ({"bos": True}, 400, "no BOS"),
