@@ -1,6 +1,7 @@
 """exploded beside TransformerLens, taken in turn on the same cores. Run by `scripts/benchmark`."""
 
 import argparse
+import compileall
 import json
 import os
 import subprocess
@@ -116,6 +117,8 @@ def from_cold(model: str, options: argparse.Namespace) -> Iterator[Row]:
         weights = exploded.describe(MODELS[model]).counts.weight_bytes
         yield Row("Peak memory", model, 1024, ours, peer, weights, "MB")
     if "start" in options.jobs:
+        # As installing does, and has done for the peer, even where Python may write no bytecode.
+        compileall.compile_dir(Path(exploded.__file__).parent, quiet=1)
         times = [
             [once(side, 8)[1] for side in ("ours", options.against)] for _ in range(options.rounds)
         ]
