@@ -1,6 +1,7 @@
 """A sweep's map holds the API's numbers, and each cell is an edit that gives its number."""
 
 import re
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -124,3 +125,47 @@ def test_cancelling_closes_the_connection_and_keeps_the_last_map(page, server):
     expect(page.get_by_role("button", name="Run the sweep")).to_be_focused()
     expect(page.get_by_role("alert")).to_have_count(0)
     assert drawn(page) == before
+
+
+def sweeps_asked(page: Page) -> list:
+    asked = []
+    page.on("request", lambda request: "/api/sweeps" in request.url and asked.append(request))
+    return asked
+
+
+def test_a_link_copied_with_its_map_shows_it_and_back_does_not_sweep_again(page, server):
+    asked = sweeps_asked(page)
+    visit(page, server, prompt="abcdab", sweep="ablate_heads", **OPEN)
+    run_sweep(page)
+    expect(page).to_have_url(re.compile("swept=on"))
+    first = drawn(page)
+    page.reload()
+    expect(page.locator(".sweep-map")).to_be_visible()
+    settle(page)
+    assert drawn(page) == first
+
+    page.get_by_label("Rival").fill("x")
+    expect(page).not_to_have_url(re.compile("swept"))
+    run_sweep(page)
+    assert drawn(page) != first
+    page.go_back()
+    page.go_back()
+    expect(page.get_by_label("Rival")).to_have_value("")
+    settle(page)
+    assert drawn(page) == first
+    page.get_by_role("button", name="Steer", exact=True).click()
+    expect(page).not_to_have_url(re.compile("swept"))
+    assert len(asked) == 3
+
+
+def test_a_links_sweep_that_was_cancelled_stays_so(page, server):
+    asked = sweeps_asked(page)
+    page.route("**/api/sweeps", lambda route: None)  # It never answers.
+    page.goto(f"{server}/#{urlencode({'model': 'tiny', **LINK, **OPEN, 'swept': 'on'})}")
+    with page.expect_event("requestfailed", lambda request: "sweeps" in request.url):
+        page.get_by_role("button", name="Cancel").click()
+    expect(page).not_to_have_url(re.compile("swept"))
+    page.go_back()
+    settle(page)
+    expect(page.get_by_role("button", name="Run the sweep")).to_be_visible()
+    assert len(asked) == 1

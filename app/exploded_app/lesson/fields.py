@@ -16,7 +16,7 @@ TEXTS = (
     *("sweep", "word", "rival", "pairs"),
 )
 FLAGS = (
-    *("chat", "bos", "positions", "greedy", "difference", "sweep_edited"),
+    *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),
     *("flat", "scale", "mean", "lesson"),
 )
 WHOLES = (

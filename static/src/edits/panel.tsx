@@ -6,7 +6,7 @@ import { lessonFile } from "../lesson/file/contents.ts";
 import { Options } from "../panels/inspector/pickers.tsx";
 import type { Live } from "../panels/inspector/state.ts";
 import { shown as shownSignal } from "../state/shown.ts";
-import { Sweeps } from "../sweeps/panel.tsx";
+import { StoredSweep, Sweeps } from "../sweeps/panel.tsx";
 import { EditList } from "./list.tsx";
 import { SideBySide } from "./side_by_side.tsx";
 import { tool, TOOLS } from "./state.ts";
@@ -35,6 +35,7 @@ export function EditPanel() {
   const { Tool } = FORMS[open];
   return (
     <>
+      {lessonFile && <StoredSweep shown={shown} />}
       {lessonFile ? <p class="section footnote not-held">{whyOff("A new edit or a sweep")}</p> : (
         <>
           <div class="edit-tools">

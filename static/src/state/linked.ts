@@ -110,7 +110,13 @@ export function writeLink(): URLSearchParams {
   return link;
 }
 
+/** How many links have been opened. It tells a link's values from the user's own changes. */
+export const openings = signal(0);
+
 export function readLink(link: URLSearchParams): void {
   lastRead = link;
-  batch(() => fields.forEach(({ read }, name) => read(link.get(name))));
+  batch(() => {
+    fields.forEach(({ read }, name) => read(link.get(name)));
+    openings.value = openings.peek() + 1;
+  });
 }

@@ -82,6 +82,7 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [some(whole), selection.ids, selection.sourceIds, selection.spans],
   [flag, selection.chat, selection.bos, selection.positions, selection.flat, selection.greedy],
   [flag, edits.difference, sweep.withEdits, inspector.averaged, lesson.editing, trueScale],
+  [flag, sweep.mapped],
   [between(0, 1), selection.explode],
   [between(0, 2), selection.temperature],
   [between(0.01, 1), selection.topP],

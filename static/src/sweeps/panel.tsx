@@ -13,7 +13,7 @@ import { Heatmap } from "./heatmap.tsx";
 import { type Cell, cellAt, mapOf, measureName, ranked, restored, ROUNDING } from "./map.ts";
 import { Setup } from "./setup.tsx";
 import { sweepSource } from "./source.ts";
-import { drawnPair, isWanted, type Swept, swept } from "./state.ts";
+import { drawnPair, failure, isWanted, mapped, type Swept, swept } from "./state.ts";
 import "./sweeps.css";
 
 const LISTED = 5;
@@ -92,7 +92,7 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
       lesson={`Colour is the change in ${measure}.`}
       offers={[sweepSource(sweep)]}
     >
-      {!isWanted(recipe) && <p class="lesson outdated">The settings have changed since it ran.</p>}
+      {!isWanted(sweep) && <p class="lesson outdated">The settings have changed since it ran.</p>}
       <div ref={box} class="sweep-result">
         <Heatmap
           {...{ map, measure, across, rows }}
@@ -146,11 +146,22 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   );
 }
 
+export const SweepResult = ({ shown }: { shown: Live }) =>
+  swept.value && <Result shown={shown} sweep={swept.value} />;
+
+/** In an exported file: the map that its view holds, or why it does not. */
+export function StoredSweep({ shown }: { shown: Live }) {
+  if (failure.value) return <p class="section refusal" role="alert">{failure.value}</p>;
+  return mapped.value && swept.value && isWanted(swept.value)
+    ? <SweepResult shown={shown} />
+    : null;
+}
+
 export function Sweeps({ shown }: { shown: Live }) {
   return (
     <>
       <Setup shown={shown} />
-      {swept.value && <Result shown={shown} sweep={swept.value} />}
+      <SweepResult shown={shown} />
     </>
   );
 }

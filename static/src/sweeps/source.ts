@@ -7,7 +7,7 @@ import type { Swept } from "./state.ts";
 const tokenId = (token?: number | string | null) =>
   typeof token === "string" ? `model.token_id(${JSON.stringify(token)})` : token ?? "None";
 
-export function sweepSource({ recipe, ...result }: Swept): Source {
+export function sweepSource({ recipe, settings: _, ...result }: Swept): Source {
   const { model, kind, positions, edits } = recipe;
   const pairs = recipe.pairs.map(({ source, toward, against, ...prompt }) => {
     const given = [

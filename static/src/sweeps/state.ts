@@ -1,14 +1,14 @@
-/** What to sweep, which the address holds, and the sweep itself, which only a press starts. */
+/** What to sweep, which the address holds, and the sweep itself, which a press or a link starts. */
 
-import { batch, computed, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { outdatings, streamSweep } from "../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../api/types.ts";
-import { baseline, source } from "../edits/state.ts";
-import type { Live } from "../panels/inspector/state.ts";
+import { baseline, source, tool } from "../edits/state.ts";
+import { type Live, mode } from "../panels/inspector/state.ts";
 import { typePrompt, typeTarget } from "../state/actions.ts";
-import { linked, oneOf, typedText } from "../state/linked.ts";
+import { linked, oneOf, openings, typedText } from "../state/linked.ts";
 import { modelId, recipe, wrapping } from "../state/run.ts";
-import { shownRun } from "../state/shown.ts";
+import { shown, shownRun, stale } from "../state/shown.ts";
 import { until } from "../state/waiting.ts";
 import type { ExamplePair } from "./examples.ts";
 import { type Pair, pairList } from "./pairs.ts";
@@ -22,14 +22,15 @@ export const rival = linked<string>("rival", "", typedText);
 export const morePairs = linked<Pair[]>("pairs", [], pairList);
 /** Sweep on top of the edits. Otherwise making a cell's edit would put the map out of date. */
 export const withEdits = linked("sweep_edited", false);
+/** The map of these settings is on screen, or on its way. */
+export const mapped = linked("swept", false);
 
 /** What is measured when no word is given. */
 export const likeliest = computed(() => (baseline.value ?? shownRun.value)?.top[0]);
 
-export const wanted = computed((): SweepRecipe | null => {
-  const toward = word.value || likeliest.value?.id;
-  if (!recipe.value || toward === undefined) return null;
-  const { model, positions, edits, ...prompt } = recipe.value;
+/** `toward` is for each pair that names no word of its own. */
+function recipeFor(toward: string | number): SweepRecipe {
+  const { model, positions, edits, ...prompt } = recipe.value!;
   const { target } = prompt;
   const wrapped = (prompt: string) => ({
     prompt,
@@ -46,7 +47,24 @@ export const wanted = computed((): SweepRecipe | null => {
     ...morePairs.value.map((pair) => ({ ...wrapped(pair.prompt), ...measured(pair) })),
   ];
   return { model, kind: kind.value, pairs, positions, edits: withEdits.value ? edits : undefined };
+}
+
+export const wanted = computed((): SweepRecipe | null => {
+  const toward = word.value || likeliest.value?.id;
+  return recipe.value && toward !== undefined ? recipeFor(toward) : null;
 });
+
+/** Names the sweep that is set up. Unlike `wanted`, it does not wait for the likeliest token. */
+const settings = computed(() =>
+  recipe.value && ("prompt" in recipe.value || "ids" in recipe.value)
+    ? JSON.stringify(recipeFor(word.value))
+    : null
+);
+
+/** Until then, the likeliest token is that of an earlier run. */
+const settled = computed(() =>
+  !stale.value && shownRun.value !== null && (!shown.value!.recipe.edits || baseline.value !== null)
+);
 
 /** Rows and columns for each pair. Two sources that differ are swept in the encoder. */
 export function sizeOf(
@@ -72,65 +90,103 @@ export function setUp(pair: ExamplePair): void {
 
 export interface Swept extends SweepResult {
   recipe: SweepRecipe;
+  settings: string;
 }
 
-const finished = signal<Swept | null>(null);
-const refused = signal<{ recipe: SweepRecipe; message: string } | null>(null);
+/** Kept, so that Back and a lesson's views show a map again at no cost. The newest is first. */
+const finished = signal<Swept[]>([]);
+const KEPT = 100;
+const refused = signal<{ settings: string; message: string } | null>(null);
 
-export const isWanted = (recipe: SweepRecipe) =>
-  JSON.stringify(recipe) === JSON.stringify(wanted.value);
+export const isWanted = (sweep: Pick<Swept, "settings">) => sweep.settings === settings.value;
 
-/** The last sweep of the model on screen. */
+const ownMap = computed(() => finished.value.find(isWanted));
+
+/** The sweep that is set up if it has run, or else the last of the model on screen. */
 export const swept = computed(() =>
-  finished.value?.recipe.model === shownRun.value?.model ? finished.value : null
+  [ownMap.value, finished.value[0]].find((each) => each?.recipe.model === shownRun.value?.model) ??
+    null
 );
 
 /** Why the sweep as it is now set up could not be made. */
 export const failure = computed(() =>
-  refused.value && isWanted(refused.value.recipe) ? refused.value.message : null
+  refused.value && isWanted(refused.value) ? refused.value.message : null
 );
 
 /** The sweep under way, and how many of its rows are done: so many for each pair. */
-export const progress = signal<{ recipe: SweepRecipe; done: number } | null>(null);
+export const progress = signal<{ recipe: SweepRecipe; settings: string; done: number } | null>(
+  null,
+);
 
 /** The pair whose map is drawn, or `null` for the mean. */
 export const drawnPair = signal<number | null>(null);
 
+effect(() => {
+  swept.value;
+  drawnPair.value = null;
+});
+
 let running = new AbortController();
 
-export function cancel(): void {
+function stop(): void {
   running.abort();
   progress.value = null;
+}
+
+/** The settings that were cancelled or refused. Only a press tries them again. */
+const givenUp = new Set<string>();
+
+export function cancel(): void {
+  if (progress.value) givenUp.add(progress.value.settings);
+  stop();
 }
 
 // A map of weights that have since been replaced is of no run on screen.
 effect(() => {
   if (!outdatings.value) return;
-  cancel();
-  finished.value = null;
+  stop();
+  finished.value = [];
 });
 
 /** Resolves to `null` if it fails or is cancelled. */
 export async function start(): Promise<Swept | null> {
-  cancel();
+  running.abort();
   running = new AbortController();
-  const [recipe, { signal }] = [wanted.value!, running];
-  until(() => modelId.value !== recipe.model, signal).then(cancel, () => {});
+  const [asked, { signal }] = [{ recipe: wanted.value!, settings: settings.value! }, running];
+  until(() => modelId.value !== asked.recipe.model, signal).then(stop, () => {});
   let done = 0;
+  givenUp.delete(asked.settings);
   refused.value = null;
-  progress.value = { recipe, done };
+  progress.value = { ...asked, done };
   try {
-    const onRow = () => signal.aborted || (progress.value = { recipe, done: ++done });
-    const result = await streamSweep(recipe, onRow, signal);
-    batch(() => {
-      finished.value = { ...result, recipe };
-      drawnPair.value = null;
-    });
-    return finished.value;
+    const onRow = () => signal.aborted || (progress.value = { ...asked, done: ++done });
+    const sweep = { ...await streamSweep(asked.recipe, onRow, signal), ...asked };
+    finished.value = [sweep, ...finished.value].slice(0, KEPT);
+    stop();
+    return sweep;
   } catch (error) {
-    if (!signal.aborted) refused.value = { recipe, message: (error as Error).message };
+    if (signal.aborted) return null;
+    refused.value = { ...asked, message: (error as Error).message };
+    cancel();
     return null;
-  } finally {
-    if (!signal.aborted) cancel();
   }
 }
+
+const panelOpen = computed(() => mode.value === "edit" && tool.value === "sweep");
+const begun = computed(() => !!ownMap.value || !!progress.value && isWanted(progress.value));
+
+/** The settings whose map the last link asks for, until their sweep begins. */
+const owed = signal<string | null>(null);
+let opened = -1;
+
+effect(() => {
+  if (opened !== openings.value) {
+    // A link's settings are not known until its model can run.
+    if (settings.value === null) return;
+    opened = openings.value;
+    owed.value = mapped.value && !givenUp.has(settings.value) ? settings.value : null;
+  }
+  if (owed.value !== settings.value || !panelOpen.value || begun.value) owed.value = null;
+  if (owed.value && settled.value) untracked(start);
+  mapped.value = panelOpen.value && (begun.value || owed.value !== null);
+});
