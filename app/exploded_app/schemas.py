@@ -43,6 +43,7 @@ class ModelSummary(BaseModel):
     parameters: int
     prompt: str = Field(description="A prompt to open on.")
     target: str | None = Field(description="A target to open on, if the model has an encoder.")
+    tasks: dict[str, str] = Field(description="By name, the prefixes that tell it what to do.")
     state: Literal["ready", "absent", "downloading", "failed", "unpublished"] = Field(
         description="Only `ready` models run. `unpublished` ones have no weights to get."
     )
@@ -221,6 +222,7 @@ class RunSummary(BaseModel):
         description="The start and stop of the tokens that came from `prompt` or the last message. "
         "They count in `source`, if there is an encoder."
     )
+    offsets: list[tuple[int, int]] = Field(description="Each `typed` token's characters there.")
     has_chat: bool = Field(description="Whether the model has a chat template.")
     has_bos: bool
     ended: bool = Field(description="Whether its last token is one after which writing stops.")

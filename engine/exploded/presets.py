@@ -16,6 +16,7 @@ class Preset:
     note: str | None = None
     prompt: str = DEFAULT_PROMPT
     target: str = ""  # What an encoder-decoder's decoder opens on.
+    tasks: dict[str, str] = field(default_factory=dict)  # The prefixes it was trained on, by name.
     hub_id: str | None = None
     chat: bool = False  # Tuned to be asked in its chat template.
     gated: bool = False

@@ -63,6 +63,8 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         parameters=entry.blueprint.parameters,
         prompt=preset.prompt,
         target=preset.target if entry.blueprint.spec.encoder_blocks else None,
+        # A model that opens on its relative's example takes that one's tasks too.
+        tasks=(small if small and small.prompt == preset.prompt else preset).tasks,
         state=state,
         progress=progress,
         failure=failure,

@@ -70,16 +70,18 @@ def written(start: Run, longer: Iterator[tuple[str, Run]]) -> Iterator[events.Ev
 @step()
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
     tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
-    typed = None
+    typed, offsets = None, []
     if (text := recipe.messages or recipe.prompt) is not None:
         chat = recipe.chat or bool(recipe.messages)
         typed = tokenizer.typed(text, run.source_ids or run.ids, chat)
+        offsets = tokenizer.offsets(text, chat)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,
         tokens=list(run.tokens),
         source=list(run.source_tokens),
         typed=typed,
+        offsets=offsets,
         has_chat=tokenizer.chat is not None,
         has_bos=tokenizer.bos is not None,
         ended=run.ended,

@@ -69,12 +69,26 @@ class Subwords(Tokenizer):
     def typed(self, prompt: str | Messages, ids: Sequence[int], chat: bool) -> tuple[int, int]:
         if isinstance(prompt, str) and not chat:
             return super().typed(prompt, ids, chat)
+        spans, start, stop = self._in_template(prompt)
+        added = len(ids) - len(spans)  # A BOS that was asked for.
+        return added + start, added + stop
+
+    def offsets(self, prompt: str | Messages, chat: bool) -> list[tuple[int, int]]:
+        if isinstance(prompt, str) and not chat:
+            return list(self._encoding(prompt, special=False).offsets)
+        spans, start, stop = self._in_template(prompt)
+        return [(max(0, first), last) for first, last in spans[start:stop]]
+
+    def _in_template(self, prompt: str | Messages) -> tuple[list[tuple[int, int]], int, int]:
+        """Every token's characters, counted from the last message's first, and which are its."""
         text, (before, after) = self.template.render(prompt), self.template.around(prompt)
         spans = self._encoding(text, special=False).offsets
-        added = len(ids) - len(spans)  # A BOS that was asked for.
         start = sum(stop <= len(before) for _, stop in spans)
         stop = sum(start < len(text) - len(after) for start, _ in spans)
-        return added + start, added + max(start, stop)
+        content = prompt if isinstance(prompt, str) else str(prompt[-1].get("content"))
+        trimmed = max(0, content.find(text[len(before) : len(text) - len(after)]))
+        origin = len(before) - trimmed
+        return [(first - origin, last - origin) for first, last in spans], start, max(start, stop)
 
     def _encoding(self, text: str, special: bool) -> tokenizers.Encoding:
         try:

@@ -61,6 +61,10 @@ class Tokenizer(ABC):
         stop = len(ids) - self.appends
         return stop - len(self.split(str(prompt), special=False)), stop
 
+    def offsets(self, prompt: str | Messages, chat: bool) -> list[tuple[int, int]]:
+        """Where each typed token starts and stops in that text. Numbers stand for no text."""
+        return []
+
     def text(self, id: int) -> str:
         return _shown(self._bytes(id))
 
@@ -102,6 +106,9 @@ class Bytes(Tokenizer):
 
     def spell(self, id: int) -> bytes:
         return bytes([id])
+
+    def offsets(self, prompt: str | Messages, chat: bool) -> list[tuple[int, int]]:
+        return [(at, at + 1) for at, letter in enumerate(str(prompt)) for _ in letter.encode()]
 
 
 class NoTokenizer(Tokenizer):

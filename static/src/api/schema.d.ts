@@ -70,6 +70,29 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/tensors/{name}/{reading}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Reading
+     * @description An array that follows from an intermediate.
+     *
+     *     Of an attention pattern: `steps` from q·k, its `mean` over the heads, or each weight times the
+     *     length that is `carried`. Of any intermediate: 1 where it is `edited`.
+     */
+    get: operations["read_reading"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/tensors": {
     parameters: {
       query?: never;
@@ -162,6 +185,66 @@ export interface paths {
      * @description The likeliest next tokens, the entropy, and the histogram of the whole vocabulary.
      */
     get: operations["read_prediction"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/prediction/{piece}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Prediction Piece
+     * @description One piece of the prediction. `entropy` comes with `kept`, the tokens that can be drawn.
+     */
+    get: operations["read_prediction_piece"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/chance/{token}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Chance
+     * @description How the probability of the token with this id becomes its chance in the draw.
+     */
+    get: operations["read_chance"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/steps/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Steps
+     * @description The steps from q·k to this attention pattern. `tensors/{name}/steps` has their numbers.
+     */
+    get: operations["read_steps"];
     put?: never;
     post?: never;
     delete?: never;
@@ -732,6 +815,23 @@ export interface components {
       held?: string | null;
     };
     /**
+     * Edited
+     * @description What one edit does to a cell. `amount` is what it multiplies by, adds, or puts there.
+     */
+    Edited: {
+      /**
+       * Kind
+       * @enum {string}
+       */
+      kind: "zero" | "scale" | "set" | "add" | "patch";
+      /** Amount */
+      amount: number;
+      /** Before */
+      before: number;
+      /** After */
+      after: number;
+    };
+    /**
      * Explanation
      * @description The terms add up to `total`, and `formula` makes that the value. A weight has one term.
      */
@@ -752,6 +852,10 @@ export interface components {
       terms: components["schemas"]["Term"][];
       /** Edited */
       edited: boolean;
+      /** Unedited Formula */
+      unedited_formula: string;
+      /** Edits */
+      edits: components["schemas"]["Edited"][];
     };
     /**
      * Factor
@@ -975,6 +1079,13 @@ export interface components {
        */
       target: string | null;
       /**
+       * Tasks
+       * @description By name, the prefixes that tell it what to do.
+       */
+      tasks: {
+        [key: string]: string;
+      };
+      /**
        * State
        * @description Only `ready` models run. `unpublished` ones have no weights to get.
        * @enum {string}
@@ -1059,6 +1170,13 @@ export interface components {
        * @description A target to open on, if the model has an encoder.
        */
       target: string | null;
+      /**
+       * Tasks
+       * @description By name, the prefixes that tell it what to do.
+       */
+      tasks: {
+        [key: string]: string;
+      };
       /**
        * State
        * @description Only `ready` models run. `unpublished` ones have no weights to get.
@@ -1420,6 +1538,14 @@ export interface components {
         number,
       ] | null;
       /**
+       * Offsets
+       * @description Each `typed` token's characters there.
+       */
+      offsets: [
+        number,
+        number,
+      ][];
+      /**
        * Has Chat
        * @description Whether the model has a chat template.
        */
@@ -1567,6 +1693,50 @@ export interface components {
       output_scale?: number;
       /** Logit Cap */
       logit_cap?: number | null;
+    };
+    /**
+     * Stage
+     * @description A token's `probability` is its `weight` over the `total` of all tokens' weights.
+     *
+     *     Under `temperature`, a weight is exp((logit - the largest) / temperature). Under a cut, it is
+     *     the probability so far, or 0. The `model`'s total is 1 unless `probs` is edited.
+     */
+    Stage: {
+      /**
+       * Name
+       * @enum {string}
+       */
+      name: "model" | "temperature" | "top_k" | "top_p";
+      /** Weight */
+      weight: number;
+      /** Total */
+      total: number;
+      /** Probability */
+      probability: number;
+      /** Kept */
+      kept: number;
+    };
+    /**
+     * Step
+     * @description One step on the way from q·k to an attention weight.
+     */
+    Step: {
+      /**
+       * Name
+       * @enum {string}
+       */
+      name:
+        | "product"
+        | "scale"
+        | "bias"
+        | "cap"
+        | "mask"
+        | "score_edits"
+        | "exp"
+        | "softmax"
+        | "weight_edits";
+      /** Amount */
+      amount?: number | null;
     };
     /** StopEvent */
     StopEvent: {
@@ -1914,6 +2084,61 @@ export interface operations {
       };
     };
   };
+  read_reading: {
+    parameters: {
+      query?: {
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy" | "csv";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        name: string;
+        reading: "steps" | "mean" | "carried" | "edited";
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   read_tensors: {
     parameters: {
       query?: never;
@@ -2147,6 +2372,155 @@ export interface operations {
         content: {
           "application/json": components["schemas"]["Prediction"];
           "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_prediction_piece: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+        count?: number;
+        /** @description Text to find among the tokens. */
+        search?: string;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+        temperature?: number;
+        top_k?: number | null;
+        top_p?: number;
+      };
+      header?: never;
+      path: {
+        piece: "matches" | "histogram" | "entropy";
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json":
+            | components["schemas"]["Ranked"][]
+            | components["schemas"]["Histogram"]
+            | {
+              [key: string]: number;
+            };
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_chance: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. */
+        position?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+        temperature?: number;
+        top_k?: number | null;
+        top_p?: number;
+      };
+      header?: never;
+      path: {
+        token: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Stage"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_steps: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Step"][];
         };
       };
       /** @description The server is busy. See `Retry-After`. */
