@@ -9,7 +9,7 @@ from exploded.errors import nearest
 
 # A test holds these to the page's `linked` signals.
 TEXTS = (
-    *("model", "prompt", "target", "edits", "tool", "source"),
+    *("model", "prompt", "target", "edits", "writers", "tool", "source"),
     *("tower", "part", "view", "first", "threads", "histogram", "pane", "full"),
     *("mode", "tab", "role", "trace", "walk", "slice"),
     *("sheet", "compare", "from", "aspect", "topic"),
