@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Resolved tokenizers stay out of the user's cache. Workers and servers share this one."""
+    """Tokenizers and added models stay out of the user's cache. Workers and servers share this."""
     if not hasattr(config, "workerinput"):
         folder = tempfile.mkdtemp(prefix="exploded-tests-")
         os.environ["HF_ASSETS_CACHE"] = constants.HF_ASSETS_CACHE = folder

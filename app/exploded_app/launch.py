@@ -45,6 +45,7 @@ def serve(
     address, port = listener.getsockname()[:2]
     access = Access.of(host, address, token, list(allowed_hosts))
     catalogue = Catalogue(chosen, *models, shared=access.shared, memory=memory)
+    catalogue.registry.remember()
     url = link({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, access)
     url += f"#{urlencode(view, safe='*,')}" if view else ""
     because = f", because {chosen.reason}" if chosen.reason else ""

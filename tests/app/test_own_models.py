@@ -4,11 +4,13 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 from fastapi.testclient import TestClient
+from huggingface_hub import constants
 
 import exploded
 from exploded.devices import Device, choose_device
-from exploded_app.models import catalogue
+from exploded_app.models import catalogue, registry
 from exploded_app.server import create_app
 
 CHECKPOINTS = Path(__file__).parents[1] / "engine/fixtures/checkpoints"
@@ -22,6 +24,28 @@ def serving(*named, **settings):
 
 def add(client, id):
     return client.post("/api/models", json={"id": id})
+
+
+def remembering(*named, **settings):
+    client = serving(*named or ["tiny"], **settings)
+    client.app.state.store.catalogue.registry.remember()
+    return client
+
+
+def from_hub(client):
+    return [model for model in client.get("/api/models").json()["models"] if "/" in model["id"]]
+
+
+def ids_from_hub(client):
+    return [model["id"] for model in from_hub(client)]
+
+
+@pytest.fixture
+def added_list(local_hub, tmp_path, monkeypatch):
+    local_hub.repositories |= {"some/a": GPT2, "some/b": LLAMA, "some/c": GPT2}
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    (tmp_path / "assets/exploded").mkdir(parents=True)
+    return tmp_path / "assets/exploded/added-models.json"
 
 
 def test_a_pasted_id_is_a_blueprint_from_its_config_alone(client, local_hub):
@@ -60,12 +84,63 @@ def test_a_client_cannot_name_a_folder(client, local_hub, monkeypatch):
 
 
 def test_the_oldest_added_model_is_forgotten(client, local_hub, monkeypatch):
-    monkeypatch.setattr(catalogue, "MOST_ADDED", 2)
+    monkeypatch.setattr(registry, "MOST_ADDED", 2)
     for id in ("some/a", "some/b", "some/c"):
         local_hub.repositories[id] = GPT2
         assert add(client, id).status_code == 200
-    listed = [model["id"] for model in client.get("/api/models").json()["models"]]
-    assert [id for id in listed if "/" in id] == ["some/b", "some/c"]
+    assert ids_from_hub(client) == ["some/b", "some/c"]
+
+
+def test_added_models_outlast_their_servers_and_need_no_network(local_hub, added_list):
+    first, second = remembering(), remembering()
+    added = [add(first, "some/b").json(), add(second, "some/a").json()]
+    local_hub.requests.clear()
+    restarted = remembering()
+    assert from_hub(restarted) == added
+    assert restarted.get("/api/models/some/b").json()["spec"]["positions"] == "rotary"
+    assert local_hub.requests == []
+    assert ids_from_hub(remembering("some/a")) == ["some/a", "some/b"]
+
+
+def test_a_forgotten_model_stays_forgotten(added_list, monkeypatch):
+    monkeypatch.setattr(registry, "MOST_ADDED", 2)
+    for id in ("some/a", "some/b", "some/c"):
+        add(remembering(), id)
+    assert "some/a" not in added_list.read_text()
+    shutil.rmtree(Path(constants.HF_HUB_CACHE, "models--some--b"))
+    assert ids_from_hub(remembering()) == ["some/c"]
+
+
+def test_a_shared_server_lists_nothing_that_its_owner_once_added(added_list):
+    add(remembering(), "some/a")
+    assert ids_from_hub(remembering(shared=True)) == []
+
+
+@pytest.mark.parametrize(
+    "damage", [b"", b"\xff{", b"[1]", b'{"some/a": "x"}', b'{"../a": 1, "hf.co/spaces/a": 1}']
+)
+def test_a_damaged_list_is_started_afresh(added_list, damage):
+    added_list.write_bytes(damage)
+    client = remembering()
+    assert ids_from_hub(client) == []
+    add(client, "some/b")
+    assert ids_from_hub(remembering()) == ["some/b"]
+
+
+def test_a_damaged_config_costs_only_its_own_model(added_list):
+    for id in ("some/a", "some/b"):
+        add(remembering(), id)
+    next(Path(constants.HF_HUB_CACHE).glob("*--a/snapshots/*/config.json")).write_text("{")
+    assert ids_from_hub(remembering()) == ["some/b"]
+
+
+def test_a_list_that_cannot_be_written_stops_nothing(added_list, capsys):
+    added_list.mkdir()
+    client = remembering()
+    add(client, "some/a")
+    assert ids_from_hub(client) == ["some/a"]
+    assert "some/a is listed until this server stops" in capsys.readouterr().err
+    assert list(added_list.parent.iterdir()) == [added_list]
 
 
 def test_a_shared_server_adds_nothing(local_hub):

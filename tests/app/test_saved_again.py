@@ -51,7 +51,7 @@ def is_of(answer, folder):
 
 
 def unload(client):
-    while client.app.state.store.catalogue._unload(keep=0):
+    while client.app.state.store.catalogue.cache.unload(keep=0):
         pass
 
 
@@ -175,7 +175,7 @@ def test_no_event_failure_or_reason_names_a_path_to_a_visitor(monkeypatch):
     assert f"Cannot read {HIDDEN}." in post(client, "tiny", accept="text/event-stream").text
     assert client.get("/api/health").json()["device_reason"] == f"No {HIDDEN}"
     monkeypatch.setattr(exploded, "download", lambda *_: next(fail()))
-    monkeypatch.setattr("exploded_app.models.catalogue.is_downloaded", lambda _: False)
+    monkeypatch.setattr("exploded_app.models.entry.is_downloaded", lambda _: False)
     client.post("/api/models/gpt2/download")
     while (model := client.get("/api/models/gpt2").json())["state"] == "downloading":
         pass

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 
 from exploded.design import Design
-from exploded_app.models.catalogue import Entry
 from exploded_app.models.descriptions import description, health_of, summary
+from exploded_app.models.entry import Entry
 from exploded_app.routes import Store
 from exploded_app.schemas import (
     Health,
@@ -58,14 +58,14 @@ def start_download(store: Store, id: str) -> ModelSummary:
 def cancel_download(store: Store, id: str) -> ModelSummary:
     """Stop fetching a model's weights."""
     entry = store.catalogue.find(id)
-    store.catalogue.cancel_download(entry)
+    store.catalogue.downloader.cancel(entry)
     return summary(store.catalogue, entry)
 
 
 @router.post("/models/{id:path}/reload")
 def reload_model(store: Store, id: str) -> ModelSummary:
     """Take the latest save of a model whose files have `changed`. Its earlier runs become 404s."""
-    return summary(store.catalogue, store.catalogue.reload(id))
+    return summary(store.catalogue, store.catalogue.cache.reload(id))
 
 
 @router.get("/models/{id:path}")

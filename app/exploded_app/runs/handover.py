@@ -16,7 +16,7 @@ from exploded_app.schemas import MOST_EDITS
 def hand_over(store: RunStore, run: Run) -> dict[str, str]:
     """Give the store the run, its model and its edits. Returns the fields of the address."""
     check(run)
-    entry = store.catalogue.take(run.model)
+    entry = store.catalogue.cache.take(run.model)
     store.adopt(entry, run)
     chat = {"chat": "off"} if run.model.tokenizer.chat else {}
     return {"model": entry.preset.id, **_tokens(run), **chat, **_edits(store, run)}

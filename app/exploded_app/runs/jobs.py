@@ -9,7 +9,7 @@ from threading import Lock
 from exploded import Edit
 from exploded.errors import UnknownName
 from exploded.text.prompts import Sequences
-from exploded_app.models.catalogue import Entry
+from exploded_app.models.entry import Entry
 
 SHELF_BYTES = 2**26
 HEAVY_BYTES = 2**16

@@ -13,7 +13,8 @@ from exploded.analysis.sampling import Sampling
 from exploded.devices.spare import bytes_behind
 from exploded.errors import Error, OutOfMemory
 from exploded.text.prompts import Sequences
-from exploded_app.models.catalogue import Catalogue, Entry
+from exploded_app.models.catalogue import Catalogue
+from exploded_app.models.entry import Entry
 from exploded_app.runs.growth import growth
 from exploded_app.runs.jobs import Job, Jobs
 from exploded_app.sharing.budget import Busy, Claim
@@ -31,7 +32,7 @@ class RunStore:
         self._runs: OrderedDict[str, Run] = OrderedDict()  # The latest used is last.
         self._lock = Lock()
         self._computing: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
-        catalogue.on_unload = self._forget
+        catalogue.cache.on_unload = self._forget
         self.budget.evictors.insert(0, self._evict)
 
     def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:

@@ -1,0 +1,80 @@
+"""One model of a server's list."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from threading import Lock
+
+import exploded
+from exploded import Blueprint, Model
+from exploded.checkpoints.cache import cached
+from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.saves import Stamps, stamps
+from exploded.loading import is_downloaded
+from exploded.presets import Preset
+from exploded.sources import Source
+from exploded.text.tokens import NoTokenizer, Tokenizer
+from exploded_app.models.downloads import Download
+from exploded_app.models.relatives import relative
+
+
+class NotReady(exploded.Error):
+    """The model's weights are not on this machine."""
+
+
+@dataclass(eq=False)
+class Entry:
+    """Once loaded, it stands for that one revision. A later save gets an entry of its own."""
+
+    preset: Preset
+    source: Source | str  # Empty for a design, which has no weights anywhere.
+    download: Download | None = None
+    loading: Lock = field(default_factory=Lock)
+    described: Blueprint | None = None
+    given: Model | None = None  # Handed over ready, with no files to load it from.
+    revision: str | None = None
+    saved: Stamps | None = None  # Its files, as they were before it was loaded.
+    outdated: bool = False
+    rewrites: int = 0  # Of a hub model's files, whose commit stays the same if they are edited.
+
+    @classmethod
+    def designed(cls, blueprint: Blueprint) -> "Entry":
+        return cls(Preset("design", blueprint.name), "", described=blueprint)
+
+    @property
+    def blueprint(self) -> Blueprint:
+        self.described = self.described or exploded.describe(self.source)
+        return self.described
+
+    @property
+    def folder(self) -> Path | None:
+        if self.given:
+            return self.given.folder
+        return self.source.path if isinstance(self.source, Folder) else None
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether another save is there to load. Files that have only gone are not one."""
+        return self.saved is not None and not self.stamps().items() <= self.saved.items()
+
+    @property
+    def has_weights(self) -> bool:
+        return bool(self.given) or (self.source != "" and is_downloaded(self.source))
+
+    def stamps(self) -> Stamps:
+        hub_id = self.preset.hub_id
+        folder = cached(hub_id) if hub_id else self.source
+        return stamps(folder) if isinstance(folder, Folder) else {}
+
+    def renewed(self) -> "Entry":
+        rewrites = self.rewrites + bool(self.preset.hub_id)
+        return Entry(self.preset, self.source, described=self.described, rewrites=rewrites)
+
+
+def opening(preset: Preset, blueprint: Blueprint, tokenizer: Tokenizer | None) -> Preset:
+    """With the prompt to open on. With an encoder, that is a task that its design suits."""
+    if isinstance(tokenizer, NoTokenizer):
+        tokens = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
+        preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(tokens)))
+    elif blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
+        preset = replace(preset, prompt=small.prompt)
+    return preset
