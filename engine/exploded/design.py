@@ -7,8 +7,18 @@ from exploded.errors import Error
 from exploded.model import Blueprint
 from exploded.spec import Arrangement, Buckets, Rotary, Spec
 
-MOST = {"blocks": 256, "encoder_blocks": 256, "heads": 256}
-MOST_OTHERWISE = 2**20
+# Each size in words, which suit a form's field as well as an argument, and its least and most.
+LIMITS = {
+    "width": ("width", 1, 2**20),
+    "blocks": ("number of blocks", 1, 256),
+    "encoder_blocks": ("number of encoder blocks", 0, 256),
+    "heads": ("number of heads", 1, 256),
+    "kv_heads": ("number of key/value heads", 1, 256),
+    "head_width": ("head width", 1, 2**20),
+    "units": ("number of MLP units", 1, 2**20),
+    "vocabulary": ("vocabulary", 1, 2**20),
+    "context": ("context", 1, 2**20),
+}
 
 
 @dataclass(frozen=True)
@@ -32,10 +42,10 @@ class Design:
     tied: bool = True
 
     def blueprint(self) -> Blueprint:
-        for name, size in vars(self).items():
-            least, most = int(name != "encoder_blocks"), MOST.get(name, MOST_OTHERWISE)
-            if type(size) is int and not least <= size <= most:
-                raise Error(f"{name} is {size:,}. It must be from {least} to {most:,}.")
+        for name, (words, least, most) in LIMITS.items():
+            size = getattr(self, name)
+            if size is not None and not least <= size <= most:
+                raise Error(f"The {words} is {size:,}. It must be from {least} to {most:,}.")
         kv_heads, rotary = self.kv_heads or self.heads, self.positions == "rotary"
         head_width = self.head_width or self.width // self.heads
         if self.head_width is None and self.width % self.heads:

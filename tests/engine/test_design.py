@@ -16,3 +16,16 @@ def test_a_design_can_be_t5_small():
 def test_an_encoder_is_refused_where_cross_attention_has_no_place(choice):
     with pytest.raises(exploded.Error, match="encoder"):
         Design(encoder_blocks=1, **choice).blueprint()
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ({"kv_heads": 0}, "The number of key/value heads is 0. It must be from 1 to 256."),
+        ({"encoder_blocks": -1}, "The number of encoder blocks is -1. It must be from 0 to 256."),
+        ({"head_width": 10**7}, "The head width is 10,000,000. It must be from 1 to 1,048,576."),
+    ],
+)
+def test_a_size_out_of_range_is_named_in_words(choice, message):
+    with pytest.raises(exploded.Error, match=message):
+        Design(**choice).blueprint()
