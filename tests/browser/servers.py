@@ -2,21 +2,26 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from threading import Timer
 from typing import Any
-from urllib.error import URLError
 from urllib.request import Request, urlopen
 
 EXPLODED = [sys.executable, "-m", "exploded_app"]
+PATIENCE = 120  # Seconds, for a server to start or to answer.
+PRINTED = re.compile(r"exploded is at (http://[^/]+)/(\S*)")
 
 
 def free_port() -> int:
+    """It is left in TIME_WAIT, so the system gives it only to one who asks for it by number."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_connection(listener.getsockname()):
+            listener.accept()[0].close()
         return listener.getsockname()[1]
 
 
@@ -24,8 +29,30 @@ def api(server: str, path: str, body: dict[str, Any] | None = None) -> Any:
     """GET /api/PATH, or POST when there is a body."""
     data = None if body is None else json.dumps(body).encode()
     request = Request(f"{server}/api/{path}", data, {"Content-Type": "application/json"})
-    with urlopen(request) as response:
+    with urlopen(request, timeout=PATIENCE) as response:
         return json.load(response)
+
+
+@contextmanager
+def running(command: list[Any], **options: Any) -> Iterator[subprocess.Popen[str]]:
+    with subprocess.Popen(command, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def announced(process: subprocess.Popen[str], pattern: str | re.Pattern[str]) -> re.Match[str]:
+    """The first line of its output that matches. It is killed if it takes too long over that."""
+    deadline = Timer(PATIENCE, process.kill)
+    deadline.start()
+    try:
+        for line in process.stdout or []:
+            if found := re.search(pattern, line):
+                return found
+    finally:
+        deadline.cancel()
+    raise RuntimeError(f"{process.args!r} stopped, or had not started after {PATIENCE} seconds.")
 
 
 @contextmanager
@@ -35,18 +62,8 @@ def serving(
     inherit: Mapping[str, str] = os.environ,
     **environment: str,
 ) -> Iterator[str]:
-    port = port or free_port()
-    url = f"http://127.0.0.1:{port}"
-    command = [*EXPLODED, "serve", "--no-browser", "--device=cpu", f"--port={port}", *options]
-    with subprocess.Popen(command, env={**inherit, **environment}) as process:
-        try:
-            while True:
-                assert process.poll() is None, "The server stopped before it answered."
-                try:
-                    api(url, "health")
-                    break
-                except (URLError, ConnectionError):
-                    time.sleep(0.05)
-            yield url
-        finally:
-            process.kill()
+    command = [*EXPLODED, "serve", "--no-browser", "--device=cpu", f"--port={port or 0}", *options]
+    with running(command, env={**inherit, **environment}, stdout=subprocess.PIPE) as process:
+        url, token = announced(process, PRINTED).groups()
+        api(url, f"health{token}")  # It listens before it prints, so this waits.
+        yield url
