@@ -2,7 +2,6 @@
 
 from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
 
 import exploded
 from exploded_app.models.catalogue import Catalogue
@@ -45,5 +44,5 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
     for routes in (runs, tensors, analyses, causes, lessons, models):
         app.include_router(routes.router, prefix="/api", dependencies=strict)
     app.include_router(pages.router)
-    app.mount("/static", StaticFiles(directory=pages.STATIC, check_dir=False))
+    app.mount("/static", pages.Bundle(directory=pages.STATIC, check_dir=False))
     return app

@@ -2,9 +2,11 @@
 
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
 from fastapi.templating import Jinja2Templates
 
 import exploded
@@ -16,7 +18,24 @@ STATIC = _PACKAGE / "static" if _IN_WHEEL else _PACKAGE.parents[1] / "static" / 
 TEMPLATES = Jinja2Templates((_PACKAGE if _IN_WHEEL else _PACKAGE.parents[1]) / "templates")
 PLOTLY = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
 
+# Not from `mimetypes`, which reads Windows's registry. There, .js can be text/plain.
+TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".txt": "text/plain; charset=utf-8",
+    ".woff2": "font/woff2",
+    ".woff": "font/woff",
+}
+
 router = APIRouter(include_in_schema=False)
+
+
+class Bundle(StaticFiles):
+    def file_response(self, full_path: Any, *args: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *args, **options)
+        suffix = Path(full_path).suffix
+        response.headers["Content-Type"] = TYPES.get(suffix, "application/octet-stream")
+        return response
 
 
 @router.get("/")
@@ -32,4 +51,4 @@ async def reference(request: Request) -> Response:
 @router.get("/plotly.min.js")
 async def plotly() -> Response:
     """From plotly's Python package, so that the page draws with the version that Python does."""
-    return FileResponse(PLOTLY, headers={"Cache-Control": "max-age=86400"})
+    return FileResponse(PLOTLY, media_type=TYPES[".js"], headers={"Cache-Control": "max-age=86400"})
