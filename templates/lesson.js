@@ -1,10 +1,5 @@
 // Opens a lesson's file: checks it, and unpacks the page, which finds its data in `lessonFile`.
-try {
-  {% include "theme.js" %}
-} catch {
-  // A sandboxed frame has no storage.
-  document.documentElement.dataset.theme = "light";
-}
+{% include "theme.js" %}
 
 addEventListener("DOMContentLoaded", async () => {
   const DAMAGED = "This lesson's file is damaged or incomplete. Get it again from its author.";

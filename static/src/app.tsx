@@ -1,8 +1,10 @@
+import { lockedOut } from "./api/token.ts";
 import { Sheets } from "./compare/sheets.tsx";
 import { LessonLayer } from "./lesson/lesson.tsx";
-import { covered, editing, presented } from "./lesson/state.ts";
+import { covered, editing, presented, stopPresenting } from "./lesson/state.ts";
 import { Bar } from "./panels/bar.tsx";
 import { BlueprintOffer } from "./panels/blueprint_offer.tsx";
+import { Boundary } from "./panels/boundary.tsx";
 import { Chips } from "./panels/chips.tsx";
 import { Header } from "./panels/header.tsx";
 import { Inspector } from "./panels/inspector/inspector.tsx";
@@ -10,12 +12,18 @@ import { Notices, Outage, Problems } from "./panels/notices.tsx";
 import { pane, Panes } from "./panels/panes.tsx";
 import { Printout } from "./panels/printout.tsx";
 import { Rail } from "./panels/rail.tsx";
+import { TokenRequest } from "./panels/token.tsx";
 import { Written } from "./panels/written.tsx";
 import { Stage } from "./scene/stage.tsx";
 import { sheet } from "./state/selection.ts";
 import { shown as shownSignal, stale } from "./state/shown.ts";
 import { chapter } from "./tour/state.ts";
 import { Tour } from "./tour/tour.tsx";
+
+function leaveLesson(): void {
+  stopPresenting();
+  editing.value = false;
+}
 
 /** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
 export function App() {
@@ -32,24 +40,43 @@ export function App() {
       data-points={open?.points}
       data-stale={stale.value}
     >
-      <Header />
-      {shown &&
-        (shown.run
-          ? <Chips shown={shown} run={shown.run} />
-          : <BlueprintOffer described={shown.model} />)}
-      <Rail />
-      <Notices>{shown && <Written shown={shown} />}</Notices>
+      <Boundary name="The header" place="header">
+        <Header />
+      </Boundary>
+      <Boundary name="The tokens" place="token-row">
+        {shown &&
+          (shown.run
+            ? <Chips shown={shown} run={shown.run} />
+            : <BlueprintOffer described={shown.model} />)}
+      </Boundary>
+      <Boundary name="The blocks" place="rail">
+        <Rail />
+      </Boundary>
+      <Boundary name="The notices" place="notices">
+        <Notices>{shown && <Written shown={shown} />}</Notices>
+      </Boundary>
       <main class="centre">
-        <Stage />
-        <Printout />
+        <Boundary name="The drawing" place="for-stage">
+          <Stage />
+          <Printout />
+        </Boundary>
         <Problems />
         <Outage />
       </main>
-      {!presented.value && (open && shown ? <Tour open={open} model={shown.model} /> : <Bar />)}
-      <LessonLayer />
-      {shown && <Inspector shown={shown} />}
-      <Sheets />
+      <Boundary name={open ? "The tour" : "The bar"} place="bar">
+        {!presented.value && (open && shown ? <Tour open={open} model={shown.model} /> : <Bar />)}
+      </Boundary>
+      <Boundary name="The lesson" close={leaveLesson}>
+        <LessonLayer />
+      </Boundary>
+      <Boundary name="The inspector" place="inspector">
+        {shown && <Inspector shown={shown} />}
+      </Boundary>
+      <Boundary name="The sheet" close={() => (sheet.value = null)}>
+        <Sheets />
+      </Boundary>
       <Panes />
+      {lockedOut.value && <TokenRequest />}
     </div>
   );
 }

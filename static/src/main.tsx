@@ -17,17 +17,22 @@ import "./styles/narrow.css";
 import "./styles/print.css";
 import "./styles/inspector.css";
 import "./styles/heads.css";
+import "./styles/older.css";
 
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { recallDraft } from "./lesson/draft.ts";
 import { keepToTheFile } from "./lesson/file/opening.ts";
+import { Boundary } from "./panels/boundary.tsx";
 import { startAfreshOnArrival } from "./state/actions.ts";
 import { keepSelectionInAddress } from "./state/history.ts";
 import { stepWithArrowKeys } from "./state/keys.ts";
 import { adaptToPrint } from "./state/print.ts";
 import { requestBeforeRendering } from "./state/rendering.ts";
+import { listUncaught } from "./state/resource.ts";
 import { followServerChanges } from "./state/run.ts";
+
+listUncaught();import { noteOutdatedMaps } from "./sweeps/unlinked.ts";
 
 requestBeforeRendering();
 recallDraft();
@@ -37,4 +42,10 @@ startAfreshOnArrival();
 followServerChanges();
 stepWithArrowKeys();
 adaptToPrint();
-render(<App />, document.body);
+noteOutdatedMaps();
+render(
+  <Boundary name="The page">
+    <App />
+  </Boundary>,
+  document.body,
+);

@@ -48,6 +48,12 @@ class Access:
         )
 
 
+def token_in(pasted: str) -> str:
+    """People paste the whole link, or the token with a space after it."""
+    link = re.search(r"\btoken=([\w.~-]+)", pasted, re.ASCII)
+    return link[1] if link else pasted.strip()
+
+
 def host_name(host: str) -> str:
     return re.sub(r":[0-9]+$", "", host.lower()).strip("[]")
 

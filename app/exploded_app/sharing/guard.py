@@ -6,11 +6,11 @@ from hashlib import sha256
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from exploded_app.routes.pages import TEMPLATES
-from exploded_app.sharing.access import Access
+from exploded_app.sharing.access import Access, token_in
 
 MOST_REQUEST_BYTES = 2**21
 CODE = ("/static/", "/plotly.min.js")  # The page's own files, which hold no secret.
@@ -50,7 +50,8 @@ class Guard:
             return await self.app(scope, receive, send)
         request = Request(scope)
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        given = bearer if scheme.lower() == "bearer" else request.query_params.get("token")
+        pasted = bearer if scheme.lower() == "bearer" else request.query_params.get("token", "")
+        given = token_in(pasted)
         has_token = self.access.is_token(given)
 
         async def send_with_policy(message: Message) -> None:
@@ -68,6 +69,8 @@ class Guard:
             answer = JSONResponse({"detail": refusal}, 403)
         elif self.access.token and not has_token and not scope["path"].startswith(CODE):
             answer = _ask_for_token(request, bool(given))
+        elif has_token and given != pasted and scope["path"] == "/":
+            answer = RedirectResponse(f"/?token={given}", 303)  # The page reads it from there.
         await answer(scope, receive, send_with_policy)
 
     def _foreign(self, request: Request, has_token: bool) -> str | None:

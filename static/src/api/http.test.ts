@@ -40,11 +40,19 @@ Deno.test("a busy or absent server is asked again, under a notice that then goes
 
 Deno.test("a refusal or a fault is reported, and not tried again", async () => {
   await against(
-    [Response.json({ detail: "No." }, { status: 401 })],
+    [Response.json({ detail: "No." }, { status: 403 })],
     () => rejects(json("/"), /No\./),
   );
   await against([status(413)], () => rejects(json("/"), /refused the request \(413\)/));
   await against([status(500)], () => rejects(json("/"), /failed \(500\)/));
+});
+
+Deno.test("a mistake in reading a stream is not taken for a lost server", async () => {
+  const shown = await against(
+    [new Response("event: row\ndata: {\n\n")],
+    () => rejects(events("/", {}, "end", () => {}), SyntaxError),
+  );
+  deepEqual(shown, [null]);
 });
 
 Deno.test("a stream that is cut starts again, and tells no event twice", async () => {

@@ -2,11 +2,11 @@
 
 import { answerFrom, archive } from "../lesson/file/answers.ts";
 import { readEvents, type ServerEvent } from "./events.ts";
-import { patiently, Unavailable } from "./patience.ts";
+import { lost, patiently, Unavailable } from "./patience.ts";
+import { accessToken, lockedOut } from "./token.ts";
 import type { Problem } from "./types.ts";
 
-/** A shared server prints it in its link. */
-export const accessToken = new URLSearchParams(globalThis.location?.search).get("token");
+export { accessToken };
 
 export interface Call extends RequestInit {
   /** Tells the server again what a 404 may mean that it has forgotten. */
@@ -16,12 +16,9 @@ export interface Call extends RequestInit {
 /** Behind a proxy, the reminder may reach one replica and the request another. */
 const MOST_REMINDERS = 3;
 
-function lost(): never {
-  throw new Unavailable("away");
-}
-
 async function refusal(response: Response): Promise<Error> {
   const { status, headers } = response;
+  if (status === 401) return new Unavailable("locked");
   if (status === 503) return new Unavailable("busy", Number(headers.get("Retry-After")) || 0);
   if (status === 502 || status === 504) return new Unavailable("away");
   if (status >= 500) return new Error(`The server failed (${status}). Its terminal says why.`);
@@ -33,10 +30,11 @@ async function refusal(response: Response): Promise<Error> {
 /** One attempt, with no waiting for the server. */
 export async function send(path: string, { remind, ...init }: Call): Promise<Response> {
   if (archive) return answerFrom(archive, path, init);
-  const headers = new Headers(init.headers);
-  if (accessToken) headers.set("Authorization", `Bearer ${accessToken}`);
   for (let reminders = 0;; reminders++) {
+    const [headers, token] = [new Headers(init.headers), accessToken];
+    if (token) headers.set("Authorization", `Bearer ${token}`);
     const response = await fetch(path, { ...init, headers }).catch(lost);
+    if (token === accessToken && response.status < 500) lockedOut.value = response.status === 401;
     if (response.ok) return response;
     if (response.status !== 404 || !remind || reminders === MOST_REMINDERS) {
       throw await refusal(response);
@@ -62,23 +60,18 @@ export function events<T>(
 ): Promise<T> {
   let told = 0;
   return patiently(async () => {
-    const stream = readEvents((await send(path, call)).body!);
-    try {
-      for (let heard = 0;; heard++) {
-        const { done, value } = await stream.next().catch(lost);
-        if (done) lost();
-        if (value.event === "error") {
-          const { detail, busy } = value.data as Problem & { busy: boolean };
-          throw busy ? new Unavailable("busy") : new Error(detail);
-        }
-        if (value.event === last) return value.data as T;
-        if (heard < told) continue;
-        told++;
-        onEvent(value);
+    let heard = 0;
+    for await (const message of readEvents((await send(path, call)).body!)) {
+      if (message.event === "error") {
+        const { detail, busy } = message.data as Problem & { busy: boolean };
+        throw busy ? new Unavailable("busy") : new Error(detail);
       }
-    } finally {
-      await stream.return(null);
+      if (message.event === last) return message.data as T;
+      if (heard++ < told) continue;
+      told++;
+      onEvent(message);
     }
+    return lost();
   }, call.signal);
 }
 

@@ -3,13 +3,18 @@
 import { computed, signal } from "@preact/signals";
 import { delay } from "../state/waiting.ts";
 
-type Reason = "busy" | "away";
+type Reason = "busy" | "away" | "locked";
 
 /** A failure that passes. `seconds` is how long the server asked to be left alone. */
 export class Unavailable extends Error {
   constructor(readonly reason: Reason, readonly seconds = 0) {
     super(`The server is ${reason}.`);
   }
+}
+
+/** For the failures of the network alone. They are `TypeError`s, as the page's own mistakes are. */
+export function lost(): never {
+  throw new Unavailable("away");
 }
 
 const FIRST_MS = 400;
@@ -28,6 +33,14 @@ export const outage = computed((): Reason | null => [...waiting.value.values()].
 /** Counts the times that the server came back. It may have other models by then. */
 export const returns = signal(0);
 
+let hurry = Promise.withResolvers<void>();
+
+/** Ends the pause of every request that is waiting. */
+export function askNow(): void {
+  hurry.resolve();
+  hurry = Promise.withResolvers();
+}
+
 export async function patiently<T>(attempt: () => Promise<T>, abort?: AbortSignal | null) {
   const key = Symbol();
   try {
@@ -38,12 +51,12 @@ export async function patiently<T>(attempt: () => Promise<T>, abort?: AbortSigna
         abort?.throwIfAborted();
         if (!(error instanceof Unavailable)) throw error;
         waiting.value = new Map(waiting.peek()).set(key, error.reason);
-        await delay(pauseFor(failures, error.seconds), abort);
+        await Promise.race([delay(pauseFor(failures, error.seconds), abort), hurry.promise]);
       }
     }
   } finally {
     const rest = new Map(waiting.peek());
-    const wasAway = rest.get(key) === "away";
+    const wasAway = rest.has(key) && rest.get(key) !== "busy";
     if (rest.delete(key)) waiting.value = rest;
     if (wasAway && !rest.size && !abort?.aborted) returns.value++;
   }

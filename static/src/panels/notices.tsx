@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { outage } from "../api/patience.ts";
+import { lockedOut } from "../api/token.ts";
 import type { ModelSummary } from "../api/types.ts";
 import { IconButton } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
@@ -127,10 +128,11 @@ const OUTAGES = {
 
 /** Requests that are waiting to be sent again. */
 export function Outage() {
+  const reason = outage.value;
   return (
     <div role="status">
-      {outage.value && !problems.value.length && (
-        <p class="problems outage">{OUTAGES[outage.value]}</p>
+      {reason && reason !== "locked" && !lockedOut.value && !problems.value.length && (
+        <p class="problems outage">{OUTAGES[reason]}</p>
       )}
     </div>
   );

@@ -6,8 +6,11 @@ import { catalogue } from "./catalogue.ts";
 import { isContinuous, readLink, writeLink } from "./linked.ts";
 import { modelId } from "./run.ts";
 
-/** Browsers limit how often history may be written. */
+/** A gesture is written once it pauses. */
 const SETTLE_MS = 150;
+
+/** Safari throws past 100 writes in 10 seconds, or in 30 in older versions. This allows 40 + 50. */
+const BURST = { writes: 40, withinMs: 30_000, thenSettleMs: 600 };
 
 const addressed = () => new URLSearchParams(location.hash.slice(1));
 
@@ -19,6 +22,7 @@ export function keepSelectionInAddress(): void {
   let written: URLSearchParams;
   let gesture: string | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let writtenAt: number[] = [];
 
   function read() {
     readLink(addressed());
@@ -45,6 +49,13 @@ export function keepSelectionInAddress(): void {
     const whole = location.href.split("#")[0] + fragmentOf(address);
     history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", whole);
     [written, gesture] = [link, changed];
+    writtenAt = [performance.now(), ...writtenAt].slice(0, BURST.writes);
+  }
+
+  function pauseBefore(link: URLSearchParams) {
+    const since = performance.now() - (writtenAt[BURST.writes - 1] ?? -Infinity);
+    if (since < BURST.withinMs) return BURST.thenSettleMs;
+    return gestureOf(link) ? SETTLE_MS : 0;
   }
 
   read();
@@ -52,6 +63,6 @@ export function keepSelectionInAddress(): void {
   effect(() => {
     const link = writeLink();
     clearTimeout(timer);
-    timer = setTimeout(() => write(link), gestureOf(link) ? SETTLE_MS : 0);
+    timer = setTimeout(() => write(link), pauseBefore(link));
   });
 }

@@ -2,6 +2,7 @@
 
 import { computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import { Outdated } from "../api/runs.ts";
+import { describeFault, explain } from "./faults.ts";
 
 const failures = signal<ReadonlyMap<symbol, string>>(new Map());
 const attempt = signal(0);
@@ -22,7 +23,7 @@ function report(key: symbol, message: string | null): void {
   failures.value = next;
 }
 
-const messageOf = (error: Error) => (error instanceof Outdated ? null : error.message);
+const messageOf = (error: Error) => (error instanceof Outdated ? null : explain(error));
 
 const ACTION = Symbol();
 
@@ -30,6 +31,16 @@ const ACTION = Symbol();
 export function perform(action: () => Promise<unknown>): void {
   report(ACTION, null);
   action().catch((error: Error) => report(ACTION, messageOf(error)));
+}
+
+/** Lists what is thrown outside any panel's rendering: in a handler, a timer or a signal's effect. */
+export function listUncaught(): void {
+  function list(error: unknown) {
+    // The browser's own notices come with no error, and an abort is the page's own wish.
+    if (error instanceof Error && error.name !== "AbortError") report(ACTION, describeFault(error));
+  }
+  addEventListener("error", ({ error }) => list(error));
+  addEventListener("unhandledrejection", ({ reason }) => list(reason));
 }
 
 /**
@@ -50,10 +61,13 @@ export function resource<T>(
     attempt.value;
     report(key, null);
     const controller = new AbortController();
-    (load(controller.signal) ?? Promise.resolve(null)).then(
-      (value) => controller.signal.aborted || (result.value = value),
-      (error: Error) => controller.signal.aborted || report(key, messageOf(error)),
-    );
+    const fail = (error: Error) => controller.signal.aborted || report(key, messageOf(error));
+    try {
+      (load(controller.signal) ?? Promise.resolve(null))
+        .then((value) => controller.signal.aborted || (result.value = value), fail);
+    } catch (error) {
+      fail(error as Error); // Thrown on, it would end the effect for good.
+    }
     return () => controller.abort();
   };
 

@@ -17,5 +17,9 @@ export function showTheme(next: Theme): void {
 
 export function switchTheme(): void {
   showTheme(current.value === "dark" ? "light" : "dark");
-  localStorage.setItem(STORAGE_KEY, current.value);
+  try {
+    localStorage.setItem(STORAGE_KEY, current.value);
+  } catch {
+    // Site data is blocked, so the choice lasts as long as the page.
+  }
 }
