@@ -21,6 +21,7 @@ CHARTS = STATIC.parent / "engine" / "exploded" / "plot" / "templates"  # Python 
 DIST = STATIC / "dist"
 MODULES = STATIC / "node_modules"
 STAMP = DIST / ".sources"
+OLDEST = "safari17.6,ios17.6,firefox128,chrome133"
 
 
 def fingerprint() -> str:
@@ -33,17 +34,27 @@ def fingerprint() -> str:
     return digest.hexdigest()
 
 
-def bundle(out: Path) -> None:
+def deno(*arguments: str) -> None:
     # deno is beside this Python, except in pip's isolated build, which puts it on PATH.
     places = [str(Path(sys.executable).parent), *os.get_exec_path()]
-    deno = shutil.which("deno", path=os.pathsep.join(places)) or "deno"
-    command = [deno, "bundle", "--quiet", "--platform=browser", "--minify", "--code-splitting"]
-    command += [f"--outdir={out}", "src/main.tsx"]
-    command += ["--external", "*.woff2", "*.woff"]  # deno has no loader for fonts.
+    program = shutil.which("deno", path=os.pathsep.join(places)) or "deno"
     # Without the system's certificates, downloads fail behind a company proxy.
     environment = {"DENO_TLS_CA_STORE": "system,mozilla", **os.environ}
-    if subprocess.run(command, cwd=STATIC, env=environment).returncode:
+    if subprocess.run([program, *arguments], cwd=STATIC, env=environment).returncode:
         sys.exit("The page could not be built: see deno's message above.")
+
+
+def bundle(out: Path) -> None:
+    options = ["--platform=browser", "--minify", "--code-splitting", f"--outdir={out}"]
+    fonts = ["--external", "*.woff2", "*.woff"]  # deno has no loader for them.
+    deno("bundle", "--quiet", *options, "src/main.tsx", *fonts)
+
+
+def adapt(out: Path) -> None:
+    """`deno bundle` takes no target, so esbuild adds the prefixes and lowers the syntax."""
+    options = [f"--target={OLDEST}", "--minify", "--log-level=warning", "--allow-overwrite"]
+    files = [str(path) for path in out.iterdir()]
+    deno("run", "--quiet", "--allow-all", "for-browsers", *options, f"--outdir={out}", *files)
 
 
 def copy_fonts(out: Path) -> None:
@@ -94,6 +105,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory(prefix=".build-", dir=MODULES) as folder:
             out = Path(folder)
             bundle(out)
+            adapt(out)
             copy_fonts(out)
             write_notices(out)
             publish(out)

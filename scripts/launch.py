@@ -19,6 +19,9 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / "python"
 OLDEST_PYTHON = (3, 11)
 CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
+# Each program that the other browsers' tests run, and its Debian package.
+BROWSERS = {"firefox-esr": "firefox-esr", "WebKitWebDriver": "webkit2gtk-driver", "Xvfb": "xvfb"}
+SOFTWARE_WEBGL = ("libegl1", "libgl1-mesa-dri")
 GPU_EXTRAS = ("gpu", "gpu13")
 
 
@@ -90,13 +93,13 @@ def install_cupy() -> None:
         say("CuPy could not be installed; going on without it. `--device cpu` skips this step.")
 
 
-def apt_install(package: str) -> bool:
+def apt_install(*packages: str) -> bool:
     """Only as root on Debian, as in a bare container."""
     root = sys.platform == "linux" and os.geteuid() == 0
     if not (root and platform.freedesktop_os_release()["ID"] == "debian"):
         return False
     call("apt-get", "update", "-qq")
-    call("apt-get", "install", "-qq", "--yes", "--no-install-recommends", package)
+    call("apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages)
     return True
 
 
@@ -107,6 +110,13 @@ def install_chromium() -> None:
     # A bare container lacks the libraries that Playwright's build needs; apt brings them.
     if not apt_install("chromium"):
         call(PYTHON, "-m", "playwright", "install", "chromium")
+
+
+def install_other_browsers() -> None:
+    """Where that cannot be done, their tests are skipped."""
+    missing = [package for program, package in BROWSERS.items() if not shutil.which(program)]
+    if missing:
+        apt_install(*missing, *SOFTWARE_WEBGL)
 
 
 def build_page(args: "list[str]") -> None:
@@ -128,6 +138,7 @@ def test(args: "list[str]") -> None:
     install("dev", "--group", "dev")
     install_cupy()
     install_chromium()
+    install_other_browsers()
     if not (shutil.which("curl") or apt_install("curl")):
         sys.exit("The tests run the manual's curl examples. Install curl.")
     if not args:

@@ -86,6 +86,17 @@ def test_changed_pins_are_installed_again(installs, tmp_path, monkeypatch):
     assert installs == ["numpy==2.0", "numpy==2.1"]
 
 
+def test_only_the_missing_browsers_are_installed(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(launch, "apt_install", lambda *packages: asked.append(set(packages)))
+    for program in "Xvfb", "firefox-esr", "WebKitWebDriver":
+        (tmp_path / program).touch(0o755)
+        launch.install_other_browsers()
+    webgl = {"libegl1", "libgl1-mesa-dri"}
+    assert asked == [{"firefox-esr", "webkit2gtk-driver", *webgl}, {"webkit2gtk-driver", *webgl}]
+
+
 def test_an_old_python_is_told_which_one_it_needs(installs, tmp_path, monkeypatch):
     monkeypatch.setattr(launch, "BIN", tmp_path / "bin")
     monkeypatch.setattr(sys, "version_info", (3, 10, 13))

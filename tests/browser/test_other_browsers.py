@@ -1,0 +1,69 @@
+"""The live page and an exported lesson, in Firefox and in WebKit, which is Safari's engine."""
+
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from browser.webdriver import eventually, firefox, webkit
+from exploded_app.lesson.export import page_of
+
+SETTLED = ".app[data-run][data-stale=false]:not(:has([data-behind=true]))"
+
+
+@pytest.fixture(scope="module", params=[firefox, webkit])
+def window(request, tmp_path_factory):
+    with request.param(tmp_path_factory.mktemp("home")) as window:
+        yield window
+
+
+def coloured_share(window):
+    """Of the canvas's middle, where there is no legend. An empty stage is grey."""
+    box = window.evaluate(
+        "document.querySelector('.stage-canvas').getBoundingClientRect().toJSON()"
+    )
+    across, down = box["width"] / 4, box["height"] / 4
+    middle = (box["left"] + across, box["top"] + down, box["right"] - across, box["bottom"] - down)
+    pixels = np.asarray(Image.open(BytesIO(window.screenshot())).convert("RGB").crop(middle))
+    return (np.ptp(pixels, axis=-1) > 40).mean()
+
+
+def expect_drawn(window, run, position):
+    best = f"{run.top(1, position)[0].probability:.1%}"
+    eventually(lambda: window.texts(".next-token .value")[:1] == [best], f"a chance of {best}")
+    window.find(SETTLED)
+    eventually(lambda: coloured_share(window) > 0.01, "colours on the canvas")
+    assert window.texts(".problems, .fault") == []
+
+
+def test_a_typed_prompt_is_run_and_drawn(window, server, load):
+    window.goto(f"{server}/#prompt=ab")
+    window.find(SETTLED)
+    window.click("[aria-label=Prompt]")
+    window.type("cde")
+    expect_drawn(window, load("tiny").run("abcde"), -1)
+    style = "getComputedStyle(document.querySelector('.stage'))"
+    assert window.evaluate(f"{style}.webkitUserSelect") == "none"
+
+
+def test_the_address_outlasts_more_changes_than_safari_lets_a_page_write(window, server):
+    window.goto(f"{server}/#prompt=abc&flat=on")
+    window.find(SETTLED)
+    window.evaluate("""(async () => {
+      for (const pane of [...Array(80).fill(["rail", "stage"]).flat(), "inspector"]) {
+        document.querySelector(`.panes [data-pane=${pane}]`).click();
+        await new Promise((resolve) => setTimeout(resolve, 5));
+      }
+    })()""")
+    eventually(lambda: "pane=inspector" in window.evaluate("location.hash"), "the address")
+    assert window.texts(".problems") == []
+
+
+def test_an_exported_lesson_is_drawn_and_follows_a_click(window, load, tmp_path):
+    run = load("tiny").run("lesson")
+    (tmp_path / "lesson.html").write_text(page_of(run), "utf-8")
+    window.goto((tmp_path / "lesson.html").as_uri())
+    expect_drawn(window, run, -1)
+    window.click(f".chip[data-id='{ord('o')}']")
+    expect_drawn(window, run, 4)
