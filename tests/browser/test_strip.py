@@ -1,5 +1,7 @@
 """The strip of tokens: hovering, and prompts longer than the window."""
 
+import re
+
 import pytest
 from playwright.sync_api import Page, expect
 
@@ -53,3 +55,10 @@ def test_a_full_context_has_an_overview_and_only_some_chips(page, real_server):
     chip(page, 100).hover()
     weights = shown_run(page, real_server, "tensors/blocks.5.attn.pattern?index=5,100")["values"]
     expect(page.locator(".row-label p")).to_contain_text(f"{max(weights):.3f} on")
+
+
+def test_the_first_click_on_the_overview_follows_a_token(page, server):
+    visit(page, server, prompt="abcd" * 50, flat="on")
+    page.get_by_label("Followed position").click()  # In its middle.
+    followed = page.locator(".chip[aria-pressed=true]")
+    expect(followed).to_have_attribute("data-at", re.compile("^(99|100)$"), timeout=5000)

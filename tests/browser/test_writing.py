@@ -138,3 +138,51 @@ def test_an_instruct_model_answers_in_its_template_and_stops_at_its_end_token(pa
     page.get_by_label("BOS token").check()
     expect(page.locator(".chip")).to_have_count(8)
     assert origins(page) == "a" + "t" * 7
+
+
+def test_text_says_what_wrote_it_in_a_link_too_and_is_written_again(page, server):
+    steer = 'steer blocks.1.resid_pre value:9 source:"q" baseline:"b"'
+    visit(page, server, prompt="abcab", flat="on", temperature=0, edits=steer)
+    note, status = page.locator(".other-writer"), page.locator(".written output")
+    page.get_by_role("button", name="Next token", exact=True).click(click_count=2)
+    expect(status).to_have_text("2 tokens written with these edits")
+    expect(note).to_have_count(0)
+    assert bytes(chip_ids(page)) != b"abcabca"
+
+    press(page, "Undo all")
+    page.wait_for_url(lambda url: "&edits=" not in url)
+    page.reload()
+    expect(note).to_contain_text("written with edits (Steer the stream into block 1 toward “q”")
+    press(page, "Write again")
+    expect(page.locator(".running")).to_have_text("abcabca")
+    expect(status).to_have_text("2 tokens written")
+    expect(note).to_have_count(0)
+
+    # An edit of the last token comes too late to have changed the text.
+    link = addressed(page)
+    visit(page, server, **{**link, "edits": "zero blocks.1.attn.pattern 0,6,2"})
+    expect(page.locator(".edited")).to_be_visible()
+    expect(note).to_have_count(0)
+    for change, words in [
+        ({"edits": steer}, "written without edits"),
+        ({"positions": "off"}, "written with positions"),
+        ({"temperature": 1}, "written by taking the likeliest token"),
+        ({"edits": steer, "writers": ""}, "The link does not say what wrote this"),
+    ]:
+        visit(page, server, **{**link, **change})
+        expect(note).to_contain_text(words)
+
+
+def test_a_written_token_outside_the_top_five_shows_its_own_chance(page, server):
+    run = api(server, "runs", {"model": "tiny", "prompt": "wxyz"})
+    unlikely = api(server, f"runs/{run['id']}/top?count=40")[-1]
+    ids = ",".join(map(str, [*b"wxyz", unlikely["id"]]))
+    visit(page, server, prompt="wxyz", ids=ids, spans="0,4,4", flat="on")
+    shown = page.locator(".instead small").text_content()
+    assert float(shown.strip("<%")) == pytest.approx(100 * unlikely["probability"], abs=0.1)
+
+
+@pytest.mark.real_models
+def test_the_stages_bars_show_a_tokens_space(page, real_server):
+    visit(page, real_server, model="gpt2", flat="on")
+    expect(page.locator(".flat-bar").first).to_contain_text("␣Mary")

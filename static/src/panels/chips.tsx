@@ -12,6 +12,7 @@ import { originOf, sourceOriginOf } from "../state/origins.ts";
 import * as selection from "../state/selection.ts";
 import { headWeights, type Shown, sourcePosition } from "../state/shown.ts";
 import { Target } from "./prompt.tsx";
+import { PromptHints } from "./prompt_hints.tsx";
 import { type Sequence, Strip } from "./strip.tsx";
 import { crossRows, held, lookedFrom, looking, ownRows } from "./tints.ts";
 
@@ -141,6 +142,7 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
     <section class="token-row live" aria-label="Running text" data-ready={ready} data-stack={stack}>
       {stack && draw(stack === "encoder" ? followed : sourceRow(shown), "Source tokens", true)}
       {draw(stack === "encoder" ? unreadTarget(run) : followed, stack ? "Target tokens" : "Tokens")}
+      <PromptHints shown={shown} />
     </section>
   );
 }

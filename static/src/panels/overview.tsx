@@ -1,5 +1,6 @@
 /** The whole prompt in one line: where the token looks, and which chips are in view. */
 
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Sequence } from "./strip.tsx";
 
 /** Each bar keeps the largest weight of the tokens that it covers. */
@@ -14,6 +15,9 @@ interface Props {
 export function Overview({ sequence, inView: [first, last], show }: Props) {
   const { tokens, origin, position, followed, weights, pick } = sequence;
   const count = tokens.length;
+  const slider = useRef<HTMLInputElement>(null);
+  // Only when the position changes: at any other time it would undo a click or a drag.
+  useLayoutEffect(() => void (slider.current!.valueAsNumber = position), [tokens, position]);
   const span = Math.ceil(count / MOST_BARS);
   const bars = Array.from({ length: Math.ceil(weights.length / span) }, (_, bar) => {
     const height = Math.sqrt(Math.max(...weights.subarray(bar * span, (bar + 1) * span)));
@@ -29,12 +33,11 @@ export function Overview({ sequence, inView: [first, last], show }: Props) {
         {followed && <line x1={position + 0.5} x2={position + 0.5} y2={1} />}
       </svg>
       <input
+        ref={slider}
         type="range"
         aria-label="Followed position"
         title={`Positions ${first} to ${last} are in view. Click or drag to follow another`}
         max={count - 1}
-        defaultValue={position}
-        onFocus={(event) => (event.currentTarget.valueAsNumber = position)}
         onInput={(event) => show(event.currentTarget.valueAsNumber)}
         onChange={(event) => pick(event.currentTarget.valueAsNumber)}
       />

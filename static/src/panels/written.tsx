@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { askRun } from "../api/client.ts";
+import { askRun, fetchTensor } from "../api/client.ts";
 import type { RunSummary } from "../api/types.ts";
 import { Icon } from "../controls/icon.tsx";
 import { TokenText } from "../controls/token_text.tsx";
@@ -13,10 +13,11 @@ import { originOf, spans, writtenCount } from "../state/origins.ts";
 import { resource } from "../state/resource.ts";
 import * as selection from "../state/selection.ts";
 import { predictingPosition, type Shown, shownRun } from "../state/shown.ts";
-import { stepBack, stopped } from "../state/writing.ts";
+import { outdated, stepBack, stopped, writtenBy } from "../state/writing.ts";
 import { counted, formatPercent } from "../text/numbers.ts";
 import { runningText } from "../text/running.ts";
 import { lineText } from "../text/visible.ts";
+import { OtherWriter, writersInWords } from "./writer.tsx";
 
 const CANDIDATES = 5;
 /** The running text goes back this many tokens. */
@@ -30,19 +31,26 @@ const candidates = resource(async (abort) => {
   if (!run || at >= run.tokens.length) return null;
   // The model's own chances: at temperature 0 there would be nothing else to take.
   const options = { position: at - 1, count: CANDIDATES };
-  return { run, at, top: await askRun(run, "top", options, abort) };
+  const [top, { id }] = [await askRun(run, "top", options, abort), run.tokens[at]];
+  const own = top.some((each) => each.id === id)
+    ? null
+    : await fetchTensor(run, "probs", { index: `${at - 1},${id}` }, abort);
+  return { run, at, top, own };
 });
 
 function Candidates({ run }: { run: RunSummary }) {
   const loaded = candidates.value;
   if (!loaded) return <div class="candidates" />;
-  const { at, top } = loaded;
+  const { at, top, own } = loaded;
   const current = loaded.run === run && at === choice.value;
   const taken = loaded.run.tokens[at];
   return (
     <div class="candidates" role="group" aria-label="Candidates" data-behind={!current}>
       <span class="instead">
         In place of “<TokenText text={taken.text} word />”
+        {own && (
+          <small title="Its own chance, at temperature 1">{formatPercent(own.values[0])}</small>
+        )}
       </span>
       {top.map(({ id, text, probability }, rank) => (
         <button
@@ -92,7 +100,8 @@ function status({ model }: Shown): string {
   if (stopped.value) {
     return `Stopped: the context is full at ${counted(model.spec.context, "token")}`;
   }
-  return `${counted(writtenCount.value, "token")} written`;
+  const edited = !outdated.value && writtenBy.value.some(({ edits }) => edits);
+  return `${counted(writtenCount.value, "token")} written${edited ? " with these edits" : ""}`;
 }
 
 export function Written({ shown }: { shown: Shown }) {
@@ -102,7 +111,9 @@ export function Written({ shown }: { shown: Shown }) {
     <section class="written" aria-label="Written text">
       <RunningText run={run} shown={shown} />
       <div class="written-actions">
-        <output data-stopped={stopped.value !== null}>{status(shown)}</output>
+        <output data-stopped={stopped.value !== null} title={writersInWords(run)}>
+          {status(shown)}
+        </output>
         <EngineOnly what="Writing">
           <button type="button" class="button small" onClick={stepBack}>
             <Icon name="left" /> Step back
@@ -111,6 +122,7 @@ export function Written({ shown }: { shown: Shown }) {
         </EngineOnly>
       </div>
       <Candidates run={run} />
+      <OtherWriter run={run} />
     </section>
   );
 }

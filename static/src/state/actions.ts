@@ -1,39 +1,38 @@
 /** Changes to the selection that touch more than one of its signals. */
 
-import { batch, effect } from "@preact/signals";
+import { batch, effect, untracked } from "@preact/signals";
 import { blockCount, shortName, type Stack } from "../api/parts.ts";
 import { keptInPlace } from "../edits/edit.ts";
+import { droppedEdits, pack, unpackOnArrival } from "./carry.ts";
 import { catalogue, download, lacksWeights, summaryOf, takesNumbers } from "./catalogue.ts";
 import { within } from "./choose.ts";
 import { spans } from "./origins.ts";
-import { chatting, modelId, promptText } from "./run.ts";
+import { modelId, promptText } from "./run.ts";
 import * as selection from "./selection.ts";
 import { predictingPosition, shown, sourcePosition, wanted } from "./shown.ts";
+import { continued, type Writer } from "./writers.ts";
 
-/** Show a model, keeping the prompt and the followed position. It downloads nothing. */
+/** Show a model, keeping the prompt and the places in it. It downloads nothing. */
 export function showModel(id: string): void {
   if (id === modelId.value) {
     selection.model.value = id;
     return;
   }
-  const [before, wrapped] = [promptText.value, chatting.value];
   const [from, to] = [modelId.value, id].map((each) => summaryOf(each)?.target ?? null);
   const numbers = [modelId.value, id].some(takesNumbers);
   batch(() => {
+    pack(modelId.value);
     selection.model.value = id;
     // Text is not numbers, and one model's numbers are not another's.
     if (numbers) selection.prompt.value = selection.target.value = null;
     if ((from === null) !== (to === null)) {
-      selection.block.value = selection.part.value = selection.position.value = null;
-      selection.target.value = null;
+      selection.block.value = selection.part.value = selection.target.value = null;
       selection.tower.value = "decoder";
     }
     // None of these means anything in another model.
     dropWritten();
     selection.head.value = selection.chat.value = selection.bos.value = null;
     selection.sourceIds.value = null;
-    // Until the user types, each model opens on its own prompt.
-    if (promptText.value !== before || wrapped !== chatting.value) selection.position.value = null;
   });
 }
 
@@ -43,16 +42,18 @@ export function runModel(id: string): void {
   if (lacksWeights(summaryOf(id))) download(id);
 }
 
-/** When the default model takes over from the fallback, it opens on its own first screen. */
+/** When the default model takes over from the fallback, it opens on its own block and head. */
 export function startAfreshOnArrival(): void {
-  let waiting = false;
+  unpackOnArrival();
+  let standIn: string | null = null;
   effect(() => {
     const chosen = selection.model.value !== null;
     const standsIn = catalogue.value !== null && modelId.value !== catalogue.value.default;
-    if (waiting && !chosen && !standsIn) {
-      selection.block.value = selection.position.value = selection.head.value = null;
+    if (standIn && !chosen && !standsIn) {
+      untracked(() => pack(standIn));
+      selection.block.value = selection.head.value = null;
     }
-    waiting = !chosen && standsIn;
+    standIn = !chosen && standsIn ? modelId.value : null;
   });
 }
 
@@ -93,6 +94,16 @@ export function typePrompt(text: string): void {
     selection.prompt.value = text;
     dropWritten();
     selection.position.value = null;
+    droppedEdits.value = 0;
+  });
+}
+
+/** Put a task's prefix before the prompt. */
+export function giveTask(prefix: string): void {
+  batch(() => {
+    pack(modelId.value);
+    selection.prompt.value = prefix + promptText.value;
+    dropWritten();
   });
 }
 
@@ -121,6 +132,7 @@ function keepEditsInPlace(before: number, after: number): void {
 export function dropWritten(): void {
   batch(() => {
     selection.ids.value = selection.spans.value = null;
+    selection.writers.value = [];
     keepEditsInPlace(0, 0);
   });
 }
@@ -128,19 +140,24 @@ export function dropWritten(): void {
 /** Change what is added around the typed text, which moves every position. */
 export function wrapPrompt(choice: "chat" | "bos", on: boolean): void {
   batch(() => {
+    pack(modelId.value);
     selection[choice].value = on;
-    selection.position.value = null;
     dropWritten();
   });
 }
 
-/** Keep the first `count` tokens on screen and add these, by id: text might tokenise differently. */
-export function rewrite(count: number, added: number[]): void {
+/**
+ * Keep the first `count` tokens on screen and add these, by id: text might tokenise differently.
+ * Without a writer, they are the user's own choice.
+ */
+export function rewrite(count: number, added: number[], writer: Writer = {}): void {
   const { tokens, model } = shown.value!.run!;
   batch(() => {
     selection.spans.value = spans.value.map((edge) => Math.min(edge, count));
     selection.model.value = model;
     selection.ids.value = [...tokens.slice(0, count).map((token) => token.id), ...added];
+    const { writers } = selection;
+    writers.value = continued(writers.value, count, added.length ? writer : null);
     keepEditsInPlace(tokens.length, count + added.length);
     followTheLast();
   });

@@ -110,6 +110,11 @@ export function writeLink(): URLSearchParams {
   return link;
 }
 
+/** Set only these fields. `null` is a field's default. */
+export function readFields(texts: [name: string, text: string | null][]): void {
+  batch(() => texts.forEach(([name, text]) => fields.get(name)!.read(text)));
+}
+
 /** How many links have been opened. It tells a link's values from the user's own changes. */
 export const openings = signal(0);
 

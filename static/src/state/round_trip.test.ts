@@ -87,6 +87,10 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [between(0, 2), selection.temperature],
   [between(0.01, 1), selection.topP],
   [view, selection.view],
+  [
+    some(() => ({ start: whole(), ...flag() && { temperature: whole(), edits: text() } }), 0),
+    selection.writers,
+  ],
   [some(edit, 0), selection.edits],
   [some(() => ({ name: part(), index: some(whole)() }), 0), trace.walk],
   [

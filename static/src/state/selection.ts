@@ -16,6 +16,8 @@ import {
   whole,
   wholes,
 } from "./linked.ts";
+import type { Luggage } from "./luggage.ts";
+import { type Stretch, stretches } from "./writers.ts";
 
 export interface View {
   /** Degrees from the left. */
@@ -60,6 +62,8 @@ export const ids = linked<number[]>("ids", null, { ...wholes, continuous: true }
 export const sourceIds = linked("source_ids", null, wholes);
 /** With `ids`: where the typed tokens start and stop, and where the written ones start. */
 export const spans = linked("spans", null, wholes);
+/** With `ids`: what wrote the written ones. */
+export const writers = linked<Stretch[]>("writers", [], stretches);
 /** `false` takes the positions away. */
 export const positions = linked("positions", true);
 /** Applied in order. */
@@ -91,6 +95,9 @@ export const tour = linked("tour", null, whole);
 export const sheet = linked("sheet", null, oneOf("compare", "design"));
 /** The position of the token under the pointer. */
 export const hovered = signal<number | null>(null);
+
+/** What has left the selection until the next run can say where it belongs. */
+export const luggage = signal<Luggage | null>(null);
 
 /** The three settings, as the API names them. */
 export function sampling() {

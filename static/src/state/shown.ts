@@ -109,9 +109,10 @@ export const shown = computed((): Shown | null => answered.value?.shown ?? null)
 /** The screen still shows an earlier block, token or head than the selected one. */
 export const lagging = computed(() => (answered.value?.asked ?? null) !== wanted.value);
 
-/** The screen still shows an earlier model or prompt than the selected one. */
+/** The screen still shows an earlier model or prompt than the selected one, or lacks its luggage. */
 export const stale = computed(() =>
-  shown.value !== null && (shown.value.refusal ?? shown.value).recipe !== recipe.value
+  shown.value !== null && ((shown.value.refusal ?? shown.value).recipe !== recipe.value ||
+    shown.value.run !== null && selection.luggage.value !== null)
 );
 
 // For loads that need only some of it, and should not restart when the rest changes.

@@ -3,7 +3,7 @@
 import { Box3 } from "three";
 import { greatest } from "../../arrays.ts";
 import { formatPercent, signed } from "../../text/numbers.ts";
-import { wordText } from "../../text/visible.ts";
+import { visibleText } from "../../text/visible.ts";
 import { type Placed, RISE } from "../plan/layout.ts";
 import { changeOf, signPaint } from "./change.ts";
 import { formatFixed } from "./figures.ts";
@@ -42,7 +42,7 @@ export function barOf(rank: number, recording: Recording, mode: Options["histogr
     value,
     before: before && valueOf(before, mode),
   };
-  const word = wordText(text);
+  const word = visibleText(text);
   const live = {
     choice: { next: id, cell: { name, index: [position, id] } },
     tip: { title: `“${word}”`, reading },
