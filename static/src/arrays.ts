@@ -57,13 +57,6 @@ export function row({ shape, values }: Tensor, at: number): Float32Array {
   return values.subarray(at * size, (at + 1) * size);
 }
 
-/** The mean of the first axis's entries, flattened. */
-export function meanRow(tensor: Tensor): Float32Array {
-  const [count] = tensor.shape;
-  const rows = upTo(count).map((at) => row(tensor, at));
-  return rows[0].map((_, cell) => rows.reduce((total, own) => total + own[cell], 0) / count);
-}
-
 /** For each of at most `cells` bins, the place of its peak. */
 export function pool(values: Float32Array, cells: number): number[] {
   const bins = Math.min(cells, values.length);

@@ -155,3 +155,13 @@ def test_without_positions_a_patch_gives_what_its_sweep_does(client):
     run = post(client, prompt=PAIR["prompt"], positions=False, edits=[patch])
     split = client.get(f"/api/runs/{run['id']}/attribution?toward=99&against=120").json()
     assert split["total"] == pytest.approx(swept[1][0], abs=1e-3)
+
+
+def test_the_steps_are_named_in_their_table_and_only_a_pattern_has_them(client, get):
+    name, run = "blocks.1.attn.pattern", f"/api/runs/{post(client)['id']}"
+    names = ["product", "scale", "mask", "exp", "softmax"]
+    assert [step["name"] for step in get(f"steps/{name}")] == names
+    lines = client.get(f"{run}/tensors/{name}/steps?index=0,5&format=csv").text.splitlines()
+    assert [line.split(",")[1].strip('"') for line in lines[1:]] == names
+    for route in "steps/embed", "tensors/embed/mean", "tensors/probs/carried":
+        assert "is no attention pattern" in get(route)["detail"]

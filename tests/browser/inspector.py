@@ -19,6 +19,13 @@ def numbers(page: Page, selector: str) -> list[float]:
     return [float(text.replace("−", "-").replace("∞", "inf")) for text in texts]
 
 
+def step_columns(page: Page) -> dict[str, np.ndarray]:
+    """The numbers of each listed key in Steps, under each heading."""
+    names = page.locator(".softmax thead th").all_text_contents()[1:]
+    cells = np.reshape(numbers(page, ".softmax [data-selected] td"), (-1, len(names)))
+    return dict(zip(names, cells.T, strict=True))
+
+
 def press(page: Page, name: str) -> None:
     page.locator(".inspector").get_by_role("button", name=name, exact=True).click()
 

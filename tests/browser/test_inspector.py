@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
-from browser.inspector import numbers, offered_lines, press, run_lines, values
+from browser.inspector import numbers, offered_lines, press, run_lines, step_columns, values
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 from browser.servers import api
 
@@ -66,7 +66,7 @@ def test_the_steps_lead_from_queries_and_keys_to_the_pattern(page, server):
         page, server, "blocks.1.attn.q", "6,0"
     )
     scores = np.nan_to_num(values(page, server, "blocks.1.attn.scores", "0,6"), nan=-np.inf)
-    raw, scaled, masked, weights = np.reshape(numbers(page, ".steps-table td"), (-1, 4)).T
+    raw, scaled, masked, _, weights = step_columns(page).values()
     assert numbers(page, ".pair .headline b") == pytest.approx([products[2]], abs=0.01)
     assert raw == pytest.approx(products, abs=0.01)
     assert scaled[:7] == pytest.approx(scores[:7], abs=0.01)

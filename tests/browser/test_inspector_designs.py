@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from playwright.sync_api import Page, expect
+from playwright.sync_api import expect
 
 from browser.accessibility import serious_findings
-from browser.inspector import numbers, offered_lines, press, run_lines, values
+from browser.inspector import numbers, offered_lines, press, run_lines, step_columns, values
 from browser.screen import settle, visit
 from browser.servers import api, serving
 from browser.walk import faults, show
@@ -38,12 +38,6 @@ def parts_of(server: str, model: str) -> dict[str, dict]:
     return {part["name"]: part for part in api(server, f"models/{model}")["parts"]}
 
 
-def columns(page: Page) -> dict[str, np.ndarray]:
-    names = page.locator(".softmax thead th").all_text_contents()[1:]
-    cells = np.reshape(numbers(page, ".softmax td"), (-1, len(names)))
-    return dict(zip(names, cells.T, strict=True))
-
-
 def test_each_designs_panels_are_whole_and_their_lines_run(page, designs, tmp_path):
     visit(page, designs, flat="on", full="inspector")
     found, snippets = [], {}
@@ -61,14 +55,14 @@ def test_each_designs_panels_are_whole_and_their_lines_run(page, designs, tmp_pa
     # With a window of 3, the token at position 5 sees 3, 4 and 5.
     pattern = parts_of(designs, f"local/{GEMMA}")["blocks.0.attn.pattern"]
     show(page, f"local/{GEMMA}", pattern, tab="steps", position=5, full="inspector")
-    steps = columns(page)
+    steps = step_columns(page)
     assert np.isfinite(steps["masked"]).tolist() == [False, False, True, True, True, False]
     assert steps["scaled"][2:5] == pytest.approx(steps["masked"][2:5], abs=0.011)
 
     pattern = parts_of(designs, f"local/{T5}")["encoder.blocks.0.attn.pattern"]
     show(page, f"local/{T5}", pattern, tab="steps", head=1, position=2, full="inspector")
-    steps, bias = columns(page), values(page, designs, "encoder.pos_bias", "1,2")
-    assert list(steps) == ["q·k", "+ bias", "softmax"]
+    steps, bias = step_columns(page), values(page, designs, "encoder.pos_bias", "1,2")
+    assert list(steps) == ["q·k", "+ bias", "exp", "softmax"]
     assert steps["q·k"] + bias == pytest.approx(steps["+ bias"], abs=0.011)
 
 
@@ -86,7 +80,7 @@ def test_the_textbook_prints_its_alignment_and_the_packed_block_its_offsets(page
     with page.expect_download() as saved:
         page.locator(".alignment").get_by_text("Save CSV").click()
     rows = list(csv.reader(Path(saved.value.path()).read_text("utf-8-sig").splitlines()))
-    assert np.array(rows)[1:, -3:].astype(float) == pytest.approx(pattern.reshape(-1, 3))
+    assert np.array(rows)[1:, -3:].astype(float) == pytest.approx(pattern.mean(0))
     page.keyboard.press("Escape")
 
     show(page, "textbook", parts_of(designs, "textbook")["decoder.blocks.0.mlp_out"])

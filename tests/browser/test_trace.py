@@ -140,7 +140,7 @@ def test_masked_edited_and_missing_cells_say_so(page, server, tmp_path):
     page.locator(".looks .bar-row:has([aria-pressed=true]) .value").click()
     expect(page.locator(".cell .lesson")).to_contain_text("Edited")
     assert step(page) == "blocks.0.attn.pattern[0, 8, 7]"
-    expect(page.locator(".terms .ledger-row .name")).to_have_text(["edit: zero"])
+    expect(page.locator(".through-edits dt").last).to_have_text("Set to 0")
     snippets |= offered_lines(page)
     press(page, "Why this word")
     expect(page.locator(".logit-split")).to_contain_text("Edits")

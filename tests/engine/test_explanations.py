@@ -66,6 +66,19 @@ def test_an_edited_cell_shows_its_edit(small, data, kind):
             check(run, reader.name, data.draw(cells(run, reader.name)))
 
 
+@pytest.mark.parametrize("name", ["blocks.1.mlp.post", "blocks.1.ln2.scale", "probs", "logits"])
+@pytest.mark.parametrize("first", [Edit.scale, Edit.set])
+def test_an_edited_cell_traces_on_to_what_it_was_made_from(small, name, first):
+    plain, cell = small.run(IDS), (4, 0)
+    run = small.run(IDS, edits=[first(name, cell, 0.5), Edit.add(name, cell, 2)])
+    explanation, before = check(run, name, cell), float(plain[name][cell])
+    between = 0.5 * before if first == Edit.scale else 0.5
+    assert explanation.total == near(plain.explain(name, cell).total)
+    assert explanation.terms[0].sources == plain.explain(name, cell).terms[0].sources != ()
+    steps = [value for edit in explanation.edits for value in (edit.before, edit.after)]
+    assert steps == near([before, between, between, between + 2])
+
+
 def test_the_largest_terms_lead_from_a_probability_back_to_a_weight(small):
     run, place, steps = small.run(IDS), ("probs", (5, 2)), 0
     while sources := [s for term in run.explain(*place).terms for s in term.sources]:

@@ -13,6 +13,7 @@ from exploded.text.prompts import Sequences
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.
 EXACT_VALUES = 2**19  # A run with no more than this is not rounded at all.
 EXACT_TOKENS = 100
+READINGS = 6  # A pattern's steps and what it carries are about this many times its size.
 STATEMENT = (
     "Attention's scores and weights, the norms' divisors, predictions, the lens, and the logits "
     f"and probabilities of the {EXACT_TOKENS} likeliest tokens are the engine's own numbers. Other "
@@ -30,12 +31,12 @@ def bits_of(model: Model, given: Sequences) -> dict[str, int]:
 def bytes_in_file(model: Model, given: Sequences) -> int:
     """About. Compressed, a sign and an exponent take 3 bits, and base64 puts 6 in a byte."""
     bits = bits_of(model, given)
-    return sum(size * (bits[name] + 3) for name, size in _sizes(model, given).items()) // 6
+    return sum(size * (bits[name] + 3) for name, size in _stored(model, given).items()) // 6
 
 
 def working_bytes(model: Model, given: Sequences) -> int:
     """The largest intermediate, and the copies that rounding and packing it make."""
-    return 5 * 4 * max(_sizes(model, given).values())
+    return 5 * 4 * max(_stored(model, given).values())
 
 
 def kept(run: Run, name: str, bits: int) -> NDArray[np.float32]:
@@ -60,6 +61,12 @@ def _bits(part: Part) -> int:
     if part.axes[-1] in ("key", "source", "one"):
         return EXACT
     return COARSE if part.op.kind == "head_write" or part.name == "probs" else FINE
+
+
+def _stored(model: Model, given: Sequences) -> dict[str, int]:
+    sizes = _sizes(model, given)
+    patterns = (f"{name}.pattern" for name in model.graph.attentions)
+    return sizes | {name: sizes[name] * (1 + READINGS) for name in patterns}
 
 
 def _sizes(model: Model, given: Sequences) -> dict[str, int]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from exploded import Error, Run
-from exploded.analysis import depth, heads
-from exploded.analysis.prediction import prediction
+from exploded.analysis import depth, heads, readings
+from exploded.analysis.prediction import chance, prediction
 from exploded.analysis.sampling import PLAIN
 from exploded_app.lesson import rounding
 from exploded_app.lesson.archive import Archive
@@ -34,6 +34,13 @@ def record(
         with run.model.device.computing():
             lengths = heads.carried(run, name)
             archive.tensor(f"{path}/carried/{name}", {}, _by_key(run, name), lengths)
+        pattern = f"{name}.pattern"
+        archive.answer(f"{path}/steps/{pattern}", {}, readings.step_list(run, pattern))
+        for reading in ("steps", "mean", "carried"):
+            _reading(archive, path, run, pattern, reading)
+            yield 0
+    for name in dict.fromkeys(edit.name for edit in run.edits):
+        _reading(archive, path, run, name, "edited")
     for link in links:
         for name, index in link.walk:
             for terms in {TERMS, min(link.whole("terms") or TERMS, 1000)}:
@@ -41,6 +48,12 @@ def record(
                 with suppress(Error):  # The page leaves out the steps that this run lacks.
                     explanation = run.explain(name, tuple(index), terms)
                     archive.answer(f"{path}/explain/{name}", query, explanation)
+            if name == "probs" and len(index) == 2:
+                position, token = index
+                query = {"position": position, **vars(link.sampling)}
+                with suppress(Error):
+                    stages = chance(run, token, position, link.sampling)
+                    archive.answer(f"{path}/chance/{token}", query, stages)
             yield 0
     for position in range(len(run.source_ids)):
         query = {"position": position, "stack": "encoder"}
@@ -71,6 +84,12 @@ def tensors(archive: Archive, id: str, run: Run, names: Sequence[str]) -> None:
             values = rounding.kept(run, name, bits[name])
             archive.tensor(f"runs/{id}/tensors/{name}", {}, run.part(name).axes, values)
         archive.is_rounded |= bits[name] != rounding.EXACT
+
+
+def _reading(archive: Archive, path: str, run: Run, name: str, reading: readings.Reading) -> None:
+    array = readings.READINGS[reading](run, name)
+    with run.model.device.computing():
+        archive.tensor(f"{path}/tensors/{name}/{reading}", {}, array.axes, array[()])
 
 
 def _predictions(

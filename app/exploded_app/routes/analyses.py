@@ -4,15 +4,15 @@ A route that works on the whole vocabulary is one step, so that it holds nothing
 """
 
 from threading import Lock
-from typing import Annotated
+from typing import Annotated, Literal
 from weakref import WeakSet
 
 import numpy as np
 from fastapi import APIRouter, Depends, Query, Response
 
 from exploded import Candidate, Model
-from exploded.analysis import depth, heads, vocabulary
-from exploded.analysis.prediction import Prediction, Ranked, prediction
+from exploded.analysis import depth, heads, readings, vocabulary
+from exploded.analysis.prediction import Histogram, Prediction, Ranked, Stage, chance, prediction
 from exploded.analysis.sampling import Sampling, candidates
 from exploded.graph import Stack
 from exploded.ops.activation import curve
@@ -27,6 +27,7 @@ router = APIRouter()
 
 Position = Annotated[int, Query(description="A token of the prompt.")]
 Count = Annotated[int, Query(ge=1, le=1000)]
+Search = Annotated[str, Query(description="Text to find among the tokens.")]
 Settings = Annotated[Sampling, Depends()]
 
 
@@ -51,12 +52,51 @@ def read_prediction(
     sampling: Settings,
     position: Position = -1,
     count: Count = 12,
-    search: Annotated[str, Query(description="Text to find among the tokens.")] = "",
+    search: Search = "",
     format: Format = "json",
 ) -> Prediction | Response:
     """The likeliest next tokens, the entropy, and the histogram of the whole vocabulary."""
     found = prediction(run, position, sampling, count, search)
     return either(format, "prediction", found, map(vars, found.matches if search else found.top))
+
+
+@router.get("/runs/{id}/prediction/{piece}", **table(list[Ranked] | Histogram | dict[str, float]))
+@step()
+def read_prediction_piece(
+    run: StoredRun,
+    piece: Literal["matches", "histogram", "entropy"],
+    sampling: Settings,
+    position: Position = -1,
+    count: Count = 12,
+    search: Search = "",
+    format: Format = "json",
+) -> object:
+    """One piece of the prediction. `entropy` comes with `kept`, the tokens that can be drawn."""
+    found = prediction(run, position, sampling, count, search)
+    if piece == "matches":
+        return either(format, piece, found.matches, map(vars, found.matches))
+    if piece == "entropy":
+        spread = {"entropy": found.entropy, "kept": found.kept}
+        return either(format, piece, spread, [spread])
+    bins, columns = found.histogram, ("logit from", "logit to", "count", "kept", "probability")
+    rows = zip(bins.edges, bins.edges[1:], bins.counts, bins.kept, bins.probabilities, strict=False)
+    return either(format, piece, bins, (dict(zip(columns, row, strict=True)) for row in rows))
+
+
+@router.get("/runs/{id}/chance/{token}", **table(list[Stage]))
+@step()
+def read_chance(
+    run: StoredRun, token: int, sampling: Settings, position: Position = -1, format: Format = "json"
+) -> list[Stage] | Response:
+    """How the probability of the token with this id becomes its chance in the draw."""
+    stages = chance(run, token, position, sampling)
+    return either(format, "chance", stages, map(vars, stages))
+
+
+@router.get("/runs/{id}/steps/{name}")
+def read_steps(run: StoredRun, name: str) -> list[readings.Step]:
+    """The steps from q·k to this attention pattern. `tensors/{name}/steps` has their numbers."""
+    return readings.step_list(run, name)
 
 
 @router.get("/runs/{id}/lens", **table(list[list[Candidate]]))

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 import exploded
 from exploded import Run, readable
-from exploded.analysis import heads, reduction
+from exploded.analysis import heads, readings, reduction
 from exploded.indexing import parse_index
 from exploded.pace import step
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
@@ -59,6 +59,18 @@ Slice = Annotated[Wanted, Depends()]
 def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
     """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
     return answer(readable.intermediate(run, name), wanted, texts_in(run, name))
+
+
+@router.get("/runs/{id}/tensors/{name}/{reading}", **TENSOR)
+def read_reading(run: StoredRun, name: str, reading: readings.Reading, wanted: Slice) -> Response:
+    """An array that follows from an intermediate.
+
+    Of an attention pattern: `steps` from q·k, its `mean` over the heads, or each weight times the
+    length that is `carried`. Of any intermediate: 1 where it is `edited`.
+    """
+    array = readings.READINGS[reading](run, name)
+    steps = readings.step_list(run, name) if "step" in array.axes else []
+    return answer(array, wanted, {**texts_in(run, name), "step": lambda at: steps[at].name})
 
 
 @router.post(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exploded.edits import Kind
 from exploded.errors import Error
 from exploded.evaluation.reader import Reader
 from exploded.graph import Part
@@ -40,6 +41,16 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Edited:
+    """What one edit does to a cell. `amount` is what it multiplies by, adds, or puts there."""
+
+    kind: Kind
+    amount: float
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
 class Explanation:
     """The terms add up to `total`, and `formula` makes that the value. A weight has one term."""
 
@@ -47,10 +58,12 @@ class Explanation:
     index: tuple[int, ...]
     axes: tuple[str, ...]
     value: float
-    formula: str  # `total`, or such as `sqrt(total)`.
+    formula: str  # `total`, or such as `sqrt(total)`, or with an edit `(sqrt(total)) * 0.5`.
     total: float
     terms: tuple[Term, ...]
     edited: bool
+    unedited_formula: str  # It makes the value that the first of `edits` starts from.
+    edits: tuple[Edited, ...]
 
 
 def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanation:
@@ -68,38 +81,54 @@ def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanat
     with np.errstate(all="ignore"):
         if is_weight:
             origin = "learned in training" if run.model.trained else "given"
-            working, edited = Working([(number(origin, value),)]), False
+            working, edits = Working([(number(origin, value),)]), []
         else:
-            working, edited = _working(run, run.part(name), cell)
+            working, edits = _working(run, run.part(name), cell), _edits(run, run.part(name), cell)
         terms = [term for product in working.products for term in _terms(product, most)]
-    total = sum(term.value for term in terms)
+    formula = working.formula
+    for edit in edits:
+        sign = {"scale": "*", "add": "+"}.get(edit.kind)
+        formula = f"({formula}) {sign} {edit.amount}" if sign else f"{edit.amount}"
     return Explanation(
-        name, tuple(cell.values()), axes, value, working.formula, total, tuple(terms), edited
+        name=name,
+        index=tuple(cell.values()),
+        axes=axes,
+        value=value,
+        formula=formula,
+        total=sum(term.value for term in terms),
+        terms=tuple(terms),
+        edited=bool(edits),
+        unedited_formula=working.formula,
+        edits=tuple(edits),
     )
 
 
-def _working(run: Run, part: Part, cell: dict[str, int]) -> tuple[Working, bool]:
-    """The op's working, as the edits to this cell leave it, and whether there are any."""
+def _working(run: Run, part: Part, cell: dict[str, int]) -> Working:
+    """An activation is shown together with the sum that feeds it, unless an edit comes between."""
     read = run.reader.of(part.name)
     working = read.op(part).terms(_Look(read), cell)
-    # An activation is shown together with the sum that feeds it.
-    if part.op.kind == "activation":
-        inner, edited = _working(run, run.part(str(part.op.operands[0])), cell)
-        working = working if edited else Working(inner.products, working.formula)
+    if part.op.kind != "activation":
+        return working
+    inner = run.part(str(part.op.operands[0]))
+    if _edits(run, inner, cell):
+        return working
+    return Working(_working(run, inner, cell).products, working.formula)
+
+
+def _edits(run: Run, part: Part, cell: dict[str, int]) -> list[Edited]:
+    read = run.reader.of(part.name)
     masked = "key" in cell and part.op.mask and part.op.mask.hides(cell["token"], cell["key"])
-    changes = [] if masked else read.editor.at(part.name, tuple(cell.values()))
-    if changes and working.formula != "total":
-        with read.device.computing():
-            box = {axis: slice(at, at + 1, 1) for axis, at in cell.items()}
-            before = read.device.to_host(read.op(part)(read, box, None)).item()
-        working = Working([(number("before the edit", before),)])
+    if masked or not (changes := read.editor.at(part.name, tuple(cell.values()))):
+        return []
+    with read.device.computing():
+        box = {axis: slice(at, at + 1, 1) for axis, at in cell.items()}
+        value = np.float32(read.device.to_host(read.op(part)(read, box, None)).item())
+    edits = []
     for kind, amount in changes:
-        products, edit = working.products, number(f"edit: {kind}", amount)
-        if kind == "scale":
-            working = Working([product and (*product, edit) for product in products])
-        else:
-            working = Working([*(products if kind == "add" else ()), (edit,)])
-    return working, bool(changes)
+        before = float(value)
+        value = np.float32({"scale": value * amount, "add": value + amount}.get(kind, amount))
+        edits.append(Edited(kind, amount, before, float(value)))
+    return edits
 
 
 class _Look:

@@ -1,12 +1,14 @@
 """One position's prediction, over the whole vocabulary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis import vocabulary
 from exploded.analysis.sampling import PLAIN, Candidate, Sampling, likeliest
+from exploded.indexing import index_in
 from exploded.run import Run
 
 BINS = 64
@@ -36,6 +38,21 @@ class Prediction:
     histogram: Histogram
 
 
+@dataclass(frozen=True)
+class Stage:
+    """A token's `probability` is its `weight` over the `total` of all tokens' weights.
+
+    Under `temperature`, a weight is exp((logit - the largest) / temperature). Under a cut, it is
+    the probability so far, or 0. The `model`'s total is 1 unless `probs` is edited.
+    """
+
+    name: Literal["model", "temperature", "top_k", "top_p"]
+    weight: float
+    total: float
+    probability: float
+    kept: int  # The tokens that can still be drawn.
+
+
 def prediction(
     run: Run, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
 ) -> Prediction:
@@ -55,6 +72,21 @@ def prediction(
         kept=len(possible),
         histogram=histogram(logits, probabilities),
     )
+
+
+def chance(run: Run, id: int, position: int = -1, sampling: Sampling = PLAIN) -> list[Stage]:
+    """How a token's cell of `probs` becomes its chance in the draw. The last stage has that."""
+    id = index_in(id, run.model.spec.vocabulary, "the vocabulary")
+    logits, own = run.choices(position), run["probs", position].astype(np.float64)
+    now, so_far = PLAIN.distribution(logits), PLAIN
+    stages = [Stage("model", own[id], own.sum(), now[id], int(np.count_nonzero(now)))]
+    for name in ("temperature", "top_k", "top_p"):
+        if (further := replace(so_far, **{name: getattr(sampling, name)})) == so_far:
+            continue
+        before, now, so_far = now, further.distribution(logits), further
+        weights = now / now.max() if name == "temperature" else np.where(now > 0, before, 0)
+        stages.append(Stage(name, weights[id], weights.sum(), now[id], int(np.count_nonzero(now))))
+    return stages
 
 
 def rank(logits: NDArray[np.float32], id: int) -> int:

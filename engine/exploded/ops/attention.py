@@ -1,10 +1,11 @@
 """Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from math import inf
 from types import ModuleType
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from exploded.evaluation.reader import Reader
 from exploded.graph import Array, Axes, Box, Mask, Op, Unary
 from exploded.ops.activation import capped, soft_cap
 from exploded.terms import Cell, Look, Point, Working, alone, number
+
+Stage: TypeAlias = Literal["product", "scale", "bias", "cap", "mask"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,14 @@ class Scores(Op):
         if self.mask:
             hide(read, self.mask, at, scores)
         return scores
+
+    def stages(self) -> Iterator[tuple[Stage, "Scores"]]:
+        """Each step that it takes, as the op that stops after that step."""
+        op = replace(self, scale=1.0, bias=None, cap=None, mask=None)
+        yield "product", op
+        for step in ("scale", "bias", "cap", "mask"):
+            if (further := replace(op, **{step: getattr(self, step)})) != op:
+                yield step, (op := further)
 
     def terms(self, look: Look, cell: Point) -> Working:
         if self.mask and self.mask.hides(cell["token"], cell["key"]):
@@ -69,13 +80,16 @@ class Softmax(Unary):
     mask: Mask | None = None
 
     def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        wanted = at[self.axis]
-        # Masked keys add nothing to the sum, so those past the last query can be left out.
-        stop = max(wanted.stop, at["token"].stop) if self.mask else None
-        x = read(self.x, {**at, self.axis: slice(0, stop)})
-        weights = read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
+        weights = self.powers(read, at)
         weights /= weights.sum(axis=-1, keepdims=True)
-        return weights[..., wanted]
+        return weights[..., at[self.axis]]
+
+    def powers(self, read: Reader, at: Box) -> Array:
+        """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
+        # Masked keys add nothing to the sum, so those past the last query can be left out.
+        stop = max(at[self.axis].stop, at["token"].stop) if self.mask else None
+        x = read(self.x, {**at, self.axis: slice(0, stop)})
+        return read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
 
     def terms(self, look: Look, cell: Point) -> Working:
         row = look(self.x, {**cell, self.axis: slice(None)}).values

@@ -92,6 +92,10 @@ export function fetchTensor(
   return read(tensorPath(run, name, slice, "npy"), runCall(run, { signal })).then(parseNpy);
 }
 
+/** The bytes at a path under a run. */
+export const fetchReading = (run: RunSummary, path: string, signal?: AbortSignal) =>
+  read(path, runCall(run, { signal }));
+
 /** As `fetchTensor`, but the slices that are asked for at once share one request. */
 export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
   let batch: { slices: object[]; files: Promise<ArrayBuffer[]> } | null = null;

@@ -10,7 +10,9 @@ import type { Live, PanelProps } from "../panels/inspector/state.ts";
 import { Bend } from "./bend.tsx";
 import { Breadcrumb } from "./breadcrumb.tsx";
 import { describe, locate } from "./cells.ts";
+import { Chance } from "./chance.tsx";
 import { digits } from "./digits.ts";
+import { ThroughEdits } from "./edited.tsx";
 import { Picker } from "./picker.tsx";
 import { Place, TokenOn } from "./place.tsx";
 import { type Explanation, retrace, steps, termCount, traced, walk } from "./state.ts";
@@ -19,14 +21,16 @@ import { Terms } from "./terms.tsx";
 import { WeightView } from "./weight.tsx";
 import { howItComes, titleOf } from "./words.ts";
 
+const unedited = ({ edits, value }: Explanation) => edits[0]?.before ?? value;
+
 function Value({ shown, explanation }: { shown: Live; explanation: Explanation }) {
   const { model, run } = shown;
-  const { name, formula, terms, edited } = explanation;
+  const { name, unedited_formula: formula, terms, edited } = explanation;
   const [described, at] = [describe(model, run, name)!, locate(model, run, explanation)!];
   const [{ part }, value] = [described, digits(explanation.value)];
   const { stack, block } = part;
   const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
-  const passesOnNorm = !edited && part.op === "same" && part.reads[0].endsWith(".out");
+  const passesOnNorm = part.op === "same" && part.reads[0].endsWith(".out");
   const masked = isMasked(part.mask, at.token, at.key);
   const where = block !== null
     ? blockWords({ stack, block }).replace(/ (?=\d)/, "\u00a0")
@@ -50,7 +54,9 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
       {!described.isWeight && (
         <p class="formula">
           <span>
-            <b>{value}</b> = {passesOnNorm ? "norm's output" : inWords(formula, grouped(terms))}
+            {edited && "Before the edit, "}
+            <b>{digits(unedited(explanation))}</b> ={" "}
+            {passesOnNorm ? "norm's output" : inWords(formula, grouped(terms))}
           </span>
         </p>
       )}
@@ -68,7 +74,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
           </b>
         )}
         {edited && " "}
-        {edited && <b>Edited: the rows show what your edit did to it.</b>}
+        {edited && <b>Edited: your edit then makes it {value}.</b>}
       </p>
     </>
   );
@@ -90,15 +96,17 @@ function Arithmetic({ shown }: { shown: Live }) {
   const { path, explanation } = answer;
   const [own, outer, total] = [
     answer.shown,
-    applied(explanation.formula),
+    applied(explanation.unedited_formula),
     explanation.total,
   ];
   const behind = own.run !== shown.run || path !== steps.value || answer.terms !== termCount.value;
   return (
     <div class="arithmetic" data-behind={behind}>
+      {explanation.name === "probs" && <Chance shown={own} index={explanation.index} />}
       <section ref={heading} class="section cell" tabIndex={-1} aria-label="The traced number">
         <Value shown={own} explanation={explanation} />
       </section>
+      {explanation.edited && <ThroughEdits edits={explanation.edits} />}
       {explanation.name in own.run.tensors
         ? (
           <Terms
@@ -108,8 +116,8 @@ function Arithmetic({ shown }: { shown: Live }) {
           />
         )
         : <WeightView shown={own} cell={path.at(-1)!} />}
-      {outer && Number.isFinite(total + explanation.value) && (
-        <Bend {...outer} x={total} y={explanation.value} />
+      {outer && Number.isFinite(total + unedited(explanation)) && (
+        <Bend {...outer} x={total} y={unedited(explanation)} />
       )}
     </div>
   );

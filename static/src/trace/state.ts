@@ -84,6 +84,12 @@ function withNumbers(explanation: Explanation, masked: boolean): Explanation {
   return {
     ...number(explanation),
     total: explanation.total ?? missing,
+    edits: explanation.edits.map(({ kind, amount, before, after }) => ({
+      kind,
+      amount: amount ?? NaN,
+      before: before ?? NaN,
+      after: after ?? NaN,
+    })),
     terms: explanation.terms.map((term) => ({
       ...number(term),
       factors: term.factors.map(number),

@@ -24,7 +24,7 @@ import { PartMenu, Steering } from "./navigation.tsx";
 import { Options } from "./pickers.tsx";
 import { Section } from "./section.tsx";
 import { BlockSizes, ModelSizes, PartSizes } from "./sizes.tsx";
-import { FULL_ID, type Mode, mode, tab, traceView, wide } from "./state.ts";
+import { FULL_ID, isEdited, type Mode, mode, tab, traceView, wide } from "./state.ts";
 import { HeadsPanel, isPattern, tabsOf, topicOf } from "./topics.tsx";
 import { BUFFER, InBuffer } from "./topics/buffer.tsx";
 import "./marks/bar_row.css";
@@ -43,7 +43,7 @@ interface Props {
 
 function HowItWorks({ shown, part }: Props) {
   return (
-    <Section name="how" title="How it works">
+    <Section name="how" title="How it works" note={isEdited(shown) && "without edits"}>
       <ol>
         {topicOf(part).how(shown.model.spec, part).map((step) => <li key={step}>{step}</li>)}
       </ol>

@@ -1,8 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
+import type { Tensor } from "../../api/npy.ts";
 import type { Target } from "../../edits/edit.ts";
 import { NotHeld } from "../../lesson/file/contents.ts";
-import { type Loaded, useAnswer } from "./data/loaded.ts";
+import { type Loaded, useAnswer, useLoaded } from "./data/loaded.ts";
 import { DataOffer } from "./data/offer.tsx";
 import type { Source } from "./data/sources.ts";
 import { EditMenu } from "./edit_menu.tsx";
@@ -26,7 +27,7 @@ export function Section(
         <h3>{title}</h3>
         <p>{note}</p>
         {edits && <EditMenu targets={edits} />}
-        {offers && <DataOffer sources={offers} />}
+        {!!offers?.length && <DataOffer sources={offers} />}
       </header>
       {lesson && <p class="lesson">{lesson}</p>}
       {children}
@@ -34,8 +35,21 @@ export function Section(
   );
 }
 
+function EditedNote({ label, edited }: { label: string; edited: Source<Tensor> }) {
+  const marks = useLoaded({ edited })?.edited.values;
+  if (!marks?.includes(1)) return null;
+  return (
+    <p class="lesson edited-note">
+      <b>Edited:</b> {marks.includes(0) && "some of "}
+      <code>{label}</code> is as your edit left it, and not as the rule here would make it.
+    </p>
+  );
+}
+
 interface MeasuredProps<S extends Record<string, Source>> extends Props {
   sources: S;
+  /** The sources that it presents as following from a rule, which an edit to them breaks. */
+  results?: (keyof S)[];
   /** Stays live while the numbers load. */
   controls?: ComponentChildren;
   children: (data: Loaded<S>) => ComponentChildren;
@@ -43,7 +57,7 @@ interface MeasuredProps<S extends Record<string, Source>> extends Props {
 
 /** A section that loads and offers its sources. Its last drawing stays until the next is ready. */
 export function Measured<S extends Record<string, Source>>(
-  { sources, controls, children, ...section }: MeasuredProps<S>,
+  { sources, results, controls, children, ...section }: MeasuredProps<S>,
 ) {
   const data = useAnswer(sources);
   const drawing = useRef<ComponentChildren>(<p class="footnote">Computing…</p>);
@@ -54,6 +68,10 @@ export function Measured<S extends Record<string, Source>>(
   return (
     <Section offers={Object.values(sources)} {...section} {...lacking && { offers: undefined }}>
       {controls}
+      {results?.map((key) => {
+        const { label, edited } = sources[key] ?? {};
+        return edited && <EditedNote key={label} label={label} edited={edited} />;
+      })}
       <div class="numbers" data-behind={!data}>{drawing.current}</div>
     </Section>
   );
@@ -64,8 +82,8 @@ export type Fact = [label: string, value: string];
 export function Facts({ facts }: { facts: Fact[] }) {
   return (
     <dl class="facts">
-      {facts.map(([label, value]) => (
-        <div key={label}>
+      {facts.map(([label, value], at) => (
+        <div key={at}>
           <dt>{label}</dt>
           <dd>{value}</dd>
         </div>

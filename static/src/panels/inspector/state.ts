@@ -46,6 +46,13 @@ export function followToken({ onSource }: Live, at: number): void {
 /** Whether the shown tower's stream is read as the next token. */
 export const reachesLogits = ({ model, stack }: Shown) => predicts(model) && stack !== "encoder";
 
+/** Taking the positions away is an edit too. */
+export const isEdited = ({ recipe }: Shown) => !!recipe.edits?.length || recipe.positions === false;
+
+/** The draw then starts from the edited probabilities, and not from the logits. */
+export const editsProbs = ({ recipe }: Shown) =>
+  !!recipe.edits?.some(({ name }) => name.endsWith("probs"));
+
 const HAND_WIDTH = 8;
 
 /** The model is small enough to check by hand, so every number is printed. */

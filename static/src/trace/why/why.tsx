@@ -8,7 +8,7 @@ import { whyOff } from "../../lesson/engine_only.tsx";
 import { lessonFile } from "../../lesson/file/contents.ts";
 import { Legend } from "../../panels/inspector/marks/mosaic.tsx";
 import { Headline, Measured } from "../../panels/inspector/section.tsx";
-import type { PanelProps } from "../../panels/inspector/state.ts";
+import { editsProbs, isEdited, type Live, type PanelProps } from "../../panels/inspector/state.ts";
 import * as selection from "../../state/selection.ts";
 import { counted, formatCompact } from "../../text/numbers.ts";
 import { digits } from "../digits.ts";
@@ -25,9 +25,12 @@ import { chooseKind, chosenKind, Writer } from "./writer.tsx";
 const LISTED = 8;
 
 /** A gap between two logits is the logarithm of their odds. */
-function odds(gap: number): string {
+function odds(shown: Live, gap: number): string {
   const times = Math.exp(Math.abs(gap));
-  return times < 1e12 ? ` (${formatCompact(times)} times ${gap < 0 ? "less" : "as"} likely)` : "";
+  const settings = selection.samplingInWords(selection.sampling());
+  const before = editsProbs(shown) ? "your edit to the probabilities" : settings;
+  const words = `${formatCompact(times)} times ${gap < 0 ? "less" : "as"} likely`;
+  return times < 1e12 ? ` (${words}${before && `, before ${before}`})` : "";
 }
 
 function choose({ block, sublayer, head }: Share): void {
@@ -39,7 +42,7 @@ function choose({ block, sublayer, head }: Share): void {
 }
 
 function Sum({ shown, goal }: WhyProps) {
-  const { model, block, position, recipe, stack } = shown;
+  const { model, block, position, stack } = shown;
   const { spec } = model;
   const heads = spec.blocks * spec.heads;
   const held = spec.arrangement === "post_norm" || spec.arrangement === "sandwich"
@@ -68,7 +71,6 @@ function Sum({ shown, goal }: WhyProps) {
         if (split.total === null) {return (
             <p class="lesson">A logit here is NaN or infinite, so there are no shares.</p>
           );}
-        const edited = recipe.edits?.length || recipe.positions === false;
         const rows: (Entry | false)[] = [
           { label: "Embedding", value: split.embed },
           !!findPart(model, stack, block, "pos_embed") &&
@@ -81,7 +83,7 @@ function Sum({ shown, goal }: WhyProps) {
           { label: counted(heads, "cross-attention head"), value: sum(split.cross_heads.flat()) },
           { label: counted(spec.blocks, "MLP"), value: sum(split.mlps) },
           split.biases !== 0 && { label: "Biases", value: split.biases },
-          Boolean(edited) && { label: "Edits", value: split.edits },
+          isEdited(shown) && { label: "Edits", value: split.edits },
         ];
         return (
           <>
@@ -89,7 +91,8 @@ function Sum({ shown, goal }: WhyProps) {
               is the logit of {logit(goal.toward)}
               {goal.against === null
                 ? " less the mean logit of all tokens"
-                : <>{" less that of "}{logit(goal.against)}{odds(split.total)}</>}. Who wrote it?
+                : <>{" less that of "}{logit(goal.against)}{odds(shown, split.total)}</>}. Who wrote
+              it?
             </Headline>
             <Ledger
               rows={rows.filter((row) => row !== false)}

@@ -42,13 +42,15 @@ export function Writer({ shown, goal }: WhyProps) {
       ? undefined
       : blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),
   });
+  const shares = (mlp ? byUnit : bySource)(shown, goal);
   const effect = selection.threads.value === "effect";
   return (
     <Measured
       name="writer"
       title={`${capitalised(name)}, by ${mlp ? "unit" : "source"}`}
       note={!lessonFile && "click to trace"}
-      sources={{ shares: (mlp ? byUnit : bySource)(shown, goal), split: logitSplit(shown, goal) }}
+      sources={{ shares, split: logitSplit(shown, goal) }}
+      offers={[shares]}
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
       controls={
         <>
@@ -72,7 +74,7 @@ export function Writer({ shown, goal }: WhyProps) {
         const unexplained = whole - sum(shares);
         const rows = largestShares(shares, LISTED, mlp ? "unit" : "token", mlp ? unit : source);
         if (shown.recipe.edits?.length && Math.abs(unexplained) > ROUNDING) {
-          rows.push({ label: "edits to this head", value: unexplained });
+          rows.push({ label: `edits to this ${mlp ? "MLP" : "head"}`, value: unexplained });
         }
         return (
           <>

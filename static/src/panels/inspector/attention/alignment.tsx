@@ -4,14 +4,15 @@ import { batch } from "@preact/signals";
 import { Fragment } from "preact";
 import { isMasked } from "../../../api/parts.ts";
 import type { Token } from "../../../api/types.ts";
-import { meanRow, row, strongest, upTo } from "../../../arrays.ts";
+import { row, strongest, upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { withEngine } from "../../../lesson/engine_only.tsx";
 import * as selection from "../../../state/selection.ts";
+import { patternOf } from "../../../state/shown.ts";
 import { formatCount } from "../../../text/numbers.ts";
 import { shortWord, wordText } from "../../../text/visible.ts";
 import { blockTracer } from "../../../trace/starts.ts";
-import { inAttention } from "../data/sources.ts";
+import { inAttention, reading } from "../data/sources.ts";
 import { printed } from "../marks/cells.tsx";
 import { Drawing } from "../marks/drawing.tsx";
 import { tipped } from "../marks/tip.tsx";
@@ -184,12 +185,14 @@ export function Alignment({ shown }: { shown: Live }) {
           Mean of heads
         </button>
       }
-      sources={{ pattern: inAttention(shown, "pattern", `${mean ? ":" : head},${start}:${stop}`) }}
+      sources={{
+        pattern: mean
+          ? reading(shown, patternOf(shown), "mean", `${start}:${stop},:`)
+          : inAttention(shown, "pattern", `${head},${start}:${stop}`),
+      }}
     >
       {({ pattern }) => {
-        const values = mean ? meanRow(pattern) : pattern.values;
-        const rows = { shape: [stop - start, keys.length], values };
-        const weight = (query: number, key: number) => row(rows, query - start)[key];
+        const weight = (query: number, key: number) => row(pattern, query - start)[key];
         const queries = positionsIn(stretch);
         const peaks = upTo(keys.length)
           .map((key) => Math.max(...queries.map((query) => weight(query, key))));

@@ -7,7 +7,7 @@ import { tensor } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Options } from "../pickers.tsx";
 import { Facts, Measured } from "../section.tsx";
-import { type Live, type PanelProps, type Role, role, ROLES } from "../state.ts";
+import { isEdited, type Live, type PanelProps, type Role, role, ROLES } from "../state.ts";
 import { goToHead, HeadGrid } from "./grid.tsx";
 import { EARNS, hasRoles, headRoles, inTower, NAMES, ranked } from "./roles.ts";
 
@@ -74,6 +74,7 @@ function Roles({ shown }: { shown: Live }) {
       sources={{ scores }}
       controls={
         <>
+          {isEdited(shown) && <p class="lesson">These are of the model without your edits.</p>}
           <button type="button" class="button find" onClick={() => perform(findInduction)}>
             Find the induction heads
           </button>
@@ -111,13 +112,17 @@ function Grid({ shown }: { shown: Live }) {
   const [side, across] = [tokens, keys].map(({ length }) => Math.min(length, most));
   const name = `${shown.name.replace(/\d+$/, "*")}.${sublayer}.pattern`;
   const section = {
-    name: "head-map broad",
     title: `All ${counted(blocks * heads, sublayer === "attn" ? "head" : "cross head")}`,
     note: "blocks up, heads across",
   };
   return chosen
     ? (
-      <Measured key="roles" {...section} sources={{ scores: headRoles(shown, chosen) }}>
+      <Measured
+        key="roles"
+        name="head-map broad"
+        {...section}
+        sources={{ scores: headRoles(shown, chosen) }}
+      >
         {({ scores }) => (
           <>
             <HeadGrid
@@ -136,6 +141,7 @@ function Grid({ shown }: { shown: Live }) {
     : (
       <Measured
         key="patterns"
+        name="head-map broad"
         {...section}
         sources={{ patterns: tensor(shown, name, `:,:,:${side},:${across}`) }}
       >

@@ -1,24 +1,25 @@
 /** One head's attention for the followed token, a step at a time. */
 
-import { sharedHead } from "../../../api/parts.ts";
-import { row, sum, times } from "../../../arrays.ts";
+import { findPart, sharedHead } from "../../../api/parts.ts";
+import { row, times } from "../../../arrays.ts";
 import { Followed, followed, TokenName } from "../../../controls/token_text.tsx";
-import { headWeights } from "../../../state/shown.ts";
+import { headWeights, patternOf } from "../../../state/shown.ts";
 import { blockTracer, tracer } from "../../../trace/starts.ts";
-import { inAttention } from "../data/sources.ts";
+import { inAttention, reading, tensor } from "../data/sources.ts";
 import { Barcodes } from "../marks/barcodes.tsx";
 import { decimals } from "../marks/cells.tsx";
 import { HeadRange, Range } from "../pickers.tsx";
 import { Headline, Measured } from "../section.tsx";
 import { byHand, type Live, pairedKey, type PanelProps } from "../state.ts";
 import { paired as pairedWith, seen, strongestSeen } from "./keys.ts";
-import { operands, scored, Weights } from "./weights.tsx";
+import { Weights } from "./weights.tsx";
 
 const MIXED = 5;
 
 function Pair({ shown, paired }: { shown: Live; paired: number }) {
-  const { model: { spec }, head, position, keys: tokens } = shown;
-  const [queried, keyed] = scored(shown);
+  const { model, stack, block, sublayer, head, position, keys: tokens } = shown;
+  const { spec } = model;
+  const [queried, keyed] = findPart(model, stack, block, `${sublayer}.scores`)!.reads;
   const group = spec.heads / spec.kv_heads;
   const first = sharedHead(spec, head) * group;
   const sharing = ` Heads ${first} to ${first + group - 1} share these keys and values.`;
@@ -30,7 +31,11 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
       lesson={`Multiply them channel by channel, and add up. The sum is large where their signs agree.${
         group > 1 ? sharing : ""
       }`}
-      sources={operands(shown)}
+      sources={{
+        query: tensor(shown, queried, `${position},${head}`),
+        key: tensor(shown, keyed, `${paired},${sharedHead(spec, head)}`),
+        product: reading(shown, patternOf(shown), "steps", `${head},${position},0,${paired}`),
+      }}
       controls={
         <>
           <HeadRange shown={shown} />
@@ -45,8 +50,8 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
         </>
       }
     >
-      {({ query, keys }) => {
-        const products = times(query.values, row(keys, paired));
+      {({ query, key, product }) => {
+        const products = times(query.values, key.values);
         return (
           <>
             <Barcodes
@@ -67,13 +72,13 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
                       <b>k</b> <Followed tokens={tokens} position={paired} />
                     </>
                   ),
-                  values: row(keys, paired),
+                  values: key.values,
                   onTrace: tracer(shown, keyed, paired, sharedHead(spec, head)),
                 },
                 { label: <b>q × k</b>, values: products },
               ]}
             />
-            <Headline value={decimals(sum(products), 2)}>
+            <Headline value={decimals(product.values[0], 2)}>
               is q·k, the sum of those {spec.head_width} products.
             </Headline>
           </>
@@ -96,7 +101,9 @@ function Mix({ shown }: { shown: Live }) {
       sources={{
         z: inAttention(shown, "z", `${position},${head}`),
         values: inAttention(shown, "v", `:,${sharedHead(spec, head)}`),
+        weights: inAttention(shown, "pattern", `${head},${position}`),
       }}
+      results={["z"]}
     >
       {({ z, values }) => (
         <>

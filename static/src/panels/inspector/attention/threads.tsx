@@ -1,20 +1,20 @@
 import { Fragment, type JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Token } from "../../../api/types.ts";
-import { row, strongest, sum, times } from "../../../arrays.ts";
+import { row, strongest, sum } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { Followed, followed, NumberedToken, TokenName } from "../../../controls/token_text.tsx";
 import { EditActions } from "../../../edits/actions.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
-import { attentionOf, headWeights } from "../../../state/shown.ts";
+import { headWeights, patternOf } from "../../../state/shown.ts";
 import { formatLogit, formatValue } from "../../../text/numbers.ts";
 import { Word } from "../../../trace/place.tsx";
 import { blockTracer } from "../../../trace/starts.ts";
 import { askWhy, goal } from "../../../trace/state.ts";
 import { bySource } from "../../../trace/why/sources.ts";
-import { aboutRun, inAttention } from "../data/sources.ts";
+import { inAttention, reading, type Source } from "../data/sources.ts";
 import { targetIn } from "../edit_menu.tsx";
 import { BarRow } from "../marks/bar_row.tsx";
 import { HeadRange, Options, Pager } from "../pickers.tsx";
@@ -138,17 +138,16 @@ function RunningText({ shown }: { shown: Live }) {
 
 function Weighting({ shown }: { shown: Live }) {
   const { model: { spec }, head, position, keys } = shown;
-  const [weights, block] = [headWeights(shown), attentionOf(shown)];
+  const weights = headWeights(shown);
   const direct = reachesLogits(shown);
   const by = direct || selection.threads.value !== "effect" ? selection.threads.value : "attention";
   const effect = by === "effect" && goal.value;
-  const measure = effect ? bySource(shown, effect) : aboutRun(
-    shown,
-    "carried/{block}",
-    { block, index: `${head}` },
-    "from exploded.analysis.heads import carried",
-    `carried(run, "${block}")[${head}]`,
-  );
+  const index = `${head},${position}`;
+  const measure: Source<{ values: unknown }> = effect
+    ? bySource(shown, effect)
+    : by === "carried"
+    ? reading(shown, patternOf(shown), "carried", index)
+    : inAttention(shown, "pattern", index);
   return (
     <Measured
       name="weighting"
@@ -181,8 +180,7 @@ function Weighting({ shown }: { shown: Live }) {
       }
     >
       {({ measure }) => {
-        const measured = Float32Array.from(measure.values as number[]);
-        const values = effect ? measured : by === "carried" ? times(weights, measured) : weights;
+        const values = Float32Array.from(measure.values as number[]);
         const sizes = values.map(Math.abs);
         return (
           <>
@@ -193,9 +191,11 @@ function Weighting({ shown }: { shown: Live }) {
                   label={<NumberedToken tokens={keys} position={at} />}
                   share={sizes[at] / Math.max(...sizes)}
                   value={formatLogit(values[at])}
-                  title={`Weight ${formatValue(weights[at])} ${
-                    effect ? "has effect" : "× length"
-                  } ${formatValue(measured[at])}`}
+                  title={`Weight ${formatValue(weights[at])}${
+                    by === "attention"
+                      ? ""
+                      : ` ${effect ? "has effect" : "carries"} ${formatValue(values[at])}`
+                  }`}
                   signed={effect ? values[at] : undefined}
                   actions={
                     <EditActions

@@ -1,15 +1,17 @@
 /** From the followed token's matches to its weights, with a column for each step that it takes. */
 
-import { findPart, sharedHead } from "../../../api/parts.ts";
-import { row, sum, times } from "../../../arrays.ts";
+import type { Tensor } from "../../../api/npy.ts";
+import type { Schemas } from "../../../api/types.ts";
+import { row, sum, upTo } from "../../../arrays.ts";
 import { headColour } from "../../../colour.ts";
 import { TokenName } from "../../../controls/token_text.tsx";
 import { traceHint } from "../../../lesson/engine_only.tsx";
-import { headWeights } from "../../../state/shown.ts";
-import { counted } from "../../../text/numbers.ts";
+import { patternOf } from "../../../state/shown.ts";
+import { formatCount } from "../../../text/numbers.ts";
 import { capitalised } from "../../../text/visible.ts";
 import { blockTracer } from "../../../trace/starts.ts";
-import { inAttention, tensor } from "../data/sources.ts";
+import { useLatest, useLoaded } from "../data/loaded.ts";
+import { aboutRun, reading } from "../data/sources.ts";
 import { decimals } from "../marks/cells.tsx";
 import { Table, Traceable } from "../marks/table.tsx";
 import { Measured } from "../section.tsx";
@@ -17,153 +19,155 @@ import { byHand, type Live, pairedKey, sized } from "../state.ts";
 import { positionsIn } from "../stretch.ts";
 import { seen, strongestSeen } from "./keys.ts";
 
+type Step = Schemas["Step"];
+
 /** How many hidden keys are listed on each side of those that are seen. */
 const MASKED = 2;
 
-/** The parts that the scores read: the queries, the keys, and any bias. */
-export const scored = ({ model, stack, block, sublayer }: Live) =>
-  findPart(model, stack, block, `${sublayer}.scores`)!.reads;
+const HEADINGS: Record<Step["name"], string> = {
+  product: "q·k",
+  scale: "scaled",
+  bias: "+ bias",
+  cap: "capped",
+  mask: "masked",
+  score_edits: "edited",
+  exp: "exp",
+  softmax: "softmax",
+  weight_edits: "edited",
+};
 
-export function operands(shown: Live) {
-  const [{ model: { spec }, position, head }, [queries, keys]] = [shown, scored(shown)];
-  return {
-    query: tensor(shown, queries, `${position},${head}`),
-    keys: tensor(shown, keys, `:,${sharedHead(spec, head)}`),
-  };
-}
+const isEdit = ({ name }: Step) => name.endsWith("_edits");
 
-interface Step {
-  verb: string;
-  column: string;
-  lesson: string;
-  apply(score: number, bias: number): number;
-}
-
-function stepsOf(shown: Live): Step[] {
-  const { model: { spec }, block, mask } = shown;
-  const divisor = (spec.scale_scores ? Math.sqrt(spec.score_width ?? spec.head_width) : 1) *
-    (spec.scale_by_depth ? block + 1 : 1);
-  const cap = spec.score_cap;
-  const steps: (Step | false)[] = [
-    divisor !== 1 && {
-      verb: "scale",
-      column: "scaled",
-      lesson: `Dividing by ${Number(decimals(divisor, 2))} keeps the scores moderate.`,
-      apply: (score) => score / divisor,
-    },
-    scored(shown).length > 2 && {
-      verb: "bias",
-      column: "+ bias",
-      lesson: "The head's learned bias for each key's distance is added.",
-      apply: (score, bias) => score + bias,
-    },
-    !!cap && {
-      verb: "cap",
-      column: "capped",
-      lesson: `The soft cap bends them to within ±${cap}.`,
-      apply: (score) => cap * Math.tanh(score / cap),
-    },
-    !!mask && {
-      verb: "mask",
-      column: "masked",
-      lesson: `The mask sets later tokens${
+function inWords({ mask }: Live, steps: Step[]): string {
+  const amount = (own: Step["name"]) => steps.find(({ name }) => name === own)?.amount;
+  const [scale, cap] = [amount("scale"), amount("cap")];
+  return [
+    scale
+      ? `Dividing by ${Number(decimals(1 / scale, 2))} keeps the scores moderate.`
+      : "This model does not divide by the root of the head width.",
+    steps.some(({ name }) => name === "bias") &&
+    "The head's learned bias for each key's distance is added.",
+    cap && `The soft cap bends them to within ±${cap}.`,
+    mask
+      ? `The mask sets later tokens${
         mask.window ? `, and those before the window of ${mask.window},` : ""
-      } to −∞.`,
-      apply: (score) => score,
-    },
-  ];
-  return steps.filter((step) => step !== false);
+      } to −∞.`
+      : "Nothing is masked.",
+    "Softmax raises e to each score less the largest (exp), and divides by the total of those.",
+  ].filter(Boolean).join(" ");
 }
 
-export function Weights({ shown, paired }: { shown: Live; paired: number }) {
+/** An edit to another head or token leaves this row as it was, and gets no column. */
+function columnsOf(steps: Step[], numbers: Tensor) {
+  return steps.map((step, at) => ({ ...step, values: row(numbers, at) }))
+    .filter((step, at, all) =>
+      !isEdit(step) || step.values.some((value, key) => !Object.is(value, all[at - 1].values[key]))
+    );
+}
+
+interface Props {
+  shown: Live;
+  paired: number;
+}
+
+function Working({ shown, paired, steps, numbers }: Props & { steps: Step[]; numbers: Tensor }) {
   const { model: { spec }, head, position, keys: tokens, sublayer, mask } = shown;
-  const [weights, steps, { start, stop }] = [headWeights(shown), stepsOf(shown), seen(shown)];
+  const [columns, { start, stop }] = [columnsOf(steps, numbers), seen(shown)];
+  // The columns from this one on add up to something.
+  const exp = columns.findIndex(({ name }) => name === "exp");
+  const [powers, softmax, edited] = columns.slice(exp).map(({ values }) => values);
+  const weights = edited ?? softmax;
   const hidden = [
     ...positionsIn({ start: Math.max(0, start - MASKED), stop: start }),
     ...positionsIn({ start: stop, stop: Math.min(tokens.length, stop + MASKED) }),
   ];
-  const heaviest = strongestSeen(shown, weights, byHand.value ? Infinity : sized(8, 12));
+  // A cut thread stays listed.
+  const sizes = softmax.map((weight, at) => Math.max(weight, Math.abs(weights[at])));
+  const heaviest = strongestSeen(shown, sizes, byHand.value ? Infinity : sized(8, 12));
   const listed = [...new Set([...heaviest, paired, ...hidden])].sort((a, b) => a - b);
-  const rest = sum(weights) - sum(Float32Array.from(listed, (at) => weights[at]));
-  const [, , bias] = scored(shown);
-  const traced = (name: string, key: number, value: number, places: number) => (
-    <td title={`${value.toPrecision(7)}${traceHint()}`}>
-      <Traceable
-        trace={() =>
-          blockTracer(shown, `${sublayer}.${name}`, head, position)(key)}
-      >
-        {decimals(value, places)}
-      </Traceable>
-    </td>
+  const others = upTo(tokens.length).filter((at) => !listed.includes(at));
+
+  function cell(column: number, key: number) {
+    const value = columns[column].values[key];
+    const text = decimals(value, column < exp ? 2 : 3);
+    // The last score and the last weight are the run's own.
+    const part = { [exp - 1]: "scores", [columns.length - 1]: "pattern" }[column];
+    const trace = () => blockTracer(shown, `${sublayer}.${part}`, head, position)(key);
+    return (
+      <td key={column} title={value.toPrecision(7) + (part ? traceHint() : "")}>
+        {part ? <Traceable trace={trace}>{text}</Traceable> : text}
+      </td>
+    );
+  }
+  const added = (label: string, keys: number[]) => (
+    <>
+      <th scope="row" colSpan={1 + exp}>{label}</th>
+      {columns.slice(exp).map(({ name, values }) => {
+        const total = sum(keys.map((at) => values[at]));
+        return <td key={name} title={total.toPrecision(7)}>{decimals(total, 3)}</td>;
+      })}
+    </>
   );
-  const verbs = [...steps.map(({ verb }) => verb), "softmax"].join(", ");
+  return (
+    <>
+      <div class="table-frame">
+        <Table
+          name="steps-table softmax"
+          columns={["key", ...columns.map(({ name }) => HEADINGS[name])]}
+          data-crowded={columns.length > 5 || byHand.value}
+          style={{ "--fill": headColour(head, spec.heads) }}
+        >
+          {listed.map((at) => (
+            <tr key={at} data-selected={at === paired} style={{ "--weight": weights[at] }}>
+              <th scope="row">
+                <button
+                  type="button"
+                  title={`Position ${at}`}
+                  onClick={() => (pairedKey.value = at)}
+                >
+                  {others.length > 0 && <code>{at}</code>}
+                  <TokenName tokens={tokens} position={at} />
+                </button>
+              </th>
+              {columns.map((_, column) =>
+                cell(column, at)
+              )}
+            </tr>
+          ))}
+          {others.length > 0 && (
+            <tr class="rest">{added(`${formatCount(others.length)} more`, others)}</tr>
+          )}
+          <tr class="total">{added("Total", upTo(tokens.length))}</tr>
+        </Table>
+      </div>
+      <p class="footnote">
+        For <TokenName tokens={tokens} position={paired} />: {decimals(powers[paired], 3)} ÷{" "}
+        {decimals(sum(powers), 3)} = {decimals(softmax[paired], 3)}.
+        {columns.slice(0, exp).some(isEdit) && " Softmax reads the scores as your edit left them."}
+        {edited && " Your edit comes after softmax, and the weights are not shared out again."}
+        {mask && hidden.length === 0 &&
+          " Nothing comes after the last token: follow another to see the mask."}
+      </p>
+    </>
+  );
+}
+
+export function Weights({ shown, paired }: Props) {
+  const name = patternOf(shown);
+  const numbers = reading(shown, name, "steps", `${shown.head},${shown.position}`);
+  const steps = aboutRun(shown, "steps/{name}", { name });
+  const taken = useLatest(useLoaded({ steps }))?.steps;
+  const verbs = taken?.map(({ name }) => name).filter((name) => !/product|exp|_edits/.test(name));
   return (
     <Measured
       name="weights"
-      title={`2. ${capitalised(verbs)}`}
-      note={steps.length < 3 && "click a key"}
-      lesson={[
-        ...spec.scale_scores ? [] : ["This model does not divide by the root of the head width."],
-        ...steps.map(({ lesson }) => lesson),
-        ...mask ? [] : ["Nothing is masked."],
-        "Softmax raises e to each score and divides by the total, so the weights sum to 1.",
-      ].join(" ")}
-      sources={{
-        scores: inAttention(shown, "scores", `${head},${position}`),
-        ...operands(shown),
-        ...bias ? { biases: tensor(shown, bias, `${head},${position}`) } : {},
-      }}
+      title={`2. ${capitalised(verbs?.join(", ") ?? "softmax")}`}
+      note={verbs && verbs.length < 4 && "click a key"}
+      lesson={taken && inWords(shown, taken)}
+      sources={{ numbers, steps }}
+      offers={[numbers]}
     >
-      {({ scores, query, keys, biases }) => (
-        <>
-          <Table
-            name="steps-table softmax"
-            columns={[
-              "key",
-              "q·k",
-              ...steps.map(({ column }) => column),
-              "softmax",
-            ]}
-            data-crowded={steps.length > 2 || byHand.value}
-            style={{ "--fill": headColour(head, spec.heads) }}
-          >
-            {listed.map((at) => {
-              const working = [sum(times(query.values, row(keys, at)))];
-              for (const { apply } of steps) {
-                working.push(apply(working.at(-1)!, biases?.values[at] ?? 0));
-              }
-              return (
-                <tr key={at} data-selected={at === paired} style={{ "--weight": weights[at] }}>
-                  <th scope="row">
-                    <button
-                      type="button"
-                      title={`Position ${at}`}
-                      onClick={() => (pairedKey.value = at)}
-                    >
-                      {listed.length < tokens.length && <code>{at}</code>}
-                      <TokenName tokens={tokens} position={at} />
-                    </button>
-                  </th>
-                  {/* The last step's result is the run's own score. */}
-                  {working.slice(0, -1).map((value, column) => (
-                    <td key={column} title={value.toPrecision(7)}>{decimals(value, 2)}</td>
-                  ))}
-                  {traced("scores", at, scores.values[at], 2)}
-                  {traced("pattern", at, weights[at], 3)}
-                </tr>
-              );
-            })}
-          </Table>
-          <p class="footnote">
-            {listed.length < tokens.length &&
-              `Not listed: ${counted(tokens.length - listed.length, "key")}, with ${
-                Math.max(0, rest).toFixed(3)
-              } in all. `}
-            {mask && hidden.length === 0 &&
-              "Nothing comes after the last token: follow another to see the mask."}
-          </p>
-        </>
-      )}
+      {(loaded) => <Working {...{ shown, paired, ...loaded }} />}
     </Measured>
   );
 }

@@ -59,7 +59,9 @@ export function DataOffer({ sources }: { sources: Source[] }) {
             aria-label="Which data"
             onChange={(event) => (chosen.value = event.currentTarget.selectedIndex)}
           >
-            {sources.map(({ label }, at) => <option key={at}>{label}</option>)}
+            {sources.map(({ label }, at) => (
+              <option key={at} selected={at === sources.indexOf(source)}>{label}</option>
+            ))}
           </select>
         )}
         {source.file && (

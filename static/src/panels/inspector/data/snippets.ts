@@ -26,7 +26,7 @@ function loading(id: string, { name, spec, folder }: Known): string {
 
 export function pythonLines(source: Source, model: Known): string {
   const { recipe, python, posted, first, figure } = source;
-  const needsRun = /(?<!\.)\brun\b/.test(python.at(-1)!);
+  const needsRun = !posted && /(?<!\.)\brun\b/.test(first ?? python.at(-1)!);
   return [
     "import exploded",
     ...figure ? ["from exploded import plot"] : [],

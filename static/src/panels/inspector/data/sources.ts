@@ -3,6 +3,7 @@
 import {
   askModel,
   askRun,
+  fetchReading,
   fetchTensor,
   fetchTensorFile,
   fetchWeight,
@@ -13,10 +14,11 @@ import {
   type Tensor,
   tensorPath,
 } from "../../../api/client.ts";
+import { parseNpy } from "../../../api/npy.ts";
 import { bytes, posting } from "../../../api/http.ts";
 import type { ModelRoute, Options, RunRoute } from "../../../api/routes.ts";
 import type { Recipe } from "../../../api/types.ts";
-import type { Live } from "../state.ts";
+import { isEdited, type Live } from "../state.ts";
 
 export interface Source<T = unknown> {
   label: string;
@@ -34,6 +36,8 @@ export interface Source<T = unknown> {
   load(abort?: AbortSignal): Promise<T>;
   /** As a file of this format. Other sources are JSON only. */
   file?(format?: "npy"): Promise<Blob>;
+  /** Of a slice of an edited run: 1 wherever an edit acts on it. */
+  edited?: Source<Tensor>;
 }
 
 const subscript = (index?: string) => (index ? `[${index}]` : "");
@@ -41,22 +45,44 @@ const spaced = (index?: string) => (index ? `, ${index.replaceAll(",", ", ")}` :
 
 /** `fit` applies to what is drawn. What is offered is never pooled. */
 export function tensor(
-  { run, recipe }: Live,
+  shown: Live,
   name: string,
   index?: string,
   fit?: Slice["fit"],
 ): Source<Tensor> {
-  const everyBlock = `[run[f"${name.replace("*", "{n}")}"${spaced(index?.replace(/^:,/, ""))}]`;
-  const blocks = name.startsWith("encoder.") ? "encoder_blocks" : "blocks";
+  const { run, recipe } = shown;
   return {
     label: name + subscript(index),
     path: tensorPath(run, name, { index }, "npy"),
     recipe,
-    python: name.includes("*")
-      ? [`${everyBlock} for n in range(model.spec.${blocks})]`]
-      : [`run["${name}"${spaced(index)}]`],
+    python: [`run["${name}"${spaced(index)}]`],
     load: (abort) => fetchTensor(run, name, { index, fit }, abort),
     file: (format) => fetchTensorFile(run, name, { index }, format),
+    edited: isEdited(shown) ? reading(shown, name, "edited", index) : undefined,
+  };
+}
+
+type Reading = Options<"/api/runs/{id}/tensors/{name}/{reading}">["reading"];
+
+/** An array that the engine makes from a part. */
+export function reading(
+  { run, recipe }: Live,
+  name: string,
+  reading: Reading,
+  index = "",
+): Source<Tensor> {
+  const path = (format?: "npy") =>
+    runPath(run, "tensors/{name}/{reading}", { name, reading, index, format });
+  return {
+    label: `${name} ${reading}${subscript(index)}`,
+    path: path("npy"),
+    recipe,
+    python: [
+      "from exploded.analysis import readings",
+      `readings.${reading}(run, "${name}")[${index.replaceAll(",", ", ")}]`,
+    ],
+    load: (abort) => fetchReading(run, path("npy"), abort).then(parseNpy),
+    file: async (format) => new Blob([await fetchReading(run, path(format))]),
   };
 }
 

@@ -144,6 +144,7 @@ function Added({ shown, part }: PanelProps) {
       sources={{
         bias: tensor(shown, part.name, `${head},${position},${stretch.start}:${stretch.stop}`),
       }}
+      results={["bias"]}
       controls={<HeadRange shown={shown} />}
     >
       {({ bias: { values } }) => (

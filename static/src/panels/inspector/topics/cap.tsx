@@ -16,6 +16,7 @@ export function LogitCap({ shown, cap }: { shown: Live; cap: number }) {
       title={`The soft cap at ${cap}`}
       lesson="It bends the largest logits most, so that no token can win by too much. Their order stays as it was."
       sources={{ before: own("logits.uncapped"), after: own("logits") }}
+      results={["after"]}
     >
       {({ before: { values }, after }) => {
         const points = [["Largest", 1] as const, ["Smallest", -1] as const].map(([name, sign]) => {

@@ -11,18 +11,21 @@ import { HeadRange, Options, TokenRange } from "../pickers.tsx";
 import { Measured } from "../section.tsx";
 import type { PanelProps } from "../state.ts";
 
-const degrees = (radians: number) => radians * 180 / Math.PI;
-
 type Pair = [number, number];
+
+/** In degrees, and with as many whole turns as bring it nearest to `near`. */
+function angle([x, y]: Pair, near = 0): number {
+  const own = Math.atan2(y, x) * 180 / Math.PI;
+  return own + 360 * Math.round((near - own) / 360);
+}
 
 function Dial(
   { pair, before, after, turn }: { pair: number; before: Pair; after: Pair; turn: number },
 ) {
-  const start = degrees(Math.atan2(before[1], before[0]));
-  const hand = (angle: number) => ({ rotate: `${-angle}deg` });
+  const [start, end] = [angle(before), angle(after, angle(before) + turn)];
+  const hand = (own: number) => ({ rotate: `${-own}deg` });
   const point = (values: Pair) => `(${values.map(formatValue).join(", ")})`;
   const text = `pair ${pair}: ${point(before)} turns ${formatValue(turn)}° to ${point(after)}`;
-  const idle = !before[0] && !before[1];
   return (
     <li {...tipped(() => text)}>
       <svg viewBox="-20 -20 40 54" role="img" aria-label={text}>
@@ -33,8 +36,8 @@ function Dial(
           pathLength={360}
           style={{ ...hand(start + turn), strokeDasharray: `${turn % 360} 360` }}
         />
-        {!idle && <path class="before" d="M0 0H17" style={hand(start)} />}
-        {!idle && <path class="after" d="M0 0H17" style={hand(start + turn)} />}
+        {before.some(Boolean) && <path class="before" d="M0 0H17" style={hand(start)} />}
+        {after.some(Boolean) && <path class="after" d="M0 0H17" style={hand(end)} />}
         <text y={31} text-anchor="middle">{turn < 10 ? turn.toFixed(1) : turn.toFixed(0)}°</text>
       </svg>
     </li>
@@ -51,8 +54,15 @@ export function Dials({ shown, part }: PanelProps) {
   // A table that the shown block does not read is drawn with the first block that does.
   const turned = [findPart(model, stack, shown.block, `attn.rot_${side}`)!, ...model.parts]
     .find((own) => own.name.endsWith(`rot_${side}`) && rotaryTable(own) === rotaryTable(part))!;
-  // No pair turns more than a radian in one step, so position 1 gives each speed.
-  const step = `${Math.min(position, 1)}`;
+  // No pair turns more than a radian in one step, so position 1 tells of the whole turns.
+  const wave = (name: string, at: number) => tensor(shown, `${rotaryTable(part)}.${name}`, `${at}`);
+  const sources = {
+    after: tensor(shown, turned.name, index),
+    before: tensor(shown, turned.reads[0], index),
+    cos: wave("cos", position),
+    sin: wave("sin", position),
+  };
+  const [stepCos, stepSin] = ["cos", "sin"].map((name) => wave(name, Math.min(position, 1)));
   return (
     <Measured
       name="dials"
@@ -67,12 +77,9 @@ export function Dials({ shown, part }: PanelProps) {
           ? ""
           : ` Block ${shown.block} has other speeds, so this is block ${turned.block}.`
       }`}
-      sources={{
-        after: tensor(shown, turned.name, index),
-        before: tensor(shown, turned.reads[0], index),
-        cos: tensor(shown, `${rotaryTable(part)}.cos`, step),
-        sin: tensor(shown, `${rotaryTable(part)}.sin`, step),
-      }}
+      sources={{ ...sources, stepCos, stepSin }}
+      offers={Object.values(sources)}
+      results={["after", "cos", "sin"]}
       controls={
         <>
           <Options
@@ -86,7 +93,7 @@ export function Dials({ shown, part }: PanelProps) {
         </>
       }
     >
-      {({ before, after, cos, sin }) => (
+      {({ before, after, cos, sin, stepCos, stepSin }) => (
         <>
           <Drawing name="dials">
             <ol class="dial-grid">
@@ -96,7 +103,10 @@ export function Dials({ shown, part }: PanelProps) {
                   pair={pair}
                   before={[before.values[pair], before.values[pair + half]]}
                   after={[after.values[pair], after.values[pair + half]]}
-                  turn={position * degrees(Math.atan2(sin.values[pair], cos.values[pair]))}
+                  turn={angle(
+                    [cos.values[pair], sin.values[pair]],
+                    position * angle([stepCos.values[pair], stepSin.values[pair]]),
+                  )}
                 />
               ))}
             </ol>

@@ -22,6 +22,7 @@ function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
         scaled: tensor(shown, part.name, `${position}`),
         stored: weight(shown, part.weights[0].name, `${id}`),
       }}
+      results={["scaled"]}
     >
       {({ stored, scaled }) => (
         <Barcodes
@@ -50,6 +51,7 @@ export function EmbeddingPanel({ shown, part }: PanelProps) {
         name={part.name}
         title="Text, id, vector"
         note="length"
+        ruled
         lesson={`The text is cut into pieces from a fixed list of ${
           formatCount(spec.vocabulary)
         }. The same id always gets the same vector.`}

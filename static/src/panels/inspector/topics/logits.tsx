@@ -17,14 +17,14 @@ import {
 import { counted, formatCount, formatPercent, formatValue } from "../../../text/numbers.ts";
 import { tracer } from "../../../trace/starts.ts";
 import { askWhy } from "../../../trace/state.ts";
-import { tensor } from "../data/sources.ts";
+import { aboutRun } from "../data/sources.ts";
 import { BarRow } from "../marks/bar_row.tsx";
 import { Range } from "../pickers.tsx";
 import { Facts, Headline, Measured } from "../section.tsx";
-import { byHand, type Live, type PanelProps, sized } from "../state.ts";
+import { byHand, editsProbs, type Live, type PanelProps, sized } from "../state.ts";
 import { LogitCap } from "./cap.tsx";
 import { Operands } from "./operands.tsx";
-import { prediction, TokenSearch } from "./token_search.tsx";
+import { prediction, pythonSampling, TokenSearch } from "./token_search.tsx";
 import { FollowedVector } from "./values.tsx";
 
 /** The slider's last notch keeps the whole vocabulary. */
@@ -85,29 +85,34 @@ function Temperature() {
 export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
   const { model: { spec }, position, run } = shown;
   const rows = brief ? 5 : 10;
-  const next = prediction(shown, rows);
-  const cuts = samplingInWords({ ...sampling(), temperature: 1 });
+  const top = aboutRun(
+    shown,
+    "top",
+    { position, count: rows, ...sampling() },
+    `run.top(${rows}, ${position}, ${pythonSampling()})`,
+  );
+  // The brief form has the temperature beside it.
+  const settings = samplingInWords({ ...sampling(), ...brief && { temperature: 1 } });
   return (
     <Measured
       name="next-token"
       title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
       note={
         <>
-          {brief || lessonFile ? cuts : "click to write"}{" "}
+          {settings || !brief && !lessonFile && "click to write"}{" "}
           <button type="button" class="quiet why" onClick={() => askWhy(null)}>
             Why this word?
           </button>
         </>
       }
-      sources={{ next }}
-      offers={[tensor(shown, "logits", `${position}`), next]}
+      sources={{ top }}
       controls={brief && (
         <EngineOnly what="Another draw">
           <Temperature />
         </EngineOnly>
       )}
     >
-      {({ next: { top } }) => {
+      {({ top }) => {
         const rest = Math.max(0, top.reduce((left, { probability }) => left - probability, 1));
         const longest = Math.max(rest, top[0].probability);
         return (
@@ -149,12 +154,14 @@ function histogramValues({ edges, counts, kept, probabilities }: Schemas["Histog
 
 function Search({ shown }: { shown: Live }) {
   const search = useSignal("");
+  const found = prediction(shown, search.value ? 8 : 10, search.value);
   return (
     <Measured
       name="search"
       title="Any token"
       note="rank, probability"
-      sources={{ found: prediction(shown, search.value ? 8 : 10, search.value) }}
+      sources={{ found }}
+      offers={search.value ? [found.matches] : []}
       controls={<TokenSearch text={search} />}
     >
       {({ found: { matches, top } }) => (
@@ -178,7 +185,7 @@ function Search({ shown }: { shown: Live }) {
 
 export function LogitsPanel({ shown, part }: PanelProps) {
   const { vocabulary, logit_cap } = shown.model.spec;
-  const sources = { next: prediction(shown, 10) };
+  const [sources, settings] = [{ next: prediction(shown, 10) }, samplingInWords(sampling())];
   return (
     <>
       <Operands shown={shown} part={part} />
@@ -192,6 +199,7 @@ export function LogitsPanel({ shown, part }: PanelProps) {
         note="with no new run"
         lesson="Temperature divides the logits: low is sharp, high is flat. Top-k keeps the k likeliest tokens, and top-p the fewest that add up to p."
         sources={sources}
+        offers={[sources.next.entropy]}
         controls={
           <EngineOnly what="Another draw">
             <Temperature />
@@ -233,8 +241,13 @@ export function LogitsPanel({ shown, part }: PanelProps) {
         name="vocabulary"
         title={`All ${counted(vocabulary, "token")}`}
         note="in bins, by logit"
-        lesson="Above, how many tokens have each score. Below, the probability that they hold: softmax gives most of it to the few on the right."
+        lesson={`Above, how many tokens have each score. Below, the probability that they hold${
+          settings ? `, at ${settings}` : ""
+        }: softmax favours those on the right.${
+          editsProbs(shown) ? " After your edit, a score is the log of the edited probability." : ""
+        }`}
         sources={sources}
+        offers={[sources.next.histogram]}
       >
         {({ next }) => (
           <Chart

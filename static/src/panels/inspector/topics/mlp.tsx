@@ -37,6 +37,7 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
       note={`dots: the top ${LISTED}`}
       edits={[targetIn(shown, { kind: "unit", unit })]}
       sources={sources}
+      results={["activated", "post"]}
       controls={<Range label="Unit" value={unit} max={spec.units - 1} onPick={pick} />}
     >
       {({ pre, activated, up, post }) => {
@@ -91,6 +92,7 @@ function Promotes({ shown, unit }: { shown: Live; unit: number }) {
 export function MlpPanel({ shown, part }: PanelProps) {
   const { units } = shown.model.spec;
   const sources = { post: own(shown, "post"), pre: own(shown, "pre") };
+  const drawn = own(shown, part.name.split(".").at(-1)!);
   const loaded = useLoaded({ post: sources.post });
   const busiest = useLatest(loaded && peak(loaded.post.values));
   const wanted = chosenUnit.value ?? busiest;
@@ -102,7 +104,8 @@ export function MlpPanel({ shown, part }: PanelProps) {
         name="units"
         title={<>Every unit, for {followed(shown)}</>}
         note="click one"
-        sources={{ drawn: own(shown, part.name.split(".").at(-1)!), pre: sources.pre }}
+        sources={{ drawn, pre: sources.pre }}
+        offers={drawn.path === sources.pre.path ? [drawn] : [drawn, sources.pre]}
       >
         {({ drawn, pre }) => {
           const active = pre.values.filter((input) => input > 0).length;
@@ -125,7 +128,7 @@ export function MlpPanel({ shown, part }: PanelProps) {
         name="strongest-units"
         title="The strongest units"
         note="click one"
-        sources={sources}
+        sources={{ post: sources.post }}
       >
         {({ post: { values } }) => (
           <ol class="bar-rows">

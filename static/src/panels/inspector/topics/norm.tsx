@@ -51,6 +51,7 @@ export function NormPanel({ shown, part }: PanelProps) {
         note={!byHand.value && "a spike for each channel"}
         controls={place === "head" && <HeadRange shown={shown} />}
         sources={steps}
+        results={["scale", "normalized", "after"]}
       >
         {({ before, scale, normalized, after }) => (
           <>
@@ -79,6 +80,7 @@ export function NormPanel({ shown, part }: PanelProps) {
         title="One channel, worked through"
         note="the largest"
         sources={{ ...steps, gain, ...bias && { bias } }}
+        results={["normalized", "after"]}
       >
         {(data) => {
           const channel = peak(data.before.values);
@@ -109,6 +111,7 @@ export function NormPanel({ shown, part }: PanelProps) {
         title="Each token has its own divisor"
         lesson={EFFECT[place]}
         sources={{ scales: own(`${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
+        results={["scales"]}
       >
         {({ scales: { values } }) => (
           <>

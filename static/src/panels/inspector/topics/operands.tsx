@@ -21,6 +21,7 @@ export function Operands({ shown, part }: PanelProps) {
         bias ? ", with that column's b" : ""
       }. Each column gives one number of the result.`}
       sources={{ result: own(part.name), x: own(part.reads[0]), matrix, ...bias && { bias } }}
+      results={["result"]}
     >
       {({ x, matrix, bias, result }) => {
         const [inputs, columns] = [x.values.length, result.values.length];

@@ -83,6 +83,7 @@ export function Order({ shown }: { shown: Live }) {
             </ol>
             <p class="footnote">
               {leak(model, worded)} The switch applies to your prompt too.
+              {!!shown.recipe.edits?.length && " These two are run without your edits."}
             </p>
           </>
         );

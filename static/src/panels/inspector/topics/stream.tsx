@@ -110,6 +110,18 @@ export function SizePanel({ shown }: PanelProps) {
   );
 }
 
+/** Why the last block's guess may not be the next token's. */
+function leftOut({ model, recipe }: Live): string {
+  const last = model.parts.findLastIndex(({ block }) => block !== null);
+  const late = model.parts.slice(last + 1)
+    .some((part) => recipe.edits?.some(({ name }) => name === part.name));
+  const things = [
+    selection.samplingInWords(selection.sampling()),
+    late && "your edits after the last block",
+  ].filter(Boolean);
+  return things.length ? ` The lens leaves out ${things.join(" and ")}.` : "";
+}
+
 function LensTable({ shown }: { shown: Live }) {
   const { run: { tokens }, position, block, model: { spec: { blocks } } } = shown;
   const stretch = stretchAround(position, sized(4, Math.floor(innerWidth / 140)), tokens.length);
@@ -130,7 +142,9 @@ function LensTable({ shown }: { shown: Live }) {
       name="lens broad"
       title="The logit lens"
       note="shade is probability"
-      lesson="Stop after any block and ask for the next token. Each column shows the guess after one token taking shape, from the bottom up."
+      lesson={`Stop after any block and ask for the next token. Each column shows the guess after one token taking shape, from the bottom up.${
+        leftOut(shown)
+      }`}
       sources={{ table }}
     >
       {({ table }) => (
@@ -204,7 +218,7 @@ function Rank({ shown }: { shown: Live }) {
             </b>{" "}
             goes from rank {formatCount(ranks[0].rank)} to {formatCount(ranks.at(-1)!.rank)}, of
             {" "}
-            {formatCount(vocabulary)}.
+            {formatCount(vocabulary)}.{leftOut(shown)}
           </p>
           <Chart
             name="rank"

@@ -1,24 +1,51 @@
 import { type Signal, useSignal } from "@preact/signals";
+import type { Schemas } from "../../../api/types.ts";
 import { TokenText } from "../../../controls/token_text.tsx";
 import { VERBATIM } from "../../../controls/verbatim.ts";
 import { lessonFile } from "../../../lesson/file/contents.ts";
 import * as selection from "../../../state/selection.ts";
 import { useLatest, useLoaded } from "../data/loaded.ts";
 import { pythonValue } from "../data/snippets.ts";
-import { aboutRun } from "../data/sources.ts";
+import { aboutRun, type Source } from "../data/sources.ts";
 import type { Live } from "../state.ts";
+
+/** The sampling settings, as Python's arguments. */
+export const pythonSampling = () => Object.values(selection.sampling()).map(pythonValue).join(", ");
 
 /** The followed token's prediction, under the sampling settings. */
 export function prediction(shown: Live, count: number, search = "") {
-  const [{ position }, sampling] = [shown, selection.sampling()];
-  const settings = Object.values(sampling).map(pythonValue).join(", ");
-  return aboutRun(
+  const { position } = shown;
+  const options = { position, count, ...selection.sampling(), search: search || undefined };
+  const given = `${position}, Sampling(${pythonSampling()}), ${count}, ${JSON.stringify(search)}`;
+  const whole = aboutRun(
     shown,
     "prediction",
-    { position, count, ...sampling, search: search || undefined },
+    options,
     "from exploded.analysis.prediction import Sampling, prediction",
-    `prediction(run, ${position}, Sampling(${settings}), ${count}, ${JSON.stringify(search)})`,
+    `prediction(run, ${given})`,
   );
+  const [imports, call] = whole.python;
+  /** The pieces load as one, and each is offered alone. */
+  const piece = (
+    piece: "matches" | "histogram" | "entropy",
+    python: string,
+    pick: (found: Schemas["Prediction"]) => unknown,
+  ): Source => ({
+    ...aboutRun(shown, "prediction/{piece}", { ...options, piece }, imports, python),
+    label: piece,
+    first: `found = ${call}`,
+    load: (abort) => whole.load(abort).then(pick),
+  });
+  return {
+    ...whole,
+    matches: piece("matches", "found.matches", ({ matches }) => matches),
+    histogram: piece("histogram", "found.histogram", ({ histogram }) => histogram),
+    entropy: piece(
+      "entropy",
+      '{"entropy": found.entropy, "kept": found.kept}',
+      ({ entropy, kept }) => ({ entropy, kept }),
+    ),
+  };
 }
 
 /** One token's text, rank and probability after each block. */

@@ -24,6 +24,8 @@ interface MapProps {
   note: string;
   lesson?: ComponentChildren;
   noun?: string;
+  /** Its words say what decides each row. */
+  ruled?: boolean;
   /** The figure that ends a row. */
   after?: (values: Float32Array, position: number) => ComponentChildren;
   /** Stands between a token and its row. */
@@ -32,12 +34,14 @@ interface MapProps {
 }
 
 /** A row for each token near the followed one. */
-export function TokenMap({ shown, name, noun, after, between, onPick, ...section }: MapProps) {
+export function TokenMap(
+  { shown, name, noun, ruled, after, between, onPick, ...section }: MapProps,
+) {
   const { tokens } = shown;
   const stretch = stretchAround(shown.position, ROWS, tokens.length);
   const sources = { rows: tensor(shown, name, `${stretch.start}:${stretch.stop}`) };
   return (
-    <Measured name="token-map" sources={sources} {...section}>
+    <Measured name="token-map" sources={sources} results={ruled ? ["rows"] : []} {...section}>
       {({ rows }) => (
         <>
           <Barcodes
@@ -76,8 +80,14 @@ interface AdditionProps {
 /** The followed token's vectors in parts that add up, one under another. */
 export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
   const sources = rows.map(([, name]) => [name, tensor(shown, name, `${shown.position}`)] as const);
+  const sums = rows.filter(([label], at) => at && !label.startsWith("+")).map(([, name]) => name);
   return (
-    <Measured note={!byHand.value && "length"} sources={Object.fromEntries(sources)} {...section}>
+    <Measured
+      note={!byHand.value && "length"}
+      sources={Object.fromEntries(sources)}
+      results={sums}
+      {...section}
+    >
       {(vectors) => (
         <Barcodes
           rows={rows.map(([label, name]) => ({

@@ -24,6 +24,7 @@ export function Waves({ shown, part }: PanelProps) {
         note={pairs > PAIRS ? `${PAIRS} of ${formatCount(pairs)} pairs` : "in radians"}
         lesson="Fast waves tell neighbours apart, and slow ones measure long distances, like the hands of a clock."
         sources={{ waves: tensor(shown, part.name, `${position}`) }}
+        results={["waves"]}
       >
         {({ waves: { values } }) => (
           <Table name="steps-table" columns={["channels", "angle", "sin", "cos"]}>
