@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
+from sys import maxsize
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from exploded.errors import Error
 from exploded.graph import SEQUENCE_AXES, Graph
-from exploded.indexing import Item, frozen, one_per_axis, place
+from exploded.indexing import Item, frozen, is_integer, one_per_axis, place
 
 if TYPE_CHECKING:
     from exploded.run import Run
@@ -51,6 +52,14 @@ class Edit:
     def patch(cls, name: str, index: Index, source: Run) -> Edit:
         """Put in what the same index reads from another run."""
         _require_runs(source)
+        axes = source.part(name).axes
+        items = one_per_axis(name, axes, _items(index))
+        for axis, size, item in zip(axes, source.shape(name), items, strict=True):
+            if axis in SEQUENCE_AXES and is_integer(item) and not -size <= item < size:
+                raise Error(
+                    f"The second prompt has {_tokens(size)}, and so none at "
+                    f"position {item} to patch from. Lengthen it, or patch a token that both have."
+                )
         return cls._of("patch", name, index, source[name, *_items(index)])
 
     @classmethod
@@ -84,7 +93,8 @@ class Edit:
         """The same edit, checked, and written so that it means the same on a longer prompt.
 
         A position counted from the end stays where it now is. A slice that runs to the end takes
-        in later tokens too, unless the value has a row for each token.
+        in later tokens too, unless the value has a row for each token. An index that picks
+        nothing is refused, unless later tokens would fall in it.
         """
         part = graph.part(self.name)
         shape = graph.shape(part.name, tokens, source)
@@ -92,7 +102,7 @@ class Edit:
         at = place(part.name, part.axes, shape, self.index)
         box, kept, lengths = at.box, list(at.lengths), list(at.lengths.values())
         finish = dict(zip(part.axes, at.finish, strict=True))
-        value = self._aligned(lengths)[tuple(finish[axis] for axis in kept)]
+        value = self._aligned(at.lengths)[tuple(finish[axis] for axis in kept)]
         if at.lists:
             self._check_repeats(at.lists, np.moveaxis(value, kept.index(next(iter(at.lists))), 0))
         value = value.reshape(value.shape[value.ndim - self.value.ndim :])
@@ -112,6 +122,12 @@ class Edit:
                 index.append(slice(start, item.stop and int(item.stop), int(item.step or 1)))
             else:
                 index.append(box[axis])
+            can_grow = axis in ("token", "key") and not part.on_source
+            if _is_empty(index[-1], None if can_grow else sizes[axis]):
+                raise Error(
+                    f"That index picks nothing on the {axis} axis of {part.name}, which runs from "
+                    f"0 to {sizes[axis] - 1}. A slice stops before its end: 2:3 is entry 2 alone."
+                )
         return Edit(self.kind, part.name, tuple(index), np.asarray(value))
 
     def short_index(self, run: Run) -> list[Item]:
@@ -141,15 +157,22 @@ class Edit:
                     "List it once, or make two edits."
                 )
 
-    def _aligned(self, lengths: list[int]) -> NDArray[np.float32]:
+    def _aligned(self, sizes: Mapping[str, int]) -> NDArray[np.float32]:
         """The value, with an axis for each of the slice's."""
+        lengths = list(sizes.values())
         shape = (1,) * (len(lengths) - self.value.ndim) + self.value.shape
+        for (axis, length), own in zip(sizes.items(), shape, strict=False):
+            if self.kind == "patch" and axis in SEQUENCE_AXES and own != length:
+                raise Error(
+                    f"This patch covers {_tokens(length)} of the prompt, and {own} in the second "
+                    "prompt. Give the two the same length, or patch a token that both have."
+                )
         spreads = () if self.kind == "patch" else (1,)
         if len(shape) > len(lengths) or any(
             own not in (length, *spreads) for own, length in zip(shape, lengths, strict=True)
         ):
             advice = (
-                "Patch between prompts of the same length, or pick positions that both have."
+                "Patch from a run of the same model."
                 if self.kind == "patch"
                 else "Give a number, or an array that broadcasts to it."
             )
@@ -177,6 +200,17 @@ def _value(name: str, value: ArrayLike) -> NDArray[np.float32]:
         raise Error(f"The value of an edit to {name} must be a number or an array.") from None
     values.flags.writeable = False
     return values
+
+
+def _tokens(count: int) -> str:
+    return f"{count} token{'s' * (count != 1)}"
+
+
+def _is_empty(item: Item, size: int | None) -> bool:
+    """Of a fixed index's item. An axis with no `size` can grow to any."""
+    if isinstance(item, slice):
+        return not range(maxsize if size is None else size)[item]
+    return item == ()
 
 
 def _runs_forwards(item: slice) -> bool:

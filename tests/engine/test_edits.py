@@ -1,5 +1,7 @@
 """Edits, what they recompute, and sweeps of them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -23,7 +25,8 @@ def close(actual, expected, name=""):
 
 def indices(run, name):
     basic = basic_indices(run.shape(name)).map(lambda i: i if isinstance(i, tuple) else (i,))
-    return basic | with_lists(run.shape(name))
+    cells = np.empty(run.shape(name), bool)
+    return (basic | with_lists(cells.shape)).filter(lambda index: cells[index].size)
 
 
 @settings(max_examples=6)
@@ -93,7 +96,7 @@ def test_a_listed_edit_keeps_its_tokens_and_reuses_the_earlier_ones(load):
     run = plain.edited(Edit.set("embed", [-1, 3, 3], 7)).again(then=[97])
     assert list(np.flatnonzero(run["embed", :, 0] == 7)) == [3, 5]
     assert run.reader.editor.first_row("embed", plain.reader.editor) == 3
-    assert run.explain("embed", (3, 0)).total == 7
+    assert run.explain("embed", (3, 0)).value == 7
 
 
 def test_long_lists_that_differ_in_the_middle_are_different_edits():
@@ -177,17 +180,33 @@ def test_without_positions_only_the_first_block_loses_the_order(load, name):
         (lambda m: [Edit.add("embed", 0, [1, 2])], r"shape \(90,\).*\(2,\)"),
         (lambda m: [Edit.set("embed", 0, "1")], "a number or an array"),
         (lambda m: [Edit.set("embed", 0, None)], "a number or an array"),
-        (lambda m: [Edit.patch("embed", (), m.run("a"))], "same length"),
+        (lambda m: [Edit.patch("embed", (), m.run("a"))], "3 tokens.* 1 in.*same length"),
         (lambda m: [Edit.patch("embed", (), "abc")], "comes from a run"),
         (lambda m: [Edit.add("embed", [1, -2], [[1], [2]])], "a cell twice"),
         (lambda m: [Edit.zero("blocks.0.attn.z", np.s_[0, :, [1]])], "to the front"),
         (lambda m: [Edit.zero("blocks.*.attn.z", np.s_[:, 1])], "name one block"),
+        (lambda m: [Edit.zero("embed", np.s_[2:2])], "picks nothing on the token axis"),
+        (lambda m: [Edit.zero("embed", np.s_[-1:0])], "picks nothing on the token axis"),
+        (lambda m: [Edit.zero("embed", np.s_[:-3])], "picks nothing on the token axis"),
+        (lambda m: [Edit.zero("embed", np.s_[:, 90:])], "channel axis.*from 0 to 89"),
+        (lambda m: [Edit.zero("blocks.0.attn.z", np.s_[:, []])], "nothing on the head axis"),
+        (lambda m: [Edit.patch("embed", np.s_[5:], m.run("xyz"))], "picks nothing"),
+        (lambda m: [Edit.patch("embed", 2, m.run("xy"))], "second prompt has 2 tokens.* 2 "),
+        (lambda m: [Edit.patch("embed", -3, m.run("xy"))], "second prompt has 2 tokens"),
         (lambda m: Edit.zero("embed"), "a list of edits"),
     ],
 )
 def test_a_bad_edit_is_explained(load, edits, cause):
     with pytest.raises(exploded.Error, match=cause):
         load("tiny").run("abc", edits=edits(load("tiny")))
+
+
+def test_a_slice_past_the_end_waits_for_written_tokens_but_a_source_never_grows(load):
+    later = Edit.set("embed", np.s_[3:], 7)
+    *_, run = load("tiny").generate("abc", max_tokens=2, top_k=1, edits=[later])
+    assert list(np.flatnonzero(run["embed", :, 0] == 7)) == [3, 4]
+    with pytest.raises(exploded.Error, match="picks nothing"):
+        load("textbook").run("1 2", edits=[Edit.zero("encoder.blocks.0.mlp_out", np.s_[9:])])
 
 
 RANGES = st.builds(range, st.integers(0, 20), st.integers(0, 60), st.integers(1, 7))
@@ -218,6 +237,21 @@ def test_a_sweep_equals_its_edits_one_by_one(small, own, batch_rows, monkeypatch
     close(exploded.patch_stream(run, source, 2, 5), stream)
 
 
+def test_a_sweep_with_no_causal_mask_equals_its_edits_one_by_one(small):
+    model = replace(small, spec=replace(small.spec, causal=False))
+    run, source, z = model.run(IDS), model.run(OTHER), "blocks.0.attn.z"
+
+    def leads(edits):
+        return [np.subtract(*model.run(IDS, edits=[e])["logits", -1, [2, 5]]) for e in edits]
+
+    heads = [np.s_[:, head] for head in range(model.spec.heads)]
+    close(exploded.ablate_heads(run, 2, 5)[0], leads(Edit.zero(z, at) for at in heads))
+    patched = leads(Edit.patch(z, at, source) for at in heads)
+    close(exploded.patch_heads(run, source, 2, 5)[0], patched)
+    stream = leads(Edit.patch("blocks.1.resid_pre", at, source) for at in range(len(IDS)))
+    close(exploded.patch_stream(run, source, 2, 5)[1], stream)
+
+
 def test_with_no_rival_a_sweep_gives_each_edits_log_probability(small):
     run = small.run(IDS)
     edits = [Edit.zero("blocks.1.attn.z", np.s_[:, head]) for head in range(small.spec.heads)]
@@ -232,11 +266,13 @@ def test_a_sweep_of_pairs_gives_each_result_and_their_mean(small):
     alone = [exploded.patch_heads(run, source, 2, 5) for run, source in runs]
     close(sweep.results, alone)
     close(sweep.mean, (alone[0] + alone[1]) / 2)
+    leads = [np.subtract(*run["logits", -1, [2, 5]]) for run, _ in runs]
+    close(sweep.changes, [each - lead for each, lead in zip(alone, leads, strict=True)])
     assert seen == [(1, 4), (2, 4), (3, 4), (4, 4)]
 
 
 def test_a_pair_of_unequal_length_is_explained(small):
-    with pytest.raises(exploded.Error, match="has 6 tokens and the source has 2"):
+    with pytest.raises(exploded.Error, match="has 6 tokens and the second prompt has 2"):
         exploded.patch_heads(small.run(IDS), small.run([1, 2]), 2, 5)
 
 

@@ -2,6 +2,7 @@
 
 They run as one sequence: the tokens that no edit reaches, then a copy of the rest for each edit,
 as a branch that sees no other. A branch joins the pass at its edit's block, with the run's stream.
+It takes a causal mask, under which the tokens before a branch do not depend on it.
 """
 
 from bisect import bisect_right

@@ -62,6 +62,11 @@ class Sweep:
     def mean(self) -> NDArray[np.float32]:
         return np.asarray(self.results.mean(axis=0))
 
+    @property
+    def changes(self) -> NDArray[np.float64]:
+        """Each result, less its pair's unedited measure."""
+        return self.results - np.array([pair.unedited for pair in self.pairs])[:, None, None]
+
 
 def patch_heads(
     run: Run, source: Run, toward: int, against: int | None = None
@@ -123,7 +128,7 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
         for own, other in zip(lengths, others, strict=True):
             if own != other:
                 raise Error(
-                    f"{which} prompt has {own} tokens and the source has {other}. "
+                    f"{which} prompt has {own} tokens and the second prompt has {other}. "
                     "Patching needs prompts of the same length."
                 )
         if kind == "patch_stream" and (
@@ -138,15 +143,15 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
 def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     run, source = pair.run, None if kind == "ablate_heads" else pair.source
     names, measure = swept(kind, pair), pair.measure
-    in_encoder = [name for name in names if run.part(name).on_source]
-    # With no mask, an encoder's edits cannot run as branches of one sequence.
-    for name in in_encoder:
-        count = len(run.source_ids) if kind == "patch_stream" else run.model.spec.heads
+    # Branches are kept apart by the causal mask. Without one, each edit takes a pass of its own.
+    unmasked = [name for name in names if run.part(name).on_source or not run.model.spec.causal]
+    for name in unmasked:
+        count = run.shape(name)[0] if kind == "patch_stream" else run.model.spec.heads
         indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
         edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
         runs = (run.edited(edit) for edit in edits)
         yield np.array([measure.in_run(each) for each in runs], np.float32)
-    if rest := names[len(in_encoder) :]:
+    if rest := names[len(unmasked) :]:
         yield from _branched(kind, pair, source, rest)
 
 
