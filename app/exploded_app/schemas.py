@@ -198,6 +198,10 @@ class SweepResult(BaseModel):
     rows: list[str] = Field(description="The part that each row edits: one for each block.")
     results: list[list[list[float]]] = Field(description="Pairs by rows by heads or positions.")
     mean: list[list[float]]
+    changes: list[list[list[float]]] = Field(description="Each result, less its `unedited`.")
+    mean_change: list[list[float]]
+    toward: list[int] = Field(description="For each pair, the id of the token that is measured.")
+    against: list[int | None]
 
 
 class LogitSplit(BaseModel):

@@ -72,9 +72,7 @@ def test_both_towers_are_edited_and_swept_and_the_python_agrees(page, server):
     expect(page.locator("[data-chart=sweep] .ytick")).to_have_text(
         ["enc 0", "enc 1", "dec 0", "cross 0", "dec 1", "cross 1"]
     )
-    np.testing.assert_allclose(
-        np.ptp(offered(page, ".sweep-map")[0] - np.array(drawn(page))), 0, atol=1e-3
-    )
+    np.testing.assert_allclose(offered(page, ".sweep-map"), drawn(page), atol=1e-3)
     page.locator(".sweep-map .bar-row").get_by_text("cross 0.0").click()
     page.get_by_role("button", name="Patch cross-attention head 0.0").click()
     page.get_by_role("button", name="Next token").click()

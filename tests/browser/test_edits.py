@@ -136,3 +136,69 @@ def test_an_edit_that_does_not_fit_is_left_out_and_says_why(page, server, consol
         "400" in error for error in console_errors
     )  # Chromium logs each 4xx.
     console_errors.clear()
+
+
+def test_a_double_click_makes_or_undoes_one_edit(page, server):
+    visit(page, server, prompt=PROMPT, block=1, head=0, mode="edit", tool="steer", flat="on")
+    listed, inspector = page.locator(".edit-list li"), page.locator(".inspector")
+    page.get_by_label("Toward").fill("x")
+    page.get_by_label("Away from").fill("y")
+    page.get_by_role("button", name="Steer block 1").dblclick()
+    expect(listed).to_have_count(1)
+    press(page, "Any")
+    page.get_by_role("button", name="Make this edit").dblclick()
+    expect(listed).to_have_count(2)
+    page.get_by_role("group", name="Tool").get_by_role("button", name="Patch").click()
+    page.get_by_label("Second prompt").fill("abxdab")
+    settle(page)
+    page.get_by_role("button", name="Patch the stream").dblclick()
+    expect(listed).to_have_count(3)
+    press(page, "Switch off")
+    inspector.get_by_role("button", name="Switch off head 1.0").dblclick()
+    expect(listed).to_have_count(4)
+    listed.nth(1).get_by_role("button").dblclick()
+    expect(listed).to_have_count(3)
+
+
+def test_a_patch_from_a_prompt_of_another_length_takes_the_matching_token(page, server):
+    visit(page, server, prompt="abXYcd", block=0, mode="edit", tool="patch", flat="on")
+    page.get_by_label("Second prompt").fill("abZce")
+    page.get_by_role("button", name="Patch the stream").click()  # Before its tokens are known.
+    columns = page.locator(".aligned > *")
+    expect(columns).to_have_text(["aa", "bb", "X", "YZ", "cc", "de"])
+    expect(page.locator(".edit-list li")).to_contain_text("at “d” (5)")
+    expect(page.locator(".taken")).to_contain_text("“e” (4)")
+    patch = {"kind": "patch", "name": "blocks.0.resid_pre", "source": {"prompt": "abZce"}}
+    run = expect_edits(page, server, patch | {"index": "-1"}, prompt="abXYcd")
+    second = api(server, "runs", {"model": "tiny", "prompt": "abZce"})
+    ours, theirs = (
+        api(server, f"runs/{each['id']}/tensors/blocks.0.resid_pre?index={at}")["values"]
+        for each, at in ((run, 5), (second, 4))
+    )
+    assert ours == theirs
+    assert serious_findings(page, ".inspector") == []
+
+    button = page.locator(".edit-form [type=submit]")
+    columns.nth(2).click()
+    expect(page.locator(".edit-form")).to_contain_text("has no token under this one")
+    expect(button).to_be_disabled()
+    press(page, "Every token")
+    expect(page.locator(".edit-form")).to_contain_text("need the same length")
+    expect(button).to_be_disabled()
+
+
+def test_a_patch_lines_up_with_the_prompt_and_not_with_what_was_written(page, server):
+    visit(page, server, prompt=PROMPT, source="abxdab", block=1, mode="edit", tool="patch")
+    page.get_by_role("button", name="Next token").click()
+    expect(page.locator(".chip")).to_have_count(7)
+    press(page, "Every token")
+    press(page, "Patch the stream into block 1")
+    patch = {"kind": "patch", "name": "blocks.1.resid_pre", "source": {"prompt": "abxdab"}}
+    expect_edits(page, server, patch | {"length": 6}, ids=chip_ids(page))
+
+
+def test_a_link_with_an_empty_slice_opens_on_the_same_numbers(page, server, console_errors):
+    visit(page, server, prompt=PROMPT, edits="zero embed 2:2;zero blocks.1.attn.z :,0", flat="on")
+    expect(page.get_by_role("alert")).to_contain_text("picks nothing on the token axis")
+    expect_edits(page, server, HEAD)
+    console_errors.clear()  # Chromium logs each 4xx.

@@ -1,5 +1,7 @@
 """A sweep's map holds the API's numbers, and each cell is an edit that gives its number."""
 
+import csv
+import json
 import re
 from urllib.parse import urlencode
 
@@ -8,7 +10,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
-from browser.screen import offered, settle, shown_run, visit
+from browser.screen import addressed, offered, settle, shown_run, visit
 from browser.servers import api
 
 LINK = {"prompt": "abxdab", "source": "abcdab", "word": "c", "rival": "x"}
@@ -90,7 +92,7 @@ def test_pairs_give_their_own_results_and_the_mean(page, server, console_errors)
     second.get_by_label("Prompt", exact=True).fill("ax ac a")
     page.get_by_role("button", name="Run the sweep").click()
     expect(page.get_by_role("alert")).to_contain_text(
-        "In pair 1, the prompt has 7 tokens and the source has 6"
+        "In pair 1, the prompt has 7 tokens and the second prompt has 6"
     )
     assert len(console_errors) == 1  # Chromium logs each 4xx.
     console_errors.clear()
@@ -106,7 +108,7 @@ def test_pairs_give_their_own_results_and_the_mean(page, server, console_errors)
     page.get_by_role("button", name="Pair 1", exact=True).click()
     settle(page)
     np.testing.assert_allclose(drawn(page), np.subtract(truth["results"][1], truth["unedited"][1]))
-    np.testing.assert_allclose(offered(page, ".sweep-map"), truth["results"], atol=1e-3)
+    np.testing.assert_allclose(offered(page, ".sweep-map"), drawn(page), atol=1e-3)
 
 
 def test_cancelling_closes_the_connection_and_keeps_the_last_map(page, server):
@@ -169,3 +171,80 @@ def test_a_links_sweep_that_was_cancelled_stays_so(page, server):
     settle(page)
     expect(page.get_by_role("button", name="Run the sweep")).to_be_visible()
     assert len(asked) == 1
+
+
+TWO = {"pairs": 'prompt:"ax ac a" source:"ac ac a" word:"c" rival:"x"'}
+
+
+def lead(page: Page, server: str) -> str:
+    logits = shown_run(page, server, "tensors/logits?index=-1")["values"]
+    return logit(logits[ord("c")] - logits[ord("x")])
+
+
+def test_a_cell_promises_what_its_edit_then_gives(page, server):
+    own = "scale blocks.1.attn_out value:0.5"
+    visit(page, server, **LINK, **TWO, **OPEN, block=1, head=0, edits=own)
+    run_sweep(page)
+    expect(page.locator(".sweep-map .headline")).to_contain_text("as the mean of 2 pairs")
+    promise, now = (page.locator(f".{name} b") for name in ("promise", "measure-now"))
+    assert promise.text_content() != page.locator(".sweep-map .headline > b").text_content()
+    expect(now).to_have_text(lead(page, server))
+
+    for name, count in ("Add it to your edits", 2), ("in place of your edits", 1):
+        page.get_by_role("button", name=name).dblclick()
+        expect(page.locator(".edit-list li")).to_have_count(count)
+        settle(page)
+        expect(now).to_have_text(lead(page, server))
+        gap = float(now.text_content().replace("−", "-")) - float(promise.text_content())
+        assert (abs(gap) < 2e-3) == (count == 1)
+
+    page.get_by_role("button", name="Undo all").click()
+    page.get_by_label("Prompt", exact=True).first.fill("ax ac a")
+    expect(page.locator(".promise")).to_contain_text("On pair 1")
+
+
+def test_get_this_data_gives_the_drawn_numbers(page, server):
+    visit(page, server, **LINK, **TWO, **OPEN)
+    run_sweep(page)
+    mean = drawn(page)
+    np.testing.assert_allclose(offered(page, ".sweep-map"), mean, atol=1e-3)
+    page.get_by_role("button", name="Pair 1", exact=True).click()
+    settle(page)
+    page.locator(".sweep-map").get_by_label("Get this data").click()
+
+    def saved(kind):
+        with page.expect_download() as download:
+            page.locator(".sweep-map").get_by_role("button", name=f"Save {kind}").click()
+        return download.value.path().read_text("utf-8-sig")
+
+    whole, table = json.loads(saved("JSON")), list(csv.DictReader(saved("CSV").splitlines()))
+    for column, key, picture in ("mean_change", "mean_change", mean), ("change", "changes", None):
+        in_table = [float(row[column]) for row in table if row["pair"] == "1"]
+        in_json = whole[key] if picture else whole[key][1]
+        for values in in_table, np.ravel(in_json):
+            np.testing.assert_allclose(values, np.ravel(picture or drawn(page)), atol=1e-5)
+
+
+def test_enter_in_a_word_runs_the_sweep_and_shift_enter_types_a_line_end(page, server):
+    asked = sweeps_asked(page)
+    visit(page, server, prompt="ab\nab", sweep="ablate_heads", **OPEN)
+    page.get_by_label("Word", exact=True).press("Shift+Enter")
+    page.get_by_label("Rival").fill("x")
+    page.get_by_label("Rival").press("Enter")
+    expect(page.locator(".sweep-map")).to_be_visible()
+    (pair,) = asked[0].post_data_json["pairs"]
+    assert (pair["toward"], pair["against"]) == ("\n", "x")
+
+
+def test_a_double_click_starts_one_sweep_and_adds_or_removes_one_pair(page, server):
+    visit(page, server, **LINK, **OPEN, pairs=";".join([TWO["pairs"]] * 2))
+    page.get_by_label("Remove pair 1").dblclick()
+    expect(page.locator(".more-pair")).to_have_count(1)
+    page.route("**/api/sweeps", lambda route: None)  # It never answers.
+    page.get_by_role("button", name="Run the sweep").dblclick()
+    page.get_by_label("Rival").first.press("Enter")
+    expect(page).to_have_url(re.compile("swept=on"))
+    page.get_by_role("button", name="Cancel").dblclick()
+    page.get_by_role("button", name="Add a pair").dblclick()
+    expect(page.locator(".more-pair")).to_have_count(2)
+    assert "swept" not in addressed(page)

@@ -1,6 +1,7 @@
 """Where a number came from, and what it depends on."""
 
 from collections.abc import Iterator
+from math import isfinite
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Response
@@ -8,13 +9,14 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from exploded.analysis import sweeps
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
+from exploded.analysis.measure import Measure
 from exploded.indexing import parse_index
 from exploded.readable import Readable
 from exploded_app.routes import Store, StoredRun, Sublayer, events
 from exploded_app.routes.spreadsheet import Record
 from exploded_app.routes.tables import CSV, Format, either, table
 from exploded_app.routes.tensors import TENSOR, Slice, answer, by_key
-from exploded_app.runs import recipes
+from exploded_app.runs import recipes, swept
 from exploded_app.schemas import LogitSplit, SweepRecipe, SweepResult, SweepRow
 
 router = APIRouter()
@@ -70,6 +72,17 @@ def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
     return answer(Readable.of("units", ("unit",), split.units(block)), wanted, {})
 
 
+@router.get("/runs/{id}/measure")
+def read_measure(
+    run: StoredRun,
+    toward: Annotated[int, Query(description="A token's id.")],
+    against: Annotated[int | None, Query(description="Its rival's.")] = None,
+) -> float | None:
+    """What a sweep measures, in this run. It is null if it is not finite."""
+    value = Measure.of(run.model, toward, against).in_run(run)
+    return value if isfinite(value) else None
+
+
 SWEPT = events.described(SweepRow, "The data of a `row` event.")
 SWEPT[200]["content"] |= CSV
 
@@ -88,10 +101,13 @@ def make_sweep(
 
     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
     `sweep` event has the same answer. Closing the connection cancels it.
+
+    The CSV of a recent sweep is made from its kept results.
     """
     pairs = recipes.pairs(store, recipe)
     if format == "csv" or "text/event-stream" not in accept:
-        sweep = sweeps.sweep(recipe.kind, pairs)
+        kept = swept.recall(recipe, pairs) if format == "csv" else None
+        sweep = kept or swept.keep(recipe, sweeps.sweep(recipe.kind, pairs))
         return either(format, recipe.kind, result(sweep), sweep_records(sweep))
 
     def progress() -> Iterator[events.Event]:
@@ -99,18 +115,23 @@ def make_sweep(
         for number, row, values in sweeps.sweep_rows(recipe.kind, pairs):
             rows.append(values)
             yield "row", SweepRow(pair=number, row=row, values=values.tolist())
-        yield "sweep", result(sweeps.Sweep.of(recipe.kind, pairs, rows))
+        yield "sweep", result(swept.keep(recipe, sweeps.Sweep.of(recipe.kind, pairs, rows)))
 
     return events.stream(progress())
 
 
 def result(sweep: sweeps.Sweep) -> SweepResult:
+    changes, measures = sweep.changes, [pair.measure for pair in sweep.pairs]
     return SweepResult(
         unedited=[pair.unedited for pair in sweep.pairs],
         source=[pair.in_source for pair in sweep.pairs],
         rows=list(sweep.rows),
         results=sweep.results.tolist(),
         mean=sweep.mean.tolist(),
+        changes=changes.tolist(),
+        mean_change=changes.mean(axis=0).tolist(),
+        toward=[measure.toward for measure in measures],
+        against=[measure.against for measure in measures],
     )
 
 
@@ -139,11 +160,15 @@ def share_records(split: Attribution) -> Iterator[Record]:
 
 
 def sweep_records(sweep: sweeps.Sweep) -> Iterator[Record]:
-    by_token = sweep.kind == "patch_stream"
-    for number, (pair, rows) in enumerate(zip(sweep.pairs, sweep.results.tolist(), strict=True)):
+    by_token, made = sweep.kind == "patch_stream", result(sweep)
+    for number, pair in enumerate(sweep.pairs):
         ends = {"unedited": pair.unedited, "source": pair.in_source, "measure": pair.measure.name}
-        for part, row in zip(sweep.rows, rows, strict=True):
+        for row, part in enumerate(sweep.rows):
             tokens = pair.run.tokens_of(part)
-            for n, value in enumerate(row):
+            for n, value in enumerate(made.results[number][row]):
                 where = {"position": n, "text": tokens[n].text} if by_token else {"head": n}
-                yield {"pair": number, "part": part, **where, "result": value, **ends}
+                yield {"pair": number, "part": part, **where, "result": value, **ends} | {
+                    "change": made.changes[number][row][n],
+                    "mean": made.mean[row][n],
+                    "mean_change": made.mean_change[row][n],
+                }

@@ -497,6 +497,26 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/measure": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Measure
+     * @description What a sweep measures, in this run. It is null if it is not finite.
+     */
+    get: operations["read_measure"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/sweeps": {
     parameters: {
       query?: never;
@@ -515,6 +535,8 @@ export interface paths {
      *
      *     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
      *     `sweep` event has the same answer. Closing the connection cancels it.
+     *
+     *     The CSV of a recent sweep is made from its kept results.
      */
     post: operations["make_sweep"];
     delete?: never;
@@ -1813,6 +1835,20 @@ export interface components {
       results: number[][][];
       /** Mean */
       mean: number[][];
+      /**
+       * Changes
+       * @description Each result, less its `unedited`.
+       */
+      changes: number[][][];
+      /** Mean Change */
+      mean_change: number[][];
+      /**
+       * Toward
+       * @description For each pair, the id of the token that is measured.
+       */
+      toward: number[];
+      /** Against */
+      against: (number | null)[];
     };
     /** SweepRow */
     SweepRow: {
@@ -3108,6 +3144,51 @@ export interface operations {
           "application/json": components["schemas"]["Tensor"];
           "application/octet-stream": unknown;
           "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_measure: {
+    parameters: {
+      query: {
+        /** @description A token's id. */
+        toward: number;
+        /** @description Its rival's. */
+        against?: number | null;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": number | null;
         };
       };
       /** @description The server is busy. See `Retry-After`. */

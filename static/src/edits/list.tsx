@@ -1,14 +1,17 @@
 import { useSignal } from "@preact/signals";
+import { streamRun } from "../api/client.ts";
 import { Check } from "../controls/check.tsx";
 import { Message } from "../controls/message.tsx";
 import { EngineOnly } from "../lesson/engine_only.tsx";
+import { useLoaded } from "../panels/inspector/data/loaded.ts";
 import { Section } from "../panels/inspector/section.tsx";
 import type { Live } from "../panels/inspector/state.ts";
+import { wrapping } from "../state/run.ts";
 import { Undo } from "./band.tsx";
-import type { Edit } from "./edit.ts";
+import { asRecipe, type Edit } from "./edit.ts";
 import { Strength } from "./fields.tsx";
 import { difference, edits, whyLeftOut } from "./state.ts";
-import { entries } from "./words.ts";
+import { entries, takenFrom } from "./words.ts";
 
 /** It runs the model when the slider is let go, so that a drag is one step back. */
 function SteeringStrength({ edit }: { edit: Edit }) {
@@ -25,7 +28,18 @@ function SteeringStrength({ edit }: { edit: Edit }) {
   );
 }
 
-export function EditList({ shown: { run, recipe } }: { shown: Live }) {
+/** The prompt can change under a patch, so its word is always named. */
+function Taken({ edit, shown: { run, recipe } }: { edit: Edit; shown: Live }) {
+  const { source } = asRecipe(edit, wrapping.value, recipe.target);
+  const second = { model: recipe.model, ...source };
+  const load = (abort?: AbortSignal) => streamRun(second, abort).catch(() => null);
+  const loaded = useLoaded({ run: { path: "/api/runs", recipe: second, load } });
+  const token = loaded?.run && takenFrom(edit, run, loaded.run);
+  return token ? <small class="taken">Takes the values of its {token}</small> : null;
+}
+
+export function EditList({ shown }: { shown: Live }) {
+  const { run, recipe } = shown;
   const listed = entries(edits.value, run);
   const note = listed.length > 1 && "applied in order";
   return (
@@ -36,11 +50,15 @@ export function EditList({ shown: { run, recipe } }: { shown: Live }) {
           <li key={at}>
             <p>
               {entry.words} <small>{entry.from}</small>
-              {whyLeftOut(entry.edits) && (
-                <small class="refusal">
-                  Left out. <Message text={whyLeftOut(entry.edits)!} />
-                </small>
-              )}
+              {whyLeftOut(entry.edits)
+                ? (
+                  <small class="refusal">
+                    Left out. <Message text={whyLeftOut(entry.edits)!} />
+                  </small>
+                )
+                : entry.edits[0].kind === "patch" && !entry.edits[0].held && (
+                  <Taken edit={entry.edits[0]} shown={shown} />
+                )}
             </p>
             <Undo entry={entry} />
             {entry.edits[0].kind === "steer" && (

@@ -2,6 +2,7 @@
 
 import { batch, computed } from "@preact/signals";
 import { streamRun } from "../api/client.ts";
+import { asOnePress } from "../controls/one_press.ts";
 import { linked, oneOf, typedText } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import { outcome, recipe, withoutEdits } from "../state/run.ts";
@@ -38,22 +39,32 @@ const among = (list: Edit[], edit: Edit) => list.map(identity).includes(identity
 
 export const inForce = (some: Edit[]) => some.every((edit) => among(edits.value, edit));
 
-export function add(some: Edit[]): void {
+/** These are in force, in this order, and no others. */
+export const areOnly = (some: Edit[]) =>
+  String(edits.value.map(identity)) === String(some.map(identity));
+
+export function replaceAll(some: Edit[]): void {
   batch(() => {
-    edits.value = [...edits.value, ...some];
+    edits.value = some;
     // Left to itself the page picks the busiest head, which an edit can change.
     head.value ??= shown.value?.head ?? null;
   });
 }
 
+export function add(some: Edit[]): void {
+  replaceAll([...edits.value, ...some]);
+}
+
 /** Make these edits, or undo them if they are all in force. */
 export function toggle(some: Edit[]): void {
+  asOnePress();
   if (inForce(some)) edits.value = edits.value.filter((edit) => !among(some, edit));
   else add(some.filter((edit) => !among(edits.value, edit)));
 }
 
 /** Undo these very entries of the list. */
 export function undo(some: Edit[]): void {
+  asOnePress();
   edits.value = edits.value.filter((edit) => !some.includes(edit));
 }
 

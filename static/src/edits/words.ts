@@ -55,6 +55,24 @@ export function named(target: Target & { token?: number }, run: Sequences): stri
   return token === undefined ? whole : `${whole} at ${tokenAt(tokens, token)}`;
 }
 
+/** A patch's token may count from the end, which pairs it with the second prompt's by that end. */
+function placed(edit: Edit, run: Sequences) {
+  const back = edit.kind === "patch" && edit.index.match(/^-\d+(?=,|$)/)?.[0];
+  const target = targetOf(back ? { ...edit, index: edit.index.replace(back, "0") } : edit);
+  if (!back || !target) return target;
+  const length = target.stack === "encoder" ? run.source.length : edit.length ?? run.tokens.length;
+  const token = length + Number(back);
+  return target.token === 0 && token >= 0 ? { ...target, token } : null;
+}
+
+/** Which token of its second prompt a patch at one token reads. */
+export function takenFrom(edit: Edit, run: Sequences, second: Sequences): string | null {
+  const own = placed(edit, run);
+  const token = placed({ ...edit, length: undefined }, second)?.token;
+  if (own?.token === undefined || token === undefined) return null;
+  return tokenAt(own.stack === "encoder" ? second.source : second.tokens, token);
+}
+
 function described(edit: Edit, run: Sequences): Entry {
   const { kind, name, index, value, source, baseline, held } = edit;
   if (held === KERNEL) {
@@ -62,7 +80,7 @@ function described(edit: Edit, run: Sequences): Entry {
     return { edits: [edit], words, from: "added to the reference" };
   }
   const amount = held ? "an array" : withMinus(value!);
-  const target = targetOf(edit);
+  const target = placed(edit, run);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
   const words = {

@@ -1,6 +1,7 @@
 /** What a sweep's cell stands for on the page. */
 
 import { batch } from "@preact/signals";
+import type { Recipe } from "../api/types.ts";
 import { type Edit, patched, switchedOff, type Target, targetOf } from "../edits/edit.ts";
 import { showBlock } from "../state/actions.ts";
 import * as selection from "../state/selection.ts";
@@ -38,6 +39,15 @@ export function selectCell(sweep: Swept, row: number, column: number): void {
     selection[ofStream(sweep) ? "position" : "head"].value = column;
     selection.part.value = ofStream(sweep) ? "resid_pre" : `${sublayer}.pattern`;
   });
+}
+
+type Asked = Swept["recipe"]["pairs"][0] | Recipe;
+
+/** Whether a pair's own run, less any edits, is this one. */
+export function isRunOf({ recipe }: Swept, pair: number, run: Recipe): boolean {
+  const text = ({ prompt, ids, target, bos, chat }: Asked, positions?: boolean) =>
+    JSON.stringify([ids ?? prompt, target, bos, chat, positions]);
+  return text(recipe.pairs[pair], recipe.positions) === text(run, run.positions);
 }
 
 /** The edit that gave a pair's result in that cell. */

@@ -1,6 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
-import { EditToggle } from "../edits/actions.tsx";
-import { blockWords, entries, headWords } from "../edits/words.ts";
+import { blockWords, headWords } from "../edits/words.ts";
 import { BarRow } from "../panels/inspector/marks/bar_row.tsx";
 import { Table } from "../panels/inspector/marks/table.tsx";
 import { Headline, Section } from "../panels/inspector/section.tsx";
@@ -8,7 +7,8 @@ import { type Live, wide } from "../panels/inspector/state.ts";
 import { within } from "../state/choose.ts";
 import * as selection from "../state/selection.ts";
 import { formatLogit, withMinus } from "../text/numbers.ts";
-import { editOf, rowName, selectCell, selectedRow, targetAt } from "./cells.ts";
+import { Apply } from "./apply.tsx";
+import { isRunOf, rowName, selectCell, selectedRow, targetAt } from "./cells.ts";
 import { Heatmap } from "./heatmap.tsx";
 import { type Cell, cellAt, mapOf, measureName, ranked, restored, ROUNDING } from "./map.ts";
 import { Setup } from "./setup.tsx";
@@ -72,15 +72,12 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   const cell = cellAt(map, row, column);
   const share = restored(map, cell);
   const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
-  const pair = drawnPair.value ?? 0;
-  const drawn = drawnPair.value === null ? recipe.pairs : [recipe.pairs[pair]];
+  const numbers = drawnPair.value === null ? [...recipe.pairs.keys()] : [drawnPair.value];
+  const drawn = numbers.map((pair) => recipe.pairs[pair]);
   const measure = measureName(drawn);
   // A mean of logarithms is no one prompt's chance.
   const ofChance = drawn.length === 1 && drawn[0].against == null;
-  const text = ({ prompt, ids, target }: typeof recipe.pairs[0] | Live["recipe"]) =>
-    JSON.stringify([ids ?? prompt, target]);
-  const onScreen = text(recipe.pairs[pair]) === text(shown.recipe);
-  const edits = editOf(sweep, pair, row, column);
+  const pair = numbers.find((pair) => isRunOf(sweep, pair, shown.recipe));
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
     sweep,
@@ -90,13 +87,13 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
       name="sweep-map"
       title={TITLES[recipe.kind]}
       lesson={`Colour is the change in ${measure}.`}
-      offers={[sweepSource(sweep)]}
+      offers={[sweepSource(sweep, drawnPair.value)]}
     >
       {!isWanted(sweep) && <p class="lesson outdated">The settings have changed since it ran.</p>}
       <div ref={box} class="sweep-result">
         <Heatmap
           {...{ map, measure, across, rows }}
-          tokens={onScreen
+          tokens={pair !== undefined
             ? shown.run[rows[0].stack === "encoder" ? "source" : "tokens"]
             : undefined}
           selected={[row, column]}
@@ -105,7 +102,9 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
         <div>
           <div aria-live="polite">
             <Headline value={formatLogit(cell.value)}>
-              for <b>{cellName(sweep, cell)}</b>, from {formatLogit(map.unedited)}
+              for <b>{cellName(sweep, cell)}</b>
+              {drawn.length > 1 && ` as the mean of ${drawn.length} pairs`}, from{" "}
+              {formatLogit(map.unedited)}
               {share !== null &&
                 `: ${withMinus(Math.round(100 * share))}% of the way to the second ` +
                   `prompt's ${formatLogit(map.source!)}`}
@@ -117,9 +116,9 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
               </p>
             )}
           </div>
-          {onScreen
-            ? <EditToggle edits={edits}>{entries(edits, shown.run)[0].words}</EditToggle>
-            : <p class="footnote">To make this edit, type that pair's prompt at the top.</p>}
+          {pair !== undefined
+            ? <Apply {...{ shown, sweep, pair, cell }} />
+            : <p class="footnote">To make this edit, run the prompt as it was swept.</p>}
           {sweep.results.length > 1 && <Pairs sweep={sweep} cell={cell} />}
           <h4>{largest.length ? "Largest changes" : `No edit changes the ${measure}`}</h4>
           <ol class="bar-rows">

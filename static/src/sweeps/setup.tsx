@@ -1,8 +1,10 @@
 import { Check } from "../controls/check.tsx";
 import { IconButton } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
+import { asOnePress } from "../controls/one_press.ts";
 import { TokenText } from "../controls/token_text.tsx";
-import { Form, SecondPrompt, TextField } from "../edits/fields.tsx";
+import { Form, TextField, TokenField } from "../edits/fields.tsx";
+import { SecondPrompt } from "../edits/second_prompt.tsx";
 import { edits, source } from "../edits/state.ts";
 import { Options } from "../panels/inspector/pickers.tsx";
 import { Section } from "../panels/inspector/section.tsx";
@@ -26,18 +28,30 @@ const ABOUT = {
   ],
 };
 
+function setPairs(pairs: Pair[]): void {
+  asOnePress();
+  sweep.morePairs.value = pairs;
+}
+
+/** Cancel is not the form's submission, or Enter in a field would stop the sweep. */
+function cancel(event: Event): void {
+  event.preventDefault();
+  asOnePress();
+  sweep.cancel();
+}
+
 function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
   const unsaid = sweep.word.value || sweep.likeliest.value!.text;
   return (
     <>
       <div class="field-pair">
-        <TextField
+        <TokenField
           label="Word"
           placeholder={lineText(unsaid)}
           value={pair.word}
           set={(word) => set({ word })}
         />
-        <TextField
+        <TokenField
           label="Rival"
           placeholder="none"
           value={pair.rival}
@@ -69,7 +83,7 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
         <IconButton
           icon="close"
           label={`Remove pair ${at + 1}`}
-          onClick={() => (morePairs.value = morePairs.value.toSpliced(at, 1))}
+          onClick={() => setPairs(morePairs.value.toSpliced(at, 1))}
         />
       </header>
       <TextField label="Prompt" required value={pair.prompt} set={(prompt) => set({ prompt })} />
@@ -118,7 +132,7 @@ export function Setup({ shown }: { shown: Live }) {
       note={pairs > 1 && "the prompt is pair 0"}
       lesson={ABOUT[kind.value][1]}
     >
-      <Form submit={running ? sweep.cancel : sweep.start}>
+      <Form submit={() => sweep.underWay.value || sweep.start()}>
         <Options
           label="Sweep"
           options={sweep.KINDS.map((each) => [each, ABOUT[each][0]])}
@@ -154,7 +168,7 @@ export function Setup({ shown }: { shown: Live }) {
           <button
             type="submit"
             class={running ? "button" : "button primary"}
-            formNoValidate={running}
+            onClick={running ? cancel : undefined}
           >
             {running ? "Cancel" : (
               <>
@@ -166,7 +180,7 @@ export function Setup({ shown }: { shown: Live }) {
             <button
               type="button"
               class="button"
-              onClick={() => (morePairs.value = [...morePairs.value, first])}
+              onClick={() => setPairs([...morePairs.value, first])}
             >
               Add a pair
             </button>

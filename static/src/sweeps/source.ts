@@ -7,7 +7,9 @@ import type { Swept } from "./state.ts";
 const tokenId = (token?: number | string | null) =>
   typeof token === "string" ? `model.token_id(${JSON.stringify(token)})` : token ?? "None";
 
-export function sweepSource({ recipe, settings: _, ...result }: Swept): Source {
+/** In Python, the map that is drawn: one pair's, or with `null` their mean. */
+export function sweepSource(sweep: Swept, drawn: number | null): Source {
+  const { recipe, settings: _, edits: __, ...result } = sweep;
   const { model, kind, positions, edits } = recipe;
   const pairs = recipe.pairs.map(({ source, toward, against, ...prompt }) => {
     const given = [
@@ -23,8 +25,12 @@ export function sweepSource({ recipe, settings: _, ...result }: Swept): Source {
     posted: recipe,
     recipe: { model, edits },
     first: `swept = exploded.sweep("${kind}", [\n${pairs.join("")}])`,
-    python: ["swept.results"],
-    figure: "plot.sweep(swept)",
+    python: [drawn === null ? "swept.changes.mean(axis=0)" : `swept.changes[${drawn}]`],
+    figure: drawn === null
+      ? "plot.sweep(swept)"
+      : `plot.sweep(swept.results[${drawn}], unedited=swept.pairs[${drawn}].unedited, across="${
+        kind === "patch_stream" ? "position" : "head"
+      }")`,
     load: () => Promise.resolve(result),
   };
 }

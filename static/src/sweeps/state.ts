@@ -3,7 +3,8 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { outdatings, streamSweep } from "../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../api/types.ts";
-import { baseline, source, tool } from "../edits/state.ts";
+import type { Edit } from "../edits/edit.ts";
+import { baseline, edits, source, tool } from "../edits/state.ts";
 import { type Live, mode } from "../panels/inspector/state.ts";
 import { typePrompt, typeTarget } from "../state/actions.ts";
 import { linked, oneOf, openings, typedText } from "../state/linked.ts";
@@ -91,6 +92,8 @@ export function setUp(pair: ExamplePair): void {
 export interface Swept extends SweepResult {
   recipe: SweepRecipe;
   settings: string;
+  /** The recipe's, as the page holds them. */
+  edits: Edit[];
 }
 
 /** Kept, so that Back and a lesson's views show a map again at no cost. The newest is first. */
@@ -154,13 +157,14 @@ export async function start(): Promise<Swept | null> {
   running = new AbortController();
   const [asked, { signal }] = [{ recipe: wanted.value!, settings: settings.value! }, running];
   until(() => modelId.value !== asked.recipe.model, signal).then(stop, () => {});
+  const under = withEdits.value ? edits.value : [];
   let done = 0;
   givenUp.delete(asked.settings);
   refused.value = null;
   progress.value = { ...asked, done };
   try {
     const onRow = () => signal.aborted || (progress.value = { ...asked, done: ++done });
-    const sweep = { ...await streamSweep(asked.recipe, onRow, signal), ...asked };
+    const sweep = { ...await streamSweep(asked.recipe, onRow, signal), ...asked, edits: under };
     finished.value = [sweep, ...finished.value].slice(0, KEPT);
     stop();
     return sweep;
@@ -173,7 +177,9 @@ export async function start(): Promise<Swept | null> {
 }
 
 const panelOpen = computed(() => mode.value === "edit" && tool.value === "sweep");
-const begun = computed(() => !!ownMap.value || !!progress.value && isWanted(progress.value));
+/** The sweep that is set up is running. */
+export const underWay = computed(() => !!progress.value && isWanted(progress.value));
+const begun = computed(() => !!ownMap.value || underWay.value);
 
 /** The settings whose map the last link asks for, until their sweep begins. */
 const owed = signal<string | null>(null);

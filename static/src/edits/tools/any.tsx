@@ -6,7 +6,8 @@ import type { Live } from "../../panels/inspector/state.ts";
 import { formatShape } from "../../text/numbers.ts";
 import { capitalised } from "../../text/visible.ts";
 import { type Edit, type Kind, KINDS } from "../edit.ts";
-import { Field, Form, SecondPrompt } from "../fields.tsx";
+import { Field, Form } from "../fields.tsx";
+import { SecondPrompt } from "../second_prompt.tsx";
 import { add, source } from "../state.ts";
 
 const draft = signal({ kind: "zero" as Kind, part: "attn.z", index: "", value: "1" });
@@ -30,6 +31,12 @@ export function AnySlice({ shown }: { shown: Live }) {
     ...numeric && { value: Number(value) },
     ...kind === "patch" && { source: source.value },
   };
+  // The engine refuses a slice that picks nothing, unless written tokens would fall in it.
+  const waits = !part.on_source && !index.includes(".") &&
+    edit.index.split(",").some((item, at) =>
+      ["token", "key"].includes(part.axes[at]) && /^\d+:/.test(item) &&
+      parseInt(item) >= run.tokens.length
+    );
   return (
     <Section
       name="edit-tool"
@@ -61,6 +68,7 @@ export function AnySlice({ shown }: { shown: Live }) {
         </Field>
         <p class="footnote likeness">
           {part.axes.join(", ")}: {formatShape(run.tensors[part.name])}
+          {waits && ". No token is there yet, so it changes nothing until the text is longer."}
         </p>
         {numeric && (
           <Field label={kind === "scale" ? "By" : "Value"}>

@@ -1,20 +1,50 @@
-import { signal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
 import { BlockRange, HeadRange, Options } from "../../panels/inspector/pickers.tsx";
 import { Section } from "../../panels/inspector/section.tsx";
 import type { Live } from "../../panels/inspector/state.ts";
-import { patched, type Target } from "../edit.ts";
-import { Form, SecondPrompt, WhichAttention, WhichTokens } from "../fields.tsx";
+import { spans } from "../../state/origins.ts";
+import { sharedIndex } from "../alignment.ts";
+import { keptInPlace, patched, type Target } from "../edit.ts";
+import { Form, WhichAttention, WhichTokens } from "../fields.tsx";
+import { idsOf, promptTokens, SecondPrompt, secondTokens } from "../second_prompt.tsx";
 import { inForce, source, toggle } from "../state.ts";
 import { named } from "../words.ts";
 
 const kind = signal<Target["kind"]>("stream");
 const all = signal(false);
 
+const UNEQUAL = "To patch every token, the two prompts need the same length.";
+const UNMATCHED = "The second prompt has no token under this one. Follow another.";
+
+/** The index of what is patched, or why there is none. */
+function indexOf(own: number[], other: number[], token?: number): number | string | undefined {
+  if (token === undefined) return own.length === other.length ? undefined : UNEQUAL;
+  return sharedIndex(own, other, token) ?? UNMATCHED;
+}
+
 export function Patch({ shown }: { shown: Live }) {
   const { stack, block, sublayer, head, position, run } = shown;
   const target = { kind: kind.value, stack, block, sublayer, head };
   const token = all.value ? undefined : position;
-  const edits = patched(target, source.value, token);
+  const other = Array.isArray(secondTokens.value) ? secondTokens.value : null;
+  const whole = promptTokens(run);
+  // A second prompt lacks the tokens that the model wrote, unless it has been given as many.
+  const own = stack || other?.length === whole.length ? whole : whole.slice(0, spans.value[2]);
+  // Both decoders have the same target, whatever their sources.
+  const inStep = stack === "decoder";
+  const index = other && !inStep ? indexOf(idsOf(own), idsOf(other), token) : token;
+  const why = typeof index === "string" ? index : null;
+  const made = patched(target, source.value, typeof index === "string" ? token : index);
+  const edits = keptInPlace(made, own.length, whole.length);
+  // A press can come before the second prompt's tokens, which decide the index.
+  const pressed = useSignal(false);
+  const due = pressed.value && (secondTokens.value !== null || !source.value);
+  useLayoutEffect(() => {
+    if (!due) return;
+    pressed.value = false;
+    if (source.value && (!why || inForce(edits))) toggle(edits);
+  }, [due]);
   return (
     <Section
       name="edit-tool"
@@ -23,8 +53,8 @@ export function Patch({ shown }: { shown: Live }) {
         stack ? " with the same target" : ""
       }, and put one part's values from there into this run. If the guess follows, that part carries what differs.`}
     >
-      <Form submit={() => toggle(edits)}>
-        <SecondPrompt shown={shown} />
+      <Form submit={() => (pressed.value = true)}>
+        <SecondPrompt {...{ shown, own }} followed={inStep ? undefined : token} />
         <Options
           label="What to patch"
           options={[["stream", "Stream"], ["head", "Head"], ["attention", "Attention"], [
@@ -38,7 +68,8 @@ export function Patch({ shown }: { shown: Live }) {
         <BlockRange shown={shown} />
         {(kind.value === "head" || kind.value === "attention") && <WhichAttention shown={shown} />}
         {kind.value === "head" && <HeadRange shown={shown} />}
-        <button type="submit" class="button primary">
+        {why && <p class="footnote likeness" role="status">{why}</p>}
+        <button type="submit" class="button primary" disabled={!!why && !inForce(edits)}>
           {inForce(edits) ? "Undo this patch" : `Patch ${named({ ...target, token }, run)}`}
         </button>
       </Form>

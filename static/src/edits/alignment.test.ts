@@ -1,0 +1,22 @@
+import { deepEqual } from "node:assert/strict";
+import { aligned, sharedIndex } from "./alignment.ts";
+
+const ids = (text: string) => [...text].map((letter) => letter.charCodeAt(0));
+
+function rows(...texts: [string, string]): string[] {
+  const matches = aligned(ids(texts[0]), ids(texts[1]));
+  return texts.map((text, side) => matches.map((match) => text[match[side] ?? -1] ?? "_").join(""));
+}
+
+Deno.test("the gap falls where two prompts differ", () => {
+  deepEqual(rows("abXcd", "abYYYcd"), ["ab__Xcd", "abYYYcd"]);
+  deepEqual(rows("abXXcd", "abcd"), ["abXXcd", "ab__cd"]);
+  deepEqual(rows("abc", "abcde"), ["abc__", "abcde"]);
+  deepEqual(rows("abc", "vwxyz"), ["__abc", "vwxyz"]);
+  deepEqual(rows("abc", "bca"), ["abc", "bca"]);
+});
+
+Deno.test("an index counts from the end once the prompts are out of step", () => {
+  const indices = [0, 1, 2, 3, 4, 5, 6].map((at) => sharedIndex(ids("abXXcd"), ids("abYcd"), at));
+  deepEqual(indices, [0, 1, null, -3, -2, -1, null]);
+});

@@ -1,0 +1,83 @@
+/** Making a cell's edit: what it will give, and then what it gave. */
+
+import { EditToggle } from "../edits/actions.tsx";
+import type { Edit } from "../edits/edit.ts";
+import { areOnly, inForce, replaceAll } from "../edits/state.ts";
+import { entries } from "../edits/words.ts";
+import { asOnePress } from "../controls/one_press.ts";
+import { NotHeld } from "../lesson/file/contents.ts";
+import { EngineOnly } from "../lesson/engine_only.tsx";
+import { useAnswer } from "../panels/inspector/data/loaded.ts";
+import { aboutRun } from "../panels/inspector/data/sources.ts";
+import type { Live } from "../panels/inspector/state.ts";
+import { formatLogit } from "../text/numbers.ts";
+import { editOf } from "./cells.ts";
+import { type Cell, measureName } from "./map.ts";
+import type { Swept } from "./state.ts";
+
+interface Props {
+  shown: Live;
+  sweep: Swept;
+  /** The one whose prompt is on screen. */
+  pair: number;
+}
+
+/** From the run itself, and not from the map. */
+function MeasureNow({ shown, sweep, pair }: Props) {
+  const [toward, against] = [sweep.toward[pair], sweep.against[pair] ?? undefined];
+  const answer = useAnswer({ measure: aboutRun(shown, "measure", { toward, against }) });
+  if (answer instanceof NotHeld) return null;
+  return (
+    <p class="footnote measure-now" role="status" data-behind={!answer}>
+      With the edits in force, the {measureName([sweep.recipe.pairs[pair]])} is{" "}
+      <b>{!answer ? "…" : answer.measure === null ? "not finite" : formatLogit(answer.measure)}</b>.
+    </p>
+  );
+}
+
+/** The cell's figure is for its edit on top of those that were swept, and of no others. */
+function Replace({ own, all, words }: { own: Edit[]; all: Edit[]; words: string }) {
+  function replace() {
+    asOnePress();
+    replaceAll(all);
+  }
+  return (
+    <>
+      <button type="button" class="button small edit-toggle" onClick={replace}>
+        {words}, {all.length > own.length ? "on the run that was swept" : "in place of your edits"}
+      </button>
+      <EditToggle edits={own}>
+        {inForce(own) ? "Added to your edits" : "Add it to your edits"}
+      </EditToggle>
+    </>
+  );
+}
+
+export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell }) {
+  const { shown, sweep, pair } = props;
+  const own = editOf(sweep, pair, row, column);
+  const [all, { words }] = [[...sweep.edits, ...own], entries(own, shown.run)[0]];
+  const asSwept = areOnly(sweep.edits) || areOnly(all);
+  const gives = <b>{formatLogit(sweep.results[pair][row][column])}</b>;
+  return (
+    <div class="sweep-apply">
+      {(sweep.results.length > 1 || !asSwept) && (
+        <p class="footnote promise">
+          {sweep.results.length > 1 ? `On pair ${pair}, the prompt above, this` : "This"} edit gives
+          {" "}
+          {gives}
+          {!asSwept &&
+            (sweep.edits.length ? " with only the edits that were swept" : " with no other edit")}.
+        </p>
+      )}
+      <EngineOnly what="A new edit">
+        <div class="edit-row">
+          {asSwept
+            ? <EditToggle edits={own}>{words}</EditToggle>
+            : <Replace {...{ own, all, words }} />}
+        </div>
+      </EngineOnly>
+      {shown.recipe.edits && <MeasureNow {...props} />}
+    </div>
+  );
+}
