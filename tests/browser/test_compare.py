@@ -138,8 +138,8 @@ def test_rarer_designs_are_drawn_and_named_as_they_are(page: Page, server: str) 
 
 def test_the_address_holds_the_comparison(page: Page, server: str) -> None:
     compare(page, server, "gpt2", "llama-3.2-1b")
-    page.get_by_label("Add a model").select_option("gpt3")
-    expect(page.get_by_label("Add a model")).to_have_value("")
+    page.get_by_role("button", name="Add a model").click()
+    page.get_by_role("button", name="GPT-3 175B").click()
     page.get_by_role("button", name="Remove GPT-2 small").click()
     page.locator(".findings [data-topic=norm] button").click()
     page.wait_for_url(re.compile("topic=norm"))
@@ -158,7 +158,83 @@ def test_an_unknown_model_is_refused_in_its_own_column(
     compare(page, server, "<b>nothing", "gpt2")
     expect(page.locator(".column-heading").first.get_by_role("alert")).to_contain_text("<b>nothing")
     expect(page.locator(".block-drawing")).to_have_count(1)
+    expect(page.locator(".verdict")).to_contain_text("Nothing to compare")
+    expect(page.locator(".findings")).not_to_contain_text("=")
     assert len(console_errors) == 1 and "404" in console_errors.pop()
+
+
+def test_no_numbers_stand_under_another_name_while_the_server_is_away(
+    page: Page, server: str, console_errors: list[str]
+) -> None:
+    compare(page, server, "gpt2", "gpt2-medium", aspect="counts")
+    page.route("**/api/models/*", lambda route: route.abort())
+    page.get_by_label("Model 2").select_option("gpt2-xl")
+    expect(page.locator(".column-heading").last).to_contain_text("The server is away")
+    totals = page.locator("[data-count=parameters] .total b")
+    expect(totals).to_have_text(["124,439,808"])
+    page.get_by_role("button", name="Design", exact=True).click()
+    expect(page.locator(".verdict")).to_have_text("Waiting for the server.")
+    page.get_by_role("button", name="Counts").click()
+    page.unroute("**/api/models/*")
+    expect(totals).to_have_text(["124,439,808", "1,557,611,200"])
+    assert all("ERR_FAILED" in error for error in console_errors)
+    console_errors.clear()
+
+
+def test_arrow_keys_add_no_model(page: Page, server: str) -> None:
+    compare(page, server, "gpt2", "tiny")
+    page.get_by_role("button", name="Add a model").focus()
+    for key in ["ArrowDown", "ArrowDown", "Enter", "ArrowDown", "Escape", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".model-menu .choice").first).to_be_visible()
+    expect(page.locator(".column-heading")).to_have_count(2)
+    for key in ["Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".column-heading")).to_have_count(3)
+    expect(page.get_by_label("Model 3")).to_have_value("textbook")
+
+
+def test_edit_changes_a_designs_own_column(page: Page, server: str) -> None:
+    ids = ["design?blocks=1", "gpt2", "design?blocks=2"]
+    compare(page, server, *ids, aspect="counts", **{"from": "llama-3-8b"})
+    page.get_by_role("button", name="Edit Your own 1").click()
+    sheet = page.locator(".design-sheet")
+    expect(sheet.get_by_label("Blocks", exact=True)).to_have_value("1")
+    sheet.get_by_label("Blocks", exact=True).fill("3")
+    # GPT-2 small has 12 blocks of 7,087,872.
+    of = {blocks: f"{124_439_808 + (blocks - 12) * 7_087_872:,}" for blocks in range(13)}
+    expect(sheet.locator("[data-count=parameters] td")).to_have_text([of[1], of[3]])
+    expect(sheet.locator("thead th").nth(1)).to_have_text("Before")
+    page.wait_for_url(re.compile("blocks%3D3"))
+    page.reload()
+    sheet.get_by_label("Blocks", exact=True).fill("4")
+    sheet.get_by_role("button", name="Change its column").click()
+    totals = page.locator(".counts-table [data-count=parameters] .total b")
+    expect(totals).to_have_text([of[4], of[12], of[2]])
+
+    page.get_by_role("button", name="Build your own").click()
+    sheet.get_by_label("Blocks", exact=True).fill("5")
+    sheet.get_by_role("button", name="Add to the comparison").click()
+    expect(totals).to_have_text([of[4], of[12], of[2], of[5]])
+
+
+def test_a_size_is_read_as_typed_or_refused(page: Page, server: str) -> None:
+    sheet = design(page, server, "gpt2")
+    vocabulary = sheet.get_by_label("Vocabulary", exact=True)
+    vocabulary.clear()
+    vocabulary.press_sequentially("50k")
+    expect(total(page)).to_have_text(f"{124_439_808 - 257 * 768:,}")
+    vocabulary.blur()
+    expect(vocabulary).to_have_value("50000")
+    vocabulary.fill("1.5")
+    expect(sheet.get_by_role("alert")).to_contain_text("Vocabulary takes a whole number")
+    expect(vocabulary).to_have_value("1.5")
+
+    vocabulary.clear()
+    sheet.get_by_label("Blocks", exact=True).fill("13")
+    expect(total(page)).to_have_text(f"{124_439_808 + 7_087_872:,}")
+    expect(vocabulary).to_have_attribute("placeholder", "50257")
+    expect(sheet.get_by_role("alert")).to_have_text("")
 
 
 def test_every_preset_can_start_a_design(page: Page, server: str) -> None:

@@ -1,10 +1,13 @@
 import { batch } from "@preact/signals";
 import { isDesign } from "../api/client.ts";
+import { outage } from "../api/patience.ts";
 import { IconButton } from "../controls/icon.tsx";
+import { Message } from "../controls/message.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { showModel } from "../state/actions.ts";
 import { sheet } from "../state/selection.ts";
 import { formatCompact } from "../text/numbers.ts";
+import { startedFrom } from "./draft.ts";
 import { ModelSelect } from "./model_select.tsx";
 import { chosen, type Column, compared, FEWEST } from "./state.ts";
 
@@ -13,9 +16,11 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
   const { id, name, model, refusal } = column;
   const ids = compared.value;
   const verb = isDesign(id) ? "Edit" : "Open";
+  const lack = refusal ?? (outage.value && `The server is ${outage.value}. Trying again.`);
   const open = () =>
     batch(() => {
       showModel(id);
+      if (isDesign(id)) startedFrom.value = id;
       sheet.value = isDesign(id) ? "design" : null;
     });
   return (
@@ -44,7 +49,11 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
           onClick={() => (chosen.value = ids.filter((other) => other !== id))}
         />
       )}
-      {refusal && <p class="refusal" role="alert">{refusal}</p>}
+      {!model && lack && (
+        <p class="refusal" role="alert">
+          <Message text={lack} />
+        </p>
+      )}
     </div>
   );
 }

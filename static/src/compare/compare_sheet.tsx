@@ -1,6 +1,8 @@
 /** Models side by side, over the whole window. */
 
+import { batch } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isDesign } from "../api/client.ts";
 import { EngineOnly } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { LessonButton, LessonLayer } from "../lesson/lesson.tsx";
@@ -9,9 +11,17 @@ import { sheet } from "../state/selection.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
 import { CountsTable } from "./counts_table.tsx";
 import { Differences } from "./differences.tsx";
-import { ModelSelect } from "./model_select.tsx";
+import { startedFrom } from "./draft.ts";
+import { ModelMenu } from "./model_select.tsx";
 import { addToComparison, aspect, behind, columns, compared, MOST } from "./state.ts";
 import { Toggle } from "../controls/toggle.tsx";
+
+/** It is for a column of its own, even after one has been edited. */
+const buildAnother = () =>
+  batch(() => {
+    if (isDesign(startedFrom.value ?? "")) startedFrom.value = null;
+    sheet.value = "design";
+  });
 
 export function CompareSheet() {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -46,15 +56,10 @@ export function CompareSheet() {
         <div class="additions">
           <LessonButton />
           {!lessonFile && compared.value.length < MOST && !allTaken && (
-            <ModelSelect
-              label="Add a model"
-              other="Add a model"
-              taken={compared.value}
-              onPick={addToComparison}
-            />
+            <ModelMenu label="Add a model" taken={compared.value} onPick={addToComparison} />
           )}
           <EngineOnly what="A new design">
-            <button type="button" class="button" onClick={() => (sheet.value = "design")}>
+            <button type="button" class="button" onClick={buildAnother}>
               Build your own
             </button>
           </EngineOnly>
@@ -62,7 +67,7 @@ export function CompareSheet() {
         <CloseButton />
       </header>
       <div class="compare-body" data-behind={behind.value}>
-        {!!columns.value?.length && <Body columns={columns.value} />}
+        {columns.value.length > 0 && <Body columns={columns.value} />}
       </div>
       <LessonLayer inDialog />
     </dialog>

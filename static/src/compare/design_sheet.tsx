@@ -1,21 +1,30 @@
 /** "Build your own": a design's choices, beside the blueprint that they make. */
 
+import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { fetchModel, isDesign } from "../api/client.ts";
+import { isDesign } from "../api/client.ts";
 import type { Counts, ModelDescription, Spec } from "../api/types.ts";
 import { EngineOnly } from "../lesson/engine_only.tsx";
 import { lessonFile } from "../lesson/file/contents.ts";
 import { pane } from "../panels/panes.tsx";
-import { summaryOf } from "../state/catalogue.ts";
-import { resource } from "../state/resource.ts";
 import { stale } from "../state/shown.ts";
 import { formatBytes, formatCompact, formatCount, formatFlops } from "../text/numbers.ts";
 import { ARRANGEMENTS, NORMS } from "./anatomy.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
-import { choices, choose, discardDraft, leftOut, origin, refusal, startFrom } from "./draft.ts";
+import {
+  choices,
+  choose,
+  compareDraft,
+  discardDraft,
+  leftOut,
+  original,
+  refusal,
+  replaced,
+  startFrom,
+  unanswered,
+} from "./draft.ts";
 import { ModelSelect } from "./model_select.tsx";
-import { type Size, SIZES } from "./sizes.ts";
-import { addToComparison } from "./state.ts";
+import { type Size, sizeIn, SIZES } from "./sizes.ts";
 import { Toggle } from "../controls/toggle.tsx";
 
 const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
@@ -44,15 +53,12 @@ const TOTALS: [Exclude<keyof Counts, "number_type">, string, (total: number) => 
   ["flops_per_token", "Work / token", formatFlops],
 ];
 
-const preset = resource((abort) =>
-  summaryOf(origin.value) ? fetchModel(origin.value!, abort) : null
-);
-
 function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string }) {
   const { key, title, follows } = size;
-  const value = Number(text || spec[key]);
+  const [typing, read] = [useSignal(false), sizeIn(text)];
+  const value = read ?? spec[key] ?? 0;
   // The preset's own value stays a stop, so that the slider can go back to it.
-  const own = key === "vocabulary" || key === "units" ? preset.value?.spec[key] : undefined;
+  const own = key === "vocabulary" || key === "units" ? original.value?.spec[key] : undefined;
   const stops = [...new Set([...size.stops(spec, choices.value!), own ?? value, value])]
     .sort((a, b) => a - b);
   const stop = stops.indexOf(value);
@@ -74,20 +80,27 @@ function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string 
         type="text"
         inputMode="numeric"
         autocomplete="off"
-        maxLength={9}
-        value={text}
+        value={typing.value ? text : String(read ?? text)}
+        aria-invalid={!!text && read === null}
         placeholder={String(spec[key])}
-        title={follows && `Left empty: ${follows.words}`}
-        onInput={({ currentTarget }) => choose(key, currentTarget.value.replace(/\D/g, ""))}
+        title={`Left empty: ${follows?.words ?? "as it started"}`}
+        onBlur={() => (typing.value = false)}
+        onInput={({ currentTarget }) => {
+          typing.value = true;
+          choose(key, currentTarget.value);
+        }}
       />
     </div>
   );
 }
 
 function Totals({ model }: { model: ModelDescription }) {
-  const models = isDesign(model.id) && preset.value ? [preset.value, model] : [model];
+  const first = original.value;
+  const models = isDesign(model.id) && first && first.id !== model.id
+    ? [isDesign(first.id) ? { ...first, name: "Before" } : first, model]
+    : [model];
   return (
-    <table class="totals" data-behind={stale.value}>
+    <table class="totals" data-behind={stale.value || unanswered.value}>
       <thead>
         <tr>
           <th scope="col">As {model.counts.number_type}</th>
@@ -113,7 +126,9 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
     // In a narrow window its pane has to come to the front first.
     const hidden = !panel.current!.checkVisibility();
     if (hidden) pane.value = "inspector";
-    const frame = requestAnimationFrame(() => panel.current!.focus());
+    const frame = requestAnimationFrame(() =>
+      panel.current!.matches(":focus-within") || panel.current!.focus()
+    );
     return () => {
       cancelAnimationFrame(frame);
       if (hidden) pane.value = "stage";
@@ -126,7 +141,9 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
     event.preventDefault();
     closeSheet();
   }
-  const [entered, lost] = [choices.value!, preset.value ? leftOut(preset.value.spec) : []];
+  const [entered, first] = [choices.value!, original.value];
+  const lost = first ? leftOut(first.spec) : [];
+  const changed = first?.id === model.id ? "" : ", changed";
   return (
     <aside
       ref={panel}
@@ -145,7 +162,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
             <span>Start from</span>
             <ModelSelect
               label="Start from"
-              other={preset.value ? `${preset.value.name}, changed` : "Pick a preset"}
+              other={first ? first.name + changed : "Pick a preset"}
               value={isDesign(model.id) ? "" : model.id}
               onPick={startFrom}
             />
@@ -181,7 +198,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
           ))}
           <p class="key">
             A grey size follows the others until you set it.{lost.length > 0 &&
-              ` A design does not keep ${preset.value!.name}'s ${
+              ` A design does not keep ${first!.name}'s ${
                 new Intl.ListFormat("en-GB").format(lost)
               }.`}
           </p>
@@ -196,9 +213,9 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
           <button
             type="button"
             class="button primary"
-            onClick={() => addToComparison(model.id)}
+            onClick={compareDraft}
           >
-            Add to the comparison
+            {replaced.value ? "Change its column" : "Add to the comparison"}
           </button>
         )}
       </footer>

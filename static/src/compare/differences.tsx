@@ -3,7 +3,7 @@
 import type { ModelDescription } from "../api/types.ts";
 import { ColumnHeading } from "./column_heading.tsx";
 import { BlockDrawing } from "./drawing.tsx";
-import { type Column, topic as chosenTopic } from "./state.ts";
+import { behind, type Column, topic as chosenTopic } from "./state.ts";
 import { type Finding, findingsOf } from "./topics.ts";
 
 function Entry(
@@ -15,7 +15,7 @@ function Entry(
     <li data-topic={topic.id} data-differs={mark > 0}>
       <h3>
         <button type="button" aria-expanded={open} onClick={() => (chosenTopic.value = topic.id)}>
-          <span class="mark">{mark || "="}</span>
+          <span class="mark">{mark || (models.length > 1 ? "=" : "·")}</span>
           {topic.title}
           <span class="choices">{names.join(" / ")}</span>
         </button>
@@ -41,12 +41,30 @@ function Entry(
   );
 }
 
+/** It speaks only of the models that the server has described. */
+function verdictOn(columns: Column[], findings: Finding[]): string {
+  if (behind.value) return "Waiting for the server.";
+  const lacking = columns.filter(({ model }) => !model).length;
+  const shown = columns.length - lacking;
+  if (shown < 2) {
+    return lacking
+      ? "Nothing to compare yet. Pick another model for each empty column."
+      : "This server has one model. Build your own to set another beside it.";
+  }
+  const [who, count] = [
+    lacking ? `The ${shown} drawn` : "They",
+    findings.filter(({ mark }) => mark).length,
+  ];
+  return count
+    ? `${who} differ in ${count} of ${findings.length} choices.`
+    : `${who} make the same choices. Counts has their sizes.`;
+}
+
 export function Differences({ columns }: { columns: Column[] }) {
   const models = columns.flatMap(({ model }) => model ?? []);
   const findings = findingsOf(models);
-  const differing = findings.filter(({ mark }) => mark);
   const chosen = findings.find(({ topic }) => topic.id === chosenTopic.value);
-  const open = (chosen ?? differing[0] ?? findings[0]).topic.id;
+  const open = (chosen ?? findings.find(({ mark }) => mark) ?? findings[0]).topic.id;
   return (
     <div class="differences">
       <div class="drawings">
@@ -68,13 +86,7 @@ export function Differences({ columns }: { columns: Column[] }) {
         ))}
       </div>
       <div class="findings">
-        <p class="verdict">
-          {columns.length === 1
-            ? "This server has one model. Build your own to set another beside it."
-            : differing.length > 0
-            ? `They differ in ${differing.length} of ${findings.length} choices.`
-            : "They make the same choices. Counts has their sizes."}
-        </p>
+        <p class="verdict">{verdictOn(columns, findings)}</p>
         <ol>
           {models.length > 0 && findings.map((finding) => (
             <Entry

@@ -1,15 +1,19 @@
 /** The design being edited. Only one that the server accepts becomes the selected model. */
 
 import { batch, computed, signal } from "@preact/signals";
-import { isDesign } from "../api/client.ts";
+import { fetchModel, isDesign } from "../api/client.ts";
 import { turnedWidth } from "../api/parts.ts";
 import type { Spec } from "../api/types.ts";
 import { showModel } from "../state/actions.ts";
+import { summaryOf } from "../state/catalogue.ts";
 import { anyText, linked } from "../state/linked.ts";
+import { resource } from "../state/resource.ts";
 import { modelId } from "../state/run.ts";
+import { sheet } from "../state/selection.ts";
 import { shown } from "../state/shown.ts";
-import { type Choices, SIZES } from "./sizes.ts";
-import { describe } from "./state.ts";
+import { until } from "../state/waiting.ts";
+import { type Choices, sizeIn, SIZES } from "./sizes.ts";
+import { addToComparison, compared, describe } from "./state.ts";
 
 function choicesOf(spec: Spec): Choices {
   const sizes = SIZES.map((
@@ -44,19 +48,38 @@ export function leftOut(spec: Spec): string[] {
 
 export const startedFrom = linked("from", null, anyText);
 
-/** The preset that the design started from. */
-export const origin = computed(() =>
-  isDesign(modelId.value ?? "") ? startedFrom.value : modelId.value
+/** What the design started from: a preset, or the design in a column of the comparison. */
+const origin = computed(() => isDesign(modelId.value ?? "") ? startedFrom.value : modelId.value);
+
+const described = resource((abort) => {
+  const id = origin.value;
+  return id && (isDesign(id) || summaryOf(id)) ? fetchModel(id, abort) : null;
+});
+export const original = computed(() =>
+  described.value?.id === origin.value ? described.value : null
 );
 
-/** What has been entered, which holds for as long as the model `over` is selected. */
-const entered = signal<{ over: string; choices: Choices; refusal?: string } | null>(null);
+/** The design whose column this one is to take. */
+export const replaced = computed(() =>
+  compared.value.find((id) => isDesign(id) && id === origin.value)
+);
+
+interface Draft {
+  /** It holds for as long as this model is selected. */
+  over: string;
+  choices: Choices;
+  refusal?: string;
+  unanswered?: boolean;
+}
+
+const entered = signal<Draft | null>(null);
 const draft = computed(() => entered.value?.over === modelId.value ? entered.value : null);
 
 export const choices = computed(() =>
   draft.value?.choices ?? (shown.value && choicesOf(shown.value.model.spec))
 );
 export const refusal = computed(() => draft.value?.refusal);
+export const unanswered = computed(() => draft.value?.unanswered ?? false);
 
 let asking = new AbortController();
 
@@ -70,16 +93,30 @@ export function discardDraft(): void {
   entered.value = null;
 }
 
+/** An emptied size that follows no other goes back to what it started as. */
+function idOf(choices: Choices): string {
+  const query = new URLSearchParams(choices);
+  const { spec } = original.value ?? shown.value!.model;
+  for (const { key, follows } of SIZES) {
+    if (choices[key]) query.set(key, String(sizeIn(choices[key])));
+    else if (follows) query.delete(key);
+    else query.set(key, String(spec[key]));
+  }
+  return `design?${query}`;
+}
+
 export async function choose(key: string, value: string): Promise<void> {
   const [over, next] = [modelId.value!, { ...choices.value, [key]: value }];
-  entered.value = { over, choices: next, refusal: refusal.value };
   asking.abort();
-  // A size that is being typed afresh is empty for a moment.
-  if (SIZES.some(({ key, follows }) => !follows && !next[key])) return;
-
+  const unread = SIZES.find(({ key }) => next[key] && sizeIn(next[key]) === null);
+  if (unread) {
+    const refusal = `${unread.title} takes a whole number, such as 64 or 50k.`;
+    entered.value = { over, choices: next, refusal };
+    return;
+  }
+  entered.value = { over, choices: next, refusal: refusal.value, unanswered: true };
   asking = new AbortController();
-  const abort = asking.signal;
-  const id = `design?${new URLSearchParams(Object.entries(next).filter(([, text]) => text))}`;
+  const [id, abort] = [idOf(next), asking.signal];
   const answer = await describe(id, abort);
   if (abort.aborted || modelId.value !== over) return;
   batch(() => {
@@ -87,5 +124,15 @@ export async function choose(key: string, value: string): Promise<void> {
     if (!answer.model) return;
     startedFrom.value = origin.value;
     showModel(id);
+  });
+}
+
+/** With the last change, which the server may not have answered yet. */
+export async function compareDraft(): Promise<void> {
+  await until(() => !unanswered.value);
+  if (sheet.value !== "design") return;
+  batch(() => {
+    addToComparison(modelId.value!, replaced.value);
+    if (isDesign(startedFrom.value ?? "")) startedFrom.value = null;
   });
 }

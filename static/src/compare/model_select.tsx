@@ -1,3 +1,5 @@
+import { Icon } from "../controls/icon.tsx";
+import { Menu } from "../controls/menu.tsx";
 import { models } from "../state/catalogue.ts";
 
 interface Props {
@@ -9,9 +11,43 @@ interface Props {
   onPick(id: string): void;
 }
 
+const byFamily = (listed = models.value) => [...Map.groupBy(listed, ({ family }) => family)];
+
+/** For a pick that is an action: a select would take each arrow key for one. */
+export function ModelMenu({ label, taken = [], onPick }: Omit<Props, "other" | "value">) {
+  const offered = byFamily(models.value.filter(({ id }) => !taken.includes(id)));
+  return (
+    <Menu
+      name="model-menu"
+      look="button"
+      face={
+        <>
+          {label}
+          <Icon name="down" />
+        </>
+      }
+    >
+      {offered.map(([family, members]) => (
+        <div key={family} role="group" aria-label={family}>
+          <h3>{family}</h3>
+          {members.map(({ id, name }) => (
+            <button
+              key={id}
+              type="button"
+              class="choice"
+              onClick={() => onPick(id)}
+            >
+              {name}
+            </button>
+          ))}
+        </div>
+      ))}
+    </Menu>
+  );
+}
+
 /** The presets, by family. */
 export function ModelSelect({ label, other, value = "", taken = [], onPick }: Props) {
-  const families = Map.groupBy(models.value, ({ family }) => family);
   return (
     <select
       class="model-select"
@@ -20,7 +56,7 @@ export function ModelSelect({ label, other, value = "", taken = [], onPick }: Pr
       onChange={({ currentTarget }) => onPick(currentTarget.value)}
     >
       {!models.value.some(({ id }) => id === value) && <option value={value}>{other}</option>}
-      {[...families].map(([family, members]) => (
+      {byFamily().map(([family, members]) => (
         <optgroup key={family} label={family}>
           {members.map(({ id, name }) => (
             <option key={id} value={id} disabled={id !== value && taken.includes(id)}>

@@ -25,6 +25,17 @@ export interface Size {
   follows?: { words: string; value(spec: Spec): number };
 }
 
+const POWERS: Record<string, number> = { "": 0, k: 3, m: 6 };
+
+/** The whole number in `50257`, `50,257`, `50k` or `1.5M`, and `null` for any other text. */
+export function sizeIn(text: string): number | null {
+  const [, digits, fraction = "", unit] =
+    /^(\d+|\d{1,3}(?:[,\s]\d{3})+)(\.\d+(?=\s*[km]))?\s*([km]?)$/.exec(text.trim().toLowerCase()) ??
+      [];
+  const size = digits && Number(`${digits.replace(/\D/g, "")}${fraction}e${POWERS[unit]}`);
+  return Number.isSafeInteger(size) ? Number(size) : null;
+}
+
 const oneTo = (most: number) => Array.from({ length: most }, (_, index) => index + 1);
 
 /** The powers of two in a range, and the halfway points between them. */

@@ -2,6 +2,7 @@
 
 import { batch, computed } from "@preact/signals";
 import { fetchModel, isDesign } from "../api/client.ts";
+import { returns } from "../api/patience.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { models, summaryOf } from "../state/catalogue.ts";
 import { type Codec, linked, oneOf } from "../state/linked.ts";
@@ -37,7 +38,7 @@ export interface Column {
   id: string;
   name: string;
   model?: ModelDescription;
-  /** Why it has no `model`. */
+  /** Why it has no `model`. With neither, the server has yet to answer. */
   refusal?: string;
 }
 
@@ -48,24 +49,33 @@ export const describe = (id: string, abort?: AbortSignal) =>
     (error: Error) => ({ model: undefined, refusal: error.message }),
   );
 
-export const columns = resource((abort) => {
+const answers = resource((abort) => {
+  returns.value;
+  const asked = compared.value.map(async (id) => [id, await describe(id, abort)] as const);
+  return Promise.all(asked).then((all) => new Map(all));
+});
+
+/** An answer is found by its model's id, so it never stands under another's name. */
+export const columns = computed(() => {
   const designs = compared.value.filter(isDesign);
-  return Promise.all(compared.value.map(async (id): Promise<Column> => {
-    const { model, refusal } = await describe(id, abort);
+  return compared.value.map((id): Column => {
+    const { model, refusal } = answers.value?.get(id) ?? {};
     const number = isDesign(id) && designs.length > 1 ? ` ${designs.indexOf(id) + 1}` : "";
-    const name = (model?.name ?? id) + number;
+    const name = ((model ?? summaryOf(id))?.name ?? (isDesign(id) ? "A design" : id)) + number;
     return { id, name, model: model && { ...model, name }, refusal };
-  }));
+  });
 });
 
 export const behind = computed(() =>
-  String(columns.value?.map(({ id }) => id)) !== String(compared.value)
+  columns.value.some(({ model, refusal }) => !model && !refusal)
 );
 
-/** When the comparison is full, it takes the last place. */
-export function addToComparison(id: string): void {
+/** In the column of the model `instead`, if it has one. A full comparison gives up its last. */
+export function addToComparison(id: string, instead?: string): void {
+  const ids = compared.value;
+  const place = instead && ids.includes(instead) ? ids.indexOf(instead) : MOST - 1;
   batch(() => {
-    if (!compared.value.includes(id)) chosen.value = [...compared.value.slice(0, MOST - 1), id];
+    if (!ids.includes(id)) chosen.value = ids.toSpliced(place, 1, id);
     sheet.value = "compare";
   });
 }

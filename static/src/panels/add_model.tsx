@@ -35,6 +35,7 @@ export function AddModel() {
         Any model on Hugging Face
         <input
           required
+          maxLength={1000}
           placeholder="owner/name, or its address"
           {...VERBATIM}
           value={text.value}
