@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from huggingface_hub import constants
 
 import exploded
+from browser import servers
 from exploded.devices import Device, choose_device
 from exploded_app.models import catalogue, registry
 from exploded_app.server import create_app
@@ -100,6 +101,14 @@ def test_added_models_outlast_their_servers_and_need_no_network(local_hub, added
     assert restarted.get("/api/models/some/b").json()["spec"]["positions"] == "rotary"
     assert local_hub.requests == []
     assert ids_from_hub(remembering("some/a")) == ["some/a", "some/b"]
+
+
+def test_the_command_lists_what_was_added_before_it_was_stopped(local_hub, tmp_path):
+    local_hub.repositories["some/llama"] = LLAMA
+    with servers.serving("--model=tiny", inherit=local_hub.env(tmp_path)) as url:
+        added = servers.api(url, "models", {"id": "some/llama"})
+    with servers.serving("--model=tiny", inherit=local_hub.env(tmp_path)) as url:
+        assert added in servers.api(url, "models")["models"]
 
 
 def test_a_forgotten_model_stays_forgotten(added_list, monkeypatch):
