@@ -248,3 +248,19 @@ def test_a_double_click_starts_one_sweep_and_adds_or_removes_one_pair(page, serv
     page.get_by_role("button", name="Add a pair").dblclick()
     expect(page.locator(".more-pair")).to_have_count(2)
     assert "swept" not in addressed(page)
+
+
+def test_an_exported_file_shows_the_map_that_its_view_had(page, server, tmp_path):
+    visit(page, server, **LINK, **OPEN, block=1, head=0)
+    run_sweep(page)
+    page.get_by_role("button", name="Patch head 1.0").click()
+    expect(page).to_have_url(re.compile("edits="))
+    live, views = drawn(page), [{"link": urlencode(addressed(page))}]
+    file = tmp_path / "lesson.html"
+    file.write_bytes(page.request.post(f"{server}/api/lessons", data={"views": views}).body())
+    page.goto(file.as_uri())
+    expect(page.locator(".sweep-map")).to_be_visible()
+    settle(page)
+    np.testing.assert_allclose(drawn(page), live, atol=1e-3)
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.get_by_role("button", name="Run the sweep")).to_have_count(0)

@@ -65,7 +65,8 @@ class Sweep:
     @property
     def changes(self) -> NDArray[np.float64]:
         """Each result, less its pair's unedited measure."""
-        return self.results - np.array([pair.unedited for pair in self.pairs])[:, None, None]
+        unedited = np.array([pair.unedited for pair in self.pairs])
+        return np.asarray(self.results - unedited[:, None, None])
 
 
 def patch_heads(

@@ -1,10 +1,9 @@
 /** Making a cell's edit: what it will give, and then what it gave. */
 
+import { asOnePress } from "../controls/one_press.ts";
 import { EditToggle } from "../edits/actions.tsx";
-import type { Edit } from "../edits/edit.ts";
 import { areOnly, inForce, replaceAll } from "../edits/state.ts";
 import { entries } from "../edits/words.ts";
-import { asOnePress } from "../controls/one_press.ts";
 import { NotHeld } from "../lesson/file/contents.ts";
 import { EngineOnly } from "../lesson/engine_only.tsx";
 import { useAnswer } from "../panels/inspector/data/loaded.ts";
@@ -35,30 +34,19 @@ function MeasureNow({ shown, sweep, pair }: Props) {
   );
 }
 
-/** The cell's figure is for its edit on top of those that were swept, and of no others. */
-function Replace({ own, all, words }: { own: Edit[]; all: Edit[]; words: string }) {
-  function replace() {
-    asOnePress();
-    replaceAll(all);
-  }
-  return (
-    <>
-      <button type="button" class="button small edit-toggle" onClick={replace}>
-        {words}, {all.length > own.length ? "on the run that was swept" : "in place of your edits"}
-      </button>
-      <EditToggle edits={own}>
-        {inForce(own) ? "Added to your edits" : "Add it to your edits"}
-      </EditToggle>
-    </>
-  );
-}
-
 export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell }) {
   const { shown, sweep, pair } = props;
   const own = editOf(sweep, pair, row, column);
   const [all, { words }] = [[...sweep.edits, ...own], entries(own, shown.run)[0]];
+  // The cell's figure is for its edit on top of those that were swept, and of no others.
   const asSwept = areOnly(sweep.edits) || areOnly(all);
   const gives = <b>{formatLogit(sweep.results[pair][row][column])}</b>;
+  function replace({ currentTarget }: Event) {
+    asOnePress();
+    // This button goes, and the next one undoes the edit.
+    ((currentTarget as Element).nextElementSibling as HTMLElement).focus();
+    replaceAll(all);
+  }
   return (
     <div class="sweep-apply">
       {(sweep.results.length > 1 || !asSwept) && (
@@ -72,9 +60,14 @@ export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell 
       )}
       <EngineOnly what="A new edit">
         <div class="edit-row">
-          {asSwept
-            ? <EditToggle edits={own}>{words}</EditToggle>
-            : <Replace {...{ own, all, words }} />}
+          {!asSwept && (
+            <button type="button" class="button small edit-toggle" onClick={replace}>
+              {words}, {sweep.edits.length ? "on the run that was swept" : "in place of your edits"}
+            </button>
+          )}
+          <EditToggle edits={own}>
+            {asSwept ? words : inForce(own) ? "Added to your edits" : "Add it to your edits"}
+          </EditToggle>
         </div>
       </EngineOnly>
       {shown.recipe.edits && <MeasureNow {...props} />}
