@@ -55,6 +55,10 @@ def adapt(out: Path) -> None:
     options = [f"--target={OLDEST}", "--minify", "--log-level=warning", "--allow-overwrite"]
     files = [str(path) for path in out.iterdir()]
     deno("run", "--quiet", "--allow-all", "for-browsers", *options, f"--outdir={out}", *files)
+    # It misses this one: before 26.2, Safari drops an underline that has a style or a colour.
+    for sheet in out.glob("*.css"):
+        rule = r"(?<=[{;])text-decoration:[^;}]*"
+        sheet.write_text(re.sub(rule, r"\g<0>;-webkit-\g<0>", sheet.read_text("utf-8")), "utf-8")
 
 
 def copy_fonts(out: Path) -> None:

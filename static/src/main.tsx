@@ -21,6 +21,7 @@ import "./styles/older.css";
 
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { refitFields } from "./controls/field_sizing.ts";
 import { recallDraft } from "./lesson/draft.ts";
 import { keepToTheFile } from "./lesson/file/opening.ts";
 import { Boundary } from "./panels/boundary.tsx";
@@ -31,9 +32,9 @@ import { adaptToPrint } from "./state/print.ts";
 import { requestBeforeRendering } from "./state/rendering.ts";
 import { listUncaught } from "./state/resource.ts";
 import { followServerChanges } from "./state/run.ts";
+import { noteOutdatedMaps } from "./sweeps/unlinked.ts";
 
-listUncaught();import { noteOutdatedMaps } from "./sweeps/unlinked.ts";
-
+listUncaught();
 requestBeforeRendering();
 recallDraft();
 keepSelectionInAddress();
@@ -42,6 +43,7 @@ startAfreshOnArrival();
 followServerChanges();
 stepWithArrowKeys();
 adaptToPrint();
+addEventListener("resize", refitFields);
 noteOutdatedMaps();
 render(
   <Boundary name="The page">

@@ -1,5 +1,6 @@
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -53,6 +54,7 @@ def page(browser: Browser, console_errors: list[str]) -> Iterator[Page]:
             foreign.append(request.url)
 
     with browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="dark") as tab:
+        tab.add_init_script(path=Path(__file__).with_name("oldest.js"))
         page = tab.new_page()
         page.on("console", on_console)
         page.on("pageerror", lambda error: console_errors.append(str(error)))

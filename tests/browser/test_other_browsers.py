@@ -47,6 +47,14 @@ def test_a_typed_prompt_is_run_and_drawn(window, server, load):
     assert window.evaluate(f"{style}.webkitUserSelect") == "none"
 
 
+def test_a_long_prompt_is_all_in_view_and_a_link_is_underlined(window, server):
+    window.goto(f"{server}/#prompt=a%0Ab%0Ac&flat=on&sheet=compare")
+    link = window.find(".column-heading .open")
+    assert window.evaluate("getComputedStyle(arguments[0]).textDecorationLine", link) == "underline"
+    field = window.find("[aria-label=Prompt]")
+    assert window.evaluate("arguments[0].scrollHeight - arguments[0].clientHeight", field) == 0
+
+
 def test_the_address_outlasts_more_changes_than_safari_lets_a_page_write(window, server):
     window.goto(f"{server}/#prompt=abc&flat=on")
     window.find(SETTLED)

@@ -7,7 +7,7 @@ import { tryToken } from "../api/token.ts";
 import { VERBATIM } from "../controls/verbatim.ts";
 
 const REFUSALS = {
-  wrong: "That is not this server's token. It changes each time that the server starts.",
+  wrong: "That is not this server's token. Ask for its latest link.",
   away: "The server does not answer. Try again in a moment.",
 };
 

@@ -1,4 +1,5 @@
 import { options } from "preact";
+import { fitFields } from "../controls/field_sizing.ts";
 
 /** Enough for a chain of resources to get from a cached answer to its next request. */
 const TURNS = 30;
@@ -11,6 +12,7 @@ export function requestBeforeRendering(): void {
   options.debounceRendering = async (render) => {
     for (let turn = 0; turn < TURNS; turn++) await null;
     render();
+    fitFields();
   };
 }
 
