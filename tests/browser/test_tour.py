@@ -83,7 +83,7 @@ def test_the_tour_speaks_of_a_blueprints_own_design_and_invents_no_numbers(page,
 def experiment(page: Page) -> tuple[str, str]:
     """What the experiment's two chapters read, once their buttons have been pressed."""
     action, reading = page.locator(".tour-action"), page.locator(".tour-reading")
-    action.get_by_role("button", name="Try every head").click()
+    action.get_by_role("button", name="Try every head").dblclick()
     expect(reading).to_contain_text("further than any other")
     found = reading.inner_text()
     turn(page, 14)
@@ -102,6 +102,66 @@ def test_the_tour_finds_tinys_induction_head(page, server):
     assert addressed(page)["prompt"] == "X7-KZ9Q QX7-KZ"
     turn(page, 15)
     expect(page).not_to_have_url(re.compile("prompt=|edits="))
+
+
+OWN = {
+    "model": "tiny",
+    "prompt": "abca",
+    "ids": "97,98,99,97,98",
+    "spans": "0,4,4",
+    "edits": "zero blocks.0.attn.z :,0",
+    "positions": "off",
+    "block": "0",
+    "flat": "on",
+}
+
+
+def into_the_experiment(page: Page, server: str) -> None:
+    visit(page, server, **OWN)
+    page.get_by_role("button", name="Tour").click()
+    page.get_by_role("button", name="Which head does it?").click()
+    experiment(page)
+    expect(page).to_have_url(re.compile("edits=patch"))
+
+
+def switch_model(page: Page) -> None:
+    page.get_by_role("button", name="Other models").click()
+    page.locator(".choice", has_text="textbook").click()
+    expect(page.locator(".app")).to_have_attribute("data-model", "textbook")
+
+
+@pytest.mark.parametrize("way", ["Escape", "reload", "switch", "Finish", "Back"])
+def test_leaving_the_tour_gives_back_what_was_there(page, server, way):
+    into_the_experiment(page, server)
+    if way == "reload":
+        page.reload()
+    elif way == "switch":
+        switch_model(page)
+    settle(page)
+    if way == "Back":
+        for _ in range(page.evaluate("history.length")):
+            if "tour" in addressed(page):
+                page.go_back()
+                settle(page)
+    elif way == "Finish":
+        turn(page, 15)
+        expect(page.locator(".chip")).to_have_count(5)
+        turn(page, 16)
+        page.get_by_role("button", name="Finish").click()
+    else:
+        page.get_by_role("button", name="Next", exact=True).press("Escape")
+    expect(page).not_to_have_url(re.compile("tour="))
+    settle(page)
+    assert (addressed(page), bytes(chip_ids(page))) == (OWN, b"abcab")
+
+
+def test_a_tour_that_a_link_opens_gives_the_positions_back(page, server):
+    visit(page, server, prompt="abc", tour=4, flat="on")
+    page.get_by_role("button", name="Take them away").click()
+    expect(page).to_have_url(re.compile("positions=off"))
+    page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("tour="))
+    assert addressed(page) == {"model": "tiny", "prompt": "abc", "flat": "on"}
 
 
 @pytest.mark.real_models

@@ -14,6 +14,7 @@ TEXTS = (
     *("mode", "tab", "role", "trace", "walk", "slice"),
     *("sheet", "compare", "from", "aspect", "topic"),
     *("sweep", "word", "rival", "pairs"),
+    *("before_tour", "before_experiment"),
 )
 FLAGS = (
     *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),

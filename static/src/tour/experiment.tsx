@@ -3,11 +3,11 @@
 import { batch } from "@preact/signals";
 import { fetchTensor, streamRun } from "../api/client.ts";
 import type { ModelDescription, RunSummary } from "../api/types.ts";
+import { asOnePress } from "../controls/one_press.ts";
 import { tool } from "../edits/state.ts";
 import type { Live } from "../panels/inspector/state.ts";
-import { dropWritten } from "../state/actions.ts";
-import { wrapping } from "../state/run.ts";
-import * as selection from "../state/selection.ts";
+import { showModel } from "../state/actions.ts";
+import { modelId, wrapping } from "../state/run.ts";
 import { shown } from "../state/shown.ts";
 import { selectCell, targetAt } from "../sweeps/cells.ts";
 import { pairFor } from "../sweeps/examples.ts";
@@ -15,6 +15,7 @@ import { mapOf, ranked } from "../sweeps/map.ts";
 import { SweepProgress } from "../sweeps/setup.tsx";
 import * as sweep from "../sweeps/state.ts";
 import { formatLogit } from "../text/numbers.ts";
+import { beforeExperiment, beforeTour, mark, returnTo } from "./bookmarks.ts";
 import { openExample } from "./examples.tsx";
 
 export const NO_TEXT =
@@ -67,20 +68,24 @@ export function isSetUp(): boolean {
   return prompt === pair?.prompt && (target ?? undefined) === pair?.target && !wrapping.value.chat;
 }
 
-/** What the user had typed when the spoilt prompt took its place. */
-let typed: string | null = null;
+export function stopExperiment(): void {
+  if (beforeExperiment.value !== null) sweep.cancel();
+}
 
-/** The other chapters, and whatever is typed next, are about the model as it is. */
+/** The other chapters are about what the experiment interrupted, on the model chosen since. */
 export function tidyUp(): void {
-  if (!shown.value || !isSetUp()) return;
-  dropWritten();
-  [selection.prompt.value, selection.target.value, selection.edits.value] = [typed, null, []];
+  if (beforeExperiment.value === null) return;
+  const model = modelId.value!;
+  stopExperiment();
+  returnTo(beforeExperiment, "tour", "before_tour");
+  if (model !== modelId.value) showModel(model);
 }
 
 async function run(): Promise<void> {
   const pair = shownPair()!;
-  if (!isSetUp()) typed = selection.prompt.value;
   batch(() => {
+    mark(beforeTour);
+    mark(beforeExperiment);
     openExample({ prompt: pair.prompt, part: "attn.pattern" });
     sweep.setUp(pair);
     [tool.value, sweep.kind.value] = ["sweep", "patch_heads"];
@@ -95,7 +100,12 @@ export function RunExperiment() {
   return (
     <>
       {running && <SweepProgress shown={shown.value as Live} />}
-      <button type="button" class="button" onClick={running ? sweep.cancel : run}>
+      <button
+        type="button"
+        class="button"
+        onClickCapture={asOnePress}
+        onClick={running ? sweep.cancel : run}
+      >
         {running ? "Cancel" : "Try every head"}
       </button>
     </>

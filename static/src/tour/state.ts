@@ -9,7 +9,9 @@ import { mode, tab } from "../panels/inspector/state.ts";
 import { pane } from "../panels/panes.tsx";
 import { trueScale } from "../scene/mode.ts";
 import * as selection from "../state/selection.ts";
+import { pause } from "../state/writing.ts";
 import { against, askWhy } from "../trace/state.ts";
+import { beforeTour, mark, returnTo } from "./bookmarks.ts";
 import type { Chapter } from "./chapter.tsx";
 import { again } from "./chapters/again.tsx";
 import { attention } from "./chapters/attention.tsx";
@@ -27,7 +29,7 @@ import { suspects } from "./chapters/suspects.tsx";
 import { tokens } from "./chapters/tokens.tsx";
 import { towers } from "./chapters/towers.tsx";
 import { why } from "./chapters/why.tsx";
-import { tidyUp } from "./experiment.tsx";
+import { stopExperiment, tidyUp } from "./experiment.tsx";
 
 export const CHAPTERS = [
   guess,
@@ -56,19 +58,20 @@ export const chapter = computed((): Chapter | null =>
 export function turnTo(to: number): void {
   if (to > CHAPTERS.length) return leave();
   batch(() => {
+    mark(beforeTour);
+    selection.tour.value = Math.max(1, to);
+    if (!chapter.value!.edits) tidyUp();
     // One chapter takes them away, and the others assume that they are there.
     selection.positions.value = true;
-    const experimenting = chapter.value?.edits;
-    selection.tour.value = Math.max(1, to);
-    if (experimenting && !chapter.value!.edits) tidyUp();
     stopPresenting();
   });
 }
 
 export function leave(): void {
   batch(() => {
-    selection.tour.value = null;
-    selection.resetView();
+    pause();
+    stopExperiment();
+    returnTo(beforeTour);
   });
 }
 
@@ -77,6 +80,7 @@ export function setStage(
   model: ModelDescription,
 ): void {
   batch(() => {
+    mark(beforeTour); // A link can open in the middle.
     // The experiment's finding may lie in either tower, or in cross-attention.
     if (!edits || !hasEncoder(model)) selection.part.value = part(model);
     if (edits) tool.value = "sweep";
