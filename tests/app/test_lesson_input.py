@@ -89,6 +89,9 @@ def test_a_typed_link_gives_its_view_and_nothing_else(tmp_path, link, meant):
         ("temperature=0,5", "from 0 to 2"),
         ("edits=" + "zero embed;" * 257, "257 edits, and the limit is 256"),
         ('edits=patch embed 0 source:"\\ud800"', "not an edit"),
+        ("prompt=a&mode=edit&tool=sweep&swept=on&pairs=prompt:3", "pairs cannot be read"),
+        ("prompt=a&mode=edit&tool=sweep&swept=on&source=ab", "prompts of the same length"),
+        ("mode=edit&tool=sweep&swept=on&pairs=" + 'prompt:"a";' * 64, "65 pairs"),
         ("edits=set embed 0 value:" + "[" * 5000, "not an edit"),
     ],
     ids=lambda text: ascii(text)[:30],
@@ -114,7 +117,7 @@ def test_any_link_is_planned_or_refused(chosen):
     except Error as error:
         assert str(error).encode()
     else:
-        assert dict(parse_qsl(export.lesson.views[0].link)).keys() <= {"model", *chosen}
+        assert dict(parse_qsl(export.lesson.views[0].link)).keys() <= {"model", "compare", *chosen}
 
 
 def test_a_page_that_was_exported_with_a_stray_field_loses_only_that():
@@ -174,7 +177,10 @@ def test_a_prompt_that_is_not_one_is_refused(tmp_path, prompt, words):
 
 @pytest.mark.parametrize(
     "links",
-    [comparisons(12, 24), [f"prompt={'abc' * 40}&walk={'+'.join(['logits*9,9'] * 50)}"]],
+    [
+        comparisons(12, 24),
+        [f"prompt={'abc' * 40}&mode=trace&walk={'+'.join(['logits*9,9'] * 50)}"],
+    ],
     ids=["designs", "run"],
 )
 def test_an_export_takes_no_more_memory_than_it_has_claimed(links):
@@ -195,4 +201,4 @@ def test_designs_that_cannot_fit_are_refused_before_any_is_described(monkeypatch
     designs = [f"model=design&{link}" for link in comparisons(100, 126)]
     assert "more --memory" in post(client, *designs).json()["detail"]
     designs = [f"model=design&{link}" for link in comparisons(100, 256)]
-    assert "51,212 blocks in all" in post(client, *designs).json()["detail"]
+    assert "51,200 blocks in all" in post(client, *designs).json()["detail"]

@@ -5,8 +5,10 @@ import gzip
 import json
 import re
 import shutil
+import weakref
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from exploded.devices import choose_device
 from exploded_app.lesson import export, rounding, views
 from exploded_app.lesson.export import page_of
 from exploded_app.models.catalogue import Catalogue
+from exploded_app.runs.store import RunStore
 from exploded_app.server import create_app
 
 SAMPLE = Path(__file__).parent / "fixtures/lesson-version-1.html"
@@ -102,6 +105,67 @@ def test_a_file_has_licences_and_a_policy_but_no_token_and_no_path(tmp_path):
     assert all(f"===== {name} " in html for name in ("three", "preact", "plotly"))
     assert "content=\"default-src 'none';" in html
     assert "url(." not in blob(html, "style").decode()
+
+
+EDITING = "model=tiny&prompt=ab&mode=edit"
+
+
+@pytest.mark.parametrize(
+    ("shown", "hidden"),
+    [
+        ("sheet=compare&compare=tiny,gpt3", "model=textbook&prompt=1+3+3+7&source=SECRET"),
+        ("model=tiny&prompt=ab", "source=SECRET&word=SECRET&compare=local/SECRET,tiny"),
+        ("model=tiny&prompt=ab", "target=SECRET&toward=83&track=83&walk=logits*1,83&from=SECRET"),
+        ("model=tiny&prompt=ab", "tour=13&before_tour=prompt%3DSECRET"),
+        ("model=design&mode=edit&tool=patch", "prompt=SECRET&source=SECRET"),
+        ("model=gpt3&mode=edit&tool=patch", "source=SECRET"),
+        (f"{EDITING}&tool=patch&source=cd", 'rival=SECRET&pairs=prompt:"SECRET"'),
+        (f'{EDITING}&tool=sweep&sweep=ablate_heads&pairs=prompt:"c"', "source=SECRET"),
+    ],
+    ids=range(8),
+)
+def test_a_file_holds_only_what_its_view_shows(client, shown, hidden):
+    link = f"{shown}&{hidden}".replace('prompt:"c"', 'prompt:"c"+source:"SECRET"')
+    html = client.post("/api/lessons", json={"views": [{"link": link}]}).raise_for_status().text
+    assert parse_qsl(views.read(html, "").views[0].link) == parse_qsl(shown)
+    index = blob(html, "index").decode()
+    assert "SECRET" not in html + index
+    whole = [held["recipe"]["prompt"] for held in json.loads(index)["runs"] if held["whole"]]
+    assert whole == (["ab"] if "prompt" in shown else [])
+
+
+SWEEP = "model=tiny&prompt=abcab&mode=edit&tool=sweep&swept=on&sweep=ablate_heads"
+
+
+def test_a_views_sweep_is_stored_once_and_counts_towards_the_progress(load):
+    links = [SWEEP, f"{SWEEP}&edits=zero+blocks.1.attn.z+:,0"]
+    lesson, told = views.Lesson(views=[views.View(link=link) for link in links]), []
+    store = RunStore(Catalogue(choose_device("cpu"), "tiny"))
+    html = export.Export(store, lesson).html(lambda *progress: told.append(progress)).decode()
+    answers = json.loads(blob(html, "index"))["answers"]
+    [values] = [each["answer"]["mean"] for each in answers if each["path"] == "sweeps"]
+    for block, head in np.ndindex(np.shape(values)):
+        off = Edit.zero(f"blocks.{block}.attn.z", (slice(None), head))
+        chance = load("tiny").run("abcab", edits=[off])["probs"][-1, ord("c")]
+        assert values[block][head] == pytest.approx(np.log(chance), abs=1e-3)
+    done, total = zip(*told, strict=True)
+    assert done[-1] == total[0] and len({each for each in done if each > 10}) > 2
+
+
+def test_each_of_a_lessons_sweeps_claims_its_memory_and_gives_it_back(client, monkeypatch):
+    budget, held = client.app.state.store.budget, []
+    claim = budget.claim
+
+    def watched(size, what, *rest, **more):
+        made = claim(size, what, *rest, **more)
+        if what == "This sweep":
+            assert all(earlier() is None for earlier in held)
+            held.append(weakref.ref(made))
+        return made
+
+    monkeypatch.setattr(budget, "claim", watched)
+    lesson = {"views": [{"link": f"{SWEEP}&word={word}"} for word in "abc"]}
+    assert (client.post("/api/lessons", json=lesson).status_code, len(held)) == (200, 3)
 
 
 def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monkeypatch):

@@ -1,8 +1,9 @@
-/** Prints the recipe that the page makes of each link: `ask_page.ts < {models, links}`. */
+/** Prints the run and the sweep of each link: `ask_page.ts < {models, links}`. */
 
 import { catalogue } from "../../static/src/state/catalogue.ts";
 import { readLink } from "../../static/src/state/linked.ts";
 import { recipe } from "../../static/src/state/run.ts";
+import { wanted } from "../../static/src/sweeps/state.ts";
 
 const { models, links } = await new Response(Deno.stdin.readable).json();
 globalThis.fetch = () => Promise.resolve(Response.json({ default: models[0].id, models }));
@@ -10,5 +11,7 @@ await new Promise((resolve) => catalogue.subscribe((listing) => listing && resol
 
 console.log(JSON.stringify(links.map((link: string) => {
   readLink(new URLSearchParams(link));
-  return recipe.value;
+  return [recipe.value, wanted.value];
 })));
+// The page would go on asking for those runs.
+Deno.exit();

@@ -7,16 +7,18 @@ import random
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
 from exploded.devices import choose_device
+from exploded_app.lesson.fields import NAMES
 from exploded_app.lesson.links import Link
+from exploded_app.lesson.on_show import on_show
 from exploded_app.models.catalogue import Catalogue
-from exploded_app.schemas import ModelSummary, Recipe
+from exploded_app.schemas import ModelSummary, Recipe, SweepRecipe
 from exploded_app.server import create_app
 
 HERE = Path(__file__).parent
@@ -69,22 +71,50 @@ def test_an_export_runs_what_the_page_asks_for_at_the_same_link(built_page):
             'patch embed 1 source:"a;b" length:2',
             'steer blocks.1.resid_pre source:"a" baseline:"b" value:-1.5',
         ],
+        "sweep": ["ablate_heads", "patch_stream", "other"],
+        "sweep_edited": ["on"],
+        "source": ["a;c"],
+        "rival": ["r"],
+        "pairs": ['prompt:"p" source:"q" word:"v";prompt:"\\"é" rival:"x"'],
     }
     dice, cases = random.Random(0), []
     for model in models * 150:
         given = {name: dice.choice(texts) for name, texts in choices.items() if dice.random() < 0.5}
-        cases.append((model, urlencode({"model": model["id"], **given})))
+        cases.append((model, urlencode({"model": model["id"], "word": "w", **given})))
     asked = through_deno("ask_page.ts", {"models": models, "links": [link for _, link in cases]})
-    for (model, link), recipe in zip(cases, asked, strict=True):
-        assert Link.of(link).recipe(ModelSummary(**model)) == Recipe(**recipe), link
+    for (model, text), (recipe, sweep) in zip(cases, asked, strict=True):
+        link, summary = Link.of(text), ModelSummary(**model)
+        assert link.recipe(summary) == Recipe(**recipe), text
+        assert link.sweep(summary, Recipe(**recipe), 0) == SweepRecipe(**sweep), text
+
+
+def test_an_export_and_the_page_keep_the_same_fields_of_a_view():
+    choices = {name: ["1"] for name in NAMES} | {
+        "model": ["tiny", "design?width=8"],
+        "sheet": ["compare", "design", "design"],
+        "mode": ["edit", "edit", "trace"],
+        "tool": ["sweep", "sweep", "patch", "any"],
+        "sweep": ["ablate_heads", "patch_stream"],
+        "pairs": ['prompt:"é\\n" source:"b" word:"c";source:"d" prompt:"e"'],
+        "trace": ["word", "cell"],
+        "threads": ["effect", "carried"],
+        "tab": ["lens", "steps"],
+    }
+    dice = random.Random(0)
+    cases = [
+        {name: dice.choice(texts) for name, texts in choices.items() if dice.random() < 0.7}
+        for _ in range(600)
+    ]
+    saved = through_deno("ask_views.ts", [*map(urlencode, cases)])
+    for fields, link in zip(cases, saved, strict=True):
+        assert on_show(fields) == dict(parse_qsl(link)), fields
 
 
 def test_slices_and_analyses_are_the_servers(built_page, tmp_path):
     app = create_app(Catalogue(choose_device("cpu"), "textbook"))
     client = TestClient(app, "http://127.0.0.1:8765")
-    link = (
-        "prompt=2+0+3+1&target=2+0+3+1&temperature=0.5&top_k=3&toward=1&against=2&walk=logits*1,2"
-    )
+    link = "prompt=2+0+3+1&target=2+0+3+1&temperature=0.5&top_k=3"
+    link += "&threads=effect&toward=1&against=2&mode=trace&walk=logits*1,2"
     page = client.post("/api/lessons", json={"views": [{"link": link}]})
     (tmp_path / "lesson.html").write_bytes(page.content)
     recipe = {"model": "textbook", "prompt": "2 0 3 1", "target": "2 0 3 1"}

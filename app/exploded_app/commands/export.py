@@ -74,7 +74,7 @@ def export(
         exploded.download(catalogue.default.source, device=catalogue.device)
     planned = Export(RunStore(catalogue), whole)
     check_room(output, planned.size, "shorter prompts or fewer views")
-    with progress("Exporting", "token") as advance:
+    with progress("Exporting", "step") as advance:
         html = planned.html(advance)
     with whole_file(output) as opened:
         opened.write(html)

@@ -12,17 +12,18 @@ from exploded import Blueprint, Error, Run
 from exploded.design import Design
 from exploded.output.wording import in_units
 from exploded.pace import Progress
-from exploded_app.lesson import fields, page, rounding, run_answers, side_runs
+from exploded_app.lesson import fields, page, rounding, run_answers, side_runs, sweep_answers
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.model_answers import ModelAnswers
+from exploded_app.lesson.on_show import is_design, on_show
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.descriptions import description, health_of, summary
 from exploded_app.runs import recipes
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
-from exploded_app.schemas import Models, ModelSummary, Recipe
+from exploded_app.schemas import Models, ModelSummary, Recipe, SweepRecipe
 
 MOST_BYTES = 200 * 10**6
 MOST_BLOCKS = 30_000  # In all of its models. A browser must hold their descriptions as one string.
@@ -45,6 +46,16 @@ class Planned:
     edited: list[Recipe] = field(default_factory=list)  # Those whose baseline it is.
 
 
+@dataclass
+class Swept:
+    """A view that shows a map."""
+
+    link: Link
+    recipe: Recipe
+    view: int
+    steps: int
+
+
 class Export:
     """Making one checks every view and the size. No model runs until `html`."""
 
@@ -52,6 +63,7 @@ class Export:
         self.store, self.lesson = store, lesson.model_copy(deep=True)
         self.blocks: dict[str, int] = {}  # Of each model and design that it shows, by id.
         self.planned: dict[str, Planned] = {}
+        self.swept: list[Swept] = []
         for number, view in enumerate(self.lesson.views):
             with self._about(number):
                 self._plan(number, view)
@@ -72,25 +84,26 @@ class Export:
         working.append(BLOCK_WORKING_BYTES * max(self.blocks.values()))
         claim(COPIES * covered + page.WORKING_BYTES + max(working))
         done, total = 0, sum(each.tokens for each in self.planned.values())
+        total += sum(each.steps for each in self.swept)
         for id in self.blocks:
-            for tokens in self._record(archive, id):
+            for steps in self._record(archive, id):
                 self._check_size(archive.size)  # The estimate leaves out what each view adds.
                 if (beyond := page.ABOUT_BYTES + archive.size - covered) > 0:
                     claim(COPIES * beyond)
                     covered += beyond
-                advance(done := done + tokens, total)
-        listed = [self._summary(id) for id in self.blocks if not _is_design(id)]
-        first = Link.of(self.lesson.views[0].link).fields["model"]
+                advance(done := done + steps, total)
+        listed = [self._held(self._summary(id)) for id in self.blocks if not is_design(id)]
+        first = next(iter(self.blocks))
         archive.answer("models", {}, Models(default=first, can_add=False, models=listed))
         health = health_of(self.store.catalogue.device)
         archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
         return page.render(self.lesson, archive)
 
     def _record(self, archive: Archive, id: str) -> Iterator[int]:
-        """One model after another, in case memory has room for only one. Yields tokens done."""
+        """One model after another, in case memory has room for only one. Yields steps done."""
         store, answers = self.store, ModelAnswers(archive, id)
-        entry = Entry.designed(_design(id)) if _is_design(id) else self._entry(id)
-        model = _public(description(store.catalogue, entry))
+        entry = Entry.designed(_design(id)) if is_design(id) else self._entry(id)
+        model = self._held(description(store.catalogue, entry))
         model.id = id
         archive.answer(f"models/{id}", {}, model)
         answers.curves(model.spec.activation, 0)
@@ -105,6 +118,7 @@ class Export:
                 yield from run_answers.record(archive, id, run, planned.links, edited)
                 answers.record(run, planned.links)
                 yield 0
+        yield from self._sweeps(archive, model)
         # A model may refuse these prompts, in the live page too.
         if own and model.spec.encoder_blocks:
             with suppress(Error):
@@ -112,6 +126,19 @@ class Export:
         for positions in {each.recipe.positions for each in own if not model.spec.bare}:
             with suppress(Error):
                 side_runs.order(archive, store, model, positions)
+
+    def _sweeps(self, archive: Archive, model: ModelSummary) -> Iterator[int]:
+        done: list[SweepRecipe] = []
+        for each in (each for each in self.swept if each.recipe.model == model.id):
+            with self._about(each.view):
+                unedited = recipes.accept(self.store, each.recipe.model_copy(update={"edits": []}))
+                [likeliest] = self.store.run(unedited.id).top(1)
+                recipe = each.link.sweep(model, each.recipe, likeliest.id)
+                if recipe in done:
+                    yield each.steps
+                else:
+                    yield from sweep_answers.record(archive, self.store, recipe)
+                    done.append(recipe)
 
     def _check_size(self, size: int) -> None:
         if size > MOST_BYTES and self.planned:
@@ -134,19 +161,25 @@ class Export:
             raise Error(f"View {view + 1}{f', {title!r}' if title else ''}: {error}") from None
 
     def _plan(self, number: int, view: View) -> None:
-        link, catalogue = Link(fields.checked(fields.split(view.link))), self.store.catalogue
+        link = Link(on_show(fields.checked(fields.split(view.link))))
+        catalogue = self.store.catalogue
+        # By their ids, which the file answers to, and not by any address that named them.
+        if link.fields.get("sheet") == "compare":
+            link.fields["compare"] = ",".join(map(self._include, link.blueprints))
+            view.link = str(link)
+            return
         id = link.fields.get("model") or catalogue.default.preset.id
         # Its files have the last word on its design and its chat template.
-        is_ready = not _is_design(id) and catalogue.is_ready(self._entry(id))
+        is_ready = not is_design(id) and catalogue.is_ready(self._entry(id))
         model = catalogue.model(self._entry(id)) if is_ready else None
         id = link.fields["model"] = self._include(id)
-        # By their ids, which the file answers to, and not by any address that named them.
-        others = ",".join(map(self._include, link.blueprints))
-        name = "compare" if link.fields.get("sheet") == "compare" else "from"
-        if others and name in link.fields:
-            link.fields[name] = others
+        for origin in link.blueprints:
+            link.fields["from"] = self._include(origin)
+        if model is not None and not model.spec.encoder_blocks:
+            link.fields.pop("target", None)
+            link.fields.pop("source_ids", None)
         view.link = str(link)
-        recipe = None if _is_design(id) else link.recipe(self._summary(id))
+        recipe = None if is_design(id) else link.recipe(self._summary(id))
         if recipe is None or model is None:
             return
         given = recipes.sequences(model, recipe)
@@ -157,6 +190,9 @@ class Export:
             planned.links.append(link)
         if recipe.edits and recipe not in planned.edited:
             planned.edited.append(recipe)
+        if link.flag("swept"):
+            pairs = link.sweep(self._summary(id), recipe, likeliest=0).pairs
+            self.swept.append(Swept(link, recipe, number, sweep_answers.STEPS * len(pairs)))
 
     def _entry(self, id: str) -> Entry:
         catalogue = self.store.catalogue
@@ -165,7 +201,7 @@ class Export:
 
     def _include(self, name: str) -> str:
         """Gives its id. It is described later, since that takes megabytes for a deep model."""
-        if _is_design(name):
+        if is_design(name):
             id, spec = name, _design(name).spec
         else:
             entry = self._entry(name)
@@ -174,7 +210,15 @@ class Export:
         return id
 
     def _summary(self, id: str) -> ModelSummary:
-        return _public(summary(self.store.catalogue, self._entry(id)))
+        return summary(self.store.catalogue, self._entry(id))
+
+    def _held(self, model: Summary) -> Summary:
+        """As the file has it: a model that no view runs is a blueprint there."""
+        is_run = any(each.recipe.model == model.id for each in self.planned.values())
+        if not is_run and model.state != "unpublished":  # A failure's words can name a folder.
+            model.state, model.progress, model.failure = "absent", None, None
+        model.changed = False  # A file has no folder to reload.
+        return model
 
 
 def page_of(run: Run, link: str = "") -> str:
@@ -184,13 +228,6 @@ def page_of(run: Run, link: str = "") -> str:
     return Export(store, Lesson(views=[view])).html().decode()
 
 
-def _public(model: Summary) -> Summary:
-    if model.state in ("downloading", "failed"):  # A failure's words can name a folder.
-        model.state, model.progress, model.failure = "absent", None, None
-    model.changed = False  # A file has no folder to reload.
-    return model
-
-
 def _design(id: str) -> Blueprint:
     choices = dict(parse_qsl(id.partition("?")[2], keep_blank_values=True))
     try:
@@ -198,7 +235,3 @@ def _design(id: str) -> Blueprint:
     except ValidationError as error:
         name = error.errors()[0]["loc"][0]
         raise Error(f"A design's {name!r:.40} cannot be read. Copy the page's link.") from None
-
-
-def _is_design(id: str) -> bool:
-    return id.partition("?")[0] == "design"

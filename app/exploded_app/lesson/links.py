@@ -3,17 +3,20 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlencode
 
 from exploded import Error
+from exploded.analysis import sweeps
 from exploded.analysis.sampling import PLAIN, Sampling
 from exploded_app.lesson.fields import RANGES, split
+from exploded_app.lesson.pair_links import BLANK, read_pairs
 from exploded_app.runs import edit_links
-from exploded_app.schemas import MOST_EDITS, ModelSummary, Recipe
+from exploded_app.schemas import MOST_EDITS, ModelSummary, Prompt, Recipe, SweepRecipe
 
 COMPARED = "gpt2,llama-3-8b"
 MOST_COMPARED = 6
+MOST_PAIRS = 64
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ class Link:
     @property
     def blueprints(self) -> list[str]:
         """The models that its sheets show."""
-        compared = dict.fromkeys(filter(None, self.fields.get("compare", COMPARED).split(",")))
+        listed = self.fields.get("compare", "").strip(",") or COMPARED
+        compared = dict.fromkeys(filter(None, listed.split(",")))
         shown = {"compare": [*compared][:MOST_COMPARED], "design": [self.fields.get("from", "")]}
         return [id for id in shown.get(self.fields.get("sheet", ""), []) if id]
 
@@ -70,23 +74,21 @@ class Link:
     def recipe(self, model: ModelSummary) -> Recipe | None:
         """`None` for a blueprint."""
         if model.state != "ready":
-            if self.fields.keys() & {"prompt", "ids"} and model.hub_id:
+            if self.fields.keys() & {"prompt", "ids", "swept"} and model.hub_id:
                 raise Error(
                     f"The weights of {model.name} are not on this machine. Get them with `exploded "
                     f"download {model.id}`, or take the prompt out to show its blueprint."
                 )
             return None
-        chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))
-        bos, ids = None if chat else self.flag("bos"), self.wholes("ids")
-        given: dict[str, Any] = {"prompt": self.fields.get("prompt", model.prompt)}
-        given |= {"bos": bos, "chat": chat}
+        wrapping, ids = self._wrapping(model), self.wholes("ids")
+        given = {"prompt": self.fields.get("prompt", model.prompt), **wrapping}
         if model.target is not None:
             if "prompt" not in self.fields and (source := self.wholes("source_ids")):
                 given = {"ids": source}
             given["target"] = ids or self.fields.get("target", model.target)
         elif ids:
             given = {"ids": ids}
-        listed = edit_links.parse([self.fields.get("edits", "")], bos, chat)
+        listed = edit_links.parse([self.fields.get("edits", "")], **wrapping)
         if len(listed) > MOST_EDITS:
             raise Error(
                 f"The link has {len(listed):,} edits, and the limit is {MOST_EDITS}. Join some: "
@@ -97,6 +99,29 @@ class Link:
                 edit.source.target = ids[: edit.length] if ids else given["target"]
         positions = self.flag("positions") is not False
         return Recipe(model=model.id, **given, positions=positions, edits=listed)
+
+    def sweep(self, model: ModelSummary, run: Recipe, likeliest: int) -> SweepRecipe:
+        """`sweeps/state.ts`'s. `likeliest` is measured where the link has no word."""
+        kinds, own = get_args(sweeps.Kind), {name: self.fields.get(name, "") for name in BLANK}
+        kind = self.fields["sweep"] if self.fields.get("sweep") in kinds else kinds[0]
+        more = [BLANK | pair for pair in read_pairs(self.fields.get("pairs", ""))]
+        if len(more) >= MOST_PAIRS:
+            raise Error(f"The sweep has {len(more) + 1:,} pairs, and the limit is {MOST_PAIRS}.")
+        wrapping = self._wrapping(model) | {"target": run.target}
+        prompts = [run.model_dump(include=set(Prompt.model_fields))]
+        prompts += [{"prompt": pair["prompt"], **wrapping} for pair in more]
+        for prompt, pair in zip(prompts, [own, *more], strict=True):
+            if kind != "ablate_heads":
+                prompt["source"] = {"prompt": pair["source"], **wrapping}
+            prompt["toward"] = pair["word"] or own["word"] or likeliest
+            prompt["against"] = pair["rival"] or None
+        edits = run.edits if self.flag("sweep_edited") else []
+        given = {"kind": kind, "pairs": prompts, "positions": run.positions, "edits": edits}
+        return SweepRecipe.model_validate({"model": run.model, **given})
+
+    def _wrapping(self, model: ModelSummary) -> dict[str, Any]:
+        chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))
+        return {"bos": None if chat else self.flag("bos"), "chat": chat}
 
 
 def wholes(text: str) -> list[int] | None:

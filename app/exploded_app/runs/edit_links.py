@@ -18,7 +18,7 @@ def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
     recipes = []
     for text in texts:
         try:
-            for words, settings in _records(text):
+            for words, settings in records(text):
                 # A patch's prompt is wrapped as the main one is, so that their positions line up.
                 wrapping = {"bos": bos, "chat": chat} if words[:1] == ["patch"] else {}
                 for prompt in {"source", "baseline"} & set(settings):
@@ -44,7 +44,7 @@ def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit
     return edits
 
 
-def _records(text: str) -> Iterator[tuple[list[str], dict[str, Any]]]:
+def records(text: str) -> Iterator[tuple[list[str], dict[str, Any]]]:
     words: list[str] = []
     settings: dict[str, Any] = {}
     for piece in PIECE.finditer(text + ";"):

@@ -2,27 +2,31 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton, type IconName } from "../controls/icon.tsx";
+import { asOnePress } from "../controls/one_press.ts";
 import { problems } from "../state/resource.ts";
+import { sheet } from "../state/selection.ts";
 import { shown, stale } from "../state/shown.ts";
-import { lesson, moveView, revise, reviseView, titleOf } from "./draft.ts";
+import { unlinked } from "../state/unlinked.ts";
+import {
+  deleteView,
+  keyOf,
+  lesson,
+  moveView,
+  replaceLink,
+  revise,
+  reviseView,
+  titleOf,
+} from "./draft.ts";
 import { currentLink, editing, inWords, openView } from "./state.ts";
 import { Transfer } from "./transfer.tsx";
 import { MOST, type View } from "./views.ts";
 
 /** Why what is on screen cannot be saved. */
 function obstacle(): string | undefined {
+  if (sheet.value === "compare") return;
   if (!shown.value || stale.value && problems.value.length) return "Nothing has run for this view";
   if (shown.value.refusal) return "Undo the edit that is left out first";
-}
-
-/** Preact keeps each view's fields, and so the focus, with the view as it moves. */
-const keys = new WeakMap<View, symbol>();
-const keyOf = (view: View) => keys.get(view) ?? keys.set(view, Symbol()).get(view)!;
-
-function change(at: number, changes: Partial<View>, lost?: string): void {
-  const key = keyOf(lesson.value.views[at]);
-  reviseView(at, changes, lost);
-  keys.set(lesson.value.views[at], key);
+  return unlinked.value ?? undefined;
 }
 
 function Entry({ view, at, count }: { view: View; at: number; count: number }) {
@@ -43,8 +47,6 @@ function Entry({ view, at, count }: { view: View; at: number; count: number }) {
       }}
     />
   );
-  const remove = () => revise({ views: lesson.value.views.toSpliced(at, 1) }, `Deleted “${name}”.`);
-  const replace = () => change(at, { link: currentLink() }, `“${name}” now shows this view.`);
   return (
     <li>
       <div class="lesson-row">
@@ -54,18 +56,18 @@ function Entry({ view, at, count }: { view: View; at: number; count: number }) {
           placeholder="Title"
           maxLength={MOST.title}
           value={view.title}
-          onInput={({ currentTarget }) => change(at, { title: currentTarget.value })}
+          onInput={({ currentTarget }) => reviseView(at, { title: currentTarget.value })}
         />
         {tool("Move up", "up", at === 0, () => moveView(at, at - 1))}
         {tool("Move down", "lower", at === count - 1, () => moveView(at, at + 1))}
-        {tool("Delete", "close", false, remove)}
+        {tool("Delete", "close", false, () => deleteView(at))}
       </div>
       <textarea
         aria-label={`Note of view ${at + 1}`}
         placeholder="What should they notice?"
         maxLength={MOST.note}
         value={view.note}
-        onInput={({ currentTarget }) => change(at, { note: currentTarget.value })}
+        onInput={({ currentTarget }) => reviseView(at, { note: currentTarget.value })}
       />
       <div class="lesson-row">
         <small title={inWords(view)}>{inWords(view)}</small>
@@ -83,7 +85,7 @@ function Entry({ view, at, count }: { view: View; at: number; count: number }) {
           aria-label={`Replace: ${name}`}
           aria-disabled={!!obstacle()}
           title={obstacle() ?? "Put what is on screen in its place, and keep the words"}
-          onClick={() => obstacle() || replace()}
+          onClick={() => obstacle() || replaceLink(at, currentLink())}
         >
           Replace
         </button>
@@ -108,6 +110,8 @@ export function Editor() {
       panel.current?.querySelector<HTMLElement>("li:last-child input")?.focus()
     );
   }
+  const onClickCapture = ({ target }: Event) =>
+    (target as Element).closest("button") && asOnePress();
   function onKeyDown(event: KeyboardEvent) {
     event.stopPropagation();
     if (event.key !== "Escape") return;
@@ -115,7 +119,13 @@ export function Editor() {
     editing.value = false;
   }
   return (
-    <section ref={panel} class="lesson-editor" aria-label="Lesson" tabIndex={-1} {...{ onKeyDown }}>
+    <section
+      ref={panel}
+      class="lesson-editor"
+      aria-label="Lesson"
+      tabIndex={-1}
+      {...{ onKeyDown, onClickCapture }}
+    >
       <header class="lesson-row">
         <h2>Lesson</h2>
         <input
@@ -123,8 +133,7 @@ export function Editor() {
           placeholder="Its title"
           maxLength={MOST.title}
           value={title}
-          onInput={({ currentTarget }) =>
-            revise({ title: currentTarget.value })}
+          onInput={({ currentTarget }) => revise({ title: currentTarget.value })}
         />
         <IconButton icon="close" label="Close the lesson" onClick={() => (editing.value = false)} />
       </header>
@@ -146,12 +155,11 @@ export function Editor() {
         type="button"
         class="button primary"
         aria-disabled={!!cannot}
-        title={cannot}
-        onClick={() =>
-          cannot || add()}
+        onClick={() => cannot || add()}
       >
         Save this view
       </button>
+      {cannot && shown.value && <p role="status">{cannot}.</p>}
       <Transfer />
     </section>
   );

@@ -5,11 +5,12 @@ import { isDesign } from "../api/client.ts";
 import { compared } from "../compare/state.ts";
 import { summaryOf } from "../state/catalogue.ts";
 import { flag, linked, readLink, whole, writeLink } from "../state/linked.ts";
-import { modelId, promptText } from "../state/run.ts";
+import { modelId, promptText, targetText } from "../state/run.ts";
 import { full, sheet } from "../state/selection.ts";
 import { lineText } from "../text/visible.ts";
 import { lesson } from "./draft.ts";
 import { lessonFile } from "./file/contents.ts";
+import { COMPARISON, isComparison, onShow, PLACE, RUN } from "./on_show.ts";
 import type { View } from "./views.ts";
 
 /** Whether the editor is open. A lesson's file has none. */
@@ -28,23 +29,26 @@ export const presented = computed((): View | null =>
 /** A modal dialog covers the page, so the lesson must stand in it. */
 export const covered = computed(() => sheet.value === "compare" || full.value === "inspector");
 
-const OWN_FIELDS = ["lesson", "slide", "tour"];
-const RUN_FIELDS = ["prompt", "target", "ids", "source_ids", "spans", "edits"];
-
 /** It names the models and the prompt, where the address leaves them to the server's defaults. */
 export function currentLink(): string {
   const [link, run] = [writeLink(), summaryOf(modelId.value)?.state === "ready"];
-  [...OWN_FIELDS, ...run ? [] : RUN_FIELDS].forEach((name) => link.delete(name));
+  if (!run) [...RUN, "swept"].forEach((name) => link.delete(name));
+  if (targetText.value === null) ["target", "source_ids"].forEach((name) => link.delete(name));
   link.set("model", modelId.value!);
   if (sheet.value === "compare") link.set("compare", compared.value.join());
   if (run && !link.has("ids") && !link.has("source_ids")) link.set("prompt", promptText.value);
-  return String(link);
+  return onShow(String(link));
 }
 
-export function openView({ link }: View, own: Record<string, string> = {}): void {
-  const fields = new URLSearchParams(link);
-  OWN_FIELDS.forEach((name) => fields.delete(name));
-  readLink(new URLSearchParams([...fields, ...Object.entries(own)]));
+/** A comparison opens over the page that is `behind` it. */
+export function openView(
+  { link }: View,
+  place: Record<string, string> = {},
+  behind = writeLink(),
+): void {
+  [...PLACE, ...COMPARISON].forEach((name) => behind.delete(name));
+  const fields = [...isComparison(link) ? behind : [], ...new URLSearchParams(link)];
+  readLink(new URLSearchParams([...fields, ...Object.entries(place)]));
 }
 
 export const stopPresenting = () => void (slide.value = null);
@@ -67,7 +71,7 @@ const nameOf = (id: string) => isDesign(id) ? "A design" : summaryOf(id)?.name ?
 /** Its model and its prompt. */
 export function inWords({ link }: View): string {
   const fields = new URLSearchParams(link);
-  if (fields.get("sheet") === "compare") {
+  if (isComparison(link)) {
     return fields.get("compare")?.split(",").map(nameOf).join(" beside ") ?? "A comparison";
   }
   const [name, prompt] = [nameOf(fields.get("model") ?? ""), fields.get("prompt")];

@@ -5,7 +5,7 @@ import { useRef } from "preact/hooks";
 import { Icon } from "../controls/icon.tsx";
 import { Message } from "../controls/message.tsx";
 import { counted } from "../text/numbers.ts";
-import { lesson, revise, undoable, unkept } from "./draft.ts";
+import { lesson, losses, replaceLesson, revise, undo, unkept } from "./draft.ts";
 import { load, savePage, saveViews } from "./files.ts";
 import { present } from "./state.ts";
 import { type Lesson, MOST } from "./views.ts";
@@ -38,7 +38,7 @@ async function choose({ currentTarget: input }: { currentTarget: HTMLInputElemen
   const loaded = file && await load(file).catch((error) => void fail(error));
   if (!loaded) return;
   if (lesson.value.views.length) arrived.value = loaded;
-  else revise(loaded);
+  else replaceLesson(loaded);
 }
 
 function Arrival({ loaded }: { loaded: Lesson }) {
@@ -52,14 +52,28 @@ function Arrival({ loaded }: { loaded: Lesson }) {
     <p>
       <span>That file has {counted(loaded.views.length, "view")}.</span>
       {views.length <= MOST.views && answer("Add to mine", () => revise({ views }))}
-      {answer("Replace mine", () => revise(loaded, "Your views were replaced."))}
+      {answer("Replace mine", () => replaceLesson(loaded))}
       {answer("Cancel")}
     </p>
   );
 }
 
+/** The latest loss. Undoing it brings up the one before. */
+function Undo() {
+  const loss = losses.value.at(-1);
+  if (!loss) return null;
+  const fits = (loss.undone(lesson.value).views?.length ?? 0) <= MOST.views;
+  return (
+    <p>
+      <span>
+        {loss.what} {!fits && `To undo that would pass the limit of ${MOST.views} views.`}
+      </span>
+      {fits && <button type="button" class="button small" onClick={undo}>Undo</button>}
+    </p>
+  );
+}
+
 function Status() {
-  const undo = undoable.value;
   return (
     <div class="lesson-status" role="status">
       {unkept.value && <p class="failure">{unkept.value}</p>}
@@ -70,16 +84,16 @@ function Status() {
           </span>
         </p>
       )}
-      {making.value && <p>Running each view, and packing its numbers…</p>}
-      {arrived.value && <Arrival loaded={arrived.value} />}
-      {undo && (
+      {making.value && (
         <p>
-          <span>{undo.what}</span>
-          <button type="button" class="button small" onClick={() => revise(undo.before)}>
-            Undo
+          <span>Running each view, and packing its numbers…</span>
+          <button type="button" class="button small" onClick={() => making.value?.abort()}>
+            Stop
           </button>
         </p>
       )}
+      {arrived.value && <Arrival loaded={arrived.value} />}
+      <Undo />
     </div>
   );
 }
@@ -98,10 +112,10 @@ export function Transfer() {
           <button
             type="button"
             class="button"
-            onClick={() => making.value ? making.value.abort() : download()}
+            aria-disabled={!!making.value}
+            onClick={() => making.value || download()}
           >
-            <Icon name={making.value ? "close" : "save"} />
-            {making.value ? "Stop" : "Download as HTML"}
+            <Icon name="save" /> Download as HTML
           </button>
         </div>
       )}

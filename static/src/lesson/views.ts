@@ -1,5 +1,7 @@
 /** What an author keeps, and every later release must read. docs/lessons.md describes it. */
 
+import { onShow } from "./on_show.ts";
+
 export const [FORMAT, VERSION] = ["exploded-lesson", 1];
 export const MOST = { views: 100, title: 200, note: 5000 };
 
@@ -66,7 +68,7 @@ export function readLesson(text: string, where: string): Lesson {
     views: views.map((view) => ({
       title: words(view?.title ?? "", MOST.title),
       note: words(view?.note ?? "", MOST.note),
-      link: fieldsOf(words(view?.link)),
+      link: onShow(fieldsOf(words(view?.link))),
     })),
   };
 }

@@ -4,7 +4,7 @@ import type { Slice } from "../../api/client.ts";
 import { npyFile } from "../../api/npy.ts";
 import type { Candidate, Recipe, RunSummary, Schemas } from "../../api/types.ts";
 import { Archive } from "./archive.ts";
-import { lessonFile, NotHeld } from "./contents.ts";
+import { lessonFile, NotHeld, recipeKey } from "./contents.ts";
 import { excerpt, type Named } from "./slices.ts";
 
 type Query = Record<string, string>;
@@ -116,6 +116,14 @@ async function bodyOf(held: Archive, address: string, posted: unknown): Promise<
   if (top === "generate") {
     const ids = held.answer<number[]>(path, { model: (posted as Recipe).model });
     return eventStream([...ids.map((id): [string, object] => ["token", { id }]), ["stop", {}]]);
+  }
+  if (top === "sweeps") {
+    const key = recipeKey(posted as object);
+    const own = held.contents.answers.find((each) =>
+      each.path === top && recipeKey(each.query) === key
+    );
+    if (!own) throw new NotHeld("A new sweep");
+    return eventStream([["sweep", own.answer]]);
   }
   if (top === "models" && id) return await aboutModel(held, path, rest, query);
   if (top !== "runs") return held.answer(path);

@@ -37,8 +37,8 @@ export class NotHeld extends Error {
 /** The API's defaults, which one side may spell and the other leave out. */
 const UNSAID: Record<string, unknown> = { chat: false, positions: true, index: "" };
 
-/** The same text for the same recipe. */
-export const recipeKey = (recipe: Recipe) =>
+/** The same text for the same recipe, of a run or a sweep. */
+export const recipeKey = (recipe: object) =>
   JSON.stringify(recipe, (name, value) => {
     if (value === null || value === UNSAID[name] || name === "edits" && !value?.length) return;
     return value?.constructor === Object

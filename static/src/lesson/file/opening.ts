@@ -5,13 +5,19 @@ import { readLink, writeLink } from "../../state/linked.ts";
 import { recipe } from "../../state/run.ts";
 import * as selection from "../../state/selection.ts";
 import { lesson } from "../draft.ts";
-import { hasTour, openView, present } from "../state.ts";
+import { isComparison } from "../on_show.ts";
+import { hasTour, openView } from "../state.ts";
 import { archive } from "./answers.ts";
 import { refusal, refuse } from "./refusal.ts";
 
+/** Behind an opening comparison lies the first other view, or else a compared model's blueprint. */
 function start(): void {
-  if (hasTour.value) present(1);
-  else openView(lesson.value.views[0]);
+  const { views } = lesson.value;
+  const [model] = new URLSearchParams(views[0].link).get("compare")?.split(",") ?? [];
+  const behind = new URLSearchParams(
+    views.find(({ link }) => !isComparison(link))?.link ?? { model },
+  );
+  openView(views[0], hasTour.value ? { slide: "1" } : {}, behind);
 }
 
 /** Controls that need the engine are off, but an address or a shortcut can still ask for it. */

@@ -1,0 +1,46 @@
+"""A view holds only what it shows. A test holds this to `lesson/on_show.ts`, which saves views."""
+
+from exploded_app.lesson.pair_links import read_pairs, write_pairs
+
+PLACE = ("lesson", "slide", "tour", "before_tour", "before_experiment")
+COMPARISON = ("sheet", "compare", "aspect", "topic")  # It covers all else.
+RUN = ("prompt", "target", "ids", "source_ids", "spans", "edits", "writers")
+SWEEP = ("sweep", "word", "rival", "pairs", "sweep_edited", "swept")
+
+
+def is_design(id: str) -> bool:
+    return id.partition("?")[0] == "design"
+
+
+def on_show(fields: dict[str, str]) -> dict[str, str]:
+    if fields.get("sheet") == "compare":
+        return {name: value for name, value in fields.items() if name in COMPARISON}
+    unseen = _hidden(fields)
+    kept = {name: value for name, value in fields.items() if name not in unseen}
+    if "pairs" in kept and "source" in unseen:
+        pairs = read_pairs(kept["pairs"])
+        kept["pairs"] = write_pairs([{n: v for n, v in p.items() if n != "source"} for p in pairs])
+    return kept
+
+
+def _hidden(fields: dict[str, str]) -> set[str]:
+    """The page keeps these while their panels are closed."""
+    get, designed = fields.get, is_design(fields.get("model", ""))
+    # A blueprint has no tools. The page saves a run with its prompt.
+    runs = not designed and fields.keys() & {"prompt", "ids", "source_ids", "swept"}
+    tool = get("tool") if runs and get("mode") == "edit" else None
+    tracing, why = get("mode") == "trace", get("trace") == "word"
+    shown = {
+        PLACE: False,
+        COMPARISON[1:]: False,
+        RUN: not designed,
+        ("source_ids",): "prompt" not in fields,
+        ("writers",): "ids" in fields,
+        ("from",): designed and get("sheet") == "design",
+        SWEEP: tool == "sweep",
+        ("source",): tool == "patch" or (tool == "sweep" and get("sweep") != "ablate_heads"),
+        ("walk", "terms", "slice"): tracing and not why,
+        ("toward", "against"): (tracing and why) or get("threads") == "effect",
+        ("track",): not tracing and get("mode") != "edit" and get("tab") == "lens",
+    }
+    return {name for names, is_shown in shown.items() if not is_shown for name in names}
