@@ -215,7 +215,7 @@ def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
 def test_real_models_show_their_own_parts(page: Page, real_server: str) -> None:
     prompt = "When Mary and John went to the store, John gave a drink to"
     visit(page, real_server, model="gpt2", prompt=prompt, block=9, head=6)
-    assert (labels(page, "candidate")[0], labels(page, "bar")[0]) == ("Mary", "44.6%")
+    assert (labels(page, "candidate")[0], labels(page, "bar")[0]) == ("␣Mary", "44.6%")
     assert labels(page, "thread") == ["head 9 0.36", "head 6 0.49"]
     expect(page.locator(".callout-pins")).to_contain_text("462 of 3,072 active")
     expect(page.locator(".callout[data-layer=logits]")).to_contain_text("tied")

@@ -179,7 +179,7 @@ def test_a_written_token_outside_the_top_five_shows_its_own_chance(page, server)
     ids = ",".join(map(str, [*b"wxyz", unlikely["id"]]))
     visit(page, server, prompt="wxyz", ids=ids, spans="0,4,4", flat="on")
     shown = page.locator(".instead small").text_content()
-    assert float(shown.strip("<%")) == pytest.approx(100 * unlikely["probability"], abs=0.1)
+    assert float(shown.strip("%")) == pytest.approx(100 * unlikely["probability"], rel=0.05)
 
 
 @pytest.mark.real_models

@@ -22,6 +22,8 @@ import { OtherWriter, writersInWords } from "./writer.tsx";
 const CANDIDATES = 5;
 /** The running text goes back this many tokens. */
 const TAIL = 300;
+/** With one decimal, most tokens outside the candidates would read 0.0%. */
+const SMALL_CHANCE = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
 
 /** The followed token if it was written, and otherwise the first that was. */
 const choice = computed(() => Math.max(predictingPosition.value, spans.value[2], 1));
@@ -49,7 +51,9 @@ function Candidates({ run }: { run: RunSummary }) {
       <span class="instead">
         In place of “<TokenText text={taken.text} word />”
         {own && (
-          <small title="Its own chance, at temperature 1">{formatPercent(own.values[0])}</small>
+          <small title="Its own chance, at temperature 1">
+            {SMALL_CHANCE.format(own.values[0])}
+          </small>
         )}
       </span>
       {top.map(({ id, text, probability }, rank) => (
