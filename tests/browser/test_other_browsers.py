@@ -13,7 +13,7 @@ SETTLED = ".app[data-run][data-stale=false]:not(:has([data-behind=true]))"
 
 
 @pytest.fixture(scope="module", params=[firefox, webkit])
-def window(request, tmp_path_factory):
+def window(request, tmp_path_factory, built_page):
     with request.param(tmp_path_factory.mktemp("home")) as window:
         yield window
 
