@@ -24,7 +24,8 @@ TAKE = """async (offer) => {
     const files = {};
     for (const button of offer.querySelectorAll("header button")) {
       if (!button.textContent.startsWith("Save")) continue;
-      const file = await new Promise((saved) => {
+      const file = await new Promise((saved, failed) => {
+        setTimeout(() => failed(new Error(`${button.textContent} saved nothing.`)), 30000);
         URL.createObjectURL = (blob) => (saved(blob), "");
         button.click();
       });
