@@ -13,30 +13,36 @@ from exploded.text.prompts import Sequences
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.
 EXACT_VALUES = 2**19  # A run with no more than this is not rounded at all.
 EXACT_TOKENS = 100
-READINGS = 6  # A pattern's steps and what it carries are about this many times its size.
+STEPS = 6  # A pattern's steps, and what it carries, are about this many times its size.
 STATEMENT = (
     "Attention's scores and weights, the norms' divisors, predictions, the lens, and the logits "
     f"and probabilities of the {EXACT_TOKENS} likeliest tokens are the engine's own numbers. Other "
-    f"values are rounded to {FINE} significant bits (within {2**-FINE:.2%}), so a last digit can "
-    f"be off. Each head's result and the unlikely tokens' probabilities have {COARSE} (within "
+    f"values, and the table in Steps, are rounded to {FINE} significant bits "
+    f"(within {2**-FINE:.2%}), so a last digit can be off. "
+    f"Each head's result and the unlikely tokens' probabilities have {COARSE} (within "
     f"{2**-COARSE:.1%})."
 )
 
 
 def bits_of(model: Model, given: Sequences) -> dict[str, int]:
-    is_small = sum(_sizes(model, given).values()) <= EXACT_VALUES
-    return {name: EXACT if is_small else _bits(part) for name, part in model.graph.parts.items()}
+    exact = is_small(model, given)
+    return {name: EXACT if exact else _bits(part) for name, part in model.graph.parts.items()}
+
+
+def is_small(model: Model, given: Sequences) -> bool:
+    return sum(_sizes(model, given).values()) <= EXACT_VALUES
 
 
 def bytes_in_file(model: Model, given: Sequences) -> int:
     """About. Compressed, a sign and an exponent take 3 bits, and base64 puts 6 in a byte."""
     bits = bits_of(model, given)
-    return sum(size * (bits[name] + 3) for name, size in _stored(model, given).items()) // 6
+    parts = sum(size * (bits[name] + 3) for name, size in _sizes(model, given).items())
+    return (parts + sum(_readings(model, given)) * (FINE + 3)) // 6
 
 
 def working_bytes(model: Model, given: Sequences) -> int:
     """The largest intermediate, and the copies that rounding and packing it make."""
-    return 5 * 4 * max(_stored(model, given).values())
+    return 5 * 4 * max(*_sizes(model, given).values(), *_readings(model, given))
 
 
 def kept(run: Run, name: str, bits: int) -> NDArray[np.float32]:
@@ -63,10 +69,9 @@ def _bits(part: Part) -> int:
     return COARSE if part.op.kind == "head_write" or part.name == "probs" else FINE
 
 
-def _stored(model: Model, given: Sequences) -> dict[str, int]:
+def _readings(model: Model, given: Sequences) -> list[int]:
     sizes = _sizes(model, given)
-    patterns = (f"{name}.pattern" for name in model.graph.attentions)
-    return sizes | {name: sizes[name] * (1 + READINGS) for name in patterns}
+    return [STEPS * sizes[f"{name}.pattern"] for name in model.graph.attentions]
 
 
 def _sizes(model: Model, given: Sequences) -> dict[str, int]:

@@ -88,8 +88,10 @@ def tensors(archive: Archive, id: str, run: Run, names: Sequence[str]) -> None:
 
 def _reading(archive: Archive, path: str, run: Run, name: str, reading: readings.Reading) -> None:
     array = readings.READINGS[reading](run, name)
+    bits = rounding.EXACT if rounding.is_small(run.model, run.given) else rounding.FINE
     with run.model.device.computing():
-        archive.tensor(f"{path}/tensors/{name}/{reading}", {}, array.axes, array[()])
+        values = rounding.rounded(array[()], bits)
+        archive.tensor(f"{path}/tensors/{name}/{reading}", {}, array.axes, values)
 
 
 def _predictions(
