@@ -55,6 +55,14 @@ def test_a_long_prompt_is_all_in_view_and_a_link_is_underlined(window, server):
     assert window.evaluate("arguments[0].scrollHeight - arguments[0].clientHeight", field) == 0
 
 
+def test_a_list_of_keys_keeps_to_the_room_that_it_has(window, server):
+    window.goto(f"{server}/#prompt={'abcd' * 20}&flat=on")
+    window.find(SETTLED)
+    window.screenshot()  # Lets it be laid out and measured.
+    assert "others" in window.texts(".looks li")[-1]
+    assert len(window.texts(".looks li")) < 30
+
+
 def test_the_address_outlasts_more_changes_than_safari_lets_a_page_write(window, server):
     window.goto(f"{server}/#prompt=abc&flat=on")
     window.find(SETTLED)
