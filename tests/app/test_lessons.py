@@ -173,7 +173,7 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
     links = ["model=tiny&prompt=a", f"model=tiny&prompt={'ab' * 128}"]
     answer = client.post("/api/lessons", json={"views": [{"link": link} for link in links]})
     assert answer.status_code == 400
-    assert re.search(r"about \d\.\d MB.*256 tokens.*view 2.*shorter", answer.json()["detail"])
+    assert re.search(r"about \d+\.\d MB.*256 tokens.*view 2.*shorter", answer.json()["detail"])
     assert not client.app.state.store._runs
 
 

@@ -1,5 +1,6 @@
 """Writing a lesson in the page, and reading its file with the network off."""
 
+import json
 import re
 from pathlib import Path
 from urllib.parse import urlencode
@@ -34,12 +35,12 @@ def open_offline(page, path):
     settle(page)
 
 
-def saved_tensor(page, section):
+def saved_logits(page, section):
     page.locator(f"{section} [aria-label='Get this data']").click()
     with page.expect_download() as download:
-        press(page, "Save .npy")
+        press(page, "Save JSON")
     page.keyboard.press("Escape")
-    return np.load(download.value.path())
+    return {each["id"]: each["logit"] for each in json.loads(download.value.path().read_bytes())}
 
 
 def test_from_saved_views_to_a_file_that_shows_the_engines_numbers(page, server, load, tmp_path):
@@ -74,7 +75,9 @@ def test_from_saved_views_to_a_file_that_shows_the_engines_numbers(page, server,
         expect(page.locator(".next-token .value").first).to_have_text(
             f"{run.top(1, 2)[0].probability:.1%}"
         )
-        np.testing.assert_allclose(saved_tensor(page, ".next-token"), run["logits", 2], atol=1e-4)
+        saved = saved_logits(page, ".next-token")
+        assert len(saved) == 5
+        np.testing.assert_allclose([*saved.values()], run["logits", 2][[*saved]], atol=1e-4)
         if run is edited:
             press(page, "Undo all")
     expect(page.get_by_role("button", name="Next token")).to_be_disabled()

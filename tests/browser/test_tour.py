@@ -126,12 +126,12 @@ def into_the_experiment(page: Page, server: str) -> None:
 
 def switch_model(page: Page) -> None:
     page.get_by_role("button", name="Other models").click()
-    page.locator(".choice", has_text="textbook").click()
+    page.get_by_role("group", name="Built in").get_by_text("textbook").click()
     expect(page.locator(".app")).to_have_attribute("data-model", "textbook")
 
 
 @pytest.mark.parametrize("way", ["Escape", "reload", "switch", "Finish", "Back"])
-def test_leaving_the_tour_gives_back_what_was_there(page, server, way):
+def test_leaving_the_tour_gives_back_what_was_there(page, server, console_errors, way):
     into_the_experiment(page, server)
     if way == "reload":
         page.reload()
@@ -153,6 +153,8 @@ def test_leaving_the_tour_gives_back_what_was_there(page, server, way):
     expect(page).not_to_have_url(re.compile("tour="))
     settle(page)
     assert (addressed(page), bytes(chip_ids(page))) == (OWN, b"abcab")
+    if way == "switch":  # The server has refused the patch, which textbook has no place for.
+        console_errors[:] = [error for error in console_errors if "400" not in error]
 
 
 def test_a_tour_that_a_link_opens_gives_the_positions_back(page, server):

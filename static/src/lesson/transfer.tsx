@@ -86,7 +86,7 @@ function Status() {
       )}
       {making.value && (
         <p>
-          <span>Running each view, and packing its numbers…</span>
+          <span>Running and packing each view…</span>
           <button type="button" class="button small" onClick={() => making.value?.abort()}>
             Stop
           </button>
