@@ -210,7 +210,7 @@ class Graph:
     def _unknown(self, name: str, names: Collection[str]) -> UnknownName:
         return UnknownName(
             f"This model has no intermediate {name[:200]!r}.{hint(own_name(name), names)} "
-            f"Its blocks run from 0 to {len(self.streams) - 1}, and a run has a list of `names`."
+            f"Its blocks run from 0 to {len(self.streams) - 1}, and a run lists all of its names."
         )
 
     def shape(self, name: str, tokens: int = 1, source: int = 1) -> tuple[int, ...]:

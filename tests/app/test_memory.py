@@ -80,7 +80,7 @@ def test_a_generation_that_cannot_fit_is_refused_before_any_work(client, store, 
     leave_room(store, 100)
     monkeypatch.setattr(Forward, "step", None)
     answer = generate(client, "abcab", 200)
-    assert (answer.status_code, "`max_tokens`" in answer.text) == (400, True)
+    assert (answer.status_code, "Writing up to 200 tokens" in answer.text) == (400, True)
 
 
 @pytest.mark.parametrize("room", [45, 60, 75, 90])

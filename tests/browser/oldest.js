@@ -3,6 +3,8 @@ for (
   const [owner, names] of [
     [ReadableStream.prototype, [Symbol.asyncIterator, "values"]],
     [Response.prototype, ["bytes"]],
+    [Blob.prototype, ["bytes"]],
+    [Iterator.prototype, Object.getOwnPropertyNames(Iterator.prototype)],
     [Promise, ["try"]],
     [RegExp, ["escape"]],
     [Math, ["sumPrecise", "f16round"]],

@@ -65,6 +65,16 @@ def test_a_mistake_in_fetching_is_not_called_a_lost_server(page, server, logged)
     expect(page.locator(".chip")).to_have_count(4)
 
 
+def test_a_mistake_in_the_inspectors_fetching_shows_in_the_inspector(page, server, console_errors):
+    page.route(re.compile(r"/top\?position=2&count=5\b"), lambda route: route.fulfill(body="{"))
+    visit(page, server, prompt="abcd", flat="on")
+    page.locator(".chip").nth(2).click()
+    expect(page.locator(".fault.inspector")).to_contain_text("SyntaxError")
+    expect(page.locator(".problems")).to_have_count(0)
+    assert all("SyntaxError" in error for error in console_errors)
+    console_errors.clear()
+
+
 def test_a_mistake_outside_any_panel_is_shown(page, server, logged):
     visit(page, server, prompt="abc", flat="on")
     plant(page, "history", "pushState")

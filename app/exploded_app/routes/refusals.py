@@ -2,6 +2,7 @@
 
 import sys
 from json import JSONDecodeError
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.dependencies.utils import get_flat_params
@@ -36,14 +37,20 @@ async def put_off(request: Request, error: Busy) -> JSONResponse:
 
 
 async def refuse_malformed(request: Request, error: RequestValidationError) -> JSONResponse:
-    causes = [
-        f"{'.'.join(map(str, cause['loc']))!a}: {cause['msg']}." for cause in error.errors()[:3]
-    ]
+    causes = [_in_words(cause) for cause in error.errors()[:3]]
     if isinstance(fault := error.__cause__, JSONDecodeError):
         causes = [f"The body is not JSON: {fault}."]
     if request.method == "POST" and "json" not in request.headers.get("content-type", ""):
         causes = ["The body must be JSON, sent with `Content-Type: application/json`."]
     return JSONResponse({"detail": " ".join(causes)}, 422)
+
+
+def _in_words(cause: dict[str, Any]) -> str:
+    """A list can outgrow its limit in the page too, where no one has seen a request's body."""
+    if cause["type"] == "too_long" and len(cause["loc"]) == 2:
+        given, most = cause["ctx"]["actual_length"], cause["ctx"]["max_length"]
+        return f"That is {given:,} {cause['loc'][1]}, and the limit is {most:,}. Take some out."
+    return f"{'.'.join(map(str, cause['loc']))!a}: {cause['msg']}."
 
 
 async def refuse_undecoded(request: Request, error: HTTPException) -> JSONResponse:

@@ -131,8 +131,8 @@ def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
     for size, most in (sent, MOST_VALUES[format]), (read, MOST_POOLED):
         if size > most:
             raise exploded.Error(
-                f"That is {size:,} values, and the limit is {most:,}. Take a slice with `index`"
-                + (", or ask for `format=npy`." if format != "npy" else ".")
+                f"That is {size:,} values, and the limit is {most:,}. Take a smaller slice"
+                + (", or ask for it as .npy." if format != "npy" else ".")
             )
     labels = sum(sum(each.shape) for each in excerpts) if format == "csv" else 0
     claim_for_request(sent * BYTES_PER_VALUE[format] + labels * BYTES_PER_LABEL, "This answer")

@@ -77,7 +77,7 @@ class RunStore:
         """The prompt's run, and each longer one with its id. Room for all is set aside first."""
         model, length = self.catalogue.model(job.entry), len(job.given.ids)
         most = min(most, model.spec.context - length)
-        what = f"Writing up to {most:,} tokens (`max_tokens`)"
+        what = f"Writing up to {most:,} tokens"
         longest = replace(job.given, ids=(0,) * (length + most))
         self.budget.check(model.run_bytes(longest), what, model)
 

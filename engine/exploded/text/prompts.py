@@ -62,7 +62,7 @@ def encode(
         ids = model.tokenizer.encode(given, bos)
         check_rows(model, ids)
     elif given and (bos is not None or chat):
-        raise Error("`bos` and `chat` apply to text. Token ids run exactly as they are given.")
+        raise Error("A BOS token and a chat template apply to text. Ids run as they are given.")
     else:
         ids = given
     if not ids:

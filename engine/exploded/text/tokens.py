@@ -42,7 +42,7 @@ class Tokenizer(ABC):
         self, prompt: str | Messages, bos: bool | None = None, chat: bool = False
     ) -> list[int]:
         if bos and self.bos is None:
-            raise Error("This model has no BOS token. Leave `bos` out.")
+            raise Error("This model has no BOS token. Run without one.")
         if chat or not isinstance(prompt, str):  # A template writes its own special tokens.
             ids = self.split(self.template.render(prompt), special=False)
         else:
@@ -88,9 +88,7 @@ class Tokenizer(ABC):
     @property
     def template(self) -> ChatTemplate:
         if self.chat is None:
-            raise Error(
-                "This model has no chat template. Leave `chat` out, and give it plain text."
-            )
+            raise Error("This model has no chat template. Turn chat off, and give it plain text.")
         return self.chat
 
     def _bytes(self, id: int) -> bytes:

@@ -58,7 +58,7 @@ function sizeOf(tensors: Shaped[]): Formula {
   const products = tensors.map(factors).sort((a, b) => b.length - a.length);
   const alike = Map.groupBy(products, (term) => term.map(({ symbol }) => symbol).join());
   return plus(
-    ...alike.values().map(({ 0: term, length }) =>
+    ...[...alike.values()].map(({ 0: term, length }) =>
       times(...(length > 1 ? [{ value: length }] : []), ...term)
     ),
   );

@@ -5,6 +5,7 @@ import { fetchModel, isDesign } from "../api/client.ts";
 import { returns } from "../api/patience.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { models, summaryOf } from "../state/catalogue.ts";
+import { explain } from "../state/faults.ts";
 import { type Codec, linked, oneOf } from "../state/linked.ts";
 import { resource } from "../state/resource.ts";
 import { sheet } from "../state/selection.ts";
@@ -46,7 +47,7 @@ export interface Column {
 export const describe = (id: string, abort?: AbortSignal) =>
   fetchModel(id, abort).then(
     (model) => ({ model, refusal: undefined }),
-    (error: Error) => ({ model: undefined, refusal: error.message }),
+    (error: Error) => ({ model: undefined, refusal: explain(error) }),
   );
 
 const answers = resource((abort) => {

@@ -2,6 +2,7 @@
 
 import { streamRun } from "../api/client.ts";
 import type { Recipe } from "../api/types.ts";
+import { explain } from "../state/faults.ts";
 import type { EditRecipe } from "./edit.ts";
 
 /** The server's reason for refusing these edits together, or `null` if it takes them. */
@@ -29,6 +30,6 @@ export async function unfitEdits(recipe: Recipe, abort: AbortSignal) {
   return blame(recipe.edits!, (edits) =>
     run(edits).then(() => null, (error: Error) => {
       abort.throwIfAborted();
-      return error.message;
+      return explain(error);
     }));
 }

@@ -7,6 +7,7 @@ import { Message } from "../controls/message.tsx";
 import { useSelectedInView } from "../controls/selected_in_view.ts";
 import { Followed, TokenName, TokenText } from "../controls/token_text.tsx";
 import type { Live } from "../panels/inspector/state.ts";
+import { explain } from "../state/faults.ts";
 import { resource } from "../state/resource.ts";
 import { promptText, wrapping } from "../state/run.ts";
 import * as selection from "../state/selection.ts";
@@ -34,7 +35,7 @@ const loaded = resource(async (abort) => {
   if (!recipe.model || !recipe.prompt) return null;
   await delay(TYPING_MS, abort);
   const tokens = await streamRun({ ...recipe, model: recipe.model }, abort)
-    .then(promptTokens, (error: Error) => error.message);
+    .then(promptTokens, explain);
   return { recipe, tokens };
 });
 

@@ -4,6 +4,7 @@ import { Message } from "../controls/message.tsx";
 import { VERBATIM } from "../controls/verbatim.ts";
 import { showModel } from "../state/actions.ts";
 import { askAgain, summaryOf } from "../state/catalogue.ts";
+import { explain } from "../state/faults.ts";
 import { until } from "../state/waiting.ts";
 
 /** Opens any Hugging Face model's blueprint. Its weights are a further click. */
@@ -23,7 +24,7 @@ export function AddModel() {
       text.value = "";
       form.closest<HTMLElement>("[popover]")!.hidePopover();
     } catch (error) {
-      refusal.value = (error as Error).message;
+      refusal.value = explain(error as Error);
     } finally {
       asking.value = false;
     }

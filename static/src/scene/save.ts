@@ -19,7 +19,8 @@ function stem(): string {
 async function embedded({ style, parentStyleSheet }: CSSFontFaceRule): Promise<string> {
   const [, path] = style.getPropertyValue("src").match(/url\("(.+?)"\)/)!;
   const file = await fetch(new URL(path, parentStyleSheet!.href ?? undefined));
-  const data = btoa(Array.from(await file.bytes(), (byte) => String.fromCharCode(byte)).join(""));
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   const weight = style.getPropertyValue("font-weight");
   return `@font-face{font-family:Inter;font-weight:${weight};src:url(data:font/woff2;base64,${data})}`;
 }

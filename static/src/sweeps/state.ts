@@ -7,6 +7,7 @@ import type { Edit } from "../edits/edit.ts";
 import { baseline, edits, source, tool } from "../edits/state.ts";
 import { type Live, mode } from "../panels/inspector/state.ts";
 import { typePrompt, typeTarget } from "../state/actions.ts";
+import { explain } from "../state/faults.ts";
 import { linked, oneOf, openings, typedText } from "../state/linked.ts";
 import { modelId, recipe, wrapping } from "../state/run.ts";
 import { shown, shownRun, stale } from "../state/shown.ts";
@@ -170,7 +171,7 @@ export async function start(): Promise<Swept | null> {
     return sweep;
   } catch (error) {
     if (signal.aborted) return null;
-    refused.value = { ...asked, message: (error as Error).message };
+    refused.value = { ...asked, message: explain(error as Error) };
     cancel();
     return null;
   }

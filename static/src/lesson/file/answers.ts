@@ -48,7 +48,7 @@ const eventStream = (events: [string, unknown][]) =>
 
 async function aboutRun(held: Archive, run: RunSummary, route: string, query: Query) {
   const [path, { length }] = [`runs/${run.id}`, run.tokens];
-  const { stack, token, toward, against, index, terms, temperature, top_k, top_p } = query;
+  const { stack, token, toward, against, temperature, top_k, top_p } = query;
   const tokens = stack === "encoder" ? run.source.length : length;
   const [position, count] = [(Number(query.position ?? -1) + tokens) % tokens, Number(query.count)];
   const lens = (position: number) => held.answer<Candidate[][]>(`${path}/lens`, { position });
@@ -84,7 +84,7 @@ async function aboutRun(held: Archive, run: RunSummary, route: string, query: Qu
   if (route === "depth") {
     return held.answer(`${path}/depth`, { position, stack: stack === "encoder" ? stack : null });
   }
-  return held.answer(`${path}/${route}`, { index, terms });
+  return held.answer(`${path}/${route}`, query);
 }
 
 async function aboutModel(held: Archive, path: string, [kind, name]: string[], query: Query) {

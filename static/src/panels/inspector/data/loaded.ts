@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { NotHeld } from "../../../lesson/file/contents.ts";
+import { isFault } from "../../../state/faults.ts";
 import { resource } from "../../../state/resource.ts";
 import type { Source } from "./sources.ts";
 
@@ -28,11 +29,13 @@ export function useAnswer<S extends Loaders>(sources: S): Loaded<S> | NotHeld | 
         .map(async ([name, { load }]) => [name, await load(abort)]);
       const data = await Promise.all(entries).then(
         (loaded) => Object.fromEntries(loaded) as Loaded<S>,
-        (error) => error instanceof NotHeld ? error : Promise.reject(error),
+        (error) => error instanceof NotHeld || isFault(error) ? error : Promise.reject(error),
       );
       return { key, data };
     }), []).value;
-  return answer?.key === key ? answer.data : null;
+  if (answer?.key !== key) return null;
+  if (isFault(answer.data)) throw answer.data; // For the panel's boundary to show.
+  return answer.data;
 }
 
 /** The value, or while it is missing the last one that there was. */
