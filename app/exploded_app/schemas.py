@@ -8,7 +8,7 @@ from exploded import Counts, Spec, Token
 from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
-from exploded.graph import Mask, Stack
+from exploded.description import PartDescription, StackDescription
 from exploded.packed.layout import Stretch
 from exploded.run import StopReason
 
@@ -73,32 +73,11 @@ class HubModel(Posted):
     id: str = Field(max_length=1000, description="`owner/name`, or the address of its page.")
 
 
-class WeightDescription(BaseModel):
-    name: str
-    axes: list[str]
-    shape: list[int]
-
-
-class PartDescription(BaseModel):
-    name: str
-    op: str
-    stack: Stack | None = Field(description="In an encoder-decoder.")
-    block: int | None = Field(description="Counted within its stack.")
-    on_source: bool = Field(description="Its `token` and `key` axes run over the encoder's tokens.")
-    mask: Mask | None = Field(
-        description="The causal mask, on the parts of attention that have it."
-    )
-    reads: list[str]
-    weights: list[WeightDescription]
-    axes: list[str]
-    shape: list[int | None] = Field(description="`null` stands for the number of tokens.")
-    parameters: int = Field(description="A tied weight counts for the first part that uses it.")
-    flops: int = Field(description="Per token, with a context of one token.")
-
-
 class ModelDescription(ModelSummary):
     spec: Spec
     counts: Counts
+    sizes: dict[str, int] = Field(description="Of each axis that does not count tokens.")
+    stacks: list[StackDescription]
     parts: list[PartDescription]
     attentions: list[str] = Field(description="The rows of head roles and of head sweeps.")
     buffer: list[Stretch] = Field(description="The packed block's layout. Empty for other models.")

@@ -24,6 +24,7 @@ Box: TypeAlias = Mapping[str, slice]  # A range on each axis. An axis left out i
 Keep: TypeAlias = Literal["stored", "held", "derived"]
 
 Stack: TypeAlias = Literal["encoder", "decoder"]
+Junction: TypeAlias = Literal["carries", "lies_on", "adds", "reads"]
 
 # `token` and `key` run over the part's own sequence. `source` runs over the encoder's.
 KEY_AXES = ("key", "source")
@@ -70,6 +71,15 @@ class Op(ABC):
         """The parts, inputs and weights that it reads; `None` for one that this model lacks."""
 
     @property
+    def settings(self) -> dict[str, float | str | bool]:
+        """Its fields that are numbers, flags or words, and no operands."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if isinstance(value, float | int | str) and value not in self.operands
+        }
+
+    @property
     def sums_over(self) -> Axes:
         """The inner axes of its matrix product, if the forward pass pays for one."""
         return ()
@@ -92,15 +102,34 @@ class Unary(Op):
 
 
 @dataclass(frozen=True)
-class Part:
+class Label:
+    """What a sub-layer, a step or a part is. Its name is unique within a block."""
+
     name: str
+    role: str  # The same in every model that has such a thing, whatever its name there.
+    title: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """A leaf of the model's tree: stack, block, sub-layer, step, part."""
+
+    name: str
+    label: Label
     op: Op
     axes: Axes
     keep: Keep
     stack: Stack | None  # In an encoder-decoder.
     block: int | None  # Counted within its stack.
+    sublayer: Label | None  # With its norms, and the stream after it.
+    step: Label  # Parts that are one idea, as a norm's three are.
     on_source: bool  # It has a row for each token of the source, as cross-attention's keys do too.
-    longhand: Op | None = None  # The same values by way of parts that `op` takes a short cut past.
+    # The same values, by way of parts that `op` takes a short cut past.
+    without_shortcut: Op | None = None
+
+    @property
+    def role(self) -> str:
+        return self.label.role
 
 
 @dataclass(frozen=True)
@@ -130,11 +159,8 @@ class Graph:
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """In the order of the pass: an encoder's come first."""
-        return tuple(
-            Block(name.removesuffix(".resid_pre"), part.stack, part.block)
-            for name, part in self.parts.items()
-            if part.block is not None and name.endswith(".resid_pre")
-        )
+        places = dict.fromkeys((part.stack, part.block) for part in self.parts.values())
+        return tuple(Block(full_name(stack, n), stack, n) for stack, n in places if n is not None)
 
     def stack(self, stack: Stack | None = None) -> list[Block]:
         """One stack's blocks. By default, those that lead to the logits."""
@@ -146,12 +172,37 @@ class Graph:
     @cached_property
     def streams(self) -> tuple[str, ...]:
         """The output of each block that leads to the logits."""
-        return tuple(f"{block.name}.resid_post" for block in self.stack())
+        last = {(part.stack, part.block): name for name, part in self.parts.items()}
+        return tuple(last[block.stack, block.number] for block in self.stack())
 
     @cached_property
     def attentions(self) -> tuple[str, ...]:
+        return self.sublayers("attention", "cross_attention")
+
+    def sublayers(self, *roles: str) -> tuple[str, ...]:
         """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
-        return tuple(name.removesuffix(".z") for name in self.parts if name.endswith("attn.z"))
+        names = (
+            full_name(part.stack, part.block, part.sublayer.name)
+            for part in self.parts.values()
+            if part.sublayer and part.sublayer.role in roles
+        )
+        return tuple(dict.fromkeys(names))
+
+    @cached_property
+    def junctions(self) -> Mapping[str, Junction]:
+        """How parts meet the residual stream. Most do not."""
+        stream = {name: part for name, part in self.parts.items() if part.step.role == "stream"}
+        found: dict[str, Junction] = {}
+        for name, part in self.parts.items():
+            reads = self.reads(part)
+            if name in stream:
+                found |= {x: "adds" for x in reads if found.get(x) in (None, "reads")}
+                found[name] = "carries"
+            elif part.step.role == "sum_norm":
+                found[name] = "lies_on"
+            elif any(x in stream and part.stack in (None, stream[x].stack) for x in reads):
+                found[name] = "reads"
+        return found
 
     def sublayer(self, which: int | str, kind: Literal["attn", "mlp"]) -> str:
         """By its name, or by the number of its block."""
@@ -160,7 +211,7 @@ class Graph:
             if which not in range(-len(blocks), len(blocks)):
                 raise Error(f"There is no block {which!r}. They run from 0 to {len(blocks) - 1}.")
             return f"{blocks[int(which)].name}.{kind}"
-        names = self.attentions if kind == "attn" else [f"{b.name}.mlp" for b in self.blocks]
+        names = self.attentions if kind == "attn" else self.sublayers("mlp")
         if which not in names:
             raise UnknownName(
                 f"This model has no {which[:200]!r}.{nearest(which, names)} "
@@ -202,7 +253,8 @@ class Graph:
         starred: dict[str, list[str]] = {}
         for each, part in self.parts.items():
             if part.block is not None:
-                starred.setdefault(each.replace(f".{part.block}.", ".*.", 1), []).append(each)
+                name_in_all = full_name(part.stack, None, EVERY_BLOCK + part.label.name)
+                starred.setdefault(name_in_all, []).append(each)
         if own_name(name) not in starred:
             raise self._unknown(name, starred)
         return starred[own_name(name)]
@@ -226,6 +278,10 @@ class Graph:
     def spans_keys(self, part: Part) -> bool:
         """Whether computing all of it at once takes memory quadratic in the prompt."""
         return part.axes[-1] in KEY_AXES or part.op.kind == "mix"
+
+
+def full_name(stack: Stack | None, block: int | None, name: str = "") -> str:
+    return ".".join(filter(None, (stack, None if block is None else f"blocks.{block}", name)))
 
 
 def own_name(name: str) -> str:

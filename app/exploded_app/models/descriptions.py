@@ -3,9 +3,8 @@
 from typing import Literal
 
 import exploded
-from exploded.counts import flops, part_parameters
+from exploded.description import describe_parts, describe_stacks
 from exploded.devices import Device
-from exploded.graph import Graph
 from exploded.pace import step
 from exploded.packed.layout import LAYOUT
 from exploded_app.models.catalogue import Catalogue, Entry
@@ -14,9 +13,7 @@ from exploded_app.schemas import (
     Health,
     ModelDescription,
     ModelSummary,
-    PartDescription,
     Progress,
-    WeightDescription,
 )
 
 
@@ -35,7 +32,9 @@ def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
         **dict(summary(catalogue, entry)),
         spec=entry.blueprint.spec,
         counts=entry.blueprint.counts,
-        parts=parts(entry.blueprint.graph),
+        sizes=dict(entry.blueprint.graph.sizes),
+        stacks=describe_stacks(entry.blueprint.graph),
+        parts=describe_parts(entry.blueprint.graph),
         attentions=list(entry.blueprint.graph.attentions),
         buffer=list(LAYOUT) if entry.blueprint.spec.bare else [],
     )
@@ -76,27 +75,3 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         revision=entry.revision,
         changed=entry.has_changed,
     )
-
-
-def parts(graph: Graph) -> list[PartDescription]:
-    parameters = part_parameters(graph)
-    return [
-        PartDescription(
-            name=part.name,
-            op=part.op.kind,
-            stack=part.stack,
-            block=part.block,
-            on_source=part.on_source,
-            mask=part.op.mask,
-            reads=graph.reads(part),
-            weights=[
-                WeightDescription(name=w, axes=list(graph.axes[w]), shape=list(graph.shape(w)))
-                for w in graph.weights_of(part)
-            ],
-            axes=list(part.axes),
-            shape=[graph.sizes.get(axis) for axis in part.axes],
-            parameters=parameters[part.name],
-            flops=flops(graph, part),
-        )
-        for part in graph.parts.values()
-    ]

@@ -109,9 +109,10 @@ class Reader:
             return self.device.to_host(out)
 
     def op(self, part: Part) -> Op:
-        """The short way to a part does not pass through the parts that its longhand reads."""
-        if part.longhand and any(name in self.editor for name in part.longhand.operands):
-            return part.longhand
+        """The short way to a part misses any edit to the parts that it skips."""
+        whole = part.without_shortcut
+        if whole and any(name in self.editor for name in whole.operands):
+            return whole
         return part.op
 
     def bounded(self, part: Part, at: Box) -> Box:

@@ -27,7 +27,7 @@ def changed_rows(before: Editor, now: Editor) -> dict[str, int]:
         return {}
     first: dict[str, int] = {}
     for name, part in now.graph.parts.items():
-        sources = [*part.op.operands, *(part.longhand.operands if part.longhand else ())]
+        sources = [*part.op.operands, *(part.without_shortcut or part.op).operands]
         reached = min((first.get(source or "", ENDLESS) for source in sources), default=ENDLESS)
         if reached < ENDLESS and now.graph.spans_keys(part) and part.op.mask is None:
             reached = 0
