@@ -1019,6 +1019,18 @@ export interface components {
       id: string;
     };
     JsonValue: unknown;
+    /**
+     * Label
+     * @description What a sub-layer, a step or a part is. Its name is unique within a block.
+     */
+    Label: {
+      /** Name */
+      name: string;
+      /** Role */
+      role: string;
+      /** Title */
+      title: string;
+    };
     /** Lesson */
     Lesson: {
       /**
@@ -1154,6 +1166,15 @@ export interface components {
       changed: boolean;
       spec: components["schemas"]["Spec"];
       counts: components["schemas"]["Counts"];
+      /**
+       * Sizes
+       * @description Of each axis that does not count tokens.
+       */
+      sizes: {
+        [key: string]: number;
+      };
+      /** Stacks */
+      stacks: components["schemas"]["StackDescription"][];
       /** Parts */
       parts: components["schemas"]["PartDescription"][];
       /**
@@ -1326,28 +1347,42 @@ export interface components {
       /** Against */
       against?: number | string | null;
     };
-    /** PartDescription */
+    /**
+     * PartDescription
+     * @description A part of a `step` of a `sublayer` of a `block`. Its `stack` has the first two's labels.
+     *
+     *     `short` is its name within its block. `junction` is how it meets the residual stream. With
+     *     `on_source`, its `token` and `key` axes run over the encoder's tokens, and a `null` in `shape`
+     *     stands for the number of tokens. A tied weight's `parameters` count for the first part that
+     *     uses it. `flops` are per token, with a context of one token.
+     */
     PartDescription: {
       /** Name */
       name: string;
+      /** Short */
+      short: string;
+      /** Role */
+      role: string;
+      /** Title */
+      title: string;
+      /** Stack */
+      stack: ("encoder" | "decoder") | null;
+      /** Block */
+      block: number | null;
+      /** Sublayer */
+      sublayer: string | null;
+      /** Step */
+      step: string;
+      /** Junction */
+      junction: ("carries" | "lies_on" | "adds" | "reads") | null;
       /** Op */
       op: string;
-      /**
-       * Stack
-       * @description In an encoder-decoder.
-       */
-      stack: ("encoder" | "decoder") | null;
-      /**
-       * Block
-       * @description Counted within its stack.
-       */
-      block: number | null;
-      /**
-       * On Source
-       * @description Its `token` and `key` axes run over the encoder's tokens.
-       */
+      /** Settings */
+      settings: {
+        [key: string]: boolean | number | string;
+      };
+      /** On Source */
       on_source: boolean;
-      /** @description The causal mask, on the parts of attention that have it. */
       mask: components["schemas"]["Mask"] | null;
       /** Reads */
       reads: string[];
@@ -1355,20 +1390,11 @@ export interface components {
       weights: components["schemas"]["WeightDescription"][];
       /** Axes */
       axes: string[];
-      /**
-       * Shape
-       * @description `null` stands for the number of tokens.
-       */
+      /** Shape */
       shape: (number | null)[];
-      /**
-       * Parameters
-       * @description A tied weight counts for the first part that uses it.
-       */
+      /** Parameters */
       parameters: number;
-      /**
-       * Flops
-       * @description Per token, with a context of one token.
-       */
+      /** Flops */
       flops: number;
     };
     /** Prediction */
@@ -1715,6 +1741,31 @@ export interface components {
       output_scale?: number;
       /** Logit Cap */
       logit_cap?: number | null;
+    };
+    /**
+     * StackDescription
+     * @description A tower of blocks. It `has_source` if it reads another, which `is_source`.
+     *
+     *     Its `name` is `null` where it is the only one. The logits' parts are in no stack, and stand on
+     *     the one that `predicts`.
+     */
+    StackDescription: {
+      /** Name */
+      name: ("encoder" | "decoder") | null;
+      /** Blocks */
+      blocks: number;
+      /** Causal */
+      causal: boolean;
+      /** Predicts */
+      predicts: boolean;
+      /** Has Source */
+      has_source: boolean;
+      /** Is Source */
+      is_source: boolean;
+      /** Sublayers */
+      sublayers: components["schemas"]["Label"][];
+      /** Steps */
+      steps: components["schemas"]["Label"][];
     };
     /**
      * Stage
