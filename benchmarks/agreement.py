@@ -9,8 +9,8 @@ import numpy as np
 
 import exploded
 from exploded.devices import Device, choose_device
-from exploded.model import Blueprint
-from exploded.spec import Buckets, Spec
+from exploded.graph.spec import Buckets, Spec
+from exploded.models.model import Blueprint
 from exploded.text.tokens import NoTokenizer
 
 # One preset of each family, and both of T5's MLPs.

@@ -25,7 +25,7 @@ from exploded import Run
 from exploded.analysis import depth
 from exploded.analysis.prediction import prediction
 from exploded.analysis.reduction import Excerpt
-from exploded.readable import intermediate
+from exploded.models.readable import intermediate
 
 LENGTHS = {"gpt2": (3, 50, 300, 900), "smollm2-135m": (3, 50, 300, 900, 4096)}
 

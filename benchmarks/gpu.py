@@ -28,7 +28,7 @@ from limits import Limits
 
 import exploded
 from exploded.devices import choose_device
-from exploded.presets import PRESETS
+from exploded.loading.presets import PRESETS
 
 MODELS = ("gpt2", "llama-3.2-1b", "llama-3-8b")
 LENGTHS = (8, 128, 1024)

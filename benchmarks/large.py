@@ -24,7 +24,7 @@ import exploded
 from exploded.analysis.reduction import Excerpt, weight
 from exploded.analysis.vocabulary import neighbours, promoted
 from exploded.families import FAMILIES
-from exploded.presets import PRESETS
+from exploded.loading.presets import PRESETS
 
 POOL = 2**23  # Random numbers, from which each stretch of a tensor is cut at a random place.
 Result = TypeVar("Result")

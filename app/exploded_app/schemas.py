@@ -8,9 +8,9 @@ from exploded import Counts, Spec, Token
 from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
-from exploded.description import PartDescription, StackDescription
+from exploded.graph.description import PartDescription, StackDescription
+from exploded.models.run import StopReason
 from exploded.packed.layout import Stretch
-from exploded.run import StopReason
 
 MOST_EDITS = 256
 

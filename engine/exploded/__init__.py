@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from exploded import pickling as pickling  # Registers how models and runs are pickled.
 from exploded.analysis.sampling import Candidate
 from exploded.analysis.sweeps import Pair, ablate_heads, patch_heads, patch_stream, sweep
-from exploded.counts import Counts
+from exploded.basics.errors import Error
 from exploded.edits import Edit
-from exploded.errors import Error
-from exploded.loading import describe, download, load
-from exploded.model import Blueprint, Model
+from exploded.graph.counts import Counts
+from exploded.graph.spec import Spec
+from exploded.loading.load import describe, download, load
+from exploded.models.model import Blueprint, Model
+from exploded.models.run import Run
 from exploded.packed.block import packed_block
-from exploded.run import Run
-from exploded.spec import Spec
 from exploded.text.tokens import Token
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exploded.errors import Error
-from exploded.graph import SEQUENCE_AXES, Graph
-from exploded.indexing import Item, frozen, is_integer, one_per_axis, place
+from exploded.basics.errors import Error
+from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, place
+from exploded.graph.parts import SEQUENCE_AXES, Graph
 
 if TYPE_CHECKING:
-    from exploded.run import Run
+    from exploded.models.run import Run
 
 Index = Item | tuple[Item, ...]
 Kind = Literal["zero", "scale", "set", "add", "patch"]

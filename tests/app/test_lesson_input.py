@@ -195,7 +195,7 @@ def test_an_export_takes_no_more_memory_than_it_has_claimed(links):
 
 
 def test_designs_that_cannot_fit_are_refused_before_any_is_described(monkeypatch):
-    monkeypatch.setattr("exploded.model.transformer", None)
+    monkeypatch.setattr("exploded.models.model.transformer", None)
     app = create_app(Catalogue(choose_device("cpu"), "gpt3", memory=5 * 10**7))
     client = TestClient(app, "http://127.0.0.1:8765")
     designs = [f"model=design&{link}" for link in comparisons(100, 126)]

@@ -6,13 +6,13 @@ import weakref
 import numpy as np
 import pytest
 
-from exploded import readable
 from exploded.analysis import depth, reduction
 from exploded.analysis.sampling import PLAIN
+from exploded.basics.progress import PACE
 from exploded.devices import spare
 from exploded.devices.cpu import Cpu
 from exploded.evaluation.forward import Forward
-from exploded.pace import PACE
+from exploded.models import readable
 from exploded_app.runs.growth import growth
 from exploded_app.sharing.budget import Budget, Busy
 

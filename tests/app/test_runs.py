@@ -9,7 +9,7 @@ import pytest
 
 from exploded.devices import Device
 from exploded.evaluation.forward import Forward
-from exploded.presets import Preset
+from exploded.loading.presets import Preset
 from exploded_app.models import catalogue
 from exploded_app.routes import tensors
 from exploded_app.runs import recipes

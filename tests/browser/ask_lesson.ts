@@ -1,7 +1,7 @@
 /** Prints what a lesson's file answers to each request: `ask_lesson.ts FILE < REQUESTS`. */
 
-import { answerFrom } from "../../static/src/lesson/file/answers.ts";
-import { Archive } from "../../static/src/lesson/file/archive.ts";
+import { answerFrom } from "../../static/src/api/file/answers.ts";
+import { Archive } from "../../static/src/api/file/archive.ts";
 
 const html = Deno.readTextFileSync(Deno.args[0]);
 const blobs = new Map([...html.matchAll(/id="blob-(\w+)">([^<]*)/g)].map((m) => [m[1], m[2]]));

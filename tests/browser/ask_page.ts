@@ -1,9 +1,9 @@
 /** Prints the run and the sweep of each link: `ask_page.ts < {models, links}`. */
 
-import { catalogue } from "../../static/src/state/catalogue.ts";
-import { readLink } from "../../static/src/state/linked.ts";
-import { recipe } from "../../static/src/state/run.ts";
-import { wanted } from "../../static/src/sweeps/state.ts";
+import { catalogue } from "../../static/src/selection/catalogue.ts";
+import { readLink } from "../../static/src/selection/linked.ts";
+import { recipe } from "../../static/src/selection/run.ts";
+import { wanted } from "../../static/src/selection/sweeps/state.ts";
 
 const { models, links } = await new Response(Deno.stdin.readable).json();
 globalThis.fetch = () => Promise.resolve(Response.json({ default: models[0].id, models }));

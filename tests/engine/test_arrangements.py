@@ -9,10 +9,10 @@ import pytest
 import exploded
 from exploded import Edit, Model
 from exploded.analysis import depth, heads, vocabulary
-from exploded.built_in import textbook
 from exploded.edits import without_positions
-from exploded.spec import Buckets, Rotary
-from exploded.transformer import transformer
+from exploded.graph.spec import Buckets, Rotary
+from exploded.graph.transformer import transformer
+from exploded.loading.built_in import textbook
 
 POST_NORM = replace(textbook.SPEC, width=8, head_width=4, units=6, vocabulary=11)
 POST_NORM = replace(POST_NORM, attention_bias=True, output_bias=True)

@@ -10,7 +10,7 @@ from huggingface_hub import constants, hf_hub_download
 from safetensors.numpy import load_file, save_file
 
 import exploded
-from exploded.sources import resolve
+from exploded.loading.sources import resolve
 from mock_hub import COMMIT
 
 GPT2, LLAMA, SHARDED = "gpt2-tanh-gelu", "llama-full-untied", "llama-mlp-bias-bfloat16-sharded"

@@ -3,8 +3,8 @@
 import pytest
 
 import exploded
-from exploded.counts import part_parameters
-from exploded.presets import PRESETS
+from exploded.graph.counts import part_parameters
+from exploded.loading.presets import PRESETS
 
 PUBLISHED = {
     "gpt2": 124_439_808,

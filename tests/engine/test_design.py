@@ -3,7 +3,7 @@
 import pytest
 
 import exploded
-from exploded.design import Design
+from exploded.models.design import Design
 
 
 def test_a_design_can_be_t5_small():

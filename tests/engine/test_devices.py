@@ -8,7 +8,7 @@ import pytest
 
 import exploded
 from exploded.devices import choice
-from exploded.ops.activation import FUNCTIONS
+from exploded.graph.ops.activation import FUNCTIONS
 from strict_device import StrictDevice
 
 

@@ -7,9 +7,9 @@ import pytest
 from safetensors import safe_open
 
 import exploded
-from exploded.errors import nearest
-from exploded.hints import hint
-from exploded.presets import PRESETS
+from exploded.basics.errors import nearest
+from exploded.basics.hints import hint
+from exploded.loading.presets import PRESETS
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
 DESIGNS = {

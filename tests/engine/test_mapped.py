@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import exploded
-from exploded import weights
 from exploded.analysis import reduction, vocabulary
 from exploded.devices import mapped
 from exploded.devices.cpu import Cpu
 from exploded.devices.memory import host_memory
 from exploded.devices.stored import Stored
+from exploded.models import weights
 from strict_device import StrictDevice
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"

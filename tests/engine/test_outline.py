@@ -8,7 +8,7 @@ from IPython.lib.pretty import pretty
 
 import exploded
 from exploded import Edit
-from exploded.text.visible import visible
+from exploded.basics.visible import visible
 
 
 def rows(thing):

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 import exploded
 from exploded import Edit
-from exploded.indexing import parse_index
+from exploded.graph.indexing import parse_index
 
 IDS = st.lists(st.integers(0, 36), min_size=1, max_size=12)
 

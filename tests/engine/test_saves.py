@@ -13,12 +13,12 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import exploded
-from exploded import loading
 from exploded.checkpoints import saves
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.tensors import tensors_in
 from exploded.devices import stored
 from exploded.devices.cpu import Cpu
+from exploded.loading import load as loading
 
 LLAMA = Path(__file__).parent / "fixtures/checkpoints/llama-full-untied"
 SHARDS = "model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"

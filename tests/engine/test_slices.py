@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import basic_indices
 
 import exploded
-from exploded import readable
 from exploded.analysis import reduction
 from exploded.analysis.reduction import Excerpt
 from exploded.evaluation.reader import Reader
-from exploded.indexing import parse_index, spell_index
-from exploded.readable import intermediate
+from exploded.graph.indexing import parse_index, spell_index
+from exploded.models import readable
+from exploded.models.readable import intermediate
 from indices import with_lists
 
 IDS = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5]

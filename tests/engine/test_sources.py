@@ -12,8 +12,8 @@ from safetensors.numpy import load_file, save_file
 
 import exploded
 from exploded.devices import Device
-from exploded.loading import is_downloaded
-from exploded.sources import resolve
+from exploded.loading.load import is_downloaded
+from exploded.loading.sources import resolve
 
 GPT2 = "gpt2-tanh-gelu"
 CONFIG, WEIGHTS, INDEX = "config.json", "model.safetensors", "model.safetensors.index.json"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exploded
-from exploded.presets import PRESETS
+from exploded.loading.presets import PRESETS
 
 
 def test_it_solves_its_opening_prompt(device):

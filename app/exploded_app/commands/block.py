@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import exploded
 from exploded import Edit, Error, Run
-from exploded.output.wording import in_units, plural, table
+from exploded.basics.wording import in_units, plural, table
 from exploded.packed import files, steps
 from exploded.packed.block import rows_of
 from exploded.packed.comparison import TOLERANCE, Comparison, compare

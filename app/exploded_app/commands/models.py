@@ -3,12 +3,12 @@ from typing import Annotated, Any
 import typer
 
 import exploded
-from exploded.built_in import BUILT_IN
+from exploded.basics.wording import in_units, table
 from exploded.checkpoints import cache
 from exploded.checkpoints.folder import Folder
-from exploded.output.wording import in_units, table
-from exploded.presets import PRESETS
-from exploded.sources import Source, resolve
+from exploded.loading.built_in import BUILT_IN
+from exploded.loading.presets import PRESETS
+from exploded.loading.sources import Source, resolve
 from exploded_app.commands.options import Json
 from exploded_app.commands.terminal import say, say_json
 

@@ -12,9 +12,9 @@ import typer
 
 import exploded
 from exploded import Error, Run
-from exploded.errors import reading
+from exploded.basics.errors import reading
+from exploded.basics.wording import in_units, plural
 from exploded.output import saving
-from exploded.output.wording import in_units, plural
 from exploded.text.prompts import Prompt
 from exploded_app.commands.terminal import note, progress
 

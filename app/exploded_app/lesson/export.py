@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import TypeAdapter, ValidationError
 
 from exploded import Blueprint, Error, Run
-from exploded.design import Design
-from exploded.output.wording import in_units
-from exploded.pace import Progress
+from exploded.basics.progress import Progress
+from exploded.basics.wording import in_units
+from exploded.models.design import Design
 from exploded_app.lesson import fields, page, rounding, run_answers, side_runs, sweep_answers
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link

@@ -9,7 +9,7 @@ import numpy as np
 
 from exploded import Model, Run
 from exploded.analysis import vocabulary
-from exploded.spec import Activation
+from exploded.graph.spec import Activation
 from exploded_app.lesson import rounding
 from exploded_app.lesson.archive import Archive
 from exploded_app.lesson.links import Link

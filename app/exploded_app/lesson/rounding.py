@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from exploded import Model, Run
 from exploded.analysis.sampling import likeliest
-from exploded.graph import Part
+from exploded.graph.parts import Part
 from exploded.text.prompts import Sequences
 
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.

@@ -1,8 +1,9 @@
 """Runs that the page makes for itself and never draws. A file keeps only what is read of them."""
 
-from exploded import Run, readable
+from exploded import Run
 from exploded.analysis import reduction
 from exploded.analysis.sampling import Sampling
+from exploded.models import readable
 from exploded_app.lesson import run_answers
 from exploded_app.lesson.archive import Archive
 from exploded_app.routes.runs import summary

@@ -8,11 +8,11 @@ from threading import Lock
 
 import exploded
 from exploded import Blueprint, Model
+from exploded.basics.errors import UnknownName
 from exploded.checkpoints.folder import Folder
 from exploded.devices import Device
-from exploded.errors import UnknownName
-from exploded.fit import MAPPED_SHARE, fitted
-from exploded.presets import Preset
+from exploded.loading.presets import Preset
+from exploded.models.fit import MAPPED_SHARE, fitted
 from exploded_app.models.entry import Entry, NotReady, opening
 from exploded_app.models.listing import listed_as
 from exploded_app.models.registry import Registry

@@ -8,7 +8,7 @@ import exploded
 from exploded import Model
 from exploded.checkpoints.folder import Folder
 from exploded.devices import Device
-from exploded.sources import resolve
+from exploded.loading.sources import resolve
 from exploded_app.models.cache import ModelCache
 from exploded_app.models.downloader import Downloader
 from exploded_app.models.entry import Entry

@@ -3,9 +3,9 @@
 from typing import Literal
 
 import exploded
-from exploded.description import describe_parts, describe_stacks
+from exploded.basics.progress import step
 from exploded.devices import Device
-from exploded.pace import step
+from exploded.graph.description import describe_parts, describe_stacks
 from exploded.packed.layout import LAYOUT
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.relatives import relative

@@ -9,9 +9,9 @@ from exploded import Blueprint, Model
 from exploded.checkpoints.cache import cached
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.saves import Stamps, stamps
-from exploded.loading import is_downloaded
-from exploded.presets import Preset
-from exploded.sources import Source
+from exploded.loading.load import is_downloaded
+from exploded.loading.presets import Preset
+from exploded.loading.sources import Source
 from exploded.text.tokens import NoTokenizer, Tokenizer
 from exploded_app.models.downloads import Download
 from exploded_app.models.relatives import relative

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from exploded import Model
-from exploded.built_in import BUILT_IN
 from exploded.checkpoints import cache
-from exploded.presets import PRESETS, Preset
-from exploded.sources import on_hub
+from exploded.loading.built_in import BUILT_IN
+from exploded.loading.presets import PRESETS, Preset
+from exploded.loading.sources import on_hub
 
 
 def listed_as(model: Model) -> Preset:

@@ -9,12 +9,12 @@ from threading import RLock
 
 import exploded
 from exploded import Blueprint
+from exploded.basics.errors import UnknownName, nearest
 from exploded.checkpoints.cache import folder_of, in_cache
 from exploded.checkpoints.files import CONFIG
 from exploded.checkpoints.folder import Folder
-from exploded.errors import UnknownName, nearest
-from exploded.presets import PRESETS, Preset
-from exploded.sources import Source, on_hub
+from exploded.loading.presets import PRESETS, Preset
+from exploded.loading.sources import Source, on_hub
 from exploded_app.models import added
 from exploded_app.models.entry import Entry, opening
 

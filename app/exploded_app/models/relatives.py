@@ -4,8 +4,8 @@ from functools import cache
 
 import exploded
 from exploded import Blueprint, Spec
-from exploded.built_in import BUILT_IN
-from exploded.presets import PRESETS, Preset
+from exploded.loading.built_in import BUILT_IN
+from exploded.loading.presets import PRESETS, Preset
 
 MOST_MEGABYTES = 1600
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from exploded import Error, Run
-from exploded.indexing import check_whole, index_in
+from exploded.graph.indexing import check_whole, index_in
 from exploded_app.lesson.export import page_of
 from exploded_app.notebook import background
 from exploded_app.routes.pages import TEMPLATES

@@ -14,10 +14,10 @@ from exploded import Candidate, Model
 from exploded.analysis import depth, heads, readings, vocabulary
 from exploded.analysis.prediction import Histogram, Prediction, Ranked, Stage, chance, prediction
 from exploded.analysis.sampling import Sampling, candidates
-from exploded.graph import Stack
-from exploded.ops.activation import curve
-from exploded.pace import step
-from exploded.spec import Activation
+from exploded.basics.progress import step
+from exploded.graph.ops.activation import curve
+from exploded.graph.parts import Stack
+from exploded.graph.spec import Activation
 from exploded.text.prompts import Sequences
 from exploded_app.routes import LoadedModel, Store, StoredRun, Sublayer
 from exploded_app.routes.tables import Format, either, table

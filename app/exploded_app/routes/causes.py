@@ -10,8 +10,8 @@ from exploded.analysis import sweeps
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.measure import Measure
-from exploded.indexing import parse_index
-from exploded.readable import Readable
+from exploded.graph.indexing import parse_index
+from exploded.models.readable import Readable
 from exploded_app.routes import Store, StoredRun, Sublayer, events
 from exploded_app.routes.spreadsheet import Record
 from exploded_app.routes.tables import CSV, Format, either, table

@@ -8,7 +8,7 @@ from fastapi import Query, Response
 
 from exploded import Model, Run
 from exploded.analysis.reduction import Excerpt
-from exploded.pace import step
+from exploded.basics.progress import step
 from exploded_app.routes import spreadsheet
 from exploded_app.routes.spreadsheet import Record
 

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from pydantic_core import to_json
 
 import exploded
-from exploded import Run, readable
+from exploded import Run
 from exploded.analysis import heads, readings, reduction
-from exploded.indexing import parse_index
-from exploded.pace import step
+from exploded.basics.progress import step
+from exploded.graph.indexing import parse_index
+from exploded.models import readable
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer
 from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in, texts_of
 from exploded_app.schemas import NamedSlice, Tensor

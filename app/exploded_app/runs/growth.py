@@ -8,7 +8,7 @@ import numpy as np
 from exploded import Run
 from exploded.devices import Device
 from exploded.evaluation.record import Record, Segment
-from exploded.graph import Array
+from exploded.graph.parts import Array
 
 
 class Hollow(Device):

@@ -7,7 +7,7 @@ from hashlib import sha256
 from threading import Lock
 
 from exploded import Edit
-from exploded.errors import UnknownName
+from exploded.basics.errors import UnknownName
 from exploded.text.prompts import Sequences
 from exploded_app.models.entry import Entry
 

@@ -8,9 +8,9 @@ from typing import Any, cast
 import exploded
 from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
+from exploded.basics.progress import step
 from exploded.edits import without_positions
-from exploded.indexing import parse_index, place
-from exploded.pace import step
+from exploded.graph.indexing import parse_index, place
 from exploded.text.prompts import Sequences
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore

@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 
 from exploded import Edit, Model, Run
 from exploded.analysis.sampling import Sampling
+from exploded.basics.errors import Error, OutOfMemory
 from exploded.devices.spare import bytes_behind
-from exploded.errors import Error, OutOfMemory
 from exploded.text.prompts import Sequences
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.models.entry import Entry

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import exploded
-from exploded.pace import PACE
+from exploded.basics.progress import PACE
 from exploded_app.sharing.budget import REQUEST, Budget, Busy, Claim, claim_for_request
 from exploded_app.sharing.turns import Ticket, Turns
 

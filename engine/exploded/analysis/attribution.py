@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import ops
 from exploded.analysis.direct import Vector, carries, through
 from exploded.analysis.measure import Measure
-from exploded.errors import Error
-from exploded.indexing import index_in
+from exploded.basics.errors import Error
+from exploded.graph import ops
+from exploded.graph.indexing import index_in
 
 if TYPE_CHECKING:
-    from exploded.run import Run
+    from exploded.models.run import Run
 
 MEAN_ROWS = 4096  # Of the unembedding, added up at once.
 

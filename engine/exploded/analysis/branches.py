@@ -16,7 +16,7 @@ from exploded.edits import Edit
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
-from exploded.run import Run
+from exploded.models.run import Run
 
 
 class Branches:

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from exploded.analysis.prediction import Ranked, rank
 from exploded.analysis.sampling import Candidate, likeliest_one
-from exploded.graph import Stack
-from exploded.indexing import index_in
-from exploded.pace import step
-from exploded.run import Run
+from exploded.basics.progress import step
+from exploded.graph.indexing import index_in
+from exploded.graph.parts import Stack
+from exploded.models.run import Run
 
 LENS_CELLS = 2**24  # Logits in memory at once.
 

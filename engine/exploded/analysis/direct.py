@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import ops
-from exploded.graph import Op
+from exploded.graph import ops
+from exploded.graph.parts import Op
 
 if TYPE_CHECKING:
-    from exploded.model import Model
+    from exploded.models.model import Model
 
 Vector = NDArray[np.float64]
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from exploded.basics.errors import Error
 from exploded.edits import Kind
-from exploded.errors import Error
 from exploded.evaluation.reader import Reader
-from exploded.graph import Part
-from exploded.indexing import Item, locate
-from exploded.terms import Cell, Operand, Product, Working, number
+from exploded.graph.indexing import Item, locate
+from exploded.graph.parts import Part
+from exploded.graph.terms import Cell, Operand, Product, Working, number
 
 if TYPE_CHECKING:
-    from exploded.run import Run
+    from exploded.models.run import Run
 
 Place = tuple[str, tuple[int, ...]]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exploded.graph import Block, Stack
-from exploded.run import Run
+from exploded.graph.parts import Block, Stack
+from exploded.models.run import Run
 
 
 @dataclass(frozen=True)

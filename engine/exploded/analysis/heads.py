@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 
 if TYPE_CHECKING:
-    from exploded.model import Model
-    from exploded.run import Run
+    from exploded.models.model import Model
+    from exploded.models.run import Run
 
 REPEAT = 32  # Tokens in the random sequence.
 

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.evaluation.reader import Reader
-from exploded.indexing import index_in
-from exploded.ops.attention import shifted_exp
+from exploded.graph.indexing import index_in
+from exploded.graph.ops.attention import shifted_exp
 
 if TYPE_CHECKING:
-    from exploded.model import Model
-    from exploded.run import Run
+    from exploded.models.model import Model
+    from exploded.models.run import Run
 
 LOGIT_CELLS = 2**21  # Logits in memory at once.
 

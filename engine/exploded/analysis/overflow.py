@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from exploded.run import Run
+    from exploded.models.run import Run
 
 
 def origin(run: Run, position: int) -> str:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from exploded.analysis import vocabulary
 from exploded.analysis.sampling import PLAIN, Candidate, Sampling, likeliest
-from exploded.indexing import index_in
-from exploded.run import Run
+from exploded.graph.indexing import index_in
+from exploded.models.run import Run
 
 BINS = 64
 

@@ -8,15 +8,15 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import ops
 from exploded.analysis import heads
-from exploded.errors import Error
+from exploded.basics.errors import Error
+from exploded.basics.progress import step
 from exploded.evaluation.reader import Reader
-from exploded.graph import Array, Axes, Box
-from exploded.indexing import locate
-from exploded.pace import step
-from exploded.readable import Readable, intermediate
-from exploded.run import Run
+from exploded.graph import ops
+from exploded.graph.indexing import locate
+from exploded.graph.parts import Array, Axes, Box
+from exploded.models.readable import Readable, intermediate
+from exploded.models.run import Run
 
 Reading: TypeAlias = Literal["steps", "mean", "carried", "edited"]
 Slices: TypeAlias = tuple[slice, ...]

@@ -7,11 +7,11 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
-from exploded.indexing import Item, index_in, locate
-from exploded.model import Model
-from exploded.pace import step
-from exploded.readable import Readable
+from exploded.basics.errors import Error
+from exploded.basics.progress import step
+from exploded.graph.indexing import Item, index_in, locate
+from exploded.models.model import Model
+from exploded.models.readable import Readable
 
 BAND_CELLS = 2**22
 

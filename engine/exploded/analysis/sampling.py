@@ -7,8 +7,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
-from exploded.indexing import check_whole
+from exploded.basics.errors import Error
+from exploded.graph.indexing import check_whole
 from exploded.text.tokens import Tokenizer
 
 

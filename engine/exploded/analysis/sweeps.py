@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from exploded.analysis.branches import Branches
 from exploded.analysis.measure import Measure
+from exploded.basics.errors import Error
+from exploded.basics.progress import Progress
 from exploded.edits import Edit
-from exploded.errors import Error
-from exploded.pace import Progress
-from exploded.run import Run
+from exploded.models.run import Run
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from exploded.analysis import direct
 from exploded.analysis.sampling import likeliest
-from exploded.errors import Error
-from exploded.graph import Array
-from exploded.indexing import index_in
-from exploded.model import Model
+from exploded.basics.errors import Error
+from exploded.graph.indexing import index_in
+from exploded.graph.parts import Array
+from exploded.models.model import Model
 
 _LENGTHS: WeakKeyDictionary[Model, NDArray[np.float32]] = WeakKeyDictionary()
 _TEXTS: WeakKeyDictionary[Model, list[str]] = WeakKeyDictionary()

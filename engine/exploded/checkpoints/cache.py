@@ -10,11 +10,11 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
+from exploded.basics.errors import Error
 from exploded.checkpoints import files
 from exploded.checkpoints.files import CONFIG, OLDER_TOKENIZER, TOKENIZER
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.tensors import tensors_in
-from exploded.errors import Error
 
 # Nearly every model has these, and gives other tokens without them.
 USUAL = (files.GENERATION_CONFIG, files.TOKENIZER_CONFIG)

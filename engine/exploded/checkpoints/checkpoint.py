@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
 
+from exploded.basics.errors import Error
 from exploded.checkpoints import misfits
 from exploded.checkpoints.keys import plain_keys
 from exploded.checkpoints.tensors import Tensor
-from exploded.errors import Error
 from exploded.families import Family
-from exploded.graph import Array, Graph
-from exploded.spec import Spec
+from exploded.graph.parts import Array, Graph
+from exploded.graph.spec import Spec
 
 
 class Checkpoint:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 
 CONFIG = "config.json"
 GENERATION_CONFIG = "generation_config.json"

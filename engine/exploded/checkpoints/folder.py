@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.files import CONFIG, read_json, read_text
 from exploded.checkpoints.lacking import lacking_in
 from exploded.checkpoints.tokenizer_files import read_tokenizer
 from exploded.checkpoints.weight_files import weight_files
-from exploded.errors import Error
 from exploded.families import Config
 from exploded.text.tokens import Tokenizer
 

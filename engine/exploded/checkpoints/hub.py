@@ -14,6 +14,8 @@ import huggingface_hub as hub
 from huggingface_hub import constants, errors
 from tqdm import tqdm
 
+from exploded.basics.errors import Error
+from exploded.basics.progress import Progress
 from exploded.checkpoints import cache
 from exploded.checkpoints.cache import absence, damage, folder_of, in_cache
 from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, WEIGHTS
@@ -21,8 +23,6 @@ from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
 from exploded.checkpoints.lacking import lacking
 from exploded.checkpoints.weight_files import weight_names
-from exploded.errors import Error
-from exploded.pace import Progress
 
 # In a notebook, the hub's library asks for widgets to draw bars that are never shown.
 warnings.filterwarnings("ignore", "IProgress not found")

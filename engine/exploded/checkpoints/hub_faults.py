@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from huggingface_hub import constants, errors
 
-from exploded.errors import Error, UnknownName
+from exploded.basics.errors import Error, UnknownName
 
 # The base of every failure of the HTTP library that the client uses.
 HTTP_ERROR: type[Exception] = errors.HTTPError  # type: ignore[attr-defined]

@@ -2,7 +2,7 @@
 
 import re
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 
 ID = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 URL = re.compile(r"(?:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/|hf://)([^?#]*).*", re.I)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families import Family
 
 # torch.compile, FSDP and activation checkpointing can each wrap any module within a model.

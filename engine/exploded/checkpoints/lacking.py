@@ -5,8 +5,8 @@ from collections.abc import Collection
 from fnmatch import filter as matching
 from pathlib import Path, PurePosixPath
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, INDEX, WEIGHTS
-from exploded.errors import Error
 
 MERGE = "Merge it into its base with peft's merge_and_unload, and save that with save_pretrained."
 

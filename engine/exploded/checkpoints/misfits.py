@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.lacking import MERGE
-from exploded.errors import Error
 from exploded.families import scorer
 
 MISMATCH = "Check that config.json belongs to these weights."

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 
 
 class Changed(Error):

@@ -9,11 +9,11 @@ from time import monotonic, sleep, time
 
 from xxhash import xxh3_128_digest
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.files import CONFIG, INDEX, read_bytes
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.opened import Changed, Opened, Stamp
 from exploded.devices.threads import team
-from exploded.errors import Error
 
 # What a load may read besides the weights. A training run's logs and state are none of it.
 TEXTS = re.compile(

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.files import read_bytes
 from exploded.checkpoints.opened import Opened
 from exploded.devices.stored import BFLOAT16, Stored
-from exploded.errors import Error
 
 NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": BFLOAT16.str, "F64": "<f8"}
 MOST_HEADER_BYTES = 10**8  # The format's own limit.

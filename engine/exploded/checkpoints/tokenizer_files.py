@@ -7,10 +7,10 @@ from pathlib import Path
 
 import tokenizers
 
+from exploded.basics.errors import Error
 from exploded.checkpoints import files
 from exploded.checkpoints.files import MERGES, TOKENIZER, VOCABULARY
 from exploded.checkpoints.resolved import resolved
-from exploded.errors import Error
 from exploded.families import Config
 from exploded.text.chat import ChatTemplate
 from exploded.text.library import Refused

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path, PurePath
 
+from exploded.basics.errors import Error
 from exploded.checkpoints.files import ADAPTER_CONFIG, INDEX, WEIGHTS, shard_names
 from exploded.checkpoints.lacking import MERGE, lacking_in
-from exploded.errors import Error
 from exploded.families import Config
 
 

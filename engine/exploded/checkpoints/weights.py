@@ -4,7 +4,7 @@ import numpy as np
 
 from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.devices import Device
-from exploded.graph import Array, Graph
+from exploded.graph.parts import Array, Graph
 
 
 def read_weights(checkpoint: Checkpoint, graph: Graph, device: Device) -> dict[str, Array]:

@@ -3,9 +3,9 @@
 from functools import cache
 from importlib.util import find_spec
 
+from exploded.basics.errors import Error
 from exploded.devices.cpu import Cpu
 from exploded.devices.device import Device
-from exploded.errors import Error
 
 
 def choose_device(wanted: str | Device) -> Device:

@@ -7,7 +7,7 @@ import numpy as np
 from exploded.devices import spare
 from exploded.devices.device import Device, Task
 from exploded.devices.threads import team
-from exploded.graph import Array
+from exploded.graph.parts import Array
 
 FEW_ROWS = 192
 LEAST_SPARE_FLOATS = 2**20

@@ -11,7 +11,7 @@ import cupy
 
 from exploded.devices.cublas import Cublas
 from exploded.evaluation.replay import Recorder
-from exploded.graph import Array
+from exploded.graph.parts import Array
 
 
 class Cuda(Recorder):

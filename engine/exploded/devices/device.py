@@ -9,10 +9,10 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.basics.errors import OutOfMemory
+from exploded.basics.progress import step
 from exploded.devices.memory import host_memory
-from exploded.errors import OutOfMemory
-from exploded.graph import Array
-from exploded.pace import step
+from exploded.graph.parts import Array
 
 Task = TypeVar("Task")
 

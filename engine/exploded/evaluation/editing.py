@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from exploded.devices import Device
 from exploded.edits import Edit, Kind
-from exploded.graph import Array, Box, Graph, Part
+from exploded.graph.parts import Array, Box, Graph, Part
 
 ENDLESS = 2**40
 

@@ -11,7 +11,7 @@ from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Layout, Record, Segment
 from exploded.evaluation.reuse import Reuse
-from exploded.graph import Array, Graph, Part
+from exploded.graph.parts import Array, Graph, Part
 
 LAST = slice(-1, None)
 

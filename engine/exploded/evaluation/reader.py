@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.record import Record, Segment
-from exploded.graph import KEY_AXES, Array, Box, Op, Part
+from exploded.graph.parts import KEY_AXES, Array, Box, Op, Part
 
 WHOLE = slice(None)
 

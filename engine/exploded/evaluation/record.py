@@ -8,7 +8,7 @@ from functools import cached_property
 from math import prod
 
 from exploded.devices import Device
-from exploded.graph import Array, Graph, Part
+from exploded.graph.parts import Array, Graph, Part
 
 
 class Layout:

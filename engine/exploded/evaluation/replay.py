@@ -23,7 +23,7 @@ from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Piece, Record, Segment
 from exploded.evaluation.reuse import Reuse
-from exploded.graph import Array, Graph
+from exploded.graph.parts import Array, Graph
 
 SCRATCH_FLOATS = 2**28  # A pass that stores more than this hides its launches behind its work.
 MOST_RECORDINGS = 64

@@ -2,7 +2,7 @@
 
 import re
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families import (
     gemma2,
     gemma3,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any
 
-from exploded.errors import Error
-from exploded.spec import Activation, Spec
+from exploded.basics.errors import Error
+from exploded.graph.spec import Activation, Spec
 
 ACTIVATIONS: dict[str, Activation] = {
     "gelu": "gelu",

@@ -6,7 +6,7 @@ from math import sqrt
 from exploded.families import llama
 from exploded.families.family import Config, Stored
 from exploded.families.windows import windows
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families import gemma2
 from exploded.families.family import Config
 from exploded.families.qwen3 import HEAD_NORMS
 from exploded.families.rotary import rotary
 from exploded.families.windows import FULL, SLIDING
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

@@ -1,7 +1,7 @@
 """GPT-2: learned positions, LayerNorm, full attention and a plain MLP, all with biases."""
 
 from exploded.families.family import Config, Family, Stored
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

@@ -1,9 +1,9 @@
 """GPT-NeoX and Pythia: attention and the MLP side by side, and only part of each head rotated."""
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families.family import Config, Family, Stored
 from exploded.families.rotary import rotary, rotary_settings
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

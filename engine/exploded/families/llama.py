@@ -2,7 +2,7 @@
 
 from exploded.families.family import Config, Family, Stored
 from exploded.families.rotary import rotary, rotary_settings
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

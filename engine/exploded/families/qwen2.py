@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families import llama
 from exploded.families.family import Config
 from exploded.families.windows import windows
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

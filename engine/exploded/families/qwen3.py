@@ -5,7 +5,7 @@ from dataclasses import replace
 from exploded.families import llama
 from exploded.families.family import Config, Stored
 from exploded.families.qwen2 import qwen
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 HEAD_NORMS = {
     "attn.q_norm": Stored("layers.{n}.self_attn.q_norm"),

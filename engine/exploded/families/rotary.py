@@ -1,8 +1,8 @@
 """A config's rotary positions, in either of transformers' spellings."""
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families.family import Config
-from exploded.spec import Rotary
+from exploded.graph.spec import Rotary
 
 
 def rotary_settings(config: Config) -> Config:

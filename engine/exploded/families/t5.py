@@ -1,7 +1,7 @@
 """T5: an encoder and a decoder, with a learned bias for each distance, and unscaled scores."""
 
 from exploded.families.family import Config, Family, Stored
-from exploded.spec import Activation, Buckets, Spec
+from exploded.graph.spec import Activation, Buckets, Spec
 
 # Relative positions set no limit, and n_positions is only the length that it was trained on.
 CONTEXT = 4096

@@ -3,7 +3,7 @@
 from math import sqrt
 
 from exploded.families.family import Config, Family
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
 
 
 def spec(config: Config) -> Spec:

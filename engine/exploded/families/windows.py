@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families.family import Config
 
 FULL, SLIDING = "full_attention", "sliding_attention"

@@ -9,18 +9,18 @@ from html import escape
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any
 
-from exploded.counts import part_parameters
+from exploded.basics.errors import Error
+from exploded.basics.visible import visible
+from exploded.basics.wording import plural, table
 from exploded.edits import Edit
-from exploded.errors import Error
-from exploded.graph import Graph, Part
-from exploded.indexing import spell_index
-from exploded.output.wording import plural, table
+from exploded.graph.counts import part_parameters
+from exploded.graph.indexing import spell_index
+from exploded.graph.parts import Graph, Part
 from exploded.text.tokens import Token
-from exploded.text.visible import visible
 
 if TYPE_CHECKING:
-    from exploded.model import Blueprint
-    from exploded.run import Run
+    from exploded.models.model import Blueprint
+    from exploded.models.run import Run
 
 MOST_TOKENS = 32
 MOST_EDITS = 6

@@ -16,14 +16,14 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 import exploded
-from exploded.errors import Error, UnknownName, nearest
-from exploded.graph import own_name
-from exploded.indexing import spell_index
+from exploded.basics.errors import Error, UnknownName, nearest
+from exploded.basics.progress import Progress
+from exploded.graph.indexing import spell_index
+from exploded.graph.parts import own_name
 from exploded.output.writing import check_room, start_of, whole_file
-from exploded.pace import Progress
 
 if TYPE_CHECKING:
-    from exploded.run import Run
+    from exploded.models.run import Run
 
 BAND_CELLS = 2**24
 FEWER = "fewer intermediates with `only`"

@@ -12,8 +12,8 @@ from pathlib import Path
 from secrets import token_hex
 from typing import IO
 
-from exploded.errors import Error
-from exploded.output.wording import in_units
+from exploded.basics.errors import Error
+from exploded.basics.wording import in_units
 
 ENDING = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 

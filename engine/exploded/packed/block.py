@@ -7,15 +7,15 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from exploded.basics.errors import Error
 from exploded.devices import Device, choose_device
 from exploded.edits import Edit
-from exploded.errors import Error
-from exploded.model import Model
+from exploded.graph.spec import Spec
+from exploded.models.model import Model
+from exploded.models.run import Run
 from exploded.packed.comparison import TOLERANCE, Comparison, compare
 from exploded.packed.layout import SPEC, WIDTH, unpack
 from exploded.packed.steps import floats
-from exploded.run import Run
-from exploded.spec import Spec
 from exploded.text.tokens import Tokenizer
 
 

@@ -8,13 +8,13 @@ from numbers import Real
 
 from numpy.typing import ArrayLike
 
-from exploded.errors import Error
-from exploded.pace import Progress
+from exploded.basics.errors import Error
+from exploded.basics.progress import Progress
+from exploded.models.run import Run
 from exploded.packed.difference import Difference, difference
 from exploded.packed.mistakes import Mistake, mistakes
 from exploded.packed.report import report
 from exploded.packed.steps import STEPS, Values, arranged
-from exploded.run import Run
 
 TOLERANCE = 1e-3
 FAR_BETTER = 4  # How many times smaller a variant's error must be to be mentioned.

@@ -11,12 +11,12 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error, reading
+from exploded.basics.errors import Error, reading
+from exploded.basics.progress import Progress
+from exploded.models.run import Run
 from exploded.output.saving import FEWER, Banded, Globs, chosen, counted
 from exploded.output.writing import check_room, whole_files
-from exploded.pace import Progress
 from exploded.packed.steps import PREFIX, STEPS, step_named, unknown_step
-from exploded.run import Run
 
 RAW = (".bin", ".raw", ".f32", ".dat")
 INPUTS = ("weights", "x")

@@ -6,9 +6,9 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.families import Config, gpt2
-from exploded.transformer import transformer
+from exploded.graph.transformer import transformer
 
 SPEC = replace(
     gpt2.spec(Config({})),  # The defaults are GPT-2 small's.

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.edits import Edit
-from exploded.ops.activation import curve
+from exploded.graph.ops.activation import curve
+from exploded.models.run import Run
 from exploded.packed.layout import LAYOUT, SPEC, WIDTH
 from exploded.packed.steps import PREFIX
-from exploded.run import Run
 
 Floats = NDArray[np.float32]
 Variant = Callable[[Run], Run]  # From the reference.

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exploded.errors import Error, UnknownName, nearest
-from exploded.graph import own_name
+from exploded.basics.errors import Error, UnknownName, nearest
+from exploded.graph.parts import own_name
+from exploded.graph.transformer import transformer
 from exploded.packed.layout import SPEC, WIDTH
-from exploded.transformer import transformer
 
 PREFIX = "blocks.0."
 GRAPH = transformer(SPEC)

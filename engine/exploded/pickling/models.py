@@ -5,16 +5,16 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from exploded.alive import ALIVE, note_alive
-from exploded.built_in import BUILT_IN
+from exploded.basics.errors import Error
 from exploded.checkpoints.folder import Folder
 from exploded.devices import Device, choose_device
-from exploded.errors import Error
-from exploded.loading import load
-from exploded.model import Blueprint, Model
-from exploded.presets import PRESETS, Preset
-from exploded.sources import on_hub
-from exploded.spec import Spec
+from exploded.graph.spec import Spec
+from exploded.loading.built_in import BUILT_IN
+from exploded.loading.load import load
+from exploded.loading.presets import PRESETS, Preset
+from exploded.loading.sources import on_hub
+from exploded.models.alive import ALIVE, note_alive
+from exploded.models.model import Blueprint, Model
 
 Reduced = tuple[Any, ...]  # A function, and the arguments from which it makes the object again.
 

@@ -15,10 +15,10 @@ from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
-from exploded.graph import Block, Box
-from exploded.model import Model
+from exploded.graph.parts import Block, Box
+from exploded.models.model import Model
+from exploded.models.run import Run
 from exploded.pickling.models import Reduced
-from exploded.run import Run
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 

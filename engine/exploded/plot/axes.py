@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.errors import Error
-from exploded.indexing import locate
+from exploded.basics.errors import Error
+from exploded.basics.visible import visible
+from exploded.graph.indexing import locate
 from exploded.plot.figure import LETTER, Json, literal
 from exploded.text.tokens import Token
-from exploded.text.visible import visible
 
 Window = slice | range | None
 

@@ -1,6 +1,6 @@
 """From a template, which has the look of a chart and no data, to a plotly figure.
 
-The page fills the same templates by the same rules, in static/src/charts/fill.ts.
+The page fills the same templates by the same rules, in static/src/widgets/charts/fill.ts.
 """
 
 import json
@@ -12,9 +12,9 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from exploded.errors import Error
-from exploded.output.wording import plural
-from exploded.run import Run
+from exploded.basics.errors import Error
+from exploded.basics.wording import plural
+from exploded.models.run import Run
 
 Json = dict[str, Any]
 

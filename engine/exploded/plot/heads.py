@@ -8,14 +8,14 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from exploded.analysis.reduction import Excerpt
-from exploded.errors import Error, UnknownName, nearest
-from exploded.indexing import index_in
-from exploded.model import Model
+from exploded.basics.errors import Error, UnknownName, nearest
+from exploded.graph.indexing import index_in
+from exploded.models.model import Model
+from exploded.models.readable import intermediate
+from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, row_name, rows
 from exploded.plot.figure import Json, about, finished
 from exploded.plot.panels import CAPTION, GAP, Panels
-from exploded.readable import intermediate
-from exploded.run import Run
 
 Sublayer = int | str
 

@@ -8,12 +8,12 @@ from plotly.graph_objects import Figure
 from exploded.analysis.depth import lens_rank, lens_table
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
-from exploded.errors import Error
-from exploded.indexing import check_whole
+from exploded.basics.errors import Error
+from exploded.basics.visible import visible
+from exploded.graph.indexing import check_whole
+from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, short, token_at
 from exploded.plot.figure import LETTER, about, finished, literal, signed, template
-from exploded.run import Run
-from exploded.text.visible import visible
 
 LENS_COLUMNS = 10
 MOST_LENS_COLUMNS = 64

@@ -8,10 +8,10 @@ from plotly.graph_objects import Figure
 
 from exploded.analysis.reduction import Excerpt
 from exploded.analysis.sweeps import Sweep
-from exploded.errors import Error
+from exploded.basics.errors import Error
+from exploded.models.readable import Readable
 from exploded.plot.axes import TokenAxis, counting, extent, rows, short
 from exploded.plot.figure import Json, about, finished, signed, template
-from exploded.readable import Readable
 
 TITLES = {
     "patch_heads": "Patching each head",

@@ -7,14 +7,14 @@ from plotly.graph_objects import Figure
 
 from exploded.analysis.depth import depth
 from exploded.analysis.reduction import Excerpt
-from exploded.errors import Error
-from exploded.graph import Stack
-from exploded.indexing import check_whole, index_in
+from exploded.basics.errors import Error
+from exploded.graph.indexing import check_whole, index_in
+from exploded.graph.parts import Stack
+from exploded.models.readable import Readable
+from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, token_at
 from exploded.plot.figure import about, fill, finished, template
 from exploded.plot.sweeps import diverging
-from exploded.readable import Readable
-from exploded.run import Run
 
 MOST_UNITS = 128
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.text.library import LIBRARY, Refused
 
 Messages = Sequence[Mapping[str, Any]]  # Each has a `role` and a `content`.

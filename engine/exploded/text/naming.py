@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
+from exploded.basics.visible import SIGNS
 from exploded.text.prompts import check_rows, check_text
-from exploded.text.visible import SIGNS
 
 if TYPE_CHECKING:
-    from exploded.model import Model
+    from exploded.models.model import Model
 
 _IDS: WeakKeyDictionary[Model, dict[str, int]] = WeakKeyDictionary()
 _UNSIGNED = str.maketrans({sign: letter for letter, sign in SIGNS.items() if len(sign) == 1})

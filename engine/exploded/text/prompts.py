@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from exploded.errors import Error
-from exploded.indexing import is_integer
+from exploded.basics.errors import Error
+from exploded.graph.indexing import is_integer
 from exploded.text.chat import Messages
 
 if TYPE_CHECKING:
-    from exploded.model import Model
+    from exploded.models.model import Model
 
 MOST_CHARACTERS_PER_TOKEN = 128
 

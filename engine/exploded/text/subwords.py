@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import tokenizers
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.text.chat import Messages
 from exploded.text.tokens import Tokenizer
 

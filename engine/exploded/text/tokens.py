@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from exploded.errors import Error
+from exploded.basics.errors import Error
 from exploded.text.chat import ChatTemplate, Messages
 
 

@@ -1,6 +1,6 @@
 /** Requests that outlast a busy or restarting server, and whose failures read as a sentence. */
 
-import { answerFrom, archive } from "../lesson/file/answers.ts";
+import { answerFrom, archive } from "./file/answers.ts";
 import { readEvents, type ServerEvent } from "./events.ts";
 import { lost, patiently, Unavailable } from "./patience.ts";
 import { accessToken, lockedOut } from "./token.ts";

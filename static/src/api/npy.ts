@@ -1,8 +1,6 @@
-export interface Tensor {
-  shape: number[];
-  /** In C order. Shared through the cache: do not write to it. */
-  values: Float32Array;
-}
+import type { Tensor } from "../basics/arrays.ts";
+
+export type { Tensor };
 
 function headerOf(buffer: ArrayBuffer, at: number) {
   const start = at + 10 + new DataView(buffer).getUint16(at + 8, true);

@@ -1,7 +1,7 @@
 /** Waiting for a server that is busy or away, and asking again. */
 
 import { computed, signal } from "@preact/signals";
-import { delay } from "../state/waiting.ts";
+import { delay } from "../basics/waiting.ts";
 
 type Reason = "busy" | "away" | "locked";
 

@@ -1,0 +1,1 @@
+"""A model as data: its parts, their arithmetic, and its counts."""

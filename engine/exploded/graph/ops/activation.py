@@ -1,0 +1,110 @@
+"""Curves: the MLP's nonlinearity, the product that gates it, and the soft cap."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import pi, sqrt
+from types import ModuleType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.evaluation.reader import Reader
+from exploded.graph.parts import Array, Box, Op, Unary
+from exploded.graph.spec import Activation
+from exploded.graph.terms import Look, Point, Working
+
+
+@dataclass(frozen=True)
+class Activate(Unary):
+    kind = "activation"
+    function: Activation
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.formula(FUNCTIONS[self.function])(read(self.x, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.x, cell),)], f"{self.function}(total)")
+
+
+@dataclass(frozen=True)
+class Multiply(Op):
+    kind = "multiply"
+    gate: str
+    x: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.xp.multiply(read(self.gate, at), read(self.x, at), out=out)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.gate, cell), look(self.x, cell))])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.gate, self.x
+
+
+@dataclass(frozen=True)
+class Cap(Unary):
+    """cap × tanh(x / cap): nearly x while that is small, and never beyond the cap."""
+
+    kind = "cap"
+    cap: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        return read.formula(soft_cap, self.cap)(read(self.x, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.x, cell),)], capped(self.cap))
+
+
+def soft_cap(xp: ModuleType, cap: float, x: Array) -> Array:
+    return xp.tanh(x / cap) * cap
+
+
+def capped(cap: float | None) -> str:
+    return "total" if cap is None else f"{cap:g} * tanh(total / {cap:g})"
+
+
+def relu(xp: ModuleType, x: Array) -> Array:
+    return xp.maximum(x, 0.0)
+
+
+def silu(xp: ModuleType, x: Array) -> Array:
+    return x / (xp.exp(-x) + 1.0)
+
+
+def gelu_tanh(xp: ModuleType, x: Array) -> Array:
+    """x/2 × (1 + tanh(sqrt(2/π) × (x + 0.044715 x³))), mostly in place."""
+    y = x * x
+    y *= 0.044715 * sqrt(2 / pi)
+    y += sqrt(2 / pi)
+    y *= x
+    y = xp.tanh(y)
+    y += 1.0
+    y *= x
+    y *= 0.5
+    return y
+
+
+def gelu(xp: ModuleType, x: Array) -> Array:
+    """x Φ(x). NumPy has no erf: this is Abramowitz and Stegun's 7.1.26, good to 1.5e-7."""
+    size = xp.abs(x)
+    t = 1.0 / (size * (0.3275911 / sqrt(2)) + 1.0)
+    series = t * 1.061405429
+    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
+        series += coefficient
+        series *= t
+    return xp.maximum(x, 0.0) - size * series * xp.exp(x * x * -0.5) * 0.5
+
+
+FUNCTIONS: dict[Activation, Callable[[ModuleType, Array], Array]] = {
+    "relu": relu,
+    "silu": silu,
+    "gelu_tanh": gelu_tanh,
+    "gelu": gelu,
+}
+
+
+def curve(function: Activation, x: NDArray[np.float32]) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        return np.asarray(FUNCTIONS[function](np, x))

@@ -1,0 +1,178 @@
+"""Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from math import inf
+from types import ModuleType
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from exploded.evaluation.reader import Reader
+from exploded.graph.ops.activation import capped, soft_cap
+from exploded.graph.parts import Array, Axes, Box, Mask, Op, Unary
+from exploded.graph.terms import Cell, Look, Point, Working, alone, number
+
+Stage: TypeAlias = Literal["product", "scale", "bias", "cap", "mask"]
+
+
+@dataclass(frozen=True)
+class Scores(Op):
+    """q · k × scale, with any bias or cap, and −inf where the mask hides the key."""
+
+    kind = "scores"
+    queries: str
+    keys: str
+    axis: str
+    scale: float
+    cap: float | None
+    bias: str | None
+    mask: Mask | None
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        queries = read(self.queries, at).swapaxes(0, 1) * self.scale  # H,T,d
+        keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
+        scores = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
+        scores = scores.reshape(*queries.shape[:2], -1)  # H,T,S
+        if self.bias:
+            scores += read(self.bias, at)
+        if self.cap:
+            scores = read.formula(soft_cap, self.cap)(scores)
+        if self.mask:
+            hide(read, self.mask, at, scores)
+        return scores
+
+    def stages(self) -> Iterator[tuple[Stage, "Scores"]]:
+        """Each step that it takes, as the op that stops after that step."""
+        op = replace(self, scale=1.0, bias=None, cap=None, mask=None)
+        yield "product", op
+        for step in ("scale", "bias", "cap", "mask"):
+            if (further := replace(op, **{step: getattr(self, step)})) != op:
+                yield step, (op := further)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        if self.mask and self.mask.hides(cell["token"], cell["key"]):
+            return Working([(number("mask", -inf),)])
+        key = {"token": cell[self.axis], "kv_head": shared_head(look.sizes, cell["head"])}
+        product = look(self.queries, cell), look(self.keys, key), number("scale", self.scale)
+        return Working([product, alone(look, self.bias, cell)], capped(self.cap))
+
+    @property
+    def operands(self) -> tuple[str | None, ...]:
+        return self.queries, self.keys, self.bias, "positions"
+
+    @property
+    def sums_over(self) -> Axes:
+        return ("head_channel",)
+
+    @property
+    def looks_back_at(self) -> str | None:
+        return self.keys if self.mask else None
+
+
+@dataclass(frozen=True)
+class Softmax(Unary):
+    """exp(x) / sum(exp(x)), along the last axis."""
+
+    kind = "softmax"
+    axis: str
+    mask: Mask | None = None
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        weights = self.powers(read, at)
+        weights /= weights.sum(axis=-1, keepdims=True)
+        return weights[..., at[self.axis]]
+
+    def powers(self, read: Reader, at: Box) -> Array:
+        """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
+        # Masked keys add nothing to the sum, so those past the last query can be left out.
+        stop = max(at[self.axis].stop, at["token"].stop) if self.mask else None
+        x = read(self.x, {**at, self.axis: slice(0, stop)})
+        return read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        row = look(self.x, {**cell, self.axis: slice(None)}).values
+        rivals = number("minus the log of the row's sum of exp", -np.logaddexp.reduce(row))
+        return Working([(look(self.x, cell),), (rivals,)], "exp(total)")
+
+
+@dataclass(frozen=True)
+class Mix(Op):
+    """The values, weighted by the pattern and summed."""
+
+    kind = "mix"
+    pattern: str
+    values: str
+    axis: str
+    mask: Mask | None
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        seen = slice(0, at["token"].stop if self.mask else None)
+        pattern = read(self.pattern, {**at, self.axis: seen})  # H,T,S
+        values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
+        weights, xp = by_group(pattern, len(values)), read.xp
+        z = read.device.matmul(weights, values)
+        # An edit can make a value infinite, and a weight of 0 must not turn that into NaN.
+        if read.editor and not np.isfinite(read.device.to_host(z.sum())):
+            finite = xp.isfinite(values)
+            reached = read.device.matmul(xp.abs(weights), (~finite).astype(np.float32)) > 0
+            z = xp.where(reached, z, read.device.matmul(weights, xp.where(finite, values, 0.0)))
+        return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        seen = slice(0, cell["token"] + 1 if self.mask else None)
+        at: Cell = {**cell, "token": seen, "kv_head": shared_head(look.sizes, cell["head"])}
+        return Working([(look(self.pattern, {**cell, self.axis: seen}), look(self.values, at))])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.pattern, self.values
+
+    @property
+    def sums_over(self) -> Axes:
+        return (self.axis,)
+
+    @property
+    def looks_back_at(self) -> str | None:
+        return self.values if self.mask else None
+
+
+def hide(read: Reader, mask: Mask, at: Box, scores: Array) -> None:
+    """Besides what the mask hides, a branch sees only itself and the trunk, which is branch 0."""
+    every, first = range(read.sizes["key"])[at["key"]], 0
+    # In a plain sequence, the keys up to the first query are hidden from none.
+    if read.in_order and mask.window is None:
+        first = bisect_right(every, at["token"].start)
+    if not (late := every[first:]):
+        return
+    keys = {"token": slice(late.start, late.stop, late.step)}
+    hidden = mask.hides(read("positions", at)[:, None], read("positions", keys))
+    if "branches" in read.given:
+        branch = read("branches", keys)
+        hidden |= (branch > 0) & (branch != read("branches", at)[:, None])
+    read.xp.copyto(scores[..., first:], -inf, where=hidden)
+
+
+def shared_head(sizes: Mapping[str, int], head: int) -> int:
+    """The key/value head that a query head reads."""
+    return head // (sizes["head"] // sizes["kv_head"])
+
+
+def shared_heads(read: Reader, name: str, heads: slice, at: Box) -> Array:
+    """The key/value heads of these query heads: one for each, or all of them for all."""
+    x = read(name, at).swapaxes(0, 1)  # K,S,d
+    every = range(read.sizes["head"])
+    if every[heads] == every:
+        return x
+    return read.xp.stack([x[shared_head(read.sizes, head)] for head in every[heads]])
+
+
+def by_group(x: Array, groups: int) -> Array:
+    """The heads that share a key/value head, one below the other: H,T,n as K,(H/K × T),n."""
+    return x.reshape(groups, -1, x.shape[-1])
+
+
+def shifted_exp(xp: ModuleType, x: Array, largest: Array) -> Array:
+    y = x - largest
+    return xp.exp(y, out=y)

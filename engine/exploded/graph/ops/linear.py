@@ -1,0 +1,88 @@
+"""Products with a weight matrix, which is stored with its output axes first."""
+
+from dataclasses import dataclass
+from math import prod
+
+from exploded.evaluation.reader import Reader
+from exploded.graph.parts import Array, Axes, Box, Op
+from exploded.graph.terms import Look, Point, Working, alone
+
+
+@dataclass(frozen=True)
+class Linear(Op):
+    """x Wᵀ + bias"""
+
+    kind = "linear"
+    x: str
+    weight: str
+    bias: str | None
+    inputs: Axes
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        x, weight = read(self.x, at), read(self.weight, at)
+        tokens, inputs = len(x), prod(x.shape[1:])
+        if out is None:
+            out = read.device.empty((tokens, *weight.shape[: -len(self.inputs)]))
+        read.device.matmul(
+            x.reshape(tokens, inputs), weight.reshape(-1, inputs).T, out.reshape(tokens, -1)
+        )
+        if self.bias is not None:
+            out += read(self.bias, at)
+        return out
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        products = look(self.x, cell), look(self.weight, cell)
+        return Working([products, alone(look, self.bias, cell)])
+
+    @property
+    def operands(self) -> tuple[str | None, ...]:
+        return self.x, self.weight, self.bias
+
+    @property
+    def sums_over(self) -> Axes:
+        return self.inputs
+
+
+@dataclass(frozen=True)
+class HeadWrite(Op):
+    """Each head's share of the output projection, without the bias."""
+
+    kind = "head_write"
+    z: str
+    weight: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        z = read(self.z, at).swapaxes(0, 1)  # H,T,d
+        weight = read(self.weight, at).transpose(1, 2, 0)  # H,d,D
+        heads, tokens, _ = z.shape
+        if out is None:
+            out = read.device.empty((tokens, heads, weight.shape[-1]))
+        read.device.matmul(z, weight, out.swapaxes(0, 1))
+        return out
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.z, cell), look(self.weight, cell))])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.z, self.weight
+
+
+@dataclass(frozen=True)
+class SumHeads(Op):
+    """The heads' writes and the bias, added up."""
+
+    kind = "sum_heads"
+    writes: str
+    bias: str | None
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        total = read(self.writes, at).sum(axis=1)
+        return total if self.bias is None else total + read(self.bias, at)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        return Working([(look(self.writes, cell),), alone(look, self.bias, cell)])
+
+    @property
+    def operands(self) -> tuple[str | None, ...]:
+        return self.writes, self.bias

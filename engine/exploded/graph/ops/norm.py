@@ -1,0 +1,106 @@
+"""LayerNorm, which centres each token's values, and RMSNorm, which does not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import ModuleType
+
+from exploded.evaluation.reader import Reader
+from exploded.graph.parts import Array, Box, Op, Unary
+from exploded.graph.terms import Look, Point, Working, alone, number
+
+
+@dataclass(frozen=True)
+class Divisor(Unary):
+    """sqrt(mean(x²) + eps)"""
+
+    kind = "divisor"
+    axis: str
+    centred: bool
+    eps: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
+        return of_each_row(read.formula(root_mean_square, x.shape[-1], self.eps), x)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        x = look(self.x, cell)
+        width = number("width", x.values.size).divisor()
+        centre = number("mean", x.values.mean()), number("minus the mean", -x.values.mean())
+        eps = number("eps", self.eps)
+        return Working([(x, x, width), centre if self.centred else None, (eps,)], "sqrt(total)")
+
+
+@dataclass(frozen=True)
+class Normalize(Op):
+    """x / divisor"""
+
+    kind = "normalize"
+    x: str
+    divisor: str
+    axis: str
+    centred: bool
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
+        return read.xp.divide(x, read(self.divisor, at), out=out)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        divisor = look(self.divisor, {**cell, "one": 0}).divisor()
+        row = look(self.x, {**cell, self.axis: slice(None)}).values
+        centre = number("minus the mean", -row.mean())
+        return Working([(look(self.x, cell), divisor), (centre, divisor) if self.centred else None])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.x, self.divisor
+
+
+@dataclass(frozen=True)
+class Gain(Op):
+    """x × (offset + gain) + bias"""
+
+    kind = "gain"
+    x: str
+    gain: str
+    bias: str | None
+    offset: float
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        x, gain = read(self.x, at), read(self.gain, at)
+        if self.offset:
+            gain = gain + self.offset
+        if self.bias is None:
+            return x * gain
+        return read.formula(multiply_add)(x, gain, read(self.bias, at))
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        x = look(self.x, cell)
+        offset = (x, number("added to the gain", self.offset)) if self.offset else None
+        return Working([(x, look(self.gain, cell)), offset, alone(look, self.bias, cell)])
+
+    @property
+    def operands(self) -> tuple[str | None, ...]:
+        return self.x, self.gain, self.bias
+
+
+def whole_rows(read: Reader, name: str, at: Box, axis: str, centred: bool) -> Array:
+    x = read(name, {**at, axis: slice(None)})
+    return x - of_each_row(read.formula(mean, x.shape[-1]), x) if centred else x
+
+
+def of_each_row(reduce: Callable[[Array], Array], x: Array) -> Array:
+    return reduce(x.reshape(-1, x.shape[-1])).reshape(*x.shape[:-1], 1)
+
+
+def mean(xp: ModuleType, width: int, x: Array) -> Array:
+    return xp.sum(x, axis=-1) / width
+
+
+def root_mean_square(xp: ModuleType, width: int, eps: float, x: Array) -> Array:
+    return xp.sqrt(xp.sum(x * x, axis=-1) / width + eps)
+
+
+def multiply_add(xp: ModuleType, x: Array, gain: Array, bias: Array) -> Array:
+    y = x * gain
+    y += bias
+    return y

@@ -1,0 +1,88 @@
+"""Rotary positions: channels i and i + d/2 of a head are a pair, turned by the token's position."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.evaluation.reader import Reader
+from exploded.graph.parts import Array, Box, Op
+from exploded.graph.spec import Rotary
+from exploded.graph.terms import Look, Point, Working, number
+
+
+def rotary_speeds(rotary: Rotary, width: int) -> NDArray[np.float32]:
+    """Radians per position, for each channel.
+
+    The steps are rounded to float32, as they were in training: far positions magnify a last digit.
+    """
+    exponents = np.arange(0, width, 2, dtype=np.float32) / width
+    speeds = 1 / (rotary.base ** exponents.astype(np.float64)).astype(np.float32)
+    if rotary.scaling == "linear":
+        speeds = speeds / rotary.factor
+    elif rotary.scaling == "llama3":
+        turns = rotary.original_context / (2 * np.pi / speeds)
+        kept = np.clip((turns - rotary.slow_turns) / (rotary.fast_turns - rotary.slow_turns), 0, 1)
+        speeds = (1 - kept) * speeds / rotary.factor + kept * speeds
+    return np.tile(speeds, 2).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Turn(Op):
+    """The cosine or the sine of position × speed."""
+
+    kind = "turn"
+    speeds: str
+    wave: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        angles = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, at)
+        return getattr(read.xp, self.wave)(angles, out=out)
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        speed = number("radians per position", float(look(self.speeds, cell).values))
+        return Working([(number("position", cell["token"]), speed)], f"{self.wave}(total)")
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return "positions", self.speeds
+
+
+@dataclass(frozen=True)
+class Rotate(Op):
+    """(a, b) becomes (a cos − b sin, b cos + a sin). Channels past the table's stay as they are."""
+
+    kind = "rotate"
+    x: str
+    table: str
+
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
+        cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
+        half = cos.shape[-1] // 2
+        x, still = whole[..., : 2 * half], whole[..., 2 * half :]
+        quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
+        turned = read.formula(turn)(x, cos, quarter_turn, sin)
+        if still.size:
+            turned = read.xp.concatenate([turned, still], axis=-1)
+        return turned[..., at["head_channel"]]
+
+    def terms(self, look: Look, cell: Point) -> Working:
+        channel, half = cell["head_channel"], look.sizes["rotary_channel"] // 2
+        if channel >= 2 * half:
+            return Working([(look(self.x, cell),)])
+        partner = look(self.x, {**cell, "head_channel": (channel + half) % (2 * half)})
+        sign = number("sign", -1 if channel < half else 1)
+        cos, sin = (look(wave, {**cell, "rotary_channel": channel}) for wave in self.operands[1:])
+        return Working([(look(self.x, cell), cos), (partner, sin, sign)])
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return self.x, f"{self.table}.cos", f"{self.table}.sin"
+
+
+def turn(xp: ModuleType, x: Array, cos: Array, quarter_turn: Array, sin: Array) -> Array:
+    y = x * cos
+    y += quarter_turn * sin
+    return y

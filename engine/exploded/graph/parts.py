@@ -1,0 +1,289 @@
+"""A model as data: an ordered graph of named parts, each an op over named axes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+from exploded.basics.errors import Error, UnknownName, nearest
+from exploded.basics.hints import hint
+from exploded.graph.terms import Look, Point, Working
+
+if TYPE_CHECKING:
+    from exploded.evaluation.reader import Reader
+
+Array: TypeAlias = Any  # Of NumPy or of CuPy, whichever holds the weights.
+Axes: TypeAlias = tuple[str, ...]
+Box: TypeAlias = Mapping[str, slice]  # A range on each axis. An axis left out is taken whole.
+
+# A run stores what is costly to compute. It derives the rest when read, and holds a derived part
+# for the length of one block if several parts read it.
+Keep: TypeAlias = Literal["stored", "held", "derived"]
+
+Stack: TypeAlias = Literal["encoder", "decoder"]
+Junction: TypeAlias = Literal["carries", "lies_on", "adds", "reads"]
+
+# `token` and `key` run over the part's own sequence. `source` runs over the encoder's.
+KEY_AXES = ("key", "source")
+SEQUENCE_AXES = ("token", *KEY_AXES)
+EVERY_BLOCK = "blocks.*."
+INPUTS: Mapping[str, Axes] = {
+    **dict.fromkeys(("ids", "positions", "branches"), ("token",)),
+    "x": ("row", "channel"),  # What a bare block's ids pick from.
+}
+
+
+@dataclass(frozen=True)
+class Mask:
+    """A query sees itself and the keys before it: all of them, or `window` tokens in all."""
+
+    window: int | None = None
+
+    def hides(self, query: Array, key: Array) -> Array:
+        """Of positions, as numbers or as arrays."""
+        later = key > query
+        return later if self.window is None else later | (key <= query - self.window)
+
+
+class Op(ABC):
+    """A step of arithmetic. Its fields name the parts and weights that it reads."""
+
+    kind: ClassVar[str]
+    mask: Mask | None = None
+
+    @abstractmethod
+    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+        """Compute the box `at`, whose slices all have a start, a stop and a positive step.
+
+        `out` is where the result is headed. Writing it there saves a copy, and is optional.
+        """
+
+    @abstractmethod
+    def terms(self, look: Look, cell: Point) -> Working:
+        """The same arithmetic for one cell, spelled out."""
+
+    @property
+    @abstractmethod
+    def operands(self) -> tuple[str | None, ...]:
+        """The parts, inputs and weights that it reads; `None` for one that this model lacks."""
+
+    @property
+    def settings(self) -> dict[str, float | str | bool]:
+        """Its fields that are numbers, flags or words, and no operands."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if isinstance(value, float | int | str) and value not in self.operands
+        }
+
+    @property
+    def sums_over(self) -> Axes:
+        """The inner axes of its matrix product, if the forward pass pays for one."""
+        return ()
+
+    @property
+    def looks_back_at(self) -> str | None:
+        """The part that it reads at earlier tokens too, which is what a KV cache keeps."""
+        return None
+
+
+@dataclass(frozen=True)
+class Unary(Op):
+    """An op that reads one part, and no weight."""
+
+    x: str
+
+    @property
+    def operands(self) -> tuple[str, ...]:
+        return (self.x,)
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a sub-layer, a step or a part is. Its name is unique within a block."""
+
+    name: str
+    role: str  # The same in every model that has such a thing, whatever its name there.
+    title: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """A leaf of the model's tree: stack, block, sub-layer, step, part."""
+
+    name: str
+    label: Label
+    op: Op
+    axes: Axes
+    keep: Keep
+    stack: Stack | None  # In an encoder-decoder.
+    block: int | None  # Counted within its stack.
+    sublayer: Label | None  # With its norms, and the stream after it.
+    step: Label  # Parts that are one idea, as a norm's three are.
+    on_source: bool  # It has a row for each token of the source, as cross-attention's keys do too.
+    # The same values, by way of parts that `op` takes a short cut past.
+    without_shortcut: Op | None = None
+
+    @property
+    def role(self) -> str:
+        return self.label.role
+
+
+@dataclass(frozen=True)
+class Block:
+    name: str  # Such as `blocks.3` or `decoder.blocks.3`.
+    stack: Stack | None
+    number: int
+
+
+@dataclass(frozen=True)
+class Graph:
+    sizes: Mapping[str, int]  # Of every axis but the sequence axes.
+    parts: Mapping[str, Part]
+    weights: Mapping[str, Axes]
+    constants: Mapping[str, tuple[Axes, Array]] = field(default_factory=dict)
+
+    @cached_property
+    def axes(self) -> Mapping[str, Axes]:
+        """The axes of everything that an op can read."""
+        return {
+            **INPUTS,
+            **self.weights,
+            **{name: axes for name, (axes, _) in self.constants.items()},
+            **{name: part.axes for name, part in self.parts.items()},
+        }
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """In the order of the pass: an encoder's come first."""
+        places = dict.fromkeys((part.stack, part.block) for part in self.parts.values())
+        return tuple(Block(full_name(stack, n), stack, n) for stack, n in places if n is not None)
+
+    def stack(self, stack: Stack | None = None) -> list[Block]:
+        """One stack's blocks. By default, those that lead to the logits."""
+        found = [block for block in self.blocks if block.stack == (stack or self.blocks[-1].stack)]
+        if not found:
+            raise Error(f"This model has no separate {stack}. Leave the stack out.")
+        return found
+
+    @cached_property
+    def streams(self) -> tuple[str, ...]:
+        """The output of each block that leads to the logits."""
+        last = {(part.stack, part.block): name for name, part in self.parts.items()}
+        return tuple(last[block.stack, block.number] for block in self.stack())
+
+    @cached_property
+    def attentions(self) -> tuple[str, ...]:
+        return self.sublayers("attention", "cross_attention")
+
+    def sublayers(self, *roles: str) -> tuple[str, ...]:
+        """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
+        names = (
+            full_name(part.stack, part.block, part.sublayer.name)
+            for part in self.parts.values()
+            if part.sublayer and part.sublayer.role in roles
+        )
+        return tuple(dict.fromkeys(names))
+
+    @cached_property
+    def junctions(self) -> Mapping[str, Junction]:
+        """How parts meet the residual stream. Most do not."""
+        stream = {name: part for name, part in self.parts.items() if part.step.role == "stream"}
+        found: dict[str, Junction] = {}
+        for name, part in self.parts.items():
+            reads = self.reads(part)
+            if name in stream:
+                found |= {x: "adds" for x in reads if found.get(x) in (None, "reads")}
+                found[name] = "carries"
+            elif part.step.role == "sum_norm":
+                found[name] = "lies_on"
+            elif any(x in stream and part.stack in (None, stream[x].stack) for x in reads):
+                found[name] = "reads"
+        return found
+
+    def sublayer(self, which: int | str, kind: Literal["attn", "mlp"]) -> str:
+        """By its name, or by the number of its block."""
+        if not isinstance(which, str):
+            blocks = self.stack()
+            if which not in range(-len(blocks), len(blocks)):
+                raise Error(f"There is no block {which!r}. They run from 0 to {len(blocks) - 1}.")
+            return f"{blocks[int(which)].name}.{kind}"
+        names = self.attentions if kind == "attn" else self.sublayers("mlp")
+        if which not in names:
+            raise UnknownName(
+                f"This model has no {which[:200]!r}.{nearest(which, names)} "
+                f"Give a block's number, or a name such as {names[-1]!r}."
+            )
+        return which
+
+    @cached_property
+    def kv_cache(self) -> tuple[str, ...]:
+        return tuple(name for part in self.parts.values() if (name := part.op.looks_back_at))
+
+    @cached_property
+    def readout(self) -> Part:
+        """The product with the unembedding."""
+        return self.parts.get("logits.uncapped") or self.part("logits")
+
+    @cached_property
+    def unembedding(self) -> str:
+        return self.weights_of(self.readout)[0]
+
+    def part(self, name: str) -> Part:
+        """By its name here, or by TransformerLens's."""
+        if not isinstance(name, str):
+            raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
+        plain = own_name(name)
+        if plain in ("logits", "probs") and plain not in self.parts:
+            raise Error("This model is a block alone, and predicts no token. Read its resid_post.")
+        if EVERY_BLOCK in plain:  # In an edit, `:, 6` would be taken for head 6, and mean token 6.
+            raise Error(
+                f"{name} is a part of every block, which can only be read. Here, name one block, "
+                f"as in {self.every(name)[0]!r}, and make one edit or call for each."
+            )
+        if plain not in self.parts:
+            raise self._unknown(name, self.parts)
+        return self.parts[plain]
+
+    def every(self, name: str) -> list[str]:
+        """The parts that a name such as `blocks.*.attn.pattern` stands for."""
+        starred: dict[str, list[str]] = {}
+        for each, part in self.parts.items():
+            if part.block is not None:
+                name_in_all = full_name(part.stack, None, EVERY_BLOCK + part.label.name)
+                starred.setdefault(name_in_all, []).append(each)
+        if own_name(name) not in starred:
+            raise self._unknown(name, starred)
+        return starred[own_name(name)]
+
+    def _unknown(self, name: str, names: Collection[str]) -> UnknownName:
+        return UnknownName(
+            f"This model has no intermediate {name[:200]!r}.{hint(own_name(name), names)} "
+            f"Its blocks run from 0 to {len(self.streams) - 1}, and a run lists all of its names."
+        )
+
+    def shape(self, name: str, tokens: int = 1, source: int = 1) -> tuple[int, ...]:
+        own = source if name in self.parts and self.parts[name].on_source else tokens
+        return tuple(self.sizes.get(a, source if a == "source" else own) for a in self.axes[name])
+
+    def reads(self, part: Part) -> list[str]:
+        return [name for name in part.op.operands if name and name in self.parts]
+
+    def weights_of(self, part: Part) -> list[str]:
+        return [name for name in part.op.operands if name and name in self.weights]
+
+    def spans_keys(self, part: Part) -> bool:
+        """Whether computing all of it at once takes memory quadratic in the prompt."""
+        return part.axes[-1] in KEY_AXES or part.op.kind == "mix"
+
+
+def full_name(stack: Stack | None, block: int | None, name: str = "") -> str:
+    return ".".join(filter(None, (stack, None if block is None else f"blocks.{block}", name)))
+
+
+def own_name(name: str) -> str:
+    """A name, or a glob, from the way that TransformerLens spells it."""
+    return name.replace("hook_", "").replace("attn_scores", "scores")

@@ -1,0 +1,45 @@
+"""Well-known models, by short name."""
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any
+
+DEFAULT_PROMPT = "When Mary and John went to the store, John gave a drink to"
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: str
+    name: str
+    family: str = "Other"
+    note: str | None = None
+    prompt: str = DEFAULT_PROMPT
+    target: str = ""  # What an encoder-decoder's decoder opens on.
+    tasks: dict[str, str] = field(default_factory=dict)  # The prefixes it was trained on, by name.
+    hub_id: str | None = None
+    chat: bool = False  # Tuned to be asked in its chat template.
+    gated: bool = False
+    download_megabytes: int | None = None
+    config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.
+
+    @property
+    def download_bytes(self) -> int | None:
+        return self.download_megabytes and self.download_megabytes * 10**6
+
+    def has_hub_id(self, id: str) -> bool:
+        """As on the hub, its case does not matter."""
+        return self.hub_id is not None and self.hub_id.lower() == id.lower()
+
+
+def _read() -> dict[str, Preset]:
+    presets: dict[str, Preset] = {}
+    table = tomllib.loads((files("exploded.loading") / "presets.toml").read_text("utf-8"))
+    for id, values in table.items():
+        if "like" in values:
+            values["config"] = presets[values.pop("like")].config
+        presets[id] = Preset(id, **values)
+    return presets
+
+
+PRESETS = _read()

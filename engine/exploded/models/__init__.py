@@ -1,0 +1,1 @@
+"""A design with weights, and its runs."""

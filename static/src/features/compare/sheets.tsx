@@ -1,0 +1,15 @@
+import "./sheets.css";
+import "./compare.css";
+import "./counts.css";
+import "./drawing.css";
+import "./design.css";
+
+import { sheet } from "../../selection/selection.ts";
+import { shown } from "../../selection/shown.ts";
+import { CompareSheet } from "./compare_sheet.tsx";
+import { DesignSheet } from "./design_sheet.tsx";
+
+export function Sheets() {
+  if (sheet.value === "compare") return <CompareSheet />;
+  return sheet.value === "design" && shown.value ? <DesignSheet model={shown.value.model} /> : null;
+}

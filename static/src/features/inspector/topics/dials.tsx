@@ -1,0 +1,122 @@
+import { findPart, sharedHead, turnedWidth } from "../../../model/parts.ts";
+import { upTo } from "../../../basics/arrays.ts";
+import { followed } from "../../../widgets/controls/token_text.tsx";
+import * as selection from "../../../selection/selection.ts";
+import { formatValue } from "../../../basics/numbers.ts";
+import { rotaryTable } from "../../../model/roles/positions.ts";
+import { tensor } from "../../../widgets/data/sources.ts";
+import { Drawing } from "../../../widgets/marks/drawing.tsx";
+import { tipped } from "../../../widgets/marks/tip.tsx";
+import { HeadRange, Options, TokenRange } from "../../../widgets/pickers.tsx";
+import { Measured } from "../../../widgets/section.tsx";
+import type { PanelProps } from "../../../selection/inspector.ts";
+
+type Pair = [number, number];
+
+/** In degrees, and with as many whole turns as bring it nearest to `near`. */
+function angle([x, y]: Pair, near = 0): number {
+  const own = Math.atan2(y, x) * 180 / Math.PI;
+  return own + 360 * Math.round((near - own) / 360);
+}
+
+function Dial(
+  { pair, before, after, turn }: { pair: number; before: Pair; after: Pair; turn: number },
+) {
+  const [start, end] = [angle(before), angle(after, angle(before) + turn)];
+  const hand = (own: number) => ({ rotate: `${-own}deg` });
+  const point = (values: Pair) => `(${values.map(formatValue).join(", ")})`;
+  const text = `pair ${pair}: ${point(before)} turns ${formatValue(turn)}° to ${point(after)}`;
+  return (
+    <li {...tipped(() => text)}>
+      <svg viewBox="-20 -20 40 54" role="img" aria-label={text}>
+        <circle class="face" r={18} />
+        <circle
+          class="swept"
+          r={8.75}
+          pathLength={360}
+          style={{ ...hand(start + turn), strokeDasharray: `${turn % 360} 360` }}
+        />
+        {before.some(Boolean) && <path class="before" d="M0 0H17" style={hand(start)} />}
+        {after.some(Boolean) && <path class="after" d="M0 0H17" style={hand(end)} />}
+        <text y={31} text-anchor="middle">{turn < 10 ? turn.toFixed(1) : turn.toFixed(0)}°</text>
+      </svg>
+    </li>
+  );
+}
+
+/** Each rotary pair of the followed token's query or key, before and after its turn. */
+export function Dials({ shown, part }: PanelProps) {
+  const { model, stack, position, head } = shown;
+  const { spec } = model;
+  const side = part.name.endsWith("rot_k") ? "k" : "q";
+  const index = `${position},${side === "k" ? sharedHead(spec, head) : head}`;
+  const half = turnedWidth(spec) / 2;
+  // A table that the shown block does not read is drawn with the first block that does.
+  const turned = [findPart(model, stack, shown.block, `attn.rot_${side}`)!, ...model.parts]
+    .find((own) => own.name.endsWith(`rot_${side}`) && rotaryTable(own) === rotaryTable(part))!;
+  // No pair turns more than a radian in one step, so position 1 tells of the whole turns.
+  const wave = (name: string, at: number) => tensor(shown, `${rotaryTable(part)}.${name}`, `${at}`);
+  const sources = {
+    after: tensor(shown, turned.name, index),
+    before: tensor(shown, turned.reads[0], index),
+    cos: wave("cos", position),
+    sin: wave("sin", position),
+  };
+  const [stepCos, stepSin] = ["cos", "sin"].map((name) => wave(name, Math.min(position, 1)));
+  return (
+    <Measured
+      name="dials"
+      title={<>{followed(shown)} at position {position}</>}
+      note={`${half} pairs, fast to slow`}
+      lesson={`Channels i and i + ${half} make a hand on a dial. Fast dials tell neighbours apart, and slow ones measure long distances, like the hands of a clock.${
+        2 * half < spec.head_width
+          ? ` Channels ${2 * half} to ${spec.head_width - 1} do not turn.`
+          : ""
+      }${
+        turned.block === shown.block
+          ? ""
+          : ` Block ${shown.block} has other speeds, so this is block ${turned.block}.`
+      }`}
+      sources={{ ...sources, stepCos, stepSin }}
+      offers={Object.values(sources)}
+      results={["after", "cos", "sin"]}
+      controls={
+        <>
+          <Options
+            label="Vector"
+            options={[["q", "Query"], ["k", "Key"]]}
+            value={side}
+            onPick={(own) => (selection.part.value = `attn.rot_${own}`)}
+          />
+          <TokenRange shown={shown} />
+          <HeadRange shown={shown} />
+        </>
+      }
+    >
+      {({ before, after, cos, sin, stepCos, stepSin }) => (
+        <>
+          <Drawing name="dials">
+            <ol class="dial-grid">
+              {upTo(half).map((pair) => (
+                <Dial
+                  key={pair}
+                  pair={pair}
+                  before={[before.values[pair], before.values[pair + half]]}
+                  after={[after.values[pair], after.values[pair + half]]}
+                  turn={angle(
+                    [cos.values[pair], sin.values[pair]],
+                    position * angle([stepCos.values[pair], stepSin.values[pair]]),
+                  )}
+                />
+              ))}
+            </ol>
+          </Drawing>
+          <p class="footnote">
+            <i class="key before" />before{" "}
+            <i class="key after" />after. Hands show direction only: a turn keeps the length.
+          </p>
+        </>
+      )}
+    </Measured>
+  );
+}

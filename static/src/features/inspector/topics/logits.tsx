@@ -1,0 +1,270 @@
+import { useSignal } from "@preact/signals";
+import type { Candidate, Schemas } from "../../../api/types.ts";
+import { Chart } from "../../../widgets/charts/chart.tsx";
+import template from "chart-templates/histogram.json" with { type: "json" };
+import { followed, TokenText } from "../../../widgets/controls/token_text.tsx";
+import { EngineOnly } from "../../../widgets/engine_only.tsx";
+import { lessonFile } from "../../../api/file/contents.ts";
+import { force } from "../../../selection/actions.ts";
+import {
+  MAX_TEMPERATURE,
+  sampling,
+  samplingInWords,
+  temperature,
+  topK,
+  topP,
+} from "../../../selection/selection.ts";
+import { counted, formatCount, formatPercent, formatValue } from "../../../basics/numbers.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
+import { askWhy } from "../../../selection/trace/state.ts";
+import { aboutRun } from "../../../widgets/data/sources.ts";
+import { BarRow } from "../../../widgets/marks/bar_row.tsx";
+import { Range } from "../../../widgets/pickers.tsx";
+import { Facts, Headline, Measured } from "../../../widgets/section.tsx";
+import {
+  byHand,
+  editsProbs,
+  type Live,
+  type PanelProps,
+  sized,
+} from "../../../selection/inspector.ts";
+import { LogitCap } from "./cap.tsx";
+import { Operands } from "./operands.tsx";
+import { prediction, pythonSampling, TokenSearch } from "../../../widgets/token_search.tsx";
+import { FollowedVector } from "./values.tsx";
+
+/** The slider's last notch keeps the whole vocabulary. */
+const MOST_K = 101;
+
+function CandidateRow(
+  { shown, candidate, longest, strong, rank }: {
+    shown: Live;
+    candidate: Candidate;
+    longest: number;
+    strong?: boolean;
+    rank?: number;
+  },
+) {
+  const { id, text, probability, logit } = candidate;
+  const small = probability < 0.0005 ? probability.toExponential(0) : formatPercent(probability);
+  return (
+    <BarRow
+      label={
+        <>
+          {rank && <code class="rank">{formatCount(rank)}</code>}
+          <TokenText text={text} />
+        </>
+      }
+      share={probability / longest}
+      value={rank && probability ? small : formatPercent(probability)}
+      title={`Id ${id}, logit ${formatValue(logit)}, probability ${probability.toPrecision(7)}.${
+        lessonFile ? "" : " Click to make it the next token."
+      }`}
+      kind={strong ? "strong" : "weak"}
+      onPick={lessonFile ? undefined : () => force(id)}
+      onTrace={() => tracer(shown, "probs", shown.position)(id)}
+      actions={!lessonFile &&
+        (
+          <button type="button" class="button small" onClick={() => askWhy(id)}>
+            Why this word?
+          </button>
+        )}
+    />
+  );
+}
+
+function Temperature() {
+  return (
+    <Range
+      label="Temperature"
+      value={temperature.value}
+      max={MAX_TEMPERATURE}
+      step={0.01}
+      onPick={(value) => (temperature.value = value)}
+    >
+      {temperature.value.toFixed(2)}
+    </Range>
+  );
+}
+
+/** The likeliest tokens after the followed one. `brief` is the form that goes under attention. */
+export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
+  const { model: { spec }, position, run } = shown;
+  const rows = brief ? 5 : 10;
+  const top = aboutRun(
+    shown,
+    "top",
+    { position, count: rows, ...sampling() },
+    `run.top(${rows}, ${position}, ${pythonSampling()})`,
+  );
+  // The brief form has the temperature beside it.
+  const settings = samplingInWords({ ...sampling(), ...brief && { temperature: 1 } });
+  return (
+    <Measured
+      name="next-token"
+      title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
+      note={
+        <>
+          {settings || !brief && !lessonFile && "click to write"}{" "}
+          <button type="button" class="quiet why" onClick={() => askWhy(null)}>
+            Why this word?
+          </button>
+        </>
+      }
+      sources={{ top }}
+      controls={brief && (
+        <EngineOnly what="Another draw">
+          <Temperature />
+        </EngineOnly>
+      )}
+    >
+      {({ top }) => {
+        const rest = Math.max(0, top.reduce((left, { probability }) => left - probability, 1));
+        const longest = Math.max(rest, top[0].probability);
+        return (
+          <ol class="bar-rows">
+            {top.map((candidate, at) => (
+              <CandidateRow key={at} {...{ shown, candidate, longest }} strong={at === 0} />
+            ))}
+            {spec.vocabulary > top.length && (
+              <BarRow
+                label="others"
+                share={rest / longest}
+                value={formatPercent(rest)}
+                title={`The other ${counted(spec.vocabulary - top.length, "token")}`}
+                kind="rest"
+              />
+            )}
+          </ol>
+        );
+      }}
+    </Measured>
+  );
+}
+
+function histogramValues({ edges, counts, kept, probabilities }: Schemas["Histogram"]) {
+  const x = counts.map((_, bin) => (edges[bin] + edges[bin + 1]) / 2);
+  const hovertext = counts.map((count, bin) =>
+    [
+      `logits ${formatValue(edges[bin])} to ${formatValue(edges[bin + 1])}`,
+      `${counted(count, "token")}, ${formatCount(kept[bin])} can be drawn`,
+      `probability ${formatValue(probabilities[bin])}`,
+    ].join("<br>")
+  );
+  return {
+    data: [{ x, y: counts, hovertext }, { x, y: kept }, { x, y: probabilities }],
+    // From below 1, so that a bin of one token has a bar.
+    layout: { yaxis: { range: [-0.3, Math.log10(Math.max(...counts)) + 0.1] } },
+  };
+}
+
+function Search({ shown }: { shown: Live }) {
+  const search = useSignal("");
+  const found = prediction(shown, search.value ? 8 : 10, search.value);
+  return (
+    <Measured
+      name="search"
+      title="Any token"
+      note="rank, probability"
+      sources={{ found }}
+      offers={search.value ? [found.matches] : []}
+      controls={<TokenSearch text={search} />}
+    >
+      {({ found: { matches, top } }) => (
+        <>
+          <ol class="bar-rows">
+            {matches.map((candidate) => (
+              <CandidateRow
+                key={candidate.id}
+                {...{ shown, candidate }}
+                longest={top[0].probability}
+                rank={candidate.rank}
+              />
+            ))}
+          </ol>
+          {search.value && !matches.length && <p class="footnote">No token holds that text.</p>}
+        </>
+      )}
+    </Measured>
+  );
+}
+
+export function LogitsPanel({ shown, part }: PanelProps) {
+  const { vocabulary, logit_cap } = shown.model.spec;
+  const [sources, settings] = [{ next: prediction(shown, 10) }, samplingInWords(sampling())];
+  return (
+    <>
+      <Operands shown={shown} part={part} />
+      {byHand.value && part.op !== "linear" && <FollowedVector shown={shown} part={part} />}
+      <NextToken shown={shown} />
+      {logit_cap && <LogitCap shown={shown} cap={logit_cap} />}
+      <Search shown={shown} />
+      <Measured
+        name="sampling"
+        title="Reshape the draw"
+        note="with no new run"
+        lesson="Temperature divides the logits: low is sharp, high is flat. Top-k keeps the k likeliest tokens, and top-p the fewest that add up to p."
+        sources={sources}
+        offers={[sources.next.entropy]}
+        controls={
+          <EngineOnly what="Another draw">
+            <Temperature />
+            <Range
+              label="Top-k"
+              value={topK.value ?? MOST_K}
+              min={1}
+              max={MOST_K}
+              onPick={(k) => (topK.value = k === MOST_K ? null : k)}
+            >
+              {topK.value ?? "all"}
+            </Range>
+            <Range
+              label="Top-p"
+              value={topP.value}
+              min={0.01}
+              max={1}
+              step={0.01}
+              onPick={(p) => (topP.value = p)}
+            >
+              {topP.value.toFixed(2)}
+            </Range>
+          </EngineOnly>
+        }
+      >
+        {({ next: { entropy, kept } }) => (
+          <>
+            <Headline value={`${entropy.toFixed(2)} bits`}>
+              of entropy: as unsure as a fair choice among{" "}
+              {formatCount(Number((2 ** entropy).toPrecision(2)))}.
+            </Headline>
+            <Facts
+              facts={[["Can be drawn", `${formatCount(kept)} of ${formatCount(vocabulary)}`]]}
+            />
+          </>
+        )}
+      </Measured>
+      <Measured
+        name="vocabulary"
+        title={`All ${counted(vocabulary, "token")}`}
+        note="in bins, by logit"
+        lesson={`Above, how many tokens have each score. Below, the probability that they hold${
+          settings ? `, at ${settings}` : ""
+        }: softmax favours those on the right.${
+          editsProbs(shown) ? " After your edit, a score is the log of the edited probability." : ""
+        }`}
+        sources={sources}
+        offers={[sources.next.histogram]}
+      >
+        {({ next }) => (
+          <Chart
+            name="histogram"
+            label="The histogram of the logits, and the probability in each bin"
+            template={template}
+            values={histogramValues(next.histogram)}
+            height={sized(290, 520)}
+          />
+        )}
+      </Measured>
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+/** What a click and a hover on the stage do to the selection. */
+
+import { batch } from "@preact/signals";
+import { cutThread } from "../../selection/edits/state.ts";
+import { lessonFile } from "../../api/file/contents.ts";
+import { mode } from "../../selection/inspector.ts";
+import { force, showBlock } from "../../selection/actions.ts";
+import * as selection from "../../selection/selection.ts";
+import { startTrace } from "../../selection/trace/state.ts";
+import type { Hit } from "./drawing/pick.ts";
+import type { Choice } from "./drawing/shapes.ts";
+import type { Point } from "./plan/camera.ts";
+import { flatHit, pointer } from "./state.ts";
+import { complete, subject } from "./subject.ts";
+
+interface Held {
+  shiftKey?: boolean;
+  altKey?: boolean;
+}
+
+/** Shift traces and Alt cuts in any mode. A plain click does what the inspector's mode is for. */
+function actionOf({ cell, thread }: Choice, { shiftKey, altKey }: Held) {
+  if (lessonFile) return "select";
+  if (thread && (altKey || (mode.value === "edit" && !shiftKey))) return "cut";
+  return cell && (shiftKey || mode.value === "trace") ? "trace" : "select";
+}
+
+/** What a tooltip says can be done. */
+export function hintsFor(choice: Choice): string[] {
+  if (lessonFile) return [];
+  const plain = actionOf(choice, {});
+  const click = (action: string, key: string) => plain === action ? "Click" : `${key}-click`;
+  const { next, cell, thread } = choice;
+  return [
+    next !== undefined && plain === "select" && "Click to write it next",
+    cell && `${click("trace", "Shift")} to trace it`,
+    thread && `${click("cut", "Alt")} to ${thread.cut ? "mend" : "cut"} it`,
+  ].filter((hint) => typeof hint === "string");
+}
+
+export function choose(choice: Choice, held: Held = {}): void {
+  const { part, tower, position, head, block, next, cell, thread } = choice;
+  const action = actionOf(choice, held);
+  // What is drawn may be of an earlier run, whose cells this one need not have.
+  if (action !== "select" && !complete.value) return;
+  if (action === "trace") return startTrace(cell!.name, cell!.index);
+  if (action === "cut") {
+    return cutThread(subject.value!.block, thread!.head, thread!.query, thread!.key);
+  }
+  batch(() => {
+    if (tower) showBlock(tower, null);
+    if (part !== undefined) selection.part.value = part;
+    if (position !== undefined) selection.position.value = position;
+    if (head !== undefined) selection.head.value = head;
+    if (block !== undefined) selection.block.value = block;
+    // The bars of an earlier selection are candidates for another place.
+    if (next !== undefined && complete.value && !lessonFile) force(next);
+  });
+}
+
+/** A tile shows its token's threads. A post does not: they would move from under the pointer. */
+export function pointAt(at: Point | null, under: Partial<Hit> | null): void {
+  batch(() => {
+    pointer.value = at;
+    flatHit.value = under;
+    selection.hovered.value = under?.choice?.part ? under.choice.position ?? null : null;
+  });
+}

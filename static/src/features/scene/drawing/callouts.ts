@@ -1,0 +1,124 @@
+/** Where each callout stands beside the camera's picture. */
+
+import { MathUtils } from "three";
+import { formatCompact, formatCount } from "../../../basics/numbers.ts";
+import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
+import type { Layout, Placed } from "../plan/layout.ts";
+import { opens } from "../plan/layers.ts";
+import { spread } from "../plan/spread.ts";
+import { type Caption, captionOf, parametersText, subtotalOf } from "./captions.ts";
+import { point, RIM } from "./shapes.ts";
+import type { Options, Subject } from "./subject.ts";
+
+export const LINE = 15;
+export const HEADING = 21;
+/** The column's own heading, and the legend under it. */
+const INSET = { top: 34, bottom: 62 };
+/** How far short of the callouts a leader's dot stays, when the plate runs out of view. */
+const LEADER = 40;
+
+export interface Callout extends Caption {
+  /** A subtotal, over the first callout of its group. */
+  heading?: { title: string; parameters: string };
+  /** Where its leader starts, and where that leaves the layer. */
+  dot: Point;
+  anchor: Point;
+  top: number;
+  height: number;
+}
+
+/** The layer's right end, or else where it leaves the view. `null` if it is out of view. */
+function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number) {
+  const { max } = box;
+  const y = MathUtils.lerp(max.y - 2, (box.min.y + max.y) / 2, closed);
+  const inset = layer.kind === "tokens" ? RIM : 0;
+  const end = project(camera, point(max.x - inset, y, max.z * closed));
+  const x = Math.min(end.x, camera.width - LEADER);
+  const level = end.y + (x - end.x) * slopeOf(camera);
+  const reach = max.z * camera.scale * camera.toward.y / camera.right.x;
+  const start = project(camera, point(box.min.x, y));
+  if (x < 0 || start.x > x || level + reach < 0 || level - reach > camera.height) return null;
+  const anchor = { x, y: MathUtils.clamp(level, 8, camera.height - 8) };
+  const last = project(camera, point(plates.at(-1)?.box.max.x ?? max.x, y, max.z * closed));
+  return { anchor, dot: last.x < x && inView(camera, last) ? last : anchor };
+}
+
+/** Where the closed decoder, with its name, stands between the encoder and its callouts. */
+export function towerBeyond({ placed }: Layout, camera: Camera) {
+  const corners = placed.filter(({ layer }) => opens(layer) === "decoder")
+    .flatMap((
+      { box: { min, max } },
+    ) => [min, max, point(min.x, min.y, max.z), point(max.x, max.y, min.z)])
+    .map((corner) => project(camera, corner));
+  if (!corners.length) return null;
+  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+  const right = Math.min(Math.max(...xs) + 6, camera.width - LEADER / 2);
+  return {
+    left: Math.min(Math.min(...xs) - 6, right),
+    right,
+    top: Math.min(...ys) - 4,
+    bottom: Math.max(...ys) + 34,
+  };
+}
+
+export function calloutsOf(
+  subject: Subject,
+  layout: Layout,
+  camera: Camera,
+  options: Options,
+): Callout[] {
+  const seen = layout.placed.toReversed().flatMap((placed) => {
+    const { layer } = placed;
+    if (opens(layer) || layer.kind === "source") return [];
+    // What stands on the other tower is listed with the queries, and has no leader.
+    const marked = layer.aside
+      ? layout.placed.find((one) => one.layer.group === layer.group)!
+      : placed;
+    const ends = anchorOf(marked, camera, layout.closed);
+    return ends ? { layer, ...ends } : [];
+  });
+  const full = seen.map(({ layer, anchor, dot }, index) => {
+    const leads = layer.group && layer.group !== seen[index - 1]?.layer.group;
+    const heading = leads
+      ? { title: layer.group!, parameters: subtotalOf(layer.group, subject) }
+      : undefined;
+    const caption = captionOf(layer, subject, options);
+    return {
+      ...caption,
+      title: caption.title + (layer.aside ? " (left)" : ""),
+      anchor,
+      dot,
+      heading,
+    };
+  });
+
+  // Short of room, the space between callouts goes first, then the shapes, then the notes.
+  // A decoder has so many parts that its shapes go before the space does.
+  const [least, format] = subject.stack === "decoder" ? [7, formatCount] : [3, formatCompact];
+  const oneLine = (one: typeof full[0]) => ({
+    ...one,
+    shape: undefined,
+    parameters: parametersText(one.layer, format),
+  });
+  const brief = full.map((one) => one.selected ? one : oneLine(one));
+  // The bars' note says what their figures are.
+  const terse = brief.map((one) =>
+    one.selected || one.layer.kind === "bars" ? one : { ...one, notes: [] }
+  );
+  const bare = full.map((one) => ({ ...oneLine(one), notes: [] }));
+  const heightOf = ({ heading, shape, notes }: typeof full[0]) =>
+    (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + notes.length);
+  const room = camera.height - INSET.top - INSET.bottom;
+  const spare = (callouts: typeof full) =>
+    (room - callouts.reduce((sum, one) => sum + heightOf(one), 0)) / callouts.length;
+  const chosen = [full, brief].find((callouts) => spare(callouts) >= least) ??
+    (spare(terse) >= 1.5 ? terse : bare);
+  const space = MathUtils.clamp(spare(chosen), 0, 11);
+
+  const wishes = chosen.map((one) => ({
+    top: one.anchor.y - LINE / 2 - (one.heading ? HEADING : 0),
+    height: heightOf(one) + space,
+  }));
+  return spread(wishes, INSET.top, INSET.top + room)
+    .map((top, index) => ({ ...chosen[index], top, height: heightOf(chosen[index]) }));
+}

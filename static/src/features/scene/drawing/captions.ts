@@ -1,0 +1,165 @@
+/** What is said of each layer, in the 3D view's callouts and in the flat view. */
+
+import { parametersOf } from "../../../model/parts.ts";
+import { greatest } from "../../../basics/arrays.ts";
+import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
+import { type Layer, opens } from "../plan/layers.ts";
+import { formatFixed, formatRough } from "./figures.ts";
+import { emsOf } from "./lettering.ts";
+import { isOff, plateLive } from "./plates.ts";
+import type { Choice } from "./shapes.ts";
+import {
+  isSelected,
+  keysOf,
+  lineOf,
+  type Options,
+  quoted,
+  type Recording,
+  type Subject,
+} from "./subject.ts";
+
+/** The width, in pixels, that a caption has. */
+const ROOM = 172;
+
+export interface Caption {
+  layer: Layer;
+  title: string;
+  /** Left out where it is the residual stream's, which the pipe gives. */
+  shape?: string;
+  notes: string[];
+  parameters: string;
+  selected: boolean;
+  choice: Choice;
+}
+
+export const streamShape = ({ model, recording, stack }: Subject) =>
+  formatShape([null, model.spec.width], recording?.tokens.length)
+    .replace("T", stack === "encoder" ? "S" : "T");
+
+function shapeOf(layer: Layer, subject: Subject): string {
+  const { model, recording } = subject;
+  // A blueprint has T tokens, and S in the source.
+  const tokens = recording ? lineOf(recording, layer).tokens.length : null;
+  const noun = model.spec.bare ? "row" : "id";
+  const [letter, length] = [layer.stack === "encoder" ? "S" : "T", tokens ?? undefined];
+  if (layer.kind === "tokens") return tokens ? counted(tokens, noun) : `${letter} ${noun}s`;
+  if (layer.kind === "bars" && recording?.top.length) {
+    return `top ${recording.top.length} of ${formatCount(model.spec.vocabulary)}`;
+  }
+  const { shape, axes } = layer.panels[0]?.part ?? { shape: [null, model.spec.width], axes: [] };
+  if (!axes.includes("source")) return formatShape(shape, length).replaceAll("T", letter);
+  const keys = recording ? formatCount(keysOf(recording).tokens.length) : "S";
+  return `${formatShape(shape.slice(0, -1), length)}×${keys}`;
+}
+
+/** What the edits have done to a layer. */
+function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
+  const { off, before, rows } = recording;
+  if (isOff(layer, recording)) return layer.blocks ? "some of it switched off" : "switched off";
+  if (layer.kind === "attention" && off.heads.length + off.threads.length) {
+    return [
+      off.heads.length === 1
+        ? `head ${off.heads[0]} off`
+        : off.heads.length && `${off.heads.length} heads off`,
+      off.threads.length && `${counted(off.threads.length, "thread")} cut`,
+    ].filter(Boolean).join(", ");
+  }
+  if (layer.key === "mlp.post" && off.units.length) {
+    return `${counted(off.units.length, "unit")} switched off`;
+  }
+  if (!before) return;
+  if (layer.kind === "bars" && recording.top.length) {
+    return histogram === "logits" ? "change in log-probability" : "figures: change in points";
+  }
+  const most = greatest(
+    layer.panels.map(({ part }) => greatest(rows.get(part.name)?.values ?? [])),
+  );
+  if (!most) return;
+  return layer.panels.some(({ part }) => part.axes.includes("vocabulary"))
+    ? "change in log-probability"
+    : `changed by up to ${formatRough(most)}`;
+}
+
+/** NaN and infinity are off every scale, so they are named. */
+function brokenNote(layer: Layer, { rows, attention }: Recording) {
+  if (layer.kind === "attention") {
+    return attention.values.every(Number.isFinite) ? undefined : "NaN weights have no thread";
+  }
+  const broken = layer.panels.some(({ part }) => rows.get(part.name)?.finite === false);
+  return broken ? "holds NaN or ∞" : undefined;
+}
+
+function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
+  const [first, second] = layer.panels.map(({ part }) => part);
+  const only = recording && layer.panels.find((panel) => panel.only !== undefined)?.only;
+  const broken = recording && brokenNote(layer, recording);
+  if (broken) return broken;
+  const edited = recording && editsNote(layer, recording, options);
+  if (edited) return edited;
+  if (typeof only === "number" && layer.kind !== "pins") {
+    const tokens = new Set(layer.panels.flatMap(({ only }) => only ?? []));
+    return `${
+      [...tokens].map((token) => quoted(lineOf(recording!, layer), token)).join(" and ")
+    } only`;
+  }
+  if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
+    return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
+  }
+  if (!recording) return;
+  const { rows, position, top, sampling } = recording;
+  const { columns, tokens } = lineOf(recording, layer);
+  if (layer.kind === "tokens" && columns.length < tokens.length) {
+    return `${columns.length} shown; // marks a gap`;
+  }
+  if (layer.kind === "attention" && recording.effect) {
+    return `${recording.effect.values.some(Boolean) ? "" : "no "}effect on ${recording.goal}`;
+  }
+  if (layer.kind === "attention") {
+    return tokens.length > 1
+      ? `faint: other tokens, head ${recording.head}`
+      : "one colour per head";
+  }
+  if (layer.kind === "bars" && options.histogram === "logits" && top.length) {
+    return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
+  }
+  if (layer.kind === "bars" && sampling) return sampling;
+  if (layer.kind === "pins" && first.op === "activation" && rows.size && !recording.before) {
+    const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
+    const share = `${formatCount(active)} of ${formatCount(model.spec.units)}`;
+    return `${share} active for ${quoted(recording, only ?? position)}`;
+  }
+}
+
+export function parametersText({ parts }: Layer, format = formatCount): string {
+  const count = parametersOf(parts);
+  return count ? format(count) : parts.some(({ weights }) => weights.length) ? "tied" : "";
+}
+
+export function choiceOf(layer: Layer): Choice {
+  if (opens(layer)) return { tower: opens(layer) };
+  if (layer.blocks) return { block: layer.blocks.nearest };
+  return layer.selects ? { part: layer.selects } : plateLive(layer, layer.panels[0]).choice;
+}
+
+export const subtotalOf = (group: Layer["group"], { layers }: Subject) =>
+  formatCount(parametersOf(layers.flatMap((layer) => layer.group === group ? layer.parts : [])));
+
+export function captionOf(layer: Layer, subject: Subject, options: Options): Caption {
+  const { title } = layer;
+  const [shape, parameters] = [shapeOf(layer, subject), parametersText(layer)];
+  const selected = isSelected(layer, options.part);
+  // While every layer may have a change to report, that takes the place of its shape.
+  const known = shape === streamShape(subject) || !!subject.recording?.before;
+  const plain = known && !selected &&
+    emsOf(title) * 12.4 + parameters.length * 6.5 + 6 < ROOM;
+  const note = noteOf(layer, subject, options);
+  return {
+    layer,
+    title,
+    shape: plain ? undefined : shape,
+    notes: [...layer.remarks ?? [], ...note ? [note] : []],
+    parameters,
+    selected,
+    choice: choiceOf(layer),
+  };
+}

@@ -1,0 +1,18 @@
+/** Numbers, as short as the drawing needs them. */
+
+import { withMinus } from "../../../basics/numbers.ts";
+
+/** An edit can make a value too long to write out. */
+export const isHuge = (value: number) => Math.abs(value) >= 1e6;
+
+/** JSON has `null` for whatever is not finite. */
+export const formatFixed = (value: number | null, decimals = 1) =>
+  withMinus(isHuge(value ?? 0) ? value!.toExponential(0) : (value ?? NaN).toFixed(decimals));
+
+export const formatRough = (value: number) => withMinus(`${Number(value.toPrecision(2))}`);
+
+/** The fewest digits that give back the same float32. */
+export function formatExact(value: number): string {
+  const forms = Array.from({ length: 9 }, (_, digits) => Number(value.toPrecision(digits + 1)));
+  return withMinus(`${forms.find((form) => Math.fround(form) === Math.fround(value)) ?? value}`);
+}

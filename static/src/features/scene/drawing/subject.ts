@@ -1,0 +1,136 @@
+/** What a drawing is made from. */
+
+import type { Tensor } from "../../../api/npy.ts";
+import { type Mask, shortName } from "../../../model/parts.ts";
+import type { Candidate, ModelDescription, Token } from "../../../api/types.ts";
+import { upTo } from "../../../basics/arrays.ts";
+import { blockWords } from "../../../selection/edits/words.ts";
+import { robustRange } from "../../../basics/scales.ts";
+import { capitalised, wordText } from "../../../basics/visible.ts";
+import type { Column, Gap } from "../plan/columns.ts";
+import { type Layer, opens } from "../plan/layers.ts";
+import type { Place } from "../plan/towers.ts";
+import type { Trace } from "../trace/sites.ts";
+import type { SwitchedOff } from "./switched.ts";
+
+/** Rows of a tensor. Their colours saturate at `centre` ± `range`. */
+export interface Rows {
+  /** Every `step`th value. */
+  values: Float32Array;
+  step: number;
+  centre: number;
+  range: number;
+  /** `false` where a value is NaN or infinite. */
+  finite?: boolean;
+  /** With these, `values` are the changes from the one to the other. */
+  before?: Float32Array;
+  after?: Float32Array;
+}
+
+/** The range of a large row, but not of the largest: the first token's can dwarf all the others. */
+export function rangeOf(values: Float32Array, rows: number): number {
+  const size = values.length / rows;
+  const ranges = Float64Array.from(
+    upTo(rows),
+    (row) => robustRange(values.subarray(row * size, (row + 1) * size)),
+  );
+  return ranges.sort()[Math.floor((rows - 1) * 0.7)];
+}
+
+/** What sets the thickness of the followed token's threads. Each is heads × all keys. */
+export interface Weighing {
+  /** Where the followed token looks. */
+  attention: Tensor;
+  /** The length of what each thread would carry at full weight, if threads show that. */
+  carried: Tensor | null;
+  /** Each thread's direct effect on a logit's lead, if they show that. */
+  effect: Tensor | null;
+}
+
+export interface Weights extends Weighing {
+  /** Heads × columns × the keys' columns. */
+  pattern: Tensor;
+}
+
+/** A sequence, and those of its tokens that are drawn. */
+export interface Line {
+  tokens: Token[];
+  columns: Column[];
+  gaps: Gap[];
+  /** Where length is short, each column is only as wide as its word needs. */
+  fitted?: boolean;
+}
+
+/** All that the threads need. */
+export interface Looks extends Weights, Line {
+  position: number;
+  head: number;
+  /** The other tower's sequence, and whether the threads run to it. */
+  other: Line | null;
+  cross: boolean;
+  mask: Mask;
+  /** The same without the edits, while the drawing shows the difference. */
+  before: Weights | null;
+  /** Whose logit `effect` is on, and less whose, in words. */
+  goal: string;
+  off: SwitchedOff;
+}
+
+export interface Contender extends Candidate {
+  /** Without the edits, while the drawing shows the difference. */
+  before?: Pick<Candidate, "logit" | "probability"> & { logProbability: number };
+}
+
+/** The rest, which is empty until it has arrived. */
+export interface Contents {
+  /** For each panel's tensor: a row per column, or the followed token's alone. */
+  rows: Map<string, Rows>;
+  /** The followed token's row at each stage of the residual stream. */
+  stream: Map<string, Rows>;
+  top: Contender[];
+  /** In words, the settings that have reshaped `top`, or why it is empty. */
+  sampling: string;
+}
+
+export type Recording = Looks & Contents;
+
+export interface Subject extends Place {
+  /** The selection that it was loaded for. */
+  source: object;
+  model: ModelDescription;
+  layers: Layer[];
+  /** `null` for a blueprint. */
+  recording: Recording | null;
+  trace: Trace | null;
+}
+
+export interface Options {
+  part: string;
+  firstToken: "thin" | "full" | "hidden";
+  histogram: "probabilities" | "logits";
+}
+
+/** Part of a character is named for that character: 今 1/2. */
+export function nameOf({ tokens }: Pick<Line, "tokens">, position: number): string {
+  const { text, character, start, stop } = tokens[position];
+  const piece = character === null ? "" : ` ${position - start + 1}/${stop - start}`;
+  return wordText(character ?? text) + piece;
+}
+
+export const quoted = (line: Line, position: number) => `“${nameOf(line, position)}”`;
+
+/** The sequence that the threads run to. */
+export const keysOf = (looks: Looks): Line => looks.cross ? looks.other! : looks;
+
+/** The sequence that runs along a layer. */
+export const lineOf = (looks: Looks, { aside }: Layer): Line => aside ? looks.other! : looks;
+
+export const columnOf = ({ columns }: Line, token: number | undefined) =>
+  columns.find(({ position }) => position === token);
+
+export const isSelected = (layer: Layer, part: string) =>
+  layer.kind !== "slab" && !opens(layer) &&
+  layer.parts.some(({ name }) => shortName(name) === part);
+
+/** "Block 9", "Decoder block 4" */
+export const blockTitle = ({ stack, block }: Place) => capitalised(blockWords({ stack, block }));

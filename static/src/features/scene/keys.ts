@@ -1,0 +1,58 @@
+/** The keyboard's way to turn, move and zoom the block, and to select its parts. */
+
+import { MathUtils } from "three";
+import { shortName } from "../../model/parts.ts";
+import { part, resetView, view } from "../../selection/selection.ts";
+import { shownPart } from "../../selection/shown.ts";
+import { steer } from "./motion.ts";
+import { isStream, opens } from "./plan/layers.ts";
+import { camera } from "./state.ts";
+import { subject } from "./subject.ts";
+import { limited } from "./plan/camera.ts";
+
+const STEP = { degrees: 6, pixels: 40, zoom: 1.4 };
+
+function nudge(right: number, up: number, pan: boolean): void {
+  const { turn, tilt, x, y } = view.value;
+  const reach = STEP.pixels / camera.value!.scale;
+  const change = pan
+    ? { x: x + right * reach, y: y + up * reach }
+    : { turn: turn + right * STEP.degrees, tilt: tilt + up * STEP.degrees };
+  steer(limited({ ...view.value, ...change }));
+}
+
+const zoom = (by: number) => steer(limited({ ...view.value, zoom: view.value.zoom * by }));
+
+/** Every plate from the bottom up, with the stream after each addition of the block. */
+function stepPart(by: number): void {
+  const parts = subject.value!.layers.filter((layer) => !opens(layer)).flatMap(
+    ({ panels, junction, inBlock }) => {
+      const stream = shortName(inBlock && junction?.stream || "");
+      return [
+        ...panels.map(({ part }) => shortName(part.name)),
+        ...isStream(stream) ? [stream] : [],
+      ];
+    },
+  );
+  const order = [...new Set(parts)];
+  part.value = order[MathUtils.clamp(order.indexOf(shownPart.value) + by, 0, order.length - 1)];
+}
+
+const KEYS: Record<string, (shifted: boolean) => void> = {
+  ArrowLeft: (pan) => nudge(-1, 0, pan),
+  ArrowRight: (pan) => nudge(1, 0, pan),
+  ArrowUp: (pan) => nudge(0, 1, pan),
+  ArrowDown: (pan) => nudge(0, -1, pan),
+  "+": () => zoom(STEP.zoom),
+  "=": () => zoom(STEP.zoom),
+  "-": () => zoom(1 / STEP.zoom),
+  "0": resetView,
+  PageUp: () => stepPart(1),
+  PageDown: () => stepPart(-1),
+};
+
+export function onKey(event: KeyboardEvent): void {
+  if (!camera.value || event.altKey || event.ctrlKey || event.metaKey || !KEYS[event.key]) return;
+  event.preventDefault();
+  KEYS[event.key](event.shiftKey);
+}

@@ -1,0 +1,123 @@
+/** What thickness and colour mean, and what is left out. */
+
+import { firstToken } from "../../../selection/selection.ts";
+import { formatValue } from "../../../basics/numbers.ts";
+import { isWhole, shownGrid } from "../drawing/cells.ts";
+import { formatFixed, isHuge } from "../drawing/figures.ts";
+import type { Looks } from "../drawing/subject.ts";
+import { keyOf } from "../drawing/key.ts";
+import { camera, drawing, hit, options } from "../state.ts";
+import { subject } from "../subject.ts";
+import { Switch } from "./switch.tsx";
+import "./legends.css";
+
+const PARKING = {
+  thin: "Idle heads park there",
+  full: "Idle heads park there",
+  hidden: "Hidden, but they still count",
+};
+
+const RANGES =
+  "Each plate has its own range, which holds at least 98% of a typical token's values; " +
+  "the rest are clipped. Hover over a cell for its exact value.";
+
+const CHANGES =
+  "The difference from the run without edits. Each plate has its own range, and from afar a cell " +
+  "shows the greatest change under it. Logits show the change in log-probability, since moving " +
+  "all of them alike moves no chance. Hover over a cell for the exact difference.";
+
+/** The ends are in figures for the plate under the pointer, or else for the selected one. */
+function ValueScale({ changes }: { changes: boolean }) {
+  const under = hit.value?.patch ??
+    drawing.value?.patches.find(({ part }) => part === options.value.part);
+  const unchanged = changes && !drawing.value?.patches
+    .some(({ tensor, values }) => tensor === under?.tensor && values.some(Boolean));
+  const patch = unchanged ? undefined : under;
+  const title = changes ? "Change, clipped. Blank: none" : null;
+  const broken = drawing.value?.patches.some(({ finite }) => finite === false);
+  const whole = subject.value!.layers[0].printed ||
+    (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
+  const ticks = patch
+    ? [-1, 0, 1].map((side) => patch.centre + side * patch.range)
+      .map((tick) => isHuge(tick) ? formatFixed(tick) : formatValue(tick))
+    : changes
+    ? ["less", "0", "more"]
+    : ["negative", "0", "positive"];
+  return (
+    <div class="stage-legend legend-value" title={changes ? CHANGES : RANGES}>
+      {broken
+        ? (
+          <span>
+            Value. <i class="legend-broken" /> NaN or ∞
+          </span>
+        )
+        : <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>}
+      <div class="legend-ramp" />
+      <div class="legend-ticks">{ticks.map((tick, key) => <span key={key}>{tick}</span>)}</div>
+    </div>
+  );
+}
+
+export function ParkingSwitch() {
+  return (
+    <Switch
+      label="Threads to the first token"
+      choices={["thin", "full", "hidden"]}
+      chosen={firstToken}
+    />
+  );
+}
+
+export function Legends({ looks }: { looks: Looks }) {
+  const { trace } = subject.value!;
+  const { title, ticks, cut, signs } = keyOf(looks, trace);
+  const unthinned = looks.carried && firstToken.value === "thin";
+  return (
+    <div class="stage-legends">
+      {signs && (
+        <div class="stage-legend legend-signs">
+          <span>{signs.title}</span>
+          <div class="legend-widths">
+            {["positive", "negative"].map((sign, at) => (
+              <span key={sign}>
+                <i style={{ height: "3px", background: `var(--${sign})` }} />
+                {signs.words[at]}
+              </span>
+            ))}
+          </div>
+          <small>
+            {!trace && looks.mask && firstToken.value === "hidden" && "To the first token: hidden"}
+          </small>
+        </div>
+      )}
+      {!signs && looks.mask && looks.tokens.length > 1 && (
+        <div class="stage-legend legend-parking">
+          <span>Threads to the first token</span>
+          <ParkingSwitch />
+          <small>{unthinned ? "As thin as what they carry" : PARKING[firstToken.value]}</small>
+        </div>
+      )}
+      <div class="stage-legend legend-weight">
+        <span>
+          {title}
+          {signs &&
+            ["positive", "negative"].map((sign, at) => (
+              <b key={sign} class="legend-brief" style={{ color: `var(--${sign})` }}>
+                {at ? "−" : "+"}
+              </b>
+            ))}
+        </span>
+        <div class="legend-widths">
+          {ticks.map(({ width, text }) => (
+            <span key={width}>
+              <i style={{ height: `${width}px` }} />
+              {text}
+            </span>
+          ))}
+        </div>
+        <small>{cut}</small>
+      </div>
+      <ValueScale changes={!!looks.before} />
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { signed } from "../../../basics/numbers.ts";
+import { hintsFor } from "../choose.ts";
+import { formatExact } from "../drawing/figures.ts";
+import { hit, pointer } from "../state.ts";
+import { stageSize } from "../subject.ts";
+import "./tooltip.css";
+
+function Change({ value, before }: { value: number; before: number }) {
+  if (value === before) return <div class="tip-change">Unchanged by the edits</div>;
+  return (
+    <div class="tip-change">
+      <b>{signed(value - before, formatExact)}</b> from <span>{formatExact(before)}</span>
+    </div>
+  );
+}
+
+/** Says what is under the pointer, on whichever side of it has more room. */
+export function Tooltip() {
+  const tip = hit.value?.tip;
+  if (!tip || !pointer.value) return null;
+  const [{ x, y }, { width, height }] = [pointer.value, stageSize.value!];
+  const hints = hintsFor(hit.value!.choice ?? {});
+  const side = (far: boolean) => far ? "calc(-100% - 12px)" : "14px";
+  const translate = `${side(x > width * 0.55)} ${side(y > height / 2)}`;
+  return (
+    <div class="stage-tip" role="tooltip" style={{ left: `${x}px`, top: `${y}px`, translate }}>
+      <div class="tip-title">{tip.title}</div>
+      {tip.reading && (
+        <>
+          <div class="tip-value">{formatExact(tip.reading.value)}</div>
+          {tip.reading.before !== undefined && (
+            <Change value={tip.reading.value} before={tip.reading.before} />
+          )}
+          <code class="tip-index">{tip.reading.index}</code>
+        </>
+      )}
+      {tip.note && <div class="tip-note">{tip.note}</div>}
+      {hints.length > 0 && <div class="tip-hint">{hints.join(" · ")}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+/** The layers that a drawing is made of. */
+
+import type { Stack } from "../../../model/parts.ts";
+import type { PartDescription } from "../../../api/types.ts";
+import { product } from "../../../basics/arrays.ts";
+
+export type Kind =
+  | "tokens"
+  | "plate"
+  | "norm"
+  | "slab"
+  | "heads"
+  | "attention"
+  /** The posts of the tokens that cross-attention looks at. */
+  | "source"
+  | "pins"
+  | "bars";
+
+/** One tensor's plate. A layer holds up to three, side by side. */
+export interface Panel {
+  part: PartDescription;
+  letter?: string;
+  /** Its depth as a share of the layer's. */
+  breadth: number;
+  /** The one token whose row fills it, for a trace. */
+  only?: number;
+}
+
+export interface Junction {
+  /** A `norm` lies across the pipe. A `bypass` runs beside it, up to the next addition. */
+  kind: "start" | "read" | "add" | "bypass" | "norm" | "pass" | "end";
+  /** The tensor that the pipe carries from here up, where that changes. */
+  stream?: string;
+}
+
+export interface Layer {
+  key: string;
+  kind: Kind;
+  title: string;
+  /** Every part that it stands for. */
+  parts: PartDescription[];
+  panels: Panel[];
+  /** How many panels would fill its length. */
+  slots: number;
+  /** It belongs to the opened block. */
+  inBlock: boolean;
+  /** The tower that it stands in. */
+  stack: Stack;
+  /** That is not the opened tower, so its columns are the other sequence's. */
+  aside?: boolean;
+  group?: "Attention" | "Self-attention" | "Cross-attention" | "MLP";
+  /** The part that a click on its caption selects, where that is not its first plate's. */
+  selects?: string;
+  /** What this model's design does here that others do not. */
+  remarks?: string[];
+  /** It holds so few numbers that each is printed in its cell. */
+  printed?: boolean;
+  /** For a trace: its values stand back, and it has this much more room above it. */
+  dim?: boolean;
+  clearance?: number;
+  junction?: Junction;
+  /** The blocks that a slab stands for, and the one that lies next to the opened block. */
+  blocks?: { count: number; nearest: number; side: "earlier" | "later" | "encoder" | "decoder" };
+}
+
+/** The parts that the pipe stands for. In a post-norm block those include the sums. */
+export const isStream = (part: string) => /^(resid_|ln(1|2|_cross)\.in$)/.test(part);
+
+/** The tower that a click on the layer opens, if it is a part of the closed one. */
+export const opens = ({ aside, inBlock, stack }: Layer) => aside && !inBlock ? stack! : undefined;
+
+/** How many numbers a part holds for one token. */
+export const rowSize = (part: PartDescription) => product(part.shape.map((size) => size ?? 1));
+
+/** The token whose row fills a panel, or `null` where it has a row for each column. */
+export const loneToken = (layer: Layer, { part, only }: Panel, followed: number) =>
+  only ??
+    (layer.kind === "pins" || (part.axes.includes("vocabulary") && !layer.printed)
+      ? followed
+      : null);
+
+/** A part with a value for each pair of tokens shows the followed query's, under each key. */
+export const isByKey = ({ axes }: PartDescription) => axes.includes("key");

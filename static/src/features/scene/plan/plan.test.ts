@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { Vector3 } from "three";
+import { parametersOf } from "../../../model/parts.ts";
+import { HOME_VIEW } from "../../../selection/selection.ts";
+import { inBlock, modelOf, VIEWPORTS } from "../specimens.ts";
+import { cameraFor, inView, project, rayThrough } from "./camera.ts";
+import { chooseColumns, fitting, spaceColumns } from "./columns.ts";
+import { layOut } from "./layout.ts";
+import { morphed } from "./morph.ts";
+import { spread } from "./spread.ts";
+import { layersOf } from "./towers.ts";
+
+const keys = (modern: boolean, block: number) =>
+  layersOf(modelOf(modern), inBlock(block)).map(({ key }) => key).join(" ");
+
+Deno.test("the layers follow from the parts", () => {
+  assert.equal(
+    keys(false, 0),
+    "tokens embed pos_embed ln1.out attn.q attn.pattern attn_out ln2.out mlp.pre mlp.post " +
+      "mlp_out later ln_final.out logits probs",
+  );
+  assert.equal(
+    keys(true, 3),
+    "tokens embed earlier ln1.out attn.q attn.rot_q attn.pattern attn_out ln2.out mlp.gate " +
+      "mlp.post mlp_out ln_final.out logits probs",
+  );
+});
+
+Deno.test("every parameter is counted in exactly one layer", () => {
+  for (const model of [modelOf(false), modelOf(true)]) {
+    for (const block of [0, 1, 3]) {
+      const counted = layersOf(model, inBlock(block)).flatMap(({ parts }) => parts);
+      assert.equal(parametersOf(counted), parametersOf(model.parts));
+    }
+  }
+});
+
+Deno.test("keys and values are narrower than queries only when heads share them", () => {
+  const depths = (modern: boolean) =>
+    layOut(layersOf(modelOf(modern), inBlock(1)), VIEWPORTS[1], 1).placed
+      .find(({ layer }) => layer.key === "attn.q")!.plates.map(({ box }) => box.max.z);
+  assert.equal(new Set(depths(false)).size, 1);
+  const [queries, shared, values] = depths(true);
+  assert.ok(shared < queries / 2 && shared === values);
+});
+
+Deno.test("fully apart, no layer hides another from the home view", () => {
+  for (const viewport of VIEWPORTS) {
+    for (const modern of [false, true]) {
+      const layout = layOut(layersOf(modelOf(modern), inBlock(1)), viewport, 1);
+      const camera = cameraFor(layout, HOME_VIEW, viewport);
+      for (let x = 0; x < viewport.width; x += 60) {
+        for (let y = 0; y < viewport.height; y++) {
+          const ray = rayThrough(camera, { x, y });
+          assert.ok(layout.placed.filter(({ box }) => ray.intersectsBox(box)).length <= 1);
+        }
+      }
+    }
+  }
+});
+
+Deno.test("closed, the layers make one solid block", () => {
+  const { placed } = layOut(layersOf(modelOf(true), inBlock(1)), VIEWPORTS[1], 0);
+  placed.slice(1).forEach(({ box, plates }, below) => {
+    assert.ok(Math.abs(box.min.y - placed[below].box.max.y) < 1e-9);
+    assert.equal(box.max.z, placed[0].box.max.z);
+    const area = plates.reduce((sum, { box }) => sum + (box.max.x - box.min.x) * box.max.z, 0);
+    assert.ok(!plates.length || Math.abs(area - (box.max.x - box.min.x) * box.max.z) < 1e-6);
+  });
+});
+
+Deno.test("however it is turned, the whole block stays in view", () => {
+  for (const viewport of [...VIEWPORTS, { width: 340, height: 420 }]) {
+    const layout = layOut(layersOf(modelOf(true), inBlock(1)), viewport, 1);
+    for (const turn of [-180, -70, 0, 22, 70]) {
+      for (const tilt of [0, 20, 75]) {
+        const camera = cameraFor(layout, { ...HOME_VIEW, turn, tilt }, viewport);
+        for (const { box } of layout.placed) {
+          assert.ok(
+            [box.min, box.max].every((corner) => inView(viewport, project(camera, corner))),
+          );
+        }
+      }
+    }
+  }
+});
+
+Deno.test("the ray through a point's pixel meets that point", () => {
+  const layout = layOut(layersOf(modelOf(false), inBlock(1)), VIEWPORTS[1], 1);
+  const camera = cameraFor(layout, { turn: -40, tilt: 50, zoom: 7, x: 30, y: -90 }, VIEWPORTS[1]);
+  const point = new Vector3(12, -80, 33);
+  assert.ok(rayThrough(camera, project(camera, point)).distanceToPoint(point) < 1e-6);
+});
+
+Deno.test("a long prompt's columns hold the followed token and its strongest sources", () => {
+  const values = new Float32Array(2 * 200);
+  [values[17], values[90], values[200 + 55], values[33]] = [0.6, 0.3, 0.9, 0.04];
+  const columns = chooseColumns({ shape: [2, 200], values }, 150, 0, 8);
+  assert.deepEqual(columns, [0, 17, 55, 90, 148, 149, 150, 151]);
+});
+
+Deno.test("a short prompt has every column", () => {
+  assert.deepEqual(chooseColumns({ shape: [1, 1], values: Float32Array.of(1) }, 0, 0, 16), [0]);
+  const three = { shape: [1, 3], values: Float32Array.of(1, 0, 0) };
+  assert.deepEqual(chooseColumns(three, 0, 0, 16), [0, 1, 2]);
+});
+
+Deno.test("each run of left-out tokens is a gap", () => {
+  const { columns, gaps } = spaceColumns([0, 5, 6], 9);
+  assert.deepEqual(gaps.map(({ first, last }) => [first, last]), [[1, 4], [7, 8]]);
+  assert.deepEqual([columns[0].from, columns[0].to, gaps[1].to], [0, gaps[0].from, 1]);
+});
+
+Deno.test("one design turns into another, plate by plate", () => {
+  const [from, to] = [false, true].map((modern) =>
+    layOut(layersOf(modelOf(modern), inBlock(1)), VIEWPORTS[1], 1)
+  );
+  const plates = ({ placed }: typeof from, key: string) =>
+    placed.find(({ layer }) => layer.key === key)!.plates.map(({ box }) => box);
+  const [start, end] = [0, 1].map((share) => morphed(from, to, share));
+  assert.deepEqual(plates(start, "attn.q"), plates(from, "attn.q"));
+  assert.deepEqual(plates(start, "mlp.gate")[0], plates(from, "mlp.pre")[0]);
+  assert.deepEqual(start.leaving, plates(from, "pos_embed"));
+  assert.ok(plates(start, "attn.rot_q").every(({ max }) => max.z < 1));
+  assert.ok(plates(end, "attn.q")[1].max.distanceTo(plates(to, "attn.q")[1].max) < 1e-9);
+});
+
+Deno.test("colliding labels part evenly, and the others stay", () => {
+  const at = (...tops: number[]) => tops.map((top) => ({ top, height: 20 }));
+  assert.deepEqual(spread(at(10, 100, 100, 300), 0, 400), [10, 90, 110, 300]);
+  assert.deepEqual(spread(at(-50, -40, 395, 500), 0, 400), [0, 20, 360, 380]);
+});
+
+Deno.test("long words give way to short ones only when the columns do not fit", () => {
+  const widths = (room: number) => [0, 1, 2].map(fitting([0, 1, 2], (at) => [9, 1, 9][at], room));
+  const [[long, short], [cut, kept]] = [widths(16), widths(3)];
+  assert.ok(long > 3 * short && cut < 2 * short && kept === short);
+  assert.ok(2 * cut + kept <= 3);
+});

@@ -1,0 +1,129 @@
+/** What the stage draws. It never mixes two runs, and its threads do not wait for its plates. */
+
+import { computed, signal } from "@preact/signals";
+import { fetchTensor } from "../../api/client.ts";
+import { baseline, difference } from "../../selection/edits/state.ts";
+import { resource } from "../../selection/resource.ts";
+import { hovered, sampling, threads, view } from "../../selection/selection.ts";
+import { lagging, patternOf, shown } from "../../selection/shown.ts";
+import { explanation, goal, steps } from "../../selection/trace/state.ts";
+import { FAR } from "./drawing/cells.ts";
+import type { Contents, Subject } from "./drawing/subject.ts";
+import { lookingFrom } from "./drawing/weighing.ts";
+import { NARROW } from "./flat/sheet.ts";
+import { showsFlat } from "../../selection/scene.ts";
+import type { Size } from "./plan/layout.ts";
+import { loadContents, loadFrame, loadLooks } from "./recording.ts";
+import { planOf, tokensOf } from "./trace/sites.ts";
+
+/** Plates that come within this time are drawn with the threads, which saves a flicker. */
+export const GRACE_MS = 120;
+/** Up to this many tokens, a head's whole pattern is small enough to keep for hovers. */
+const MOST_KEPT = 512;
+const TIGHT = 860;
+const PENDING: Contents = { rows: new Map(), stream: new Map(), top: [], sampling: "" };
+
+export const stageSize = signal<Size | null>(null);
+/** The flat view turns its words on their sides, so only the 3D one runs short of room. */
+const room = computed(() => {
+  const width = stageSize.value?.width ?? NARROW;
+  return width > 1400 ? 1.5 : width < NARROW && !showsFlat.value ? 0.5 : 1;
+});
+/** On a projector, columns of one width would cut the longer words short. */
+const tight = computed(() => (stageSize.value?.width ?? TIGHT) < TIGHT && !showsFlat.value);
+const space = () => ({ room: room.value, tight: tight.value });
+const near = computed(() => view.value.zoom > FAR);
+
+const compared = computed(() => difference.value ? baseline.value : null);
+const explained = computed(() => {
+  const [cell, last] = [explanation.value, steps.value.at(-1)];
+  // The last step's arithmetic stays in `explanation` until the next one's arrives.
+  const current = cell?.name === last?.name && `${cell?.index}` === `${last?.index}`;
+  return cell && last ? (current ? cell : undefined) : null;
+});
+
+/** Everything that the drawing depends on. `undefined` while a part of it is still to come. */
+const asked = computed(() => {
+  const [source, measure] = [shown.value, threads.value];
+  if (!source) return null;
+  const awaited = difference.value && source.recipe.edits && !compared.value;
+  if (awaited || explained.value === undefined) return;
+  const plan = planOf(source.model, source, source.run && explained.value, steps.peek().at(-2));
+  const towards = measure === "effect" ? goal.value : null;
+  return { source, ...plan, measure, goal: towards, baseline: compared.value };
+});
+
+const framed = resource((abort) => {
+  const from = asked.value;
+  if (!from) return from === null ? null : new Promise<never>(() => {});
+  const wanted = tokensOf(from.trace);
+  return loadFrame(from.source, { ...from, ...space(), wanted }, abort)
+    .then((frame) => ({ from, frame }));
+});
+
+const outline = resource(async (abort) => {
+  if (!framed.value) return null;
+  const { from, frame } = framed.value;
+  return { from, frame, looks: frame && await loadLooks(from.source, frame, from.baseline, abort) };
+});
+
+const filled = resource((abort) => {
+  const { from, frame } = framed.value ?? {};
+  if (!from || !frame) return null;
+  const { source, layers, baseline } = from;
+  const wanted = { near: near.value, ...space(), settings: sampling(), baseline };
+  return loadContents(source, layers, frame, wanted, abort)
+    .then((contents) => ({ from, frame, contents }));
+});
+
+const overdue = resource(() => {
+  const from = outline.value;
+  return new Promise<typeof from>((resolve) => setTimeout(resolve, GRACE_MS, from));
+});
+
+const contents = computed(() => {
+  if (filled.value && filled.value.frame === outline.value?.frame) return filled.value.contents;
+  return overdue.value === outline.value || !outline.value?.looks ? PENDING : null;
+});
+
+let latest: Subject | null = null;
+
+export const subject = computed(() => {
+  const overtaken = outline.value?.frame !== framed.value?.frame;
+  if (!outline.value || !contents.value || overtaken) return latest;
+  const { looks, from: source } = outline.value;
+  const { layers, trace, source: { model, stack, block, sublayer } } = source;
+  return latest = {
+    source,
+    model,
+    stack,
+    block,
+    sublayer,
+    layers,
+    trace,
+    recording: looks && { ...looks, ...contents.value },
+  };
+});
+
+/** The threads are those of the selection. */
+export const current = computed(() =>
+  !lagging.value && !!subject.value && subject.value.source === asked.value
+);
+/** And so are the plates and bars. */
+export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
+
+const everyLook = resource((abort) => {
+  const { from, frame } = filled.value ?? {};
+  if (!from || !frame?.gaps.length || frame.cross || frame.tokens.length > MOST_KEPT) return null;
+  const [name, index] = [patternOf(from.source), `${frame.head}`];
+  return fetchTensor(from.source.run!, name, { index }, abort)
+    .then((pattern) => ({ source: from, pattern }));
+});
+
+/** Whose threads are drawn: the hovered token's, or else the followed one's. */
+export const looks = computed(() => {
+  const [drawn, kept] = [subject.value, everyLook.value];
+  if (!drawn?.recording || drawn.trace || hovered.value === null) return drawn?.recording ?? null;
+  const pattern = kept?.source === drawn.source ? kept.pattern : null;
+  return lookingFrom(drawn.recording, hovered.value, pattern);
+});

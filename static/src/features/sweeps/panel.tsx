@@ -1,0 +1,187 @@
+import { useEffect, useRef } from "preact/hooks";
+import { blockWords, headWords } from "../../selection/edits/words.ts";
+import { BarRow } from "../../widgets/marks/bar_row.tsx";
+import { Table } from "../../widgets/marks/table.tsx";
+import { Headline, Section } from "../../widgets/section.tsx";
+import { type Live, wide } from "../../selection/inspector.ts";
+import { within } from "../../selection/choose.ts";
+import * as selection from "../../selection/selection.ts";
+import { formatLogit, withMinus } from "../../basics/numbers.ts";
+import { Apply } from "./apply.tsx";
+import {
+  isRunOf,
+  rowName,
+  selectCell,
+  selectedRow,
+  targetAt,
+} from "../../selection/sweeps/cells.ts";
+import { Heatmap } from "./heatmap.tsx";
+import {
+  type Cell,
+  cellAt,
+  mapOf,
+  measureName,
+  ranked,
+  restored,
+  ROUNDING,
+} from "../../selection/sweeps/map.ts";
+import { Setup } from "./setup.tsx";
+import { sweepSource } from "./source.ts";
+import {
+  drawnPair,
+  failure,
+  isWanted,
+  mapped,
+  type Swept,
+  swept,
+} from "../../selection/sweeps/state.ts";
+import "./sweeps.css";
+
+const LISTED = 5;
+
+const TITLES = {
+  patch_heads: "Each head, patched",
+  ablate_heads: "Each head, switched off",
+  patch_stream: "The stream, patched",
+};
+
+/** In significant digits, since a spoilt prompt can leave a word very little. */
+function chance(log: number): string {
+  const percent = 100 * Math.exp(log);
+  return percent < 1e-4 ? "under 0.0001%" : `${Number(percent.toPrecision(3))}%`;
+}
+
+function cellName(sweep: Swept, { row, column }: Cell): string {
+  const target = targetAt(sweep, row, column);
+  return target.kind === "stream" ? `${blockWords(target)}, token ${column}` : headWords(target);
+}
+
+function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
+  const patching = sweep.recipe.kind !== "ablate_heads";
+  return (
+    <Table
+      name="sweep-pairs"
+      columns={["draw", "prompt", ...patching ? ["second"] : [], "this cell"]}
+    >
+      {[null, ...sweep.results.keys()].map((pair) => {
+        const { unedited, source, values } = mapOf(sweep, pair);
+        const drawn = pair === drawnPair.value;
+        return (
+          <tr key={pair} data-selected={drawn}>
+            <th title={pair === null ? undefined : sweep.recipe.pairs[pair].prompt ?? undefined}>
+              <button type="button" aria-pressed={drawn} onClick={() => (drawnPair.value = pair)}>
+                {pair === null ? "Mean" : `Pair ${pair}`}
+              </button>
+            </th>
+            <td>{formatLogit(unedited)}</td>
+            {patching && <td>{formatLogit(source!)}</td>}
+            <td>{formatLogit(values[cell.row][cell.column])}</td>
+          </tr>
+        );
+      })}
+    </Table>
+  );
+}
+
+function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
+  const { recipe } = sweep;
+  const map = mapOf(sweep, drawnPair.value);
+  const across = recipe.kind === "patch_stream" ? "position" : "head";
+  const rows = sweep.rows.map((_, row) => targetAt(sweep, row, 0));
+  const row = Math.max(0, selectedRow(sweep));
+  const column = within(selection[across].value ?? shown[across], map.values[0].length);
+  const cell = cellAt(map, row, column);
+  const share = restored(map, cell);
+  const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
+  const numbers = drawnPair.value === null ? [...recipe.pairs.keys()] : [drawnPair.value];
+  const drawn = numbers.map((pair) => recipe.pairs[pair]);
+  const measure = measureName(drawn);
+  // A mean of logarithms is no one prompt's chance.
+  const ofChance = drawn.length === 1 && drawn[0].against == null;
+  const pair = numbers.find((pair) => isRunOf(sweep, pair, shown.recipe));
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
+    sweep,
+  ]);
+  return (
+    <Section
+      name="sweep-map"
+      title={TITLES[recipe.kind]}
+      lesson={`Colour is the change in ${measure}.`}
+      offers={[sweepSource(sweep, drawnPair.value)]}
+    >
+      {!isWanted(sweep) && <p class="lesson outdated">The settings have changed since it ran.</p>}
+      <div ref={box} class="sweep-result">
+        <Heatmap
+          {...{ map, measure, across, rows }}
+          tokens={pair !== undefined
+            ? shown.run[rows[0].stack === "encoder" ? "source" : "tokens"]
+            : undefined}
+          selected={[row, column]}
+          select={(row, column) => selectCell(sweep, row, column)}
+        />
+        <div>
+          <div aria-live="polite">
+            <Headline value={formatLogit(cell.value)}>
+              for <b>{cellName(sweep, cell)}</b>
+              {drawn.length > 1 && ` as the mean of ${drawn.length} pairs`}, from{" "}
+              {formatLogit(map.unedited)}
+              {share !== null &&
+                `: ${withMinus(Math.round(100 * share))}% of the way to the second ` +
+                  `prompt's ${formatLogit(map.source!)}`}
+            </Headline>
+            {ofChance && (
+              <p class="footnote chance">
+                That is the log of the word's chance, which goes from {chance(map.unedited)} to{" "}
+                {chance(cell.value)}.
+              </p>
+            )}
+          </div>
+          {pair !== undefined
+            ? <Apply {...{ shown, sweep, pair, cell }} />
+            : <p class="footnote">To make this edit, run the prompt as it was swept.</p>}
+          {sweep.results.length > 1 && <Pairs sweep={sweep} cell={cell} />}
+          <h4>{largest.length ? "Largest changes" : `No edit changes the ${measure}`}</h4>
+          <ol class="bar-rows">
+            {largest.map((each) => (
+              <BarRow
+                key={cellName(sweep, each)}
+                label={rows[0].stack
+                  ? `${rowName(rows[each.row])}${
+                    across === "head" ? "." : ", token "
+                  }${each.column}`
+                  : cellName(sweep, each)}
+                share={Math.abs(each.change / largest[0].change)}
+                value={formatLogit(each.change, "+")}
+                title={`The ${measure} becomes ${each.value.toPrecision(7)}`}
+                signed={each.change}
+                selected={each.row === row && each.column === column}
+                onPick={() => selectCell(sweep, each.row, each.column)}
+              />
+            ))}
+          </ol>
+        </div>
+      </div>
+    </Section>
+  );
+}
+
+export const SweepResult = ({ shown }: { shown: Live }) =>
+  swept.value && <Result shown={shown} sweep={swept.value} />;
+
+/** In an exported file: the map that its view holds, or why it does not. */
+export function StoredSweep({ shown }: { shown: Live }) {
+  if (failure.value) return <p class="section refusal" role="alert">{failure.value}</p>;
+  return mapped.value && swept.value && isWanted(swept.value)
+    ? <SweepResult shown={shown} />
+    : null;
+}
+
+export function Sweeps({ shown }: { shown: Live }) {
+  return (
+    <>
+      <Setup shown={shown} />
+      <SweepResult shown={shown} />
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import { batch } from "@preact/signals";
+import { typePrompt } from "../../selection/actions.ts";
+import { summaryOf } from "../../selection/catalogue.ts";
+import { FALLBACK_MODEL, modelId, targetText } from "../../selection/run.ts";
+import * as selection from "../../selection/selection.ts";
+import { CHAT, ENGLISH, type Example, QUESTIONS, TASKS, TINY } from "./prompts.ts";
+
+export function openExample({ prompt, part, chat, heads }: Omit<Example, "title" | "shows">): void {
+  const model = modelId.value!;
+  batch(() => {
+    typePrompt(prompt);
+    selection.model.value = model;
+    selection.part.value = part ?? null;
+    selection.target.value = null;
+    selection.tower.value = "decoder";
+    selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;
+    selection.bos.value = null;
+    selection.positions.value = true;
+    selection.edits.value = [];
+    [selection.block.value, selection.head.value] = heads?.[model] ?? [null, null];
+  });
+}
+
+export function Examples() {
+  const english = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
+  const tasks = modelId.value?.includes("flan-t5") ? QUESTIONS : TASKS;
+  const trained = targetText.value === null ? english : tasks;
+  return (
+    <>
+      {(modelId.value === FALLBACK_MODEL ? TINY : trained).map((example) => (
+        <button
+          key={example.title}
+          type="button"
+          class="choice"
+          onClick={() => openExample(example)}
+        >
+          <b>{example.title}</b> <q>{example.prompt}</q> <small>{example.shows}</small>
+        </button>
+      ))}
+    </>
+  );
+}

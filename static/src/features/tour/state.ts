@@ -1,0 +1,105 @@
+/** Which chapter is open, and what it does to the selection. */
+
+import { batch, computed } from "@preact/signals";
+import { hasEncoder } from "../../model/parts.ts";
+import type { ModelDescription } from "../../api/types.ts";
+import { tool } from "../../selection/edits/state.ts";
+import { stopPresenting } from "../../selection/lesson/state.ts";
+import { mode, tab } from "../../selection/inspector.ts";
+import { pane } from "../../selection/selection.ts";
+import { trueScale } from "../../selection/scene.ts";
+import * as selection from "../../selection/selection.ts";
+import { pause } from "../../selection/writing.ts";
+import { against, askWhy } from "../../selection/trace/state.ts";
+import { beforeTour, mark, returnTo } from "./bookmarks.ts";
+import type { Chapter } from "./chapter.tsx";
+import { again } from "./chapters/again.tsx";
+import { attention } from "./chapters/attention.tsx";
+import { depth } from "./chapters/depth.tsx";
+import { embedding } from "./chapters/embedding.tsx";
+import { guess } from "./chapters/guess.tsx";
+import { logits } from "./chapters/logits.tsx";
+import { mlp } from "./chapters/mlp.tsx";
+import { norms } from "./chapters/norms.tsx";
+import { positions } from "./chapters/positions.tsx";
+import { proof } from "./chapters/proof.tsx";
+import { queries } from "./chapters/queries.tsx";
+import { stream } from "./chapters/stream.tsx";
+import { suspects } from "./chapters/suspects.tsx";
+import { tokens } from "./chapters/tokens.tsx";
+import { towers } from "./chapters/towers.tsx";
+import { why } from "./chapters/why.tsx";
+import { stopExperiment, tidyUp } from "./experiment.tsx";
+
+export const CHAPTERS = [
+  guess,
+  tokens,
+  embedding,
+  positions,
+  stream,
+  queries,
+  attention,
+  mlp,
+  depth,
+  logits,
+  again,
+  why,
+  suspects,
+  proof,
+  norms,
+  towers,
+];
+
+export const chapter = computed((): Chapter | null =>
+  CHAPTERS[(selection.tour.value ?? 0) - 1] ?? null
+);
+
+/** Turning past the last chapter ends the tour. */
+export function turnTo(to: number): void {
+  if (to > CHAPTERS.length) return leave();
+  batch(() => {
+    mark(beforeTour);
+    selection.tour.value = Math.max(1, to);
+    if (!chapter.value!.edits) tidyUp();
+    // One chapter takes them away, and the others assume that they are there.
+    selection.positions.value = true;
+    stopPresenting();
+  });
+}
+
+export function leave(): void {
+  batch(() => {
+    pause();
+    stopExperiment();
+    returnTo(beforeTour);
+  });
+}
+
+export function setStage(
+  { part, inEncoder, block, points, edits, asksWhy }: Chapter,
+  model: ModelDescription,
+): void {
+  batch(() => {
+    mark(beforeTour); // A link can open in the middle.
+    // The experiment's finding may lie in either tower, or in cross-attention.
+    if (!edits || !hasEncoder(model)) selection.part.value = part(model);
+    if (edits) tool.value = "sweep";
+    else {
+      const tower = inEncoder && hasEncoder(model) ? "encoder" : "decoder";
+      if (tower !== selection.tower.value) {
+        [selection.tower.value, selection.position.value] = [tower, null];
+      }
+      [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
+    }
+    mode.value = edits ? "edit" : "about";
+    if (asksWhy) {
+      against.value = null;
+      askWhy(null);
+    }
+    selection.full.value = selection.sheet.value = null;
+    tab.value = null;
+    trueScale.value = false;
+    selection.explode.value = 1;
+    pane.value = edits || asksWhy ? "inspector" : points === "rail" ? "rail" : "stage";
+  });
+}

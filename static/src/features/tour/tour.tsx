@@ -1,0 +1,78 @@
+/** The built-in tour: what each chapter says, and what it does to the stage. */
+
+import { useEffect } from "preact/hooks";
+import { predicts } from "../../model/parts.ts";
+import type { ModelDescription } from "../../api/types.ts";
+import type { Live } from "../../selection/inspector.ts";
+import { models, summaryOf } from "../../selection/catalogue.ts";
+import { resource } from "../../selection/resource.ts";
+import { modelId } from "../../selection/run.ts";
+import { tour, view } from "../../selection/selection.ts";
+import { shown, stale } from "../../selection/shown.ts";
+import { slots } from "../../widgets/slots.ts";
+import { Caption } from "../../widgets/caption.tsx";
+import type { Chapter } from "./chapter.tsx";
+import { chapter, CHAPTERS, leave, setStage, turnTo } from "./state.ts";
+import { SwitchTo } from "./switch.tsx";
+
+const reading = resource(async (abort) => {
+  const [open, source] = [chapter.value, shown.value];
+  return open && source?.run && predicts(source.model)
+    ? { open, source, words: await open.reads(source as Live, abort) }
+    : null;
+});
+
+function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
+  useEffect(() => setStage(open, model), [open, model.id]);
+  const framed = slots.viewFor(open.part(model), open.shot);
+  useEffect(() => void (framed && (view.value = framed)), [open, JSON.stringify(framed)]);
+  return null;
+}
+
+function Reading({ open }: { open: Chapter }) {
+  if (!shown.value?.run) {
+    const coming = summaryOf(modelId.value)?.state === "downloading";
+    return (
+      <p class="tour-reading">
+        This is a blueprint.{" "}
+        {coming ? "Its numbers come with the download." : "Run a model to see real numbers here."}
+      </p>
+    );
+  }
+  const loaded = reading.value?.open === open ? reading.value : null;
+  return (
+    <p class="tour-reading" data-behind={stale.value || loaded?.source !== shown.value}>
+      {loaded?.words}
+    </p>
+  );
+}
+
+export function Tour({ open, model }: { open: Chapter; model: ModelDescription }) {
+  const suits = predicts(model);
+  const other = models.value.find(({ id, state }) => state === "ready" && id !== model.id);
+  return (
+    <Caption
+      number={tour}
+      {...{ turnTo, leave }}
+      titles={CHAPTERS.map(({ title }) => title)}
+      action={suits
+        ? shown.value?.run && open.Action && <open.Action />
+        : other && <SwitchTo id={other.id} />}
+    >
+      {suits && <Director open={open} model={model} />}
+      {suits
+        ? (
+          <>
+            <p>{open.says(model)}</p>
+            <Reading open={open} />
+          </>
+        )
+        : (
+          <p>
+            The tour follows a text through a whole model. This is one block alone, with no tokens
+            and no guess{other ? "" : ", and this server has no other model ready"}.
+          </p>
+        )}
+    </Caption>
+  );
+}

@@ -1,0 +1,41 @@
+/** The inspector's second mode. */
+
+import { predicts } from "../../model/parts.ts";
+import { EngineOnly } from "../../widgets/engine_only.tsx";
+import { type PanelProps, traceView } from "../../selection/inspector.ts";
+import { perform } from "../../selection/resource.ts";
+import { CellView } from "./cell_view.tsx";
+import { openTrace } from "../../selection/trace/starts.ts";
+import { askingWhy, askWhy, steps } from "../../selection/trace/state.ts";
+import { WhyView } from "./why/why.tsx";
+import "./breadcrumb.css";
+import "../../widgets/ledger.css";
+import "./trace.css";
+
+export function TracePanel({ shown, part }: PanelProps) {
+  const word = askingWhy.value;
+  const View = word ? WhyView : CellView;
+  const resume = () =>
+    steps.value.length ? (traceView.value = "cell") : perform(() => openTrace(shown, part));
+  return (
+    <>
+      <h2 class="trace-views">
+        <EngineOnly what="Tracing a number" unless={steps.value.length > 0}>
+          <button type="button" aria-pressed={!word} onClick={resume}>Trace a number</button>
+        </EngineOnly>
+        {predicts(shown.model) && (
+          <button
+            type="button"
+            aria-pressed={word}
+            onClick={() => askWhy()}
+          >
+            Why this word
+          </button>
+        )}
+      </h2>
+      <div key={shown.model.id} class="sections">
+        <View {...{ shown, part }} />
+      </div>
+    </>
+  );
+}

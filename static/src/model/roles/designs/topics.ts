@@ -1,0 +1,224 @@
+/** The choices in which designs differ: what each model chose, and what that buys it. */
+
+import { parametersOf, turnedWidth } from "../../parts.ts";
+import type { ModelDescription } from "../../../api/types.ts";
+import { counted, formatBytes, formatCount, formatPercent } from "../../../basics/numbers.ts";
+import { type Anatomy, anatomyOf, normsOf } from "./anatomy.ts";
+import { reach, scaling, towers, wiring } from "./rarer_topics.ts";
+
+export interface Choice {
+  /** Models made the same choice when this is the same. */
+  name: string;
+  /** What follows from it, in this model's figures. */
+  figures: string;
+}
+
+export interface Topic {
+  id:
+    | "positions"
+    | "norm"
+    | "wiring"
+    | "attention"
+    | "mask"
+    | "scaling"
+    | "towers"
+    | "mlp"
+    | "biases"
+    | "tying";
+  title: string;
+  /** The topic is left out while every model makes this choice. */
+  usual?: string;
+  /** It may depend on the names of the choices made. */
+  explanation: string | ((chosen: string[]) => string);
+  choice(model: ModelDescription, anatomy: Anatomy): Choice;
+}
+
+function shareOf(model: ModelDescription, parameters: number): string {
+  const share = parameters / model.counts.parameters;
+  return share < 0.001 ? "under 0.1%" : formatPercent(share);
+}
+
+/** A line does not break before the unit. */
+const bytes = (count: number) => formatBytes(count).replace(" ", "\u00a0");
+
+const POSITIONS: Record<string, string> = {
+  "Learned table":
+    "A learned table adds one vector for each position, and has none past its last row.",
+  "Sine waves": "Sine waves of many speeds give each position a fixed vector, which is added.",
+  "Rotary": "Rotary positions turn each query and key by an angle that grows with its position, " +
+    "so that a score depends on how far apart two tokens are.",
+  "Relative bias":
+    "A relative bias is a number that each head learns for each distance, and adds to its scores.",
+  "None": "With no positions, order shows only through the mask, if there is one.",
+};
+
+function positions({ spec, parts }: ModelDescription): Choice {
+  const { head_width, context, buckets, local_rotary } = spec;
+  const learned = counted(
+    parametersOf(parts.filter(({ name }) => /pos_(embed|bias)$/.test(name))),
+    "parameter",
+  );
+  switch (spec.positions) {
+    case "rotary": {
+      const turned = turnedWidth(spec);
+      return {
+        name: turned < head_width ? "Rotary, in part" : "Rotary",
+        figures:
+          `No parameters. Every block turns ${
+            counted(turned / 2, "pair")
+          } of channels in each head` +
+          (turned < head_width ? `, and leaves ${head_width - turned} channels alone` : "") +
+          (local_rotary ? ", at other speeds where it has a window" : "") +
+          `. Its context is ${counted(context, "token")}.`,
+      };
+    }
+    case "learned":
+      return {
+        name: "Learned table",
+        figures: `${learned}, added once. It cannot read more than ${counted(context, "token")}.`,
+      };
+    case "sinusoidal":
+      return {
+        name: "Sine waves",
+        figures: `No parameters. ${counted(spec.width, "wave")}, added once to the embedding.`,
+      };
+    case "relative":
+      return {
+        name: "Relative bias",
+        figures: `${learned}, shared by a tower's blocks. Distances fall in ` +
+          `${counted(buckets!.count, "bucket")}, and are all alike from ${buckets!.reach} on.`,
+      };
+    case "none":
+      return { name: "None", figures: "It is told of no positions." };
+  }
+}
+
+function biased({ spec: { attention_bias, output_bias, mlp_bias } }: ModelDescription): string {
+  if (attention_bias && output_bias && mlp_bias) return "With biases";
+  const attention = attention_bias && output_bias
+    ? "Attention"
+    : attention_bias
+    ? "Q, K and V"
+    : output_bias && "Output";
+  return `${[attention, mlp_bias && "MLP"].filter(Boolean).join(" and ")} only`;
+}
+
+/** In the order that a token meets them. */
+export const TOPICS: Topic[] = [
+  {
+    id: "positions",
+    title: "Positions",
+    explanation: (chosen) =>
+      Object.keys(POSITIONS).filter((kind) => chosen.some((name) => name.startsWith(kind)))
+        .map((kind) => POSITIONS[kind]).join(" "),
+    choice: positions,
+  },
+  {
+    id: "norm",
+    title: "Norm",
+    explanation: "Both bring a token's values to a standard size. LayerNorm first subtracts " +
+      "their mean, and adds a bias afterwards. RMSNorm drops those two steps: it only divides " +
+      "by the root mean square and applies a gain.",
+    choice(model, { norm }) {
+      const norms = normsOf(model);
+      const [{ weights, parameters }, all] = [norms[0], parametersOf(norms)];
+      return {
+        name: norm,
+        figures: `${weights.length > 1 ? "A gain and a bias" : "A gain only"}: ` +
+          (norms.every((each) => each.parameters === parameters)
+            ? `${counted(parameters, "parameter")} in each of ${norms.length} norms, ${
+              formatCount(all)
+            } in all.`
+            : `${counted(all, "parameter")} in ${norms.length} norms.`),
+      };
+    },
+  },
+  wiring,
+  {
+    id: "attention",
+    title: "Attention",
+    explanation: "While a model writes, it keeps every earlier token's keys and values: the KV " +
+      "cache. In grouped-query attention several query heads share one key/value head. Each " +
+      "still has its own pattern, and the cache shrinks by the size of the group.",
+    choice({ counts }, { heads, kvHeads }) {
+      const [cache, group] = [counts.kv_cache_bytes_per_token, heads / kvHeads];
+      const size = cache
+        ? `The cache takes ${bytes(cache)} per token as ${counts.number_type}`
+        : "With no mask, nothing can be cached";
+      if (group === 1) {
+        return { name: "Multi-head", figures: `Each head has its own keys and values. ${size}.` };
+      }
+      return {
+        name: kvHeads === 1 ? "Multi-query" : "Grouped-query",
+        figures: `${heads} query heads share ${counted(kvHeads, "key/value head")}. ${size}, ` +
+          `and would take ${bytes(cache * group)} without sharing.`,
+      };
+    },
+  },
+  reach,
+  scaling,
+  towers,
+  {
+    id: "mlp",
+    title: "MLP",
+    explanation: "A plain MLP bends each unit through a curve. A gated one computes two numbers " +
+      "for each unit and multiplies them, so that one feature can turn another up or down. That " +
+      "takes a third matrix, which is often paid for with fewer units.",
+    choice({ spec, counts }, { gated, activation }) {
+      const ratio = Number((spec.units / spec.width).toFixed(2));
+      return {
+        name: `${gated ? "Gated" : "Plain"}, ${activation}`,
+        figures: `${gated ? "Three" : "Two"} matrices and ${counted(spec.units, "unit")}, ` +
+          `${ratio} times the width: ${counted(counts.mlp_parameters, "parameter")}, ` +
+          `${formatPercent(counts.mlp_share, 0)} of a block.`,
+      };
+    },
+  },
+  {
+    id: "biases",
+    title: "Biases",
+    explanation: "A bias is a fixed vector that a projection adds after its matrix. Biases are a " +
+      "tiny share of the parameters, so leaving them out buys simplicity more than memory.",
+    choice: (model, { biases }) =>
+      biases
+        ? {
+          name: biased(model),
+          figures: `${counted(biases, "parameter")}, ${shareOf(model, biases)} of the model.`,
+        }
+        : { name: "No biases", figures: "Every projection is one matrix product." },
+  },
+  {
+    id: "tying",
+    title: "Unembedding",
+    explanation: "The embedding turns a token into a vector, and the unembedding scores a vector " +
+      "against every token. They have the same shape, so a model can tie them: use one table " +
+      "for both. That matters most in a small model.",
+    choice(model, { tied }) {
+      if (model.spec.bare) return { name: "None", figures: "It predicts no token." };
+      const table = model.spec.vocabulary * model.spec.width;
+      const [size, share] = [counted(table, "parameter"), shareOf(model, table)];
+      return tied
+        ? { name: "Tied", figures: `Saves ${size}. A second table would add ${share}.` }
+        : { name: "Its own table", figures: `Costs ${size}, ${share} of the model.` };
+    },
+  },
+];
+
+export interface Finding {
+  topic: Topic;
+  /** One for each model. */
+  choices: Choice[];
+  /** Its number among the topics in which the models differ, or 0 where they agree. */
+  mark: number;
+}
+
+export function findingsOf(models: ModelDescription[]): Finding[] {
+  const anatomies = models.map(anatomyOf);
+  let marks = 0;
+  return TOPICS.flatMap((topic) => {
+    const choices = models.map((model, index) => topic.choice(model, anatomies[index]));
+    if (topic.usual && choices.every(({ name }) => name === topic.usual)) return [];
+    const differs = choices.some(({ name }) => name !== choices[0].name);
+    return { topic, choices, mark: differs ? ++marks : 0 };
+  });
+}

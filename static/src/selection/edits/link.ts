@@ -1,0 +1,34 @@
+/** Edits as the address spells them: `zero blocks.9.attn.z :,6;scale embed -1 value:2`. */
+
+import type { Codec } from "../linked.ts";
+import { type Edit, KINDS } from "./edit.ts";
+import { readRecords, writeRecords } from "../../basics/records.ts";
+
+const SETTINGS = {
+  value: "number",
+  source: "string",
+  baseline: "string",
+  length: "number",
+  held: "string",
+};
+
+export function spelled(edits: Edit[]): string {
+  return writeRecords(
+    edits.map(({ kind, name, index, value, source, baseline, length, held }) => ({
+      words: [kind, name, index].filter(Boolean),
+      settings: { value, source, baseline, length, held },
+    })),
+  );
+}
+
+export const editList: Codec<Edit[]> = {
+  format: spelled,
+  parse(text) {
+    const edits = readRecords(text, SETTINGS)?.map(({ words, settings }) => {
+      const [kind, name, index = "", extra] = words;
+      const known = KINDS.find((each) => each === kind);
+      return known && name && !extra ? { kind: known, name, index, ...settings } : null;
+    });
+    return edits?.every((edit) => edit !== null) ? edits : undefined;
+  },
+};

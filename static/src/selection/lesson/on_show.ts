@@ -1,0 +1,58 @@
+/** A view holds only what it shows. A test holds this to `lesson/on_show.py`, which exports use. */
+
+import { isDesign } from "../../api/models.ts";
+import { readRecords, writeRecords } from "../../basics/records.ts";
+
+/** Where the page is in a lesson or in the tour, which is no part of a view. */
+export const PLACE = ["lesson", "slide", "tour", "before_tour", "before_experiment"];
+/** A comparison covers all else. */
+export const COMPARISON = ["sheet", "compare", "aspect", "topic"];
+export const RUN = ["prompt", "target", "ids", "source_ids", "spans", "edits", "writers"];
+const SWEEP = ["sweep", "word", "rival", "pairs", "sweep_edited", "swept"];
+
+export const isComparison = (link: string) => new URLSearchParams(link).get("sheet") === "compare";
+
+/** The page keeps these while their panels are closed. */
+function hidden(fields: URLSearchParams): string[] {
+  const is = (name: string, value: string) => fields.get(name) === value;
+  const designed = isDesign(fields.get("model") ?? "");
+  // A blueprint has no tools. The page saves a run with its prompt.
+  const runs = !designed &&
+    ["prompt", "ids", "source_ids", "swept"].some((name) => fields.has(name));
+  const uses = (tool: string) => runs && is("mode", "edit") && is("tool", tool);
+  const [tracing, why] = [is("mode", "trace"), is("trace", "word")];
+  const shown: [string[], boolean][] = [
+    [PLACE, false],
+    [COMPARISON.slice(1), false],
+    [RUN, !designed],
+    [["source_ids"], !fields.has("prompt")],
+    [["writers"], fields.has("ids")],
+    [["from"], designed && is("sheet", "design")],
+    [SWEEP, uses("sweep")],
+    [["source"], uses("patch") || uses("sweep") && !is("sweep", "ablate_heads")],
+    [["walk", "terms", "slice"], tracing && !why],
+    [["toward", "against"], tracing && why || is("threads", "effect")],
+    [["track"], !tracing && !is("mode", "edit") && is("tab", "lens")],
+  ];
+  return shown.flatMap(([names, isShown]) => isShown ? [] : names);
+}
+
+function withoutSources(pairs: string): string {
+  const types = { prompt: "string", source: "string", word: "string", rival: "string" };
+  const records = readRecords(pairs, types) ?? [];
+  records.forEach(({ settings }) => delete settings.source);
+  return writeRecords(records);
+}
+
+/** The other fields stay as they are spelled, so that an export can still name a mistake in one. */
+export function onShow(link: string): string {
+  const fields = new URLSearchParams(link);
+  const [covered, unseen] = [isComparison(link), hidden(fields)];
+  return link.split("&").flatMap((piece) => {
+    const [[name, value] = ["", ""]] = new URLSearchParams(piece);
+    if (covered ? !COMPARISON.includes(name) : unseen.includes(name)) return [];
+    return name === "pairs" && unseen.includes("source")
+      ? String(new URLSearchParams({ pairs: withoutSources(value) }))
+      : piece;
+  }).join("&");
+}

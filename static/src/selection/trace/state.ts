@@ -1,0 +1,174 @@
+/** The cell being traced, the way there, and the token whose logit is being split. */
+
+import { batch, computed, signal } from "@preact/signals";
+import { askRun } from "../../api/client.ts";
+import { isMasked, predicts, shortName } from "../../model/parts.ts";
+import type { Schemas } from "../../api/types.ts";
+import { archive } from "../../api/file/answers.ts";
+import { mode, pairedKey, traceView, unit } from "../inspector.ts";
+import { showBlock } from "../actions.ts";
+import { anyText, linked, positive, whole } from "../linked.ts";
+import { resource } from "../resource.ts";
+import * as selection from "../selection.ts";
+import { shown, shownPosition, shownRun, shownStack } from "../shown.ts";
+import { type Cell, describe, keyAt, locate } from "../../model/cells.ts";
+import { cells } from "./link.ts";
+
+export type Explanation = Schemas["Explanation"];
+
+export const [FEW_TERMS, MOST_TERMS] = [8, 1000];
+
+/** Each cell is an operand of the one before. */
+export const walk = linked<Cell[]>("walk", [], cells);
+
+/** The walk, as far as this run has its cells: it may have been made in another. */
+export const steps = computed(() => {
+  const run = shownRun.value;
+  if (!run) return [];
+  const lost = walk.value.findIndex((cell) => !locate(shown.peek()!.model, run, cell));
+  return lost < 0 ? walk.value : walk.value.slice(0, lost);
+});
+
+/** A lesson's file has the arithmetic of only the cells on its views' walks. */
+export const canTrace = ({ name, index }: Cell) =>
+  archive?.has(`runs/${shownRun.value?.id}/explain/${name}`, {
+    index: index.join(),
+    terms: FEW_TERMS,
+  }) ?? true;
+
+/** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
+export function retrace(path: Cell[]): void {
+  const { model, run, head } = shown.value!;
+  const end = path.at(-1)!;
+  const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
+  const { part } = describe(model, run!, cell.name)!;
+  const at = locate(model, run!, cell)!;
+  const group = model.spec.heads / model.spec.kv_heads;
+  batch(() => {
+    [walk.value, mode.value, traceView.value] = [path, "trace", "cell"];
+    [termCount.value, weightSlice.value, pointedTerm.value] = [FEW_TERMS, null, null];
+    selection.part.value = shortName(part.name);
+    showBlock(part.stack ?? "decoder", part.block);
+    // Cross-attention's keys and values stand in the decoder, and belong to source tokens.
+    if ("token" in at) {
+      (part.on_source && part.stack === "decoder" ? pairedKey : selection.position).value =
+        at.token;
+    }
+    if ("head" in at) selection.head.value = at.head;
+    if ("kv_head" in at) selection.head.value = at.kv_head * group + head % group;
+    if ("unit" in at) unit.value = at.unit;
+    pairedKey.value = keyAt(at) ?? pairedKey.value;
+  });
+}
+
+export const startTrace = (name: string, index: number[]) => retrace([{ name, index }]);
+
+/** How many terms of a sum are listed. */
+export const termCount = linked("terms", FEW_TERMS, positive(MOST_TERMS));
+/** The part of a weight that is drawn, as NumPy would index it. By default, around the cell. */
+export const weightSlice = linked("slice", null, anyText);
+
+/** A block alone has no word to ask about. */
+export const askingWhy = computed(() =>
+  traceView.value === "word" && !!shown.value && predicts(shown.value.model)
+);
+
+const tracing = computed(() => mode.value === "trace" && !askingWhy.value);
+
+/** JSON has `null` for a masked score's −∞, and for whatever an edit made NaN or infinite. */
+function withNumbers(explanation: Explanation, masked: boolean): Explanation {
+  const missing = masked ? -Infinity : NaN;
+  const number = <T extends { value: number }>(each: T) => ({
+    ...each,
+    value: each.value ?? missing,
+  });
+  return {
+    ...number(explanation),
+    total: explanation.total ?? missing,
+    edits: explanation.edits.map(({ kind, amount, before, after }) => ({
+      kind,
+      amount: amount ?? NaN,
+      before: before ?? NaN,
+      after: after ?? NaN,
+    })),
+    terms: explanation.terms.map((term) => ({
+      ...number(term),
+      factors: term.factors.map(number),
+    })),
+  };
+}
+
+/** The last step's arithmetic, with what it answers: it stays while the next one loads. */
+export const traced = resource((abort) => {
+  const [run, path, terms] = [shownRun.value, steps.value, termCount.value];
+  if (!run || !path.length || !tracing.value) return null;
+  const [{ name, index }, live] = [path.at(-1)!, { ...shown.peek()!, run }];
+  const at = locate(live.model, run, { name, index })!;
+  const masked = isMasked(describe(live.model, run, name)!.part.mask, at.token, at.key);
+  return askRun(run, "explain/{name}", { name, index: index.join(), terms }, abort)
+    .then((answer) => ({ shown: live, path, terms, explanation: withNumbers(answer, masked) }));
+});
+
+/** The last step's arithmetic, while the inspector shows it. */
+export const explanation = computed(() => traced.value?.explanation ?? null);
+
+/** The place in `explanation.terms` of the term under the pointer or the focus. */
+export const pointedTerm = signal<number | null>(null);
+
+/** Token ids. `null` stands for the likeliest token, and for its likeliest rival. */
+export const toward = linked("toward", null, whole);
+export const against = linked<number | "none">("against", null, {
+  parse: (text) => (text === "none" ? text : whole.parse(text)),
+});
+
+export interface Goal {
+  toward: number;
+  against: number | null;
+}
+
+/** The run, while the followed token has logits: an encoder's tokens have none. */
+const predicting = computed(() =>
+  shownStack.value !== "encoder" && shownRun.value?.top.length ? shownRun.value : null
+);
+
+const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
+
+const earlierTop = resource((abort) => {
+  const run = predicting.value;
+  return run && !atEnd.value
+    ? askRun(run, "top", { position: shownPosition.value, count: 2, temperature: 1 }, abort)
+    : null;
+});
+
+function inVocabulary(id: number | null | undefined): number | null {
+  return (id ?? Infinity) < shown.value!.model.spec.vocabulary ? id! : null;
+}
+
+const top = computed(() => (atEnd.value ? predicting.value?.top : earlierTop.value));
+
+const towardId = computed(() =>
+  predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0].id))
+);
+
+/** The likeliest other token, unless one is chosen. With none, the mean logit stands in. */
+const againstId = computed(() => {
+  if (!predicting.value || against.value === "none") return null;
+  return inVocabulary(against.value) ??
+    inVocabulary(top.value?.find(({ id }) => id !== towardId.value)?.id);
+});
+
+/** Whose logit is split, and less whose. */
+export const goal = computed((): Goal | null =>
+  towardId.value === null || (againstId.value === null && against.value !== "none")
+    ? null
+    : { toward: towardId.value, against: againstId.value }
+);
+
+/** Open "Why this word", for this token or for the one already chosen. */
+export function askWhy(id = toward.value): void {
+  batch(() => {
+    [mode.value, traceView.value, toward.value] = ["trace", "word", id];
+    showBlock("decoder", null);
+    if (against.value === id) against.value = null;
+  });
+}

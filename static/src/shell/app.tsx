@@ -1,0 +1,82 @@
+import { lockedOut } from "../api/token.ts";
+import { Sheets } from "../features/compare/sheets.tsx";
+import { LessonLayer } from "../features/lesson/lesson.tsx";
+import { covered, editing, presented, stopPresenting } from "../selection/lesson/state.ts";
+import { Bar } from "./bar.tsx";
+import { BlueprintOffer } from "./blueprint_offer.tsx";
+import { Boundary } from "../widgets/boundary.tsx";
+import { Chips } from "./chips.tsx";
+import { Header } from "./header.tsx";
+import { Inspector } from "../features/inspector/inspector.tsx";
+import { Notices, Outage, Problems } from "./notices.tsx";
+import { Panes } from "./panes.tsx";
+import { Printout } from "./printout.tsx";
+import { Rail } from "./rail.tsx";
+import { TokenRequest } from "./token.tsx";
+import { Written } from "./written.tsx";
+import { Stage } from "../features/scene/stage.tsx";
+import { pane, sheet } from "../selection/selection.ts";
+import { shown as shownSignal, stale } from "../selection/shown.ts";
+import { chapter } from "../features/tour/state.ts";
+import { Tour } from "../features/tour/tour.tsx";
+
+function leaveLesson(): void {
+  stopPresenting();
+  editing.value = false;
+}
+
+/** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
+export function App() {
+  const [shown, open] = [shownSignal.value, chapter.value];
+  return (
+    <div
+      class="app"
+      data-model={shown?.model.id}
+      data-run={shown?.run?.id}
+      data-pane={pane.value}
+      data-sheet={shown && sheet.value}
+      data-touring={!!(open && shown)}
+      data-lesson={editing.value && !covered.value}
+      data-points={open?.points}
+      data-stale={stale.value}
+    >
+      <Boundary name="The header" place="header">
+        <Header />
+      </Boundary>
+      <Boundary name="The tokens" place="token-row">
+        {shown &&
+          (shown.run
+            ? <Chips shown={shown} run={shown.run} />
+            : <BlueprintOffer described={shown.model} />)}
+      </Boundary>
+      <Boundary name="The blocks" place="rail">
+        <Rail />
+      </Boundary>
+      <Boundary name="The notices" place="notices">
+        <Notices>{shown && <Written shown={shown} />}</Notices>
+      </Boundary>
+      <main class="centre">
+        <Boundary name="The drawing" place="for-stage">
+          <Stage />
+          <Printout />
+        </Boundary>
+        <Problems />
+        <Outage />
+      </main>
+      <Boundary name={open ? "The tour" : "The bar"} place="bar">
+        {!presented.value && (open && shown ? <Tour open={open} model={shown.model} /> : <Bar />)}
+      </Boundary>
+      <Boundary name="The lesson" close={leaveLesson}>
+        <LessonLayer />
+      </Boundary>
+      <Boundary name="The inspector" place="inspector">
+        {shown && <Inspector shown={shown} />}
+      </Boundary>
+      <Boundary name="The sheet" close={() => (sheet.value = null)}>
+        <Sheets />
+      </Boundary>
+      <Panes />
+      {lockedOut.value && <TokenRequest />}
+    </div>
+  );
+}

@@ -1,0 +1,63 @@
+/** Under the tokens, what a change of model leaves to say: a missing task, and dropped edits. */
+
+import { IconButton } from "../widgets/controls/icon.tsx";
+import { lessonFile } from "../api/file/contents.ts";
+import { giveTask } from "../selection/actions.ts";
+import { droppedEdits } from "../selection/carry.ts";
+import { summaryOf } from "../selection/catalogue.ts";
+import { promptText } from "../selection/run.ts";
+import type { Shown } from "../selection/shown.ts";
+import { counted } from "../basics/numbers.ts";
+
+/** As `cola sentence:` does: a model knows more tasks than it offers. */
+const NAMES_A_TASK = /^\s*(\p{Ll}[\p{L}\d ]{1,40}):/u;
+
+function Tasks({ shown: { model, recipe } }: { shown: Shown }) {
+  const tasks = Object.entries(summaryOf(model.id)?.tasks ?? {});
+  if (lessonFile || !tasks.length || typeof recipe.prompt !== "string") return null;
+  const text = promptText.value;
+  const starts = (prefix: string) => text.toLowerCase().startsWith(prefix.trim().toLowerCase());
+  if (NAMES_A_TASK.test(text) || tasks.some(([, prefix]) => starts(prefix))) return null;
+  return (
+    <div class="prompt-hint" role="group" aria-label="Tasks">
+      <p>
+        <b>{model.name} needs a task</b> before the text.
+      </p>
+      {tasks.map(([name, prefix]) => (
+        <button
+          key={name}
+          type="button"
+          class="button small"
+          title={`Put “${prefix}” first`}
+          onClick={() => giveTask(prefix)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function DroppedEdits() {
+  const count = droppedEdits.value;
+  if (!count) return null;
+  return (
+    <div class="prompt-hint" role="status">
+      <p>
+        <b>Dropped {counted(count, "edit")}</b>{" "}
+        at tokens that have no match here. The browser's Back returns to{" "}
+        {count > 1 ? "them" : "it"}.
+      </p>
+      <IconButton icon="close" label="Dismiss" onClick={() => (droppedEdits.value = 0)} />
+    </div>
+  );
+}
+
+export function PromptHints({ shown }: { shown: Shown }) {
+  return (
+    <>
+      <Tasks shown={shown} />
+      <DroppedEdits />
+    </>
+  );
+}

@@ -1,0 +1,145 @@
+import type { ComponentChildren } from "preact";
+import { blockCount, blockParameters, hasEncoder, predicts, type Stack } from "../model/parts.ts";
+import type { BlockEvent, ModelDescription } from "../api/types.ts";
+import { upTo } from "../basics/arrays.ts";
+import { Meter } from "../widgets/controls/meter.tsx";
+import { choice, useSelectedInView } from "../widgets/controls/selected_in_view.ts";
+import { Followed, TokenText } from "../widgets/controls/token_text.tsx";
+import { showBlock } from "../selection/actions.ts";
+import { problems } from "../selection/resource.ts";
+import { arriving } from "../selection/run.ts";
+import {
+  predictingPosition,
+  type Shown,
+  shown,
+  sourcePosition,
+  stale,
+} from "../selection/shown.ts";
+import { formatCompact, formatCount, formatPercent } from "../basics/numbers.ts";
+import { lens, reads, type Word } from "./rail_words.ts";
+
+const TITLES = { encoder: "Encoder", decoder: "Decoder" };
+
+const SLAB = "M1 5 23 1l8 6v3.5l-22 4-8-6zM1 5l8 6 22-4M9 11v3.5";
+
+function Slab({ open }: { open: boolean }) {
+  return (
+    <svg class="slab" viewBox="0 0 32 36" aria-hidden="true">
+      {(open ? [20, 10, 0] : [10]).map((y) => (
+        <path key={y} d={SLAB} transform={`translate(0 ${y})`} />
+      ))}
+    </svg>
+  );
+}
+
+function Prediction({ word, final }: { word: Word; final: boolean }) {
+  return (
+    <>
+      <span class="word" data-final={final}>
+        <TokenText text={word.text} word />
+      </span>
+      <Meter share={word.probability} />
+      <span class="share">{formatPercent(word.probability, 0)}</span>
+    </>
+  );
+}
+
+function describeArrival({ block, active_units, residual_norm }: BlockEvent): string {
+  return `Block ${block}: ${formatCount(active_units)} units on, ` +
+    `stream length ${formatCount(Math.round(residual_norm))}`;
+}
+
+function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null): ComponentChildren {
+  const { run } = onScreen ?? {};
+  if (!predicts(model)) return "One block alone, which predicts nothing";
+  if (run === null) {
+    return `${
+      new Set(model.spec.windows).size > 1 ? "Alike but for their windows" : "All alike"
+    }, each with parameters of its own`;
+  }
+  if (stack !== "encoder") return "The word it would predict if it stopped here";
+  return run && (
+    <>
+      The other word that <Followed tokens={run.source} position={sourcePosition.value} />{" "}
+      reads most
+    </>
+  );
+}
+
+function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
+  const encoder = stack === "encoder";
+  const events = arriving.value?.blocks.filter((event) => event.stack === stack) ?? [];
+  const onScreen = shown.value?.model === model ? shown.value : null;
+  const [{ value: loaded }, { value: position }] = encoder
+    ? [reads, sourcePosition]
+    : [lens, predictingPosition];
+  const words = onScreen?.run && loaded?.run.model === model.id ? loaded.words : null;
+  const behind = stale.value || loaded?.run !== onScreen?.run || loaded?.position !== position;
+  const expected = !!words || (!!onScreen?.run && predicts(model) && !problems.value.length);
+  const counted = (onScreen?.run === null || !predicts(model)) && !arriving.value;
+
+  const blocks = upTo(blockCount(model, stack)).reverse();
+  const title = stack ? TITLES[stack] : "Blocks";
+
+  return (
+    <div
+      class="tower"
+      role="group"
+      aria-label={stack ? title : undefined}
+      style={{ "--blocks": blocks.length }}
+    >
+      <header>
+        <h2>{title}</h2>
+        <p>{events.length ? describeArrival(events.at(-1)!) : caption(model, stack, onScreen)}</p>
+      </header>
+      <div class="blocks" data-behind={expected && behind}>
+        {blocks.map((block) => {
+          const [word, event] = [words?.[block], events.find((each) => each.block === block)];
+          const selected = stack === onScreen?.stack && block === onScreen.block;
+          const meaning = encoder ? " of its attention, on average over the heads" : "";
+          return (
+            <button
+              key={block}
+              type="button"
+              class="block"
+              data-stack={stack}
+              data-block={block}
+              data-arrived={event !== undefined}
+              title={word &&
+                `${JSON.stringify(word.text)} ${formatPercent(word.probability, 2)}${meaning}`}
+              {...choice(selected, () => showBlock(stack, block))}
+            >
+              <span class="block-row">
+                <code>{block}</code>
+                <Slab open={selected} />
+                {word && (
+                  <Prediction word={word} final={!encoder && word.id === words!.at(-1)!.id} />
+                )}
+                {!word && (
+                  <span class="detail">
+                    {counted && formatCompact(blockParameters(model, stack))}
+                    {event && `${formatCount(event.active_units)} units on`}
+                  </span>
+                )}
+              </span>
+            </button>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+export function Rail() {
+  const model = arriving.value?.model ?? shown.value?.model;
+  const list = useSelectedInView(shown.value?.name, shown.value?.model, model);
+  // As in one tower, the input enters at the bottom.
+  const stacks: Stack[] = model && hasEncoder(model) ? ["decoder", "encoder"] : [null];
+  return (
+    <section class="rail" aria-label="Blocks">
+      <div class="towers" ref={list}>
+        {model && stacks.map((stack) => <Tower key={stack} model={model} stack={stack} />)}
+      </div>
+    </section>
+  );
+}

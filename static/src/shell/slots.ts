@@ -1,0 +1,12 @@
+import { EditedBand } from "../features/edits/band.tsx";
+import { EditPanel } from "../features/edits/panel.tsx";
+import { LessonButton, LessonLayer } from "../features/lesson/lesson.tsx";
+import { viewFor } from "../features/scene/framing.ts";
+import { StoredSweep, Sweeps } from "../features/sweeps/panel.tsx";
+import { TracePanel } from "../features/trace/panel.tsx";
+import { type Slots, slots } from "../widgets/slots.ts";
+
+export function fillSlots(): void {
+  const panels = { TracePanel, EditPanel, EditedBand, Sweeps, StoredSweep };
+  Object.assign(slots, { ...panels, LessonButton, LessonLayer, viewFor } satisfies Slots);
+}

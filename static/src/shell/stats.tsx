@@ -1,0 +1,80 @@
+/** The model's main figures on one line, and the rest behind it. */
+
+import { fetchHealth } from "../api/client.ts";
+import { blockCount, hasEncoder, predicts } from "../model/parts.ts";
+import type { ModelDescription } from "../api/types.ts";
+import { Menu } from "../widgets/controls/menu.tsx";
+import { lessonFile } from "../api/file/contents.ts";
+import { resource } from "../selection/resource.ts";
+import { formatBytes, formatCount, formatFlops, formatPercent } from "../basics/numbers.ts";
+
+const health = resource(fetchHealth);
+
+function Details({ model }: { model: ModelDescription }) {
+  const { name, note, spec, counts } = model;
+  const [two, bare] = [hasEncoder(model), !predicts(model)];
+  const token = two ? "target token" : "token";
+  const window = spec.windows?.find(Boolean);
+  const rows = {
+    "Parameters": formatCount(counts.parameters),
+    "Width of the stream, d": formatCount(spec.width),
+    "Encoder blocks": two && formatCount(blockCount(model, "encoder")),
+    [two ? "Decoder blocks" : "Blocks"]: formatCount(spec.blocks),
+    "Heads, and key/value heads": `${spec.heads}, ${spec.kv_heads}`,
+    "Vocabulary": !bare && formatCount(spec.vocabulary),
+    [bare ? "Rows of x" : "Context"]: formatCount(spec.context),
+    "Sliding window": window && formatCount(window),
+    [`The MLP's share of a ${two ? "decoder " : ""}block`]: formatPercent(counts.mlp_share, 0),
+    "Work per source token": two && formatFlops(counts.flops_per_source_token),
+    [`Work per ${token}`]: formatFlops(counts.flops_per_token),
+    "And per token attended to": formatFlops(counts.flops_per_context_token),
+    [`Weights (${counts.number_type})`]: formatBytes(counts.weight_bytes),
+    [`KV cache per ${token} (${counts.number_type})`]: !bare &&
+      formatBytes(counts.kv_cache_bytes_per_token),
+    [lessonFile ? "Computed with" : "This server computes with"]: health.value?.device_name,
+  };
+  return (
+    <>
+      <h2>{name}</h2>
+      {note && <p>{note}</p>}
+      <dl>
+        {Object.entries(rows).filter(([, value]) => value).map(([term, value]) => (
+          <div key={term}>
+            <dt>{term}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      {health.value?.device_reason && <p>{health.value.device_reason}</p>}
+    </>
+  );
+}
+
+export function Stats({ model }: { model: ModelDescription }) {
+  const { name, family, note, spec, counts } = model;
+  const borrowed = family !== "Other" && !name.startsWith(family);
+  const type = counts.number_type.replace("float", "fp");
+  const figures = [
+    ["", name, borrowed ? ` (${family} architecture)` : ""],
+    ["", formatCount(counts.parameters), " parameters"],
+    ...hasEncoder(model) ? [["", `${spec.encoder_blocks} + ${spec.blocks}`, " blocks"]] : [],
+    ...predicts(model)
+      ? [["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`]]
+      : [],
+    ["d ", formatCount(spec.width), ""],
+    ...hasEncoder(model) ? [] : [["", spec.blocks, spec.blocks === 1 ? " block" : " blocks"]],
+    ["", spec.heads, " heads"],
+  ];
+  const line = figures.map(([before, figure, after], at) => (
+    <span key={at}>
+      {before}
+      <b>{figure}</b>
+      {after}
+    </span>
+  ));
+  return (
+    <Menu name="details" look="stats" title={note ?? "More figures"} face={line}>
+      <Details model={model} />
+    </Menu>
+  );
+}

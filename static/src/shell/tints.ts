@@ -1,0 +1,52 @@
+/** The weights that tint the chips: those of the hovered token, or else of the followed one. */
+
+import { computed, signal } from "@preact/signals";
+import { fetchTensor } from "../api/client.ts";
+import type { Token } from "../api/types.ts";
+import { resource } from "../selection/resource.ts";
+import * as selection from "../selection/selection.ts";
+import { type Shown, shown, shownRun } from "../selection/shown.ts";
+
+/** The chips that the followed sequence's strip holds. */
+export const held = signal<[tokens: Token[], from: number, to: number] | null>(null);
+
+const shownTokens = computed(() => shown.value?.tokens);
+
+/** Where each of those chips looks in one head, fetched ahead so that hovering asks for nothing. */
+function rowsOf(sublayer: string, headIn: (shown: Shown) => number | undefined) {
+  const pattern = computed(() => shown.value && `${shown.value.name}.${sublayer}.pattern`);
+  const head = computed(() => shown.value ? headIn(shown.value) : undefined);
+  const loaded = resource((abort) => {
+    const [run, name, own] = [shownRun.value, pattern.value, head.value];
+    const [tokens, from, to] = held.value ?? [[], 0, 0];
+    if (!run || own === undefined || tokens !== shownTokens.value) return null;
+    const masked = sublayer === "attn" && shown.peek()!.mask;
+    return fetchTensor(run, name!, { index: `${own},${from}:${to},:${masked ? to : ""}` }, abort)
+      .then(({ shape: [, keys], values }) => ({ run, name, own, from, to, keys, values }));
+  });
+  return computed(() => {
+    const { run, name, own } = loaded.value ?? {};
+    const current = run === shownRun.value && name === pattern.value && own === head.value;
+    return current ? loaded.value : null;
+  });
+}
+
+export const ownRows = rowsOf(
+  "attn",
+  ({ sublayer, head }) => sublayer === "attn" ? head : undefined,
+);
+export const crossRows = rowsOf("cross_attn", ({ toSource }) => toSource?.head);
+
+type Rows = typeof ownRows.value;
+
+export function looking(rows: Rows, position: number, weights: Float32Array) {
+  const at = selection.hovered.value;
+  if (!rows || at === null || at < rows.from || at >= rows.to) return { from: position, weights };
+  const start = (at - rows.from) * rows.keys;
+  return { from: at, weights: rows.values.subarray(start, start + rows.keys) };
+}
+
+/** The other way round: each token's weight on this key. */
+export function lookedFrom({ from, to, keys, values }: NonNullable<Rows>, key: number) {
+  return new Float32Array(to).map((_, at) => at < from ? 0 : values[(at - from) * keys + key]);
+}

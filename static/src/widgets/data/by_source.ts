@@ -1,0 +1,37 @@
+/** A logit's split, as the sections load and offer it. */
+
+import { pythonValue } from "./snippets.ts";
+import { aboutRun } from "./sources.ts";
+import type { Live } from "../../selection/inspector.ts";
+import type { Goal } from "../../selection/trace/state.ts";
+
+export interface WhyProps {
+  shown: Live;
+  goal: Goal;
+}
+
+const python = ({ position }: Live, { toward, against }: Goal) =>
+  `run.attribute(${toward}, ${pythonValue(against ?? undefined)}, ${position})`;
+
+export const logitSplit = (shown: Live, goal: Goal) =>
+  aboutRun(shown, "attribution", { ...goal, position: shown.position }, python(shown, goal));
+
+/** With one tower, the block's number will do. */
+const sublayerOf = ({ stack, block, name }: Live, kind: string) =>
+  stack ? `${name}.${kind}` : block;
+
+/** The selected head's share, by the token that it came from. */
+export function bySource(shown: Live, goal: Goal) {
+  const { head, position } = shown;
+  const block = sublayerOf(shown, shown.sublayer);
+  const options = { ...goal, position, block, index: `${head}` };
+  const lines = `${python(shown, goal)}.sources(${JSON.stringify(block)})[${head}]`;
+  return { ...aboutRun(shown, "attribution/{block}/sources", options, lines), label: "sources" };
+}
+
+export function byUnit(shown: Live, goal: Goal) {
+  const [block, { position }] = [sublayerOf(shown, "mlp"), shown];
+  const lines = `${python(shown, goal)}.units(${JSON.stringify(block)})`;
+  const options = { ...goal, position, block };
+  return { ...aboutRun(shown, "attribution/{block}/units", options, lines), label: "units" };
+}

@@ -1,0 +1,43 @@
+/** A recipe as Python, given `exploded`, `model` and NumPy's `s_`. */
+
+import type { Recipe, Schemas } from "../../api/types.ts";
+import { type EditRecipe, KERNEL } from "../../selection/edits/edit.ts";
+
+/** JSON's strings, numbers and lists are also Python's. */
+const literal = JSON.stringify;
+
+function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
+  const { positions, target, prompt, ids } = run;
+  const { kind, name, index, value, source, baseline, length, held } = recipe;
+  if (held === KERNEL) return `exploded.Edit.set(${literal(name)}, (), yours)`;
+  if (held) return `exploded_app.notebook.held(${literal(held)})`;
+  const given = [
+    literal(name),
+    index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
+    ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun({ ...prompt, positions })] : []),
+    ...value === undefined ? [] : [literal(value)],
+  ];
+  const edit = `exploded.Edit.${kind}(${given.join(", ")})`;
+  const sourceLength = target == null ? "" : `, len(model.encode(${literal(ids ?? prompt)}))`;
+  return length ? `*model.fix([${edit}], ${length}${sourceLength})` : edit;
+}
+
+export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
+  const { prompt, ids, target, bos, chat, positions, edits = [] } = recipe;
+  const given = [literal(ids ?? prompt)];
+  if (target?.length) given.push(`target=${literal(target)}`);
+  if (typeof bos === "boolean") given.push(`bos=${bos ? "True" : "False"}`);
+  if (chat) given.push("chat=True");
+  const made = [
+    ...positions === false ? ["*exploded.edits.without_positions(model.graph)"] : [],
+    ...edits.map((edit) => pythonEdit(edit, recipe)),
+  ];
+  if (made.length) given.push(`edits=[\n${made.map((edit) => `    ${edit},\n`).join("")}]`);
+  return `model.run(${given.join(", ")})`;
+}
+
+/** What `pythonRun` needs besides `exploded`. */
+export const pythonImports = ({ edits = [] }: Recipe) => [
+  ...edits.some(({ held }) => held && held !== KERNEL) ? ["import exploded_app.notebook"] : [],
+  ...edits.some(({ index, held }) => index && !held) ? ["from numpy import s_"] : [],
+];

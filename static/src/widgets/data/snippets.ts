@@ -1,0 +1,65 @@
+/** The lines that fetch a section's data without the page. */
+
+import { pythonImports, pythonRun } from "./python.ts";
+import { RUN_ID, type Source } from "./sources.ts";
+
+export function pythonValue(value: boolean | number | undefined): string {
+  if (value === undefined) return "None";
+  return typeof value === "number" ? String(value) : value ? "True" : "False";
+}
+
+/** The model as the page knows it. A shared server and a lesson's file tell no `folder`. */
+interface Known {
+  name: string;
+  spec: { bare?: boolean; causal?: boolean };
+  folder?: string;
+}
+
+function loading(id: string, { name, spec, folder }: Known): string {
+  const load = (what: string) => `exploded.load(${JSON.stringify(what)})`;
+  if (!id.startsWith("local/")) return load(id);
+  if (folder) return load(folder);
+  return spec.bare
+    ? `exploded.packed_block(weights, ${pythonValue(spec.causal)}).model(x)  # Your buffer and x.`
+    : `${load(name)}  # Give the path of your copy of this folder.`;
+}
+
+export function pythonLines(source: Source, model: Known): string {
+  const { recipe, python, posted, first, figure } = source;
+  const needsRun = !posted && /(?<!\.)\brun\b/.test(first ?? python.at(-1)!);
+  return [
+    "import exploded",
+    ...figure ? ["from exploded import plot"] : [],
+    ...needsRun || posted ? pythonImports(recipe) : [],
+    ...python.slice(0, -1),
+    `model = ${loading(recipe.model, model)}`,
+    ...needsRun ? [`run = ${pythonRun(recipe)}`] : [],
+    ...first ? [first] : [],
+    `values = ${python.at(-1)}`,
+    ...figure ? [figure] : [],
+  ].join("\n");
+}
+
+function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+interface Server {
+  origin: string;
+  accessToken: string | null;
+}
+
+/** Posting the recipe makes sure that the server knows the run. */
+export function curlLines(server: Server, { recipe, path, posted }: Source, file: string): string {
+  const { origin, accessToken } = server;
+  const admitted = accessToken ? ` -H ${shellQuoted(`Authorization: Bearer ${accessToken}`)}` : "";
+  const posting = (url: string, file: string, body: object) =>
+    `curl -s ${url} -o ${file}${admitted} -H 'Content-Type: application/json' \\\n` +
+    `  -d ${shellQuoted(JSON.stringify(body))}`;
+  if (posted) return posting(origin + path, file, posted);
+  const post = path.startsWith("/api/runs/")
+    ? [posting(`${origin}/api/runs`, "run.json", recipe)]
+    : [];
+  const url = shellQuoted(origin + path).replace(`/${RUN_ID}/`, `/'"$(cut -d'"' -f4 run.json)"'/`);
+  return [...post, `curl -s -o ${file}${admitted} \\`, `  ${url}`].join("\n");
+}

@@ -1,0 +1,83 @@
+/** The buttons that edit one thing, for wherever that thing is shown. */
+
+import { batch } from "@preact/signals";
+import { predicts } from "../model/parts.ts";
+import { Icon } from "./controls/icon.tsx";
+import { EngineOnly } from "./engine_only.tsx";
+import { mode, pairedKey, unit } from "../selection/inspector.ts";
+import { pane } from "../selection/selection.ts";
+import { showBlock } from "../selection/actions.ts";
+import { shown, shownStack, shownSublayer } from "../selection/shown.ts";
+import { type Edit, switchedOff, type Target } from "../selection/edits/edit.ts";
+import { inForce, toggle, tool, type TOOLS } from "../selection/edits/state.ts";
+import { blockWords, headWords } from "../selection/edits/words.ts";
+import "../features/edits/edits.css";
+
+export function openEditor(at: typeof TOOLS[number] = tool.value): void {
+  batch(() => {
+    mode.value = "edit";
+    tool.value = at;
+    pane.value = "inspector";
+  });
+}
+
+/** Pressed while these edits are in force. */
+export function EditToggle({ edits, children }: { edits: Edit[]; children: string }) {
+  const made = inForce(edits);
+  return (
+    <button
+      type="button"
+      class="button small edit-toggle"
+      aria-pressed={made}
+      title={made ? "Press again to undo it" : undefined}
+      onClick={() => toggle(edits)}
+    >
+      <Icon name={made ? "check" : edits[0].kind === "zero" ? "off" : "right"} />
+      {children}
+    </button>
+  );
+}
+
+/** The strongest unit or thread is the one shown until one is chosen, and off it is the weakest. */
+function holdOn(target: Target): void {
+  if (target.kind === "unit") unit.value = target.unit!;
+  if (target.kind === "thread") pairedKey.value = target.key!;
+}
+
+/** `brief` is for a row of them, under a heading that says what they do. The tower and the attention are the shown ones, unless given. */
+export function EditActions({ target: given, brief }: { target: Target; brief?: boolean }) {
+  const target = { stack: shownStack.value, sublayer: shownSublayer.value, ...given };
+  const attention = target.sublayer === "cross_attn" ? "cross-attention" : "attention";
+  const open = (at: "steer" | "patch", name: string) => (
+    <button
+      type="button"
+      class="button small"
+      onClick={() =>
+        batch(() => {
+          showBlock(target.stack, target.block);
+          openEditor(at);
+        })}
+    >
+      {name}
+    </button>
+  );
+  // A block alone has no second prompt to take values from.
+  if (target.kind === "stream" && !predicts(shown.value!.model)) return null;
+  const labels = {
+    head: `Switch off ${headWords(target)}`,
+    unit: `Switch off unit ${target.unit}`,
+    thread: "Cut this thread",
+    attention: brief ? `Its ${attention}` : `Switch off this ${attention}`,
+    mlp: brief ? "Its MLP" : "Switch off this MLP",
+    block: brief ? `Block ${target.block}` : `Switch off ${blockWords(target)}`,
+  };
+  return (
+    <div class="edit-actions" onClick={() => holdOn(target)}>
+      <EngineOnly what="A new edit">
+        {target.kind === "stream"
+          ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
+          : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
+      </EngineOnly>
+    </div>
+  );
+}
