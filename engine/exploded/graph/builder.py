@@ -18,6 +18,7 @@ class Builder:
     in_step: Label | None = None
     on_source: bool = False
     parts: dict[str, Part] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)  # Of the axes that a design adds.
     weights: dict[str, Axes] = field(default_factory=dict)
     constants: dict[str, tuple[Axes, Array]] = field(default_factory=dict)
 
@@ -34,6 +35,10 @@ class Builder:
         own, name = label(name, role, title), self.named(name)
         place = self.stack, self.block, self.sublayer, self.in_step or own
         self.parts[name] = Part(name, own, op, axes, keep, *place, self.on_source)
+        return name
+
+    def axis(self, name: str, size: int) -> str:
+        self.sizes[name] = size
         return name
 
     def weight(self, name: str, axes: Axes) -> str:
@@ -69,7 +74,7 @@ class Builder:
         }
         if spec.buckets:
             sizes |= {"bucket": spec.buckets.count, "distance": 2 * spec.buckets.reach + 1}
-        return Graph(sizes, self.parts, self.weights, self.constants)
+        return Graph(sizes | self.sizes, self.parts, self.weights, self.constants)
 
 
 def label(name: str, role: str, title: str = "") -> Label:
