@@ -47,6 +47,21 @@ export const withRole = ({ model, stack, block }: Place, role: string, sublayer?
     part.role === role && (sublayer ?? part.sublayer) === part.sublayer
   );
 
+/** A block's attention pattern: over its own tokens, or `across` to another stack's. */
+export const patternIn = ({ model, stack, block }: Place, across = false) =>
+  partsAt(model, stack, block).find(({ role, axes }) =>
+    role === "pattern" && axes.includes("source") === across
+  );
+
+/** The first part with this role on the way to the output, such as the logits. */
+export const outputPart = (model: ModelDescription, role: string) =>
+  withRole({ model, stack: towerOf(model).name, block: 0 }, role);
+
+/** The sizes of the sliding windows, with `null` for an attention that has none. */
+export const windowsOf = ({ parts }: ModelDescription) => [
+  ...new Set(parts.flatMap(({ mask }) => mask ? [mask.window ?? null] : [])),
+];
+
 /** Such as `decoder.blocks.4.cross_attn`, which is how the API names a sub-layer. */
 export const sublayerName = ({ stack, block, sublayer }: PartDescription) =>
   `${blockName(stack, block!)}.${sublayer}`;

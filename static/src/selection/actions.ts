@@ -1,7 +1,7 @@
 /** Changes to the selection that touch more than one of its signals. */
 
 import { batch, effect, untracked } from "@preact/signals";
-import { blockCount, shortName, type Stack } from "../model/parts.ts";
+import { sourceOf, type Stack, towerOf } from "../model/parts.ts";
 import { keptInPlace } from "./edits/edit.ts";
 import { droppedEdits, pack, unpackOnArrival } from "./carry.ts";
 import { catalogue, download, lacksWeights, summaryOf, takesNumbers } from "./catalogue.ts";
@@ -77,7 +77,7 @@ export function showPart(name: string): void {
   batch(() => {
     // The logits are in no stack, and stand on the decoder.
     showBlock(part.stack ?? "decoder", part.block);
-    selection.part.value = shortName(name);
+    selection.part.value = part.short;
   });
 }
 
@@ -176,7 +176,7 @@ export function step(axis: "block" | "position", by: number): void {
   if (!wanted.value) return;
   const { model, run, stack, [axis]: at } = wanted.value;
   const [first, second] = axis === "block"
-    ? [blockCount(model, "encoder"), model.spec.blocks]
+    ? [sourceOf(model)?.blocks ?? 0, towerOf(model).blocks]
     : [run?.source.length ?? 0, run?.tokens.length ?? 0];
   if (!second) return;
   const next = within((stack === "encoder" ? at : first + at) + by, first + second);

@@ -27,7 +27,7 @@ export interface Typed {
 
 export interface Luggage {
   /** The run that the rest counts in. */
-  from: Typed & Pick<Shown, "stack" | "sublayer">;
+  from: Typed & Pick<Shown, "stack" | "tower" | "cross">;
   /** Its prompt, where ids have taken that one's place. */
   prompt: Shown["recipe"] | null;
   link: URLSearchParams;
@@ -72,7 +72,7 @@ function movedEdit(edit: Edit, from: Typed, to: Typed, rows: (ofSource: boolean)
     const ofSource = axis === "source" || part.on_source;
     const [before, after] = [from, to].map((each) => splitOf(each, ofSource));
     const { length } = after.tokens;
-    const splitsAlike = from.model.spec.vocabulary === to.model.spec.vocabulary &&
+    const splitsAlike = from.model.sizes.vocabulary === to.model.sizes.vocabulary &&
       before.tokens.length === length && beginAlike(before.tokens, after.tokens, length);
     if (axis === "vocabulary") return splitsAlike || from.model.id === to.model.id ? item : null;
     // The same position must suit a patch's own prompt too, and an array has the old one's rows.
@@ -91,13 +91,13 @@ export async function unpacked(luggage: Luggage, to: Typed, abort: AbortSignal) 
   const from = { ...seen, run: asTyped ?? seen.run };
   const numberIn = (name: string) => parseInt(link.get(name) ?? "");
 
-  const inPrompt = seen.stack !== "decoder";
+  const inPrompt = !seen.tower.has_source;
   const moved = (at: number, ofSource: boolean) =>
     at >= 0 && (ofSource || to.run.source.length)
       ? samePlace(splitOf(from, ofSource), splitOf(to, ofSource), at)
       : null;
   const position = moved(numberIn("position"), inPrompt);
-  const key = moved(numberIn("key"), inPrompt || seen.sublayer === "cross_attn");
+  const key = moved(numberIn("key"), inPrompt || seen.cross);
   const words = WORDS.map(async (name) => {
     const id = numberIn(name);
     return [name, id >= 0 ? await sameWord(seen, to, id, abort).catch(() => null) : null];

@@ -3,22 +3,33 @@
 import { computed } from "@preact/signals";
 import { fetchTensor, type Tensor } from "../api/client.ts";
 import {
-  blockCount,
   blockName,
   findPart,
   hasEncoder,
   type Mask,
+  partsAt,
+  patternIn,
   type Stack,
+  sublayerName,
+  sublayerOf,
   tokensOn,
+  towerOf,
 } from "../model/parts.ts";
-import type { ModelDescription, PartDescription, Recipe, RunSummary, Token } from "../api/types.ts";
+import type {
+  ModelDescription,
+  PartDescription,
+  Recipe,
+  RunSummary,
+  StackDescription,
+  Token,
+} from "../api/types.ts";
 import { indexOfLargest, row } from "../basics/arrays.ts";
 import { busiestHead, defaultBlock, otherWords, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
 
-export type Sublayer = "attn" | "cross_attn";
+export type Sublayer = string;
 
 export interface Shown {
   /** Its download state is as first seen: the catalogue has the live one. */
@@ -29,6 +40,8 @@ export interface Shown {
   /** `null` for a blueprint. */
   run: RunSummary | null;
   stack: Stack;
+  /** What that stack can do. */
+  tower: StackDescription;
   /** How many that stack has. */
   blocks: number;
   block: number;
@@ -40,6 +53,8 @@ export interface Shown {
   /** The attention that the rest is about. */
   sublayer: Sublayer;
   pattern: PartDescription;
+  /** Whether it looks at another stack's tokens. */
+  cross: boolean;
   /** The tokens that it looks at. */
   keys: Token[];
   mask: Mask;
@@ -54,58 +69,60 @@ const wantedStack = computed((): Stack =>
   outcome.value && hasEncoder(outcome.value.model) ? selection.tower.value : null
 );
 
-/** The selected part, or what stands for it where there is no cross-attention. */
-function partIn(stack: Stack): string {
-  const name = selection.part.value ?? "cross_attn.pattern";
-  if (stack === "decoder") return name;
-  return name.replace(/^cross_/, "").replace(/^ln_cross/, "ln1").replace(/_cross$/, "_mid");
+/** The selected part's short name, or that of what stands for it in this stack. */
+function partIn(model: ModelDescription, stack: Stack): string {
+  const [place, name] = [{ model, stack, block: 0 }, selection.part.value];
+  if (name === null) return (patternIn(place, true) ?? patternIn(place)!).short;
+  const elsewhere = !findPart(model, stack, 0, name) && model.parts.find((p) => p.short === name);
+  if (!elsewhere || sublayerOf(model, elsewhere)?.role !== "cross_attention") return name;
+  const alike = partsAt(model, stack, 0).find((part) =>
+    part.role === elsewhere.role && sublayerOf(model, part)?.role === "attention"
+  );
+  return alike?.short ?? name;
 }
 
-/** A decoder shows its cross-attention, unless a part of its self-attention is selected. */
-const wantedSublayer = computed((): Sublayer =>
-  wantedStack.value === "decoder" && !/^(attn|ln1|pos_bias|resid_mid)/.test(partIn("decoder"))
-    ? "cross_attn"
-    : "attn"
-);
+/** A stack shows its cross-attention, unless a part of its self-attention is selected. */
+const wantsCross = computed(() => {
+  const [model, stack] = [outcome.value?.model, wantedStack.value];
+  if (!model || !towerOf(model, stack).has_source) return false;
+  const part = findPart(model, stack, 0, partIn(model, stack));
+  return !part || (part.role !== "distance_bias" && sublayerOf(model, part)?.role !== "attention");
+});
 
 /** Where the selection stands in the latest run. The screen follows as soon as it has the numbers. */
 export const wanted = computed(() => {
   if (!outcome.value) return null;
   const { model, run, alignment } = outcome.value;
-  const [stack, sublayer] = [wantedStack.value, wantedSublayer.value];
-  const blocks = blockCount(model, stack);
-  const opening = stack === "decoder" && alignment ? alignment.block : defaultBlock(blocks);
+  const [stack, cross] = [wantedStack.value, wantsCross.value];
+  const tower = towerOf(model, stack);
+  const { blocks } = tower;
+  const opening = tower.has_source && alignment ? alignment.block : defaultBlock(blocks);
   const block = within(selection.block.value ?? opening, blocks);
-  const tokens = (stack === "encoder" ? run?.source : run?.tokens) ?? [];
+  const tokens = (tower.is_source ? run?.source : run?.tokens) ?? [];
   // Heads park on what a tokenizer puts after a source, so that is no place to start from.
-  const stop = stack === "encoder" && run?.typed?.[1] || tokens.length;
+  const stop = tower.is_source && run?.typed?.[1] || tokens.length;
   const position = within(selection.position.value ?? stop - 1, tokens.length);
-  const place = { stack, blocks, block, name: blockName(stack, block), tokens, position, sublayer };
-  return { ...outcome.value, ...place, chosenHead: selection.head.value };
+  const place = { stack, tower, blocks, block, name: blockName(stack, block), tokens, position };
+  const pattern = patternIn({ model, stack, block }, cross)!;
+  const attention = { cross, pattern, sublayer: pattern.sublayer!, mask: pattern.mask };
+  return { ...outcome.value, ...place, ...attention, chosenHead: selection.head.value };
 });
 
 const answered = resource(async (abort) => {
   const asked = wanted.value;
   if (!asked) return null;
   const { chosenHead, alignment, ...place } = asked;
-  const { model, run, stack, block, name, position, sublayer } = place;
-  const pattern = findPart(model, stack, block, `${sublayer}.pattern`)!;
+  const { model, run, block, position, pattern, cross } = place;
   const keys = run ? tokensOn(run, pattern, pattern.axes[2]) : [];
-  const looks = (own: Sublayer) =>
-    run && fetchTensor(run, `${name}.${own}.pattern`, { index: `:,${position},:` }, abort);
-  const [attention, across] = await Promise.all([
-    looks(sublayer),
-    stack === "decoder" ? looks("cross_attn") : null,
-  ]);
-  const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.spec.heads);
+  const looks = (own?: PartDescription) =>
+    run && own ? fetchTensor(run, own.name, { index: `:,${position},:` }, abort) : null;
+  const [attention, across] = await Promise.all([looks(pattern), looks(patternIn(place, true))]);
+  const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.sizes.head);
   const counts = pattern.mask || !run ? undefined : otherWords(keys, run.typed, position);
   const busiest = attention ? busiestHead(attention, position, counts) : 0;
-  const head = sublayer === "attn" ? within(chosenHead ?? busiest, model.spec.heads) : crossHead;
+  const head = cross ? crossHead : within(chosenHead ?? busiest, model.sizes.head);
   const toSource = across && { head: crossHead, weights: row(across, crossHead) };
-  return {
-    asked,
-    shown: { ...place, pattern, keys, mask: pattern.mask, head, attention, toSource },
-  };
+  return { asked, shown: { ...place, keys, head, attention, toSource } };
 });
 
 export const shown = computed((): Shown | null => answered.value?.shown ?? null);
@@ -122,14 +139,16 @@ export const stale = computed(() =>
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);
 export const shownStack = computed(() => shown.value?.stack ?? null);
-export const shownSublayer = computed(() => shown.value?.sublayer ?? "attn");
+export const shownSublayer = computed(() => shown.value?.sublayer ?? "");
 /** The selected part's short name. Until the user picks one, it is the attention pattern. */
-export const shownPart = computed(() => partIn(shownStack.value));
+export const shownPart = computed(() =>
+  shown.value ? partIn(shown.value.model, shown.value.stack) : ""
+);
 export const shownPosition = computed(() => shown.value?.position ?? 0);
 
-/** The followed token among those that have logits. While the encoder is shown, their last. */
+/** The followed token among those that have logits. While a source is shown, their last. */
 export const predictingPosition = computed(() =>
-  shownStack.value === "encoder" ? (shownRun.value?.tokens.length ?? 1) - 1 : shownPosition.value
+  shown.value?.tower.is_source ? (shownRun.value?.tokens.length ?? 1) - 1 : shownPosition.value
 );
 
 /** The followed token of the source. While the decoder is shown, the one that it looks at most. */
@@ -144,5 +163,5 @@ export function headWeights({ attention, head }: Shown): Float32Array {
 }
 
 /** Such as `decoder.blocks.4.cross_attn`. */
-export const attentionOf = ({ name, sublayer }: Shown) => `${name}.${sublayer}`;
-export const patternOf = (shown: Shown) => `${attentionOf(shown)}.pattern`;
+export const attentionOf = ({ pattern }: Shown) => sublayerName(pattern);
+export const patternOf = ({ pattern }: Shown) => pattern.name;

@@ -81,7 +81,7 @@ export const stopped = computed(() => {
   if (!run) return null;
   // A prompt may end in that token, as GPT-2's BOS alone does, and still be continued.
   if (run.ended && writtenCount.value) return "end";
-  return run.tokens.length >= model!.spec.context ? "context" : null;
+  return run.tokens.length >= model!.sizes.position ? "context" : null;
 });
 
 async function writeOwed(abort: AbortSignal): Promise<void> {

@@ -41,8 +41,8 @@ function most(tokens: Token[], weights: Float32Array, word = "on") {
 
 /** The followed sequence, tinted by its own attention unless cross-attention is selected. */
 function followedRow(shown: Shown): Row {
-  const { tokens, position, head, mask, sublayer, toSource } = shown;
-  const own = sublayer === "attn";
+  const { tokens, position, head, mask, cross, toSource } = shown;
+  const own = !cross;
   const followed = headWeights(shown);
   const { from, weights } = looking((own ? ownRows : crossRows).value, position, followed);
   const row: Row = {
@@ -109,15 +109,15 @@ function unreadTarget({ tokens }: RunSummary): Row {
 }
 
 export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
-  const { model, stack } = shown;
-  const ready = (shown.sublayer === "attn" ? ownRows : crossRows).value !== null;
+  const { model, stack, tower } = shown;
+  const ready = (shown.cross ? crossRows : ownRows).value !== null;
 
   function draw({ head, title, caption, ...row }: Row, label: string, isSource = false) {
     return (
       <div
         class="sequence"
         data-followed={row.followed}
-        style={{ "--head": headColour(head, model.spec.heads) }}
+        style={{ "--head": headColour(head, model.sizes.head) }}
       >
         <div class="row-label">
           <h2>{title}</h2>
@@ -140,8 +140,8 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
   const followed = followedRow(shown);
   return (
     <section class="token-row live" aria-label="Running text" data-ready={ready} data-stack={stack}>
-      {stack && draw(stack === "encoder" ? followed : sourceRow(shown), "Source tokens", true)}
-      {draw(stack === "encoder" ? unreadTarget(run) : followed, stack ? "Target tokens" : "Tokens")}
+      {stack && draw(tower.is_source ? followed : sourceRow(shown), "Source tokens", true)}
+      {draw(tower.is_source ? unreadTarget(run) : followed, stack ? "Target tokens" : "Tokens")}
       <PromptHints shown={shown} />
     </section>
   );

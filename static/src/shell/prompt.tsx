@@ -22,7 +22,7 @@ function status(): string {
   return counted(source.length || tokens.length, "token");
 }
 
-const takesRows = () => shown.value?.model.id === modelId.value && shown.value.model.spec.bare;
+const takesRows = () => shown.value?.model.id === modelId.value && "row" in shown.value.model.sizes;
 
 /** A link may give ids and no text. */
 function text(): string {

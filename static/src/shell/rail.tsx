@@ -1,5 +1,12 @@
 import type { ComponentChildren } from "preact";
-import { blockCount, blockParameters, hasEncoder, predicts, type Stack } from "../model/parts.ts";
+import {
+  blockCount,
+  blockParameters,
+  predicts,
+  type Stack,
+  towerOf,
+  windowsOf,
+} from "../model/parts.ts";
 import type { BlockEvent, ModelDescription } from "../api/types.ts";
 import { upTo } from "../basics/arrays.ts";
 import { Meter } from "../widgets/controls/meter.tsx";
@@ -54,10 +61,10 @@ function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null):
   if (!predicts(model)) return "One block alone, which predicts nothing";
   if (run === null) {
     return `${
-      new Set(model.spec.windows).size > 1 ? "Alike but for their windows" : "All alike"
+      windowsOf(model).length > 1 ? "Alike but for their windows" : "All alike"
     }, each with parameters of its own`;
   }
-  if (stack !== "encoder") return "The word it would predict if it stopped here";
+  if (towerOf(model, stack).predicts) return "The word it would predict if it stopped here";
   return run && (
     <>
       The other word that <Followed tokens={run.source} position={sourcePosition.value} />{" "}
@@ -67,7 +74,7 @@ function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null):
 }
 
 function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
-  const encoder = stack === "encoder";
+  const encoder = towerOf(model, stack).is_source;
   const events = arriving.value?.blocks.filter((event) => event.stack === stack) ?? [];
   const onScreen = shown.value?.model === model ? shown.value : null;
   const [{ value: loaded }, { value: position }] = encoder
@@ -134,7 +141,7 @@ export function Rail() {
   const model = arriving.value?.model ?? shown.value?.model;
   const list = useSelectedInView(shown.value?.name, shown.value?.model, model);
   // As in one tower, the input enters at the bottom.
-  const stacks: Stack[] = model && hasEncoder(model) ? ["decoder", "encoder"] : [null];
+  const stacks = model?.stacks.map(({ name }) => name).reverse() ?? [];
   return (
     <section class="rail" aria-label="Blocks">
       <div class="towers" ref={list}>

@@ -1,7 +1,7 @@
 /** The word beside each block in the rail. */
 
 import { fetchLens, fetchTensor, type Tensor } from "../api/client.ts";
-import { predicts } from "../model/parts.ts";
+import { inEveryBlock, patternIn, predicts, sourceOf } from "../model/parts.ts";
 import { indexOfLargest } from "../basics/arrays.ts";
 import { current } from "../features/scene/subject.ts";
 import { otherWords } from "../selection/choose.ts";
@@ -33,12 +33,14 @@ function meanOverHeads({ shape: [blocks, heads, keys], values }: Tensor): Float3
   return means;
 }
 
-/** An encoder predicts nothing. This is the other typed word that each block reads most. */
+/** For a stack that predicts nothing: the other typed word that each block reads most. */
 export const reads = resource(async (abort) => {
   const [run, position] = [shownRun.value, sourcePosition.value];
   if (!run?.source.length) return null;
   const index = `:,:,${position},:`;
-  const rows = await fetchTensor(run, "encoder.blocks.*.attn.pattern", { index }, abort);
+  const { model } = shown.peek()!;
+  const pattern = patternIn({ model, stack: sourceOf(model)!.name, block: 0 })!;
+  const rows = await fetchTensor(run, inEveryBlock(pattern), { index }, abort);
   const counts = otherWords(run.source, run.typed, position);
   const words = meanOverHeads(rows).map((weights): Word | undefined => {
     const others = weights.map((weight, at) => (counts(at) ? weight : -1));

@@ -1,7 +1,7 @@
 /** The model's main figures on one line, and the rest behind it. */
 
 import { fetchHealth } from "../api/client.ts";
-import { blockCount, hasEncoder, predicts } from "../model/parts.ts";
+import { hasEncoder, predicts, sourceOf, towerOf, windowsOf } from "../model/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { Menu } from "../widgets/controls/menu.tsx";
 import { lessonFile } from "../api/file/contents.ts";
@@ -11,18 +11,18 @@ import { formatBytes, formatCount, formatFlops, formatPercent } from "../basics/
 const health = resource(fetchHealth);
 
 function Details({ model }: { model: ModelDescription }) {
-  const { name, note, spec, counts } = model;
+  const { name, note, sizes, counts } = model;
   const [two, bare] = [hasEncoder(model), !predicts(model)];
   const token = two ? "target token" : "token";
-  const window = spec.windows?.find(Boolean);
+  const window = windowsOf(model).find(Boolean);
   const rows = {
     "Parameters": formatCount(counts.parameters),
-    "Width of the stream, d": formatCount(spec.width),
-    "Encoder blocks": two && formatCount(blockCount(model, "encoder")),
-    [two ? "Decoder blocks" : "Blocks"]: formatCount(spec.blocks),
-    "Heads, and key/value heads": `${spec.heads}, ${spec.kv_heads}`,
-    "Vocabulary": !bare && formatCount(spec.vocabulary),
-    [bare ? "Rows of x" : "Context"]: formatCount(spec.context),
+    "Width of the stream, d": formatCount(sizes.channel),
+    "Encoder blocks": two && formatCount(sourceOf(model)!.blocks),
+    [two ? "Decoder blocks" : "Blocks"]: formatCount(towerOf(model).blocks),
+    "Heads, and key/value heads": `${sizes.head}, ${sizes.kv_head}`,
+    "Vocabulary": !bare && formatCount(sizes.vocabulary),
+    [bare ? "Rows of x" : "Context"]: formatCount(sizes.position),
     "Sliding window": window && formatCount(window),
     [`The MLP's share of a ${two ? "decoder " : ""}block`]: formatPercent(counts.mlp_share, 0),
     "Work per source token": two && formatFlops(counts.flops_per_source_token),
@@ -51,19 +51,20 @@ function Details({ model }: { model: ModelDescription }) {
 }
 
 export function Stats({ model }: { model: ModelDescription }) {
-  const { name, family, note, spec, counts } = model;
+  const { name, family, note, sizes, counts } = model;
+  const { blocks } = towerOf(model);
   const borrowed = family !== "Other" && !name.startsWith(family);
   const type = counts.number_type.replace("float", "fp");
   const figures = [
     ["", name, borrowed ? ` (${family} architecture)` : ""],
     ["", formatCount(counts.parameters), " parameters"],
-    ...hasEncoder(model) ? [["", `${spec.encoder_blocks} + ${spec.blocks}`, " blocks"]] : [],
+    ...hasEncoder(model) ? [["", `${sourceOf(model)!.blocks} + ${blocks}`, " blocks"]] : [],
     ...predicts(model)
       ? [["KV cache ", formatBytes(counts.kv_cache_bytes_per_token), ` per token (${type})`]]
       : [],
-    ["d ", formatCount(spec.width), ""],
-    ...hasEncoder(model) ? [] : [["", spec.blocks, spec.blocks === 1 ? " block" : " blocks"]],
-    ["", spec.heads, " heads"],
+    ["d ", formatCount(sizes.channel), ""],
+    ...hasEncoder(model) ? [] : [["", blocks, blocks === 1 ? " block" : " blocks"]],
+    ["", sizes.head, " heads"],
   ];
   const line = figures.map(([before, figure, after], at) => (
     <span key={at}>

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
 import type { Token } from "../api/types.ts";
+import { patternIn } from "../model/parts.ts";
 import { resource } from "../selection/resource.ts";
 import * as selection from "../selection/selection.ts";
 import { type Shown, shown, shownRun } from "../selection/shown.ts";
@@ -13,14 +14,14 @@ export const held = signal<[tokens: Token[], from: number, to: number] | null>(n
 const shownTokens = computed(() => shown.value?.tokens);
 
 /** Where each of those chips looks in one head, fetched ahead so that hovering asks for nothing. */
-function rowsOf(sublayer: string, headIn: (shown: Shown) => number | undefined) {
-  const pattern = computed(() => shown.value && `${shown.value.name}.${sublayer}.pattern`);
+function rowsOf(across: boolean, headIn: (shown: Shown) => number | undefined) {
+  const pattern = computed(() => shown.value && patternIn(shown.value, across)?.name);
   const head = computed(() => shown.value ? headIn(shown.value) : undefined);
   const loaded = resource((abort) => {
     const [run, name, own] = [shownRun.value, pattern.value, head.value];
     const [tokens, from, to] = held.value ?? [[], 0, 0];
     if (!run || own === undefined || tokens !== shownTokens.value) return null;
-    const masked = sublayer === "attn" && shown.peek()!.mask;
+    const masked = !across && shown.peek()!.mask;
     return fetchTensor(run, name!, { index: `${own},${from}:${to},:${masked ? to : ""}` }, abort)
       .then(({ shape: [, keys], values }) => ({ run, name, own, from, to, keys, values }));
   });
@@ -32,10 +33,10 @@ function rowsOf(sublayer: string, headIn: (shown: Shown) => number | undefined) 
 }
 
 export const ownRows = rowsOf(
-  "attn",
-  ({ sublayer, head }) => sublayer === "attn" ? head : undefined,
+  false,
+  ({ cross, head }) => cross ? undefined : head,
 );
-export const crossRows = rowsOf("cross_attn", ({ toSource }) => toSource?.head);
+export const crossRows = rowsOf(true, ({ toSource }) => toSource?.head);
 
 type Rows = typeof ownRows.value;
 

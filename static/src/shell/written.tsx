@@ -12,9 +12,10 @@ import { dropWritten, follow, rewrite } from "../selection/actions.ts";
 import { originOf, spans, writtenCount } from "../selection/origins.ts";
 import { resource } from "../selection/resource.ts";
 import * as selection from "../selection/selection.ts";
-import { predictingPosition, type Shown, shownRun } from "../selection/shown.ts";
+import { predictingPosition, type Shown, shown, shownRun } from "../selection/shown.ts";
 import { outdated, stepBack, stopped, writtenBy } from "../selection/writing.ts";
 import { counted, formatPercent } from "../basics/numbers.ts";
+import { outputPart } from "../model/parts.ts";
 import { runningText } from "../model/running.ts";
 import { lineText } from "../basics/visible.ts";
 import { OtherWriter, writersInWords } from "./writer.tsx";
@@ -34,9 +35,10 @@ const candidates = resource(async (abort) => {
   // The model's own chances: at temperature 0 there would be nothing else to take.
   const options = { position: at - 1, count: CANDIDATES };
   const [top, { id }] = [await askRun(run, "top", options, abort), run.tokens[at]];
+  const { name } = outputPart(shown.peek()!.model, "probabilities")!;
   const own = top.some((each) => each.id === id)
     ? null
-    : await fetchTensor(run, "probs", { index: `${at - 1},${id}` }, abort);
+    : await fetchTensor(run, name, { index: `${at - 1},${id}` }, abort);
   return { run, at, top, own };
 });
 
@@ -75,8 +77,10 @@ function Candidates({ run }: { run: RunSummary }) {
   );
 }
 
-function RunningText({ run, shown: { stack, position } }: { run: RunSummary; shown: Shown }) {
-  const followed = stack !== "encoder";
+function RunningText(
+  { run, shown: { stack, tower, position } }: { run: RunSummary; shown: Shown },
+) {
+  const followed = tower.predicts;
   const box = useRef<HTMLParagraphElement>(null);
   useLayoutEffect(() => box.current!.scrollTo(0, box.current!.scrollHeight), [run]);
   const from = Math.max(0, run.tokens.length - TAIL);
@@ -102,7 +106,7 @@ function RunningText({ run, shown: { stack, position } }: { run: RunSummary; sho
 function status({ model }: Shown): string {
   if (stopped.value === "end") return "Stopped at the end token";
   if (stopped.value) {
-    return `Stopped: the context is full at ${counted(model.spec.context, "token")}`;
+    return `Stopped: the context is full at ${counted(model.sizes.position, "token")}`;
   }
   const edited = !outdated.value && writtenBy.value.some(({ edits }) => edits);
   return `${counted(writtenCount.value, "token")} written${edited ? " with these edits" : ""}`;
