@@ -11,7 +11,7 @@ import {
 } from "../api/client.ts";
 import { outage, returns } from "../api/patience.ts";
 import type { Models, ModelSummary } from "../api/types.ts";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
 import { perform, problems, resource } from "./resource.ts";
 
 const POLL_MS = 300;
@@ -65,7 +65,7 @@ const savesIn = (listing: Models | null) =>
 
 /** Notices when a served folder is saved again, and when anyone has had the server load it. */
 export function followSaves(): void {
-  if (lessonFile) return;
+  if (!can("models")) return;
   const known = new Map<string, string | null>();
   effect(() => {
     const replaced = models.value.filter(({ id, revision }) =>

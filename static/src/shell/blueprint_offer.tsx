@@ -1,6 +1,6 @@
 import { isDesign } from "../api/client.ts";
 import type { ModelSummary } from "../api/types.ts";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
 import { runModel } from "../selection/actions.ts";
 import { isShared, lacksWeights, summaryOf } from "../selection/catalogue.ts";
 import { readyModel } from "../selection/run.ts";
@@ -10,7 +10,7 @@ import { DownloadProgress } from "./download.tsx";
 function RunButton(
   { model, label, primary }: { model: ModelSummary; label: string; primary?: boolean },
 ) {
-  if (lessonFile) return null;
+  if (!can("models")) return null;
 
   return (
     <button
@@ -29,7 +29,7 @@ function RunButton(
 function Advice({ model }: { model: ModelSummary }) {
   if (isDesign(model.id)) return <p>A design of your own has no weights.</p>;
   if (model.state === "unpublished") return <p>Its weights were never published.</p>;
-  if (lessonFile) return <p>The lesson has its shapes, and no run of it.</p>;
+  if (!can("models")) return <p>The lesson has its shapes, and no run of it.</p>;
   if (isShared.value) return <p>Its weights are not on this server.</p>;
   if (!model.gated) return <p>Its weights are not on this machine.</p>;
   return (

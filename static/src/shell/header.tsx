@@ -3,8 +3,8 @@ import { predicts } from "../model/parts.ts";
 import { address } from "../api/routes.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { Menu } from "../widgets/controls/menu.tsx";
-import { EngineOnly, whyOff } from "../widgets/engine_only.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { backend, can, whyNot } from "../api/backend.ts";
+import { Needs } from "../widgets/needs.tsx";
 import { ViewSwitch } from "../features/lesson/file/frame.tsx";
 import { editing, hasTour, present, presented, stopPresenting } from "../selection/lesson/state.ts";
 import { sheet } from "../selection/selection.ts";
@@ -19,7 +19,7 @@ import { Settings } from "./settings.tsx";
 function WriteButtons() {
   if (shown.value && !predicts(shown.value.model)) return null;
   // Not `disabled`, which would drop the keyboard's focus when the text ends.
-  const off = whyOff("Writing");
+  const off = whyNot("write");
   const cannot = !!off || !shownRun.value || stopped.value !== null;
   return (
     <div class="write-buttons">
@@ -67,9 +67,9 @@ function ThemeSwitch() {
 
 /** In a lesson's file, the tour is the lesson's own. */
 function TourButton() {
-  if (lessonFile && !hasTour.value) return null;
-  const touring = (lessonFile ? presented : chapter).value !== null;
-  const [start, stop] = lessonFile ? [present, stopPresenting] : [turnTo, leave];
+  if (backend.file && !hasTour.value) return null;
+  const touring = (backend.file ? presented : chapter).value !== null;
+  const [start, stop] = backend.file ? [present, stopPresenting] : [turnTo, leave];
   return (
     <button
       type="button"
@@ -114,7 +114,7 @@ export function Header() {
         <span>exploded</span>
       </h1>
       <div class="header-input">
-        {lessonFile ? <ViewSwitch file={lessonFile} /> : (
+        {backend.file ? <ViewSwitch file={backend.file} /> : (
           <>
             <ModelSwitch />
             <button type="button" class="quiet roomy" onClick={compare}>Compare</button>
@@ -123,13 +123,13 @@ export function Header() {
         <Prompt />
       </div>
       <div class="header-actions">
-        <EngineOnly what="Writing">
+        <Needs ability="write">
           <WriteButtons />
-        </EngineOnly>
+        </Needs>
         <div class="header-links">
           <TourButton />
           <ThemeSwitch />
-          {!lessonFile && <More />}
+          {can("author") && <More />}
         </div>
       </div>
     </header>

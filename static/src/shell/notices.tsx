@@ -6,8 +6,8 @@ import type { ModelSummary } from "../api/types.ts";
 import { IconButton } from "../widgets/controls/icon.tsx";
 import { Message } from "../widgets/controls/message.tsx";
 import { EditedBand } from "../features/edits/band.tsx";
-import { EngineOnly } from "../widgets/engine_only.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
+import { Needs } from "../widgets/needs.tsx";
 import { FileNotice } from "../features/lesson/file/frame.tsx";
 import { download, models, reload, reloading, summaryOf } from "../selection/catalogue.ts";
 import { problems, retry } from "../selection/resource.ts";
@@ -62,11 +62,11 @@ function WithoutPositions() {
           ? "The encoder cannot tell the order of its tokens, and the decoder has only its causal mask."
           : "Only the causal mask still hints at the order of the tokens."}
       </p>
-      <EngineOnly what="A new run">
+      <Needs ability="run">
         <button type="button" class="button small" onClick={() => (positions.value = true)}>
           Put them back
         </button>
-      </EngineOnly>
+      </Needs>
     </div>
   );
 }
@@ -90,12 +90,12 @@ export function Notices({ children }: { children: ComponentChildren }) {
   const blueprint = run ? undefined : model?.id;
   return (
     <div class="notices">
-      {lessonFile && <FileNotice file={lessonFile} />}
+      <FileNotice />
       {children}
-      {selected?.changed && !lessonFile && <SavedAgain model={selected} />}
+      {selected?.changed && can("models") && <SavedAgain model={selected} />}
       {run && !positions.value && <WithoutPositions />}
       <EditedBand />
-      {model?.hub_id && run?.source.length && run.tokens.length === 1 && !lessonFile
+      {model?.hub_id && run?.source.length && run.tokens.length === 1 && can("write")
         ? <Unwritten />
         : null}
       {/* Other models' notes are behind the stats line. */}

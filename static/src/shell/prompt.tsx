@@ -1,8 +1,7 @@
 import { Icon } from "../widgets/controls/icon.tsx";
 import { Menu } from "../widgets/controls/menu.tsx";
 import { VERBATIM } from "../widgets/controls/verbatim.ts";
-import { whyOff } from "../widgets/engine_only.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { can, whyNot } from "../api/backend.ts";
 import { typePrompt, typeTarget, wrapPrompt } from "../selection/actions.ts";
 import { takesNumbers } from "../selection/catalogue.ts";
 import { problems } from "../selection/resource.ts";
@@ -48,9 +47,9 @@ function Field(
   return (
     <textarea
       aria-label={label}
-      placeholder={lessonFile ? "" : placeholder}
-      readOnly={!!lessonFile}
-      title={whyOff("Running other text")}
+      placeholder={can("type") ? placeholder : ""}
+      readOnly={!can("type")}
+      title={whyNot("type")}
       rows={1}
       {...VERBATIM}
       value={value}
@@ -104,15 +103,15 @@ export function Prompt() {
         <button
           type="button"
           class="quiet toggle"
-          title={whyOff("Running other text") ?? "Wrap the text in the model's chat template"}
-          disabled={!!lessonFile}
+          title={whyNot("type") ?? "Wrap the text in the model's chat template"}
+          disabled={!can("type")}
           aria-pressed={chatting.value}
           onClick={() => wrapPrompt("chat", !chatting.value)}
         >
           Chat
         </button>
       )}
-      {!numbers && !lessonFile && (
+      {!numbers && can("type") && (
         <Menu
           name="examples"
           label="Examples"

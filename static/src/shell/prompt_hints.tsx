@@ -1,7 +1,7 @@
 /** Under the tokens, what a change of model leaves to say: a missing task, and dropped edits. */
 
 import { IconButton } from "../widgets/controls/icon.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
 import { giveTask } from "../selection/actions.ts";
 import { droppedEdits } from "../selection/carry.ts";
 import { summaryOf } from "../selection/catalogue.ts";
@@ -14,7 +14,7 @@ const NAMES_A_TASK = /^\s*(\p{Ll}[\p{L}\d ]{1,40}):/u;
 
 function Tasks({ shown: { model, recipe } }: { shown: Shown }) {
   const tasks = Object.entries(summaryOf(model.id)?.tasks ?? {});
-  if (lessonFile || !tasks.length || typeof recipe.prompt !== "string") return null;
+  if (!can("type") || !tasks.length || typeof recipe.prompt !== "string") return null;
   const text = promptText.value;
   const starts = (prefix: string) => text.toLowerCase().startsWith(prefix.trim().toLowerCase());
   if (NAMES_A_TASK.test(text) || tasks.some(([, prefix]) => starts(prefix))) return null;

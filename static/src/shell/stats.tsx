@@ -4,7 +4,7 @@ import { fetchHealth } from "../api/client.ts";
 import { hasEncoder, predicts, sourceOf, towerOf, windowsOf } from "../model/parts.ts";
 import type { ModelDescription } from "../api/types.ts";
 import { Menu } from "../widgets/controls/menu.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
 import { resource } from "../selection/resource.ts";
 import { formatBytes, formatCount, formatFlops, formatPercent } from "../basics/numbers.ts";
 
@@ -31,7 +31,7 @@ function Details({ model }: { model: ModelDescription }) {
     [`Weights (${counts.number_type})`]: formatBytes(counts.weight_bytes),
     [`KV cache per ${token} (${counts.number_type})`]: !bare &&
       formatBytes(counts.kv_cache_bytes_per_token),
-    [lessonFile ? "Computed with" : "This server computes with"]: health.value?.device_name,
+    [can("run") ? "This server computes with" : "Computed with"]: health.value?.device_name,
   };
   return (
     <>

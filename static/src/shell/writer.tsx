@@ -2,7 +2,7 @@
 
 import type { RunSummary } from "../api/types.ts";
 import { entries } from "../selection/edits/words.ts";
-import { EngineOnly } from "../widgets/engine_only.tsx";
+import { Needs } from "../widgets/needs.tsx";
 import { spans } from "../selection/origins.ts";
 import { samplingInWords } from "../selection/selection.ts";
 import { editsOf, isForced, type Writer } from "../selection/writers.ts";
@@ -53,9 +53,9 @@ export function OtherWriter({ run }: { run: RunSummary }) {
   return (
     <div class="other-writer" role="status">
       <p title={said}>{said}</p>
-      <EngineOnly what="Writing">
+      <Needs ability="write">
         <button type="button" class="button small" onClick={writeAgain}>Write again</button>
-      </EngineOnly>
+      </Needs>
     </div>
   );
 }

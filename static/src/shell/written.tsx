@@ -6,8 +6,8 @@ import { askRun, fetchTensor } from "../api/client.ts";
 import type { RunSummary } from "../api/types.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { TokenText } from "../widgets/controls/token_text.tsx";
-import { EngineOnly, whyOff } from "../widgets/engine_only.tsx";
-import { lessonFile } from "../api/file/contents.ts";
+import { can, whyNot } from "../api/backend.ts";
+import { Needs } from "../widgets/needs.tsx";
 import { dropWritten, follow, rewrite } from "../selection/actions.ts";
 import { originOf, spans, writtenCount } from "../selection/origins.ts";
 import { resource } from "../selection/resource.ts";
@@ -65,8 +65,8 @@ function Candidates({ run }: { run: RunSummary }) {
           class="button small"
           data-id={id}
           aria-pressed={id === taken.id}
-          disabled={!!lessonFile}
-          title={whyOff("Writing") ??
+          disabled={!can("write")}
+          title={whyNot("write") ??
             "Take this token, and drop what came after. Its chance is at temperature 1"}
           onClick={() => current && rewrite(at, [id])}
         >
@@ -122,12 +122,12 @@ export function Written({ shown }: { shown: Shown }) {
         <output data-stopped={stopped.value !== null} title={writersInWords(run)}>
           {status(shown)}
         </output>
-        <EngineOnly what="Writing">
+        <Needs ability="write">
           <button type="button" class="button small" onClick={stepBack}>
             <Icon name="left" /> Step back
           </button>
           <button type="button" class="button small" onClick={dropWritten}>Clear</button>
-        </EngineOnly>
+        </Needs>
       </div>
       <Candidates run={run} />
       <OtherWriter run={run} />

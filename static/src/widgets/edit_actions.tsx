@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import { predicts } from "../model/parts.ts";
 import { Icon } from "./controls/icon.tsx";
-import { EngineOnly } from "./engine_only.tsx";
+import { Needs } from "./needs.tsx";
 import { mode, pairedKey, unit } from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
 import { showBlock } from "../selection/actions.ts";
@@ -11,7 +11,6 @@ import { shown, shownStack, shownSublayer } from "../selection/shown.ts";
 import { type Edit, switchedOff, type Target } from "../selection/edits/edit.ts";
 import { inForce, toggle, tool, type TOOLS } from "../selection/edits/state.ts";
 import { blockWords, headWords } from "../selection/edits/words.ts";
-import "../features/edits/edits.css";
 
 export function openEditor(at: typeof TOOLS[number] = tool.value): void {
   batch(() => {
@@ -73,11 +72,11 @@ export function EditActions({ target: given, brief }: { target: Target; brief?: 
   };
   return (
     <div class="edit-actions" onClick={() => holdOn(target)}>
-      <EngineOnly what="A new edit">
+      <Needs ability="edit">
         {target.kind === "stream"
           ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
           : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
-      </EngineOnly>
+      </Needs>
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import type { PartDescription } from "../api/types.ts";
 import { EditActions } from "./edit_actions.tsx";
 import type { Target } from "../selection/edits/edit.ts";
-import { EngineOnly, whyOff } from "./engine_only.tsx";
+import { whyNot } from "../api/backend.ts";
+import { Needs } from "./needs.tsx";
 import type { Shown } from "../selection/shown.ts";
 import { HeaderMenu } from "./header_menu.tsx";
 
@@ -24,15 +25,15 @@ export function targetsOf(shown: Shown, { name, block }: PartDescription): Targe
 export function EditMenu({ targets }: { targets: Target[] }) {
   if (!targets.length) return null;
   return (
-    <EngineOnly what="A new edit">
+    <Needs ability="edit">
       <HeaderMenu
         name="edit-menu"
         icon="off"
         label="Change this"
-        title={whyOff("A new edit") ?? "Switch this off, and see what changes"}
+        title={whyNot("edit") ?? "Switch this off, and see what changes"}
       >
         {targets.map((target) => <EditActions key={target.kind} target={target} />)}
       </HeaderMenu>
-    </EngineOnly>
+    </Needs>
   );
 }

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { tokensOn } from "../model/parts.ts";
 import type { PartDescription } from "../api/types.ts";
 import { Followed, TokenText } from "./controls/token_text.tsx";
-import { NotHeld } from "../api/file/contents.ts";
+import { NotHeld } from "../api/abilities.ts";
 import { useAnswer } from "./data/loaded.ts";
 import type { Live } from "../selection/inspector.ts";
 import { lensRank } from "./token_search.tsx";

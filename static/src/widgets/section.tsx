@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
 import type { Tensor } from "../api/npy.ts";
 import type { Target } from "../selection/edits/edit.ts";
-import { NotHeld } from "../api/file/contents.ts";
+import { NotHeld } from "../api/abilities.ts";
 import { type Loaded, useAnswer, useLoaded } from "./data/loaded.ts";
 import { DataOffer } from "./data/offer.tsx";
 import type { Source } from "./data/sources.ts";

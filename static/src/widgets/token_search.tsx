@@ -2,7 +2,7 @@ import { type Signal, useSignal } from "@preact/signals";
 import type { Schemas } from "../api/types.ts";
 import { TokenText } from "./controls/token_text.tsx";
 import { VERBATIM } from "./controls/verbatim.ts";
-import { lessonFile } from "../api/file/contents.ts";
+import { can } from "../api/backend.ts";
 import * as selection from "../selection/selection.ts";
 import { useLatest, useLoaded } from "./data/loaded.ts";
 import { pythonValue } from "./data/snippets.ts";
@@ -66,8 +66,8 @@ export function TokenSearch({ text }: { text: Signal<string> }) {
       class="token-search"
       type="search"
       aria-label="Find a token"
-      placeholder={lessonFile ? "Searching needs the engine" : "Find any token"}
-      disabled={!!lessonFile}
+      placeholder={can("search") ? "Find any token" : "Searching needs the engine"}
+      disabled={!can("search")}
       maxLength={200}
       {...VERBATIM}
       value={text.value}

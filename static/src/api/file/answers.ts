@@ -3,13 +3,11 @@
 import type { Slice } from "../client.ts";
 import { npyFile } from "../npy.ts";
 import type { Candidate, Recipe, RunSummary, Schemas } from "../types.ts";
-import { Archive } from "./archive.ts";
-import { lessonFile, NotHeld, recipeKey } from "./contents.ts";
+import type { Archive } from "./archive.ts";
+import { NotHeld, recipeKey } from "./contents.ts";
 import { excerpt, type Named } from "./slices.ts";
 
 type Query = Record<string, string>;
-
-export const archive = lessonFile && new Archive(lessonFile);
 
 const numbers = (text?: string) => text?.split(",").map(Number);
 

@@ -26,12 +26,7 @@ export interface Contents {
 /** `undefined` in the live page. */
 export const lessonFile = (globalThis as { lessonFile?: Contents }).lessonFile;
 
-/** The file has no answer. It is no fault. */
-export class NotHeld extends Error {
-  constructor(what = "This") {
-    super(`${what} needs the engine, which a lesson's file does not have.`);
-  }
-}
+export { NotHeld } from "../abilities.ts";
 
 /** The API's defaults, which one side may spell and the other leave out. */
 const UNSAID: Record<string, unknown> = { chat: false, positions: true, index: "" };

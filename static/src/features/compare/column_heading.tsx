@@ -3,7 +3,7 @@ import { isDesign } from "../../api/client.ts";
 import { outage } from "../../api/patience.ts";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { showModel } from "../../selection/actions.ts";
 import { sheet } from "../../selection/selection.ts";
 import { formatCompact } from "../../basics/numbers.ts";
@@ -35,7 +35,7 @@ export function ColumnHeading({ column, index }: { column: Column; index: number
       {model && (
         <>
           <span title="Parameters">{formatCompact(model.counts.parameters)}</span>
-          {!lessonFile && (
+          {can("models") && (
             <button type="button" class="quiet open" aria-label={`${verb} ${name}`} onClick={open}>
               {verb}
             </button>

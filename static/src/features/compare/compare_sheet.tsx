@@ -3,8 +3,8 @@
 import { batch } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isDesign } from "../../api/client.ts";
-import { EngineOnly } from "../../widgets/engine_only.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
+import { Needs } from "../../widgets/needs.tsx";
 import { slots } from "../../widgets/slots.ts";
 import { models } from "../../selection/catalogue.ts";
 import { sheet } from "../../selection/selection.ts";
@@ -62,14 +62,14 @@ export function CompareSheet() {
         />
         <div class="additions">
           <slots.LessonButton />
-          {!lessonFile && compared.value.length < MOST && !allTaken && (
+          {can("models") && compared.value.length < MOST && !allTaken && (
             <ModelMenu label="Add a model" taken={compared.value} onPick={addToComparison} />
           )}
-          <EngineOnly what="A new design">
+          <Needs ability="design">
             <button type="button" class="button" onClick={buildAnother}>
               Build your own
             </button>
-          </EngineOnly>
+          </Needs>
         </div>
         <CloseButton />
       </header>

@@ -4,8 +4,8 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { isDesign } from "../../api/client.ts";
 import type { Counts, ModelDescription, Spec } from "../../api/types.ts";
-import { EngineOnly } from "../../widgets/engine_only.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
+import { Needs } from "../../widgets/needs.tsx";
 import { pane } from "../../selection/selection.ts";
 import { stale } from "../../selection/shown.ts";
 import { formatBytes, formatCompact, formatCount, formatFlops } from "../../basics/numbers.ts";
@@ -156,8 +156,8 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
         <h2 id="design-title">Build your own</h2>
         <CloseButton />
       </header>
-      <div class="fields" tabIndex={lessonFile && 0}>
-        <EngineOnly what="A new design">
+      <div class="fields" tabIndex={can("design") ? undefined : 0}>
+        <Needs ability="design">
           <div class="field">
             <span>Start from</span>
             <ModelSelect
@@ -202,14 +202,14 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
                 new Intl.ListFormat("en-GB").format(lost)
               }.`}
           </p>
-        </EngineOnly>
+        </Needs>
       </div>
       <footer>
         <p class="refusal" role="alert">
           {refusal.value && `${refusal.value} The last design that worked is shown.`}
         </p>
         <Totals model={model} />
-        {!lessonFile && (
+        {can("design") && (
           <button
             type="button"
             class="button primary"

@@ -3,7 +3,7 @@
 import { fetchTensor } from "../../api/client.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { resource } from "../../selection/resource.ts";
 import { shown, shownRun } from "../../selection/shown.ts";
 import { counted } from "../../basics/numbers.ts";
@@ -16,7 +16,7 @@ const NAMED = 2;
 
 export function Undo({ entry }: { entry: Entry }) {
   // A lesson's file has the run with all of its edits, and with none.
-  if (lessonFile && entry.edits.length < edits.value.length) return null;
+  if (!can("edit") && entry.edits.length < edits.value.length) return null;
   return (
     <IconButton
       icon="close"

@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { streamRun } from "../../api/client.ts";
 import { Check } from "../../widgets/controls/check.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
-import { EngineOnly } from "../../widgets/engine_only.tsx";
+import { Needs } from "../../widgets/needs.tsx";
 import { useLoaded } from "../../widgets/data/loaded.ts";
 import { Section } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
@@ -62,9 +62,9 @@ export function EditList({ shown }: { shown: Live }) {
             </p>
             <Undo entry={entry} />
             {entry.edits[0].kind === "steer" && (
-              <EngineOnly what="A new edit">
+              <Needs ability="edit">
                 <SteeringStrength edit={entry.edits[0]} />
-              </EngineOnly>
+              </Needs>
             )}
           </li>
         ))}

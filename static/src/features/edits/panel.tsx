@@ -1,8 +1,7 @@
 /** The inspector's Edit mode: a tool, the edits made, and what they do to the next token. */
 
 import { predicts } from "../../model/parts.ts";
-import { whyOff } from "../../widgets/engine_only.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can, whyNot } from "../../api/backend.ts";
 import { Options } from "../../widgets/pickers.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { shown as shownSignal } from "../../selection/shown.ts";
@@ -14,7 +13,6 @@ import { AnySlice } from "./tools/any.tsx";
 import { SwitchOff } from "./tools/off.tsx";
 import { Patch } from "./tools/patch.tsx";
 import { Steer } from "./tools/steer.tsx";
-import "./panel.css";
 
 const FORMS = {
   off: { name: "Switch off", Tool: SwitchOff },
@@ -35,8 +33,8 @@ export function EditPanel() {
   const { Tool } = FORMS[open];
   return (
     <>
-      {lessonFile && <slots.StoredSweep shown={shown} />}
-      {lessonFile ? <p class="section footnote not-held">{whyOff("A new edit or a sweep")}</p> : (
+      {!can("sweep") && <slots.StoredSweep shown={shown} />}
+      {!can("sweep") ? <p class="section footnote not-held">{whyNot("sweep")}</p> : (
         <>
           <div class="edit-tools">
             <Options

@@ -4,7 +4,7 @@ import { findPart } from "../../model/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { slots } from "../../widgets/slots.ts";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { perform, problems } from "../../selection/resource.ts";
 import * as selection from "../../selection/selection.ts";
 import { lagging, type Shown, shownPart } from "../../selection/shown.ts";
@@ -32,14 +32,6 @@ import {
 } from "../../selection/inspector.ts";
 import { HeadsPanel, isPattern, tabsOf, topicOf } from "./topics.tsx";
 import { BUFFER, InBuffer } from "./topics/buffer.tsx";
-import "../../widgets/marks/bar_row.css";
-import "../../widgets/marks/marks.css";
-import "../../widgets/marks/printed.css";
-import "./attention/attention.css";
-import "./topics/buffer.css";
-import "./modes.css";
-import "./panels.css";
-import "./whole_window.css";
 
 interface Props {
   shown: Shown;
@@ -160,8 +152,8 @@ function ModeSwitch({ shown, part }: Props) {
   const { run } = shown;
   if (!run) return <p class="footnote">A blueprint: shapes, and no numbers</p>;
   function pick(own: Mode) {
-    if (own === "trace" && lessonFile && !steps.value.length) askWhy();
-    else if (own === "trace" && traceView.value === "cell" && !lessonFile) {
+    if (own === "trace" && !can("trace") && !steps.value.length) askWhy();
+    else if (own === "trace" && traceView.value === "cell" && can("trace")) {
       perform(() => openTrace({ ...shown, run: run! }, part));
     } else mode.value = own;
   }

@@ -1,8 +1,5 @@
 /** What a lesson adds to the page: its editor, and its caption. */
 
-import "./editor.css";
-import "./lesson.css";
-
 import { Slider } from "../../widgets/controls/slider.tsx";
 import { showsFlat, trueScale } from "../../selection/scene.ts";
 import { explode, sheet } from "../../selection/selection.ts";
@@ -10,7 +7,7 @@ import { shown } from "../../selection/shown.ts";
 import { Caption } from "../../widgets/caption.tsx";
 import { lesson, titleOf } from "../../selection/lesson/draft.ts";
 import { Editor } from "./editor.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { refusal } from "../../api/file/refusal.ts";
 import {
   covered,
@@ -59,7 +56,7 @@ export function LessonLayer({ inDialog = false }: { inDialog?: boolean }) {
 
 /** For the comparison, which covers the page's own menu. */
 export function LessonButton() {
-  if (lessonFile || !lesson.value.views.length && !editing.value) return null;
+  if (!can("author") || !lesson.value.views.length && !editing.value) return null;
   return (
     <button
       type="button"

@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals";
 import { cutThread } from "../../selection/edits/state.ts";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { mode } from "../../selection/inspector.ts";
 import { force, showBlock } from "../../selection/actions.ts";
 import * as selection from "../../selection/selection.ts";
@@ -20,14 +20,13 @@ interface Held {
 
 /** Shift traces and Alt cuts in any mode. A plain click does what the inspector's mode is for. */
 function actionOf({ cell, thread }: Choice, { shiftKey, altKey }: Held) {
-  if (lessonFile) return "select";
-  if (thread && (altKey || (mode.value === "edit" && !shiftKey))) return "cut";
-  return cell && (shiftKey || mode.value === "trace") ? "trace" : "select";
+  if (thread && can("edit") && (altKey || (mode.value === "edit" && !shiftKey))) return "cut";
+  return cell && can("trace") && (shiftKey || mode.value === "trace") ? "trace" : "select";
 }
 
 /** What a tooltip says can be done. */
 export function hintsFor(choice: Choice): string[] {
-  if (lessonFile) return [];
+  if (!can("trace")) return [];
   const plain = actionOf(choice, {});
   const click = (action: string, key: string) => plain === action ? "Click" : `${key}-click`;
   const { next, cell, thread } = choice;
@@ -54,7 +53,7 @@ export function choose(choice: Choice, held: Held = {}): void {
     if (head !== undefined) selection.head.value = head;
     if (block !== undefined) selection.block.value = block;
     // The bars of an earlier selection are candidates for another place.
-    if (next !== undefined && complete.value && !lessonFile) force(next);
+    if (next !== undefined && complete.value && can("write")) force(next);
   });
 }
 

@@ -4,8 +4,8 @@ import { asOnePress } from "../../basics/one_press.ts";
 import { EditToggle } from "../../widgets/edit_actions.tsx";
 import { areOnly, inForce, replaceAll } from "../../selection/edits/state.ts";
 import { entries } from "../../selection/edits/words.ts";
-import { NotHeld } from "../../api/file/contents.ts";
-import { EngineOnly } from "../../widgets/engine_only.tsx";
+import { NotHeld } from "../../api/abilities.ts";
+import { Needs } from "../../widgets/needs.tsx";
 import { useAnswer } from "../../widgets/data/loaded.ts";
 import { aboutRun } from "../../widgets/data/sources.ts";
 import type { Live } from "../../selection/inspector.ts";
@@ -58,7 +58,7 @@ export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell 
             (sweep.edits.length ? " with only the edits that were swept" : " with no other edit")}.
         </p>
       )}
-      <EngineOnly what="A new edit">
+      <Needs ability="edit">
         <div class="edit-row">
           {!asSwept && (
             <button type="button" class="button small edit-toggle" onClick={replace}>
@@ -69,7 +69,7 @@ export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell 
             {asSwept ? words : inForce(own) ? "Added to your edits" : "Add it to your edits"}
           </EditToggle>
         </div>
-      </EngineOnly>
+      </Needs>
       {shown.recipe.edits && <MeasureNow {...props} />}
     </div>
   );

@@ -3,8 +3,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { isMasked } from "../../model/parts.ts";
 import { blockWords } from "../../selection/edits/words.ts";
-import { whyOff } from "../../widgets/engine_only.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can, whyNot } from "../../api/backend.ts";
 import { Headline } from "../../widgets/section.tsx";
 import type { Live, PanelProps } from "../../selection/inspector.ts";
 import { Bend } from "./bend.tsx";
@@ -142,8 +141,8 @@ export function CellView({ shown, part }: PanelProps) {
       )}
       {path.length > 0 && <Breadcrumb shown={shown} path={path} />}
       {path.length > 0 && <Arithmetic shown={shown} />}
-      {lessonFile
-        ? <p class="section footnote">{whyOff("Tracing other numbers")}</p>
+      {!can("retrace")
+        ? <p class="section footnote">{whyNot("retrace")}</p>
         : <Picker {...{ shown, part }} cell={path.at(-1)} />}
     </>
   );

@@ -1,16 +1,13 @@
 /** The inspector's second mode. */
 
 import { predicts } from "../../model/parts.ts";
-import { EngineOnly } from "../../widgets/engine_only.tsx";
+import { Needs } from "../../widgets/needs.tsx";
 import { type PanelProps, traceView } from "../../selection/inspector.ts";
 import { perform } from "../../selection/resource.ts";
 import { CellView } from "./cell_view.tsx";
 import { openTrace } from "../../selection/trace/starts.ts";
 import { askingWhy, askWhy, steps } from "../../selection/trace/state.ts";
 import { WhyView } from "./why/why.tsx";
-import "./breadcrumb.css";
-import "../../widgets/ledger.css";
-import "./trace.css";
 
 export function TracePanel({ shown, part }: PanelProps) {
   const word = askingWhy.value;
@@ -20,9 +17,9 @@ export function TracePanel({ shown, part }: PanelProps) {
   return (
     <>
       <h2 class="trace-views">
-        <EngineOnly what="Tracing a number" unless={steps.value.length > 0}>
+        <Needs ability="trace" unless={steps.value.length > 0}>
           <button type="button" aria-pressed={!word} onClick={resume}>Trace a number</button>
-        </EngineOnly>
+        </Needs>
         {predicts(shown.model) && (
           <button
             type="button"

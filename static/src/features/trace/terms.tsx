@@ -4,7 +4,7 @@ import { isMasked, tokensOn } from "../../model/parts.ts";
 import type { Schemas } from "../../api/types.ts";
 import { NumberedToken } from "../../widgets/controls/token_text.tsx";
 import type { Target } from "../../selection/edits/edit.ts";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { aboutRun } from "../../widgets/data/sources.ts";
 import { Section } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
@@ -82,7 +82,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
         ...common,
         label,
         rest: true,
-        onPick: termCount.value < MOST_TERMS && !lessonFile ? more : undefined,
+        onPick: termCount.value < MOST_TERMS && can("trace") ? more : undefined,
       };
     }
     const first = cellOf(factors[0]);
@@ -138,7 +138,7 @@ export function Terms(props: Props) {
     <Section
       name="terms"
       title={all ? `Largest of ${formatCount(all)} terms` : counted(terms.length, "term")}
-      note={!lessonFile && terms.some(({ sources }) => sources.length) && "click to trace"}
+      note={can("trace") && terms.some(({ sources }) => sources.length) && "click to trace"}
       offers={[source]}
       edits={targetsAt(shown, props.explanation)}
     >

@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import { unravel } from "../../basics/arrays.ts";
 import { robustRange } from "../../basics/colour.ts";
-import { withEngine } from "../../widgets/engine_only.tsx";
+import { ifAble } from "../../api/backend.ts";
 import { weight } from "../../widgets/data/sources.ts";
 import { Legend, Mosaic } from "../../widgets/marks/mosaic.tsx";
 import { Options } from "../../widgets/pickers.tsx";
@@ -90,12 +90,11 @@ export function WeightView({ shown, cell: { name, index } }: { shown: Live; cell
               height={`calc(var(--row) * ${Math.min(12, Math.max(1.5, rows))})`}
               name={(place) => (pooled ? "largest from " : "") +
                 first(place).map((at, axis) => `${axisName(axes[axis])} ${at}`).join(", ")}
-              onPick={pooled ? zoom : withEngine((place: number) =>
+              onPick={pooled ? zoom : ifAble("trace", (place: number) =>
                 batch(() => {
                   startTrace(name, first(place));
                   weightSlice.value = formatBox(box);
-                })
-              )}
+                }))}
             />
             <Legend
               range={range}

@@ -1,13 +1,13 @@
 /** The lesson that is being written. The browser keeps it, and every tab shows the same. */
 
 import { signal } from "@preact/signals";
-import { lessonFile } from "../../api/file/contents.ts";
+import { backend, can } from "../../api/backend.ts";
 import { type Lesson, readLesson, type View, written } from "./views.ts";
 
 const STORAGE_KEY = "exploded.lesson";
 const NO_STORAGE = "This browser does not keep the lesson. Save its views before you leave.";
 
-export const lesson = signal<Lesson>(lessonFile?.lesson ?? { title: "", views: [] });
+export const lesson = signal<Lesson>(backend.file?.lesson ?? { title: "", views: [] });
 
 /** Why the browser's copy is not the one on screen. */
 export const unkept = signal<string | null>(null);
@@ -32,7 +32,7 @@ function withStorage<T>(use: (storage: Storage) => T): T | undefined {
 }
 
 export function recallDraft(): void {
-  if (lessonFile) return;
+  if (!can("author")) return;
   function recall() {
     const text = withStorage((storage) => storage.getItem(STORAGE_KEY));
     try {

@@ -9,14 +9,14 @@ import { modelId, promptText, targetText } from "../run.ts";
 import { full, sheet } from "../selection.ts";
 import { lineText } from "../../basics/visible.ts";
 import { lesson } from "./draft.ts";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { COMPARISON, isComparison, onShow, PLACE, RUN } from "./on_show.ts";
 import type { View } from "./views.ts";
 
 /** Whether the editor is open. A lesson's file has none. */
 export const editing = linked<boolean>("lesson", false, {
   ...flag,
-  parse: (text) => !lessonFile && flag.parse(text),
+  parse: (text) => can("author") && flag.parse(text),
 });
 
 /** The view being presented, counted from 1. */

@@ -4,7 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { askRun } from "../../api/client.ts";
 import { isMasked, predicts, shortName } from "../../model/parts.ts";
 import type { Schemas } from "../../api/types.ts";
-import { archive } from "../../api/file/answers.ts";
+import { backend } from "../../api/backend.ts";
 import { mode, pairedKey, traceView, unit } from "../inspector.ts";
 import { showBlock } from "../actions.ts";
 import { anyText, linked, positive, whole } from "../linked.ts";
@@ -31,10 +31,7 @@ export const steps = computed(() => {
 
 /** A lesson's file has the arithmetic of only the cells on its views' walks. */
 export const canTrace = ({ name, index }: Cell) =>
-  archive?.has(`runs/${shownRun.value?.id}/explain/${name}`, {
-    index: index.join(),
-    terms: FEW_TERMS,
-  }) ?? true;
+  backend.holds(`runs/${shownRun.value?.id}/explain/${name}`, { index, terms: FEW_TERMS });
 
 /** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
 export function retrace(path: Cell[]): void {

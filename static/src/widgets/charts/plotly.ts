@@ -1,4 +1,4 @@
-import { lessonFile } from "../../api/file/contents.ts";
+import { backend } from "../../api/backend.ts";
 import type { Figure } from "./fill.ts";
 
 export interface Point {
@@ -23,7 +23,7 @@ let loading: Promise<Plotly> | undefined;
 export function plotly(): Promise<Plotly> {
   return loading ??= new Promise((resolve, reject) => {
     const loaded = () => resolve((globalThis as unknown as { Plotly: Plotly }).Plotly);
-    if (lessonFile) return lessonFile.add("script", "plotly").then(loaded, reject);
+    if (backend.file) return backend.file.add("script", "plotly").then(loaded, reject);
     const script = Object.assign(document.createElement("script"), { src: "/plotly.min.js" });
     script.onload = loaded;
     script.onerror = () => {

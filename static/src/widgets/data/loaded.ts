@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { NotHeld } from "../../api/file/contents.ts";
+import { NotHeld } from "../../api/abilities.ts";
 import { isFault } from "../../selection/faults.ts";
 import { resource } from "../../selection/resource.ts";
 import type { Source } from "./sources.ts";

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { accessToken } from "../../api/http.ts";
-import { EngineOnly } from "../engine_only.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
+import { Needs } from "../needs.tsx";
 import { catalogue } from "../../selection/catalogue.ts";
 import { perform } from "../../selection/resource.ts";
 import { shown } from "../../selection/shown.ts";
@@ -70,12 +70,12 @@ export function DataOffer({ sources }: { sources: Source[] }) {
           </button>
         )}
         <button type="button" class="button small" onClick={() => save()}>Save JSON</button>
-        <EngineOnly what="Making a table">
+        <Needs ability="tabulate">
           <button type="button" class="button small" onClick={saveCsv}>Save CSV</button>
-        </EngineOnly>
+        </Needs>
       </header>
       <Snippet language="Python" code={pythonLines(source, { ...model, folder })} />
-      {!lessonFile && (
+      {can("tabulate") && (
         <Snippet
           language="curl"
           code={curlLines({ origin: location.origin, accessToken }, source, file)}

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Schemas } from "../../api/types.ts";
 import { Meter } from "../controls/meter.tsx";
 import { TokenText } from "../controls/token_text.tsx";
-import { lessonFile } from "../../api/file/contents.ts";
+import { can } from "../../api/backend.ts";
 import { formatLogit, formatValue } from "../../basics/numbers.ts";
 
 interface Props {
@@ -37,7 +37,7 @@ export function BarRow({ label, share, value, title, signed, selected, ...props 
         : <span class="label">{label}</span>}
       <Meter share={share || 0} />
       {actions && <div class="row-actions">{actions}</div>}
-      {onTrace && !lessonFile
+      {onTrace && can("trace")
         ? (
           <button
             type="button"

@@ -1,5 +1,6 @@
 import { diverging } from "../../basics/colour.ts";
-import { traceHint, withEngine } from "../engine_only.tsx";
+import { ifAble } from "../../api/backend.ts";
+import { traceHint } from "../needs.tsx";
 import { theme } from "../../basics/theme.ts";
 import { formatValue } from "../../basics/numbers.ts";
 import { byHand } from "../../selection/inspector.ts";
@@ -28,7 +29,7 @@ const MOST_PRINTED = 256;
 
 /** Signed values as coloured cells. One row of them is a barcode. */
 export function Mosaic(given: Props) {
-  const props = { ...given, onTrace: withEngine(given.onTrace) };
+  const props = { ...given, onTrace: ifAble("trace", given.onTrace) };
   const { values, columns = values.length, onPick, onTrace } = props;
   return byHand.value && values.length <= MOST_PRINTED
     ? (

@@ -1,5 +1,6 @@
 import { peak, pool } from "../../basics/arrays.ts";
-import { traceHint, withEngine } from "../engine_only.tsx";
+import { ifAble } from "../../api/backend.ts";
+import { traceHint } from "../needs.tsx";
 import { formatValue } from "../../basics/numbers.ts";
 import { byHand } from "../../selection/inspector.ts";
 import { Mosaic } from "./mosaic.tsx";
@@ -47,8 +48,8 @@ export function Profile({ label, values, onTrace }: Props) {
         aria-label={label}
         viewBox={`0 -1.05 ${places.length} 2.1`}
         preserveAspectRatio="none"
-        style={{ cursor: withEngine("pointer") }}
-        onClick={withEngine((event: MouseEvent) => onTrace(under(shareOf(event)[0])))}
+        style={{ cursor: ifAble("trace", "pointer") }}
+        onClick={ifAble("trace", (event: MouseEvent) => onTrace(under(shareOf(event)[0])))}
         {...tipped(describe)}
       >
         <path d={spikes(1)} stroke="var(--positive)" />

@@ -1,6 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { lessonFile } from "../../api/file/contents.ts";
-import "./table.css";
+import { can } from "../../api/backend.ts";
 
 type Props = { name: string; columns: string[] } & JSX.IntrinsicElements["table"];
 
@@ -19,6 +18,8 @@ export function Table({ name, columns, children, ...rest }: Props) {
 /** A number that opens its trace. */
 export function Traceable({ trace, children }: { trace(): void; children: ComponentChildren }) {
   return (
-    <button type="button" class="traces" disabled={!!lessonFile} onClick={trace}>{children}</button>
+    <button type="button" class="traces" disabled={!can("trace")} onClick={trace}>
+      {children}
+    </button>
   );
 }

@@ -6,7 +6,7 @@ import { isMasked } from "../../../model/parts.ts";
 import type { Token } from "../../../api/types.ts";
 import { row, strongest, upTo } from "../../../basics/arrays.ts";
 import { headColour } from "../../../basics/colour.ts";
-import { withEngine } from "../../../widgets/engine_only.tsx";
+import { ifAble } from "../../../api/backend.ts";
 import * as selection from "../../../selection/selection.ts";
 import { patternOf } from "../../../selection/shown.ts";
 import { formatCount } from "../../../basics/numbers.ts";
@@ -90,9 +90,8 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
           class="cell"
           {...box}
           onClick={() => batch(() => ([selection.position.value, pairedKey.value] = [query, key]))}
-          onDblClick={withEngine(() =>
-            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key)
-          )}
+          onDblClick={ifAble("trace", () =>
+            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key))}
           {...tipped(() =>
             `“${reads[line]}” (${query}) on “${tops[column]}” (${key}): ${value.toPrecision(4)}`
           )}

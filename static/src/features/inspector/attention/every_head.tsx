@@ -1,6 +1,6 @@
 import { EditToggle } from "../../../widgets/edit_actions.tsx";
 import { switchedOff } from "../../../selection/edits/edit.ts";
-import { EngineOnly } from "../../../widgets/engine_only.tsx";
+import { Needs } from "../../../widgets/needs.tsx";
 import { perform } from "../../../selection/resource.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { tensor } from "../../../widgets/data/sources.ts";
@@ -49,11 +49,11 @@ function Best({ shown: { stack, block, head }, role, heads }: BestProps) {
       </ol>
       {off.length > 0 && (
         <div class="edit-actions">
-          <EngineOnly what="A new edit">
+          <Needs ability="edit">
             <EditToggle edits={off}>
               {`Switch off the ${counted(off.length, "head")} over ${EARNS}`}
             </EditToggle>
-          </EngineOnly>
+          </Needs>
         </div>
       )}
     </>

@@ -10,8 +10,8 @@ import {
   TokenName,
 } from "../../../widgets/controls/token_text.tsx";
 import { EditActions } from "../../../widgets/edit_actions.tsx";
-import { traceHint } from "../../../widgets/engine_only.tsx";
-import { lessonFile } from "../../../api/file/contents.ts";
+import { can } from "../../../api/backend.ts";
+import { traceHint } from "../../../widgets/needs.tsx";
 import * as selection from "../../../selection/selection.ts";
 import { headWeights, patternOf } from "../../../selection/shown.ts";
 import { formatLogit, formatValue } from "../../../basics/numbers.ts";
@@ -110,7 +110,7 @@ function RunningText({ shown }: { shown: Live }) {
                     ...tinted(at),
                     tabIndex: -1,
                     title: `${weights[at].toPrecision(4)}${traceHint()}`,
-                    disabled: !!lessonFile,
+                    disabled: !can("trace"),
                     onClick: () => blockTracer(shown, "cross_attn.pattern", head, reader)(at),
                   })}
                 />

@@ -5,7 +5,7 @@ import type { Schemas } from "../../../api/types.ts";
 import { row, sum, upTo } from "../../../basics/arrays.ts";
 import { headColour } from "../../../basics/colour.ts";
 import { TokenName } from "../../../widgets/controls/token_text.tsx";
-import { traceHint } from "../../../widgets/engine_only.tsx";
+import { traceHint } from "../../../widgets/needs.tsx";
 import { patternOf } from "../../../selection/shown.ts";
 import { formatCount } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";

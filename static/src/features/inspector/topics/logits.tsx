@@ -3,8 +3,8 @@ import type { Candidate, Schemas } from "../../../api/types.ts";
 import { Chart } from "../../../widgets/charts/chart.tsx";
 import template from "chart-templates/histogram.json" with { type: "json" };
 import { followed, TokenText } from "../../../widgets/controls/token_text.tsx";
-import { EngineOnly } from "../../../widgets/engine_only.tsx";
-import { lessonFile } from "../../../api/file/contents.ts";
+import { can, ifAble } from "../../../api/backend.ts";
+import { Needs } from "../../../widgets/needs.tsx";
 import { force } from "../../../selection/actions.ts";
 import {
   MAX_TEMPERATURE,
@@ -58,12 +58,12 @@ function CandidateRow(
       share={probability / longest}
       value={rank && probability ? small : formatPercent(probability)}
       title={`Id ${id}, logit ${formatValue(logit)}, probability ${probability.toPrecision(7)}.${
-        lessonFile ? "" : " Click to make it the next token."
+        can("write") ? " Click to make it the next token." : ""
       }`}
       kind={strong ? "strong" : "weak"}
-      onPick={lessonFile ? undefined : () => force(id)}
+      onPick={ifAble("write", () => force(id))}
       onTrace={() => tracer(shown, "probs", shown.position)(id)}
-      actions={!lessonFile &&
+      actions={can("search") &&
         (
           <button type="button" class="button small" onClick={() => askWhy(id)}>
             Why this word?
@@ -105,7 +105,7 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
       title={position === run.tokens.length - 1 ? "Next token" : <>Next after {followed(shown)}</>}
       note={
         <>
-          {settings || !brief && !lessonFile && "click to write"}{" "}
+          {settings || !brief && can("write") && "click to write"}{" "}
           <button type="button" class="quiet why" onClick={() => askWhy(null)}>
             Why this word?
           </button>
@@ -113,9 +113,9 @@ export function NextToken({ shown, brief }: { shown: Live; brief?: boolean }) {
       }
       sources={{ top }}
       controls={brief && (
-        <EngineOnly what="Another draw">
+        <Needs ability="draw">
           <Temperature />
-        </EngineOnly>
+        </Needs>
       )}
     >
       {({ top }) => {
@@ -207,7 +207,7 @@ export function LogitsPanel({ shown, part }: PanelProps) {
         sources={sources}
         offers={[sources.next.entropy]}
         controls={
-          <EngineOnly what="Another draw">
+          <Needs ability="draw">
             <Temperature />
             <Range
               label="Top-k"
@@ -228,7 +228,7 @@ export function LogitsPanel({ shown, part }: PanelProps) {
             >
               {topP.value.toFixed(2)}
             </Range>
-          </EngineOnly>
+          </Needs>
         }
       >
         {({ next: { entropy, kept } }) => (

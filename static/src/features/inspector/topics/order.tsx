@@ -3,7 +3,7 @@
 import { blockCount, hasEncoder } from "../../../model/parts.ts";
 import type { ModelDescription } from "../../../api/types.ts";
 import { distance, lengthOf, row, upTo } from "../../../basics/arrays.ts";
-import { EngineOnly } from "../../../widgets/engine_only.tsx";
+import { Needs } from "../../../widgets/needs.tsx";
 import * as selection from "../../../selection/selection.ts";
 import { formatPercent } from "../../../basics/numbers.ts";
 import { ofRecipe } from "../../../widgets/data/sources.ts";
@@ -48,14 +48,14 @@ export function Order({ shown }: { shown: Live }) {
       lesson={`“${first}” and “${second}” hold the same tokens. How far apart are the vectors of their last tokens?`}
       sources={{ one, other }}
       controls={
-        <EngineOnly what="A new run">
+        <Needs ability="run">
           <Options
             label="Positions"
             options={[[true, "With positions"], [false, "Without"]]}
             value={positions}
             onPick={(on) => (selection.positions.value = on)}
           />
-        </EngineOnly>
+        </Needs>
       }
     >
       {({ one, other }) => {

@@ -1,5 +1,5 @@
 import { upTo } from "../../../basics/arrays.ts";
-import { whyOff } from "../../../widgets/engine_only.tsx";
+import { whyNot } from "../../../api/backend.ts";
 import { formatCount, formatValue } from "../../../basics/numbers.ts";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { tensor } from "../../../widgets/data/sources.ts";
@@ -35,7 +35,7 @@ export function Waves({ shown, part }: PanelProps) {
                   <th scope="row">{even}, {even + 1}</th>
                   <td>{formatValue(position * 10_000 ** (-even / width))}</td>
                   {[even, even + 1].map((channel) => (
-                    <td key={channel} title={whyOff("Tracing a number") ?? "Click to trace it"}>
+                    <td key={channel} title={whyNot("trace") ?? "Click to trace it"}>
                       <Traceable
                         trace={() =>
                           trace(channel)}

@@ -6,6 +6,7 @@ import { shown } from "../../../selection/shown.ts";
 import { titleOf } from "../../../selection/lesson/draft.ts";
 import { hasTour, inWords, present } from "../../../selection/lesson/state.ts";
 import type { Contents } from "../../../api/file/contents.ts";
+import { backend } from "../../../api/backend.ts";
 import { refusal } from "../../../api/file/refusal.ts";
 
 /** In the model switch's place: the file has other models only where its views do. */
@@ -60,7 +61,9 @@ function About({ file: { release, rounding, licences } }: { file: Contents }) {
   );
 }
 
-export function FileNotice({ file }: { file: Contents }) {
+export function FileNotice() {
+  const { file } = backend;
+  if (!file) return null;
   return (
     <div class={`notice lesson-notice ${refusal.value ? "altered" : ""}`}>
       <p role="status">

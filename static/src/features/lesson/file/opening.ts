@@ -7,7 +7,7 @@ import * as selection from "../../../selection/selection.ts";
 import { lesson } from "../../../selection/lesson/draft.ts";
 import { isComparison } from "../../../selection/lesson/on_show.ts";
 import { hasTour, openView } from "../../../selection/lesson/state.ts";
-import { archive } from "../../../api/file/answers.ts";
+import { backend } from "../../../api/backend.ts";
 import { refusal, refuse } from "../../../api/file/refusal.ts";
 
 /** Behind an opening comparison lies the first other view, or else a compared model's blueprint. */
@@ -22,15 +22,14 @@ function start(): void {
 
 /** Controls that need the engine are off, but an address or a shortcut can still ask for it. */
 export function keepToTheFile(): void {
-  if (!archive) return;
-  const held = archive;
+  if (!backend.file) return;
   let last: URLSearchParams | undefined;
   effect(() => {
     const [link, asked] = [writeLink(), recipe.value];
     if (selection.model.value === null) return untracked(start);
     if (!asked) return;
     const isRun = "prompt" in asked || "ids" in asked;
-    if (isRun ? held.run(asked)?.whole : held.has(`models/${asked.model}`)) {
+    if (isRun ? backend.holdsRun(asked) : backend.holds(`models/${asked.model}`)) {
       if (String(link) !== String(last)) refusal.value = null;
       last = link;
     } else {

@@ -2,7 +2,7 @@
 
 import { useId, useRef } from "preact/hooks";
 import { Icon } from "../../../widgets/controls/icon.tsx";
-import { EngineOnly } from "../../../widgets/engine_only.tsx";
+import { Needs } from "../../../widgets/needs.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { TokenChoices, useTokenSearch } from "../../../widgets/token_search.tsx";
 import { Word } from "../../../widgets/place.tsx";
@@ -46,7 +46,7 @@ function Choice({ shown, label, value, onPick, onClear }: Props) {
 export function GoalChoice({ shown, goal }: WhyProps) {
   return (
     <div class="goal-choice">
-      <EngineOnly what="Asking about another word">
+      <Needs ability="search">
         <Choice shown={shown} label="Why" value={goal.toward} onPick={askWhy} />
         <Choice
           shown={shown}
@@ -55,7 +55,7 @@ export function GoalChoice({ shown, goal }: WhyProps) {
           onPick={(id) => (against.value = id)}
           onClear={() => (against.value = "none")}
         />
-      </EngineOnly>
+      </Needs>
     </div>
   );
 }

@@ -4,8 +4,7 @@ import { batch } from "@preact/signals";
 import { findPart } from "../../../model/parts.ts";
 import { greatest, sum } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
-import { whyOff } from "../../../widgets/engine_only.tsx";
-import { lessonFile } from "../../../api/file/contents.ts";
+import { can, whyNot } from "../../../api/backend.ts";
 import { Legend } from "../../../widgets/marks/mosaic.tsx";
 import { Headline, Measured } from "../../../widgets/section.tsx";
 import { editsProbs, isEdited, type Live, type PanelProps } from "../../../selection/inspector.ts";
@@ -52,8 +51,8 @@ function Sum({ shown, goal }: WhyProps) {
     <button
       type="button"
       class="traces"
-      disabled={!!lessonFile}
-      title={whyOff("Tracing a number") ?? "Trace this logit"}
+      disabled={!can("trace")}
+      title={whyNot("trace") ?? "Trace this logit"}
       onClick={() => tracer(shown, "logits", position)(id)}
     >
       <Word shown={shown} id={id} />

@@ -3,7 +3,7 @@
 import { seenKeys } from "../../../model/parts.ts";
 import { sum } from "../../../basics/arrays.ts";
 import { NumberedToken } from "../../../widgets/controls/token_text.tsx";
-import { lessonFile } from "../../../api/file/contents.ts";
+import { can, ifAble } from "../../../api/backend.ts";
 import { HeadRange, Options } from "../../../widgets/pickers.tsx";
 import { Measured } from "../../../widgets/section.tsx";
 import type { Live } from "../../../selection/inspector.ts";
@@ -34,13 +34,11 @@ export function Writer({ shown, goal }: WhyProps) {
   const name = writerName({ block, sublayer: kind, head });
   const unit = (at: number) => ({
     label: `unit ${at}`,
-    onPick: lessonFile ? undefined : blockTracer(shown, "mlp.post", position, at),
+    onPick: ifAble("trace", blockTracer(shown, "mlp.post", position, at)),
   });
   const source = (at: number) => ({
     label: <NumberedToken tokens={keys} position={start + at} />,
-    onPick: lessonFile
-      ? undefined
-      : blockTracer(shown, `${sublayer}.pattern`, head, position, start + at),
+    onPick: ifAble("trace", blockTracer(shown, `${sublayer}.pattern`, head, position, start + at)),
   });
   const shares = (mlp ? byUnit : bySource)(shown, goal);
   const effect = selection.threads.value === "effect";
@@ -48,7 +46,7 @@ export function Writer({ shown, goal }: WhyProps) {
     <Measured
       name="writer"
       title={`${capitalised(name)}, by ${mlp ? "unit" : "source"}`}
-      note={!lessonFile && "click to trace"}
+      note={can("trace") && "click to trace"}
       sources={{ shares, split: logitSplit(shown, goal) }}
       offers={[shares]}
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
