@@ -1,7 +1,5 @@
 /** A tour's caption. It has a row of its own, so that it covers nothing. */
 
-import "../features/tour/tour.css";
-
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { IconButton } from "./controls/icon.tsx";

@@ -1,7 +1,5 @@
 /** The centre of the page: the chosen block, taken apart. */
 
-import "./scene.css";
-
 import { computed, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { blockParameters } from "../../model/parts.ts";

@@ -35,7 +35,6 @@ import {
   type Swept,
   swept,
 } from "../../selection/sweeps/state.ts";
-import "./sweeps.css";
 
 const LISTED = 5;
 

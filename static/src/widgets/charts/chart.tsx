@@ -8,7 +8,6 @@ import { saveSvgText } from "../../basics/save.ts";
 import { type Figure, fill, styled } from "./fill.ts";
 import { plotly, type Point } from "./plotly.ts";
 import layout from "chart-templates/layout.json" with { type: "json" };
-import "./chart.css";
 
 interface Props {
   /** Of the saved file. */

@@ -1,7 +1,5 @@
 /** The column of callouts, with a leader from each to its layer. */
 
-import "./callouts.css";
-
 import { type Callout, calloutsOf, HEADING, LINE, towerBeyond } from "../drawing/callouts.ts";
 import { subject } from "../subject.ts";
 import { choose } from "../choose.ts";

@@ -1,7 +1,5 @@
 /** The text and signs that lie over the canvas, and follow the camera. */
 
-import "./labels.css";
-
 import { isLight, toHex } from "../../../basics/colour.ts";
 import {
   cellWidth,

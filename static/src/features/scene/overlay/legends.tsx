@@ -9,7 +9,6 @@ import { keyOf } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
 import { subject } from "../subject.ts";
 import { Switch } from "./switch.tsx";
-import "./legends.css";
 
 const PARKING = {
   thin: "Idle heads park there",

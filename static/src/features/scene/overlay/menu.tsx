@@ -1,7 +1,5 @@
 /** The switches that are seldom needed, and saving. */
 
-import "./menu.css";
-
 import { Icon } from "../../../widgets/controls/icon.tsx";
 import { perform } from "../../../selection/resource.ts";
 import { histogram, threads } from "../../../selection/selection.ts";

@@ -1,7 +1,5 @@
 /** The whole of a long prompt in one strip: where the token looks, and which tokens have columns. */
 
-import "./overview.css";
-
 import { counted } from "../../../basics/numbers.ts";
 import { choose } from "../choose.ts";
 import { unit } from "../drawing/finite.ts";

@@ -3,7 +3,6 @@ import { hintsFor } from "../choose.ts";
 import { formatExact } from "../drawing/figures.ts";
 import { hit, pointer } from "../state.ts";
 import { stageSize } from "../subject.ts";
-import "./tooltip.css";
 
 function Change({ value, before }: { value: number; before: number }) {
   if (value === before) return <div class="tip-change">Unchanged by the edits</div>;

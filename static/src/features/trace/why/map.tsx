@@ -3,7 +3,6 @@
 import { diverging, toHex } from "../../../basics/colour.ts";
 import { signedDigits } from "../../../basics/digits.ts";
 import { type Share, writerName } from "../../../widgets/shares.ts";
-import "./map.css";
 
 interface Props {
   shares: Share[];
