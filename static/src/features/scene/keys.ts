@@ -5,7 +5,7 @@ import { shortName } from "../../model/parts.ts";
 import { part, resetView, view } from "../../selection/selection.ts";
 import { shownPart } from "../../selection/shown.ts";
 import { steer } from "./motion.ts";
-import { isStream, opens } from "./plan/layers.ts";
+import { opens } from "../../model/plan/layers.ts";
 import { camera } from "./state.ts";
 import { subject } from "./subject.ts";
 import { limited } from "./plan/camera.ts";
@@ -26,13 +26,10 @@ const zoom = (by: number) => steer(limited({ ...view.value, zoom: view.value.zoo
 /** Every plate from the bottom up, with the stream after each addition of the block. */
 function stepPart(by: number): void {
   const parts = subject.value!.layers.filter((layer) => !opens(layer)).flatMap(
-    ({ panels, junction, inBlock }) => {
-      const stream = shortName(inBlock && junction?.stream || "");
-      return [
-        ...panels.map(({ part }) => shortName(part.name)),
-        ...isStream(stream) ? [stream] : [],
-      ];
-    },
+    ({ panels, junction, inBlock }) => [
+      ...panels.map(({ part }) => part.short),
+      ...inBlock && junction?.stream ? [shortName(junction.stream)] : [],
+    ],
   );
   const order = [...new Set(parts)];
   part.value = order[MathUtils.clamp(order.indexOf(shownPart.value) + by, 0, order.length - 1)];

@@ -3,8 +3,8 @@
 import type { ModelDescription, PartDescription, Spec } from "../../api/types.ts";
 import type { Options, Recording, Subject } from "./drawing/subject.ts";
 import { chooseColumns, spaceColumns } from "./plan/columns.ts";
-import { loneToken, rowSize } from "./plan/layers.ts";
-import { layersOf, type Place } from "./plan/towers.ts";
+import { loneToken, rowSize } from "../../model/plan/layers.ts";
+import { layersOf, type Place } from "../../model/plan/towers.ts";
 
 export const OPTIONS: Options = {
   part: "attn.pattern",

@@ -3,7 +3,7 @@
 import type { Vector3 } from "three";
 import { parametersOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { opens } from "../plan/layers.ts";
+import { opens } from "../../../model/plan/layers.ts";
 import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { bent, combine, type Drawing, type Label, point } from "./shapes.ts";
 
@@ -22,7 +22,7 @@ export function drawAside({ placed, closed, pipeX }: Layout): Drawing {
   if (!tower.length) return combine([]);
   const [tiles, embedding, slab, output] = tower;
   const { min, max } = tiles.box;
-  const [middle, encoder] = [(min.x + max.x) / 2, tiles.layer.stack === "encoder"];
+  const [middle, encoder] = [(min.x + max.x) / 2, tiles.layer.onSource];
   const name: Omit<Label, "text" | "style"> = { at: point(middle, min.y, max.z), lie: "face" };
   const parameters = parametersOf(tower.flatMap(({ layer }) => layer.parts));
   const labels: Label[] = [
@@ -39,7 +39,7 @@ export function drawAside({ placed, closed, pipeX }: Layout): Drawing {
     }))
   );
   // Opened, cross-attention has its threads to show the way.
-  const folded = placed.find(({ layer }) => layer.selects === "cross_attn.pattern");
+  const folded = placed.find(({ layer }) => layer.folded && layer.cross);
   const top = placed.findLast(({ layer }) => !layer.aside)!;
   const feed = !encoder
     ? drawFeed(top, slab.box.min.x - 28, point(slab.box.min.x, levelOf(slab)))

@@ -2,7 +2,7 @@
 
 import type { Spec } from "../../../api/types.ts";
 import { counted, formatCount } from "../../../basics/numbers.ts";
-import type { Layer } from "../plan/layers.ts";
+import type { Layer } from "../../../model/plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { fieldOf } from "./plates.ts";
 import {

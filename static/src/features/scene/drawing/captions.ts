@@ -3,7 +3,7 @@
 import { parametersOf } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
 import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
-import { type Layer, opens } from "../plan/layers.ts";
+import { type Layer, opens } from "../../../model/plan/layers.ts";
 import { formatFixed, formatRough } from "./figures.ts";
 import { emsOf } from "./lettering.ts";
 import { isOff, plateLive } from "./plates.ts";
@@ -64,7 +64,7 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
       off.threads.length && `${counted(off.threads.length, "thread")} cut`,
     ].filter(Boolean).join(", ");
   }
-  if (layer.key === "mlp.post" && off.units.length) {
+  if (layer.role === "units" && off.units.length) {
     return `${counted(off.units.length, "unit")} switched off`;
   }
   if (!before) return;
@@ -102,7 +102,7 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
       [...tokens].map((token) => quoted(lineOf(recording!, layer), token)).join(" and ")
     } only`;
   }
-  if (layer.key === "attn.q" && `${first.shape}` !== `${second.shape}`) {
+  if (layer.role === "projections" && layer.slots === 3 && `${first.shape}` !== `${second.shape}`) {
     return `K and V: ${formatShape(second.shape, recording?.tokens.length)}`;
   }
   if (!recording) return;

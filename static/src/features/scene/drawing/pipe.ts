@@ -5,7 +5,6 @@ import { shortName } from "../../../model/parts.ts";
 import { greatest, lengthOf } from "../../../basics/arrays.ts";
 import { formatCompact } from "../../../basics/numbers.ts";
 import { axesOf } from "../plan/camera.ts";
-import { isStream } from "../plan/layers.ts";
 import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
 import { streamShape } from "./captions.ts";
@@ -26,6 +25,8 @@ import { type Options, quoted, type Recording, type Subject } from "./subject.ts
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
+
+const isStream = (part: string) => /^(resid_|ln(1|2|_cross)\.in$)/.test(part);
 
 /** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
 export function streamLive(tensor: string): Required<Interactive> & { choice: { part: string } } {

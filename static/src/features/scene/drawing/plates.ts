@@ -4,7 +4,14 @@ import type { Box3 } from "three";
 import { shortName } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { isByKey, type Layer, loneToken, opens, type Panel, rowSize } from "../plan/layers.ts";
+import {
+  isByKey,
+  type Layer,
+  loneToken,
+  opens,
+  type Panel,
+  rowSize,
+} from "../../../model/plan/layers.ts";
 import { type Layout, MOST_STOREYS, type Placed } from "../plan/layout.ts";
 import { gridFor, gridToPrint, placeOf, PRINTED } from "./cells.ts";
 import {

@@ -8,8 +8,8 @@ import { blockWords } from "../../../selection/edits/words.ts";
 import { robustRange } from "../../../basics/scales.ts";
 import { capitalised, wordText } from "../../../basics/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
-import { type Layer, opens } from "../plan/layers.ts";
-import type { Place } from "../plan/towers.ts";
+import { type Layer, opens } from "../../../model/plan/layers.ts";
+import type { Place } from "../../../model/plan/towers.ts";
 import type { Trace } from "../trace/sites.ts";
 import type { SwitchedOff } from "./switched.ts";
 

@@ -2,7 +2,7 @@
 
 import type { Recipe } from "../../../api/types.ts";
 import { type Target, targetOf } from "../../../selection/edits/edit.ts";
-import type { Place } from "../plan/towers.ts";
+import type { Place } from "../../../model/plan/towers.ts";
 
 export interface Link {
   head: number;

@@ -5,7 +5,7 @@
 
 import { Box3, MathUtils, Vector3 } from "three";
 import { HOME_VIEW } from "../../../selection/selection.ts";
-import type { Kind, Layer } from "./layers.ts";
+import type { Kind, Layer } from "../../../model/plan/layers.ts";
 
 const { degToRad, lerp, smoothstep } = MathUtils;
 
@@ -76,13 +76,11 @@ function buildOf(layer: Layer, above?: Layer): Build {
   const build = BUILD[printed && kind === "norm" ? "plate" : kind];
   if (aside && blocks) return { ...build, thickness: 4 * Math.min(blocks.count, MOST_STOREYS) };
   // Two towers are short of height, so their pins and their folded attention take less.
-  const slight = kind === "pins"
-    ? layer.slots > 1 || layer.stack
-    : kind === "plate" && layer.selects;
+  const slight = kind === "pins" ? layer.slots > 1 || layer.stack : layer.folded;
   // Threads that stand back for a trace give it some of their room.
-  const threads = build.headroom * (layer.dim ? 0.5 : layer.group === "Cross-attention" ? 1.3 : 1);
+  const threads = build.headroom * (layer.dim ? 0.5 : layer.cross ? 1.3 : 1);
   // The encoder's output comes in under a folded cross-attention.
-  const feed = above?.selects === "cross_attn.pattern" ? 44 : 0;
+  const feed = above?.folded && above.cross ? 44 : 0;
   const headroom = threads + feed + (layer.clearance ?? 0);
   return { ...build, depth: build.depth * (slight && !printed ? 0.6 : 1), headroom };
 }
@@ -114,7 +112,7 @@ function plotsFor(layers: Layer[], width: number): { own: Plot; other?: Plot } {
   const [from, to] = [lerp(134, 148, roomy), width - lerp(42, 54, roomy)];
   const beside = layers.find(({ aside }) => aside);
   if (!beside) return { own: { from, to } };
-  if (beside.stack === "decoder") {
+  if (!beside.onSource) {
     const edge = width - 36 - width * 0.2;
     return { own: { from: 116, to: edge - 44 }, other: { from: edge, to: width - 36 } };
   }
@@ -176,7 +174,7 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   const climb = (width - LEGENDS.width - plots.own.from) * RISE.x / Math.cos(TURN);
   // An opened encoder's pipe ends under the title, where a decoder's stops short of it.
   const margin = {
-    top: own[0].stack === "encoder" ? 58 : 34,
+    top: own[0].onSource ? 58 : 34,
     bottom: Math.max(20, LEGENDS.height + 2 - climb),
   };
   const room = height - margin.top - margin.bottom - length * RISE.x;

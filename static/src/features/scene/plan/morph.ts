@@ -5,9 +5,8 @@ import type { Layout, Placed } from "./layout.ts";
 
 const { lerp } = MathUtils;
 
-/** A gated MLP's two banks grow out of a plain one's up projection. An encoder keeps to its own. */
-const roleOf = ({ layer: { key, stack } }: Placed) =>
-  `${stack === "encoder"} ${key.replace("mlp.gate", "mlp.pre").replace("aside.", "")}`;
+/** A step grows out of the one of the same name. A source's tower keeps to its own. */
+const identity = ({ layer: { step, onSource } }: Placed) => `${onSource} ${step}`;
 
 const blend = (from: Box3, to: Box3, share: number) =>
   new Box3(from.min.clone().lerp(to.min, share), from.max.clone().lerp(to.max, share));
@@ -21,7 +20,7 @@ function sliver(box: Box3): Box3 {
 
 export function morphed(from: Layout, to: Layout, share: number): Layout {
   const twinIn = (layout: Layout, one: Placed) =>
-    layout.placed.find((other) => roleOf(other) === roleOf(one));
+    layout.placed.find((other) => identity(other) === identity(one));
   const placed = to.placed.map((end) => {
     const start = twinIn(from, end);
     return {

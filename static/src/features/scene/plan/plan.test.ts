@@ -8,7 +8,7 @@ import { chooseColumns, fitting, spaceColumns } from "./columns.ts";
 import { layOut } from "./layout.ts";
 import { morphed } from "./morph.ts";
 import { spread } from "./spread.ts";
-import { layersOf } from "./towers.ts";
+import { layersOf } from "../../../model/plan/towers.ts";
 
 const keys = (modern: boolean, block: number) =>
   layersOf(modelOf(modern), inBlock(block)).map(({ key }) => key).join(" ");

@@ -14,7 +14,7 @@ import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { spaceColumns } from "./columns.ts";
 import { layOut } from "./layout.ts";
 import { onScores } from "./remarks.ts";
-import { layersOf, type Place } from "./towers.ts";
+import { layersOf, type Place } from "../../../model/plan/towers.ts";
 
 const CROSS: Place = { stack: "decoder", block: 2, sublayer: "cross_attn" };
 const PLACES: Place[] = [CROSS, { ...CROSS, sublayer: "attn" }, {

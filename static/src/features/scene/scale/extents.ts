@@ -4,7 +4,7 @@ import { product } from "../../../basics/arrays.ts";
 import { allCells, shownGrid } from "../drawing/cells.ts";
 import type { Patch } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { isByKey, type Layer, opens, rowSize } from "../plan/layers.ts";
+import { isByKey, type Layer, opens, rowSize } from "../../../model/plan/layers.ts";
 
 /** In numbers. */
 export interface Extent {
@@ -26,7 +26,7 @@ export const areaOf = (extents: Extent[]) =>
 const BLUEPRINT_TOKENS = 1024;
 
 export const tokensOf = ({ recording, model }: Subject) =>
-  recording?.tokens.length ?? Math.min(model.spec.context, BLUEPRINT_TOKENS);
+  recording?.tokens.length ?? Math.min(model.sizes.position, BLUEPRINT_TOKENS);
 
 /** A matrix lies on its longer side. One with an axis for heads is a matrix all the same. */
 function matrixOf(shape: number[], width: number): Extent {
@@ -36,7 +36,8 @@ function matrixOf(shape: number[], width: number): Extent {
 
 export function measure(subject: Subject, patches: Patch[]): Measured[] {
   const [tokens, other] = [tokensOf(subject), subject.recording?.other?.tokens.length];
-  const keys = subject.sublayer === "cross_attn" ? other ?? tokens : tokens;
+  const width = subject.model.sizes.channel;
+  const keys = subject.recording?.cross ? other ?? tokens : tokens;
   return subject.layers.filter((layer) => !opens(layer)).toReversed().map((layer) => {
     const down = layer.aside ? keys : tokens;
     const names = layer.panels.map(({ part }) => part.name);
@@ -52,13 +53,11 @@ export function measure(subject: Subject, patches: Patch[]): Measured[] {
         }
       )),
       weights: [...new Map(matrices.map(({ name, shape }) => [name, shape])).values()]
-        .map((shape) =>
-          matrixOf(shape, layer.key === "pos_bias" ? shape[0] : subject.model.spec.width)
-        ),
+        .map((shape) => matrixOf(shape, shape.includes(width) ? width : shape[0])),
       drawn: own.reduce((sum, patch) => sum + allCells(patch, shownGrid(patch, 1)).length, 0),
     };
   }).filter(({ layer, weights }) =>
     !layer.blocks &&
-    (weights.length || layer.key === "mlp.post" || /pins|attention/.test(layer.kind))
+    (weights.length || layer.role === "units" || /pins|attention/.test(layer.kind))
   );
 }

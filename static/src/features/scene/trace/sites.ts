@@ -1,10 +1,10 @@
 /** Which layer, and which cell of it, stands for each cell of a trace. */
 
-import { isMasked, shortName } from "../../../model/parts.ts";
+import { isMasked } from "../../../model/parts.ts";
 import type { ModelDescription, PartDescription, Schemas } from "../../../api/types.ts";
 import type { Cell, Point } from "../../../model/cells.ts";
-import { isByKey, isStream, type Layer, type Panel } from "../plan/layers.ts";
-import { layersOf, type Place } from "../plan/towers.ts";
+import { isByKey, isStream, type Layer, type Panel } from "../../../model/plan/layers.ts";
+import { layersOf, type Place } from "../../../model/plan/towers.ts";
 
 /** More threads than this could not be told apart. */
 export const MOST_TERMS = 12;
@@ -43,9 +43,9 @@ export interface Trace {
 }
 
 function onPanel(part: PartDescription, at: Point, layers: Layer[], layer: Layer, source: boolean) {
-  const mixes = layers.find(({ key }) => key.endsWith("attn.z"));
+  const mixes = layers.find(({ role }) => role === "mix");
   // As sources, the heads' writes to one channel differ only by their head.
-  if (source && mixes && part.name === mixes.panels[0].part.name.replace(/z$/, "result")) {
+  if (source && mixes && part.role === "head_write" && mixes.group === layer.group) {
     const [panel] = mixes.panels;
     return { layer: mixes, panel, offset: Math.floor((at.head + 0.5) * panel.part.shape[2]!) };
   }
@@ -53,7 +53,7 @@ function onPanel(part: PartDescription, at: Point, layers: Layer[], layer: Layer
   const { axes, shape } = panel.part;
   if (isByKey(panel.part)) return { layer, panel, offset: at.head };
   // A folded attention's plate shows its output, which has no cell for its other parts.
-  if (layer.selects && panel.part !== part) return { layer };
+  if (layer.folded && panel.part !== part) return { layer };
   const offset = axes.slice(1).reduce((flat, axis, rank) => flat * shape[rank + 1]! + at[axis], 0);
   return { layer, panel, offset: Number.isNaN(offset) ? undefined : offset };
 }
@@ -68,12 +68,12 @@ function siteOf(cell: Cell, { parts }: ModelDescription, layers: Layer[], source
   const at: Point = Object.fromEntries(part?.axes.map((axis, rank) => [axis, index[rank]]) ?? []);
   if (at.source !== undefined) at.key = at.source;
   const aside = layers.find(({ aside }) => aside);
-  const token = !!aside && owner.on_source === (aside.stack === "encoder");
+  const token = !!aside && owner.on_source === aside.onSource;
   const across = { token, key: token || at.source !== undefined };
   const holder =
     layers.find(({ aside, panels }) => aside && panels.some((one) => one.part === owner)) ??
       layers.find((layer) => layer.parts.includes(owner));
-  if (isStream(shortName(name)) && !token) {
+  if (part && isStream(part) && !token) {
     // Without a position table, the first block's input is the embedding itself.
     const layer = layers.find(({ junction }) => junction?.stream === name) ??
       (holder ? null : layers.find(({ junction }) => junction)!);
@@ -81,7 +81,7 @@ function siteOf(cell: Cell, { parts }: ModelDescription, layers: Layer[], source
       return { name, index, at, across, layer, stream: layer.junction!.stream, offset: at.channel };
     }
   }
-  const layer = holder ?? (source ? undefined : layers.find(({ key }) => key === "attn.rot_q"));
+  const layer = holder ?? (source ? undefined : layers.find(({ role }) => role === "rotation"));
   if (!layer) return;
   const plated = part && holder && !["slab", "attention", "bars"].includes(layer.kind);
   return {

@@ -1,20 +1,11 @@
 /** The layers that a drawing is made of. */
 
-import type { Stack } from "../../../model/parts.ts";
-import type { PartDescription } from "../../../api/types.ts";
-import { product } from "../../../basics/arrays.ts";
+import type { PartDescription } from "../../api/types.ts";
+import { product } from "../../basics/arrays.ts";
+import type { Stack } from "../parts.ts";
+import type { Kind } from "../roles/plates.ts";
 
-export type Kind =
-  | "tokens"
-  | "plate"
-  | "norm"
-  | "slab"
-  | "heads"
-  | "attention"
-  /** The posts of the tokens that cross-attention looks at. */
-  | "source"
-  | "pins"
-  | "bars";
+export type { Kind };
 
 /** One tensor's plate. A layer holds up to three, side by side. */
 export interface Panel {
@@ -34,7 +25,11 @@ export interface Junction {
 }
 
 export interface Layer {
+  /** No other layer has it. A step's is the short name of the first part that it shows. */
   key: string;
+  /** The name and role of its step. Others are `tokens`, `input`, `blocks`, `source` and `output`. */
+  step: string;
+  role: string;
   kind: Kind;
   title: string;
   /** Every part that it stands for. */
@@ -46,9 +41,16 @@ export interface Layer {
   inBlock: boolean;
   /** The tower that it stands in. */
   stack: Stack;
-  /** That is not the opened tower, so its columns are the other sequence's. */
+  /** Its columns are the source's tokens. */
+  onSource: boolean;
+  /** It is not in the opened tower, so its columns are the other sequence's. */
   aside?: boolean;
-  group?: "Attention" | "Self-attention" | "Cross-attention" | "MLP";
+  /** Its sub-layer's title. Norms stand outside the groups. */
+  group?: string;
+  /** Its sub-layer looks at the source. */
+  cross?: boolean;
+  /** It stands for the whole of an attention that is not the opened one. */
+  folded?: boolean;
   /** The part that a click on its caption selects, where that is not its first plate's. */
   selects?: string;
   /** What this model's design does here that others do not. */
@@ -60,11 +62,11 @@ export interface Layer {
   clearance?: number;
   junction?: Junction;
   /** The blocks that a slab stands for, and the one that lies next to the opened block. */
-  blocks?: { count: number; nearest: number; side: "earlier" | "later" | "encoder" | "decoder" };
+  blocks?: { count: number; nearest: number; side: string };
 }
 
 /** The parts that the pipe stands for. In a post-norm block those include the sums. */
-export const isStream = (part: string) => /^(resid_|ln(1|2|_cross)\.in$)/.test(part);
+export const isStream = ({ junction }: PartDescription) => junction === "carries";
 
 /** The tower that a click on the layer opens, if it is a part of the closed one. */
 export const opens = ({ aside, inBlock, stack }: Layer) => aside && !inBlock ? stack! : undefined;
