@@ -8,7 +8,9 @@ from exploded import Counts, Spec, Token
 from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
+from exploded.graph.counts import Size, WorkedCount
 from exploded.graph.description import PartDescription, StackDescription
+from exploded.models.design import Design
 from exploded.models.run import StopReason
 from exploded.packed.layout import Stretch
 
@@ -76,6 +78,10 @@ class HubModel(Posted):
 class ModelDescription(ModelSummary):
     spec: Spec
     counts: Counts
+    worked_counts: list[WorkedCount] = Field(description="Each count, with its formula.")
+    symbols: list[Size] = Field(description="The sizes in those formulas.")
+    design: Design = Field(description="The choices for `GET /api/design` that come nearest.")
+    design_leaves_out: list[str] = Field(description="What that design lacks of this model.")
     sizes: dict[str, int] = Field(description="Of each axis that does not count tokens.")
     stacks: list[StackDescription]
     parts: list[PartDescription]

@@ -3,7 +3,9 @@
 import pytest
 
 import exploded
-from exploded.graph.counts import part_parameters
+from exploded.graph.builder import Builder, label
+from exploded.graph.counts import Size, count, part_parameters, sizes_in, work_out
+from exploded.graph.transformer import transformer
 from exploded.loading.presets import PRESETS
 
 PUBLISHED = {
@@ -63,3 +65,42 @@ def test_grouped_queries_shrink_the_cache():
 @pytest.mark.parametrize("name", ["gpt2", "smollm2-135m", "t5-small"])
 def test_a_preset_agrees_with_its_real_config(load, name):
     assert load(name).spec == exploded.describe(name).spec
+
+
+def written(graph):
+    return {each.key: each.formula for each in work_out(graph)}
+
+
+def test_gpt2s_formulas_are_the_textbooks():
+    formulas = written(exploded.describe("gpt2").graph)
+    assert formulas["mlp_parameters"].text == "2·M·d + M + d"
+    assert formulas["block_parameters"].text == "attention + MLP + 4·d"
+    assert formulas["flops_per_token"].text == "2·(N·(2·H·h·d + 2·K·h·d + 2·M·d) + V·d)"
+
+
+@pytest.mark.parametrize("name", ["gemma-3-270m", "t5-small", "transformer-2017", "packed-block"])
+def test_a_formula_gives_its_value_from_the_sizes_and_the_counts_before_it(name):
+    graph = exploded.describe(name).graph
+    counts = work_out(graph)
+    sizes = {size.symbol: size.value for size in sizes_in(graph, counts)} | {"bytes": 4}
+    before = set()
+    for formula in (each.formula for each in counts):
+        assert eval(formula.text.replace("·", "*"), dict(formula.symbols)) == formula.value
+        assert all(v == sizes[s] if s in sizes else v in before for s, v in formula.symbols.items())
+        before.add(formula.value)
+
+
+def test_a_new_axis_sublayer_and_kind_of_block_are_counted():
+    spec = exploded.describe("gpt2").spec
+    plain = transformer(spec)
+    g = Builder(spec, block=0, sublayer=label("memory", "memory"))
+    g.parts.update(plain.parts), g.weights.update(plain.weights)
+    g.linear("recall", "recall", "blocks.0.resid_post", (g.axis("slot", 5),), biased=False)
+    graph = g.graph()
+    formulas = written(graph)
+    assert formulas["memory_parameters"].text == "slot·d"
+    assert formulas["block_parameters"].text == "attention + MLP + memory + 4·d"
+    assert formulas["parameters"].text == "input + block + 11·(attention + MLP + 4·d) + output"
+    assert count(graph).parameters == 124_439_808 + 5 * 768
+    assert count(graph).flops_per_token - count(plain).flops_per_token == 2 * 5 * 768
+    assert Size("slot", "slot", "Slot", 5) in sizes_in(graph, work_out(graph))

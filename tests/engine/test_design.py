@@ -3,7 +3,7 @@
 import pytest
 
 import exploded
-from exploded.models.design import Design
+from exploded.models.design import Design, left_out
 
 
 def test_a_design_can_be_t5_small():
@@ -29,3 +29,14 @@ def test_an_encoder_is_refused_where_cross_attention_has_no_place(choice):
 def test_a_size_out_of_range_is_named_in_words(choice, message):
     with pytest.raises(exploded.Error, match=message):
         Design(**choice).blueprint()
+
+
+@pytest.mark.parametrize("name", ["gpt2-xl", "llama-3-8b", "transformer-2017"])
+def test_the_nearest_design_has_a_plain_models_parameters(name):
+    model = exploded.describe(name)
+    assert Design.nearest(model.spec).blueprint().parameters == model.parameters
+
+
+def test_what_a_design_cannot_have_is_named():
+    assert left_out(exploded.describe("gpt2").spec) == []
+    assert left_out(exploded.describe("pythia-70m").spec) == ["partial rotation"]

@@ -5,7 +5,9 @@ from typing import Literal
 import exploded
 from exploded.basics.progress import step
 from exploded.devices import Device
+from exploded.graph.counts import sizes_in, work_out
 from exploded.graph.description import describe_parts, describe_stacks
+from exploded.models.design import Design, left_out
 from exploded.packed.layout import LAYOUT
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.relatives import relative
@@ -28,10 +30,15 @@ def health_of(device: Device) -> Health:
 
 @step()
 def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
+    worked = work_out(entry.blueprint.graph)
     return ModelDescription(
         **dict(summary(catalogue, entry)),
         spec=entry.blueprint.spec,
         counts=entry.blueprint.counts,
+        worked_counts=worked,
+        symbols=sizes_in(entry.blueprint.graph, worked),
+        design=Design.nearest(entry.blueprint.spec),
+        design_leaves_out=left_out(entry.blueprint.spec),
         sizes=dict(entry.blueprint.graph.sizes),
         stacks=describe_stacks(entry.blueprint.graph),
         parts=describe_parts(entry.blueprint.graph),

@@ -1,13 +1,26 @@
 """What a model costs, summed from its graph with no weights loaded."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, fields
+from functools import partial
 from math import prod
+from typing import Literal
 
 import numpy as np
 
+from exploded.graph.formulas import Formula, named, number, plus, symbol_of, times
 from exploded.graph.parts import Graph, Part
+from exploded.graph.tally import BLOCKS, Tally, axis_of, owned_weights
 
 NUMBER_TYPE = np.dtype(np.float32)
+KEY_ORDER = ("channel", *BLOCKS, "head", "kv_head", "head_channel", "unit", "vocabulary")
+# Of the products on the source's tokens or not, and along an axis of keys or none.
+FLOPS = [
+    ("flops_per_token", "FLOPs per token", False, None),
+    ("flops_per_context_token", "Added FLOPs for each token attended to", False, "key"),
+    ("flops_per_source_token", "FLOPs per source token, once, less its attention", True, None),
+    ("flops_across", "Added FLOPs for each source token attended to", False, "source"),
+]
 
 
 @dataclass(frozen=True)
@@ -33,49 +46,66 @@ class Counts:
     kv_cache_bytes_per_token: int
 
 
+@dataclass(frozen=True)
+class WorkedCount:
+    """A count, as the sum that gives it. Its `key` is its field in `Counts`, if it has one."""
+
+    key: str
+    title: str
+    unit: Literal["parameters", "bytes", "flops"]
+    formula: Formula
+
+
+@dataclass(frozen=True)
+class Size:
+    axis: str
+    symbol: str
+    title: str
+    value: int
+
+
 def count(graph: Graph) -> Counts:
-    def under(prefix: str) -> int:
-        return sum(prod(graph.shape(name)) for name in graph.weights if name.startswith(prefix))
-
-    def cost(on_source: bool, axis: str | None) -> int:
-        """Of the products that run along this axis of keys, or along none."""
-        return sum(
-            flops(graph, part)
-            for part in graph.parts.values()
-            if part.on_source == on_source
-            and (axis in (*part.axes, *part.op.sums_over) if axis else not graph.spans_keys(part))
-        )
-
-    block = graph.stack()[0].name
-    cached = sum(prod(graph.shape(name)) for name in graph.kv_cache)
+    totals = defaultdict(int, {each.key: each.formula.value for each in work_out(graph)})
     return Counts(
-        parameters=under(""),
-        block_parameters=under(f"{block}."),
-        encoder_block_parameters=under("encoder.blocks.0."),
-        attention_parameters=under(f"{block}.attn"),
-        cross_attention_parameters=under(f"{block}.cross_attn"),
-        mlp_parameters=under(f"{block}.mlp"),
-        mlp_share=under(f"{block}.mlp") / under(f"{block}."),
-        flops_per_token=cost(False, None),
-        flops_per_context_token=cost(False, "key"),
-        flops_per_source_token=cost(True, None),
+        **{field.name: totals[field.name] for field in fields(Counts) if field.type is int},
+        mlp_share=totals["mlp_parameters"] / totals["block_parameters"],
         number_type=NUMBER_TYPE.name,
-        weight_bytes=under("") * NUMBER_TYPE.itemsize,
-        kv_cache_bytes_per_token=cached * NUMBER_TYPE.itemsize,
     )
 
 
+def work_out(graph: Graph) -> list[WorkedCount]:
+    """Every count that is not 0. Each may use the symbols of those before it."""
+    tally = Tally(graph)
+    rows = [WorkedCount(key, title, "parameters", own) for key, title, own in tally.parameters()]
+    width = named("bytes", NUMBER_TYPE.itemsize)
+    weights = times(width, named("parameters", rows[-1].formula.value))
+    cache = times(width, tally.over_blocks(lambda costs: tally.size([c.cached for c in costs])))
+    rows += [
+        WorkedCount("weight_bytes", f"Bytes of weights, as {NUMBER_TYPE.name}", "bytes", weights),
+        WorkedCount("kv_cache_bytes_per_token", "Bytes of KV cache per token", "bytes", cache),
+    ]
+    for key, title, on_source, along in FLOPS:
+        products = partial(tally.products, on_source, along)
+        total = plus(tally.over_blocks(products), products([*tally.before, *tally.after]))
+        rows.append(WorkedCount(key, title, "flops", times(number(2), total)))
+    return [row for row in rows if row.formula.value]
+
+
+def sizes_in(graph: Graph, counts: list[WorkedCount]) -> list[Size]:
+    """The key to these counts' formulas. The context is in it though no table has that size."""
+    used = {symbol for each in counts for symbol in each.formula.symbols}
+    blocks = Counter(axis_of(block.stack) for block in graph.blocks)
+    sizes = {**graph.sizes, **blocks}
+    return [
+        Size(axis, *symbol_of(axis), sizes[axis])
+        for axis in dict.fromkeys((*KEY_ORDER, *sizes))
+        if symbol_of(axis)[0] in used or (axis == "position" and "vocabulary" in sizes)
+    ]
+
+
 def part_parameters(graph: Graph) -> dict[str, int]:
-    """Each weight counts once: for its first user, but the heads' writes only borrow theirs."""
-    owners: dict[str, str] = {}
-    for part in graph.parts.values():
-        for weight in graph.weights_of(part):
-            if part.op.kind != "head_write":
-                owners.setdefault(weight, part.name)
-    parameters = dict.fromkeys(graph.parts, 0)
-    for weight, owner in owners.items():
-        parameters[owner] += prod(graph.shape(weight))
-    return parameters
+    owned = owned_weights(graph)
+    return {part: sum(prod(graph.shape(name)) for name in owned[part]) for part in owned}
 
 
 def flops(graph: Graph, part: Part) -> int:

@@ -41,6 +41,12 @@ class Design:
     bias: bool = True
     tied: bool = True
 
+    @classmethod
+    def nearest(cls, spec: Spec) -> "Design":
+        """A model's own choices, with every size given. `left_out` says what is lost."""
+        same = {name: value for name, value in vars(spec).items() if name in vars(cls())}
+        return cls(**same, bias=spec.attention_bias or spec.mlp_bias)
+
     def blueprint(self) -> Blueprint:
         for name, (words, least, most) in LIMITS.items():
             size = getattr(self, name)
@@ -82,3 +88,19 @@ class Design:
             tied=self.tied,
         )
         return Blueprint("Your own", spec)
+
+
+def left_out(spec: Spec) -> list[str]:
+    """What a model has that a design cannot have, in words."""
+    has = {
+        "windows": any(spec.windows),
+        "norms on Q and K": spec.head_norms,
+        "soft caps": spec.score_cap or spec.logit_cap,
+        "partial rotation": (spec.rotary_width or spec.head_width) < spec.head_width,
+        "choice of biases": len({spec.attention_bias, spec.output_bias, spec.mlp_bias}) > 1,
+        "lack of a mask": not spec.causal,
+        "lack of tables": spec.bare,
+        "unscaled scores": not spec.scale_scores,
+        "scaled embeddings": spec.embedding_scale != 1,
+    }
+    return [what for what in has if has[what]]

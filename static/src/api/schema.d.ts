@@ -802,6 +802,81 @@ export interface components {
       /** Resid Post */
       resid_post: number[];
     };
+    /**
+     * Design
+     * @description The defaults are GPT-2 small's.
+     */
+    Design: {
+      /**
+       * Width
+       * @default 768
+       */
+      width?: number;
+      /**
+       * Blocks
+       * @default 12
+       */
+      blocks?: number;
+      /**
+       * Encoder Blocks
+       * @default 0
+       */
+      encoder_blocks?: number;
+      /**
+       * Heads
+       * @default 12
+       */
+      heads?: number;
+      /** Kv Heads */
+      kv_heads?: number | null;
+      /** Head Width */
+      head_width?: number | null;
+      /** Units */
+      units?: number | null;
+      /**
+       * Vocabulary
+       * @default 50257
+       */
+      vocabulary?: number;
+      /**
+       * Context
+       * @default 1024
+       */
+      context?: number;
+      /**
+       * Norm
+       * @default layer
+       * @enum {string}
+       */
+      norm?: "layer" | "rms";
+      /**
+       * Positions
+       * @default learned
+       * @enum {string}
+       */
+      positions?: "learned" | "sinusoidal" | "rotary" | "relative" | "none";
+      /**
+       * Arrangement
+       * @default pre_norm
+       * @enum {string}
+       */
+      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
+      /**
+       * Gated
+       * @default false
+       */
+      gated?: boolean;
+      /**
+       * Bias
+       * @default true
+       */
+      bias?: boolean;
+      /**
+       * Tied
+       * @default true
+       */
+      tied?: boolean;
+    };
     /** EditRecipe */
     EditRecipe: {
       /**
@@ -892,6 +967,20 @@ export interface components {
       value: number;
       /** Divides */
       divides: boolean;
+    };
+    /**
+     * Formula
+     * @description Such as `2·M·d + M + d`, with a number for each of its `symbols`.
+     */
+    Formula: {
+      /** Text */
+      text: string;
+      /** Value */
+      value: number;
+      /** Symbols */
+      symbols?: {
+        [key: string]: number;
+      };
     };
     /** Generation */
     Generation: {
@@ -1166,6 +1255,23 @@ export interface components {
       changed: boolean;
       spec: components["schemas"]["Spec"];
       counts: components["schemas"]["Counts"];
+      /**
+       * Worked Counts
+       * @description Each count, with its formula.
+       */
+      worked_counts: components["schemas"]["WorkedCount"][];
+      /**
+       * Symbols
+       * @description The sizes in those formulas.
+       */
+      symbols: components["schemas"]["Size"][];
+      /** @description The choices for `GET /api/design` that come nearest. */
+      design: components["schemas"]["Design"];
+      /**
+       * Design Leaves Out
+       * @description What that design lacks of this model.
+       */
+      design_leaves_out: string[];
       /**
        * Sizes
        * @description Of each axis that does not count tokens.
@@ -1629,6 +1735,17 @@ export interface components {
       /** Score */
       score: number;
     };
+    /** Size */
+    Size: {
+      /** Axis */
+      axis: string;
+      /** Symbol */
+      symbol: string;
+      /** Title */
+      title: string;
+      /** Value */
+      value: number;
+    };
     /** Spec */
     Spec: {
       /** Width */
@@ -2000,6 +2117,22 @@ export interface components {
       axes: string[];
       /** Shape */
       shape: number[];
+    };
+    /**
+     * WorkedCount
+     * @description A count, as the sum that gives it. Its `key` is its field in `Counts`, if it has one.
+     */
+    WorkedCount: {
+      /** Key */
+      key: string;
+      /** Title */
+      title: string;
+      /**
+       * Unit
+       * @enum {string}
+       */
+      unit: "parameters" | "bytes" | "flops";
+      formula: components["schemas"]["Formula"];
     };
   };
   responses: never;
