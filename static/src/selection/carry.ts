@@ -8,7 +8,7 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Edit } from "./edits/edit.ts";
 import { spelled } from "./edits/link.ts";
-import { amendAddress } from "./amend.ts";
+import { amendAddress } from "./history.ts";
 import { openings, readFields, writeLink } from "./linked.ts";
 import { type Luggage, picksTokens, PLACES, unpacked, WORDS } from "./luggage.ts";
 import { outcome, promptText, recipe, wrapping } from "./run.ts";

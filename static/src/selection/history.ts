@@ -18,6 +18,15 @@ const addressed = () => new URLSearchParams(location.hash.slice(1));
 export const fragmentOf = (link: URLSearchParams) =>
   `#${link}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
 
+let amended: string | null = null;
+
+/** Make a change part of the history's last entry, so that Back does not stop halfway. */
+export function amendAddress(change: () => void): void {
+  const isWritten = location.hash === fragmentOf(writeLink());
+  change();
+  amended = isWritten ? String(writeLink()) : null;
+}
+
 export function keepSelectionInAddress(): void {
   let written: URLSearchParams;
   let gesture: string | undefined;
@@ -39,6 +48,8 @@ export function keepSelectionInAddress(): void {
   }
 
   function write(link: URLSearchParams) {
+    const amends = String(link) === amended;
+    amended = null;
     if (String(link) === String(written)) return;
     const changed = gestureOf(link);
     // Another server may have another default, so a link names its model.
@@ -47,7 +58,8 @@ export function keepSelectionInAddress(): void {
 
     // In a frame that was given its text, a bare fragment would count from the outer page.
     const whole = location.href.split("#")[0] + fragmentOf(address);
-    history[changed && changed === gesture ? "replaceState" : "pushState"](null, "", whole);
+    const continues = amends || (changed && changed === gesture);
+    history[continues ? "replaceState" : "pushState"](null, "", whole);
     [written, gesture] = [link, changed];
     writtenAt = [performance.now(), ...writtenAt].slice(0, BURST.writes);
   }
