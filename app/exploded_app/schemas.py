@@ -120,6 +120,10 @@ class EditRecipe(Posted):
     value: float | list[Any] | None = Field(default=None, description="A number, or nested lists.")
     source: Prompt | None = None
     baseline: Prompt | None = None
+    at: int | None = Field(
+        default=None,
+        description="For a patch of one token: the position to read in `source`, if another.",
+    )
     length: int | None = Field(
         default=None,
         ge=1,

@@ -49,18 +49,23 @@ class Edit:
         return cls._of("add", name, index, value)
 
     @classmethod
-    def patch(cls, name: str, index: Index, source: Run) -> Edit:
-        """Put in what the same index reads from another run."""
+    def patch(cls, name: str, index: Index, source: Run, at: int | None = None) -> Edit:
+        """Put in what the same index reads from another run, or reads there for token `at`."""
         _require_runs(source)
         axes = source.part(name).axes
-        items = one_per_axis(name, axes, _items(index))
+        items = list(one_per_axis(name, axes, _items(index)))
+        if at is not None:
+            if not (is_integer(at) and "token" in axes and is_integer(items[axes.index("token")])):
+                raise Error("`at` is one position, for a patch whose index picks one token.")
+            items[axes.index("token")] = at
         for axis, size, item in zip(axes, source.shape(name), items, strict=True):
             if axis in SEQUENCE_AXES and is_integer(item) and not -size <= item < size:
                 raise Error(
                     f"The second prompt has {_tokens(size)}, and so none at "
                     f"position {item} to patch from. Lengthen it, or patch a token that both have."
                 )
-        return cls._of("patch", name, index, source[name, *_items(index)])
+        read = _items(index) if at is None else items
+        return cls._of("patch", name, index, source[name, *read])
 
     @classmethod
     def steer(cls, name: str, index: Index, toward: Run, away: Run, by: float = 1) -> Edit:

@@ -116,6 +116,8 @@ def held(store: RunStore, recipe: EditRecipe) -> Edit:
 
 def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
     name, index, value = recipe.name, parse_index(recipe.index), recipe.value
+    if recipe.at is not None and recipe.kind != "patch":
+        raise exploded.Error(f"Only a `patch` takes `at`. Leave it out of this `{recipe.kind}`.")
     match recipe.kind, recipe.source, recipe.baseline:
         case "zero", None, None if value is None:
             return Edit.zero(name, index)
@@ -123,7 +125,7 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
             make = {"scale": Edit.scale, "set": Edit.set, "add": Edit.add}[recipe.kind]
             return make(name, index, value)
         case "patch", Prompt() as source, None if value is None:
-            return Edit.patch(name, index, run(source))
+            return Edit.patch(name, index, run(source), recipe.at)
         case "steer", Prompt() as source, Prompt() as baseline if not isinstance(value, list):
             runs = run(source), run(baseline)
             return Edit.steer(name, index, *runs, by=1 if value is None else value)

@@ -901,6 +901,11 @@ export interface components {
       source?: components["schemas"]["Prompt"] | null;
       baseline?: components["schemas"]["Prompt"] | null;
       /**
+       * At
+       * @description For a patch of one token: the position to read in `source`, if another.
+       */
+      at?: number | null;
+      /**
        * Length
        * @description The length of `tokens` when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
        */

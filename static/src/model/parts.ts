@@ -38,6 +38,10 @@ export const blockCount = (model: ModelDescription, stack: Stack) =>
 export const stepOf = (model: ModelDescription, { stack, step }: PartDescription) =>
   towerOf(model, stack).steps.find(({ name }) => name === step)!;
 
+/** Whether any stack has a step with this role, such as a norm of the sum. */
+export const hasStep = ({ stacks }: ModelDescription, role: string) =>
+  stacks.some(({ steps }) => steps.some((step) => step.role === role));
+
 export const sublayerOf = (model: ModelDescription, { stack, sublayer }: PartDescription) =>
   towerOf(model, stack).sublayers.find(({ name }) => name === sublayer);
 

@@ -1,5 +1,6 @@
 /** What wrote each stretch of the written text, as the address holds it. */
 
+import type { ModelDescription } from "../api/types.ts";
 import { type Edit, targetOf } from "./edits/edit.ts";
 import { editList, spelled } from "./edits/link.ts";
 import { readRecords, writeRecords } from "../basics/records.ts";
@@ -61,9 +62,14 @@ export function continued(list: Stretch[], start: number, writer: Writer | null)
 }
 
 /** Whether both write the same up to `stop`. An edit cannot change its own token, or earlier ones. */
-export function writeAlike(one: Writer, other: Writer, stop: number): boolean {
+export function writeAlike(
+  model: ModelDescription,
+  one: Writer,
+  other: Writer,
+  stop: number,
+): boolean {
   const reaches = (edit: Edit) => {
-    const target = targetOf(edit);
+    const target = targetOf(model, edit);
     return target?.stack === "encoder" || (target?.token ?? target?.query ?? -1) < stop - 1;
   };
   const [first, second] = [one, other]

@@ -69,7 +69,9 @@ export const outdated = computed((): Outdated => {
   if (stale.value) return lastOutdated;
   const [list, start] = [writtenBy.value, spans.value[2]];
   const stop = (at: number) => list[at + 1]?.start ?? start + writtenCount.value;
-  const other = list.find((own, at) => !isForced(own) && !writeAlike(own, writer.value, stop(at)));
+  const other = list.find((own, at) =>
+    !isForced(own) && !writeAlike(shown.value!.model, own, writer.value, stop(at))
+  );
   const isAltered = writer.value.edits || writer.value.positions;
   const untold = writtenCount.value && isAltered && (list[0]?.start ?? Infinity) > start;
   return lastOutdated = untold ? { start, unknown: true } : other ?? null;

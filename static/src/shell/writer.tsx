@@ -5,11 +5,13 @@ import { entries } from "../selection/edits/words.ts";
 import { Needs } from "../widgets/needs.tsx";
 import { spans } from "../selection/origins.ts";
 import { samplingInWords } from "../selection/selection.ts";
+import { shown } from "../selection/shown.ts";
 import { editsOf, isForced, type Writer } from "../selection/writers.ts";
 import { outdated, writeAgain, writer, writtenBy } from "../selection/writing.ts";
 
 function editsInWords(own: Writer, run: RunSummary): string {
-  const listed = entries(editsOf(own), run).map(({ words, from, edits: [{ kind, value }] }) =>
+  const made = entries(shown.value!.model, editsOf(own), run);
+  const listed = made.map(({ words, from, edits: [{ kind, value }] }) =>
     [words, from, kind === "steer" && `at strength ${value}`].filter(Boolean).join(" ")
   );
   return listed.length ? `with edits (${listed.join("; ")})` : "without edits";

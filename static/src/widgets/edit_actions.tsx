@@ -7,10 +7,10 @@ import { Needs } from "./needs.tsx";
 import { mode, pairedKey, unit } from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
 import { showBlock } from "../selection/actions.ts";
-import { shown, shownStack, shownSublayer } from "../selection/shown.ts";
+import { shown } from "../selection/shown.ts";
 import { type Edit, switchedOff, type Target } from "../selection/edits/edit.ts";
 import { inForce, toggle, tool, type TOOLS } from "../selection/edits/state.ts";
-import { blockWords, headWords } from "../selection/edits/words.ts";
+import { attentionWords, blockWords, headWords } from "../selection/edits/words.ts";
 
 export function openEditor(at: typeof TOOLS[number] = tool.value): void {
   batch(() => {
@@ -43,10 +43,14 @@ function holdOn(target: Target): void {
   if (target.kind === "thread") pairedKey.value = target.key!;
 }
 
-/** `brief` is for a row of them, under a heading that says what they do. The tower and the attention are the shown ones, unless given. */
+/**
+ * The tower and the attention are the shown ones, unless given. `brief` is for a row of them, under
+ * a heading that says what they do.
+ */
 export function EditActions({ target: given, brief }: { target: Target; brief?: boolean }) {
-  const target = { stack: shownStack.value, sublayer: shownSublayer.value, ...given };
-  const attention = target.sublayer === "cross_attn" ? "cross-attention" : "attention";
+  const { model, stack, sublayer } = shown.value!;
+  const target = { model, stack, sublayer, ...given };
+  const [edits, attention] = [switchedOff(target), attentionWords(target)];
   const open = (at: "steer" | "patch", name: string) => (
     <button
       type="button"
@@ -61,7 +65,7 @@ export function EditActions({ target: given, brief }: { target: Target; brief?: 
     </button>
   );
   // A block alone has no second prompt to take values from.
-  if (target.kind === "stream" && !predicts(shown.value!.model)) return null;
+  if (!edits.length || target.kind === "stream" && !predicts(model)) return null;
   const labels = {
     head: `Switch off ${headWords(target)}`,
     unit: `Switch off unit ${target.unit}`,
@@ -75,7 +79,7 @@ export function EditActions({ target: given, brief }: { target: Target; brief?: 
       <Needs ability="edit">
         {target.kind === "stream"
           ? <>{open("steer", "Steer the stream…")}{open("patch", "Patch it…")}</>
-          : <EditToggle edits={switchedOff(target)}>{labels[target.kind]}</EditToggle>}
+          : <EditToggle edits={edits}>{labels[target.kind]}</EditToggle>}
       </Needs>
     </div>
   );

@@ -1,9 +1,11 @@
 /** The controls that the editing tools share. */
 
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, ComponentProps, JSX } from "preact";
 import { asOnePress } from "../basics/one_press.ts";
+import { partsAt, sublayerOf } from "../model/parts.ts";
 import { VERBATIM } from "./controls/verbatim.ts";
 import { Options, Range } from "./pickers.tsx";
+import { Section } from "./section.tsx";
 import type { Live } from "../selection/inspector.ts";
 import * as selection from "../selection/selection.ts";
 import { withMinus } from "../basics/numbers.ts";
@@ -69,14 +71,15 @@ export function TokenField(props: TextProps) {
 }
 
 /** A decoder block has two attentions. */
-export function WhichAttention({ shown: { stack, sublayer } }: { shown: Live }) {
-  if (stack !== "decoder") return null;
-  return (
+export function WhichAttention({ shown }: { shown: Live }) {
+  const { model, stack, block, pattern } = shown;
+  const patterns = partsAt(model, stack, block).filter(({ role }) => role === pattern.role);
+  return patterns.length > 1 && (
     <Options
       label="Which attention"
-      options={[["attn", "Self-attention"], ["cross_attn", "Cross-attention"]]}
-      value={sublayer}
-      onPick={(own) => (selection.part.value = `${own}.pattern`)}
+      options={patterns.map((part) => [part.short, sublayerOf(model, part)!.title])}
+      value={pattern.short}
+      onPick={(own: string) => (selection.part.value = own)}
     />
   );
 }
@@ -103,19 +106,32 @@ export function WhichTokens({ all, set }: { all: boolean; set(all: boolean): voi
   );
 }
 
-/** The browser checks the fields, and Enter submits. A double click or a held key does so once. */
-export function Form({ submit, children }: { submit(): void; children: ComponentChildren }) {
+/** A line under a field. With `onClick`, it is an offer to fill the field in. */
+export function Hint({ onClick, children }: { onClick?(): void; children: ComponentChildren }) {
   return (
-    <form
-      class="edit-form"
-      onKeyDown={(event) => event.key === "Enter" && event.repeat && event.preventDefault()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        asOnePress();
-        submit();
-      }}
-    >
-      {children}
-    </form>
+    <p class="footnote likeness">
+      {onClick ? <button type="button" onClick={onClick}>{children}</button> : children}
+    </p>
+  );
+}
+
+type FormProps = Omit<ComponentProps<typeof Section>, "name"> & { name?: string; submit(): void };
+
+/** The browser checks the fields, and Enter submits. A double click or a held key does so once. */
+export function ToolForm({ name = "", submit, children, ...section }: FormProps) {
+  return (
+    <Section name={`edit-tool ${name}`} {...section}>
+      <form
+        class="edit-form"
+        onKeyDown={(event) => event.key === "Enter" && event.repeat && event.preventDefault()}
+        onSubmit={(event) => {
+          event.preventDefault();
+          asOnePress();
+          submit();
+        }}
+      >
+        {children}
+      </form>
+    </Section>
   );
 }

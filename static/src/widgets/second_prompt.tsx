@@ -14,8 +14,8 @@ import * as selection from "../selection/selection.ts";
 import { shownRun } from "../selection/shown.ts";
 import { delay } from "../basics/waiting.ts";
 import { counted } from "../basics/numbers.ts";
-import { aligned } from "../selection/edits/alignment.ts";
-import { TextField } from "./fields.tsx";
+import { aligned, type Match } from "../selection/edits/alignment.ts";
+import { Hint, TextField } from "./fields.tsx";
 import { source } from "../selection/edits/state.ts";
 
 /** An encoder-decoder's prompt is its source. */
@@ -52,9 +52,6 @@ interface Prompts {
 }
 
 function Likeness({ own, other }: Prompts) {
-  if (other.length !== own.length) {
-    return <>It has {counted(other.length, "token")}, shown under the prompt's {own.length}.</>;
-  }
   const unlike = own.flatMap(({ id }, at) => (id === other[at].id ? [] : [at]));
   if (!unlike.length) return <>It is the same as the prompt. Change a word.</>;
   return (
@@ -66,14 +63,14 @@ function Likeness({ own, other }: Prompts) {
   );
 }
 
-function Aligned({ own, other, followed }: Prompts) {
+function Aligned({ own, other, followed, matches }: Prompts & { matches: Match[] }) {
   const list = useSelectedInView(followed);
   const token = (tokens: Token[], at: number | null) => (
     <span>{at !== null && <TokenName tokens={tokens} position={at} />}</span>
   );
   return (
     <div ref={list} class="aligned" role="group" aria-label="Both prompts' tokens" tabIndex={0}>
-      {aligned(idsOf(own), idsOf(other)).map(([at, match], column) => {
+      {matches.map(([at, match], column) => {
         const pair = <>{token(own, at)}{token(other, match)}</>;
         const differs = own[at ?? -1]?.id !== other[match ?? -1]?.id;
         return followed === undefined || at === null
@@ -99,6 +96,10 @@ type Props = { shown: Live } & Partial<Omit<Prompts, "other">>;
 
 export function SecondPrompt({ shown, own = promptTokens(shown.run), followed }: Props) {
   const other = source.value ? loaded.value?.tokens : undefined;
+  // Prompts of one length pair up in step, except in a patch of one token.
+  const paired = Array.isArray(other) && (followed !== undefined || other.length !== own.length);
+  const matches = paired ? aligned(idsOf(own), idsOf(other)) : [];
+  const gapped = matches.some((match) => match.includes(null));
   return (
     <>
       <TextField
@@ -113,19 +114,19 @@ export function SecondPrompt({ shown, own = promptTokens(shown.run), followed }:
           <p class="footnote likeness" data-behind={!secondTokens.value}>
             {typeof other === "string"
               ? <Message text={other} />
-              : other && <Likeness {...{ own, other }} />}
+              : other && (gapped
+                ? `It has ${
+                  counted(other.length, "token")
+                }, shown under the prompt's ${own.length}.`
+                : <Likeness {...{ own, other }} />)}
           </p>
         )
         : (
-          <p class="footnote likeness">
-            <button type="button" onClick={() => (source.value = promptText.value)}>
-              Start from a copy of the prompt
-            </button>
-          </p>
+          <Hint onClick={() => (source.value = promptText.value)}>
+            Start from a copy of the prompt
+          </Hint>
         )}
-      {Array.isArray(other) && other.length !== own.length && (
-        <Aligned {...{ own, other, followed }} />
-      )}
+      {paired && gapped && <Aligned {...{ own, other, followed, matches }} />}
     </>
   );
 }

@@ -1,13 +1,13 @@
 import type { Schemas } from "../api/types.ts";
 import { sum } from "../basics/arrays.ts";
-import type { Sublayer } from "../selection/shown.ts";
 import type { Entry } from "./ledger.tsx";
 import { counted } from "../basics/numbers.ts";
 
 /** What one head or MLP wrote to a logit. */
 export interface Share {
   block: number;
-  sublayer: Sublayer | "mlp";
+  /** Its sub-layer's. */
+  role: "attention" | "cross_attention" | "mlp";
   head: number;
   value: number;
 }
@@ -15,20 +15,18 @@ export interface Share {
 /** Block by block: each head, and then the MLP. */
 export function sharesOf({ heads, cross_heads, mlps }: Schemas["LogitSplit"]): Share[] {
   return mlps.flatMap((mlp, block) => {
-    const of = (sublayer: Share["sublayer"], values: number[] = []) =>
-      values.map((value, head) => ({ block, sublayer, head, value }));
+    const of = (role: Share["role"], values: number[] = []) =>
+      values.map((value, head) => ({ block, role, head, value }));
     return [
-      ...of("attn", heads[block]),
-      ...of("cross_attn", cross_heads[block]),
+      ...of("attention", heads[block]),
+      ...of("cross_attention", cross_heads[block]),
       ...of("mlp", [mlp]),
     ];
   });
 }
 
-export const writerName = ({ block, sublayer, head }: Omit<Share, "value">) =>
-  sublayer === "mlp"
-    ? `MLP ${block}`
-    : `${sublayer === "attn" ? "" : "cross "}head ${block}.${head}`;
+export const writerName = ({ block, role, head }: Omit<Share, "value">) =>
+  role === "mlp" ? `MLP ${block}` : `${role === "attention" ? "" : "cross "}head ${block}.${head}`;
 
 /** The `count` shares of greatest size, and the rest in one row. */
 export function largestShares(

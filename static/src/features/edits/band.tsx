@@ -37,9 +37,9 @@ const overflowed = resource((abort) => {
 });
 
 export function EditedBand() {
-  const { run, recipe } = shown.value ?? {};
+  const { model, run, recipe } = shown.value ?? {};
   if (!run || !edits.value.length) return null;
-  const listed = entries(edits.value, run);
+  const listed = entries(model!, edits.value, run);
   const unfit = listed.filter((entry) => whyLeftOut(entry.edits));
   const overflows = overflowed.value === run;
   const rest = recipe!.edits ? " The rest apply." : "";

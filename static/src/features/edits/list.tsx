@@ -29,18 +29,18 @@ function SteeringStrength({ edit }: { edit: Edit }) {
 }
 
 /** The prompt can change under a patch, so its word is always named. */
-function Taken({ edit, shown: { run, recipe } }: { edit: Edit; shown: Live }) {
+function Taken({ edit, shown: { model, recipe } }: { edit: Edit; shown: Live }) {
   const { source } = asRecipe(edit, wrapping.value, recipe.target);
   const second = { model: recipe.model, ...source };
   const load = (abort?: AbortSignal) => streamRun(second, abort).catch(() => null);
   const loaded = useLoaded({ run: { path: "/api/runs", recipe: second, load } });
-  const token = loaded?.run && takenFrom(edit, run, loaded.run);
+  const token = loaded?.run && takenFrom(model, edit, loaded.run);
   return token ? <small class="taken">Takes the values of its {token}</small> : null;
 }
 
 export function EditList({ shown }: { shown: Live }) {
-  const { run, recipe } = shown;
-  const listed = entries(edits.value, run);
+  const { model, run, recipe } = shown;
+  const listed = entries(model, edits.value, run);
   const note = listed.length > 1 && "applied in order";
   return (
     <Section name="edit-list" title="Edits" note={note}>

@@ -2,14 +2,14 @@
 
 import { lengthOf, peak } from "../../basics/arrays.ts";
 import { followed } from "../../widgets/controls/token_text.tsx";
-import { inBlock } from "../../widgets/data/sources.ts";
+import { tensor } from "../../widgets/data/sources.ts";
 import { Facts, Measured } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { digits } from "../../basics/digits.ts";
 
 export function OutputChange({ plain, edited }: { plain: Live; edited: Live }) {
   const output = (live: Live, which: string) => {
-    const source = inBlock(live, "resid_post", `${edited.position}`);
+    const source = tensor(live, live.model.parts.at(-1)!.name, `${edited.position}`);
     return { ...source, label: `${source.label} ${which} edits` };
   };
   return (

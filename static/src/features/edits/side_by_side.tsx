@@ -1,7 +1,7 @@
 /** The next token's chances, without the edits and with them. */
 
 import { useSignal } from "@preact/signals";
-import { predicts } from "../../model/parts.ts";
+import { outputPart, predicts } from "../../model/parts.ts";
 import type { Candidate } from "../../api/types.ts";
 import { Check } from "../../widgets/controls/check.tsx";
 import { Meter } from "../../widgets/controls/meter.tsx";
@@ -55,12 +55,12 @@ export function SideBySide({ shown }: { shown: Live }) {
   const plain = { ...edited, run, recipe: withoutEdits(edited.recipe) };
   if (!predicts(edited.model)) return <OutputChange {...{ plain, edited }} />;
   const last = edited.run.tokens.length - 1;
-  const earlier = edited.stack !== "encoder" && edited.position !== last;
+  const earlier = edited.tower.predicts && edited.position !== last;
   const [position, count] = [atFollowed.value && earlier ? edited.position : last, sized(5, 10)];
   const top = (live: Live) =>
     aboutRun(live, "top", { position, count }, `run.top(${count}, ${position})`);
   const chances = (live: Live, which: string) => {
-    const source = tensor(live, "probs", `${position}`);
+    const source = tensor(live, outputPart(live.model, "probabilities")!.name, `${position}`);
     const figure = `plot.logits(run, ${position})`;
     return { ...source, label: `${source.label} ${which} edits`, figure };
   };

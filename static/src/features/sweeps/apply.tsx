@@ -37,7 +37,7 @@ function MeasureNow({ shown, sweep, pair }: Props) {
 export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell }) {
   const { shown, sweep, pair } = props;
   const own = editOf(sweep, pair, row, column);
-  const [all, { words }] = [[...sweep.edits, ...own], entries(own, shown.run)[0]];
+  const [all, { words }] = [[...sweep.edits, ...own], entries(shown.model, own, shown.run)[0]];
   // The cell's figure is for its edit on top of those that were swept, and of no others.
   const asSwept = areOnly(sweep.edits) || areOnly(all);
   const gives = <b>{formatLogit(sweep.results[pair][row][column])}</b>;

@@ -4,8 +4,8 @@ import type { Token } from "../../api/types.ts";
 import { Chart } from "../../widgets/charts/chart.tsx";
 import { literal } from "../../widgets/charts/fill.ts";
 import template from "chart-templates/sweep.json" with { type: "json" };
-import type { Target } from "../../selection/edits/edit.ts";
-import { blockWords } from "../../selection/edits/words.ts";
+import type { Found } from "../../selection/edits/edit.ts";
+import { blockWords, isAcross } from "../../selection/edits/words.ts";
 import { sized } from "../../selection/inspector.ts";
 import { within } from "../../selection/choose.ts";
 import { formatLogit } from "../../basics/numbers.ts";
@@ -32,7 +32,7 @@ interface Props {
   /** Names the positions, if the map is of the prompt on screen. */
   tokens?: Token[];
   /** What each row edits. */
-  rows: Target[];
+  rows: Found[];
   selected: [row: number, column: number];
   select(row: number, column: number): void;
 }
@@ -63,7 +63,7 @@ export function Heatmap(props: Props) {
       hovertext: cells.map((row) =>
         row.map(({ row, column, value, change }) =>
           `${blockWords(rows[row])}${
-            rows[row].sublayer === "cross_attn" ? ", cross-attention" : ""
+            isAcross(rows[row]) ? ", cross-attention" : ""
           }, ${across} ${column}<br>${formatLogit(value)} (${formatLogit(change, "+")})`
         )
       ),

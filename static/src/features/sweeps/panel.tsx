@@ -1,5 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
-import { blockWords, headWords } from "../../selection/edits/words.ts";
+import { blockWords, headWords, tokensOf } from "../../selection/edits/words.ts";
+import { TokenText } from "../../widgets/controls/token_text.tsx";
+import { Word } from "../../widgets/place.tsx";
+import { lineText } from "../../basics/visible.ts";
 import { BarRow } from "../../widgets/marks/bar_row.tsx";
 import { Table } from "../../widgets/marks/table.tsx";
 import { Headline, Section } from "../../widgets/section.tsx";
@@ -25,6 +28,7 @@ import {
   restored,
   ROUNDING,
 } from "../../selection/sweeps/map.ts";
+import { Measures } from "./measures.tsx";
 import { Setup } from "./setup.tsx";
 import { sweepSource } from "./source.ts";
 import {
@@ -82,7 +86,31 @@ function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
   );
 }
 
-function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
+interface Props {
+  shown: Live;
+  sweep: Swept;
+}
+
+/** What the form would say of a pair. */
+function Settings({ shown, sweep, pair }: Props & { pair: number }) {
+  const { prompt, source, toward, against } = sweep.recipe.pairs[pair];
+  const word = (token: string | number) =>
+    typeof token === "string" ? <TokenText text={token} /> : <Word shown={shown} id={token} />;
+  return (
+    <p class="footnote sweep-settings">
+      {sweep.results.length > 1 && (
+        <>
+          <b>Pair {pair}.</b> {prompt && `Prompt: “${lineText(prompt)}”. `}
+        </>
+      )}
+      {source && `Second prompt: “${lineText(source.prompt ?? "")}”. `}
+      <Measures word={word(toward)} rival={against != null && word(against)} />
+    </p>
+  );
+}
+
+/** With `alone`, no form stands over it. */
+function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
   const { recipe } = sweep;
   const map = mapOf(sweep, drawnPair.value);
   const across = recipe.kind === "patch_stream" ? "position" : "head";
@@ -110,12 +138,11 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
       offers={[sweepSource(sweep, drawnPair.value)]}
     >
       {!isWanted(sweep) && <p class="lesson outdated">The settings have changed since it ran.</p>}
+      {alone && numbers.map((pair) => <Settings key={pair} {...{ shown, sweep, pair }} />)}
       <div ref={box} class="sweep-result">
         <Heatmap
           {...{ map, measure, across, rows }}
-          tokens={pair !== undefined
-            ? shown.run[rows[0].stack === "encoder" ? "source" : "tokens"]
-            : undefined}
+          tokens={pair === undefined ? undefined : tokensOf(rows[0], shown.run)}
           selected={[row, column]}
           select={(row, column) => selectCell(sweep, row, column)}
         />
@@ -165,14 +192,11 @@ function Result({ shown, sweep }: { shown: Live; sweep: Swept }) {
   );
 }
 
-export const SweepResult = ({ shown }: { shown: Live }) =>
-  swept.value && <Result shown={shown} sweep={swept.value} />;
-
 /** In an exported file: the map that its view holds, or why it does not. */
 export function StoredSweep({ shown }: { shown: Live }) {
   if (failure.value) return <p class="section refusal" role="alert">{failure.value}</p>;
   return mapped.value && swept.value && isWanted(swept.value)
-    ? <SweepResult shown={shown} />
+    ? <Result shown={shown} sweep={swept.value} alone />
     : null;
 }
 
@@ -180,7 +204,7 @@ export function Sweeps({ shown }: { shown: Live }) {
   return (
     <>
       <Setup shown={shown} />
-      <SweepResult shown={shown} />
+      {swept.value && <Result shown={shown} sweep={swept.value} />}
     </>
   );
 }

@@ -1,14 +1,13 @@
-import { SweepProgress } from "../../widgets/sweep_progress.tsx";
+import { SweepButton } from "../../widgets/sweep_progress.tsx";
 import { Check } from "../../widgets/controls/check.tsx";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
 import { asOnePress } from "../../basics/one_press.ts";
 import { TokenText } from "../../widgets/controls/token_text.tsx";
-import { Form, TextField, TokenField } from "../../widgets/fields.tsx";
+import { Hint, TextField, TokenField, ToolForm } from "../../widgets/fields.tsx";
 import { SecondPrompt } from "../../widgets/second_prompt.tsx";
 import { edits, source } from "../../selection/edits/state.ts";
 import { Options } from "../../widgets/pickers.tsx";
-import { Section } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { promptText } from "../../selection/run.ts";
 import { formatCount } from "../../basics/numbers.ts";
@@ -16,6 +15,7 @@ import { lineText } from "../../basics/visible.ts";
 import { pairFor } from "../../selection/sweeps/examples.ts";
 import type { Pair } from "../../selection/sweeps/pairs.ts";
 import * as sweep from "../../selection/sweeps/state.ts";
+import { Measures } from "./measures.tsx";
 
 /** The server's limit. */
 const MOST_PAIRS = 64;
@@ -32,13 +32,6 @@ const ABOUT = {
 function setPairs(pairs: Pair[]): void {
   asOnePress();
   sweep.morePairs.value = pairs;
-}
-
-/** Cancel is not the form's submission, or Enter in a field would stop the sweep. */
-function cancel(event: Event): void {
-  event.preventDefault();
-  asOnePress();
-  sweep.cancel();
 }
 
 function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
@@ -60,14 +53,10 @@ function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
         />
       </div>
       <p class="footnote likeness" title="A leading space is part of the token">
-        Measures the {pair.rival ? "logit" : "log-probability"} of{" "}
-        <TokenText text={pair.word || unsaid} />
-        {pair.rival && (
-          <>
-            {" less "}
-            <TokenText text={pair.rival} />
-          </>
-        )}
+        <Measures
+          word={<TokenText text={pair.word || unsaid} />}
+          rival={pair.rival && <TokenText text={pair.rival} />}
+        />
       </p>
     </>
   );
@@ -101,7 +90,6 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
   );
 }
 
-/** How far the sweep under way has come. */
 export function Setup({ shown }: { shown: Live }) {
   const { kind, word, rival, morePairs, withEdits, failure } = sweep;
   const [wanted, example] = [sweep.wanted.value, pairFor(shown.model)];
@@ -116,72 +104,57 @@ export function Setup({ shown }: { shown: Live }) {
   const [rows, columns] = wanted ? sweep.sizeOf(shown, wanted) : [0, 0];
   const tried = pairs * rows * columns;
   return (
-    <Section
-      name="edit-tool sweep-setup"
+    <ToolForm
+      name="sweep-setup"
       title="Try every one"
       note={pairs > 1 && "the prompt is pair 0"}
       lesson={ABOUT[kind.value][1]}
+      submit={() => sweep.underWay.value || sweep.start()}
     >
-      <Form submit={() => sweep.underWay.value || sweep.start()}>
-        <Options
-          label="Sweep"
-          options={sweep.KINDS.map((each) => [each, ABOUT[each][0]])}
-          value={kind.value}
-          onPick={(own: typeof kind.value) => (kind.value = own)}
+      <Options
+        label="Sweep"
+        options={sweep.KINDS.map((each) => [each, ABOUT[each][0]])}
+        value={kind.value}
+        onPick={(own: typeof kind.value) => (kind.value = own)}
+      />
+      {kind.value !== "ablate_heads" && <SecondPrompt shown={shown} />}
+      {!source.value && !word.value && example && (
+        <Hint onClick={() => sweep.setUp(example)}>Open an example pair</Hint>
+      )}
+      <Words
+        pair={first}
+        set={(some) => {
+          word.value = some.word ?? word.value;
+          rival.value = some.rival ?? rival.value;
+        }}
+      />
+      {morePairs.value.map((pair, at) => <MorePair key={at} pair={pair} at={at} />)}
+      {edits.value.length > 0 && (
+        <Check
+          label="Sweep the edited run"
+          on={withEdits.value}
+          set={(on) => (withEdits.value = on)}
         />
-        {kind.value !== "ablate_heads" && <SecondPrompt shown={shown} />}
-        {!source.value && !word.value && example && (
-          <p class="footnote likeness">
-            <button type="button" onClick={() => sweep.setUp(example)}>
-              Open an example pair
-            </button>
-          </p>
-        )}
-        <Words
-          pair={first}
-          set={(some) => {
-            word.value = some.word ?? word.value;
-            rival.value = some.rival ?? rival.value;
-          }}
-        />
-        {morePairs.value.map((pair, at) => <MorePair key={at} pair={pair} at={at} />)}
-        {edits.value.length > 0 && (
-          <Check
-            label="Sweep the edited run"
-            on={withEdits.value}
-            set={(on) => (withEdits.value = on)}
-          />
-        )}
-        <div class="edit-row">
-          {running && <SweepProgress shown={shown} />}
-          {/* One button, so that it keeps the focus. */}
+      )}
+      <div class="edit-row">
+        <SweepButton shown={shown}>
+          Run the sweep <small>{formatCount(tried)} edits</small>
+        </SweepButton>
+        {!running && pairs < MOST_PAIRS && (
           <button
-            type="submit"
-            class={running ? "button" : "button primary"}
-            onClick={running ? cancel : undefined}
+            type="button"
+            class="button"
+            onClick={() => setPairs([...morePairs.value, first])}
           >
-            {running ? "Cancel" : (
-              <>
-                Run the sweep <small>{formatCount(tried)} edits</small>
-              </>
-            )}
+            Add a pair
           </button>
-          {!running && pairs < MOST_PAIRS && (
-            <button
-              type="button"
-              class="button"
-              onClick={() => setPairs([...morePairs.value, first])}
-            >
-              Add a pair
-            </button>
-          )}
-        </div>
-        {failure.value && (
-          <p class="refusal" role="alert">
-            <Message text={failure.value} />
-          </p>
         )}
-      </Form>
-    </Section>
+      </div>
+      {failure.value && (
+        <p class="refusal" role="alert">
+          <Message text={failure.value} />
+        </p>
+      )}
+    </ToolForm>
   );
 }

@@ -2,21 +2,26 @@
 
 import type { ComponentChildren } from "preact";
 import { askRun, fetchTensor } from "../../api/client.ts";
-import { findPart } from "../../model/parts.ts";
-import type { ModelDescription } from "../../api/types.ts";
+import { partsAt, towerOf } from "../../model/parts.ts";
+import type { Candidate, ModelDescription, PartDescription } from "../../api/types.ts";
 import { TokenText } from "../../widgets/controls/token_text.tsx";
 import type { Live } from "../../selection/inspector.ts";
-import { formatPercent, formatValue } from "../../basics/numbers.ts";
-import type { Shot } from "../../selection/selection.ts";
+import { formatLogit, formatPercent, formatValue } from "../../basics/numbers.ts";
+import type { Sampling, Shot } from "../../selection/selection.ts";
 
 export interface Chapter {
   title: string;
-  /** The part to select. The camera looks at it, unless the shot says otherwise. */
-  part(model: ModelDescription): string;
-  /** With two towers, it opens in the one that reads the prompt. Others open in the decoder. */
-  inEncoder?: boolean;
+  /**
+   * Of the part to select, or several in order of preference. The camera looks at that part, unless
+   * the shot says otherwise.
+   */
+  role: string | string[];
+  /** Which, of a block's parts with that role. Left out, the first. */
+  pick?(parts: PartDescription[]): PartDescription | undefined;
+  /** With two towers, it opens in the one that reads the prompt. Others open in the one that predicts. */
+  inSource?: boolean;
   /** The block to open. Left out, it is the page's own choice. */
-  block?(model: ModelDescription): number;
+  block?: "first" | "last";
   /** Left out, the camera takes in the whole block. */
   shot?: Shot;
   /** A panel outside the stage that the chapter speaks of. */
@@ -33,6 +38,13 @@ export interface Chapter {
   Action?(): ComponentChildren;
 }
 
+/** The short name of the part that a chapter is about. */
+export function partOf({ role, pick }: Pick<Chapter, "role" | "pick">, model: ModelDescription) {
+  const all = partsAt(model, towerOf(model).name, 0);
+  const parts = [role].flat().flatMap((own) => all.filter((part) => part.role === own));
+  return (pick?.(parts) ?? parts[0] ?? all[0]).short;
+}
+
 export const word = ({ text }: { text: string }) => (
   <b>
     “<TokenText text={text} word />”
@@ -47,16 +59,25 @@ export const figure = (value: number) => <b>{formatValue(value)}</b>;
 
 export const percent = (share: number) => <b>{formatPercent(share)}</b>;
 
-/** The followed token, or the decoder's last while a source token is followed. */
-export const predictor = ({ run, stack, position }: Live) =>
-  stack === "encoder" ? run.tokens.length - 1 : position;
+export const logit = (value: number) => <b>{formatLogit(value)}</b>;
 
-export async function guessOf(live: Live, abort: AbortSignal) {
-  return (await askRun(live.run, "top", { position: predictor(live), count: 1 }, abort))[0];
-}
+export const atChance = (guess: Pick<Candidate, "text" | "probability">) => (
+  <>{word(guess)}, at {percent(guess.probability)}</>
+);
+
+/** The followed token, or the last that predicts while a source token is followed. */
+export const predictor = ({ run, tower, position }: Live) =>
+  tower.predicts ? position : run.tokens.length - 1;
+
+/** The likeliest tokens to come next. */
+export const guesses = (live: Live, count: number, abort: AbortSignal, settings?: Sampling) =>
+  askRun(live.run, "top", { position: predictor(live), count, ...settings }, abort);
+
+/** The followed token's lengths in each block. */
+export const lengths = ({ run, position, stack }: Live, abort: AbortSignal) =>
+  askRun(run, "depth", { position, stack }, abort);
 
 /** The followed token's row of a part of the shown block or tower. */
-export async function row(live: Live, name: string, abort: AbortSignal) {
-  const part = findPart(live.model, live.stack, live.block, name)!;
+export async function row(live: Live, part: PartDescription, abort: AbortSignal) {
   return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
 }

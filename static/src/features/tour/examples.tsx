@@ -1,16 +1,21 @@
 import { batch } from "@preact/signals";
+import type { PartDescription } from "../../api/types.ts";
 import { typePrompt } from "../../selection/actions.ts";
 import { summaryOf } from "../../selection/catalogue.ts";
 import { FALLBACK_MODEL, modelId, targetText } from "../../selection/run.ts";
 import * as selection from "../../selection/selection.ts";
+import { shown } from "../../selection/shown.ts";
+import { partOf } from "./chapter.tsx";
 import { CHAT, ENGLISH, type Example, QUESTIONS, TASKS, TINY } from "./prompts.ts";
 
-export function openExample({ prompt, part, chat, heads }: Omit<Example, "title" | "shows">): void {
+export function openExample({ prompt, role, chat, heads }: Omit<Example, "title" | "shows">): void {
   const model = modelId.value!;
+  // The last stream is the block's output. Of the other roles, the first part is meant.
+  const pick = (parts: PartDescription[]) => parts.findLast((part) => part.role === "stream");
   batch(() => {
     typePrompt(prompt);
     selection.model.value = model;
-    selection.part.value = part ?? null;
+    selection.part.value = role && shown.value ? partOf({ role, pick }, shown.value.model) : null;
     selection.target.value = null;
     selection.tower.value = "decoder";
     selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;

@@ -1,9 +1,8 @@
 /** The experiment that two chapters share: a prompt, and a spoilt one. */
 
 import { batch } from "@preact/signals";
-import { fetchTensor, streamRun } from "../../api/client.ts";
+import { askRun, streamRun } from "../../api/client.ts";
 import type { ModelDescription, RunSummary } from "../../api/types.ts";
-import { asOnePress } from "../../basics/one_press.ts";
 import { tool } from "../../selection/edits/state.ts";
 import type { Live } from "../../selection/inspector.ts";
 import { showModel } from "../../selection/actions.ts";
@@ -12,9 +11,8 @@ import { shown } from "../../selection/shown.ts";
 import { selectCell, targetAt } from "../../selection/sweeps/cells.ts";
 import { pairFor } from "../../selection/sweeps/examples.ts";
 import { mapOf, ranked } from "../../selection/sweeps/map.ts";
-import { SweepProgress } from "../../widgets/sweep_progress.tsx";
+import { SweepButton } from "../../widgets/sweep_progress.tsx";
 import * as sweep from "../../selection/sweeps/state.ts";
-import { formatLogit } from "../../basics/numbers.ts";
 import { beforeExperiment, beforeTour, mark, returnTo } from "./bookmarks.ts";
 import { openExample } from "./examples.tsx";
 
@@ -22,8 +20,6 @@ export const NO_TEXT =
   "This experiment needs a model that reads text, and this one has no tokenizer.";
 
 const shownPair = () => shown.value && pairFor(shown.value.model);
-
-export const logit = (value: number) => <b>{formatLogit(value)}</b>;
 
 /** The true prompt's run and the spoilt one's, and by how much any run prefers word to rival. */
 export async function measured(model: ModelDescription, abort: AbortSignal) {
@@ -39,10 +35,8 @@ export async function measured(model: ModelDescription, abort: AbortSignal) {
     tokens.find((token) => token.text === text)
   );
   if (!word || !rival) return null;
-  async function lead(run: RunSummary) {
-    const { values } = await fetchTensor(run, "logits", { index: "-1" }, abort);
-    return values[word!.id] - values[rival!.id];
-  }
+  const goal = { toward: word.id, against: rival.id };
+  const lead = async (run: RunSummary) => await askRun(run, "measure", goal, abort) ?? NaN;
   return { clean, spoilt, lead };
 }
 
@@ -86,7 +80,7 @@ async function run(): Promise<void> {
   batch(() => {
     mark(beforeTour);
     mark(beforeExperiment);
-    openExample({ prompt: pair.prompt, part: "attn.pattern" });
+    openExample({ prompt: pair.prompt, role: "pattern" });
     sweep.setUp(pair);
     [tool.value, sweep.kind.value] = ["sweep", "patch_heads"];
   });
@@ -94,20 +88,5 @@ async function run(): Promise<void> {
   if (found) selectCell(found.swept, found.best.row, found.best.column);
 }
 
-export function RunExperiment() {
-  if (!shownPair()) return null;
-  const running = sweep.progress.value !== null;
-  return (
-    <>
-      {running && <SweepProgress shown={shown.value as Live} />}
-      <button
-        type="button"
-        class="button"
-        onClickCapture={asOnePress}
-        onClick={running ? sweep.cancel : run}
-      >
-        {running ? "Cancel" : "Try every head"}
-      </button>
-    </>
-  );
-}
+export const RunExperiment = () =>
+  shownPair() && <SweepButton shown={shown.value as Live} start={run}>Try every head</SweepButton>;

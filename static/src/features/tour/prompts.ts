@@ -5,8 +5,8 @@ export interface Example {
   prompt: string;
   /** What to look for. */
   shows: string;
-  /** The part to select, if not the one that the page opens on. */
-  part?: string;
+  /** The role of the part to select, if not the one that the page opens on. */
+  role?: string;
   /** It is put to an instruct model in its chat template. */
   chat?: boolean;
   /** The block and head that show it best, in the models where that has been measured. */
@@ -18,45 +18,45 @@ export const ENGLISH: Example[] = [
     title: "Who is left?",
     prompt: "When Mary and John went to the store, John gave a drink to",
     shows: "A late head fetches the name that was not repeated.",
-    part: "attn.pattern",
+    role: "pattern",
     heads: { "gpt2": [9, 6], "smollm2-135m": [23, 0], "smollm2-135m-instruct": [24, 4] },
   },
   {
     title: "Copying",
     prompt: "Mr Quillfeather rang the bell. Nobody answered, so Mr Quill",
     shows: "It finishes a rare name by looking at what came next last time.",
-    part: "attn.pattern",
+    role: "pattern",
     heads: { "gpt2": [5, 5], "smollm2-135m": [18, 6], "smollm2-135m-instruct": [17, 4] },
   },
   {
     title: "Grammar at a distance",
     prompt: "The keys to the cabinet",
     shows: "It says “are”, for the keys, although “cabinet” is nearer.",
-    part: "probs",
+    role: "probabilities",
   },
   {
     title: "A sequence",
     prompt: "Monday, Tuesday, Wednesday,",
     shows: "Watch Thursday take the lead on the way up the blocks.",
-    part: "resid_post",
+    role: "stream",
   },
   {
     title: "A fact",
     prompt: "The Eiffel Tower is located in the city of",
     shows: "Paris is not in the prompt: it comes from the parameters.",
-    part: "mlp.post",
+    role: "units",
   },
   {
     title: "No right answer",
     prompt: "My favourite animal is the",
     shows: "The chances are spread thin, so the seed and temperature matter.",
-    part: "probs",
+    role: "probabilities",
   },
   {
     title: "Tokens are not words",
     prompt: "Antidisestablishmentarianism in 東京",
     shows: "A long word takes several tokens, and so can one character.",
-    part: "embed",
+    role: "embedding",
   },
 ];
 
@@ -64,7 +64,7 @@ export const CHAT: Example = {
   title: "A question",
   prompt: "What is the capital of France?",
   shows: "The template adds tokens around it. Press play for the answer.",
-  part: "attn.pattern",
+  role: "pattern",
   chat: true,
 };
 
@@ -106,26 +106,26 @@ export const TINY: Example[] = [
     title: "Copying",
     prompt: "QX7-KZ4 QX7-KZ",
     shows: "Head 0 of block 1 looks at what followed Z last time.",
-    part: "attn.pattern",
+    role: "pattern",
     heads: { tiny: [1, 0] },
   },
   {
     title: "One step back",
     prompt: "abcdefg",
     shows: "Head 0 of block 0 looks at the byte before. With no repeat, it has no guess.",
-    part: "attn.pattern",
+    role: "pattern",
     heads: { tiny: [0, 0] },
   },
   {
     title: "Two ways to go on",
     prompt: "ab ac a",
     shows: "Both b and c have followed a, so they share the chances.",
-    part: "probs",
+    role: "probabilities",
   },
   {
     title: "Half a character",
     prompt: "né né n",
     shows: "é is two bytes, so it takes two steps to write.",
-    part: "embed",
+    role: "embedding",
   },
 ];

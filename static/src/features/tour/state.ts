@@ -1,7 +1,7 @@
 /** Which chapter is open, and what it does to the selection. */
 
 import { batch, computed } from "@preact/signals";
-import { hasEncoder } from "../../model/parts.ts";
+import { hasEncoder, sourceOf, towerOf } from "../../model/parts.ts";
 import type { ModelDescription } from "../../api/types.ts";
 import { tool } from "../../selection/edits/state.ts";
 import { stopPresenting } from "../../selection/lesson/state.ts";
@@ -12,7 +12,7 @@ import * as selection from "../../selection/selection.ts";
 import { pause } from "../../selection/writing.ts";
 import { against, askWhy } from "../../selection/trace/state.ts";
 import { beforeTour, mark, returnTo } from "./bookmarks.ts";
-import type { Chapter } from "./chapter.tsx";
+import { type Chapter, partOf } from "./chapter.tsx";
 import { again } from "./chapters/again.tsx";
 import { attention } from "./chapters/attention.tsx";
 import { depth } from "./chapters/depth.tsx";
@@ -75,21 +75,20 @@ export function leave(): void {
   });
 }
 
-export function setStage(
-  { part, inEncoder, block, points, edits, asksWhy }: Chapter,
-  model: ModelDescription,
-): void {
+export function setStage(open: Chapter, model: ModelDescription): void {
+  const { inSource, block, points, edits, asksWhy } = open;
   batch(() => {
     mark(beforeTour); // A link can open in the middle.
     // The experiment's finding may lie in either tower, or in cross-attention.
-    if (!edits || !hasEncoder(model)) selection.part.value = part(model);
+    if (!edits || !hasEncoder(model)) selection.part.value = partOf(open, model);
     if (edits) tool.value = "sweep";
     else {
-      const tower = inEncoder && hasEncoder(model) ? "encoder" : "decoder";
-      if (tower !== selection.tower.value) {
-        [selection.tower.value, selection.position.value] = [tower, null];
+      const { name, blocks } = inSource && sourceOf(model) || towerOf(model);
+      if (name && name !== selection.tower.value) {
+        [selection.tower.value, selection.position.value] = [name, null];
       }
-      [selection.block.value, selection.head.value] = [block?.(model) ?? null, null];
+      selection.block.value = block ? { first: 0, last: blocks - 1 }[block] : null;
+      selection.head.value = null;
     }
     mode.value = edits ? "edit" : "about";
     if (asksWhy) {

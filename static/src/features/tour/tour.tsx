@@ -11,7 +11,7 @@ import { tour, view } from "../../selection/selection.ts";
 import { shown, stale } from "../../selection/shown.ts";
 import { slots } from "../../widgets/slots.ts";
 import { Caption } from "../../widgets/caption.tsx";
-import type { Chapter } from "./chapter.tsx";
+import { type Chapter, partOf } from "./chapter.tsx";
 import { chapter, CHAPTERS, leave, setStage, turnTo } from "./state.ts";
 import { SwitchTo } from "./switch.tsx";
 
@@ -24,7 +24,7 @@ const reading = resource(async (abort) => {
 
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
   useEffect(() => setStage(open, model), [open, model.id]);
-  const framed = slots.viewFor(open.part(model), open.shot);
+  const framed = slots.viewFor(partOf(open, model), open.shot);
   useEffect(() => void (framed && (view.value = framed)), [open, JSON.stringify(framed)]);
   return null;
 }

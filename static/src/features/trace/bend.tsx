@@ -1,6 +1,6 @@
 /** The function that turns a cell's sum into its value, with the cell's point on it. */
 
-import type { Spec } from "../../api/types.ts";
+import { ACTIVATIONS } from "../../model/activations.ts";
 import { upTo } from "../../basics/arrays.ts";
 import { Curve } from "../../widgets/marks/curve.tsx";
 import { Plot, type Span } from "../../widgets/marks/plot.tsx";
@@ -57,6 +57,7 @@ function Plain({ name, cap, x, y }: Props) {
   );
 }
 
+/** A function that the page does not know has its figures, and no curve. */
 export function Bend(props: Props) {
   const { name, written, x, y } = props;
   return (
@@ -71,7 +72,9 @@ export function Bend(props: Props) {
     >
       {name in PLAIN || props.cap
         ? <Plain {...props} />
-        : <Curve name={name as Spec["activation"]} points={[{ name: written, x, y }]} />}
+        : name in ACTIVATIONS && (
+          <Curve name={name as keyof typeof ACTIVATIONS} points={[{ name: written, x, y }]} />
+        )}
     </Section>
   );
 }

@@ -1,7 +1,7 @@
 /** One cell, taken apart. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { isMasked } from "../../model/parts.ts";
+import { isMasked, outputPart } from "../../model/parts.ts";
 import { blockWords } from "../../selection/edits/words.ts";
 import { can, whyNot } from "../../api/backend.ts";
 import { Headline } from "../../widgets/section.tsx";
@@ -35,8 +35,13 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const [described, at] = [describe(model, run, name)!, locate(model, run, explanation)!];
   const [{ part }, value] = [described, digits(explanation.value)];
   const { stack, block } = part;
-  const joint = "one" in at ? "" : "vocabulary" in at || name.endsWith("mlp.post") ? " " : ", ";
-  const passesOnNorm = part.op === "same" && part.reads[0].endsWith(".out");
+  const joint = "one" in at
+    ? ""
+    : "vocabulary" in at || name === part.name && part.role === "units"
+    ? " "
+    : ", ";
+  const passesOnNorm = part.op === "same" &&
+    describe(model, run, part.reads[0])!.part.role === "norm";
   const masked = isMasked(part.mask, at.token, at.key);
   const where = block !== null
     ? blockWords({ stack, block }).replace(/ (?=\d)/, "\u00a0")
@@ -108,7 +113,9 @@ function Arithmetic({ shown }: { shown: Live }) {
   const behind = own.run !== shown.run || path !== steps.value || answer.terms !== termCount.value;
   return (
     <div class="arithmetic" data-behind={behind}>
-      {explanation.name === "probs" && <Chance shown={own} index={explanation.index} />}
+      {explanation.name === outputPart(own.model, "probabilities")?.name && (
+        <Chance shown={own} index={explanation.index} />
+      )}
       <section ref={heading} class="section cell" tabIndex={-1} aria-label="The traced number">
         <Value shown={own} explanation={explanation} />
       </section>

@@ -111,9 +111,8 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
 /** The unit, thread or head that a cell belongs to. */
 function targetsAt({ model, run }: Live, cell: Cell): Target[] {
   const [{ part }, at] = [describe(model, run, cell.name)!, locate(model, run, cell)!];
-  const [{ stack, block }, { token, head, unit }, key] = [part, at, keyAt(at)];
+  const [{ stack, block, sublayer }, { token, head, unit }, key] = [part, at, keyAt(at)];
   if (block === null) return [];
-  const sublayer = part.name.includes(".cross_attn") ? "cross_attn" : "attn";
   const found = {
     unit: unit >= 0,
     thread: key !== undefined && !isMasked(part.mask, token, at.key),

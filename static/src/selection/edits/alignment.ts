@@ -1,30 +1,56 @@
 /** Which token of a second prompt stands for which of the prompt's. */
 
-/** Positions in the two. One of them is `null` where that prompt is the shorter. */
+import { diffArrays } from "diff";
+import { upTo } from "../../basics/arrays.ts";
+
+/** Positions in the two. One of them is `null` where that prompt has a gap. */
 export type Match = [own: number | null, other: number | null];
 
 /**
- * Tokens pair up from the start as far as one gap, and from the end after it, which is all that an
- * index can say. The gap is where the most pairs are equal, and of such places the first, so that a
- * word meets the last piece of a longer one.
+ * The longest common subsequence pairs up. What lies between pairs up from its end, so that a word
+ * meets the last piece of a longer one.
  */
-export function aligned(own: number[], other: number[]): Match[] {
-  const [short, long] = [own.length, other.length].sort((a, b) => a - b);
-  const fromEnd = (ids: number[], at: number) => ids[at + ids.length - short];
-  let [gap, gain, most] = [0, 0, 0];
-  for (let at = 0; at < short; at++) {
-    gain += Number(own[at] === other[at]) - Number(fromEnd(own, at) === fromEnd(other, at));
-    if (gain > most) [gap, most] = [at + 1, gain];
+function bySubsequence(own: number[], other: number[]): Match[] {
+  const matches: Match[] = [];
+  const [paired, read] = [[0, 0], [0, 0]];
+  function pairUp() {
+    const columns = Math.max(read[0] - paired[0], read[1] - paired[1]);
+    for (let back = columns; back > 0; back--) {
+      const at = (side: number) => read[side] - back < paired[side] ? null : read[side] - back;
+      matches.push([at(0), at(1)]);
+    }
+    [paired[0], paired[1]] = read;
   }
-  function position({ length }: number[], column: number) {
-    const missing = long - length;
-    return column < gap ? column : column < gap + missing ? null : column - missing;
+  for (const { added, removed, count } of diffArrays(own, other)) {
+    if (!added) read[0] += count;
+    if (!removed) read[1] += count;
+    if (!added && !removed) pairUp();
   }
-  return Array.from({ length: long }, (_, at) => [position(own, at), position(other, at)]);
+  pairUp();
+  return matches;
 }
 
-/** The index that reads this token in the prompt and its match in the other. `null` with none. */
-export function sharedIndex(own: number[], other: number[], position: number): number | null {
-  const match = aligned(own, other).find(([at]) => at === position)?.[1] ?? null;
-  return match === null ? null : match === position ? position : position - own.length;
+/** Prompts of one length stay in step, unless gaps would leave fewer differences. */
+export function aligned(own: number[], other: number[]): Match[] {
+  const differences = (matches: Match[]) =>
+    matches.filter(([at, match]) => own[at ?? -1] !== other[match ?? -1]).length;
+  const [gapped, inStep] = [
+    bySubsequence(own, other),
+    upTo(own.length).map((at): Match => [at, at]),
+  ];
+  return own.length === other.length && differences(inStep) <= differences(gapped)
+    ? inStep
+    : gapped;
+}
+
+/**
+ * How a patch reads this token's match, or `null` if it has none. One index serves both prompts
+ * where they are in step from their starts or from their ends.
+ */
+export function pairing(own: number[], other: number[], position: number) {
+  const at = aligned(own, other).find(([at]) => at === position)?.[1] ?? null;
+  if (at === null) return null;
+  if (at === position) return { token: position };
+  const token = position - own.length;
+  return at - other.length === token ? { token } : { token: position, at };
 }

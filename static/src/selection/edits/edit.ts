@@ -1,8 +1,7 @@
 /** An edit as the page holds it, and the ones that have a name in plain words. */
 
-import { blockName, type Stack } from "../../model/parts.ts";
-import type { Recipe, Schemas } from "../../api/types.ts";
-import type { Sublayer } from "../shown.ts";
+import { blockName, type Place, shortName, type Stack, towerOf } from "../../model/parts.ts";
+import type { ModelDescription, PartDescription, Recipe, Schemas } from "../../api/types.ts";
 
 export type EditRecipe = Schemas["EditRecipe"];
 export type Kind = EditRecipe["kind"];
@@ -17,6 +16,8 @@ export interface Edit {
   value?: number;
   source?: string;
   baseline?: string;
+  /** The position that a patch reads in `source`, where the index cannot say it. */
+  at?: number;
   /** The text's length when the edit was made, once tokens have been written after it. */
   length?: number;
   /** The server's handle for an edit that was made in Python, with an array for its value. */
@@ -30,72 +31,85 @@ export interface Target {
   kind: "head" | "unit" | "thread" | "attention" | "mlp" | "block" | "stream";
   stack?: Stack;
   block: number;
-  /** Which attention, of a decoder block's two. */
-  sublayer?: Sublayer;
+  /** Which attention, if the block has several. Left out, the first. */
+  sublayer?: string | null;
   head?: number;
   unit?: number;
   query?: number;
   key?: number;
 }
 
-/** The slices that make up a target, for every token or for one. */
-function slices(target: Target, token?: number) {
-  const { kind, stack = null, block, sublayer = "attn", head, unit, query, key } = target;
-  const slice = (part: string, index = `${token ?? ""}`) => ({
-    name: `${blockName(stack, block)}.${part}`,
-    index,
-  });
-  return {
-    head: [slice(`${sublayer}.z`, `${token ?? ":"},${head}`)],
-    unit: [slice("mlp.post", `${token ?? ":"},${unit}`)],
-    thread: [slice(`${sublayer}.pattern`, `${head},${query},${key}`)],
-    attention: [slice(`${sublayer}_out`)],
-    mlp: [slice("mlp_out")],
-    block: ["attn_out", ...stack === "decoder" ? ["cross_attn_out"] : [], "mlp_out"].map((part) =>
-      slice(part)
-    ),
-    stream: [slice("resid_pre")],
-  }[kind];
+/** A target in a model, with its token if it is for one alone. */
+export type Found = Target & Place & { token?: number };
+
+/** What a target's sub-layer does, such as `cross_attention`. */
+export const sublayerRole = ({ model, stack, sublayer }: Omit<Found, "kind">) =>
+  towerOf(model, stack).sublayers.find(({ name }) => name === sublayer)?.role;
+
+/** Any block's will do, so an edit keeps its meaning in a model that lacks its block. */
+function blockParts(model: ModelDescription, stack: Stack): PartDescription[] {
+  const { name } = towerOf(model, stack);
+  return model.parts.filter((part) => part.stack === name && part.block === 0);
 }
 
-export const switchedOff = (target: Target): Edit[] =>
-  slices(target).map((slice) => ({ kind: "zero", ...slice }));
+/** The slices that make up a target. */
+function slices(target: Found, parts = blockParts(target.model, target.stack)) {
+  const { kind, stack, block, sublayer, head, unit, query, key, token } = target;
+  const attention = parts.filter((part) => part.sublayer === (sublayer ?? part.sublayer));
+  const first = (among: PartDescription[], role: string) =>
+    among.filter((part) => part.role === role).slice(0, 1);
+  const writes = parts.filter(({ junction }) => junction === "adds");
+  const whole = `${token ?? ""}`;
+  const [own, index] = ({
+    head: [first(attention, "mix"), `${token ?? ":"},${head}`],
+    unit: [first(parts, "units"), `${token ?? ":"},${unit}`],
+    thread: [first(attention, "pattern"), `${head},${query},${key}`],
+    attention: [writes.filter((part) => attention.includes(part)).slice(0, 1), whole],
+    mlp: [writes.filter(({ sublayer }) => sublayerRole({ ...target, sublayer }) === "mlp"), whole],
+    block: [writes, whole],
+    stream: [first(parts, "stream"), whole],
+  } as const)[kind];
+  return own.map(({ short }) => ({ name: `${blockName(stack, block)}.${short}`, index }));
+}
 
-export const patched = (target: Target, source: string, token?: number): Edit[] =>
-  slices(target, token).map((slice) => ({ kind: "patch", ...slice, source }));
+/** For every token. */
+export const switchedOff = (target: Found): Edit[] =>
+  slices({ ...target, token: undefined }).map((slice) => ({ kind: "zero", ...slice }));
+
+export const patched = (target: Found, from: Pick<Edit, "source" | "at">): Edit[] =>
+  slices(target).map((slice) => ({ kind: "patch", ...slice, ...from }));
 
 export const steered = (
-  place: Pick<Target, "stack" | "block">,
+  place: Omit<Found, "kind">,
   steering: Pick<Edit, "source" | "baseline" | "value">,
-  token?: number,
 ): Edit[] =>
-  slices({ kind: "stream", ...place }, token)
-    .map((slice) => ({ kind: "steer", ...slice, ...steering }));
+  slices({ ...place, kind: "stream" }).map((slice) => ({ kind: "steer", ...slice, ...steering }));
 
-/** With its token, if it is for one alone. */
-export type Found = Target & { stack: Stack; sublayer: Sublayer; token?: number };
-
-/** The edit's target. `null` for any other slice. */
-export function targetOf({ name, index }: Edit): Found | null {
-  const [, stack = null, block, cross] =
-    name.match(/^(?:(encoder|decoder)\.)?blocks\.(\d+)\.(cross_)?/) ?? [];
-  const place = {
-    stack: stack as Stack,
-    block: Number(block),
-    sublayer: cross ? "cross_attn" : "attn",
-  } as const;
+/** The target that is this slice. `null` for any other slice. */
+export function targetOf(
+  model: ModelDescription,
+  { name, index }: Pick<Edit, "name" | "index">,
+): Found | null {
+  const [, prefix = null, block] = name.match(/^(?:(\w+)\.)?blocks\.(\d+)/) ?? [];
+  const stack = prefix as Stack;
+  const parts = blockParts(model, stack);
+  const part = block && parts.find(({ short }) => short === shortName(name));
+  if (!part) return null;
+  const place = { model, stack, block: Number(block), sublayer: part.sublayer };
   const [first, second, third] = index.split(",").map((item) =>
     /^\d+$/.test(item) ? Number(item) : undefined
   );
+  const attends = parts.some((own) => own.sublayer === part.sublayer && own.role === "pattern");
   const candidates: Found[] = [
     { kind: "head", ...place, token: first, head: second },
     { kind: "unit", ...place, token: first, unit: second },
     { kind: "thread", ...place, head: first, query: second, key: third },
-    ...(["attention", "mlp", "stream"] as const).map((kind) => ({ kind, ...place, token: first })),
+    { kind: attends ? "attention" : "mlp", ...place, token: first },
+    { kind: "stream", ...place, token: first },
   ];
   return candidates.find((target) => {
-    const [slice] = slices(target, target.token);
-    return slice.name === name && slice.index === index;
+    const [slice] = slices(target, parts);
+    return slice?.name === name && slice.index === index;
   }) ?? null;
 }
 

@@ -8,15 +8,16 @@ const SETTINGS = {
   value: "number",
   source: "string",
   baseline: "string",
+  at: "number",
   length: "number",
   held: "string",
 };
 
 export function spelled(edits: Edit[]): string {
   return writeRecords(
-    edits.map(({ kind, name, index, value, source, baseline, length, held }) => ({
+    edits.map(({ kind, name, index, value, source, baseline, at, length, held }) => ({
       words: [kind, name, index].filter(Boolean),
-      settings: { value, source, baseline, length, held },
+      settings: { value, source, baseline, at, length, held },
     })),
   );
 }

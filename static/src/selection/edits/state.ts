@@ -7,7 +7,7 @@ import { linked, oneOf, typedText } from "../linked.ts";
 import { resource } from "../resource.ts";
 import { outcome, recipe, withoutEdits } from "../run.ts";
 import { edits, head } from "../selection.ts";
-import { type Shown, shown, shownRun } from "../shown.ts";
+import { shown, shownRun } from "../shown.ts";
 import { type Edit, type Found, switchedOff, targetOf } from "./edit.ts";
 import { spelled } from "./link.ts";
 
@@ -69,14 +69,8 @@ export function undo(some: Edit[]): void {
 }
 
 /** Cuts a thread, or mends it if it is cut. */
-export function cutThread(
-  block: number,
-  head: number,
-  query: number,
-  key: number,
-  { stack, sublayer }: Pick<Shown, "stack" | "sublayer"> = shown.value!,
-): void {
-  toggle(switchedOff({ kind: "thread", stack, block, sublayer, head, query, key }));
+export function cutThread(block: number, head: number, query: number, key: number): void {
+  toggle(switchedOff({ ...shown.value!, kind: "thread", block, head, query, key }));
 }
 
 export type Thread = Found & Record<"head" | "query" | "key", number>;
@@ -93,7 +87,7 @@ const applied = computed(() => shown.value?.recipe.edits);
 /** In the run on screen. */
 export const cutThreads = computed((): Thread[] =>
   (applied.value ?? []).flatMap(({ kind, name, index = "" }) => {
-    const target = kind === "zero" ? targetOf({ kind, name, index }) : null;
+    const target = kind === "zero" ? targetOf(shown.peek()!.model, { name, index }) : null;
     return target?.kind === "thread" ? [target as Thread] : [];
   })
 );

@@ -1,9 +1,18 @@
 /** Edits in plain words. */
 
-import type { RunSummary, Token } from "../../api/types.ts";
+import type { ModelDescription, RunSummary, Token } from "../../api/types.ts";
+import { shortName, towerOf } from "../../model/parts.ts";
 import { withMinus } from "../../basics/numbers.ts";
 import { lineText, wordText } from "../../basics/visible.ts";
-import { type Edit, KERNEL, switchedOff, type Target, targetOf } from "./edit.ts";
+import {
+  type Edit,
+  type Found,
+  KERNEL,
+  sublayerRole,
+  switchedOff,
+  type Target,
+  targetOf,
+} from "./edit.ts";
 import { spelled } from "./link.ts";
 
 /** One line of the list. Switching off a block takes an edit for each sub-layer. */
@@ -27,27 +36,32 @@ type Sequences = Pick<RunSummary, "tokens" | "source">;
 export const blockWords = ({ stack, block }: Pick<Target, "stack" | "block">) =>
   `${stack ? `${stack} ` : ""}block ${block}`;
 
+export const isAcross = (target: Omit<Found, "kind">) => sublayerRole(target) === "cross_attention";
+
+/** The sequence that a target's tokens count in. */
+export const tokensOf = ({ model, stack }: Found, run: Sequences) =>
+  towerOf(model, stack).is_source ? run.source : run.tokens;
+
+export const attentionWords = (target: Found) => `${isAcross(target) ? "cross-" : ""}attention`;
+
 /** `head 3.1`, `encoder head 3.1` or `cross-attention head 3.1`. */
-export function headWords({ stack, block, sublayer, head }: Omit<Target, "kind">): string {
-  const whose = sublayer === "cross_attn" ? "cross-attention " : stack ? `${stack} ` : "";
-  return `${whose}head ${block}.${head}`;
+export function headWords(target: Found): string {
+  const whose = isAcross(target) ? attentionWords(target) : target.stack;
+  return `${whose ? `${whose} ` : ""}head ${target.block}.${target.head}`;
 }
 
-export function named(target: Target & { token?: number }, run: Sequences): string {
-  const { kind, stack, sublayer, unit, query, key, token } = target;
-  const [tokens, cross] = [
-    stack === "encoder" ? run.source : run.tokens,
-    sublayer === "cross_attn",
-  ];
+export function named(target: Found, run: Sequences): string {
+  const { kind, unit, query, key, token } = target;
+  const tokens = tokensOf(target, run);
   if (kind === "thread") {
-    const [from, to] = [tokenAt(tokens, query!), tokenAt(cross ? run.source : tokens, key!)];
-    return `${headWords(target)}'s thread from ${from} to ${to}`;
+    const to = tokenAt(isAcross(target) ? run.source : tokens, key!);
+    return `${headWords(target)}'s thread from ${tokenAt(tokens, query!)} to ${to}`;
   }
   const block = blockWords(target);
   const whole = {
     head: headWords(target),
     unit: `unit ${unit} of ${block}`,
-    attention: `${block}'s ${cross ? "cross-" : ""}attention`,
+    attention: `${block}'s ${attentionWords(target)}`,
     mlp: `${block}'s MLP`,
     block,
     stream: `the stream into ${block}`,
@@ -56,31 +70,29 @@ export function named(target: Target & { token?: number }, run: Sequences): stri
 }
 
 /** A patch's token may count from the end, which pairs it with the second prompt's by that end. */
-function placed(edit: Edit, run: Sequences) {
+function placed(model: ModelDescription, edit: Edit, run: Sequences) {
   const back = edit.kind === "patch" && edit.index.match(/^-\d+(?=,|$)/)?.[0];
-  const target = targetOf(back ? { ...edit, index: edit.index.replace(back, "0") } : edit);
+  const target = targetOf(model, back ? { ...edit, index: edit.index.replace(back, "0") } : edit);
   if (!back || !target) return target;
-  const length = target.stack === "encoder" ? run.source.length : edit.length ?? run.tokens.length;
-  const token = length + Number(back);
+  const tokens = tokensOf(target, run);
+  const token = (tokens === run.tokens && edit.length || tokens.length) + Number(back);
   return target.token === 0 && token >= 0 ? { ...target, token } : null;
 }
 
 /** Which token of its second prompt a patch at one token reads. */
-export function takenFrom(edit: Edit, run: Sequences, second: Sequences): string | null {
-  const own = placed(edit, run);
-  const token = placed({ ...edit, length: undefined }, second)?.token;
-  if (own?.token === undefined || token === undefined) return null;
-  return tokenAt(own.stack === "encoder" ? second.source : second.tokens, token);
+export function takenFrom(model: ModelDescription, edit: Edit, second: Sequences): string | null {
+  const read = placed(model, { ...edit, length: undefined }, second);
+  return read?.token === undefined ? null : tokenAt(tokensOf(read, second), edit.at ?? read.token);
 }
 
-function described(edit: Edit, run: Sequences): Entry {
+function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
   const { kind, name, index, value, source, baseline, held } = edit;
   if (held === KERNEL) {
-    const words = `Your kernel's error in ${name.replace("blocks.0.", "")}`;
+    const words = `Your kernel's error in ${shortName(name)}`;
     return { edits: [edit], words, from: "added to the reference" };
   }
   const amount = held ? "an array" : withMinus(value!);
-  const target = placed(edit, run);
+  const target = placed(model, edit, run);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
   const words = {
@@ -101,16 +113,16 @@ function described(edit: Edit, run: Sequences): Entry {
   return { edits: [edit], words, from };
 }
 
-export function entries(edits: Edit[], run: Sequences): Entry[] {
+export function entries(model: ModelDescription, edits: Edit[], run: Sequences): Entry[] {
   const listed: Entry[] = [];
   for (let at = 0; at < edits.length; at += listed.at(-1)!.edits.length) {
-    const target = targetOf(edits[at]);
+    const target = targetOf(model, edits[at]);
     const off = target ? switchedOff({ ...target, kind: "block" }) : [];
     const own = edits.slice(at, at + off.length);
     listed.push(
       target && spelled(own) === spelled(off)
         ? { edits: own, words: `Switch off ${blockWords(target)}` }
-        : described(edits[at], run),
+        : described(model, edits[at], run),
     );
   }
   return listed;

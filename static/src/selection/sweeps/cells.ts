@@ -2,10 +2,12 @@
 
 import { batch } from "@preact/signals";
 import type { Recipe } from "../../api/types.ts";
-import { type Edit, patched, switchedOff, type Target, targetOf } from "../edits/edit.ts";
+import { withRole } from "../../model/parts.ts";
+import { type Edit, type Found, patched, switchedOff, targetOf } from "../edits/edit.ts";
+import { isAcross } from "../edits/words.ts";
 import { showBlock } from "../actions.ts";
 import * as selection from "../selection.ts";
-import { wanted } from "../shown.ts";
+import { shown, wanted } from "../shown.ts";
 import type { Swept } from "./state.ts";
 
 const ofStream = ({ recipe }: Swept) => recipe.kind === "patch_stream";
@@ -13,12 +15,13 @@ const ofStream = ({ recipe }: Swept) => recipe.kind === "patch_stream";
 /** A head, or the stream at one token. */
 export function targetAt(sweep: Swept, row: number, column: number) {
   const index = ofStream(sweep) ? `${column}` : `:,${column}`;
-  return targetOf({ kind: "zero", name: sweep.rows[row], index })!;
+  return targetOf(shown.value!.model, { name: sweep.rows[row], index })!;
 }
 
 /** `3`, or with two towers `enc 3`, `dec 3` and `cross 3`. */
-export function rowName({ stack, block, sublayer }: Target): string {
-  return stack ? `${sublayer === "cross_attn" ? "cross" : stack.slice(0, 3)} ${block}` : `${block}`;
+export function rowName(target: Found): string {
+  const { stack, block } = target;
+  return stack ? `${isAcross(target) ? "cross" : stack.slice(0, 3)} ${block}` : `${block}`;
 }
 
 /** The row of the selected block. It is −1 if that lies in a tower that was not swept. */
@@ -33,11 +36,12 @@ export function selectedRow(sweep: Swept): number {
 }
 
 export function selectCell(sweep: Swept, row: number, column: number): void {
-  const { stack, block, sublayer } = targetAt(sweep, row, column);
+  const target = targetAt(sweep, row, column);
   batch(() => {
-    showBlock(stack, block);
+    showBlock(target.stack, target.block);
     selection[ofStream(sweep) ? "position" : "head"].value = column;
-    selection.part.value = ofStream(sweep) ? "resid_pre" : `${sublayer}.pattern`;
+    selection.part.value =
+      withRole(target, ofStream(sweep) ? "stream" : "pattern", target.sublayer)!.short;
   });
 }
 
@@ -54,5 +58,5 @@ export function isRunOf({ recipe }: Swept, pair: number, run: Recipe): boolean {
 export function editOf(sweep: Swept, pair: number, row: number, column: number): Edit[] {
   const { source } = sweep.recipe.pairs[pair];
   const target = targetAt(sweep, row, column);
-  return source ? patched(target, source.prompt ?? "", target.token) : switchedOff(target);
+  return source ? patched(target, { source: source.prompt ?? "" }) : switchedOff(target);
 }

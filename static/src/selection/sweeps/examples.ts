@@ -1,6 +1,7 @@
 /** For each kind of model, a true prompt (`source`) and a spoilt one. */
 
 import type { ModelDescription } from "../../api/types.ts";
+import { hasEncoder } from "../../model/parts.ts";
 import { takesNumbers } from "../catalogue.ts";
 import type { Pair } from "./pairs.ts";
 
@@ -48,5 +49,6 @@ const BUILT_IN = new Map<string, ExamplePair>([
 ]);
 
 /** `null` for a model that reads no text. */
-export const pairFor = ({ id, spec }: ModelDescription) =>
-  BUILT_IN.get(id) ?? (takesNumbers(id) ? null : spec.encoder_blocks ? TRANSLATION : NAMES);
+export const pairFor = (model: ModelDescription) =>
+  BUILT_IN.get(model.id) ??
+    (takesNumbers(model.id) ? null : hasEncoder(model) ? TRANSLATION : NAMES);

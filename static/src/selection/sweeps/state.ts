@@ -3,6 +3,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { outdatings, streamSweep } from "../../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../../api/types.ts";
+import { sourceOf, towerOf } from "../../model/parts.ts";
 import type { Edit } from "../edits/edit.ts";
 import { baseline, edits, source, tool } from "../edits/state.ts";
 import { type Live, mode } from "../inspector.ts";
@@ -73,11 +74,9 @@ export function sizeOf(
   { model, run }: Live,
   { kind, pairs: [pair] }: SweepRecipe,
 ): [number, number] {
-  const { spec, attentions } = model;
-  if (kind !== "patch_stream") return [attentions.length, spec.heads];
-  return spec.encoder_blocks && pair.prompt !== pair.source?.prompt
-    ? [spec.encoder_blocks, run.source.length]
-    : [spec.blocks, run.tokens.length];
+  if (kind !== "patch_stream") return [model.attentions.length, model.sizes.head];
+  const source = pair.prompt !== pair.source?.prompt && sourceOf(model);
+  return source ? [source.blocks, run.source.length] : [towerOf(model).blocks, run.tokens.length];
 }
 
 /** Put a pair's spoilt prompt on the page, and the rest of it in the settings. */

@@ -2,13 +2,12 @@
 
 import { batch } from "@preact/signals";
 import { fetchTensor } from "../../api/client.ts";
-import { sharedHead } from "../../model/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { indexOfLargest, peak, unravel } from "../../basics/arrays.ts";
 import { type Live, mode, pairedKey, traceView } from "../inspector.ts";
 import { within } from "../choose.ts";
 import { describe, type Point } from "../../model/cells.ts";
-import { startTrace, steps } from "./state.ts";
+import { groupOf, startTrace, steps } from "./state.ts";
 
 /** Traces a cell of the slice `name[...lead]`, given its place in that slice laid flat. */
 export function tracer({ run }: Live, name: string, ...lead: number[]) {
@@ -20,19 +19,20 @@ export function tracer({ run }: Live, name: string, ...lead: number[]) {
 export const blockTracer = (shown: Live, name: string, ...lead: number[]) =>
   tracer(shown, `${shown.name}.${name}`, ...lead);
 
-/** The axes that the selection fixes. In every part, they come first. */
+/** The axes that the selection fixes. */
 export function selectedPoint(shown: Live, { on_source }: PartDescription): Point {
-  const { model, run, stack, position, head } = shown;
+  const { model, run, tower, position, head } = shown;
   // A part may run over the other sequence than the followed one.
   const other = on_source ? within(pairedKey.value ?? 0, run.source.length) : run.tokens.length - 1;
-  const token = on_source === (stack === "encoder") ? position : other;
-  return { token, head, kv_head: sharedHead(model.spec, head) };
+  const token = on_source === tower.is_source ? position : other;
+  return { token, head, kv_head: Math.floor(head / groupOf(model)) };
 }
 
 /** Trace a part's most telling cell for the followed token and the selected head. */
 export async function traceLargest(shown: Live, part: PartDescription): Promise<void> {
   const [{ name, axes }, selected] = [part, selectedPoint(shown, part)];
-  const lead = axes.filter((axis) => axis in selected).map((axis) => selected[axis]);
+  const free = axes.findIndex((axis) => !(axis in selected));
+  const lead = axes.slice(0, free < 0 ? undefined : free).map((axis) => selected[axis]);
   const { values } = await fetchTensor(shown.run, name, { index: lead.join() });
   // Among rivals the winner matters, and elsewhere the largest of either sign.
   const rivals = ["key", "source", "vocabulary"].includes(axes.at(-1)!);

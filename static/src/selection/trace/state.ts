@@ -2,15 +2,15 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { askRun } from "../../api/client.ts";
-import { isMasked, predicts, shortName } from "../../model/parts.ts";
-import type { Schemas } from "../../api/types.ts";
+import { isMasked, predicts, towerOf } from "../../model/parts.ts";
+import type { ModelDescription, Schemas } from "../../api/types.ts";
 import { backend } from "../../api/backend.ts";
 import { mode, pairedKey, traceView, unit } from "../inspector.ts";
 import { showBlock } from "../actions.ts";
 import { anyText, linked, positive, whole } from "../linked.ts";
 import { resource } from "../resource.ts";
 import * as selection from "../selection.ts";
-import { shown, shownPosition, shownRun, shownStack } from "../shown.ts";
+import { shown, shownPosition, shownRun } from "../shown.ts";
 import { type Cell, describe, keyAt, locate } from "../../model/cells.ts";
 import { cells } from "./link.ts";
 
@@ -33,6 +33,9 @@ export const steps = computed(() => {
 export const canTrace = ({ name, index }: Cell) =>
   backend.holds(`runs/${shownRun.value?.id}/explain/${name}`, { index, terms: FEW_TERMS });
 
+/** How many query heads share a key/value head. */
+export const groupOf = ({ sizes }: ModelDescription) => sizes.head / sizes.kv_head;
+
 /** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
 export function retrace(path: Cell[]): void {
   const { model, run, head } = shown.value!;
@@ -40,16 +43,15 @@ export function retrace(path: Cell[]): void {
   const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
   const { part } = describe(model, run!, cell.name)!;
   const at = locate(model, run!, cell)!;
-  const group = model.spec.heads / model.spec.kv_heads;
+  const [group, tower] = [groupOf(model), towerOf(model, part.stack)];
   batch(() => {
     [walk.value, mode.value, traceView.value] = [path, "trace", "cell"];
     [termCount.value, weightSlice.value, pointedTerm.value] = [FEW_TERMS, null, null];
-    selection.part.value = shortName(part.name);
-    showBlock(part.stack ?? "decoder", part.block);
+    selection.part.value = part.short;
+    showBlock(tower.name, part.block);
     // Cross-attention's keys and values stand in the decoder, and belong to source tokens.
     if ("token" in at) {
-      (part.on_source && part.stack === "decoder" ? pairedKey : selection.position).value =
-        at.token;
+      (part.on_source && !tower.is_source ? pairedKey : selection.position).value = at.token;
     }
     if ("head" in at) selection.head.value = at.head;
     if ("kv_head" in at) selection.head.value = at.kv_head * group + head % group;
@@ -124,9 +126,7 @@ export interface Goal {
 }
 
 /** The run, while the followed token has logits: an encoder's tokens have none. */
-const predicting = computed(() =>
-  shownStack.value !== "encoder" && shownRun.value?.top.length ? shownRun.value : null
-);
+const predicting = computed(() => shown.value?.tower.predicts ? shownRun.value : null);
 
 const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
 
@@ -138,7 +138,7 @@ const earlierTop = resource((abort) => {
 });
 
 function inVocabulary(id: number | null | undefined): number | null {
-  return (id ?? Infinity) < shown.value!.model.spec.vocabulary ? id! : null;
+  return (id ?? Infinity) < shown.value!.model.sizes.vocabulary ? id! : null;
 }
 
 const top = computed(() => (atEnd.value ? predicting.value?.top : earlierTop.value));
@@ -165,7 +165,7 @@ export const goal = computed((): Goal | null =>
 export function askWhy(id = toward.value): void {
   batch(() => {
     [mode.value, traceView.value, toward.value] = ["trace", "word", id];
-    showBlock("decoder", null);
+    if (shown.value) showBlock(towerOf(shown.value.model).name, null);
     if (against.value === id) against.value = null;
   });
 }

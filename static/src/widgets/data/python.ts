@@ -8,7 +8,7 @@ const literal = JSON.stringify;
 
 function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
   const { positions, target, prompt, ids } = run;
-  const { kind, name, index, value, source, baseline, length, held } = recipe;
+  const { kind, name, index, value, source, baseline, at, length, held } = recipe;
   if (held === KERNEL) return `exploded.Edit.set(${literal(name)}, (), yours)`;
   if (held) return `exploded_app.notebook.held(${literal(held)})`;
   const given = [
@@ -16,6 +16,7 @@ function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>
     index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
     ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun({ ...prompt, positions })] : []),
     ...value === undefined ? [] : [literal(value)],
+    ...at == null ? [] : [`at=${at}`],
   ];
   const edit = `exploded.Edit.${kind}(${given.join(", ")})`;
   const sourceLength = target == null ? "" : `, len(model.encode(${literal(ids ?? prompt)}))`;

@@ -1,11 +1,11 @@
-import { seenKeys } from "../../../model/parts.ts";
+import { hasStep, seenKeys, withRole } from "../../../model/parts.ts";
 import { strongest } from "../../../basics/arrays.ts";
 import { Followed, followed } from "../../../widgets/controls/token_text.tsx";
 import { useLatest, useLoaded } from "../../../widgets/data/loaded.ts";
-import { inBlock } from "../../../widgets/data/sources.ts";
+import { tensor } from "../../../widgets/data/sources.ts";
 import { BlockRange, HeadRange, Range } from "../../../widgets/pickers.tsx";
 import { Section } from "../../../widgets/section.tsx";
-import { type Live, pairedKey, unit } from "../../../selection/inspector.ts";
+import { type Live, pairedKey, type PanelProps, unit } from "../../../selection/inspector.ts";
 import { within } from "../../../selection/choose.ts";
 import { headWeights } from "../../../selection/shown.ts";
 import { formatValue } from "../../../basics/numbers.ts";
@@ -36,9 +36,8 @@ function Thread({ shown }: { shown: Live }) {
   );
 }
 
-function Unit({ shown }: { shown: Live }) {
-  const loaded = useLoaded({ units: inBlock(shown, "mlp.post", `${shown.position}`) });
-
+function Unit({ shown, part }: PanelProps) {
+  const loaded = useLoaded({ units: tensor(shown, part.name, `${shown.position}`) });
   const values = useLatest(loaded)?.units.values;
   if (!values) return null;
   const chosen = within(unit.value ?? strongest(values, 1)[0], values.length);
@@ -65,12 +64,13 @@ function Unit({ shown }: { shown: Live }) {
 
 export function SwitchOff({ shown }: { shown: Live }) {
   const { model, block, head } = shown;
+  const units = withRole(shown, "units");
   return (
     <Section
       name="edit-tool switch-off"
       title="Switch something off"
       lesson={"What it would have written becomes 0. A cut thread's weight goes to no other token." +
-        (model.spec.arrangement === "post_norm" ? " The norms on the stream still apply." : "")}
+        (hasStep(model, "sum_norm") ? " The norms on the stream still apply." : "")}
     >
       <BlockRange shown={shown} />
       <WhichAttention shown={shown} />
@@ -84,7 +84,7 @@ export function SwitchOff({ shown }: { shown: Live }) {
         <EditActions target={{ kind: "head", block, head }} />
       </div>
       <Thread shown={shown} />
-      <Unit shown={shown} />
+      {units && <Unit shown={shown} part={units} />}
     </Section>
   );
 }

@@ -1,12 +1,11 @@
 import { signal, useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { BlockRange, HeadRange, Options } from "../../../widgets/pickers.tsx";
-import { Section } from "../../../widgets/section.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { spans } from "../../../selection/origins.ts";
-import { sharedIndex } from "../../../selection/edits/alignment.ts";
+import { pairing } from "../../../selection/edits/alignment.ts";
 import { keptInPlace, patched, type Target } from "../../../selection/edits/edit.ts";
-import { Form, WhichAttention, WhichTokens } from "../../../widgets/fields.tsx";
+import { ToolForm, WhichAttention, WhichTokens } from "../../../widgets/fields.tsx";
 import {
   idsOf,
   promptTokens,
@@ -19,28 +18,38 @@ import { named } from "../../../selection/edits/words.ts";
 const kind = signal<Target["kind"]>("stream");
 const all = signal(false);
 
+const KINDS: [Target["kind"], string][] = [
+  ["stream", "Stream"],
+  ["head", "Head"],
+  ["attention", "Attention"],
+  ["mlp", "MLP"],
+];
+
 const UNEQUAL = "To patch every token, the two prompts need the same length.";
 const UNMATCHED = "The second prompt has no token under this one. Follow another.";
 
-/** The index of what is patched, or why there is none. */
-function indexOf(own: number[], other: number[], token?: number): number | string | undefined {
-  if (token === undefined) return own.length === other.length ? undefined : UNEQUAL;
-  return sharedIndex(own, other, token) ?? UNMATCHED;
+/** Where a patch goes and what it reads there, or why it cannot. */
+function placeOf(own: number[], other: number[], token?: number) {
+  if (token === undefined) return own.length === other.length ? { token } : UNEQUAL;
+  return pairing(own, other, token) ?? UNMATCHED;
 }
 
 export function Patch({ shown }: { shown: Live }) {
-  const { stack, block, sublayer, head, position, run } = shown;
-  const target = { kind: kind.value, stack, block, sublayer, head };
+  const { stack, tower, position, run } = shown;
+  const target = { ...shown, kind: kind.value };
   const token = all.value ? undefined : position;
   const other = Array.isArray(secondTokens.value) ? secondTokens.value : null;
   const whole = promptTokens(run);
   // A second prompt lacks the tokens that the model wrote, unless it has been given as many.
   const own = stack || other?.length === whole.length ? whole : whole.slice(0, spans.value[2]);
   // Both decoders have the same target, whatever their sources.
-  const inStep = stack === "decoder";
-  const index = other && !inStep ? indexOf(idsOf(own), idsOf(other), token) : token;
-  const why = typeof index === "string" ? index : null;
-  const made = patched(target, source.value, typeof index === "string" ? token : index);
+  const inStep = tower.has_source;
+  const place = other && !inStep ? placeOf(idsOf(own), idsOf(other), token) : { token };
+  const why = typeof place === "string" ? place : null;
+  const { token: index, at }: { token?: number; at?: number } = typeof place === "string"
+    ? { token }
+    : place;
+  const made = patched({ ...target, token: index }, { source: source.value, at });
   const edits = keptInPlace(made, own.length, whole.length);
   // A press can come before the second prompt's tokens, which decide the index.
   const pressed = useSignal(false);
@@ -51,33 +60,28 @@ export function Patch({ shown }: { shown: Live }) {
     if (source.value && (!why || inForce(edits))) toggle(edits);
   }, [due]);
   return (
-    <Section
-      name="edit-tool"
+    <ToolForm
       title="Patch from a second prompt"
       lesson={`Run a second prompt${
         stack ? " with the same target" : ""
       }, and put one part's values from there into this run. If the guess follows, that part carries what differs.`}
+      submit={() => (pressed.value = true)}
     >
-      <Form submit={() => (pressed.value = true)}>
-        <SecondPrompt {...{ shown, own }} followed={inStep ? undefined : token} />
-        <Options
-          label="What to patch"
-          options={[["stream", "Stream"], ["head", "Head"], ["attention", "Attention"], [
-            "mlp",
-            "MLP",
-          ]]}
-          value={kind.value}
-          onPick={(own: Target["kind"]) => (kind.value = own)}
-        />
-        <WhichTokens all={all.value} set={(every) => (all.value = every)} />
-        <BlockRange shown={shown} />
-        {(kind.value === "head" || kind.value === "attention") && <WhichAttention shown={shown} />}
-        {kind.value === "head" && <HeadRange shown={shown} />}
-        {why && <p class="footnote likeness" role="status">{why}</p>}
-        <button type="submit" class="button primary" disabled={!!why && !inForce(edits)}>
-          {inForce(edits) ? "Undo this patch" : `Patch ${named({ ...target, token }, run)}`}
-        </button>
-      </Form>
-    </Section>
+      <SecondPrompt {...{ shown, own }} followed={inStep ? undefined : token} />
+      <Options
+        label="What to patch"
+        options={KINDS}
+        value={kind.value}
+        onPick={(own: Target["kind"]) => (kind.value = own)}
+      />
+      <WhichTokens all={all.value} set={(every) => (all.value = every)} />
+      <BlockRange shown={shown} />
+      {(kind.value === "head" || kind.value === "attention") && <WhichAttention shown={shown} />}
+      {kind.value === "head" && <HeadRange shown={shown} />}
+      {why && <p class="footnote likeness" role="status">{why}</p>}
+      <button type="submit" class="button primary" disabled={!!why && !inForce(edits)}>
+        {inForce(edits) ? "Undo this patch" : `Patch ${named({ ...target, token }, run)}`}
+      </button>
+    </ToolForm>
   );
 }

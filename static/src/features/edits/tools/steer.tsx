@@ -1,10 +1,9 @@
 import { signal } from "@preact/signals";
 import { BlockRange } from "../../../widgets/pickers.tsx";
-import { Section } from "../../../widgets/section.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { pairFor } from "../../../selection/sweeps/examples.ts";
 import { steered } from "../../../selection/edits/edit.ts";
-import { Form, Strength, TextField, WhichTokens } from "../../../widgets/fields.tsx";
+import { Strength, TextField, ToolForm, WhichTokens } from "../../../widgets/fields.tsx";
 import { add } from "../../../selection/edits/state.ts";
 import { blockWords } from "../../../selection/edits/words.ts";
 
@@ -13,41 +12,39 @@ const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.
 
 export function Steer({ shown }: { shown: Live }) {
   const { all, ...steering } = draft.value;
-  const { stack, block } = shown;
+  const { stack, tower } = shown;
   const pair = pairFor(shown.model);
   const [toward, away] = stack || !pair
     ? [pair?.prompt, pair?.source]
     : ["I love it. It is wonderful", "I hate it. It is terrible"];
-  const compared = stack === "decoder"
+  const compared = tower.has_source
     ? "the streams of their decoders' start tokens"
     : "their last tokens' streams";
   const token = all ? undefined : shown.position;
   return (
-    <Section
-      name="edit-tool"
+    <ToolForm
       title="Steer the stream"
       lesson={`Run two prompts, and take the difference between ${compared}. Adding it to this prompt's stream pushes the model from one toward the other.`}
+      submit={() => add(steered({ ...shown, token }, steering))}
     >
-      <Form submit={() => add(steered({ stack, block }, steering, token))}>
-        <TextField
-          label="Toward"
-          placeholder={toward}
-          required
-          value={steering.source}
-          set={(source) => change({ source })}
-        />
-        <TextField
-          label="Away from"
-          placeholder={away}
-          required
-          value={steering.baseline}
-          set={(baseline) => change({ baseline })}
-        />
-        <BlockRange shown={shown} />
-        <Strength value={steering.value} onPick={(value) => change({ value })} />
-        <WhichTokens all={all} set={(all) => change({ all })} />
-        <button type="submit" class="button primary">Steer {blockWords(shown)}</button>
-      </Form>
-    </Section>
+      <TextField
+        label="Toward"
+        placeholder={toward}
+        required
+        value={steering.source}
+        set={(source) => change({ source })}
+      />
+      <TextField
+        label="Away from"
+        placeholder={away}
+        required
+        value={steering.baseline}
+        set={(baseline) => change({ baseline })}
+      />
+      <BlockRange shown={shown} />
+      <Strength value={steering.value} onPick={(value) => change({ value })} />
+      <WhichTokens all={all} set={(all) => change({ all })} />
+      <button type="submit" class="button primary">Steer {blockWords(shown)}</button>
+    </ToolForm>
   );
 }

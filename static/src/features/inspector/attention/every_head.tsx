@@ -28,9 +28,9 @@ interface BestProps {
   heads: ReturnType<typeof ranked>;
 }
 
-function Best({ shown: { stack, block, head }, role, heads }: BestProps) {
+function Best({ shown: { model, stack, block, head }, role, heads }: BestProps) {
   const labelled = NAMES[role].badge ? heads.filter(({ score }) => score >= EARNS) : [];
-  const off = labelled.flatMap((own) => switchedOff({ kind: "head", stack, ...own }));
+  const off = labelled.flatMap((own) => switchedOff({ kind: "head", model, stack, ...own }));
   return (
     <>
       <ol class="bar-rows">

@@ -2,7 +2,7 @@
 
 import type { Recipe } from "../../../api/types.ts";
 import { type Target, targetOf } from "../../../selection/edits/edit.ts";
-import type { Place } from "../../../model/plan/towers.ts";
+import type { Shown } from "../../../selection/shown.ts";
 
 export interface Link {
   head: number;
@@ -19,12 +19,12 @@ export interface SwitchedOff {
   threads: Link[];
 }
 
-export function switchedOff({ edits = [] }: Pick<Recipe, "edits">, place: Place): SwitchedOff {
+export function switchedOff({ edits = [] }: Pick<Recipe, "edits">, place: Shown): SwitchedOff {
   const zeroed = edits.flatMap(({ kind, name, index = "" }) =>
     kind === "zero" ? { kind, name, index } : []
   );
   const targets = (kind: Target["kind"]) =>
-    zeroed.flatMap((edit) => targetOf(edit) ?? [])
+    zeroed.flatMap((edit) => targetOf(place.model, edit) ?? [])
       .filter((one) => one.kind === kind && one.token === undefined)
       .filter(({ stack, block }) => stack === place.stack && block === place.block)
       .filter(({ sublayer }) => kind === "unit" || sublayer === place.sublayer);

@@ -1,9 +1,10 @@
 import { askRun } from "../../../api/client.ts";
+import { hasEncoder } from "../../../model/parts.ts";
 import { Followed } from "../../../widgets/controls/token_text.tsx";
 import { writtenCount } from "../../../selection/origins.ts";
 import { greedy, write } from "../../../selection/writing.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { type Chapter, percent, word } from "../chapter.tsx";
+import { atChance, type Chapter } from "../chapter.tsx";
 
 export const DrawToken = () => (
   <button type="button" class="button" onClick={() => write(1)}>Draw a token</button>
@@ -11,18 +12,17 @@ export const DrawToken = () => (
 
 export const again: Chapter = {
   title: "Draw one, and go round again",
-  part: () => "probs",
+  role: "probabilities",
   points: "tokens",
-  says: ({ spec }) =>
+  says: (model) =>
     `${
       greedy.value
         ? "The likeliest token is taken"
         : "One token is drawn at random, by those chances"
-    }, and put on the end of the ${spec.encoder_blocks ? "decoder's " : ""}text. Then it ` +
+    }, and put on the end of the ${hasEncoder(model) ? "decoder's " : ""}text. Then it ` +
     "starts at the bottom like the others, and the model guesses what follows it. That loop is all " +
     "there is: everything a language model writes is made this way, one token at a time.",
-  async reads(live, abort) {
-    const { run } = live;
+  async reads({ run }, abort) {
     const [written, last] = [writtenCount.peek(), run.tokens.length - 1];
     const [best] = await askRun(run, "top", { position: last, count: 1 }, abort);
     return (
@@ -34,8 +34,7 @@ export const again: Chapter = {
               <Followed tokens={run.tokens} position={last} />.
             </>
           )
-          : "Nothing is written yet."} The favourite for the next draw is {word(best)}, at{" "}
-        {percent(best.probability)}.
+          : "Nothing is written yet."} The favourite for the next draw is {atChance(best)}.
       </>
     );
   },

@@ -1,3 +1,4 @@
+import { hasEncoder } from "../../../model/parts.ts";
 import { indexOfLargest } from "../../../basics/arrays.ts";
 import { Followed, followed } from "../../../widgets/controls/token_text.tsx";
 import { headWeights } from "../../../selection/shown.ts";
@@ -5,16 +6,16 @@ import { type Chapter, percent } from "../chapter.tsx";
 
 export const attention: Chapter = {
   title: "Paying attention",
-  part: () => "attn.pattern",
-  inEncoder: true,
+  role: "pattern",
+  inSource: true,
   shot: { turn: 12, tilt: 16 },
-  says: ({ spec }) =>
-    (spec.encoder_blocks
+  says: (model) =>
+    (hasEncoder(model)
       ? "The encoder looks both ways, and a mask keeps the decoder from looking ahead. "
       : "A token may look at itself and back, never ahead: that rule is the mask. ") +
     "A formula, softmax, turns its scores into shares that " +
     "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +
-    `All this is one head. A block has ${spec.heads}, one colour each, to look for different things.`,
+    `All this is one head. A block has ${model.sizes.head}, one colour each, to look for different things.`,
   reads(live) {
     const weights = headWeights(live);
     const best = indexOfLargest(weights);

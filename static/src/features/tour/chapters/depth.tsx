@@ -1,15 +1,17 @@
 import { fetchLens } from "../../../api/client.ts";
+import { hasEncoder, towerOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { type Chapter, percent, predictor, word } from "../chapter.tsx";
 
 export const depth: Chapter = {
   title: "Block after block",
-  part: () => "resid_post",
-  block: ({ spec }) => spec.blocks - 1,
+  role: "stream",
+  pick: (streams) => streams.at(-1),
+  block: "last",
   points: "rail",
-  says: ({ spec }) =>
-    `The same steps repeat through ${spec.encoder_blocks ? "the decoder's " : ""}${
-      counted(spec.blocks, "block")
+  says: (model) =>
+    `The same steps repeat through ${hasEncoder(model) ? "the decoder's " : ""}${
+      counted(towerOf(model).blocks, "block")
     }, each with parameters of ` +
     "its own, and each building on what the earlier ones added. We can stop after any block and " +
     "ask for the guess so far. The list of blocks does that: read it from the bottom up.",

@@ -4,19 +4,19 @@ import { takesNumbers } from "../../../selection/catalogue.ts";
 import { FALLBACK_MODEL } from "../../../selection/run.ts";
 import { editOf } from "../../../selection/sweeps/cells.ts";
 import { pairFor } from "../../../selection/sweeps/examples.ts";
-import { type Chapter, percent, word } from "../chapter.tsx";
-import { finding, isSetUp, logit, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
+import { atChance, type Chapter, logit, word } from "../chapter.tsx";
+import { finding, isSetUp, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
 
 export const proof: Chapter = {
   title: "Put that head back",
-  part: () => "attn.pattern",
+  role: "pattern",
   edits: true,
-  says: ({ id, spec }) =>
+  says: ({ id, stacks }) =>
     "Each square of the map is an edit that you can make yourself. Only what comes after it is " +
     "computed again, and “Colour by difference” shows the change spread. " +
     (id === FALLBACK_MODEL
       ? "The head found here is an induction head: it copies what followed this byte last time."
-      : spec.encoder_blocks
+      : stacks.length > 1
       ? "Only cross-attention can carry the change from the source to the decoder."
       : takesNumbers(id)
       ? ""
@@ -26,14 +26,13 @@ export const proof: Chapter = {
     if (!pair) return NO_TEXT;
     const runs = ready && await measured(model, abort);
     if (!runs) return "First try every head, to find the one to put back.";
-    const [best] = run.top;
     return (
       <>
         {recipe.edits ? "With the edits" : "With no edit"}, the lead of {word({ text: pair.word })}
         {" "}
         over {word({ text: pair.rival })} is {logit(await runs.lead(run))}, and the best guess is
         {" "}
-        {word(best)}, at {percent(best.probability)}.
+        {atChance(run.top[0])}.
       </>
     );
   },

@@ -1,14 +1,13 @@
 import { fetchTensor } from "../../../api/client.ts";
-import { seenKeys } from "../../../model/parts.ts";
+import { seenKeys, withRole } from "../../../model/parts.ts";
 import { indexOfLargest } from "../../../basics/arrays.ts";
 import { Followed, followed } from "../../../widgets/controls/token_text.tsx";
-import { attentionOf } from "../../../selection/shown.ts";
 import { type Chapter, figure } from "../chapter.tsx";
 
 export const queries: Chapter = {
   title: "Asking the other tokens",
-  part: () => "attn.scores",
-  inEncoder: true,
+  role: "scores",
+  inSource: true,
   shot: { turn: 16, tilt: 24 },
   says: () =>
     "The first step, attention, is where tokens meet. Each makes three short " +
@@ -19,7 +18,8 @@ export const queries: Chapter = {
     const { run, head, position, keys, mask } = live;
     const [start, stop] = seenKeys(mask, position, keys.length);
     const index = `${head},${position},${start}:${stop}`;
-    const { values } = await fetchTensor(run, `${attentionOf(live)}.scores`, { index }, abort);
+    const { name } = withRole(live, "scores", live.sublayer)!;
+    const { values } = await fetchTensor(run, name, { index }, abort);
     const key = (at: number) => <Followed tokens={keys} position={start + at} />;
     const [best, worst] = [indexOfLargest(values), indexOfLargest(values.map((score) => -score))];
     return (

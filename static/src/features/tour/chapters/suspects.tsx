@@ -2,12 +2,12 @@ import { headWords } from "../../../selection/edits/words.ts";
 import { pairFor } from "../../../selection/sweeps/examples.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
-import { type Chapter, word } from "../chapter.tsx";
-import { finding, logit, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
+import { type Chapter, logit, word } from "../chapter.tsx";
+import { finding, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
 
 export const suspects: Chapter = {
   title: "Which head does it?",
-  part: () => "attn.pattern",
+  role: "pattern",
   edits: true,
   says(model) {
     const pair = pairFor(model);
@@ -17,7 +17,7 @@ export const suspects: Chapter = {
       target ? `, with “${target}” written,` : ""
     } should come ${word.trim()}. ` +
       `Spoil the text, by ${spoilt}. Then let each of the ` +
-      `${counted(model.attentions.length * model.spec.heads, "head")} in turn write what it ` +
+      `${counted(model.attentions.length * model.sizes.head, "head")} in turn write what it ` +
       "wrote for the true text. That is called patching.";
   },
   async reads({ model }, abort) {

@@ -6,12 +6,12 @@ import type { Chapter } from "../chapter.tsx";
 
 export const tokens: Chapter = {
   title: "Text becomes tokens",
-  part: () => "embed",
-  inEncoder: true,
+  role: "embedding",
+  inSource: true,
   shot: { layer: "tokens", zoom: 2, along: 0.76, turn: 10 },
   points: "tokens",
-  says: ({ id, spec }) =>
-    `The text is first cut into tokens, from a fixed list of ${formatCount(spec.vocabulary)}. ` +
+  says: ({ id, sizes }) =>
+    `The text is first cut into tokens, from a fixed list of ${formatCount(sizes.vocabulary)}. ` +
     (takesNumbers(id)
       ? "This model's tokens are plain numbers, typed as they are. "
       : id !== FALLBACK_MODEL

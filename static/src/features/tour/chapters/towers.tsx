@@ -5,7 +5,7 @@ import { takesNumbers } from "../../../selection/catalogue.ts";
 import { shown } from "../../../selection/shown.ts";
 import { stopped, write } from "../../../selection/writing.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { called, type Chapter, guessOf, percent, word } from "../chapter.tsx";
+import { atChance, called, type Chapter, guesses, percent } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
 import { DrawToken } from "./again.tsx";
 
@@ -23,7 +23,8 @@ const WriteAnswer = () =>
 
 export const towers: Chapter = {
   title: "One tower, or two",
-  part: (model) => (hasEncoder(model) ? "cross_attn.pattern" : "attn.pattern"),
+  role: "pattern",
+  pick: (patterns) => patterns.at(-1),
   says: (model) =>
     "A tower of blocks that looks back and writes is a decoder. A translator adds an encoder, which " +
     "first reads your text, the source, in both directions. Cross-attention then lets each token of " +
@@ -50,13 +51,13 @@ export const towers: Chapter = {
     if (run.ended && live.position === run.tokens.length - 1) {
       return "The answer is complete. Click one of its tokens to see where in the source it looks.";
     }
-    const [best, most] = [await guessOf(live, abort), indexOfLargest(toSource.weights)];
+    const [[best], most] = [await guesses(live, 1, abort), indexOfLargest(toSource.weights)];
     return (
       <>
         In head {block}.{toSource.head}, {followed(live)} gives {percent(toSource.weights[most])}
         {" "}
         to the source's <Followed tokens={run.source} position={most} />. The best guess is{" "}
-        {word(best)}, at {percent(best.probability)}.
+        {atChance(best)}.
       </>
     );
   },

@@ -1,21 +1,19 @@
 import { askRun } from "../../../api/client.ts";
 import { sharesOf, writerName } from "../../../widgets/shares.ts";
-import { type Chapter, predictor, word } from "../chapter.tsx";
-import { logit } from "../experiment.tsx";
+import { type Chapter, guesses, logit, predictor, word } from "../chapter.tsx";
 
 export const why: Chapter = {
   title: "Why that word?",
-  part: () => "attn.pattern",
+  role: "pattern",
   asksWhy: true,
   says: () =>
     "Every head and MLP adds to the stream, so the favourite's lead over the runner-up can be " +
     "shared out among them: orange is for it, and blue against. Head 1.0 means head 0 of block 1. " +
     "Click a head to see which tokens it read. “Why this word?” opens this for any text that you type.",
   async reads(live, abort) {
-    const [run, position] = [live.run, predictor(live)];
-    const [first, second] = await askRun(run, "top", { position, count: 2 }, abort);
-    const goal = { position, toward: first.id, against: second.id };
-    const shares = sharesOf(await askRun(run, "attribution", goal, abort));
+    const [first, second] = await guesses(live, 2, abort);
+    const goal = { position: predictor(live), toward: first.id, against: second.id };
+    const shares = sharesOf(await askRun(live.run, "attribution", goal, abort));
     const most = shares.reduce((a, b) => (b.value > a.value ? b : a));
     return (
       <>

@@ -11,12 +11,12 @@ interface Props {
   onPick(share: Share): void;
 }
 
-const COLUMNS = { attn: "heads", cross_attn: "cross-attention", mlp: "MLP" };
+const COLUMNS = { attention: "heads", cross_attention: "cross-attention", mlp: "MLP" };
 
 /** The lists around it reach the same writers from the keyboard. */
 export function WriterMap({ shares, range, chosen, onPick }: Props) {
   const rows = [...Map.groupBy(shares, ({ block }) => block)].reverse();
-  const groups = [...Map.groupBy(rows[0][1], ({ sublayer }) => sublayer)];
+  const groups = [...Map.groupBy(rows[0][1], ({ role }) => role)];
   const every = (count: number, most: number, at: number) =>
     at % Math.ceil(count / most) === 0 && at;
   const tile = (share: Share) => (
@@ -39,18 +39,18 @@ export function WriterMap({ shares, range, chosen, onPick }: Props) {
       {rows.map(([block, own]) => (
         <>
           <span>{every(rows.length, 16, block)}</span>
-          {groups.map(([sublayer]) => (
-            <div key={sublayer}>{own.filter((each) => each.sublayer === sublayer).map(tile)}</div>
+          {groups.map(([role]) => (
+            <div key={role}>{own.filter((each) => each.role === role).map(tile)}</div>
           ))}
         </>
       ))}
       <span />
-      {groups.map(([sublayer, heads]) => (
-        <p key={sublayer}>
-          {sublayer === "mlp"
+      {groups.map(([role, heads]) => (
+        <p key={role}>
+          {role === "mlp"
             ? <span>{COLUMNS.mlp}</span>
             : heads.map(({ head }) => <span key={head}>{every(heads.length, 12, head)}</span>)}
-          {sublayer !== "mlp" && groups.length > 2 && <small>{COLUMNS[sublayer]}</small>}
+          {role !== "mlp" && groups.length > 2 && <small>{COLUMNS[role]}</small>}
         </p>
       ))}
     </div>

@@ -1,7 +1,7 @@
 /** A logit's lead, split into what each part wrote to the stream. */
 
 import { batch } from "@preact/signals";
-import { findPart } from "../../../model/parts.ts";
+import { hasStep, outputPart, withRole } from "../../../model/parts.ts";
 import { greatest, sum } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
 import { can, whyNot } from "../../../api/backend.ts";
@@ -32,19 +32,18 @@ function odds(shown: Live, gap: number): string {
   return times < 1e12 ? ` (${words}${before && `, before ${before}`})` : "";
 }
 
-function choose({ block, sublayer, head }: Share): void {
+function choose(shown: Live, { block, role, head }: Share): void {
   batch(() => {
     selection.block.value = block;
-    chooseKind(sublayer);
-    if (sublayer !== "mlp") selection.head.value = head;
+    chooseKind(shown, role);
+    if (role !== "mlp") selection.head.value = head;
   });
 }
 
 function Sum({ shown, goal }: WhyProps) {
-  const { model, block, position, stack } = shown;
-  const { spec } = model;
-  const heads = spec.blocks * spec.heads;
-  const held = spec.arrangement === "post_norm" || spec.arrangement === "sandwich"
+  const { model, blocks, position, tower: { has_source: crosses } } = shown;
+  const [heads, logits] = [blocks * model.sizes.head, outputPart(model, "logits")!];
+  const held = hasStep(model, "sum_norm") || hasStep(model, "output_norm")
     ? "each norm's"
     : "the final norm's";
   const logit = (id: number) => (
@@ -53,7 +52,7 @@ function Sum({ shown, goal }: WhyProps) {
       class="traces"
       disabled={!can("trace")}
       title={whyNot("trace") ?? "Trace this logit"}
-      onClick={() => tracer(shown, "logits", position)(id)}
+      onClick={() => tracer(shown, logits.name, position)(id)}
     >
       <Word shown={shown} id={id} />
     </button>
@@ -72,15 +71,15 @@ function Sum({ shown, goal }: WhyProps) {
           );}
         const rows: (Entry | false)[] = [
           { label: "Embedding", value: split.embed },
-          !!findPart(model, stack, block, "pos_embed") &&
+          !!withRole(shown, "positions") &&
           { label: "Positions", value: split.pos_embed },
           {
-            label: counted(heads, stack ? "self-attention head" : "head"),
+            label: counted(heads, crosses ? "self-attention head" : "head"),
             value: sum(split.heads.flat()),
           },
-          !!stack &&
+          crosses &&
           { label: counted(heads, "cross-attention head"), value: sum(split.cross_heads.flat()) },
-          { label: counted(spec.blocks, "MLP"), value: sum(split.mlps) },
+          { label: counted(blocks, "MLP"), value: sum(split.mlps) },
           split.biases !== 0 && { label: "Biases", value: split.biases },
           isEdited(shown) && { label: "Edits", value: split.edits },
         ];
@@ -100,8 +99,8 @@ function Sum({ shown, goal }: WhyProps) {
             <p class="footnote">
               Each part adds to the stream, and so to this score. This is the direct effect, with
               {" "}
-              {held} scale{spec.logit_cap ? " and the cap's ratio" : ""}{" "}
-              held fixed. What a part does by way of later blocks is counted as theirs{stack &&
+              {held} scale{logits.op === "cap" ? " and the cap's ratio" : ""}{" "}
+              held fixed. What a part does by way of later blocks is counted as theirs{crosses &&
                 ", and the encoder's work as cross-attention's"}.
               {goal.against === null &&
                 " The mean is taken away because only gaps between logits decide the word."}
@@ -116,13 +115,13 @@ function Sum({ shown, goal }: WhyProps) {
 function Writers({ shown, goal }: WhyProps) {
   const sources = { split: logitSplit(shown, goal) };
   const kind = chosenKind(shown);
-  const chosen = ({ block, sublayer, head }: Share) =>
-    block === shown.block && sublayer === kind && (kind === "mlp" || head === shown.head);
+  const chosen = ({ block, role, head }: Share) =>
+    block === shown.block && role === kind && (kind === "mlp" || head === shown.head);
   const entry = (share: Share) => ({
     label: writerName(share),
     selected: chosen(share),
     onPick() {
-      choose(share);
+      choose(shown, share);
       document.querySelector(".inspector .writer")!.scrollIntoView({ block: "nearest" });
     },
   });
@@ -156,7 +155,11 @@ function Writers({ shown, goal }: WhyProps) {
             greatest(split.mlps) || 1;
           return (
             <>
-              <WriterMap shares={sharesOf(split)} {...{ range, chosen }} onPick={choose} />
+              <WriterMap
+                shares={sharesOf(split)}
+                {...{ range, chosen }}
+                onPick={(share) => choose(shown, share)}
+              />
               <Legend range={range} note="Orange is for the word, and blue against." />
             </>
           );
@@ -169,7 +172,7 @@ function Writers({ shown, goal }: WhyProps) {
 
 export function WhyView({ shown }: PanelProps) {
   const goal = chosenGoal.value;
-  if (shown.stack === "encoder") {
+  if (shown.tower.is_source) {
     return (
       <div class="section">
         <p class="lesson">

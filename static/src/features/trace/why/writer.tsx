@@ -1,6 +1,6 @@
 /** One head's share by source token, or one MLP's by unit. */
 
-import { seenKeys } from "../../../model/parts.ts";
+import { findPart, patternIn, seenKeys, sublayerOf, withRole } from "../../../model/parts.ts";
 import { sum } from "../../../basics/arrays.ts";
 import { NumberedToken } from "../../../widgets/controls/token_text.tsx";
 import { can, ifAble } from "../../../api/backend.ts";
@@ -11,7 +11,7 @@ import * as selection from "../../../selection/selection.ts";
 import { shownPart } from "../../../selection/shown.ts";
 import { capitalised } from "../../../basics/visible.ts";
 import { Ledger } from "../../../widgets/ledger.tsx";
-import { blockTracer } from "../../../selection/trace/starts.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
 import { largestShares, type Share, writerName } from "../../../widgets/shares.ts";
 import { bySource, byUnit, logitSplit, type WhyProps } from "../../../widgets/data/by_source.ts";
 
@@ -19,26 +19,34 @@ const LISTED = 6;
 /** Float32 sums in another order differ by less than this. */
 const ROUNDING = 1e-3;
 
-export const chosenKind = ({ sublayer }: Live): Share["sublayer"] =>
-  shownPart.value.startsWith("mlp") ? "mlp" : sublayer;
+type Role = Share["role"];
 
-export function chooseKind(kind: Share["sublayer"]): void {
-  selection.part.value = kind === "mlp" ? "mlp.post" : `${kind}.pattern`;
+export function chosenKind({ model, stack, block, cross }: Live): Role {
+  const part = findPart(model, stack, block, shownPart.value);
+  const inMlp = part && part.role !== "stream" && sublayerOf(model, part)?.role === "mlp";
+  return inMlp ? "mlp" : cross ? "cross_attention" : "attention";
+}
+
+/** The part whose cells a writer's share is split among. */
+const partOf = (shown: Live, role: Role) =>
+  (role === "mlp" ? withRole(shown, "units") : patternIn(shown, role === "cross_attention"))!;
+
+export function chooseKind(shown: Live, role: Role): void {
+  selection.part.value = partOf(shown, role).short;
 }
 
 export function Writer({ shown, goal }: WhyProps) {
-  const { stack, block, sublayer, head, position, keys, mask } = shown;
+  const { tower, block, cross, head, position, keys, mask } = shown;
   const kind = chosenKind(shown);
-  const [mlp, cross] = [kind === "mlp", kind === "cross_attn"];
+  const mlp = kind === "mlp";
+  const trace = (...index: number[]) =>
+    ifAble("trace", tracer(shown, partOf(shown, kind).name, ...index));
   const [start, stop] = mlp ? [0, Infinity] : seenKeys(mask, position, keys.length);
-  const name = writerName({ block, sublayer: kind, head });
-  const unit = (at: number) => ({
-    label: `unit ${at}`,
-    onPick: ifAble("trace", blockTracer(shown, "mlp.post", position, at)),
-  });
+  const name = writerName({ block, role: kind, head });
+  const unit = (at: number) => ({ label: `unit ${at}`, onPick: trace(position, at) });
   const source = (at: number) => ({
     label: <NumberedToken tokens={keys} position={start + at} />,
-    onPick: ifAble("trace", blockTracer(shown, `${sublayer}.pattern`, head, position, start + at)),
+    onPick: trace(head, position, start + at),
   });
   const shares = (mlp ? byUnit : bySource)(shown, goal);
   const effect = selection.threads.value === "effect";
@@ -52,13 +60,13 @@ export function Writer({ shown, goal }: WhyProps) {
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
       controls={
         <>
-          <Options<Share["sublayer"]>
+          <Options<Role>
             label="Writer"
-            options={stack
-              ? [["attn", "Self"], ["cross_attn", "Cross-attention"], ["mlp", "MLP"]]
-              : [["attn", `Block ${block}'s heads`], ["mlp", "Its MLP"]]}
+            options={tower.has_source
+              ? [["attention", "Self"], ["cross_attention", "Cross-attention"], ["mlp", "MLP"]]
+              : [["attention", `Block ${block}'s heads`], ["mlp", "Its MLP"]]}
             value={kind}
-            onPick={chooseKind}
+            onPick={(role) => chooseKind(shown, role)}
           />
           {!mlp && <HeadRange shown={shown} />}
         </>
