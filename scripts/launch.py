@@ -142,6 +142,7 @@ def test(args: "list[str]") -> None:
     if not (shutil.which("curl") or apt_install("curl")):
         sys.exit("The tests run the manual's curl examples. Install curl.")
     if not args:
+        call(PYTHON, "tests/descriptions.py")
         call(BIN / "deno", "test", cwd=ROOT / "static")
     call(PYTHON, "-m", "pytest", *(args or ["-n", "2", "--dist", "worksteal"]))
 

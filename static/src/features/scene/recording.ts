@@ -9,9 +9,10 @@ import {
   tensorsOf,
 } from "../../api/client.ts";
 import type { PartDescription, RunSummary, Token } from "../../api/types.ts";
+import { outputPart } from "../../model/parts.ts";
 import { indexOfLargest, mean, upTo } from "../../basics/arrays.ts";
 import { type Sampling, samplingInWords, type threads } from "../../selection/selection.ts";
-import { attentionOf, headWeights, patternOf, type Shown } from "../../selection/shown.ts";
+import { attentionOf, headWeights, type Shown } from "../../selection/shown.ts";
 import { wordText } from "../../basics/visible.ts";
 import type { Goal } from "../../selection/trace/state.ts";
 import { changedRows } from "./drawing/change.ts";
@@ -98,11 +99,10 @@ export async function loadFrame(
   { layers, measure, goal, room, tight, baseline, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Frame | null> {
-  const { run, stack, tokens, position, head, attention, mask } = now;
+  const { run, stack, tower, tokens, position, head, attention, mask, pattern, cross } = now;
   if (!run || !attention) return null;
-  const [name, cross] = [patternOf(now), now.sublayer === "cross_attn"];
   const weigh = async (of: RunSummary) => ({
-    attention: await fetchTensor(of, name, { index: `:,${position},:` }, abort),
+    attention: await fetchTensor(of, pattern.name, { index: `:,${position},:` }, abort),
     carried: measure === "carried" ? await fetchCarried(of, attentionOf(now), {}, abort) : null,
     effect: goal && await fetchEffects(of, now, goal, abort),
   });
@@ -130,11 +130,11 @@ export async function loadFrame(
       wanted: seen ? [...wanted, ...cut] : wanted,
       fitted: tight || !!stack,
     });
-  const share = stack === "decoder" ? SHARES.target : stack ? SHARES.source : 1;
+  const share = tower.has_source ? SHARES.target : tower.is_source ? SHARES.source : 1;
   const line = lineOn(tokens, position, share, wanted.own, !cross);
 
   const focus = cross ? indexOfLargest(headWeights(now)) : 0;
-  const other = stack === "encoder"
+  const other = tower.is_source
     ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
     : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
   return { ...line, other, cross, mask, position, head, ...own, before, off, goal: words };
@@ -151,7 +151,7 @@ export async function loadLooks(
     ...frame.cross && { sources: positionsOf(frame.other!) },
   };
   const [pattern, unedited] = await Promise.all(
-    [now.run, baseline].map((of) => of && fetchTensor(of, patternOf(now), slice, abort)),
+    [now.run, baseline].map((of) => of && fetchTensor(of, now.pattern.name, slice, abort)),
   );
   const before = frame.before && { ...frame.before, pattern: unedited! };
   return { ...frame, pattern: pattern!, before };
@@ -180,7 +180,7 @@ export async function loadContents(
       return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
     }
     const [rows, before] = await Promise.all([from(own), unedited && from(unedited)]);
-    const vocabulary = centred ? now.model.spec.vocabulary : undefined;
+    const vocabulary = centred ? now.model.sizes.vocabulary : undefined;
     return [name, before ? changedRows(before, rows, vocabulary) : rows] as const;
   }
 
@@ -208,28 +208,31 @@ export async function loadContents(
     const most = now.stack
       ? BARS.beside
       : Math.min(tight ? BARS.tight : BARS.alone, BARS.alone * room);
-    const asked = { position, count: Math.min(most, now.model.spec.vocabulary) };
+    const asked = { position, count: Math.min(most, now.model.sizes.vocabulary) };
     const row = (of: RunSummary, name: string) =>
       fetchTensor(of, name, { index: `${position},::1` }, abort);
+    const [logits, probabilities] = ["logits", "probabilities"]
+      .map((role) => outputPart(now.model, role)!.name);
+    const ranked = { logits, probabilities };
     // The server ranks no logits that are not finite, and its refusal would hold back the plates.
-    if (now.recipe.edits && !(await row(run, "logits")).values.every(Number.isFinite)) {
+    if (now.recipe.edits && !(await row(run, logits)).values.every(Number.isFinite)) {
       return { top: [], sampling: "the logits are not finite" };
     }
     if (!baseline) {
       const top = await askRun(run, "top", { ...asked, ...settings }, abort);
-      return { top, sampling: samplingInWords(settings) };
+      return { top, ranked, sampling: samplingInWords(settings) };
     }
-    const [top, logits, probs] = await Promise.all(
-      [askRun(run, "top", asked, abort), row(baseline, "logits"), row(baseline, "probs")],
+    const [top, { values: scores }, { values: chances }] = await Promise.all(
+      [askRun(run, "top", asked, abort), row(baseline, logits), row(baseline, probabilities)],
     );
     // By way of the likeliest token, since another's probability may have been rounded to 0.
-    const best = indexOfLargest(probs.values);
+    const best = indexOfLargest(chances);
     const before = (id: number) => ({
-      logit: logits.values[id],
-      probability: probs.values[id],
-      logProbability: logits.values[id] - logits.values[best] + Math.log(probs.values[best]),
+      logit: scores[id],
+      probability: chances[id],
+      logProbability: scores[id] - scores[best] + Math.log(chances[best]),
     });
-    return { top: top.map((one) => ({ ...one, before: before(one.id) })), sampling: "" };
+    return { top: top.map((one) => ({ ...one, before: before(one.id) })), ranked, sampling: "" };
   }
 
   const plates = layers.filter(({ kind }) => kind !== "attention" && kind !== "bars");

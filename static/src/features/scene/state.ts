@@ -52,7 +52,7 @@ export const camera = computed(() =>
   layout.value && cameraFor(layout.value, view.value, viewport.value!)
 );
 
-const heads = computed(() => subject.value?.model.spec.heads ?? 1);
+const heads = computed(() => subject.value?.model.sizes.head ?? 1);
 
 export const palette = computed(() => {
   theme.value;

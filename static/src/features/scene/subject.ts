@@ -5,7 +5,7 @@ import { fetchTensor } from "../../api/client.ts";
 import { baseline, difference } from "../../selection/edits/state.ts";
 import { resource } from "../../selection/resource.ts";
 import { hovered, sampling, threads, view } from "../../selection/selection.ts";
-import { lagging, patternOf, shown } from "../../selection/shown.ts";
+import { lagging, shown } from "../../selection/shown.ts";
 import { explanation, goal, steps } from "../../selection/trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
@@ -14,7 +14,7 @@ import { NARROW } from "./flat/sheet.ts";
 import { showsFlat } from "../../selection/scene.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadFrame, loadLooks } from "./recording.ts";
-import { planOf, tokensOf } from "./trace/sites.ts";
+import { planOf, tokensOf } from "./plan/sites.ts";
 
 /** Plates that come within this time are drawn with the threads, which saves a flicker. */
 export const GRACE_MS = 120;
@@ -115,7 +115,7 @@ export const complete = computed(() => current.value && subject.value?.recording
 const everyLook = resource((abort) => {
   const { from, frame } = filled.value ?? {};
   if (!from || !frame?.gaps.length || frame.cross || frame.tokens.length > MOST_KEPT) return null;
-  const [name, index] = [patternOf(from.source), `${frame.head}`];
+  const [name, index] = [from.source.pattern.name, `${frame.head}`];
   return fetchTensor(from.source.run!, name, { index }, abort)
     .then((pattern) => ({ source: from, pattern }));
 });

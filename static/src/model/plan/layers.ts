@@ -82,4 +82,4 @@ export const loneToken = (layer: Layer, { part, only }: Panel, followed: number)
       : null);
 
 /** A part with a value for each pair of tokens shows the followed query's, under each key. */
-export const isByKey = ({ axes }: PartDescription) => axes.includes("key");
+export const isByKey = ({ axes }: PartDescription) => axes[2] === "key";

@@ -38,7 +38,7 @@ export function panelsOf(parts: PartDescription[], letters: string[] = []) {
 const resultsOf = (parts: PartDescription[]) =>
   parts.filter((part) =>
     !parts.some(({ reads }) => reads.includes(part.name)) &&
-    (part.shape.lastIndexOf(null) === 0 || isByKey(part))
+    (part.shape.length > 1 && part.shape.lastIndexOf(null) === 0 || isByKey(part))
   ).slice(-MOST_PANELS);
 
 function junctionOf(model: ModelDescription, parts: PartDescription[]): Junction | undefined {

@@ -3,6 +3,7 @@
 import type { Vector3 } from "three";
 import { parametersOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
+import { capitalised } from "../../../basics/visible.ts";
 import { opens } from "../../../model/plan/layers.ts";
 import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { bent, combine, type Drawing, type Label, point } from "./shapes.ts";
@@ -22,11 +23,11 @@ export function drawAside({ placed, closed, pipeX }: Layout): Drawing {
   if (!tower.length) return combine([]);
   const [tiles, embedding, slab, output] = tower;
   const { min, max } = tiles.box;
-  const [middle, encoder] = [(min.x + max.x) / 2, tiles.layer.onSource];
+  const [middle, { stack, onSource }] = [(min.x + max.x) / 2, tiles.layer];
   const name: Omit<Label, "text" | "style"> = { at: point(middle, min.y, max.z), lie: "face" };
   const parameters = parametersOf(tower.flatMap(({ layer }) => layer.parts));
   const labels: Label[] = [
-    { ...name, text: encoder ? "Encoder" : "Decoder", style: "tower strong", shift: [0, 15] },
+    { ...name, text: capitalised(stack!), style: "tower strong", shift: [0, 15] },
     { ...name, text: counted(parameters, "parameter"), style: "tower", size: 11, shift: [0, 30] },
   ];
   if (closed > 0.5) return combine([{ labels }]);
@@ -41,7 +42,7 @@ export function drawAside({ placed, closed, pipeX }: Layout): Drawing {
   // Opened, cross-attention has its threads to show the way.
   const folded = placed.find(({ layer }) => layer.folded && layer.cross);
   const top = placed.findLast(({ layer }) => !layer.aside)!;
-  const feed = !encoder
+  const feed = !onSource
     ? drawFeed(top, slab.box.min.x - 28, point(slab.box.min.x, levelOf(slab)))
     : folded &&
       drawFeed(output, pipeX - 24, point(folded.box.min.x + 30, levelOf(folded) - 18, 14), 18);

@@ -130,7 +130,8 @@ export function drawAttention(
   // The first tokens' own threads stand where the label would, so it moves to their right.
   const followed = postOf(placed, columnOf(recording, recording.position)!);
   const crowded = !recording.cross && followed.x - box.min.x < 90;
-  const level = box.max.y + (layer.stack === "decoder" ? 30 : 14) + Math.max(headroom * 0.46, 28);
+  const beside = layout.placed.some((one) => one.layer.cross);
+  const level = box.max.y + (beside ? 30 : 14) + Math.max(headroom * 0.46, 28);
   // Cross-attention's label stands over the word that is looked at, clear of the threads.
   const over = recording.cross && labelled.length > 0 && point(
     Math.min(pathFor(labelled[0])[0].x, keys.box.max.x - 110),

@@ -34,11 +34,13 @@ const changeIn = ({ before, probability }: Contender, mode: Options["histogram"]
 
 /** What a bar says, and what a hover and a click on it do. */
 export function barOf(rank: number, recording: Recording, mode: Options["histogram"]) {
-  const { top, position, sampling } = recording;
+  const { top, position, sampling, ranked } = recording;
   const { id, text, before } = top[rank];
-  const [name, value] = [mode === "logits" ? "logits" : "probs", valueOf(top[rank], mode)];
+  const [name, value] = [ranked![mode], valueOf(top[rank], mode)];
   const reading = {
-    index: sampling && name === "probs" ? `id ${id}: ${sampling}` : `${name}[${position}, ${id}]`,
+    index: sampling && mode === "probabilities"
+      ? `id ${id}: ${sampling}`
+      : `${name}[${position}, ${id}]`,
     value,
     before: before && valueOf(before, mode),
   };

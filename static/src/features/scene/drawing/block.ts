@@ -14,7 +14,7 @@ function drawContents(placed: Placed, subject: Subject, layout: Layout, options:
   const { kind } = placed.layer;
   const { recording, model } = subject;
   if (kind === "slab") return drawSlab(placed, layout.closed);
-  if (!recording) return drawBlueprint(placed, model.spec, layout);
+  if (!recording) return drawBlueprint(placed, model, layout);
   if (kind === "tokens") return drawTokens(placed, recording, layout);
   if (kind === "attention" || kind === "source") return {};
   if (kind === "bars") return drawBars(placed, recording, options);

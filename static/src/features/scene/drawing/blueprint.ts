@@ -1,6 +1,7 @@
 /** Line work for a model without weights: its true divisions and counts, and no values. */
 
-import type { Spec } from "../../../api/types.ts";
+import type { ModelDescription } from "../../../api/types.ts";
+import { upTo } from "../../../basics/arrays.ts";
 import { counted, formatCount } from "../../../basics/numbers.ts";
 import type { Layer } from "../../../model/plan/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
@@ -31,45 +32,49 @@ function ruled(sheet: Sheet, columns: number, rows: number): Stroke[] {
   ].map((points) => ({ points, width: 0, paint: FAINT }));
 }
 
+/** Each query head, and how far `along` it stands. A group takes `spread` of its shared head's room. */
+export function headsOf(
+  { sizes: { head: heads, kv_head: groups } }: ModelDescription,
+  spread = 0.8,
+) {
+  const group = heads / groups;
+  return upTo(heads).map((head) => {
+    const shared = Math.floor(head / group);
+    const along = (shared + 0.5 + ((head % group + 0.5) / group - 0.5) * spread) / groups;
+    const tip = { title: `Head ${head}`, note: `Reads key/value head ${shared}` };
+    return { head, shared, along, tip };
+  });
+}
+
 /** One upright leaf for each query head, standing on the key/value head that it reads. */
-function drawHeads({ box, headroom }: Placed, { heads, kv_heads }: Spec): Partial<Drawing> {
+function drawHeads({ box, headroom }: Placed, model: ModelDescription): Partial<Drawing> {
   const deck = topOf(box);
-  const group = heads / kv_heads;
-  const pitch = deck.across.x / kv_heads;
   const [deep, tall] = [box.max.z * 0.62, headroom * 0.62];
-  const strokes = Array.from({ length: heads }, (_, head): Stroke => {
-    const within = 0.5 + ((head % group + 0.5) / group - 0.5) * 0.8;
-    const x = deck.origin.x + (Math.floor(head / group) + within) * pitch;
-    const origin = point(x, box.max.y, -deep);
+  const strokes = headsOf(model).map(({ head, along, tip }): Stroke => {
+    const origin = point(onSheet(deck, along, 0).x, box.max.y, -deep);
     const leaf = cornersOf({ origin, across: point(0, 0, 2 * deep), down: point(0, tall) });
     return {
       points: [...leaf, leaf[0]],
-      width: heads > 48 ? 0 : 1.1,
+      width: model.sizes.head > 48 ? 0 : 1.1,
       paint: [head, "stage", 0.2],
-      tip: { title: `Head ${head}`, note: `Reads key/value head ${Math.floor(head / group)}` },
+      tip,
     };
   });
-  return { strokes: [...ruled(deck, kv_heads, 1), ...strokes] };
+  return { strokes: [...ruled(deck, model.sizes.kv_head, 1), ...strokes] };
 }
 
 /** Each head of cross-attention reaches back to the source. */
-function drawReach(source: Placed, { placed, pipeX }: Layout, { heads }: Spec): Partial<Drawing> {
+function drawReach(source: Placed, { placed, pipeX }: Layout, heads: number): Partial<Drawing> {
   const deck = placed.find(({ layer }) => layer.kind === "attention")!;
-  const strokes = Array.from({ length: heads }, (_, head): Stroke => {
+  const strokes = upTo(heads).map((head): Stroke => {
     const height = (head + 0.5) / heads;
+    const lane = { height, foremost: false, loop: 0 };
     const [from, to] = [
       onSheet(topOf(source.box), 1 - height, 0.5),
       onSheet(topOf(deck.box), height, 0.5),
     ];
-    const points = bridge(
-      from,
-      to,
-      { height, foremost: false, loop: 0 },
-      deck.headroom,
-      pipeX - 12,
-    );
     return {
-      points: inDashes(points),
+      points: inDashes(bridge(from, to, lane, deck.headroom, pipeX - 12)),
       width: 1.1,
       broken: true,
       paint: [head, "stage", 0.2],
@@ -79,30 +84,32 @@ function drawReach(source: Placed, { placed, pipeX }: Layout, { heads }: Spec): 
   return { strokes };
 }
 
-export function wordsFor(layer: Layer, spec: Spec): string | null {
+export function wordsFor(layer: Layer, { sizes }: ModelDescription): string | null {
   if (layer.kind === "source") return "every source token";
-  if (layer.kind === "tokens") return `up to ${counted(spec.context, "token")}`;
+  if (layer.kind === "tokens") return `up to ${counted(sizes.position, "token")}`;
   if (layer.kind === "bars") {
-    return `a probability for each of ${counted(spec.vocabulary, "token")}`;
+    return `a probability for each of ${counted(sizes.vocabulary, "token")}`;
   }
   if (layer.kind !== "attention") return null;
-  return spec.heads === spec.kv_heads
-    ? `${counted(spec.heads, "head")}, each ${spec.head_width} wide`
-    : `${spec.heads} query heads share ${counted(spec.kv_heads, "key/value head")}`;
+  return sizes.head === sizes.kv_head
+    ? `${counted(sizes.head, "head")}, each ${sizes.head_channel} wide`
+    : `${sizes.head} query heads share ${counted(sizes.kv_head, "key/value head")}`;
 }
 
-export function drawBlueprint(placed: Placed, spec: Spec, layout: Layout): Drawing {
+export function drawBlueprint(placed: Placed, model: ModelDescription, layout: Layout): Drawing {
   const { closed } = layout;
   const { layer, box, plates } = placed;
-  const caption = wordsFor(layer, spec);
+  const caption = wordsFor(layer, model);
   const pieces: Partial<Drawing>[] = [];
   if (caption && closed <= 0.5) pieces.push({ labels: [onFront(box, caption, "caption")] });
   if (layer.kind === "tokens") {
     pieces.push({ solids: [{ box, radius: 4, finish: "line" }] });
   }
-  const leaved = layer.kind === "attention" && layer.group !== "Cross-attention";
-  if (leaved && closed <= 0.5) pieces.push(drawHeads(placed, spec));
-  if (layer.kind === "source" && closed <= 0.5) pieces.push(drawReach(placed, layout, spec));
+  const leaved = layer.kind === "attention" && !layer.cross;
+  if (leaved && closed <= 0.5) pieces.push(drawHeads(placed, model));
+  if (layer.kind === "source" && closed <= 0.5) {
+    pieces.push(drawReach(placed, layout, model.sizes.head));
+  }
   if (caption) return combine(pieces);
 
   return combine(layer.panels.map((panel, slot) => {

@@ -45,7 +45,7 @@ function anchorOf({ layer, box, plates }: Placed, camera: Camera, closed: number
 
 /** Where the closed decoder, with its name, stands between the encoder and its callouts. */
 export function towerBeyond({ placed }: Layout, camera: Camera) {
-  const corners = placed.filter(({ layer }) => opens(layer) === "decoder")
+  const corners = placed.filter(({ layer }) => opens(layer) && !layer.onSource)
     .flatMap((
       { box: { min, max } },
     ) => [min, max, point(min.x, min.y, max.z), point(max.x, max.y, min.z)])
@@ -94,7 +94,8 @@ export function calloutsOf(
 
   // Short of room, the space between callouts goes first, then the shapes, then the notes.
   // A decoder has so many parts that its shapes go before the space does.
-  const [least, format] = subject.stack === "decoder" ? [7, formatCount] : [3, formatCompact];
+  const crowded = subject.layers.some(({ cross }) => cross);
+  const [least, format] = crowded ? [7, formatCount] : [3, formatCompact];
   const oneLine = (one: typeof full[0]) => ({
     ...one,
     shape: undefined,

@@ -1,9 +1,9 @@
 /** What is said of each layer, in the 3D view's callouts and in the flat view. */
 
-import { parametersOf } from "../../../model/parts.ts";
+import { parametersOf, towerOf } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
 import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
-import { type Layer, opens } from "../../../model/plan/layers.ts";
+import { type Layer, opens, rowSize } from "../../../model/plan/layers.ts";
 import { formatFixed, formatRough } from "./figures.ts";
 import { emsOf } from "./lettering.ts";
 import { isOff, plateLive } from "./plates.ts";
@@ -33,20 +33,20 @@ export interface Caption {
 }
 
 export const streamShape = ({ model, recording, stack }: Subject) =>
-  formatShape([null, model.spec.width], recording?.tokens.length)
-    .replace("T", stack === "encoder" ? "S" : "T");
+  formatShape([null, model.sizes.channel], recording?.tokens.length)
+    .replace("T", towerOf(model, stack).is_source ? "S" : "T");
 
 function shapeOf(layer: Layer, subject: Subject): string {
   const { model, recording } = subject;
   // A blueprint has T tokens, and S in the source.
   const tokens = recording ? lineOf(recording, layer).tokens.length : null;
-  const noun = model.spec.bare ? "row" : "id";
-  const [letter, length] = [layer.stack === "encoder" ? "S" : "T", tokens ?? undefined];
+  const noun = model.sizes.vocabulary ? "id" : "row";
+  const [letter, length] = [layer.onSource ? "S" : "T", tokens ?? undefined];
   if (layer.kind === "tokens") return tokens ? counted(tokens, noun) : `${letter} ${noun}s`;
   if (layer.kind === "bars" && recording?.top.length) {
-    return `top ${recording.top.length} of ${formatCount(model.spec.vocabulary)}`;
+    return `top ${recording.top.length} of ${formatCount(model.sizes.vocabulary)}`;
   }
-  const { shape, axes } = layer.panels[0]?.part ?? { shape: [null, model.spec.width], axes: [] };
+  const { shape, axes } = layer.panels[0]?.part ?? { shape: [null, model.sizes.channel], axes: [] };
   if (!axes.includes("source")) return formatShape(shape, length).replaceAll("T", letter);
   const keys = recording ? formatCount(keysOf(recording).tokens.length) : "S";
   return `${formatShape(shape.slice(0, -1), length)}×${keys}`;
@@ -89,7 +89,7 @@ function brokenNote(layer: Layer, { rows, attention }: Recording) {
   return broken ? "holds NaN or ∞" : undefined;
 }
 
-function noteOf(layer: Layer, { model, recording }: Subject, options: Options): string | undefined {
+function noteOf(layer: Layer, { recording }: Subject, options: Options): string | undefined {
   const [first, second] = layer.panels.map(({ part }) => part);
   const only = recording && layer.panels.find((panel) => panel.only !== undefined)?.only;
   const broken = recording && brokenNote(layer, recording);
@@ -125,7 +125,7 @@ function noteOf(layer: Layer, { model, recording }: Subject, options: Options): 
   if (layer.kind === "bars" && sampling) return sampling;
   if (layer.kind === "pins" && first.op === "activation" && rows.size && !recording.before) {
     const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
-    const share = `${formatCount(active)} of ${formatCount(model.spec.units)}`;
+    const share = `${formatCount(active)} of ${formatCount(rowSize(first))}`;
     return `${share} active for ${quoted(recording, only ?? position)}`;
   }
 }

@@ -2,7 +2,7 @@
 
 import { greatest, indexOfLargest, sum, upTo } from "../../../basics/arrays.ts";
 import { robustRange } from "../../../basics/scales.ts";
-import { unit } from "./finite.ts";
+import { unit } from "./figures.ts";
 import type { Paint } from "./shapes.ts";
 import type { Rows } from "./subject.ts";
 

@@ -4,7 +4,7 @@ import { HOME_VIEW } from "../../../selection/selection.ts";
 import { type Camera, cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
 import { morphed } from "../plan/morph.ts";
-import { OPTIONS, subjectOf, VIEWPORTS } from "../specimens.ts";
+import { OPTIONS, subjectOf, VIEWPORTS } from "../../../../tests/specimens.ts";
 import { barOf, barValues } from "./bars.ts";
 import { drawAttention } from "./attention.ts";
 import { drawBody } from "./block.ts";
@@ -37,24 +37,24 @@ function staged(subject: Subject, explode = 1, view = HOME_VIEW, viewport = VIEW
 }
 
 Deno.test("threads under the cut-off are left out, and parked ones can be hidden", () => {
-  const recording = subjectOf(false).recording!;
+  const recording = subjectOf("plain").recording!;
   const keys = (mode: "thin" | "hidden") => threadsOf(recording, mode).map(({ key }) => key);
   assert.deepEqual(keys("thin"), [0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0, 7, 0, 8]);
   assert.deepEqual(keys("hidden"), [1, 2, 3, 4, 5, 6, 7, 8]);
 });
 
 Deno.test("a lone token keeps its threads when the parked ones are hidden", () => {
-  assert.equal(threadsOf(subjectOf(false, 1).recording!, "hidden").length, 8);
+  assert.equal(threadsOf(subjectOf("plain", 1).recording!, "hidden").length, 8);
 });
 
 Deno.test("the labelled thread is the selected head's strongest that is not parked", () => {
-  const recording = subjectOf(false).recording!;
+  const recording = subjectOf("plain").recording!;
   const labelled = threadsToLabel(threadsOf(recording, "thin"), recording);
   assert.deepEqual(labelled.map(({ head, key }) => [head, key]), [[3, 4]]);
 });
 
 Deno.test("logit bars rise from the least logit shown", () => {
-  const top = subjectOf(false).recording!.top.slice(0, 3);
+  const top = subjectOf("plain").recording!.top.slice(0, 3);
   assert.deepEqual(barValues(top, "logits"), [2, 1, 0]);
   assert.deepEqual(barValues(top, "probabilities"), [0.5, 0.25, 0.125]);
 });
@@ -68,7 +68,7 @@ Deno.test("a grid holds every value, and keeps heads whole where it can", () => 
 });
 
 Deno.test("zooming in ends at every value, once each", () => {
-  const { drawing, camera } = staged(subjectOf(true));
+  const { drawing, camera } = staged(subjectOf("modern"));
   for (const patch of drawing.patches) {
     const shown = shownGrid(patch, 64);
     assert.ok(isWhole(patch, shown));
@@ -78,7 +78,7 @@ Deno.test("zooming in ends at every value, once each", () => {
 });
 
 Deno.test("a strided plate shows no value twice, and each under its true index", () => {
-  const whole = staged(subjectOf(false)).drawing.patches.find(({ part }) => part === "mlp.pre")!;
+  const whole = staged(subjectOf("plain")).drawing.patches.find(({ part }) => part === "mlp.pre")!;
   const patch = { ...whole, step: 8, values: whole.values.filter((_, at) => at % 8 === 0) };
   const indices = allCells(patch, { columns: 6, rows: 4 }).map(({ index }) => index);
   assert.equal(new Set(indices).size, 24);
@@ -86,7 +86,7 @@ Deno.test("a strided plate shows no value twice, and each under its true index",
 });
 
 Deno.test("the pointer reads the value of the cell that is drawn under it", () => {
-  const { drawing, camera } = staged(subjectOf(true, 200));
+  const { drawing, camera } = staged(subjectOf("modern", 200));
   const patch = drawing.patches.findLast(({ tensor }) => tensor === "blocks.2.attn.k")!;
   const cells = visibleCells(patch, shownGrid(patch, 1), camera);
   assert.ok(cells.length > 1);
@@ -102,7 +102,7 @@ Deno.test("the pointer reads the value of the cell that is drawn under it", () =
 });
 
 Deno.test("a blueprint has no values, and a leaf for every head", () => {
-  const { drawing } = staged({ ...subjectOf(true), recording: null });
+  const { drawing } = staged({ ...subjectOf("modern"), recording: null });
   assert.deepEqual([drawing.patches, drawing.balls], [[], []]);
   assert.ok(drawing.solids.every(({ finish }) => finish === "line" || finish === "ghost"));
   assert.deepEqual(
@@ -114,7 +114,7 @@ Deno.test("a blueprint has no values, and a leaf for every head", () => {
 Deno.test("every point is finite, from closed to open and from one token to many", () => {
   for (const count of [1, 2, 200]) {
     for (const explode of [0, 0.01, 0.2, 0.21, 0.5, 1]) {
-      const { drawing, camera } = staged(subjectOf(false, count), explode);
+      const { drawing, camera } = staged(subjectOf("plain", count), explode);
       assertFinite(drawing, camera);
     }
   }
@@ -129,9 +129,9 @@ function assertFinite({ strokes, rods, solids, patches, labels }: Drawing, camer
 }
 
 Deno.test("every point is finite while one design turns into another, live or as a blueprint", () => {
-  for (const modern of [false, true]) {
-    const [from, to] = [staged(subjectOf(!modern)), staged(subjectOf(modern))];
-    for (const subject of [subjectOf(modern), { ...subjectOf(modern), recording: null }]) {
+  for (const [start, end] of [["plain", "modern"], ["modern", "plain"]] as const) {
+    const [from, to] = [staged(subjectOf(start)), staged(subjectOf(end))];
+    for (const subject of [subjectOf(end), { ...subjectOf(end), recording: null }]) {
       for (const share of [0, 0.01, 0.5]) {
         assertFinite(drawBody(subject, morphed(from.layout, to.layout, share), OPTIONS), to.camera);
       }
@@ -142,7 +142,7 @@ Deno.test("every point is finite while one design turns into another, live or as
 Deno.test("values that are not finite, or far too large, leave every point finite", () => {
   for (const bad of [NaN, Infinity, -Infinity, 3e38, -5]) {
     for (const stride of [1, 3]) {
-      const subject = subjectOf(true);
+      const subject = subjectOf("modern");
       const { rows, stream, attention, pattern, top } = subject.recording!;
       for (const { values } of [...rows.values(), ...stream.values(), attention, pattern]) {
         values.forEach((_, at) => at % stride || (values[at] = bad));
@@ -155,7 +155,7 @@ Deno.test("values that are not finite, or far too large, leave every point finit
 });
 
 Deno.test("a change to one cell shows from afar, and rounding does not", () => {
-  const plain = staged(subjectOf(false)).drawing.patches.find(({ part }) => part === "mlp.pre")!;
+  const plain = staged(subjectOf("plain")).drawing.patches.find(({ part }) => part === "mlp.pre")!;
   const values = plain.values.map((value, at) => at === 77 ? value - 2 : value * (1 + 1e-6));
   const patch = { ...plain, ...changedRows(plain, { ...plain, values }) };
   const shown = allCells(patch, { columns: 3, rows: 2 }).filter(({ index }) =>
@@ -172,7 +172,7 @@ Deno.test("a logit that falls while its token grows likelier is shown as rising"
   const [before, after] = [rows([0.25, 0.75, 0.5, 0.5], -80), rows([0.5, 0.5, 0.1, 0.1], -90)];
   const changes = [...changedRows(before, after, 2).values].map((value) => value.toFixed(3));
   assert.deepEqual(changes, ["0.693", "-0.405", "0.000", "0.000"]);
-  const recording = subjectOf(false).recording!;
+  const recording = subjectOf("plain").recording!;
   const was = { logit: before.values[0], probability: 0.25, logProbability: Math.log(0.25) };
   recording.top = [{ id: 0, text: "a", logit: after.values[0], probability: 0.5, before: was }];
   assert.equal(barOf(0, recording, "logits").figure, "+0.7");
@@ -181,7 +181,7 @@ Deno.test("a logit that falls while its token grows likelier is shown as rising"
 
 Deno.test("callouts keep their order, stay apart and stay on the stage", () => {
   const views = [{}, { turn: -70, tilt: 75 }, { turn: 60, tilt: 4 }, { zoom: 3, x: -150, y: 90 }];
-  for (const subject of [subjectOf(false, 200), subjectOf(true, 200)]) {
+  for (const subject of [subjectOf("plain", 200), subjectOf("modern", 200)]) {
     for (const viewport of [...VIEWPORTS, { width: 346, height: 420 }]) {
       for (const explode of [0, 0.5, 1]) {
         for (const view of views) {
@@ -199,7 +199,7 @@ Deno.test("callouts keep their order, stay apart and stay on the stage", () => {
 });
 
 Deno.test("callouts give subtotals, and mark a tied unembedding", () => {
-  const subject = subjectOf(true);
+  const subject = subjectOf("modern");
   const { layout, camera } = staged(subject);
   const callouts = calloutsOf(subject, layout, camera, OPTIONS);
   assert.deepEqual(callouts.flatMap(({ heading }) => heading ?? []), [
@@ -226,7 +226,7 @@ Deno.test("a label shrinks before it is shortened", () => {
 
 Deno.test("labels inside the closed block do not show through it", () => {
   const shown = (explode: number) => {
-    const { drawing, camera } = staged(subjectOf(true), explode);
+    const { drawing, camera } = staged(subjectOf("modern"), explode);
     return letteringOf(drawing, camera).map(({ text }) => text);
   };
   assert.ok(shown(1).includes("gate") && !shown(0).includes("gate"));

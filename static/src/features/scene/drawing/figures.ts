@@ -2,6 +2,9 @@
 
 import { withMinus } from "../../../basics/numbers.ts";
 
+/** From 0 to 1, even if an edit has made it NaN. Only a tooltip or a colour may show that. */
+export const unit = (share: number) => Math.min(Math.max(share || 0, 0), 1);
+
 /** An edit can make a value too long to write out. */
 export const isHuge = (value: number) => Math.abs(value) >= 1e6;
 

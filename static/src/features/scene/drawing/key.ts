@@ -1,17 +1,44 @@
 /** What the legend says of the threads that stand out: a trace's, or else attention's. */
 
-import { termKey } from "../trace/key.ts";
-import type { Trace } from "../trace/sites.ts";
+import { greatest } from "../../../basics/arrays.ts";
+import { CUT_OFF } from "../plan/columns.ts";
+import type { Trace } from "../plan/sites.ts";
+import { formatRough, unit } from "./figures.ts";
 import type { Looks } from "./subject.ts";
-import { threadKey } from "./threads.ts";
+import { threadWidth } from "./threads.ts";
+import { fullSize } from "./weighing.ts";
+
+const largest = ({ terms }: Trace) => greatest(terms.map(({ value }) => value)) || 1;
+
+/** In pixels. */
+export const termWidth = (value: number, trace: Trace) =>
+  0.7 + 3.8 * unit(Math.abs(value) / largest(trace));
+
+const termKey = (trace: Trace) => ({
+  title: "Size of term",
+  ticks: [0.2, 1].map((share) => share * largest(trace))
+    .map((size) => ({ width: termWidth(size, trace), text: formatRough(size) })),
+  cut: trace.previous ? "Dashed: the step before" : "Click a tag to go on",
+  signs: { title: "The term", words: ["adds", "takes away"] },
+});
+
+function threadKey(looks: Looks) {
+  const [{ before, effect, carried }, full] = [looks, fullSize(looks)];
+  const measure = effect ? "Direct effect" : carried ? "Length carried" : null;
+  return {
+    title: before
+      ? `Change in ${measure?.toLowerCase() ?? "attention"}`
+      : measure ?? "Attention weight",
+    ticks: [0.1, 0.5, 1].map((share) => (
+      { width: threadWidth(share), text: formatRough(share * full) }
+    )),
+    cut: `Under ${formatRough(CUT_OFF * full)}: not drawn`,
+    signs: before
+      ? { title: "After the edits", words: ["more", "less"] }
+      : effect && { title: "The thread", words: ["raises it", "lowers it"] },
+  };
+}
 
 /** `signs` is what the two colours mean, where threads have a sign. */
-export function keyOf(looks: Looks, trace: Trace | null) {
-  if (trace) {
-    return { ...termKey(trace), signs: { title: "The term", words: ["adds", "takes away"] } };
-  }
-  const signs = looks.before
-    ? { title: "After the edits", words: ["more", "less"] }
-    : looks.effect && { title: "The thread", words: ["raises it", "lowers it"] };
-  return { ...threadKey(looks), signs };
-}
+export const keyOf = (looks: Looks, trace: Trace | null) =>
+  trace ? termKey(trace) : threadKey(looks);

@@ -1,7 +1,7 @@
 /** The residual stream: a pipe that parts read from and add to, and that thickens as it fills. */
 
 import { MathUtils } from "three";
-import { shortName } from "../../../model/parts.ts";
+import { isStream } from "../../../model/plan/layers.ts";
 import { greatest, lengthOf } from "../../../basics/arrays.ts";
 import { formatCompact } from "../../../basics/numbers.ts";
 import { axesOf } from "../plan/camera.ts";
@@ -9,37 +9,30 @@ import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
 import { streamShape } from "./captions.ts";
 import { gridFor } from "./cells.ts";
-import { formatRough } from "./figures.ts";
-import { unit } from "./finite.ts";
-import {
-  bent,
-  combine,
-  dashed,
-  type Drawing,
-  type Interactive,
-  type Label,
-  type Paint,
-  point,
-} from "./shapes.ts";
+import { formatRough, unit } from "./figures.ts";
+import { bent, combine, dashed, type Drawing, type Label, type Paint, point } from "./shapes.ts";
 import { type Options, quoted, type Recording, type Subject } from "./subject.ts";
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
 
-const isStream = (part: string) => /^(resid_|ln(1|2|_cross)\.in$)/.test(part);
-
 /** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
-export function streamLive(tensor: string): Required<Interactive> & { choice: { part: string } } {
-  const part = isStream(shortName(tensor)) ? shortName(tensor) : "resid_pre";
-  return { choice: { part }, tip: { title: "Residual stream", note: tensor } };
+export function streamLive(tensor: string, { model: { parts } }: Subject) {
+  const { short } = parts.find((part) => part.name === tensor && isStream(part)) ??
+    parts.find(isStream)!;
+  return { choice: { part: short }, tip: { title: "Residual stream", note: tensor } };
 }
 
-export const pipePaint = (tensor: string, { part }: Options): Paint =>
-  streamLive(tensor).choice.part === part ? "brass" : "metal";
+export const pipePaint = (tensor: string, subject: Subject, { part }: Options): Paint =>
+  streamLive(tensor, subject).choice.part === part ? "brass" : "metal";
 
-function streamRange({ stream, before }: Recording): number {
-  // The range of the opened block's first result.
-  if (!before) return [...stream].find(([name]) => /resid_(mid|post)$/.test(name))![1].range;
+/** One scale for the whole pipe, so that its colours deepen as the stream grows. */
+function streamRange({ layers }: Subject, { stream, before }: Recording): number {
+  // The range of the opened block's first result, which is normed where a norm follows the sum.
+  const [sum, next] = layers.flatMap(({ inBlock, junction }) =>
+    inBlock && (junction?.kind === "add" || junction?.kind === "norm") ? junction : []
+  );
+  if (!before) return stream.get((next?.kind === "norm" ? next : sum).stream!)!.range;
   const changed = [...stream.values()].filter(({ values }) => values.some(Boolean));
   return greatest(changed.map(({ range }) => range)) || 1;
 }
@@ -49,14 +42,14 @@ export const lengthText = (length: number) =>
 
 /** A window in the pipe, facing the home view, on the followed token's channels. */
 function drawWindow(
-  recording: Recording,
+  subject: Subject,
   tensor: string,
   x: number,
   [from, to]: number[],
   radius: number,
-  dim: boolean,
 ): Partial<Drawing> {
   if (to - from < 6) return {};
+  const recording = subject.recording!;
   const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
   const rows = recording.stream.get(tensor)!;
   const size: [number, number] = [radius * 0.7, to - from];
@@ -73,11 +66,11 @@ function drawWindow(
     patches: [{
       ...sheet(1.02),
       ...rows,
-      // One scale for the whole pipe, so that its colours deepen as the stream grows.
-      range: streamRange(recording),
-      dim,
+      range: streamRange(subject, recording),
+      dim: !!subject.trace,
+      role: "stream",
       tensor,
-      ...streamLive(tensor).choice,
+      ...streamLive(tensor, subject).choice,
       position,
       title: `Residual stream · ${quoted(recording, position)}`,
       shape,
@@ -148,23 +141,22 @@ export function drawPipe(
   layout: Layout,
   options: Options,
 ): Drawing {
-  const [{ recording, trace, stack }, x] = [subject, layout.pipeX];
+  const [{ recording, model }, x] = [subject, layout.pipeX];
   const joints = layout.placed.filter(({ layer }) => layer.junction);
   const lengths = new Map(
     [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
   );
   const longest = greatest(lengths.values()) || 1;
   // Otherwise the pipe's thickness says enough.
-  const figured = isStream(options.part) || !!recording?.before ||
+  const figured = model.parts.some((part) => part.short === options.part && isStream(part)) ||
+    !!recording?.before ||
     ![...lengths.values()].every(Number.isFinite);
   const pieces: Partial<Drawing>[] = [];
   // Up to here the encoder, or its threads, stand where the figures would.
-  const beside = Math.max(
-    ...layout.placed.filter(({ layer }) =>
-      stack === "decoder" &&
-      (layer.aside || layer.panels[0]?.part.name.endsWith("cross_attn_out"))
-    ).map(({ box }) => box.max.y),
+  const crossing = layout.placed.filter(({ layer }) =>
+    layer.aside ? layer.onSource : layer.cross && (layer.group || layer.folded)
   );
+  const beside = Math.max(...crossing.map(({ box }) => box.max.y));
   let tensor = "";
   let widest = { from: 0, to: 0 };
 
@@ -176,7 +168,7 @@ export function drawPipe(
       ? RADIUS.plain
       : MathUtils.lerp(RADIUS.least, RADIUS.most, unit(length / longest) ** 0.7);
     // A decoder's junctions lie too close together for words.
-    const worded = layout.explode > 0.75 && (stack !== "decoder" || kind === "norm");
+    const worded = layout.explode > 0.75 && (!crossing.length || kind === "norm");
     pieces.push(drawJunction(joint, x, radius, worded));
     const next = joints[index + 1];
     if (!next) return;
@@ -185,15 +177,15 @@ export function drawPipe(
     const from = levelOf(joint) + (kind === "start" ? BEND : 0);
     const to = levelOf(next) - (next.layer.junction!.kind === "end" ? BEND : 0);
     if (to > from) {
-      const [points, paint] = [[point(x, from), point(x, to)], pipePaint(tensor, options)];
-      pieces.push({ rods: [{ points, radius, paint, ...streamLive(tensor) }] });
+      const [points, paint] = [[point(x, from), point(x, to)], pipePaint(tensor, subject, options)];
+      pieces.push({ rods: [{ points, radius, paint, ...streamLive(tensor, subject) }] });
     }
     if (from > beside && to - from > widest.to - widest.from) widest = { from, to };
     if (!recording?.stream.size) {
       if (to - from > 60) pieces.push({ marks: [{ at: point(x, (from + to) / 2), sign: "up" }] });
       return;
     }
-    pieces.push(drawWindow(recording, tensor, x, [from + 14, to - 7], radius, !!trace));
+    pieces.push(drawWindow(subject, tensor, x, [from + 14, to - 7], radius));
     if (figured && stream && length !== undefined && levelOf(joint) > beside) {
       const at = point(x, levelOf(joint) + (kind === "start" ? 0 : 4));
       const text = lengthText(length);

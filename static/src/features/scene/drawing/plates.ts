@@ -1,7 +1,6 @@
 /** The plates that carry a tensor's values, and the slabs that stand for other blocks. */
 
 import type { Box3 } from "three";
-import { shortName } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
 import { counted } from "../../../basics/numbers.ts";
 import {
@@ -102,7 +101,8 @@ export function patchesOn(
       after,
       dim: layer.dim,
       tensor: part.name,
-      part: shortName(part.name),
+      part: part.short,
+      role: part.role,
       choice: plateLive(layer, panel).choice,
       position: column.position,
       query,
@@ -123,7 +123,7 @@ export function patchesOn(
 
 /** Where the MLP units that are switched off lie on a patch. */
 export const unitsOff = (patch: Patch, { off }: Recording) =>
-  (patch.part === "mlp.post" ? off.units : []).map((unit) => placeOf(patch, unit))
+  (patch.role === "units" ? off.units : []).map((unit) => placeOf(patch, unit))
     .map(({ along, deep }) => onSheet(patch, along, deep));
 
 export const isOff = ({ parts }: Layer, recording: Recording | null) =>
@@ -170,7 +170,7 @@ export function plateLive(layer: Layer, { part }: Panel) {
   const tower = opens(layer);
   return {
     choice: tower ? { tower } : {
-      part: shortName(part.name),
+      part: part.short,
       ...!layer.inBlock && part.block !== null && { block: part.block },
     },
     tip: { title: layer.title, note: tower ? `Click to open the ${tower}` : part.name },
@@ -184,13 +184,17 @@ export function drawPanels(
   selected: string | null,
 ) {
   const live = !!recording && !isOff(layer, recording);
-  const chosen = layer.panels.some(({ part }) => shortName(part.name) === selected);
+  const chosen = layer.panels.some(({ part }) => part.short === selected);
   const look = {
     radius: radiusOf(closed),
     floating: live && closed === 0,
     finish: live ? "plate" as const : "line" as const,
   };
   if (layer.kind === "source") return { solids: [{ ...look, box }] };
+  // A step with no row for each token still has its plate, which is left empty.
+  if (layer.kind === "plate" && !plates.length) {
+    return { solids: [{ ...look, box, selected: !!selected, choice: { part: layer.selects } }] };
+  }
   // After an addition, a norm lies across the pipe itself.
   const reach = (plate: Box3) =>
     layer.junction?.kind === "norm"
@@ -200,7 +204,7 @@ export function drawPanels(
     ...look,
     box: reach(plates[slot].box),
     // A selected part without a plate of its own lights the whole layer that stands for it.
-    selected: chosen ? shortName(panel.part.name) === selected : selected !== null,
+    selected: chosen ? panel.part.short === selected : selected !== null,
     ...plateLive(layer, panel),
   }));
   return { solids };

@@ -2,6 +2,7 @@
 
 import { type Box3, Vector3 } from "three";
 import type { Cell } from "../../../model/cells.ts";
+import type { Stack } from "../../../model/parts.ts";
 import type { Span } from "../plan/columns.ts";
 import type { Rows } from "./subject.ts";
 import type { Link } from "./switched.ts";
@@ -15,7 +16,7 @@ export type Paint = Ink | [from: Ink, to: Ink, share: number];
 export interface Choice {
   part?: string;
   /** The other tower, which it opens. `position` then counts there. */
-  tower?: "encoder" | "decoder";
+  tower?: Stack;
   position?: number;
   head?: number;
   block?: number;
@@ -74,6 +75,7 @@ export interface Grid {
 export interface Patch extends Sheet, Rows {
   tensor: string;
   part: string;
+  role: string;
   /** What a click on it selects, where that is more than `part`. */
   choice?: Choice;
   position: number;

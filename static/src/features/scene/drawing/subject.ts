@@ -1,7 +1,7 @@
 /** What a drawing is made from. */
 
 import type { Tensor } from "../../../api/npy.ts";
-import { type Mask, shortName } from "../../../model/parts.ts";
+import type { Mask } from "../../../model/parts.ts";
 import type { Candidate, ModelDescription, Token } from "../../../api/types.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { blockWords } from "../../../selection/edits/words.ts";
@@ -10,7 +10,7 @@ import { capitalised, wordText } from "../../../basics/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
 import { type Layer, opens } from "../../../model/plan/layers.ts";
 import type { Place } from "../../../model/plan/towers.ts";
-import type { Trace } from "../trace/sites.ts";
+import type { Trace } from "../plan/sites.ts";
 import type { SwitchedOff } from "./switched.ts";
 
 /** Rows of a tensor. Their colours saturate at `centre` ± `range`. */
@@ -88,6 +88,8 @@ export interface Contents {
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
   top: Contender[];
+  /** The names of the tensors that `top` ranks. */
+  ranked?: Record<Options["histogram"], string>;
   /** In words, the settings that have reshaped `top`, or why it is empty. */
   sampling: string;
 }
@@ -130,7 +132,7 @@ export const columnOf = ({ columns }: Line, token: number | undefined) =>
 
 export const isSelected = (layer: Layer, part: string) =>
   layer.kind !== "slab" && !opens(layer) &&
-  layer.parts.some(({ name }) => shortName(name) === part);
+  layer.parts.some(({ short }) => short === part);
 
 /** "Block 9", "Decoder block 4" */
 export const blockTitle = ({ stack, block }: Place) => capitalised(blockWords({ stack, block }));

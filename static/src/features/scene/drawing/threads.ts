@@ -3,18 +3,17 @@
 import { CatmullRomCurve3, CubicBezierCurve3, MathUtils, type Vector3 } from "three";
 import { formatValue, signed } from "../../../basics/numbers.ts";
 import { subscripted } from "../../../model/cells.ts";
-import { CUT_OFF } from "../plan/columns.ts";
 import { RISE } from "../plan/layout.ts";
 import { signPaint } from "./change.ts";
 import { formatFixed, formatRough } from "./figures.ts";
 import { type Interactive, type Paint, point, type Stroke } from "./shapes.ts";
 import { keysOf, type Looks, type Options, quoted } from "./subject.ts";
-import { fullSize, isParked, isSigned, type Thread } from "./weighing.ts";
+import { isParked, isSigned, type Thread } from "./weighing.ts";
 
 const { lerp } = MathUtils;
 
 /** In pixels. */
-const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
+export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 
 /** In any other measure, parked threads are as thin as they deserve. */
 export const isThinned = (looks: Looks, firstToken: Options["firstToken"]) =>
@@ -97,21 +96,6 @@ export function threadLive(thread: Thread, looks: Looks, name: string): Interact
   };
 
   return { choice: { head, cell, thread: { head, query, key, cut } }, tip };
-}
-
-/** What the legend says of thickness, and of what is left out. */
-export function threadKey(looks: Looks) {
-  const full = fullSize(looks);
-  const measure = looks.effect ? "Direct effect" : looks.carried ? "Length carried" : null;
-  return {
-    title: looks.before
-      ? `Change in ${measure?.toLowerCase() ?? "attention"}`
-      : measure ?? "Attention weight",
-    ticks: [0.1, 0.5, 1].map((share) => (
-      { width: threadWidth(share), text: formatRough(share * full) }
-    )),
-    cut: `Under ${formatRough(CUT_OFF * full)}: not drawn`,
-  };
 }
 
 /** The selected head's strongest thread, and the strongest of another head to the same token. */

@@ -5,7 +5,7 @@ import { isMasked } from "../../../model/parts.ts";
 import { greatest, sum, upTo } from "../../../basics/arrays.ts";
 import { chooseColumns, CUT_OFF, fitting, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
-import { unit } from "./finite.ts";
+import { unit } from "./figures.ts";
 import { emsOf } from "./lettering.ts";
 import {
   columnOf,

@@ -17,7 +17,7 @@ import { Traced } from "./traced.tsx";
 function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
   const { kind, blocks } = row.caption.layer;
   if (blocks) return <Strip row={row}>{counted(blocks.count, `${blocks.side} block`)}</Strip>;
-  const words = wordsFor(row.caption.layer, model.spec);
+  const words = wordsFor(row.caption.layer, model);
   if (!words) return <Plates row={row} recording={recording} />;
   if (!recording) {
     return (

@@ -24,7 +24,7 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
   let tensor = "";
   const stretches = joints.slice(0, -1).map((row, at) => {
     tensor = row.caption.layer.junction!.stream ?? tensor;
-    const answers = streamLive(tensor);
+    const answers = streamLive(tensor, subject);
     const [foot, top] = [levelOf(row), levelOf(joints[at + 1])];
     const carried = subject.recording?.stream.get(tensor);
     const unchanged = carried?.before && !carried.values.some(Boolean);
@@ -39,7 +39,11 @@ export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
         width="10"
         height={foot - top + 2}
         fill={ink(
-          pipePaint(tensor, options.value) === "brass" ? "brass" : unchanged ? "tile" : "bar",
+          pipePaint(tensor, subject, options.value) === "brass"
+            ? "brass"
+            : unchanged
+            ? "tile"
+            : "bar",
         )}
         {...focus && { ...pressable(answers.choice), "aria-label": `Residual stream: ${tensor}` }}
         {...live(answers)}

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { OPTIONS, subjectOf } from "../specimens.ts";
+import { OPTIONS, subjectOf } from "../../../../tests/specimens.ts";
 import { flatSheet } from "./sheet.ts";
 
 Deno.test("at any width, rows and their captions stay apart and on the sheet", () => {
-  const blueprint = { ...subjectOf(true), recording: null };
-  for (const subject of [subjectOf(false, 1), subjectOf(true, 200), blueprint]) {
+  const blueprint = { ...subjectOf("modern"), recording: null };
+  for (const subject of [subjectOf("plain", 1), subjectOf("modern", 200), blueprint]) {
     for (const [width, height] of [[390, 500], [620, 470], [930, 760], [2000, 1300]]) {
       const sheet = flatSheet(subject, OPTIONS, { width, height });
       let floor = 0;

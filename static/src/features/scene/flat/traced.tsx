@@ -3,7 +3,7 @@
 import type { Recording } from "../drawing/subject.ts";
 import type { Layer } from "../../../model/plan/layers.ts";
 import { TraceMarks } from "../trace/marks.tsx";
-import type { Trace } from "../trace/sites.ts";
+import type { Trace } from "../plan/sites.ts";
 import type { Survey } from "../trace/spots.ts";
 import { platesOf } from "./plates.tsx";
 import type { FlatSheet, Frame } from "./sheet.ts";

@@ -2,7 +2,7 @@
 
 import { counted } from "../../../basics/numbers.ts";
 import { choose } from "../choose.ts";
-import { unit } from "../drawing/finite.ts";
+import { unit } from "../drawing/figures.ts";
 import type { Looks } from "../drawing/subject.ts";
 import { ink } from "../flat/marks.tsx";
 

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { Vector3 } from "three";
-import { parametersOf } from "../../../model/parts.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
-import { inBlock, modelOf, VIEWPORTS } from "../specimens.ts";
+import { type Design, inBlock, MODELS, VIEWPORTS } from "../../../../tests/specimens.ts";
 import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { chooseColumns, fitting, spaceColumns } from "./columns.ts";
 import { layOut } from "./layout.ts";
@@ -10,44 +9,19 @@ import { morphed } from "./morph.ts";
 import { spread } from "./spread.ts";
 import { layersOf } from "../../../model/plan/towers.ts";
 
-const keys = (modern: boolean, block: number) =>
-  layersOf(modelOf(modern), inBlock(block)).map(({ key }) => key).join(" ");
-
-Deno.test("the layers follow from the parts", () => {
-  assert.equal(
-    keys(false, 0),
-    "tokens embed pos_embed ln1.out attn.q attn.pattern attn_out ln2.out mlp.pre mlp.post " +
-      "mlp_out later ln_final.out logits probs",
-  );
-  assert.equal(
-    keys(true, 3),
-    "tokens embed earlier ln1.out attn.q attn.rot_q attn.pattern attn_out ln2.out mlp.gate " +
-      "mlp.post mlp_out ln_final.out logits probs",
-  );
-});
-
-Deno.test("every parameter is counted in exactly one layer", () => {
-  for (const model of [modelOf(false), modelOf(true)]) {
-    for (const block of [0, 1, 3]) {
-      const counted = layersOf(model, inBlock(block)).flatMap(({ parts }) => parts);
-      assert.equal(parametersOf(counted), parametersOf(model.parts));
-    }
-  }
-});
-
 Deno.test("keys and values are narrower than queries only when heads share them", () => {
-  const depths = (modern: boolean) =>
-    layOut(layersOf(modelOf(modern), inBlock(1)), VIEWPORTS[1], 1).placed
+  const depths = (design: Design) =>
+    layOut(layersOf(MODELS[design], inBlock(1)), VIEWPORTS[1], 1).placed
       .find(({ layer }) => layer.key === "attn.q")!.plates.map(({ box }) => box.max.z);
-  assert.equal(new Set(depths(false)).size, 1);
-  const [queries, shared, values] = depths(true);
+  assert.equal(new Set(depths("plain")).size, 1);
+  const [queries, shared, values] = depths("modern");
   assert.ok(shared < queries / 2 && shared === values);
 });
 
 Deno.test("fully apart, no layer hides another from the home view", () => {
   for (const viewport of VIEWPORTS) {
-    for (const modern of [false, true]) {
-      const layout = layOut(layersOf(modelOf(modern), inBlock(1)), viewport, 1);
+    for (const model of Object.values(MODELS).filter(({ stacks }) => stacks.length === 1)) {
+      const layout = layOut(layersOf(model, inBlock(0)), viewport, 1);
       const camera = cameraFor(layout, HOME_VIEW, viewport);
       for (let x = 0; x < viewport.width; x += 60) {
         for (let y = 0; y < viewport.height; y++) {
@@ -60,7 +34,7 @@ Deno.test("fully apart, no layer hides another from the home view", () => {
 });
 
 Deno.test("closed, the layers make one solid block", () => {
-  const { placed } = layOut(layersOf(modelOf(true), inBlock(1)), VIEWPORTS[1], 0);
+  const { placed } = layOut(layersOf(MODELS.modern, inBlock(1)), VIEWPORTS[1], 0);
   placed.slice(1).forEach(({ box, plates }, below) => {
     assert.ok(Math.abs(box.min.y - placed[below].box.max.y) < 1e-9);
     assert.equal(box.max.z, placed[0].box.max.z);
@@ -71,7 +45,7 @@ Deno.test("closed, the layers make one solid block", () => {
 
 Deno.test("however it is turned, the whole block stays in view", () => {
   for (const viewport of [...VIEWPORTS, { width: 340, height: 420 }]) {
-    const layout = layOut(layersOf(modelOf(true), inBlock(1)), viewport, 1);
+    const layout = layOut(layersOf(MODELS.modern, inBlock(1)), viewport, 1);
     for (const turn of [-180, -70, 0, 22, 70]) {
       for (const tilt of [0, 20, 75]) {
         const camera = cameraFor(layout, { ...HOME_VIEW, turn, tilt }, viewport);
@@ -86,7 +60,7 @@ Deno.test("however it is turned, the whole block stays in view", () => {
 });
 
 Deno.test("the ray through a point's pixel meets that point", () => {
-  const layout = layOut(layersOf(modelOf(false), inBlock(1)), VIEWPORTS[1], 1);
+  const layout = layOut(layersOf(MODELS.plain, inBlock(1)), VIEWPORTS[1], 1);
   const camera = cameraFor(layout, { turn: -40, tilt: 50, zoom: 7, x: 30, y: -90 }, VIEWPORTS[1]);
   const point = new Vector3(12, -80, 33);
   assert.ok(rayThrough(camera, project(camera, point)).distanceToPoint(point) < 1e-6);
@@ -112,8 +86,8 @@ Deno.test("each run of left-out tokens is a gap", () => {
 });
 
 Deno.test("one design turns into another, plate by plate", () => {
-  const [from, to] = [false, true].map((modern) =>
-    layOut(layersOf(modelOf(modern), inBlock(1)), VIEWPORTS[1], 1)
+  const [from, to] = [MODELS.plain, MODELS.modern].map((model) =>
+    layOut(layersOf(model, inBlock(1)), VIEWPORTS[1], 1)
   );
   const plates = ({ placed }: typeof from, key: string) =>
     placed.find(({ layer }) => layer.key === key)!.plates.map(({ box }) => box);

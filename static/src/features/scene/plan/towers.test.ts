@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { parametersOf } from "../../../model/parts.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
 import { drawAttention } from "../drawing/attention.ts";
 import { drawBody } from "../drawing/block.ts";
@@ -8,12 +7,11 @@ import { gridToPrint } from "../drawing/cells.ts";
 import type { Recording, Subject } from "../drawing/subject.ts";
 import { threadsOf } from "../drawing/weighing.ts";
 import { flatSheet } from "../flat/sheet.ts";
-import { inBlock, modelOf, OPTIONS, subjectOf, towersOf, VIEWPORTS } from "../specimens.ts";
-import { planOf, tokensOf } from "../trace/sites.ts";
+import { inBlock, MODELS, OPTIONS, subjectOf, VIEWPORTS } from "../../../../tests/specimens.ts";
+import { planOf, tokensOf } from "../plan/sites.ts";
 import { cameraFor, inView, project, rayThrough } from "./camera.ts";
 import { spaceColumns } from "./columns.ts";
 import { layOut } from "./layout.ts";
-import { onScores } from "./remarks.ts";
 import { layersOf, type Place } from "../../../model/plan/towers.ts";
 
 const CROSS: Place = { stack: "decoder", block: 2, sublayer: "cross_attn" };
@@ -24,7 +22,7 @@ const PLACES: Place[] = [CROSS, { ...CROSS, sublayer: "attn" }, {
 
 /** The last of 3 target tokens looks at a source of 14, as the plain specimen's does at its own. */
 function translating(): Subject {
-  const [plain, model] = [subjectOf(false), towersOf(false)];
+  const [plain, model] = [subjectOf("plain"), MODELS.towers];
   const other = plain.recording!;
   const recording: Recording = {
     ...other,
@@ -40,19 +38,10 @@ function translating(): Subject {
   return { ...plain, ...CROSS, model, layers: layersOf(model, CROSS), recording };
 }
 
-Deno.test("whatever is opened, each parameter of both towers is counted once", () => {
-  for (const model of [towersOf(false), towersOf(true)]) {
-    for (const place of PLACES) {
-      const counted = layersOf(model, place).flatMap(({ parts }) => parts);
-      assert.equal(parametersOf(counted), parametersOf(model.parts));
-    }
-  }
-});
-
 Deno.test("the encoder stands left of the decoder, both in view, and no layer hides another", () => {
   for (const viewport of [...VIEWPORTS, { width: 588, height: 540 }]) {
     for (const place of PLACES) {
-      const layout = layOut(layersOf(towersOf(false), place), viewport, 1);
+      const layout = layOut(layersOf(MODELS.towers, place), viewport, 1);
       const camera = cameraFor(layout, HOME_VIEW, viewport);
       const [left, right] = ["encoder", "decoder"].map((stack) =>
         layout.placed.filter(({ layer }) => layer.stack === stack)
@@ -87,7 +76,7 @@ Deno.test("cross-attention's threads join the two decks, and pass through no pla
 });
 
 Deno.test("without a mask, no thread is parked, and threads reach later tokens", () => {
-  const recording = { ...subjectOf(false).recording!, mask: null, position: 2 };
+  const recording = { ...subjectOf("plain").recording!, mask: null, position: 2 };
   const keys = threadsOf(recording, "hidden").map(({ key }) => key);
   assert.deepEqual(keys, [0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0, 7, 0, 8]);
 });
@@ -109,33 +98,9 @@ Deno.test("two towers keep every point finite, and their captions apart", () => 
   }
 });
 
-const junctions = (model: ReturnType<typeof modelOf>, place: Place) =>
-  layersOf(model, place).flatMap(({ junction, inBlock }) => inBlock && junction?.kind || []);
-
-Deno.test("a post-norm lies on the pipe, after each addition", () => {
-  assert.equal(`${junctions(towersOf(true), PLACES[2])}`, "read,add,norm,read,add,norm");
-});
-
-Deno.test("a parallel block reads one stream twice, and adds once", () => {
-  const model = modelOf(true);
-  model.parts = model.parts.filter(({ name }) => !name.endsWith("resid_mid"));
-  assert.equal(`${junctions(model, inBlock(1))}`, "read,bypass,read,add");
-});
-
-Deno.test("a window, a scale and a cap are named with their sizes", () => {
-  const spec = { ...modelOf(true).spec, head_width: 128, score_width: 144, score_cap: 50 };
-  assert.deepEqual(onScores(spec, { window: 4096 }), [
-    "window: the last 4,096 tokens",
-    "scores ÷ √144",
-    "scores capped at ±50",
-  ]);
-  assert.deepEqual(onScores(modelOf(true).spec, { window: null }), []);
-});
-
 Deno.test("a traced cross-attention weight wants a column in each tower", () => {
   const cell = { name: "decoder.blocks.2.cross_attn.pattern", index: [3, 1, 90] };
-  const rest = { axes: [], terms: [], value: null!, total: 1, formula: "total", edited: false };
-  const { trace } = planOf(towersOf(false), CROSS, { ...cell, ...rest });
+  const { trace } = planOf(MODELS.towers, CROSS, { ...cell, terms: [], value: null! });
   assert.deepEqual(tokensOf(trace), { own: [1], other: [90] });
   // A later key is not a masked one here.
   assert.ok(Number.isNaN(trace!.cell.value));

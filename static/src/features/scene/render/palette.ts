@@ -1,7 +1,7 @@
 /** From a drawing's paints to the theme's colours. */
 
 import { cssColour, headColour, mix, type Rgb, toRgb } from "../../../basics/colour.ts";
-import { unit } from "../drawing/finite.ts";
+import { unit } from "../drawing/figures.ts";
 import type { Ink, Paint } from "../drawing/shapes.ts";
 
 export type Palette = (paint: Paint) => Rgb;

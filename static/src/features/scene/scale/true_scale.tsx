@@ -109,11 +109,11 @@ export function TrueScale({ subject, size }: { subject: Subject; size: Size }) {
   const entries = measure(subject, patches);
   const [x, edge] = [narrow ? MARGIN + 20 : WORDS + 30, size.width];
   const depth = ({ values, weights }: Measured) => tallest(values) + tallest(weights);
-  const { units, width } = subject.model.spec;
+  const { unit, channel } = subject.model.sizes;
   const scale = Math.min(
     Math.max(size.height - TOP - entries.length * 26, 300) /
       entries.reduce((sum, one) => sum + depth(one), 0),
-    (edge - x - MARGIN) / Math.max(units * 2, width * 3),
+    (edge - x - MARGIN) / Math.max(unit * 2, channel * 3),
   );
   let y = TOP;
   const tops = entries.map((entry) => {

@@ -9,8 +9,8 @@ import type { Recording } from "../drawing/subject.ts";
 import { ink, Words } from "../flat/marks.tsx";
 import { inView, type Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
-import { termWidth } from "./key.ts";
-import type { Site, Trace } from "./sites.ts";
+import { termWidth } from "../drawing/key.ts";
+import type { Site, Trace } from "../plan/sites.ts";
 import { type Spot, spotOf, type Survey } from "./spots.ts";
 import { nameFor, placeTags, sourceText, TAG } from "./tags.ts";
 

@@ -12,7 +12,7 @@ import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Span } from "../plan/columns.ts";
 import type { Layer } from "../../../model/plan/layers.ts";
 import type { Layout } from "../plan/layout.ts";
-import type { Site } from "./sites.ts";
+import type { Site } from "../plan/sites.ts";
 
 /** What a view knows of where its things are. */
 export interface Survey {

@@ -8,21 +8,25 @@ import { type Looks, nameOf, quoted, type Recording } from "../drawing/subject.t
 import type { Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
 import { spread } from "../plan/spread.ts";
-import type { Site, Valued } from "./sites.ts";
+import type { Site, Valued } from "../plan/sites.ts";
 
 export const TAG = { size: 11.5, height: 19, padding: 5, gap: 3 };
 
 /** The part's own name, where its place does not give it. */
-function partOf({ name, panel, layer }: Site): string {
-  if (panel?.part.name === name || name === "probs") return "";
-  return layer.kind === "slab" ? name : shortName(name).replace(/^((cross_)?attn|ln\w+)\./, "");
+function partOf({ name, panel, layer, at }: Site): string {
+  if (panel?.part.name === name || layer.kind === "bars") return "";
+  if (layer.kind === "slab") return name;
+  // A norm's plate, or a head's number, says what the first word of the name would.
+  const placed = layer.kind === "norm" || "head" in at || "kv_head" in at;
+  return placed ? shortName(name).replace(/^\w+\./, "") : shortName(name);
 }
 
 const lineAt = ({ across }: Site, axis: "token" | "key", looks: Looks) =>
   across[axis] ? looks.other! : looks;
 
 export function nameFor(site: Site, looks: Recording): string {
-  const { token, key, head, kv_head, unit, channel, head_channel, vocabulary } = site.at;
+  const { token, key, source: _, head, kv_head, channel, head_channel, vocabulary, ...rest } =
+    site.at;
   if (token === undefined) return `${shortName(site.name)}[${site.index.join(", ")}]`;
   const said = (word: string, at?: number) => at === undefined ? "" : `${word} ${at}`;
   const candidate = looks.top.find(({ id }) => id === vocabulary);
@@ -33,7 +37,7 @@ export function nameFor(site: Site, looks: Recording): string {
       : `${quoted(lineAt(site, "token", looks), token)} on ${
         quoted(lineAt(site, "key", looks), key)
       }`,
-    said("unit", unit),
+    ...Object.entries(rest).map(([axis, at]) => axis === "one" ? "" : said(axis, at)),
     said("ch", channel ?? head_channel),
     candidate ? `“${wordText(candidate.text)}”` : said("id", vocabulary),
   ].filter(Boolean).join(", ");

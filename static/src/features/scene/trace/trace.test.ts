@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { meet } from "../drawing/lettering.ts";
 import { chooseColumns } from "../plan/columns.ts";
-import { inBlock, modelOf, subjectOf } from "../specimens.ts";
-import { planOf, tokensOf } from "./sites.ts";
-import { placeTags } from "./tags.ts";
+import { inBlock, MODELS, subjectOf } from "../../../../tests/specimens.ts";
+import { planOf, tokensOf } from "../plan/sites.ts";
+import { nameFor, placeTags } from "./tags.ts";
 
 type Place = [name: string, ...index: number[]];
 
@@ -15,8 +15,7 @@ function planFor([name, ...index]: Place, ...products: Place[][]) {
     sources: [],
     factors: product.map(([name, ...index]) => ({ name, index, value: 1, divides: false })),
   }));
-  const rest = { axes: [], value: 1, total: 1, formula: "total", edited: false };
-  return planOf(modelOf(false), inBlock(2), { name, index, terms, ...rest });
+  return planOf(MODELS.plain, inBlock(2), { name, index, terms, value: 1 });
 }
 
 Deno.test("a plate of sources spreads their token's row, and the other plates stand back", () => {
@@ -41,8 +40,15 @@ Deno.test("a cell of another block lies on its slab", () => {
 Deno.test("a traced thread's tokens get columns, however weak it is", () => {
   const wanted = tokensOf(planFor(["blocks.2.attn.pattern", 3, 199, 120]).trace).own;
   assert.ok(
-    chooseColumns(subjectOf(false, 200).recording!.attention, 199, 3, 8, wanted).includes(120),
+    chooseColumns(subjectOf("plain", 200).recording!.attention, 199, 3, 8, wanted).includes(120),
   );
+});
+
+Deno.test("a cell of an unknown part lies on its plate, and is named by its axis", () => {
+  const cell = { name: "blocks.0.mlp.router", index: [7, 2] };
+  const site = planOf(MODELS.routed, inBlock(0), { ...cell, terms: [], value: 1 }).trace!.cell;
+  assert.deepEqual([site.layer.title, site.offset], ["Router", 2]);
+  assert.equal(nameFor(site, subjectOf("plain").recording!), "expert 2");
 });
 
 Deno.test("tags that crowd one corner stay apart and in view", () => {

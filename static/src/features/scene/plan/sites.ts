@@ -119,7 +119,7 @@ function focusedOn(layers: Layer[], { cell, terms }: Trace): Layer[] {
 export function planOf(
   model: ModelDescription,
   place: Place,
-  explained: Schemas["Explanation"] | null,
+  explained: Pick<Schemas["Explanation"], "name" | "index" | "value" | "terms"> | null,
   from?: Cell,
 ): { layers: Layer[]; trace: Trace | null } {
   if (!explained) return { layers: layersOf(model, place), trace: null };
