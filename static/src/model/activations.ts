@@ -1,8 +1,4 @@
-import type { Spec } from "../api/types.ts";
+/** How each of the engine's activation functions is written. */
+export const ACTIVATIONS = { gelu: "GELU", gelu_tanh: "GELU", relu: "ReLU", silu: "SiLU" };
 
-export const ACTIVATIONS: Record<Spec["activation"], string> = {
-  gelu: "GELU",
-  gelu_tanh: "GELU",
-  relu: "ReLU",
-  silu: "SiLU",
-};
+export type Activation = keyof typeof ACTIVATIONS;

@@ -15,27 +15,29 @@ export interface Described {
   shape: number[];
 }
 
+/** A block alone reads its input as others read their embedding table. */
+const inputOf = ({ sizes }: ModelDescription, name: string) =>
+  "row" in sizes && name === "x"
+    ? { axes: ["row", "channel"], shape: [sizes.row, sizes.channel] }
+    : undefined;
+
+const weightOf = ({ weights }: PartDescription, name: string) =>
+  weights.find((own) => own.name === name);
+
+/** The part with this name, or the first that uses this weight. */
+export const ownerOf = (model: ModelDescription, name: string) =>
+  model.parts.find((part) => part.name === name || weightOf(part, name) || inputOf(model, name));
+
 export function describe(
-  { parts, spec }: ModelDescription,
+  model: ModelDescription,
   run: RunSummary,
   name: string,
 ): Described | undefined {
-  // A block alone reads its input as others read their embedding table.
-  if (spec.bare && name === "x") {
-    return {
-      part: parts[0],
-      isWeight: true,
-      axes: ["row", "channel"],
-      shape: [spec.vocabulary, spec.width],
-    };
-  }
-  for (const part of parts) {
-    if (part.name === name) {
-      return { part, isWeight: false, axes: part.axes, shape: run.tensors[name] };
-    }
-    const weight = part.weights.find((own) => own.name === name);
-    if (weight) return { part, isWeight: true, axes: weight.axes, shape: weight.shape };
-  }
+  const part = ownerOf(model, name);
+  if (!part) return;
+  const weight = weightOf(part, name) ?? inputOf(model, name);
+  const { axes, shape } = weight ?? { axes: part.axes, shape: run.tensors[name] };
+  return { part, isWeight: !!weight, axes, shape };
 }
 
 /** A cell's place on each of its axes. */

@@ -1,7 +1,7 @@
 /** What the inspector adds to the selection. */
 
 import { computed } from "@preact/signals";
-import { predicts } from "../model/parts.ts";
+import { outputPart } from "../model/parts.ts";
 import type { PartDescription, RunSummary } from "../api/types.ts";
 import { anyText, linked, oneOf, whole } from "./linked.ts";
 import { full, position } from "./selection.ts";
@@ -44,19 +44,19 @@ export function followToken({ onSource }: Live, at: number): void {
 }
 
 /** Whether the shown tower's stream is read as the next token. */
-export const reachesLogits = ({ model, stack }: Shown) => predicts(model) && stack !== "encoder";
+export const reachesLogits = ({ tower }: Shown) => tower.predicts;
 
 /** Taking the positions away is an edit too. */
 export const isEdited = ({ recipe }: Shown) => !!recipe.edits?.length || recipe.positions === false;
 
 /** The draw then starts from the edited probabilities, and not from the logits. */
-export const editsProbs = ({ recipe }: Shown) =>
-  !!recipe.edits?.some(({ name }) => name.endsWith("probs"));
+export const editsProbs = ({ model, recipe }: Shown) =>
+  !!recipe.edits?.some(({ name }) => name === outputPart(model, "probabilities")?.name);
 
 const HAND_WIDTH = 8;
 
 /** The model is small enough to check by hand, so every number is printed. */
-export const byHand = computed(() => (shown.value?.model.spec.width ?? Infinity) <= HAND_WIDTH);
+export const byHand = computed(() => (shown.value?.model.sizes.channel ?? Infinity) <= HAND_WIDTH);
 
 export const FULL_ID = "inspector";
 export const wide = computed(() => full.value === FULL_ID);

@@ -1,4 +1,5 @@
 import type { PartDescription } from "../api/types.ts";
+import { subjectOf } from "../model/roles/table.ts";
 import { EditActions } from "./edit_actions.tsx";
 import type { Target } from "../selection/edits/edit.ts";
 import { whyNot } from "../api/backend.ts";
@@ -12,12 +13,19 @@ export const targetIn = (
   own: Pick<Target, "kind"> & Partial<Target>,
 ): Target => ({ stack, block, sublayer, head, ...own });
 
+/** By the role of a sub-layer. */
+const KINDS: Record<string, Target["kind"][]> = {
+  attention: ["head", "attention"],
+  cross_attention: ["head", "attention"],
+  mlp: ["mlp"],
+};
+
 /** What can be edited from a part's title, from the smallest to the whole block. */
-export function targetsOf(shown: Shown, { name, block }: PartDescription): Target[] {
-  if (block === null) return [];
-  const kinds: Target["kind"][] = /attn|ln1_post/.test(name)
-    ? ["head", "attention"]
-    : [/mlp|ln2_post/.test(name) ? "mlp" : "stream"];
+export function targetsOf(shown: Shown, part: PartDescription): Target[] {
+  if (part.block === null) return [];
+  const { step, sublayer } = subjectOf(shown.model, part);
+  const ofStream = ["stream", "norm", "sum_norm"].includes(step);
+  const kinds = ofStream ? ["stream" as const] : KINDS[sublayer!] ?? [];
   return [...kinds, "block" as const].map((kind) => targetIn(shown, { kind }));
 }
 

@@ -67,7 +67,7 @@ export function BlockRange({ shown }: { shown: Shown }) {
 
 export function HeadRange({ shown: { model, head } }: { shown: Live }) {
   const pick = (head: number) => (selection.head.value = head);
-  return <Range label="Head" value={head} max={model.spec.heads - 1} onPick={pick} />;
+  return <Range label="Head" value={head} max={model.sizes.head - 1} onPick={pick} />;
 }
 
 /** A head's number, under a picture of it. */
@@ -86,7 +86,7 @@ export function HeadButton(
       aria-label={`Head ${head}`}
       title={title}
       aria-pressed={head === shown.head}
-      style={{ "--head": headColour(head, shown.model.spec.heads) }}
+      style={{ "--head": headColour(head, shown.model.sizes.head) }}
       onClick={() => (selection.head.value = head)}
     >
       {children}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { findPart } from "../../model/parts.ts";
+import type { Activation } from "../../model/activations.ts";
+import { partsAt } from "../../model/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { slots } from "../../widgets/slots.ts";
@@ -10,7 +11,7 @@ import * as selection from "../../selection/selection.ts";
 import { lagging, type Shown, shownPart } from "../../selection/shown.ts";
 import { openTrace } from "../../selection/trace/starts.ts";
 import { askWhy, steps } from "../../selection/trace/state.ts";
-import { about } from "../../model/roles/about.ts";
+import { about, partOrKin } from "../../model/roles/about.ts";
 import { Heads } from "./attention/heads.tsx";
 import { onSource } from "./attention/keys.ts";
 import { EditMenu, targetsOf } from "../../widgets/edit_menu.tsx";
@@ -30,7 +31,7 @@ import {
   traceView,
   wide,
 } from "../../selection/inspector.ts";
-import { HeadsPanel, isPattern, tabsOf, topicOf } from "./topics.tsx";
+import { HeadsPanel, isPattern, tabsOf } from "./topics.tsx";
 import { BUFFER, InBuffer } from "./topics/buffer.tsx";
 
 interface Props {
@@ -39,24 +40,25 @@ interface Props {
 }
 
 function HowItWorks({ shown, part }: Props) {
+  const { how } = about(shown.model, part);
+  if (!how.length) return null;
   return (
     <Section name="how" title="How it works" note={isEdited(shown) && "without edits"}>
-      <ol>
-        {topicOf(part).how(shown.model.spec, part).map((step) => <li key={step}>{step}</li>)}
-      </ol>
+      <ol>{how.map((step) => <li key={step}>{step}</li>)}</ol>
     </Section>
   );
 }
 
 function Blueprint({ shown, part }: Props) {
-  const { model } = shown;
+  const { model, stack, block } = shown;
+  const bend = partsAt(model, stack, block).find(({ op }) => op === "activation");
   return (
     <>
       {isPattern(part) && <Heads shown={shown} />}
       <HowItWorks shown={shown} part={part} />
-      {part.axes.includes("unit") && (
+      {bend && part.axes.includes("unit") && (
         <Section name="unit-curve" title="The activation curve">
-          <Curve name={model.spec.activation} points={[]} />
+          <Curve name={bend.settings.function as Activation} points={[]} />
         </Section>
       )}
       <PartSizes shown={shown} part={part} />
@@ -82,13 +84,13 @@ function Page(
 
 function About({ shown, part }: Props) {
   const { model, run, stack, block, sublayer } = shown;
-  const { title, sentence, formula } = about(model.spec, part);
+  const { title, sentence, formula } = about(model, part);
   const tabs = tabsOf(part, shown);
-  const { id, Panel } = tabs.find(({ id }) => id === tab.value) ?? tabs[0];
+  const [id, , Panel] = tabs.find(([id]) => id === tab.value) ?? tabs[0];
   const view = run ? id : "blueprint";
   const live = run && { ...shown, run };
   // Cross-attention's keys and values have a row for each token of the source.
-  const ofSource = part.on_source && stack === "decoder" && id !== "steps";
+  const ofSource = part.on_source && shown.tower.has_source && id !== "steps";
   const place = part.block === null ? part.stack : `${part.stack ?? "block"} ${block}`;
   return (
     <Page view={view} title={title}>
@@ -103,9 +105,9 @@ function About({ shown, part }: Props) {
         {run && tabs.length > 1 && (
           <Options
             label="View"
-            options={tabs.map(({ id, name }) => [id, name])}
+            options={tabs.map(([id, name]) => [id, name])}
             value={id}
-            onPick={(own) => (tab.value = own === tabs[0].id ? null : own)}
+            onPick={(own) => (tab.value = own === tabs[0][0] ? null : own)}
           />
         )}
       </section>
@@ -203,15 +205,11 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
 }
 
 export function Inspector({ shown }: { shown: Shown }) {
-  const { model, stack, block } = shown;
   // A part of another attention waits for that attention's numbers.
   const held = useRef(shownPart.value);
   if (!lagging.value) held.current = shownPart.value;
-  const wanted = held.current;
   // The selected part may belong to another design, such as a position table in Llama.
-  const names = [wanted, ...topicOf({ name: wanted })?.opens ?? [], `${shown.sublayer}.pattern`];
-  const part = names.map((name) => findPart(model, stack, block, name))
-    .find((own) => own && (own.stack ?? "decoder") === (stack ?? "decoder"))!;
+  const part = partOrKin(shown, held.current) ?? shown.pattern;
   return (
     <aside class={wide.value ? "inspector" : "inspector live"} aria-label="Inspector">
       {wide.value

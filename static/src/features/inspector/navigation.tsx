@@ -3,14 +3,16 @@
 import { batch } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { partsAt, shortName } from "../../model/parts.ts";
+import { towerOf } from "../../model/parts.ts";
+import { opening, partsOf } from "../../model/roles/about.ts";
+import type { Topic } from "../../model/roles/entry.ts";
+import { topicOf, TOPICS } from "../../model/roles/table.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { Icon } from "../../widgets/controls/icon.tsx";
 import { showPart } from "../../selection/actions.ts";
 import type { Shown } from "../../selection/shown.ts";
 import { BlockRange, Options, TokenRange, Towers } from "../../widgets/pickers.tsx";
 import { mode, tab, traceView } from "../../selection/inspector.ts";
-import { opening, type Topic, topicOf, topicsOf } from "./topics.tsx";
 
 interface Props {
   shown: Shown;
@@ -24,12 +26,20 @@ function open({ name }: PartDescription): void {
   });
 }
 
-const openTopic = (shown: Shown, topic: Topic) => open(opening(shown, topic)!);
+/** Where a topic opens, if the model has it: in the shown tower, or else in the last. */
+function startOf(shown: Shown, topic: Topic) {
+  const { model, block } = shown;
+  const { name, blocks } = towerOf(model);
+  return opening(shown, topic) ??
+    opening({ model, stack: name, block: Math.min(block, blocks - 1) }, topic);
+}
+
+const topicsOf = (shown: Shown) => TOPICS.filter((topic) => startOf(shown, topic));
+const openTopic = (shown: Shown, topic: Topic) => open(startOf(shown, topic)!);
 
 /** The panel's title, which opens the list of topics and their parts. */
 export function PartMenu({ shown, part, title }: Props & { title: string }) {
   const id = useId();
-  const parts = partsAt(shown.model, shown.stack, shown.block);
   const closing = { type: "button", popovertarget: id, popovertargetaction: "hide" } as const;
   return (
     <>
@@ -45,14 +55,14 @@ export function PartMenu({ shown, part, title }: Props & { title: string }) {
           <div key={topic.name} role="group" aria-label={topic.name}>
             <button {...closing} onClick={() => openTopic(shown, topic)}>{topic.name}</button>
             <div>
-              {parts.filter((own) => topicOf(own) === topic).map((own) => (
+              {partsOf(shown, topic).map((own) => (
                 <button
                   key={own.name}
                   {...closing}
                   aria-current={own === part}
                   onClick={() => open(own)}
                 >
-                  <code>{shortName(own.name)}</code>
+                  <code>{own.short}</code>
                 </button>
               ))}
             </div>
@@ -76,7 +86,7 @@ export function Steering({ shown, part, children }: Props & { children: Componen
         <Options
           label="Topic"
           options={topicsOf(shown).map((topic) => [topic, topic.name])}
-          value={topicOf(part)}
+          value={topicOf(shown.model, part)}
           onPick={(topic: Topic) => openTopic(shown, topic)}
         />
       )}

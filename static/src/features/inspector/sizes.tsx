@@ -1,4 +1,4 @@
-import { blockParameters } from "../../model/parts.ts";
+import { parametersOf, stepOf, windowsOf } from "../../model/parts.ts";
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import type { Shown } from "../../selection/shown.ts";
 import {
@@ -46,43 +46,38 @@ export function PartSizes(
   );
 }
 
-export function BlockSizes({ shown: { model, stack } }: { shown: Shown }) {
-  const [{ counts }, whole] = [model, blockParameters(model, stack)];
-  const share = (name: string, parameters: number): Fact => [
-    `${name} (${formatPercent(parameters / whole, 0)})`,
-    formatCount(parameters),
-  ];
+/** These steps stand around a sub-layer, and their parameters count for the block alone. */
+const AROUND = ["norm", "sum_norm", "output_norm"];
+
+export function BlockSizes({ shown: { model, stack, block, tower } }: { shown: Shown }) {
+  const parts = model.parts.filter((part) => part.stack === stack && part.block === block);
+  const inner = parts.filter((part) => !AROUND.includes(stepOf(model, part).role));
+  const whole = parametersOf(parts);
+  const shares = tower.sublayers.map(({ name, title }): Fact => {
+    const own = parametersOf(inner.filter(({ sublayer }) => sublayer === name));
+    return [`${title} (${formatPercent(own / whole, 0)})`, formatCount(own)];
+  });
   return (
     <Section name="block-sizes" title={`One ${stack ?? ""} block`} note="parameters">
-      <Facts
-        facts={[
-          share("Attention", counts.attention_parameters),
-          ...stack === "decoder"
-            ? [share("Cross-attention", counts.cross_attention_parameters)]
-            : [],
-          share("MLP", counts.mlp_parameters),
-          ["In all", formatCount(whole)],
-        ]}
-      />
+      <Facts facts={[...shares, ["In all", formatCount(whole)]]} />
     </Section>
   );
 }
 
-export function ModelSizes({ model: { name, spec, counts } }: { model: ModelDescription }) {
+export function ModelSizes({ model }: { model: ModelDescription }) {
+  const { name, sizes, counts } = model;
   return (
     <Section name="model-sizes" title={name} note={`sizes as ${counts.number_type}`}>
       <Facts
         facts={[
           ["Parameters", formatCount(counts.parameters)],
           ["Weights", formatBytes(counts.weight_bytes)],
-          ["MLP units per block", formatCount(spec.units)],
-          ["Vocabulary", formatCount(spec.vocabulary)],
-          ["Longest context", formatCount(spec.context)],
+          ["MLP units per block", formatCount(sizes.unit)],
+          ["Vocabulary", formatCount(sizes.vocabulary)],
+          ["Longest context", formatCount(sizes.position)],
           [
-            spec.windows?.some(Boolean)
-              ? "KV cache at that length, if all is kept"
-              : "KV cache at that length",
-            formatBytes(counts.kv_cache_bytes_per_token * spec.context),
+            `KV cache at that length${windowsOf(model).some(Boolean) ? ", if all is kept" : ""}`,
+            formatBytes(counts.kv_cache_bytes_per_token * sizes.position),
           ],
         ]}
       />

@@ -34,7 +34,7 @@ function Step({ shown, path, last }: { shown: Live; path: Cell[]; last: boolean 
         onClick={() => retrace(path)}
       >
         <span class="name">
-          <b>{titleOf(model.spec, cell.name)}</b>{" "}
+          <b>{titleOf(model, cell.name)}</b>{" "}
           {newBlock && <small>{blockWords({ stack: part.stack, block: part.block! })}</small>}
           {newToken && (
             <small>

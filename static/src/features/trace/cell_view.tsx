@@ -50,7 +50,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
     <>
       <Headline value={value}>
         <strong>
-          {titleOf(model.spec, name)}
+          {titleOf(model, name)}
           {joint}
           <Place {...{ shown, part, at }} />
         </strong>
@@ -67,7 +67,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
           <span>
             {edited && "Before the edit, "}
             <b>{digits(unedited(explanation))}</b> ={" "}
-            {passesOnNorm ? "norm's output" : inWords(formula, grouped(terms))}
+            {passesOnNorm ? "norm's output" : inWords(model, formula, grouped(terms))}
           </span>
         </p>
       )}
@@ -78,7 +78,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
           ? `That token ${
             at.key > at.token ? "comes later" : "is outside this block's window"
           }, so it cannot be seen: its score is −∞, and its weight 0.`
-          : howItComes(model.spec, described, terms[0].factors[0]?.name !== "given")}
+          : howItComes(model, described, terms[0].factors[0]?.name !== "given")}
         {Number.isNaN(explanation.value) && (
           <b>
             {" It is NaN or infinite. Follow the terms that are too, back to where that began."}

@@ -1,6 +1,6 @@
 /** An explanation's terms, gathered into the sums and products that its formula has. */
 
-import type { Schemas } from "../../api/types.ts";
+import type { ModelDescription, Schemas } from "../../api/types.ts";
 import { ACTIVATIONS } from "../../model/activations.ts";
 import { nounOf } from "../../model/roles/words.ts";
 
@@ -46,10 +46,11 @@ export function applied(formula: string): Applied | null {
 }
 
 /** `GELU( Σ input × weight + bias )` */
-export function inWords(formula: string, groups: Group[]): string {
+export function inWords(model: ModelDescription, formula: string, groups: Group[]): string {
   const sum = groups.map(({ factors, terms }) =>
     (terms.length > 1 ? "Σ\u00a0" : "") +
-    factors.map((factor, at) => (at ? `\u00a0${sign(factor)}\u00a0` : "") + nounOf(factor)).join("")
+    factors.map((factor, at) => (at ? `\u00a0${sign(factor)}\u00a0` : "") + nounOf(model, factor))
+      .join("")
   ).join(" + ").replaceAll("+ −", "−\u00a0");
   const outer = applied(formula);
   if (outer?.cap) {

@@ -32,7 +32,9 @@ interface Props {
 
 const cellOf = ({ name, index }: Factor) => index && { name, index };
 
-function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }) {
+function Operand(
+  { factor, noun, onPick }: { factor: Factor; noun: string; onPick: Props["onPick"] },
+) {
   const [cell, value] = [cellOf(factor), factor.value];
   const exact = `${cell ? subscripted(cell) : factor.name} = ${value.toPrecision(7)}`;
   const text = operandDigits(value);
@@ -41,7 +43,7 @@ function Operand({ factor, onPick }: { factor: Factor; onPick: Props["onPick"] }
     <button
       type="button"
       title={exact}
-      aria-label={`${nounOf(factor)} ${text}`}
+      aria-label={`${noun} ${text}`}
       onClick={() => onPick(cell)}
     >
       {text}
@@ -60,7 +62,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
 
   function label(first: Factor) {
     if (lone && !product) {
-      return first.name in run.tensors ? titleOf(model.spec, first.name) : nounOf(first);
+      return first.name in run.tensors ? titleOf(model, first.name) : nounOf(model, first);
     }
     const at = point(first);
     const key = keyAt(at);
@@ -94,7 +96,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
         ? factors.map((factor, at) => (
           <>
             {at > 0 && <small>{sign(factor)}</small>}
-            <Operand {...{ factor, onPick }} />
+            <Operand {...{ factor, onPick }} noun={nounOf(model, factor)} />
           </>
         ))
         : [],
@@ -103,7 +105,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
   const named = axes.map(axisName).join(", ");
   const heading: Heading = {
     label: axes.length + factors.length > 3 ? named.replace("channel", "ch.") : named,
-    operands: product ? factors.map(nounOf) : [],
+    operands: product ? factors.map((factor) => nounOf(model, factor)) : [],
   };
   return lone && !product ? entries : [heading, ...entries];
 }

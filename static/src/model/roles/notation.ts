@@ -1,22 +1,30 @@
-/** What the descriptions of parts share. */
+/** What the entries of the table share. */
 
 import type { PartDescription, Spec } from "../../api/types.ts";
-import { ACTIVATIONS } from "../activations.ts";
+import { product as productOf } from "../../basics/arrays.ts";
 import { formatCount as n } from "../../basics/numbers.ts";
+import { sublayerOf } from "../parts.ts";
+import type { Subject } from "./entry.ts";
 
-export type Description = [title: string, sentence: string, ...formula: string[]];
-export type Describe = (spec: Spec, part: PartDescription) => Description;
+export const sentences = (...all: unknown[]) => all.filter(Boolean).join(" ");
 
-export const activation = ({ activation }: Spec) =>
-  activation === "gelu_tanh" ? "GELU_tanh" : ACTIVATIONS[activation];
+export const isBias = (weight: string) => weight.endsWith(".bias");
+export const plusBias = ({ weights }: PartDescription) =>
+  weights.some(({ name }) => isBias(name)) ? " + b" : "";
 
-export const hasBias = (part: PartDescription) =>
-  part.weights.some(({ name }) => name.endsWith(".bias"));
+/** How many numbers a matrix product reads for each token. Its weight has the outputs first. */
+export const inputsOf = ({ weights, axes }: PartDescription) =>
+  productOf(weights[0].shape.slice(axes.length - 1));
 
-export const product = (part: PartDescription, input: string, rows: number, columns: number) =>
-  `${input} W_${n(rows)}×${n(columns)}${hasBias(part) ? " + b" : ""}`;
+export function product(part: PartDescription, input: string): string {
+  const rows = inputsOf(part);
+  return `${input} W_${n(rows)}×${n(productOf(part.weights[0].shape) / rows)}${plusBias(part)}`;
+}
 
-export const capped = (cap: number, input: string) => `${cap} tanh ( ${input} / ${cap} )`;
+export const weighted = (inputs: string) =>
+  `Each of ${inputs} is multiplied by its own learned weight, and the products are added up.`;
+
+export const capped = (cap: unknown, input: string) => `${cap} tanh ( ${input} / ${cap} )`;
 
 /** Where a sub-layer's last product goes. */
 export const added = ({ arrangement }: Spec) =>
@@ -28,3 +36,19 @@ export function timesFactor({ width }: Spec, factor: number): string {
   if (Math.abs(Math.abs(power) - 0.5) > 1e-6) return `× ${Number(factor.toPrecision(5))}`;
   return `${power > 0 ? "×" : "/"} √{ ${n(width)} }`;
 }
+
+const SUBLAYERS: Record<string, { noun: string; words?: string; symbol?: string }> = {
+  attention: { noun: "attention" },
+  cross_attention: { noun: "cross-attention", symbol: "cross" },
+  mlp: { noun: "MLP", words: "the MLP" },
+};
+
+/** What the part's sub-layer is called: alone, in a sentence and in a formula. */
+export function writer({ model, part, sublayer }: Subject) {
+  const own = SUBLAYERS[sublayer!] ?? { noun: sublayerOf(model, part)!.title.toLowerCase() };
+  return { words: own.noun, symbol: own.noun, ...own };
+}
+
+/** With a norm after it, a projection is no longer what its sub-layer adds to the stream. */
+export const writeNoun = (subject: Subject) =>
+  subject.part.junction === "adds" ? writer(subject).noun : "write";

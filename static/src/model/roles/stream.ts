@@ -1,132 +1,108 @@
-/** The stream and its norms, in each arrangement of a block. */
+/** The stream, in each arrangement of a block. */
 
-import { isCross } from "../parts.ts";
-import type { PartDescription, Spec } from "../../api/types.ts";
 import { formatCount as n } from "../../basics/numbers.ts";
-import { type Describe, type Description, hasBias, timesFactor } from "./notation.ts";
+import { capitalised } from "../../basics/visible.ts";
+import { towerOf } from "../parts.ts";
+import type { Role, Subject, Topic } from "./entry.ts";
+import { writeNoun, writer } from "./notation.ts";
 
-export type NormPlace = "head" | "final" | "write" | "sum" | "read";
-
-/** What a norm is applied to. `read` is a sub-layer's own copy of the stream. */
-export function normPlace({ arrangement }: Spec, { name, block }: PartDescription): NormPlace {
-  if (name.includes("_norm.")) return "head";
-  if (block === null) return "final";
-  if (name.includes("_post.")) return "write";
-  return arrangement === "post_norm" ? "sum" : "read";
-}
-
-export const normWidth = (spec: Spec, part: PartDescription) =>
-  normPlace(spec, part) === "head" ? spec.head_width : spec.width;
-
-export const norm: Describe = (spec, part) => {
-  const centred = spec.norm === "layer";
-  const vector = part.name.includes("q_norm") ? "query" : "key";
-  const [title, subject, why] = {
-    read: ["Norm", "each token's vector", centred ? "." : ", however large the stream has grown."],
-    final: [
-      "Final norm",
-      "each token's vector",
-      part.on_source ? ". This is what the decoder reads of the source." : ", for the unembedding.",
-    ],
-    head: [
-      vector === "key" ? "Key norm" : "Query norm",
-      `each head's ${vector}`,
-      ", so that no score can blow up.",
-    ],
-    write: ["Output norm", "a sub-layer's output", ", before it is added to the stream."],
-    sum: ["Norm", "the sum", ". It stands on the stream itself, after the addition."],
-  }[normPlace(spec, part)];
-  const weight = `g_${n(normWidth(spec, part))}`;
-  const gain = spec.gain_offset ? `( ${spec.gain_offset} + ${weight} )` : weight;
-  const learned = part.op === "gain" ? ` × ${gain}${hasBias(part) ? " + b" : ""}` : "";
-  return [
-    title,
-    centred
-      ? `LayerNorm shifts ${subject} to a mean of 0 and scales it to a standard size${why}`
-      : `RMSNorm scales ${subject} to a standard size${why}`,
-    `s = √{ ${centred ? "variance ( x )" : "mean ( x^2 )"} + ${spec.eps} }`,
-    ...part.op === "divisor" ? [] : [`${centred ? "( x − mean ( x ) )" : "x"} / s${learned}`],
-  ];
-};
-
-function stream(spec: Spec, when: string, ...formula: string[]): Description {
-  return [
-    "Residual stream",
-    `Each token's running vector of ${n(spec.width)} numbers, ${when}. ${
-      spec.arrangement === "post_norm"
-        ? "Parts add to it, and each sum is normalised."
-        : "Parts read from it and add back to it."
-    }`,
-    ...formula,
-  ];
-}
-
-function sublayerOf(part: PartDescription): { symbol: string; words: string } {
-  if (isCross(part)) return { symbol: "cross", words: "cross-attention" };
-  return /(ln2\.in|resid_post|mlp_out)$/.test(part.name)
-    ? { symbol: "MLP", words: "the MLP" }
-    : { symbol: "attention", words: "attention" };
-}
-
-const after: Describe = (spec, part) => {
-  const { symbol, words } = sublayerOf(part);
-  const of = (input: string) => `${symbol} ( ${input}${isCross(part) ? " , encoded" : ""} )`;
-  if (spec.arrangement === "parallel") {
-    return stream(
-      spec,
-      "after attention and the MLP, which work side by side on the same input",
-      "x + attention ( norm_1 ( x ) )",
-      "+ MLP ( norm_2 ( x ) )",
-    );
-  }
-  const formula = {
-    pre_norm: `x + ${of("norm ( x )")}`,
-    post_norm: `norm ( x + ${of("x")} )`,
-    sandwich: `x + norm ( ${of("norm ( x )")} )`,
-  }[spec.arrangement ?? "pre_norm"];
-  return stream(spec, `after ${words}`, formula);
-};
-
-/** A post-norm block's addition. */
-export const sum: Describe = (_, part) => {
-  const { symbol, words } = sublayerOf(part);
-  return [
-    "Residual sum",
-    `The stream, with what ${words} wrote added to it. The norm comes next.`,
-    `x + ${symbol} ( x${isCross(part) ? " , encoded" : ""} )`,
-  ];
-};
-
-/** What a sub-layer adds in a sandwich block. */
-export const normedWrite: Describe = (_, part) => [
-  "Normed output",
-  `What ${sublayerOf(part).words} adds to the stream: its projection, after a norm of its own.`,
-  "norm ( projection )",
-];
-
-export const STREAM: Record<string, Describe> = {
-  "resid_pre": (spec, part) => {
-    if (part.op === "embed") {
+export const STREAM: Topic = {
+  name: "Stream",
+  opens: ["stream"],
+  opensLast: true,
+  kin: /^resid|\.in$/,
+  how({ model, spec, part }) {
+    const { blocks, sublayers: { length }, is_source } = towerOf(model, part.stack);
+    const times = ["once", "twice", "three times"][length - 1] ?? `${length} times`;
+    const work = spec.arrangement === "post_norm"
+      ? `adds to it ${times}, and puts each sum's norm in its place.`
+      : spec.arrangement === "parallel"
+      ? "gives it to attention and the MLP at once, and adds both results. Nothing is overwritten."
+      : `reads it ${times} and adds to it ${times}. Nothing is overwritten.`;
+    if (spec.bare) {
       return [
-        "Input",
-        `The block is given x, with a row of ${n(spec.width)} numbers for each token. ` +
-        "It has no embedding and no positions.",
-        `x_T×${n(spec.width)}`,
+        "A token's vector starts as its row of x.",
+        `The block ${work}`,
+        "The result is the output.",
       ];
     }
-    const start = `embedding${part.op === "add" ? " + position" : ""}`;
-    return stream(
-      spec,
-      "as it enters this block",
-      `x = ${part.block ? "output of the block below" : start}`,
-    );
+    return [
+      "A token's vector starts as its embedding.",
+      `Each of ${blocks} blocks ${work}`,
+      is_source
+        ? "The last vectors go to the decoder's cross-attention. They predict no token, so the encoder has no logit lens."
+        : "The last vector is read as the next token. The logit lens reads the earlier ones in the same way.",
+    ];
   },
-  "resid_mid": after,
-  "resid_cross": after,
-  "resid_post": after,
-  "ln_final.scaled": (spec) => [
-    "Output scale",
-    "The last vector is scaled down by a fixed factor, just before the unembedding.",
-    `x ${timesFactor(spec, spec.output_scale!)}`,
-  ],
+};
+
+/** A block alone is handed its stream. */
+const isInput = ({ part }: Subject) => part.op === "embed";
+
+const applied = (subject: Subject, input: string) =>
+  `${writer(subject).symbol} ( ${input}${subject.cross ? " , encoded" : ""} )`;
+
+function when(subject: Subject): string {
+  if (!subject.sublayer) return "as it enters this block";
+  return subject.spec.arrangement === "parallel"
+    ? "after attention and the MLP, which work side by side on the same input"
+    : `after ${writer(subject).words}`;
+}
+
+function formula(subject: Subject): string[] {
+  const { spec, part } = subject;
+  if (isInput(subject)) return [`x_T×${n(spec.width)}`];
+  if (!subject.sublayer) {
+    const start = `embedding${part.op === "add" ? " + position" : ""}`;
+    return [`x = ${part.block ? "output of the block below" : start}`];
+  }
+  return {
+    pre_norm: [`x + ${applied(subject, "norm ( x )")}`],
+    post_norm: [`norm ( x + ${applied(subject, "x")} )`],
+    sandwich: [`x + norm ( ${applied(subject, "norm ( x )")} )`],
+    parallel: ["x + attention ( norm_1 ( x ) )", "+ MLP ( norm_2 ( x ) )"],
+  }[spec.arrangement ?? "pre_norm"];
+}
+
+export const ROLES: Record<string, Role> = {
+  stream: {
+    topic: STREAM,
+    title: (subject) => isInput(subject) ? "Input" : "Residual stream",
+    sentence(subject) {
+      const { width, arrangement } = subject.spec;
+      if (isInput(subject)) {
+        return `The block is given x, with a row of ${n(width)} numbers for each token. ` +
+          "It has no embedding and no positions.";
+      }
+      return `Each token's running vector of ${n(width)} numbers, ${when(subject)}. ` +
+        (arrangement === "post_norm"
+          ? "Parts add to it, and each sum is normalised."
+          : "Parts read from it and add back to it.");
+    },
+    formula,
+    noun: "stream",
+    comes: (subject) =>
+      isInput(subject)
+        ? "It is a number of the block's input, x, as it was given."
+        : subject.part.reads.length === 3 &&
+          "The stream and both steps' writes are added, channel by channel. Nothing is overwritten.",
+    weight: ["Input", "x"],
+  },
+  sum: {
+    topic: STREAM,
+    title: "Residual sum",
+    sentence: (subject) =>
+      `The stream, with what ${writer(subject).words} wrote added to it. The norm comes next.`,
+    formula: (subject) => [`x + ${applied(subject, "x")}`],
+    noun: "sum",
+    comes: "The step's write is added to the stream. A norm then rescales the sum.",
+  },
+  normed_write: {
+    title: "Normed output",
+    sentence: (subject) =>
+      `What ${writer(subject).words} adds to the stream: its projection, after a norm of its own.`,
+    formula: ["norm ( projection )"],
+    cell: (subject) => `${capitalised(writer(subject).noun)}'s write`,
+    noun: writeNoun,
+  },
 };

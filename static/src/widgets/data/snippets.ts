@@ -1,5 +1,6 @@
 /** The lines that fetch a section's data without the page. */
 
+import type { ModelDescription } from "../../api/types.ts";
 import { pythonImports, pythonRun } from "./python.ts";
 import { RUN_ID, type Source } from "./sources.ts";
 
@@ -9,18 +10,16 @@ export function pythonValue(value: boolean | number | undefined): string {
 }
 
 /** The model as the page knows it. A shared server and a lesson's file tell no `folder`. */
-interface Known {
-  name: string;
-  spec: { bare?: boolean; causal?: boolean };
-  folder?: string;
-}
+type Known = ModelDescription & { folder?: string };
 
-function loading(id: string, { name, spec, folder }: Known): string {
+function loading(id: string, { name, sizes, stacks, folder }: Known): string {
   const load = (what: string) => `exploded.load(${JSON.stringify(what)})`;
   if (!id.startsWith("local/")) return load(id);
   if (folder) return load(folder);
-  return spec.bare
-    ? `exploded.packed_block(weights, ${pythonValue(spec.causal)}).model(x)  # Your buffer and x.`
+  // A block alone has rows of input, where others have a vocabulary.
+  return "row" in sizes
+    ? `exploded.packed_block(weights, ${pythonValue(stacks[0].causal)}).model(x)` +
+      "  # Your buffer and x."
     : `${load(name)}  # Give the path of your copy of this folder.`;
 }
 

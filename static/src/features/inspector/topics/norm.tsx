@@ -2,7 +2,8 @@ import { sharedHead } from "../../../model/parts.ts";
 import { mean, peak } from "../../../basics/arrays.ts";
 import { followed, TokenName } from "../../../widgets/controls/token_text.tsx";
 import { tracer } from "../../../selection/trace/starts.ts";
-import { type NormPlace, normPlace } from "../../../model/roles/stream.ts";
+import { normPlace } from "../../../model/roles/norms.ts";
+import { subjectOf } from "../../../model/roles/table.ts";
 import { tensor, weight } from "../../../widgets/data/sources.ts";
 import { BarRow } from "../../../widgets/marks/bar_row.tsx";
 import { worked } from "../../../widgets/marks/cells.tsx";
@@ -12,24 +13,12 @@ import { type Fact, Facts, Measured } from "../../../widgets/section.tsx";
 import { byHand, followToken, type PanelProps } from "../../../selection/inspector.ts";
 import { positionsIn, stretchAround } from "../../../basics/stretch.ts";
 
-const EFFECT: Record<NormPlace, string> = {
-  read:
-    "The next part then gets numbers of the size that it was trained on. The stream itself is not changed.",
-  final: "What reads the last vector then gets numbers of the size that it was trained on.",
-  sum: "The result takes the stream's place, so the stream cannot grow from block to block.",
-  write: "However large the sub-layer's output was, the gain alone decides how much is added.",
-  head:
-    "Each head has its own too. A score then depends on direction and the gain, and not on length.",
-};
-
 export function NormPanel({ shown, part }: PanelProps) {
   const { model, position, tokens, head } = shown;
   const norm = part.name.replace(/\.\w+$/, "");
   const described = (step: string) => model.parts.find(({ name }) => name === `${norm}.${step}`)!;
-  const place = normPlace(model.spec, part);
-  const inHead = place !== "head"
-    ? []
-    : [part.axes[1] === "head" ? head : sharedHead(model.spec, head)];
+  const ofHead = part.axes.length > 2;
+  const inHead = ofHead ? [part.axes[1] === "head" ? head : sharedHead(model.spec, head)] : [];
   const own = (name: string, rows = `${position}`) => tensor(shown, name, [rows, ...inHead].join());
   const trace = (name: string, token = position) => tracer(shown, name, token, ...inHead);
   const offset = model.spec.gain_offset;
@@ -49,7 +38,7 @@ export function NormPanel({ shown, part }: PanelProps) {
         name="norm-steps"
         title={<>{followed(shown)} before and after</>}
         note={!byHand.value && "a spike for each channel"}
-        controls={place === "head" && <HeadRange shown={shown} />}
+        controls={ofHead && <HeadRange shown={shown} />}
         sources={steps}
         results={["scale", "normalized", "after"]}
       >
@@ -109,7 +98,7 @@ export function NormPanel({ shown, part }: PanelProps) {
       <Measured
         name="divisors"
         title="Each token has its own divisor"
-        lesson={EFFECT[place]}
+        lesson={normPlace(subjectOf(model, part)).effect}
         sources={{ scales: own(`${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
         results={["scales"]}
       >

@@ -1,0 +1,78 @@
+/** The MLP, with or without gates. */
+
+import { formatCount as n } from "../../basics/numbers.ts";
+import { ACTIVATIONS } from "../activations.ts";
+import type { Role, Subject, Topic } from "./entry.ts";
+import { added, product, weighted, writeNoun } from "./notation.ts";
+
+export const MLP: Topic = {
+  name: "MLP",
+  opens: ["units"],
+  kin: /^(mlp|ln2_post\.in)/,
+  how: ({ spec: { width, units, gated, arrangement } }) => [
+    `Each of ${n(units)} units takes a weighted sum of the token's ${n(width)} numbers.`,
+    "The activation curve lets a positive sum through and holds a negative one near 0. Without that bend, the two projections would be no better than one.",
+    ...gated
+      ? ["That is the gate. It multiplies a second weighted sum, which can have either sign."]
+      : [],
+    `Each unit then adds its own direction to the ${
+      arrangement === "sandwich" ? "output" : "stream"
+    }, as strongly as it fired.`,
+  ],
+};
+
+const measures = ({ spec }: Subject) =>
+  `Measures each token's vector against ${n(spec.units)} learned directions, ` +
+  "one for each MLP unit.";
+
+function bent({ spec: { activation, gated, units } }: Subject): string {
+  const name = activation === "gelu_tanh" ? "GELU_tanh" : ACTIVATIONS[activation];
+  return `${name} ( ${gated ? "gate" : "up"}_${n(units)} )`;
+}
+
+export const ROLES: Record<string, Role> = {
+  gate_projection: {
+    sentence: measures,
+    formula: ({ part }) => [`gate = ${product(part, "x")}`],
+    cell: "MLP input",
+    noun: "input",
+  },
+  up_projection: {
+    sentence: (subject) =>
+      subject.spec.gated
+        ? "A second measurement for each MLP unit: the amount that its gate may let through."
+        : measures(subject),
+    formula: ({ part }) => [`up = ${product(part, "x")}`],
+    cell: ({ spec }) => !spec.gated && "MLP input",
+    noun: ({ spec }) => spec.gated ? "up" : "input",
+  },
+  gate: {
+    sentence:
+      "A gate opens where its input is positive, and stays nearly shut where it is negative.",
+    formula: (subject) => [bent(subject)],
+    cell: "MLP gate",
+    noun: "gate",
+  },
+  units: {
+    sentence: ({ spec }) =>
+      (spec.gated
+        ? "Each unit is its gate times its up projection."
+        : "A unit fires where its input is positive, and " +
+          `${spec.activation === "relu" ? "is" : "stays near"} 0 elsewhere.`) +
+      " The MLP works on each token alone.",
+    formula: (subject) => [
+      bent(subject) + (subject.spec.gated ? ` × up_${n(subject.spec.units)}` : ""),
+    ],
+    cell: "MLP",
+    noun: "unit",
+    comes: ({ spec }) =>
+      !!spec.gated && "The gate decides how much of the up projection gets through.",
+  },
+  down_projection: {
+    sentence: ({ spec }) =>
+      `Each unit writes its own direction, as strongly as it fired. The sum is ${added(spec)}.`,
+    formula: ({ part }) => [product(part, "units")],
+    noun: writeNoun,
+    comes: ({ spec }) => weighted(`the ${n(spec.units)} MLP units`),
+  },
+};
