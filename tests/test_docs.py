@@ -1,4 +1,4 @@
-"""The manual's Python runs, and its links lead somewhere."""
+"""The manual's links lead somewhere."""
 
 import re
 from pathlib import Path
@@ -7,15 +7,6 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
-
-
-@pytest.mark.real_models
-@pytest.mark.parametrize("name", ["README.md", "python.md", "causes.md"])
-def test_the_examples_run(name):
-    names = {}
-    for example in re.findall(r"```python\n(.*?)```", PAGES[name].read_text("utf-8"), re.S):
-        exec(example, names)
-    assert names["run"].ids
 
 
 def anchors(page):

@@ -1,4 +1,4 @@
-"""The examples of the command line and of the REST API run, and they leave nothing out."""
+"""The manual's examples run, give the results that it quotes, and leave nothing out."""
 
 import re
 import shlex
@@ -18,11 +18,10 @@ from exploded.packed.layout import LAYOUT
 from exploded_app import cli
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
+from quotes import run_code, run_page
 
 ROOT = Path(__file__).parents[1]
 COMMANDS = typer.main.get_command(cli.app).commands
-
-pytestmark = pytest.mark.usefixtures("built_page")
 
 
 def page(name):
@@ -52,6 +51,33 @@ def test_every_command_and_option_is_documented(name):
     assert all(parameter.help for parameter in COMMANDS[name].params)
 
 
+@pytest.fixture
+def loading_once(monkeypatch, load):
+    monkeypatch.setattr(exploded, "load", lambda name, _="auto": load(getattr(name, "id", name)))
+
+
+@pytest.mark.real_models
+@pytest.mark.usefixtures("loading_once")
+@pytest.mark.parametrize("name", ["../README.md", "python.md", "causes.md", "coming-from.md"])
+def test_the_python_gives_the_results_that_are_quoted(name):
+    assert run_page(page(name), {}) > 0
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("```python\n1 / 3  # 0.333\n```", ("0.333", "0.334")),
+        ("```python\n[('a', 0.25), ('b', 0.5)]  # \"a\" 25%, ... 50.0%: why\n```", ("25%", "50%")),
+        ("```python\n' a'  # \" a\"\n```", ('" a"', '"a"')),
+        ("```python\nx = 2\n```\nOf 7, −2 and 2,000<!-- -x, 1000 * x -->.", ("−2", "2")),
+    ],
+)
+def test_a_wrong_quote_is_caught(right, wrong):
+    assert run_page(right, {}) == 1
+    with pytest.raises(AssertionError, match="the manual says"):
+        run_page(right.replace(*wrong), {})
+
+
 def without_rounding(text):
     """The digits that differ between processors."""
     return re.sub(r"\d\.\de-0[5-9]|0\.0e\+00|(?<=\.\d{3})\d+|(?<=differs in )\S+", "", text)
@@ -60,13 +86,13 @@ def without_rounding(text):
 @pytest.mark.parametrize(
     "name", [pytest.param("command-line.md", marks=pytest.mark.real_models), "packed-block.md"]
 )
-def test_the_commands_print_what_the_manual_shows(name, tmp_path, monkeypatch, load):
+@pytest.mark.usefixtures("built_page", "loading_once")
+def test_the_commands_print_what_the_manual_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(exploded, "load", lambda name, _="auto": load(getattr(name, "id", name)))
     names = {}
     for language, example in examples(name):
         if language == "python":
-            exec(example, names)
+            run_code(example, names)
         for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", example, re.M):
             if not line.startswith("exploded "):
                 subprocess.run(line, shell=True, check=True)
@@ -83,6 +109,7 @@ def test_the_manual_has_the_buffers_layout():
         assert row in page("packed-block.md")
 
 
+@pytest.mark.usefixtures("built_page")
 def test_every_call_has_an_example_that_works_with_curl_and_in_python(
     local_hub, tmp_path, monkeypatch
 ):
