@@ -1,4 +1,5 @@
 import { deepEqual } from "node:assert/strict";
+import { MODELS } from "../../../tests/specimens.ts";
 import { asRecipe, type Edit, keptInPlace, switchedOff } from "./edit.ts";
 import { blame } from "./fitting.ts";
 import { editList, spelled } from "./link.ts";
@@ -37,27 +38,40 @@ Deno.test("an edit from the end has a length only while the text is longer than 
   deepEqual(keptInPlace(grown, 7, 5), [fixed, last]);
 });
 
+const wordsFor = (design: keyof typeof MODELS, link: string) =>
+  entries(MODELS[design], editList.parse(link)!, { tokens: [], source: [] })
+    .map(({ words }) => words);
+
 Deno.test("edits are named in plain words where they have a name", () => {
-  const edits: Edit[] = [
-    ...switchedOff({ kind: "block", block: 3 }),
-    ...switchedOff({ kind: "attention", block: 4 }),
-    ...switchedOff({ kind: "unit", block: 4, unit: 7 }),
-    { kind: "scale", name: "blocks.1.attn.z", index: "2,0", value: -1 },
-    { kind: "zero", name: "blocks.1.attn.z", index: ":,0:2" },
-    ...switchedOff({ kind: "block", stack: "decoder", block: 1 }),
-    ...switchedOff({ kind: "attention", stack: "decoder", block: 1, sublayer: "cross_attn" }),
-    ...switchedOff({ kind: "head", stack: "encoder", block: 0, head: 1 }),
-  ];
-  deepEqual(entries(edits, { tokens: [], source: [] }).map(({ words }) => words), [
-    "Switch off block 3",
-    "Switch off block 4's attention",
-    "Switch off unit 7 of block 4",
-    "Scale head 1.0 at position 2 by −1",
-    "Zero blocks.1.attn.z[:,0:2]",
-    "Switch off decoder block 1",
-    "Switch off decoder block 1's cross-attention",
-    "Switch off encoder head 0.1",
-  ]);
+  const link = "zero blocks.3.attn_out;zero blocks.3.mlp_out;zero blocks.2.attn_out;" +
+    "zero blocks.40.mlp.post :,7;scale blocks.1.attn.z 2,0 value:-1;zero blocks.1.attn.z :,0:2;" +
+    "zero blocks.0.resid_pre 1;zero blocks.0.resid_post;zero blocks.0.mlp.router :,1";
+  for (const design of ["plain", "sandwich", "parallel", "routed"] as const) {
+    deepEqual(wordsFor(design, link), [
+      "Switch off block 3",
+      "Switch off block 2's attention",
+      "Switch off unit 7 of block 40",
+      "Scale head 1.0 at position 2 by −1",
+      "Zero blocks.1.attn.z[:,0:2]",
+      "Zero the stream into block 0 at position 1",
+      "Zero blocks.0.resid_post",
+      "Zero blocks.0.mlp.router[:,1]",
+    ]);
+  }
+});
+
+Deno.test("with two towers, an edit's name has its tower and its attention", () => {
+  const whole = ["attn_out", "cross_attn_out", "mlp_out"].map((part) => `decoder.blocks.1.${part}`);
+  const link = [...whole, whole[1], "encoder.blocks.0.attn.z :,1"].map((slice) => `zero ${slice}`);
+  for (const design of ["towers", "post_norm"] as const) {
+    const off = switchedOff({ kind: "block", model: MODELS[design], stack: "decoder", block: 1 });
+    deepEqual(off.map(({ name }) => name), whole);
+    deepEqual(wordsFor(design, link.join(";")), [
+      "Switch off decoder block 1",
+      "Switch off decoder block 1's cross-attention",
+      "Switch off encoder head 0.1",
+    ]);
+  }
 });
 
 Deno.test("a patch's prompt has the target as it was when the patch was made", () => {
