@@ -91,15 +91,15 @@ def test_it_marks_what_differs_and_says_what_that_buys(page: Page, server: str) 
     gpt2, llama = page.locator(".block-drawing").all()
     for drawing in (gpt2, llama):
         assert sorted(drawing.locator(".mark").all_text_contents()) == list("12345")
-    expect(gpt2.locator("[data-row=rotate] .absent")).to_have_count(1)
-    expect(llama.locator("[data-row=pos_embed] .absent")).to_have_count(1)
+    expect(gpt2.locator("[data-row$=rotation] .absent")).to_have_count(1)
+    expect(llama.locator("[data-row$=positions] .absent")).to_have_count(1)
     expect(llama.locator(".fan .query")).to_have_count(9)
     expect(llama.locator(".fan rect")).to_have_count(3)
 
     # From the published sizes: 768 wide with 1,024 positions, and 30 blocks of 9 heads of 64.
     figures = page.locator(".finding dd")
     expect(figures).to_contain_text([f"{1024 * 768:,} parameters", "32 pairs"])
-    llama.locator("[data-row=heads]").click()
+    llama.locator("[data-row$=weighing]").click()
     shared, unshared = (30 * 2 * heads * 64 * 4 // 1024 for heads in (3, 9))
     expect(figures.last).to_contain_text(re.compile(rf"{shared}\sKiB.*{unshared}\sKiB without"))
     page.locator(".findings [data-topic=tying] button").click()
@@ -130,10 +130,13 @@ def test_rarer_designs_are_drawn_and_named_as_they_are(page: Page, server: str) 
     def having(selector: str) -> list[bool]:
         return [drawing.locator(selector).count() > 0 for drawing in drawings]
 
-    assert having("[data-row=ln1] .front") == [False, True, True, True, True, True]
-    assert having("[data-row=ln1_after] .front") == [True, True, False, False, False, False]
+    assert having("[data-row='attention.norm'] .front") == [False] + [True] * 5
+    assert having("[data-row='attention.after'] .front") == [True] * 2 + [False] * 4
     assert having(".bypass") == [False, False, True, False, False, False]
-    assert having("[data-row=cross_attn_out] .front") == [True, False, False, False, True, False]
+    assert having("[data-row^=cross_attention] .front") == [True, False, False, False, True, False]
+    assert having(".tie") == [True, True, False, True, True, False]
+    levels = "rows => rows.map((row) => row.querySelector('rect').getAttribute('y'))"
+    assert len({tuple(each.locator("[data-row]").evaluate_all(levels)) for each in drawings}) == 1
 
 
 def test_the_address_holds_the_comparison(page: Page, server: str) -> None:

@@ -73,7 +73,7 @@ def test_a_phone_gets_a_flat_view_whose_words_stay_apart(page: Page, server: str
         visit(page, server, model=model)
         expect(page.locator(".stage-paper")).to_contain_text("Unembedding")
         assert overlaps(page, ".flat-caption .label-count, .label-caption, .label-token") == []
-    expect(page.locator(".flat-head")).to_have_count(128)
+    expect(page.locator(".fan .query")).to_have_count(128)
 
 
 def test_the_flat_view_takes_over_without_webgl(

@@ -9,7 +9,7 @@ import { explain } from "./faults.ts";
 import { type Codec, linked, oneOf } from "./linked.ts";
 import { resource } from "./resource.ts";
 import { sheet } from "./selection.ts";
-import { TOPICS } from "../model/roles/designs/topics.ts";
+import { OTHER, TOPICS } from "../model/roles/designs/topics.ts";
 
 export const [FEWEST, MOST] = [2, 6];
 
@@ -33,7 +33,9 @@ export const compared = computed(() =>
 
 export const aspect = linked("aspect", "design", oneOf("design", "counts"));
 /** `null` opens the first difference. */
-export const topic = linked("topic", null, oneOf(...TOPICS.map(({ id }) => id)));
+export const topic = linked<string | null>("topic", null, {
+  parse: (text) => text.startsWith(OTHER) ? text : TOPICS.find(({ id }) => id === text)?.id,
+});
 
 export interface Column {
   id: string;

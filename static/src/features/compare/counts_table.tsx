@@ -1,37 +1,34 @@
 /** Every model's sizes, and each count with the formula that gives it. */
 
-import type { Spec } from "../../api/types.ts";
-import { formatCount } from "../../basics/numbers.ts";
-import { ColumnHeading } from "./column_heading.tsx";
-import { type Count, countsOf, inNumbers, inSymbols, SYMBOLS } from "./formulas.ts";
-import { SIZES } from "./sizes.ts";
+import type { ModelDescription } from "../../api/types.ts";
+import { formatBytes, formatCount, formatFlops } from "../../basics/numbers.ts";
 import type { Column } from "../../selection/compare.ts";
+import { ColumnHeading } from "./column_heading.tsx";
+import { merged } from "./merged.ts";
 
-function sizesOf(spec: Spec) {
-  const sizes = SIZES.map(({ key, title, axis }) => ({ title, axis, value: spec[key] ?? 0 }));
-  const buckets = { title: "Buckets", axis: "bucket" as const, value: spec.buckets?.count ?? 0 };
-  // A block alone has rows of x where others have tokens.
-  return [...sizes, buckets].filter(({ axis, value }) =>
-    value && !(spec.bare && (axis === "vocabulary" || axis === "position"))
-  );
-}
+const ROUNDED = { parameters: null, bytes: formatBytes, flops: formatFlops };
 
-function Worked({ count: { formula, total, rounded } }: { count: Count }) {
-  if (!total) return <p class="none">None</p>;
+function Worked({ count }: { count?: ModelDescription["worked_counts"][number] }) {
+  if (!count) return <p class="none">None</p>;
+  const [{ text, symbols, value }, rounded] = [count.formula, ROUNDED[count.unit]];
+  // A line breaks only before a plus.
+  const written = text.replaceAll("+ ", "+\u00a0");
+  const numbers = written.replace(/[^\s+·()]+/g, (word) => formatCount(symbols?.[word] ?? +word));
   return (
     <div class="worked">
-      <p class="symbols">{inSymbols(formula)}</p>
-      <p class="numbers">{inNumbers(formula)}</p>
+      <p class="symbols">{written}</p>
+      <p class="numbers">{numbers.replaceAll("·", "\u202f×\u202f")}</p>
       <p class="total">
-        <b>{formatCount(total)}</b>
-        {rounded && <small>{rounded}</small>}
+        <b>{formatCount(value)}</b>
+        {rounded && <small>{rounded(value)}</small>}
       </p>
     </div>
   );
 }
 
 export function CountsTable({ columns }: { columns: Column[] }) {
-  const counts = columns.map(({ model }) => model && countsOf(model));
+  const counts = columns.map(({ model }) => model?.worked_counts ?? []);
+  const keys = merged(counts.map((own) => own.map(({ key }) => key)));
   return (
     <div class="counts-table" role="region" aria-label="Sizes and counts" tabIndex={0}>
       <table>
@@ -51,11 +48,11 @@ export function CountsTable({ columns }: { columns: Column[] }) {
             {columns.map(({ model, name }, index) => (
               <td key={index} data-name={name}>
                 <dl class="symbol-key">
-                  {model && sizesOf(model.spec).map(({ title, axis, value }) => (
+                  {model?.symbols.map(({ title, axis, symbol, value }) => (
                     <div key={axis}>
                       <dt>{title}</dt>
                       <dd>
-                        <var>{SYMBOLS[axis]}</var> {formatCount(value)}
+                        <var>{symbol}</var> {formatCount(value)}
                       </dd>
                     </div>
                   ))}
@@ -63,18 +60,17 @@ export function CountsTable({ columns }: { columns: Column[] }) {
               </td>
             ))}
           </tr>
-          {counts.find(Boolean)?.map(({ key, title }, row) =>
-            counts.some((own) => own?.[row].total) && (
+          {keys.map((key) => {
+            const row = counts.map((own) => own.find((count) => count.key === key));
+            return (
               <tr key={key} data-count={key}>
-                <th scope="row">{title}</th>
-                {counts.map((own, index) => (
-                  <td key={index} data-name={columns[index].name}>
-                    {own && <Worked count={own[row]} />}
-                  </td>
+                <th scope="row">{row.find(Boolean)!.title}</th>
+                {columns.map(({ model, name }, index) => (
+                  <td key={index} data-name={name}>{model && <Worked count={row[index]} />}</td>
                 ))}
               </tr>
-            )
-          )}
+            );
+          })}
         </tbody>
       </table>
     </div>

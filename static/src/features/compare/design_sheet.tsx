@@ -3,20 +3,20 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { isDesign } from "../../api/client.ts";
-import type { Counts, ModelDescription, Spec } from "../../api/types.ts";
+import type { Counts, ModelDescription } from "../../api/types.ts";
 import { can } from "../../api/backend.ts";
 import { Needs } from "../../widgets/needs.tsx";
 import { pane } from "../../selection/selection.ts";
 import { stale } from "../../selection/shown.ts";
 import { formatBytes, formatCompact, formatCount, formatFlops } from "../../basics/numbers.ts";
-import { ARRANGEMENTS, NORMS } from "../../model/roles/designs/anatomy.ts";
+import { SWITCHES } from "../../model/roles/designs/choices.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
 import {
   choices,
   choose,
   compareDraft,
+  designOf,
   discardDraft,
-  leftOut,
   original,
   refusal,
   replaced,
@@ -24,23 +24,8 @@ import {
   unanswered,
 } from "./draft.ts";
 import { ModelSelect } from "./model_select.tsx";
-import { type Size, sizeIn, SIZES } from "./sizes.ts";
+import { type Design, type Size, sizeIn, SIZES } from "./sizes.ts";
 import { Toggle } from "../../widgets/controls/toggle.tsx";
-
-const SWITCHES: [key: string, title: string, options: [string, string][]][] = [
-  ["positions", "Positions", [
-    ["learned", "Learned"],
-    ["sinusoidal", "Sine waves"],
-    ["rotary", "Rotary"],
-    ["relative", "Relative bias"],
-    ["none", "None"],
-  ]],
-  ["arrangement", "Wiring", Object.entries(ARRANGEMENTS)],
-  ["norm", "Norm", Object.entries(NORMS)],
-  ["gated", "MLP", [["false", "Plain"], ["true", "Gated"]]],
-  ["bias", "Biases", [["true", "With"], ["false", "Without"]]],
-  ["tied", "Unembedding", [["true", "Tied"], ["false", "Its own"]]],
-];
 
 /** Two longer counts would not fit side by side. */
 const fitted = (count: number) => count < 1e11 ? formatCount(count) : formatCompact(count);
@@ -53,16 +38,16 @@ const TOTALS: [Exclude<keyof Counts, "number_type">, string, (total: number) => 
   ["flops_per_token", "Work / token", formatFlops],
 ];
 
-function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string }) {
+function SizeField({ size, design, text }: { size: Size; design: Design; text: string }) {
   const { key, title, follows } = size;
   const [typing, read] = [useSignal(false), sizeIn(text)];
-  const value = read ?? spec[key] ?? 0;
+  const value = read ?? design[key];
   // The preset's own value stays a stop, so that the slider can go back to it.
-  const own = key === "vocabulary" || key === "units" ? original.value?.spec[key] : undefined;
-  const stops = [...new Set([...size.stops(spec, choices.value!), own ?? value, value])]
+  const own = key === "vocabulary" || key === "units" ? original.value?.design[key] : undefined;
+  const stops = [...new Set([...size.stops(design, choices.value!), own ?? value, value])]
     .sort((a, b) => a - b);
   const stop = stops.indexOf(value);
-  const slide = (to: number) => choose(key, follows?.value(spec) === to ? "" : String(to));
+  const slide = (to: number) => choose(key, follows?.value(design) === to ? "" : String(to));
   return (
     <div class="field slider">
       <label for={`design-${key}`}>{title}</label>
@@ -82,7 +67,7 @@ function SizeField({ size, spec, text }: { size: Size; spec: Spec; text: string 
         autocomplete="off"
         value={typing.value ? text : String(read ?? text)}
         aria-invalid={!!text && read === null}
-        placeholder={String(spec[key])}
+        placeholder={String(design[key])}
         title={`Left empty: ${follows?.words ?? "as it started"}`}
         onBlur={() => (typing.value = false)}
         onInput={({ currentTarget }) => {
@@ -142,7 +127,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
     closeSheet();
   }
   const [entered, first] = [choices.value!, original.value];
-  const lost = first ? leftOut(first.spec) : [];
+  const lost = first?.design_leaves_out ?? [];
   const changed = first?.id === model.id ? "" : ", changed";
   return (
     <aside
@@ -168,7 +153,12 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
             />
           </div>
           {SIZES.map((size) => (
-            <SizeField key={size.key} size={size} spec={model.spec} text={entered[size.key]} />
+            <SizeField
+              key={size.key}
+              size={size}
+              design={designOf(model)}
+              text={entered[size.key]}
+            />
           ))}
           {SWITCHES.map(([key, title, options]) => (
             <div key={key} class="field">

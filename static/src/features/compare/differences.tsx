@@ -1,8 +1,10 @@
 /** The drawings side by side, and beside them what differs and what that buys. */
 
 import type { ModelDescription } from "../../api/types.ts";
+import { hasEncoder } from "../../model/parts.ts";
 import { ColumnHeading } from "./column_heading.tsx";
 import { BlockDrawing } from "./drawing.tsx";
+import { linedUp } from "./lineup.ts";
 import { behind, type Column, topic as chosenTopic } from "../../selection/compare.ts";
 import { type Finding, findingsOf } from "../../model/roles/designs/topics.ts";
 
@@ -62,7 +64,7 @@ function verdictOn(columns: Column[], findings: Finding[]): string {
 
 export function Differences({ columns }: { columns: Column[] }) {
   const models = columns.flatMap(({ model }) => model ?? []);
-  const findings = findingsOf(models);
+  const [findings, rows] = [findingsOf(models), linedUp(models)];
   const chosen = findings.find(({ topic }) => topic.id === chosenTopic.value);
   const open = (chosen ?? findings.find(({ mark }) => mark) ?? findings[0]).topic.id;
   return (
@@ -76,10 +78,9 @@ export function Differences({ columns }: { columns: Column[] }) {
             {column.model && (
               <BlockDrawing
                 model={column.model}
-                beside={models}
+                rows={rows[models.indexOf(column.model)]}
                 findings={findings}
                 open={open}
-                onOpen={(id) => (chosenTopic.value = id)}
               />
             )}
           </figure>
@@ -101,7 +102,7 @@ export function Differences({ columns }: { columns: Column[] }) {
           {models.map(({ id, name, note }) => note && <p key={id}>{name}: {note}</p>)}
           <p>
             Read from the bottom up. A figure is a part's output width or its heads, and +b is a
-            bias.{models.some(({ spec }) => spec.encoder_blocks) &&
+            bias.{models.some(hasEncoder) &&
               " Of two towers, the decoder is drawn."}
           </p>
         </div>

@@ -2,8 +2,7 @@
 
 import { batch, computed, signal } from "@preact/signals";
 import { fetchModel, isDesign } from "../../api/client.ts";
-import { turnedWidth } from "../../model/parts.ts";
-import type { Spec } from "../../api/types.ts";
+import type { ModelDescription } from "../../api/types.ts";
 import { showModel } from "../../selection/actions.ts";
 import { summaryOf } from "../../selection/catalogue.ts";
 import { anyText, linked } from "../../selection/linked.ts";
@@ -12,38 +11,18 @@ import { modelId } from "../../selection/run.ts";
 import { sheet } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { until } from "../../basics/waiting.ts";
-import { type Choices, sizeIn, SIZES } from "./sizes.ts";
+import { type Choices, type Design, sizeIn, SIZES } from "./sizes.ts";
 import { addToComparison, compared, describe } from "../../selection/compare.ts";
 
-function choicesOf(spec: Spec): Choices {
-  const sizes = SIZES.map((
-    { key, follows },
-  ) => [key, follows?.value(spec) === spec[key] ? "" : String(spec[key])]);
-  return {
-    ...Object.fromEntries(sizes),
-    positions: spec.positions,
-    norm: spec.norm,
-    arrangement: spec.arrangement,
-    gated: String(spec.gated),
-    bias: String(spec.attention_bias || spec.mlp_bias),
-    tied: String(spec.tied),
-  };
-}
+export const designOf = ({ design }: ModelDescription) => design as Design;
 
-/** What this model has that a design cannot have. */
-export function leftOut(spec: Spec): string[] {
-  const biases = new Set([spec.attention_bias, spec.output_bias, spec.mlp_bias]);
-  return Object.entries({
-    "windows": spec.windows?.some(Boolean),
-    "norms on Q and K": spec.head_norms,
-    "soft caps": spec.score_cap || spec.logit_cap,
-    "partial rotation": turnedWidth(spec) < spec.head_width,
-    "choice of biases": biases.size > 1,
-    "lack of a mask": !spec.causal,
-    "lack of tables": spec.bare,
-    "unscaled scores": !spec.scale_scores,
-    "scaled embeddings": spec.embedding_scale !== 1,
-  }).filter(([, has]) => has).map(([what]) => what);
+/** A size that is what it would follow to is left empty, so that it goes on following. */
+function choicesOf(design: Design): Choices {
+  const choices = Object.entries(design).map(([key, value]) => {
+    const follows = SIZES.find((size) => size.key === key)?.follows;
+    return [key, follows?.value(design) === value ? "" : String(value)];
+  });
+  return Object.fromEntries(choices);
 }
 
 export const startedFrom = linked("from", null, anyText);
@@ -76,7 +55,7 @@ const entered = signal<Draft | null>(null);
 const draft = computed(() => entered.value?.over === modelId.value ? entered.value : null);
 
 export const choices = computed(() =>
-  draft.value?.choices ?? (shown.value && choicesOf(shown.value.model.spec))
+  draft.value?.choices ?? (shown.value && choicesOf(designOf(shown.value.model)))
 );
 export const refusal = computed(() => draft.value?.refusal);
 export const unanswered = computed(() => draft.value?.unanswered ?? false);
@@ -96,11 +75,11 @@ export function discardDraft(): void {
 /** An emptied size that follows no other goes back to what it started as. */
 function idOf(choices: Choices): string {
   const query = new URLSearchParams(choices);
-  const { spec } = original.value ?? shown.value!.model;
+  const { design } = original.value ?? shown.value!.model;
   for (const { key, follows } of SIZES) {
     if (choices[key]) query.set(key, String(sizeIn(choices[key])));
     else if (follows) query.delete(key);
-    else query.set(key, String(spec[key]));
+    else query.set(key, String(design[key]));
   }
   return `design?${query}`;
 }

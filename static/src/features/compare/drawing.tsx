@@ -1,237 +1,231 @@
-/** A model as a line drawing: the stream on the left, and a plate for each part. */
+/** A compared model: a plate for each layer of its plan, and a number on each difference. */
 
 import type { ModelDescription } from "../../api/types.ts";
-import { sum, upTo } from "../../basics/arrays.ts";
-import { headColour } from "../../basics/colour.ts";
+import { sum } from "../../basics/arrays.ts";
 import { counted, formatCount } from "../../basics/numbers.ts";
-import { type Anatomy, anatomyOf } from "../../model/roles/designs/anatomy.ts";
-import { type Plate, type Row, rowsOf } from "./rows.ts";
-import type { Finding, Topic } from "../../model/roles/designs/topics.ts";
+import { parametersOf, towerOf } from "../../model/parts.ts";
+import { type Label, MARKED } from "../../model/roles/designs/faces.ts";
+import type { Finding } from "../../model/roles/designs/topics.ts";
+import { topic as chosen } from "../../selection/compare.ts";
+import { emsOf } from "../../widgets/diagram/fit.ts";
+import { type Frame, ink, levelOf, Paper, Words } from "../../widgets/diagram/paper.tsx";
+import { Pipe } from "../../widgets/diagram/pipe.tsx";
+import { Fan, Plate } from "../../widgets/diagram/plate.tsx";
+import { feeds, type Row } from "./lineup.ts";
 
-const WIDTH = 360;
-/** Above the top row. */
-const MARGIN = 21;
-const [PIPE, LEFT, RIGHT] = [40, 76, 312];
-/** A plate's front face, the depth of its top face, and the space between plates. */
-const [FACE, DEPTH, GAP] = [23, 5, 12];
-const FAN = 46;
+const [WIDTH, PIPE, LEFT, RIGHT] = [360, 40, 76, 312];
+/** A plate's front face, the depth of its top face, and the room for the fan of heads. */
+const [FACE, DEPTH, FAN] = [23, 5, 46];
+/** Above the top row, and between plates side by side, rows, sub-layers, and a block and the rest. */
+const GAPS = { top: 21, plates: 9, rows: 12, groups: 18, block: 26 };
 
-type Placed = Row & { top: number; height: number; middle: number; right: number };
+type Placed = Row & Frame & { plates: (Label & Frame)[]; aside: boolean };
 
-function stack(rows: Row[]): Placed[] {
-  const heightOf = ({ id }: Row) => FACE + (id === "heads" ? FAN : 0);
-  const projections = spread(rows.find(({ id }) => id === "qkv")!.plates);
-  let top = MARGIN + sum(rows.map((row) => (row.gap ?? GAP) + heightOf(row)));
-  return rows.map((row) => {
-    const height = heightOf(row);
-    top -= (row.gap ?? GAP) + height;
-    const right = row.across ? projections[row.across - 1].right : RIGHT;
-    return { ...row, top, height, middle: top + height / 2, right };
+const inBlock = ({ group }: Row) => group !== "input" && group !== "output";
+
+function spread(labels: Label[], frame: Frame) {
+  const room = frame.width - GAPS.plates * (labels.length - 1);
+  const unit = room / sum(labels.map(({ share = 1 }) => share));
+  let next = frame.x;
+  return labels.map((label) => {
+    const [x, width] = [next, unit * (label.share ?? 1)];
+    next += width + GAPS.plates;
+    return { ...label, ...frame, x, width };
   });
 }
 
-function spread(plates: Plate[], end = RIGHT, start = LEFT) {
-  const between = 9;
-  const room = end - start - between * (plates.length - 1);
-  const unit = room / sum(plates.map(({ share = 1 }) => share));
-  let right = start - between;
-  return plates.map((plate) => {
-    const left = right + between;
-    right = left + unit * (plate.share ?? 1);
-    return { ...plate, left, right };
-  });
-}
-
-/** Each query head, joined to the key/value head that it reads. */
-function Fan({ anatomy: { heads, kvHeads }, top }: { anatomy: Anatomy; top: number }) {
-  const [from, span] = [LEFT + 34, RIGHT - LEFT - 42];
-  const at = (index: number, count: number) => from + (index + 0.5) * span / count;
-  const [upper, lower] = [top + FACE + 8, top + FACE + FAN - 11];
-  const radius = (count: number) => Math.min(4, 0.4 * span / count);
-  return (
-    <g class="fan">
-      <text x={LEFT + 9} y={upper}>Q</text>
-      <text x={LEFT + 9} y={lower}>K,V</text>
-      {upTo(heads).map((head) => (
-        <g key={head} class="query" style={{ color: headColour(head, heads) }}>
-          <path
-            d={`M${at(head, heads)} ${upper}L${
-              at(Math.floor(head * kvHeads / heads), kvHeads)
-            } ${lower}`}
-            style={{ strokeWidth: Math.min(1.4, radius(heads)) }}
-          />
-          <circle cx={at(head, heads)} cy={upper} r={radius(heads)} />
-        </g>
-      ))}
-      {upTo(kvHeads).map((head) => (
-        <rect
-          key={head}
-          x={at(head, kvHeads) - radius(kvHeads)}
-          y={lower - 4}
-          width={2 * radius(kvHeads)}
-          height={8}
-        />
-      ))}
-    </g>
+function place(rows: Row[], model: ModelDescription): Placed[] {
+  const heights = rows.map(({ layer, lacked }) =>
+    FACE + ((layer ?? lacked)!.kind === "attention" ? FAN : 0)
   );
+  const gaps = rows.map((row, at) => {
+    const under = rows[at - 1] ?? row;
+    if (inBlock(row) !== inBlock(under)) return GAPS.block;
+    return row.group === under.group ? GAPS.rows : GAPS.groups;
+  });
+  let y = GAPS.top + sum(heights) + sum(gaps);
+  const placed: Placed[] = [];
+  for (const [at, row] of rows.entries()) {
+    const { layer, face: { across, labels } } = row;
+    const next = rows.slice(at + 1).find(({ layer }) => layer)?.layer;
+    // What the next row does not read, the stem must pass by.
+    const aside = !!across || !!layer && !!next && inBlock(row) && !row.face.topic &&
+        !layer.junction && !feeds(layer, next);
+    const over = across && placed.findLast(({ aside }) => !aside)!.plates[across - 1];
+    const x = layer?.junction?.kind === "norm" ? PIPE - 9 : LEFT;
+    const right = over ? over.x + over.width : aside ? (LEFT + RIGHT) / 2 - 14 : RIGHT;
+    y -= gaps[at] + heights[at];
+    const frame = { x, y, width: right - x, height: heights[at] };
+    placed.push({
+      ...row,
+      ...frame,
+      aside,
+      plates: spread(layer ? labels(layer, model) : [], frame),
+    });
+  }
+  return placed;
 }
 
-function Plates({ row: { plates, top, height, absent, stream, right: end } }: { row: Placed }) {
-  const line = top + FACE / 2;
-  if (plates.length === 0) {
+/** From each row up to the next, where the way does not lead through the stream. */
+function stems(rows: Placed[]): string {
+  return rows.flatMap((row, at) => {
+    const under = rows.slice(0, at).findLast(({ layer, aside }) => layer && !aside);
+    if (!row.layer || !under || row.face.across) return [];
+    if (!/read|end/.test(under.layer!.junction?.kind ?? "read")) return [];
+    const { plates } = row.aside || row.plates.length > under.plates.length ? row : under;
+    return plates.map(({ x, width }) => `M${x + width / 2} ${under.y}V${row.y + row.height}`);
+  }).join("");
+}
+
+/** The projection of a block that a row stands for, if any. It may have a bias. */
+const projectionOf = ({ layer, face }: Row) =>
+  face.row === "inputs"
+    ? undefined
+    : layer?.parts.find(({ op, block }) => op === "linear" && block !== null);
+
+function Plates({ row, lit }: { row: Placed; lit: boolean }) {
+  const [y, edge] = [row.y + FACE / 2, lit ? "selection" : "bar"];
+  if (!row.layer) {
     return (
-      <g class="absent">
-        <rect x={LEFT} y={top} width={end - LEFT} height={height} rx={2} />
-        <text x={LEFT + 9} y={line}>{absent}</text>
-      </g>
+      <Plate frame={row} fill="stage" edge={edge} dashed>
+        <Words x={LEFT + 9} y={y} size={12.5} paint={lit ? edge : "text-3"} room={row.width - 16}>
+          {row.face.absent}
+        </Words>
+      </Plate>
     );
   }
-  const start = stream === "rescales" ? PIPE - 9 : LEFT;
-  return spread(plates, end, start).map(({ name, size, bias, left, right }) => {
-    const cramped = right - left < 70;
+  const biased = (projectionOf(row)?.weights.length ?? 0) > 1;
+  return row.plates.map((plate) => {
+    const { name, size = "", x, width } = plate;
+    const [inset, bias] = width < 70 ? [5.5, "+b"] : [8.5, " +b"];
+    const figure = size + (biased ? bias : "");
+    const room = width - 2 * inset - emsOf(figure) * 11.5;
     return (
-      <g key={name}>
-        <path
-          class="side"
-          d={`M${right} ${top}l${DEPTH} ${-DEPTH}v${height}l${-DEPTH} ${DEPTH}z`}
-        />
-        <path
-          class="top"
-          d={`M${left} ${top}l${DEPTH} ${-DEPTH}H${right + DEPTH}L${right} ${top}z`}
-        />
-        <rect class="front" x={left} y={top} width={right - left} height={height} />
-        <text class="name" x={left + (cramped ? 6 : 9)} y={line}>{name}</text>
-        <text class="size" x={right - (cramped ? 5 : 8)} y={line}>
-          {size}
-          {bias && (cramped ? "+b" : " +b")}
-        </text>
-      </g>
+      <Plate
+        key={name}
+        frame={plate}
+        depth={DEPTH}
+        fill={lit ? "selection-fill" : "panel"}
+        edge={edge}
+      >
+        <Words x={x + inset} y={y} size={12.5} paint={lit ? edge : "text"} kind="name" room={room}>
+          {name}
+        </Words>
+        <Words x={x + width - inset} y={y} size={11.5} paint="text-2" anchor="end">{figure}</Words>
+      </Plate>
     );
   });
 }
 
-function Stream({ rows: all, width }: { rows: Placed[]; width: number }) {
-  const rows = all.filter((row) => row.plates.length > 0);
-  const level = (stream: Row["stream"]) => rows.find((row) => row.stream === stream)!.middle;
-  const [start, end] = [level("starts"), level("ends")];
-  const pipe = `M${LEFT} ${start}H${PIPE + 14}q-14 0 -14 -14V${end + 14}q0 -14 14 -14H${LEFT}`;
+function Mark({ finding, y, open }: { finding: Finding; y: number; open: boolean }) {
+  function onClick(event: MouseEvent) {
+    event.stopPropagation();
+    chosen.value = finding.topic.id;
+  }
+  const x = RIGHT + 20;
   return (
-    <g class="stream">
-      <path class="pipe" d={pipe} />
-      <path class="bore" d={pipe} />
-      <text transform={`translate(${PIPE - 18} ${start - 74}) rotate(-90)`}>
-        Residual stream, {formatCount(width)} wide
-      </text>
-      {rows.map(({ id, stream, middle }) => (
-        <g key={id} transform={`translate(${PIPE} ${middle})`}>
-          {stream === "reads" && <path d={`M4 0H${LEFT - PIPE - 2}m-6 -4l6 4l-6 4`} />}
-          {stream === "reads early" && (
-            <g class="bypass">
-              <path class="clear" d={`M22 ${level("reads") - middle - 6}V8`} />
-              <path
-                d={`M22 ${level("reads") - middle}V6q0 -6 6 -6H${LEFT - PIPE - 2}m-6 -4l6 4l-6 4`}
-              />
-              <circle cx={22} cy={level("reads") - middle} r={1.8} />
-            </g>
-          )}
-          {stream === "adds" && (
-            <>
-              <path d={`M${LEFT - PIPE} 0H11m6 -4l-6 4l6 4`} />
-              <circle r={9} />
-              <path class="plus" d="M-4.5 0h9M0 -4.5v9" />
-            </>
-          )}
-        </g>
-      ))}
+    <g class="mark" onClick={onClick}>
+      <circle
+        cx={x}
+        cy={y}
+        r={9.5}
+        fill={ink(open ? "selection" : "stage")}
+        stroke={ink("selection")}
+      />
+      <Words x={x} y={y} size={12} strong anchor="middle" paint={open ? "panel" : "selection"}>
+        {`${finding.mark}`}
+      </Words>
     </g>
   );
 }
 
-/** The stems from each row up to the next, where that does not go through the stream. */
-function stems(rows: Placed[]): string {
-  const present = rows.filter((row) => row.plates.length > 0 && !row.across);
-  return present.slice(1).flatMap((row, index) => {
-    const under = present[index];
-    if (["starts", "adds", "rescales"].includes(under.stream!)) return [];
-    const { plates } = row.plates.length > under.plates.length ? row : under;
-    return spread(plates).map(({ left, right }) =>
-      `M${(left + right) / 2} ${under.top}V${row.top + row.height}`
-    );
-  }).join("");
+/** The row that carries a finding's number. The lowest does, where no row stands for it. */
+function carrierOf({ topic }: Finding, rows: Placed[]): Placed {
+  const listed = MARKED[topic.id]?.flatMap((id) => rows.filter((row) => row.id === id)) ??
+    rows.filter(({ layer, lacked }) => (layer ?? lacked)!.step === topic.step);
+  return listed.find(({ layer }) => layer) ?? listed[0] ?? rows[0];
 }
 
 interface Props {
   model: ModelDescription;
-  beside: ModelDescription[];
+  rows: Row[];
   findings: Finding[];
-  open: Topic["id"];
-  onOpen(topic: Topic["id"]): void;
+  open: string;
 }
 
-export function BlockDrawing({ model, beside, findings, open, onOpen }: Props) {
-  const anatomy = anatomyOf(model);
-  const rows = stack(rowsOf(model, beside));
-  const row = (id: string) => rows.find((row) => row.id === id)!;
-  const [first, last] = [rows[2], rows.at(-3)!];
-  const [blockTop, blockBottom] = [last.top - 15, first.top + FACE + 10];
-  const summary = rows.flatMap(({ plates }) => plates.map(({ name }) => name)).join(", ");
+export function BlockDrawing({ model, rows: own, findings, open }: Props) {
+  const rows = place(own, model);
+  const [bottom, top, block] = [rows[0], rows.at(-1)!, rows.filter(inBlock)];
+  const [blockTop, blockFoot] = [block.at(-1)!.y - 15, block[0].y + FACE + 10];
+  const { name: tower, blocks } = towerOf(model);
+  const tied = top.layer!.parts.some(({ weights }) => weights.length) &&
+    !parametersOf(top.layer!.parts);
+  const names = rows.flatMap(({ plates }) => plates.map(({ name }) => name));
   return (
-    <svg
-      class="block-drawing"
-      viewBox={`0 0 ${WIDTH} ${rows[0].top + FACE + GAP}`}
-      preserveAspectRatio="xMidYMin"
-      role="img"
-      aria-label={`${model.name}, from input to output: ${summary}`}
-      data-open={open}
+    <Paper
+      kind="block-drawing"
+      width={WIDTH}
+      height={bottom.y + FACE + GAPS.rows}
+      title={`${model.name}, from input to output: ${names.join(", ")}`}
     >
-      <g class="repeat">
-        <rect x={6} y={blockTop} width={RIGHT + 32} height={blockBottom - blockTop} rx={8} />
-        <text transform={`translate(${PIPE - 20} ${blockTop + 10}) rotate(-90)`}>
-          {counted(model.spec.blocks, model.spec.encoder_blocks ? "decoder block" : "block")}
-        </text>
-      </g>
-      <Stream rows={rows} width={model.spec.width} />
-      <path class="stems" d={stems(rows)} />
-      {anatomy.tied && (
-        <path
-          class="tie"
-          d={`M${RIGHT} ${row("embed").middle}H${WIDTH - 4}V${row("logits").middle}H${RIGHT}`}
+      <g fill="none" stroke={ink("bar")}>
+        <rect
+          x={6}
+          y={blockTop}
+          width={RIGHT + 32}
+          height={blockFoot - blockTop}
+          rx={8}
+          stroke={ink("rule-strong")}
         />
-      )}
+        <path d={stems(rows)} stroke-width="2" />
+        {tied && (
+          <path
+            class="tie"
+            d={`M${RIGHT} ${levelOf(bottom)}H${WIDTH - 4}V${levelOf(top)}H${RIGHT}`}
+            stroke={ink(open === top.face.topic ? "selection" : "bar")}
+            stroke-width="1.2"
+            stroke-dasharray="5 3"
+          />
+        )}
+      </g>
+      <Words x={PIPE - 20} y={blockTop + 10} size={12.5} strong paint="text" anchor="end" turned>
+        {counted(blocks, tower ? `${tower} block` : "block")}
+      </Words>
+      <Words x={PIPE - 18} y={blockFoot - 16} size={11.5} turned>
+        {`Residual stream, ${formatCount(model.sizes.channel)} wide`}
+      </Words>
+      <Pipe
+        x={PIPE}
+        rows={rows.flatMap(({ layer, ...frame }) => layer ? { ...frame, layer } : [])}
+      />
       {rows.map((row) => {
-        const marks = findings.filter(({ topic, mark }) => mark && row.marks?.includes(topic.id));
+        const carried = findings.filter((finding) => carrierOf(finding, rows) === row);
+        const marks = carried.filter(({ mark }) => mark);
+        const topic = row.face.topic ?? carried.find(({ topic }) => topic.step)?.topic.id;
+        const lit = topic === open || carried.some(({ topic }) => topic.id === open) ||
+          (open === "biases" && !!projectionOf(row));
+        const fan = { x: LEFT + 9, y: row.y + FACE + 8, width: row.width - 17, height: FAN - 19 };
         return (
           <g
             key={row.id}
-            class="row"
             data-row={row.id}
-            data-topic={row.topic}
-            data-lit={row.topic === open || row.marks?.includes(open) ||
-              (open === "biases" && row.plates.some(({ bias }) => bias !== undefined))}
-            onClick={() => row.topic && onOpen(row.topic)}
+            data-topic={topic}
+            data-lit={lit}
+            onClick={() => topic && (chosen.value = topic)}
           >
-            <Plates row={row} />
-            {row.id === "heads" && <Fan anatomy={anatomy} top={row.top} />}
-            {marks.map(({ topic, mark }, at) => (
-              <g
-                key={mark}
-                class="mark"
-                data-open={topic.id === open}
-                transform={`translate(${RIGHT + 20} ${
-                  row.middle - 1 + 22 * (at - (marks.length - 1) / 2)
-                })`}
-                onClick={(event) => {
-                  event.stopPropagation();
-                  onOpen(topic.id);
-                }}
-              >
-                <circle r={9.5} />
-                <text>{mark}</text>
-              </g>
+            <Plates row={row} lit={lit} />
+            {row.layer?.kind === "attention" && <Fan frame={fan} sizes={model.sizes} />}
+            {marks.map((finding, at) => (
+              <Mark
+                key={finding.mark}
+                finding={finding}
+                y={levelOf(row) - 1 + 22 * (at - (marks.length - 1) / 2)}
+                open={finding.topic.id === open}
+              />
             ))}
           </g>
         );
       })}
-    </svg>
+    </Paper>
   );
 }

@@ -1,7 +1,6 @@
 import "./sheets.css";
 import "./compare.css";
 import "./counts.css";
-import "./drawing.css";
 import "./design.css";
 
 import { sheet } from "../../selection/selection.ts";

@@ -1,28 +1,20 @@
 /** The sizes that a design is given, and the values that suit each beside the others. */
 
-import type { Spec } from "../../api/types.ts";
-import type { SYMBOLS } from "./formulas.ts";
+import type { Schemas } from "../../api/types.ts";
+
+/** A model's nearest design, in which the server gives every size. */
+export type Design = { [Key in keyof Schemas["Design"]]-?: NonNullable<Schemas["Design"][Key]> };
 
 /** The query of GET /api/design. An empty field is left out. */
 export type Choices = Record<string, string>;
 
 export interface Size {
-  key:
-    | "width"
-    | "blocks"
-    | "encoder_blocks"
-    | "heads"
-    | "kv_heads"
-    | "head_width"
-    | "units"
-    | "vocabulary"
-    | "context";
+  key: { [Key in keyof Design]: Design[Key] extends number ? Key : never }[keyof Design];
   title: string;
-  axis: keyof typeof SYMBOLS;
   /** Where a slider may stop, such that the server accepts the design. */
-  stops(spec: Spec, choices: Choices): number[];
+  stops(design: Design, choices: Choices): number[];
   /** What the server makes of it when it is left out. */
-  follows?: { words: string; value(spec: Spec): number };
+  follows?: { words: string; value(design: Design): number };
 }
 
 const POWERS: Record<string, number> = { "": 0, k: 3, m: 6 };
@@ -44,9 +36,9 @@ function ladder(least: number, most: number): number[] {
     .filter((value) => value >= least && value <= most);
 }
 
-function headCounts({ width, kv_heads, rotary }: Spec, choices: Choices): number[] {
+function headCounts({ width, kv_heads, positions }: Design, choices: Choices): number[] {
   const splits = (count: number) =>
-    choices.head_width || width % (rotary ? 2 * count : count) === 0;
+    choices.head_width || width % (positions === "rotary" ? 2 * count : count) === 0;
   return oneTo(128).filter((count) =>
     splits(count) && (!choices.kv_heads || count % kv_heads === 0)
   );
@@ -56,40 +48,35 @@ export const SIZES: Size[] = [
   {
     key: "width",
     title: "Width",
-    axis: "channel",
     stops: ({ heads }) => ladder(8, 512).map((each) => each * heads),
   },
-  { key: "blocks", title: "Blocks", axis: "block", stops: () => oneTo(128) },
+  { key: "blocks", title: "Blocks", stops: () => oneTo(128) },
   {
     key: "encoder_blocks",
     title: "Encoder",
-    axis: "encoder_block",
-    stops: ({ rotary, arrangement }) =>
-      rotary || arrangement === "parallel" ? [0] : [0, ...oneTo(128)],
+    stops: ({ positions, arrangement }) =>
+      positions === "rotary" || arrangement === "parallel" ? [0] : [0, ...oneTo(128)],
     follows: { words: "no encoder blocks", value: () => 0 },
   },
-  { key: "heads", title: "Heads", axis: "head", stops: headCounts },
+  { key: "heads", title: "Heads", stops: headCounts },
   {
     key: "kv_heads",
     title: "K/V heads",
-    axis: "kv_head",
     stops: ({ heads }) => oneTo(heads).filter((count) => heads % count === 0),
     follows: { words: "as many as heads", value: ({ heads }) => heads },
   },
   {
     key: "head_width",
     title: "Head width",
-    axis: "head_channel",
     stops: () => ladder(8, 512),
     follows: { words: "width ÷ heads", value: ({ width, heads }) => width / heads },
   },
   {
     key: "units",
     title: "MLP units",
-    axis: "unit",
     stops: () => ladder(32, 131_072),
     follows: { words: "4 × width", value: ({ width }) => 4 * width },
   },
-  { key: "vocabulary", title: "Vocabulary", axis: "vocabulary", stops: () => ladder(256, 262_144) },
-  { key: "context", title: "Context", axis: "position", stops: () => ladder(64, 1_048_576) },
+  { key: "vocabulary", title: "Vocabulary", stops: () => ladder(256, 262_144) },
+  { key: "context", title: "Context", stops: () => ladder(64, 1_048_576) },
 ];

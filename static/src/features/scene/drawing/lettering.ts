@@ -1,13 +1,13 @@
 /** Which labels show from a camera, and how each is fitted into the room that it has. */
 
 import { MathUtils } from "three";
+import { emsOf, fitText, NARROWEST } from "../../../widgets/diagram/fit.ts";
 import { type Camera, inView, type Point, project, rayThrough } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
 import { isHidden } from "./pick.ts";
 import { type Drawing, type Label, point } from "./shapes.ts";
 
-const SMALLEST = 9;
-const NARROWEST = 0.78;
+export { emsOf, fitText };
 
 export interface Lettering extends Point {
   label: Label;
@@ -15,30 +15,6 @@ export interface Lettering extends Point {
   size: number;
   /** Its width, as a share of what the typeface would give it. */
   squeeze: number;
-}
-
-/** Inter's advance widths, roughly, in ems. */
-function advance(character: string): number {
-  if (/[iljI.,:;'!|·\s]/.test(character)) return 0.28;
-  if (/[tfr()“”]/.test(character)) return 0.39;
-  if (/[mwMW%…]/.test(character)) return 0.9;
-  if (/[A-Z]/.test(character)) return 0.68;
-  return character.codePointAt(0)! > 0x2e00 ? 1.1 : 0.59;
-}
-
-export const emsOf = (text: string) =>
-  [...text].reduce((ems, character) => ems + advance(character), 0);
-
-/** Smaller first, then narrower, then shortened with an ellipsis. */
-export function fitText(whole: string, wanted: number, room: number) {
-  const size = MathUtils.clamp(room / emsOf(whole), Math.min(wanted, SMALLEST), wanted);
-  const kept = [...whole];
-  let text = whole;
-  while (kept.length > 1 && emsOf(text) * size * NARROWEST > room) {
-    kept.pop();
-    text = `${kept.join("")}…`;
-  }
-  return { text, size, squeeze: Math.min(1, room / emsOf(text) / size) };
 }
 
 /** Text grows with the zoom, but far less than the plates do. */

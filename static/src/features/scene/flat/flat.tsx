@@ -7,7 +7,7 @@ import { blockTitle, type Subject } from "../drawing/subject.ts";
 import type { Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
 import { Bars } from "./bars.tsx";
-import { Caption, Legend, Pipe, Subtotals } from "./margins.tsx";
+import { Caption, Legend, Stream, Subtotals } from "./margins.tsx";
 import { Paper } from "./marks.tsx";
 import { Plates } from "./plates.tsx";
 import { flatSheet, NARROW, type Row } from "./sheet.ts";
@@ -22,7 +22,7 @@ function Contents({ row, subject: { recording, model } }: { row: Row; subject: S
   if (!recording) {
     return (
       <>
-        {kind === "attention" && <Heads row={row} spec={model.spec} />}
+        {kind === "attention" && <Heads row={row} sizes={model.sizes} />}
         <Strip row={row}>{words}</Strip>
       </>
     );
@@ -58,7 +58,7 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
           <Contents row={row} subject={subject} />
         </g>
       ))}
-      <Pipe sheet={sheet} subject={subject} />
+      <Stream sheet={sheet} subject={subject} />
       <Subtotals sheet={sheet} subject={subject} />
       {recording && <Legend sheet={sheet} subject={subject} />}
       {recording && trace && <Traced sheet={sheet} trace={trace} recording={recording} />}

@@ -1,8 +1,11 @@
 /** What stands round the flat view's layers: the pipe, the captions and the legend. */
 
 import { lengthOf } from "../../../basics/arrays.ts";
+import type { Layer } from "../../../model/plan/layers.ts";
+import { emsOf } from "../../../widgets/diagram/fit.ts";
+import { levelOf } from "../../../widgets/diagram/paper.tsx";
+import { Pipe } from "../../../widgets/diagram/pipe.tsx";
 import { streamShape, subtotalOf } from "../drawing/captions.ts";
-import { emsOf } from "../drawing/lettering.ts";
 import { lengthText, pipePaint, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
@@ -17,96 +20,36 @@ interface Props {
   subject: Subject;
 }
 
-const levelOf = ({ y, height }: Row) => y + height / 2;
-
-export function Pipe({ sheet: { rows, pipeX: x, narrow }, subject }: Props) {
-  const joints = rows.filter(({ caption }) => caption.layer.junction).toReversed();
-  let tensor = "";
-  const stretches = joints.slice(0, -1).map((row, at) => {
-    tensor = row.caption.layer.junction!.stream ?? tensor;
-    const answers = streamLive(tensor, subject);
-    const [foot, top] = [levelOf(row), levelOf(joints[at + 1])];
-    const carried = subject.recording?.stream.get(tensor);
+/** The pipe, whose stretches can be chosen, with the length of the followed token's stream. */
+export function Stream({ sheet: { rows: all, pipeX: x, narrow }, subject }: Props) {
+  const rows = all.map((row) => ({ ...row, layer: row.caption.layer })).toReversed();
+  const streams = subject.recording?.stream;
+  function stretch(tensor: string, { inBlock, junction }: Layer) {
+    const [answers, carried] = [streamLive(tensor, subject), streams?.get(tensor)];
     const unchanged = carried?.before && !carried.values.some(Boolean);
-    const focus = row.caption.layer.inBlock && row.caption.layer.junction!.stream;
-    return (
-      <rect
-        key={at}
-        class="flat-pipe"
-        data-part={answers.choice.part}
-        x={x - 5}
-        y={top - 1}
-        width="10"
-        height={foot - top + 2}
-        fill={ink(
-          pipePaint(tensor, subject, options.value) === "brass"
-            ? "brass"
-            : unchanged
-            ? "tile"
-            : "bar",
-        )}
-        {...focus && { ...pressable(answers.choice), "aria-label": `Residual stream: ${tensor}` }}
-        {...live(answers)}
-      />
-    );
-  });
-  const branches = joints.map((row, at) => {
-    const { kind, stream } = row.caption.layer.junction!;
-    const [y, values] = [levelOf(row), subject.recording?.stream.get(stream!)?.values];
-    const length = values && !narrow && (
-      <Words x={x - (kind === "norm" ? 24 : 14)} y={y} anchor="end" kind="length">
-        {lengthText(lengthOf(values))}
-      </Words>
-    );
-    if (kind === "bypass") {
-      const d = `M${row.x} ${y}H${x + 18}V${levelOf(joints[at + 2]) + 18}l-12 -12`;
-      return <path key={at} class="flat-bypass" d={d} fill="none" stroke={ink("text-2")} />;
-    }
-    if (kind === "norm") {
-      const left = x - Math.min(20, x - 2);
-      return (
-        <g key={at} class="flat-norm" pointer-events="none">
-          <rect
-            x={left}
-            y={y - 7}
-            width={row.x - left}
-            height="14"
-            rx="3"
-            fill={ink("tile")}
-            stroke={ink("plate-edge")}
-          />
-          <Words x={left + 20} y={y} anchor="middle" paint="text">norm</Words>
-          {length}
-        </g>
-      );
-    }
-    const inward = kind === "add" || kind === "start";
-    const tip = inward ? x + (kind === "add" ? 9 : 5) : row.x - 1;
-    return (
-      <g key={row.caption.layer.key} pointer-events="none">
-        <path
-          d={`M${x} ${y}H${row.x}`}
-          stroke={ink("bar")}
-          stroke-dasharray={kind === "pass" ? "3 3" : undefined}
-        />
-        {kind !== "pass" && (
-          <path d={`M${tip} ${y}l${inward ? 7 : -7} -4v8z`} fill={ink("text-2")} />
-        )}
-        {kind === "add" && (
-          <g stroke={ink("text")} stroke-width="1.4" fill={ink("panel")}>
-            <circle cx={x} cy={y} r="8.5" />
-            <path d={`M${x - 4.5} ${y}h9M${x} ${y - 4.5}v9`} />
-          </g>
-        )}
-        {length}
-      </g>
-    );
-  });
-  const deck = rows.find(({ caption }) => caption.layer.kind === "attention")!;
+    const chosen = pipePaint(tensor, subject, options.value) === "brass";
+    return {
+      paint: chosen ? "brass" : unchanged ? "tile" : "bar",
+      class: "flat-pipe",
+      "data-part": answers.choice.part,
+      ...inBlock && junction!.stream &&
+        { ...pressable(answers.choice), "aria-label": `Residual stream: ${tensor}` },
+      ...live(answers),
+    };
+  }
+  const deck = rows.find(({ layer }) => layer.kind === "attention")!;
   return (
     <g>
-      {stretches}
-      {branches}
+      <Pipe x={x} rows={rows} stretch={stretch} />
+      {!narrow && rows.map((row) => {
+        const { kind, stream = "" } = row.layer.junction ?? {};
+        const [values, left] = [streams?.get(stream)?.values, x - (kind === "norm" ? 24 : 14)];
+        return values && (
+          <Words key={row.layer.key} x={left} y={levelOf(row)} anchor="end" kind="length">
+            {lengthText(lengthOf(values))}
+          </Words>
+        );
+      })}
       <Words x={x + 15} y={levelOf(deck) + 14} anchor="middle" paint="text-2" turned>
         {`Residual stream ${subject.recording?.before ? "change" : streamShape(subject)}`}
       </Words>

@@ -1,15 +1,14 @@
-/** The flat view's basic marks. Their style is in attributes, so that a saved file stands alone. */
+/** The flat view's marks that know the scene: its palette, and what answers to the pointer. */
 
-import type { ComponentChildren } from "preact";
 import { toHex } from "../../../basics/colour.ts";
+import { Words as PlainWords, type WordsProps } from "../../../widgets/diagram/paper.tsx";
 import { choose, pointAt } from "../choose.ts";
-import { fitText } from "../drawing/lettering.ts";
 import type { Hit } from "../drawing/pick.ts";
 import { type Choice, CROSS, type Paint } from "../drawing/shapes.ts";
 import type { Point } from "../plan/camera.ts";
-import type { Size } from "../plan/layout.ts";
 import { palette } from "../state.ts";
-import type { Frame } from "./sheet.ts";
+
+export { Paper } from "../../../widgets/diagram/paper.tsx";
 
 export const ink = (paint: Paint) => toHex(palette.value(paint));
 
@@ -20,8 +19,6 @@ export const haloed = () => ({
   "stroke-linejoin": "round" as const,
   "paint-order": "stroke",
 });
-
-export const frameOf = ({ x, y, width, height }: Frame) => ({ x, y, width, height });
 
 export function showTip(event: MouseEvent, under: Partial<Hit> | null): void {
   const { left, top } = (event.currentTarget as Element).closest(".stage")!.getBoundingClientRect();
@@ -48,38 +45,10 @@ export const pressable = (choice: Choice) => ({
   },
 });
 
-interface WordsProps {
-  x: number;
-  y: number;
-  children: string;
-  kind?: string;
-  paint?: Paint;
-  size?: number;
-  strong?: boolean;
-  anchor?: "start" | "middle" | "end";
-  /** The length that it must fit. */
-  room?: number;
-  turned?: boolean;
-}
-
-export function Words(props: WordsProps) {
-  const { x, y, kind, paint = "text-3", strong, anchor = "start", turned } = props;
-  const { text, size, squeeze } = fitText(props.children, props.size ?? 11, props.room ?? Infinity);
-  return (
-    <text
-      class={kind && `label-${kind}`}
-      transform={`translate(${x} ${y}) rotate(${turned ? -90 : 0}) scale(${squeeze} 1)`}
-      dy="0.35em"
-      font-size={size}
-      font-weight={strong ? 600 : 400}
-      text-anchor={anchor}
-      fill={ink(paint)}
-      pointer-events="none"
-    >
-      {text}
-    </text>
-  );
-}
+/** In any of the scene's paints, such as a head's. */
+export const Words = ({ paint, ...rest }: Omit<WordsProps, "paint"> & { paint?: Paint }) => (
+  <PlainWords {...rest} paint={ink(paint ?? "text-3")} />
+);
 
 /** On what is cut or switched off. */
 export function Cross({ x, y }: Point) {
@@ -93,32 +62,5 @@ export function Cross({ x, y }: Point) {
       <circle r="6.5" fill={ink("panel")} />
       <path d={CROSS} />
     </g>
-  );
-}
-
-interface PaperProps extends Size {
-  title: string;
-  subtitle: string;
-  children: ComponentChildren;
-}
-
-export function Paper({ width, height, title, subtitle, children }: PaperProps) {
-  return (
-    <svg
-      class="stage-paper"
-      width={width}
-      height={height}
-      viewBox={`0 0 ${width} ${height}`}
-      font-family="Inter, system-ui, sans-serif"
-      role="group"
-      aria-label={title}
-    >
-      <rect width={width} height={height} fill={ink("stage")} />
-      <Words x={16} y={22} size={17} strong paint="text" kind="title" room={width - 120}>
-        {title}
-      </Words>
-      <Words x={16} y={42} room={width - 32}>{subtitle}</Words>
-      {children}
-    </svg>
   );
 }

@@ -1,6 +1,5 @@
 /** The flat view's plates, with their cells. */
 
-import { shortName } from "../../../model/parts.ts";
 import { diverging, isLight, toHex } from "../../../basics/colour.ts";
 import { formatCount } from "../../../basics/numbers.ts";
 import {
@@ -20,9 +19,10 @@ import { isOff, patchesOn, plateLive, unitsOff } from "../drawing/plates.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
 import { columnOf, type Recording } from "../drawing/subject.ts";
 import { loneToken, opens, type Panel, rowSize } from "../../../model/plan/layers.ts";
+import { Plate } from "../../../widgets/diagram/plate.tsx";
 import { choose } from "../choose.ts";
 import { options } from "../state.ts";
-import { Cross, frameOf, ink, live, showTip, Words } from "./marks.tsx";
+import { Cross, ink, live, showTip, Words } from "./marks.tsx";
 import { type Frame, GAP, letterRoom, type Row } from "./sheet.ts";
 
 /** Colours on each side of zero. Cells of one colour share a path, which keeps the file small. */
@@ -141,7 +141,7 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
   const off = isOff(layer, recording);
   const plates = platesOf(row, recording).map(({ panel, frame, field, patches }) => {
     const { part, letter } = panel;
-    const name = shortName(part.name);
+    const name = part.short;
     const whole = plateLive(layer, panel);
     const [chosen, y] = [name === options.value.part && !opens(layer), frame.y + frame.height / 2];
     return (
@@ -153,16 +153,10 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
         onPointerMove={(event) => showTip(event, cellHit(event, patches) ?? whole)}
         onClick={(event) => choose((cellHit(event, patches) ?? whole).choice!, event)}
       >
-        <rect {...frameOf(frame)} rx="3" fill={ink("tray")} />
-        {(!off || recording!.before) && <Cells patches={patches} />}
-        {layer.printed && !off && <Numbers patches={patches} />}
-        <rect
-          {...frameOf(frame)}
-          rx="3"
-          fill="none"
-          stroke={ink(chosen ? "selection" : "plate-edge")}
-          stroke-dasharray={off ? "3 3" : undefined}
-        />
+        <Plate frame={frame} edge={chosen ? "selection" : undefined} dashed={off}>
+          {(!off || recording!.before) && <Cells patches={patches} />}
+          {layer.printed && !off && <Numbers patches={patches} />}
+        </Plate>
         {patches.flatMap((patch) => unitsOff(patch, recording!)).map(({ x, z }, key) => (
           <Cross key={key} x={x} y={z} />
         ))}

@@ -1,5 +1,6 @@
 /** Where each layer lies in the flat view, in pixels from the top left. */
 
+import type { Frame } from "../../../widgets/diagram/paper.tsx";
 import { type Caption, captionOf } from "../drawing/captions.ts";
 import { gridToPrint, PRINTED } from "../drawing/cells.ts";
 import {
@@ -36,10 +37,7 @@ const HEIGHTS: Record<Kind, number> = {
   bars: 62,
 };
 
-export interface Frame extends Size {
-  x: number;
-  y: number;
-}
+export type { Frame };
 
 export interface Row extends Frame {
   caption: Caption;
@@ -98,7 +96,7 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
         (turned ? TURNED : 0) -
         ((layer.dim || recording?.before) && layer.kind === "attention" ? YIELDED : 0);
       // A gap parts the towers.
-      const parted = layer.stack === "encoder" &&
+      const parted = layer.onSource &&
         (layer.key === "aside.output" || layer.junction?.kind === "end");
       const over = (layer.clearance ?? 0) * 0.75 + (parted ? 22 : 0);
       return { caption, turned, height, text: lines * LINE, over };

@@ -1,7 +1,7 @@
 /** The flat view's rows of words: the tiles, and the threads over their posts. */
 
-import type { Spec } from "../../../api/types.ts";
 import { upTo } from "../../../basics/arrays.ts";
+import { Fan, Plate } from "../../../widgets/diagram/plate.tsx";
 import { formatFixed } from "../drawing/figures.ts";
 import type { Paint } from "../drawing/shapes.ts";
 import { columnOf, keysOf, type Line, lineOf, type Looks, nameOf } from "../drawing/subject.ts";
@@ -215,17 +215,11 @@ export function Threads({ row }: { row: Row }) {
 }
 
 /** A blueprint's query heads, each over the key/value head that it reads. */
-export function Heads({ row, spec: { heads, kv_heads } }: { row: Row; spec: Spec }) {
-  const [group, pitch] = [heads / kv_heads, row.width / kv_heads];
-  const [top, floor] = [row.y + 6, footOf(row).y];
-  const lines = upTo(heads).map((head) => {
-    const shared = Math.floor(head / group);
-    const from = row.x + (shared + 0.5 + ((head % group + 0.5) / group - 0.5) * 0.86) * pitch;
-    const d = `M${from} ${top}V${(top + floor) / 2}L${row.x + (shared + 0.5) * pitch} ${floor}`;
-    const tip = { title: `Head ${head}`, note: `Reads key/value head ${shared}` };
-    return <path key={head} class="flat-head" d={d} stroke={ink(head)} {...live({ tip })} />;
-  });
-  return <g fill="none" stroke-width={heads > 48 ? 1 : 1.8}>{lines}</g>;
+export function Heads({ row, sizes }: { row: Row; sizes: Record<string, number> }) {
+  const frame = { ...row, y: row.y + 10, height: footOf(row).y - row.y - 20 };
+  const onHead = (head: number, shared: number) =>
+    live({ tip: { title: `Head ${head}`, note: `Reads key/value head ${shared}` } });
+  return <Fan frame={frame} sizes={sizes} onHead={onHead} />;
 }
 
 /** A plain strip with a few words on it. */
@@ -233,13 +227,7 @@ export function Strip({ row, children }: { row: Row; children: string }) {
   const [frame, { layer, choice }] = [footOf(row), row.caption];
   return (
     <g {...live({ choice })}>
-      <rect
-        {...frame}
-        rx="3"
-        fill={ink("stage")}
-        stroke={ink("plate-edge")}
-        stroke-dasharray={layer.blocks && "3 3"}
-      />
+      <Plate frame={frame} fill="stage" dashed={!!layer.blocks} />
       <Name frame={frame} turned={false} kind="caption" paint="text-3">{children}</Name>
     </g>
   );

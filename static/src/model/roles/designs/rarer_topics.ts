@@ -1,9 +1,12 @@
 /** The choices that most models make alike. Each is listed only when some model does not. */
 
-import { parametersOf } from "../../parts.ts";
+import type { ModelDescription } from "../../../api/types.ts";
+import { parametersOf, partsAt, towerOf } from "../../parts.ts";
 import { counted, formatCount, formatPercent } from "../../../basics/numbers.ts";
-import { ARRANGEMENTS, drawnParts, normsOf } from "./anatomy.ts";
+import { ARRANGEMENTS } from "./choices.ts";
 import type { Topic } from "./topics.ts";
+
+export const normsOf = ({ parts }: ModelDescription) => parts.filter(({ op }) => op === "gain");
 
 const short = (value: number) => formatCount(Number(value.toPrecision(4)));
 
@@ -22,7 +25,7 @@ export const wiring: Topic = {
       parallel: "x + attention(norm(x)) + MLP(norm(x)). The MLP does not see this block's " +
         "attention, so the two can run at once.",
     }[arrangement];
-    const own = drawnParts(model).filter(({ op, block, axes }) =>
+    const own = partsAt(model, towerOf(model).name, 0).filter(({ op, block, axes }) =>
       op === "gain" && block !== null && axes.includes("channel")
     );
     return {
@@ -38,7 +41,8 @@ export const reach: Topic = {
   usual: "Causal",
   explanation: "A causal mask hides later tokens, which lets a model write one token at a time. " +
     "A window hides distant ones too, so that a long text costs no more for each token.",
-  choice({ spec: { causal, windows = [], blocks, encoder_blocks } }, { window }) {
+  choice({ spec: { causal, windows = [], blocks, encoder_blocks } }) {
+    const window = windows.find(Boolean);
     if (!causal) return { name: "None", figures: "Every token sees every other." };
     if (!window) {
       return {

@@ -1,10 +1,13 @@
 /** The choices in which designs differ: what each model chose, and what that buys it. */
 
-import { parametersOf, turnedWidth } from "../../parts.ts";
+import { product, sum } from "../../../basics/arrays.ts";
+import { ACTIVATIONS } from "../../activations.ts";
+import { parametersOf, stepOf } from "../../parts.ts";
+import { isKnown } from "../table.ts";
 import type { ModelDescription } from "../../../api/types.ts";
 import { counted, formatBytes, formatCount, formatPercent } from "../../../basics/numbers.ts";
-import { type Anatomy, anatomyOf, normsOf } from "./anatomy.ts";
-import { reach, scaling, towers, wiring } from "./rarer_topics.ts";
+import { NORMS } from "./choices.ts";
+import { normsOf, reach, scaling, towers, wiring } from "./rarer_topics.ts";
 
 export interface Choice {
   /** Models made the same choice when this is the same. */
@@ -14,23 +17,15 @@ export interface Choice {
 }
 
 export interface Topic {
-  id:
-    | "positions"
-    | "norm"
-    | "wiring"
-    | "attention"
-    | "mask"
-    | "scaling"
-    | "towers"
-    | "mlp"
-    | "biases"
-    | "tying";
+  id: string;
   title: string;
   /** The topic is left out while every model makes this choice. */
   usual?: string;
+  /** For a part with no topic of its own: the step that it is in. */
+  step?: string;
   /** It may depend on the names of the choices made. */
   explanation: string | ((chosen: string[]) => string);
-  choice(model: ModelDescription, anatomy: Anatomy): Choice;
+  choice(model: ModelDescription): Choice;
 }
 
 function shareOf(model: ModelDescription, parameters: number): string {
@@ -52,15 +47,15 @@ const POSITIONS: Record<string, string> = {
   "None": "With no positions, order shows only through the mask, if there is one.",
 };
 
-function positions({ spec, parts }: ModelDescription): Choice {
+function positions({ spec, parts, sizes }: ModelDescription): Choice {
   const { head_width, context, buckets, local_rotary } = spec;
   const learned = counted(
-    parametersOf(parts.filter(({ name }) => /pos_(embed|bias)$/.test(name))),
+    parametersOf(parts.filter(({ role }) => role === "positions" || role === "distance_bias")),
     "parameter",
   );
   switch (spec.positions) {
     case "rotary": {
-      const turned = turnedWidth(spec);
+      const turned = sizes.rotary_channel;
       return {
         name: turned < head_width ? "Rotary, in part" : "Rotary",
         figures:
@@ -119,11 +114,11 @@ export const TOPICS: Topic[] = [
     explanation: "Both bring a token's values to a standard size. LayerNorm first subtracts " +
       "their mean, and adds a bias afterwards. RMSNorm drops those two steps: it only divides " +
       "by the root mean square and applies a gain.",
-    choice(model, { norm }) {
+    choice(model) {
       const norms = normsOf(model);
       const [{ weights, parameters }, all] = [norms[0], parametersOf(norms)];
       return {
-        name: norm,
+        name: NORMS[model.spec.norm],
         figures: `${weights.length > 1 ? "A gain and a bias" : "A gain only"}: ` +
           (norms.every((each) => each.parameters === parameters)
             ? `${counted(parameters, "parameter")} in each of ${norms.length} norms, ${
@@ -140,7 +135,7 @@ export const TOPICS: Topic[] = [
     explanation: "While a model writes, it keeps every earlier token's keys and values: the KV " +
       "cache. In grouped-query attention several query heads share one key/value head. Each " +
       "still has its own pattern, and the cache shrinks by the size of the group.",
-    choice({ counts }, { heads, kvHeads }) {
+    choice({ counts, sizes: { head: heads, kv_head: kvHeads } }) {
       const [cache, group] = [counts.kv_cache_bytes_per_token, heads / kvHeads];
       const size = cache
         ? `The cache takes ${bytes(cache)} per token as ${counts.number_type}`
@@ -164,11 +159,11 @@ export const TOPICS: Topic[] = [
     explanation: "A plain MLP bends each unit through a curve. A gated one computes two numbers " +
       "for each unit and multiplies them, so that one feature can turn another up or down. That " +
       "takes a third matrix, which is often paid for with fewer units.",
-    choice({ spec, counts }, { gated, activation }) {
-      const ratio = Number((spec.units / spec.width).toFixed(2));
+    choice({ spec: { units, width, gated, activation }, counts }) {
+      const ratio = Number((units / width).toFixed(2));
       return {
-        name: `${gated ? "Gated" : "Plain"}, ${activation}`,
-        figures: `${gated ? "Three" : "Two"} matrices and ${counted(spec.units, "unit")}, ` +
+        name: `${gated ? "Gated" : "Plain"}, ${ACTIVATIONS[activation]}`,
+        figures: `${gated ? "Three" : "Two"} matrices and ${counted(units, "unit")}, ` +
           `${ratio} times the width: ${counted(counts.mlp_parameters, "parameter")}, ` +
           `${formatPercent(counts.mlp_share, 0)} of a block.`,
       };
@@ -179,13 +174,18 @@ export const TOPICS: Topic[] = [
     title: "Biases",
     explanation: "A bias is a fixed vector that a projection adds after its matrix. Biases are a " +
       "tiny share of the parameters, so leaving them out buys simplicity more than memory.",
-    choice: (model, { biases }) =>
-      biases
+    choice(model) {
+      const vectors = model.parts.flatMap(({ op, weights }) =>
+        op === "linear" ? weights.slice(1) : []
+      );
+      const biases = sum(vectors.map(({ shape }) => product(shape)));
+      return biases
         ? {
           name: biased(model),
           figures: `${counted(biases, "parameter")}, ${shareOf(model, biases)} of the model.`,
         }
-        : { name: "No biases", figures: "Every projection is one matrix product." },
+        : { name: "No biases", figures: "Every projection is one matrix product." };
+    },
   },
   {
     id: "tying",
@@ -193,16 +193,40 @@ export const TOPICS: Topic[] = [
     explanation: "The embedding turns a token into a vector, and the unembedding scores a vector " +
       "against every token. They have the same shape, so a model can tie them: use one table " +
       "for both. That matters most in a small model.",
-    choice(model, { tied }) {
+    choice(model) {
       if (model.spec.bare) return { name: "None", figures: "It predicts no token." };
       const table = model.spec.vocabulary * model.spec.width;
       const [size, share] = [counted(table, "parameter"), shareOf(model, table)];
-      return tied
+      return model.spec.tied
         ? { name: "Tied", figures: `Saves ${size}. A second table would add ${share}.` }
         : { name: "Its own table", figures: `Costs ${size}, ${share} of the model.` };
     },
   },
 ];
+
+/** Starts the id of the topic of a part whose role the page does not know. */
+export const OTHER = "part:";
+
+/** Such a part is a choice in itself: a model has it or not. */
+function otherTopics(models: ModelDescription[]): Topic[] {
+  const topics = models.flatMap((model) =>
+    model.parts.filter((part) => !isKnown(part)).map((part): Topic => ({
+      id: OTHER + part.short,
+      title: part.title,
+      usual: "With",
+      step: stepOf(model, part).name,
+      explanation: "Only some of these models have this part.",
+      choice({ parts }) {
+        const own = parts.filter(({ short }) => short === part.short);
+        const all = counted(parametersOf(own), "parameter");
+        return own.length
+          ? { name: "With", figures: `It has ${own.length}, named ${part.short}: ${all} in all.` }
+          : { name: "Without", figures: "It has none." };
+      },
+    }))
+  );
+  return [...new Map(topics.map((topic) => [topic.id, topic])).values()];
+}
 
 export interface Finding {
   topic: Topic;
@@ -213,10 +237,9 @@ export interface Finding {
 }
 
 export function findingsOf(models: ModelDescription[]): Finding[] {
-  const anatomies = models.map(anatomyOf);
   let marks = 0;
-  return TOPICS.flatMap((topic) => {
-    const choices = models.map((model, index) => topic.choice(model, anatomies[index]));
+  return [...TOPICS, ...otherTopics(models)].flatMap((topic) => {
+    const choices = models.map(topic.choice);
     if (topic.usual && choices.every(({ name }) => name === topic.usual)) return [];
     const differs = choices.some(({ name }) => name !== choices[0].name);
     return { topic, choices, mark: differs ? ++marks : 0 };
