@@ -14,8 +14,8 @@ export interface Live extends Shown {
   onSource?: boolean;
 }
 
-export interface PanelProps {
-  shown: Live;
+export interface PanelProps<S = Live> {
+  shown: S;
   part: PartDescription;
 }
 
@@ -42,9 +42,6 @@ export const tracked = linked("track", null, whole);
 export function followToken({ onSource }: Live, at: number): void {
   (onSource ? pairedKey : position).value = at;
 }
-
-/** Whether the shown tower's stream is read as the next token. */
-export const reachesLogits = ({ tower }: Shown) => tower.predicts;
 
 /** Taking the positions away is an edit too. */
 export const isEdited = ({ recipe }: Shown) => !!recipe.edits?.length || recipe.positions === false;

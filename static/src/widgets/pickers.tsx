@@ -1,6 +1,6 @@
 /** The small controls that the panels share. */
 
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, RenderableProps } from "preact";
 import type { Stack } from "../model/parts.ts";
 import { headColour } from "../basics/colour.ts";
 import { Toggle, type ToggleProps } from "./controls/toggle.tsx";
@@ -10,6 +10,7 @@ import { within } from "../selection/choose.ts";
 import * as selection from "../selection/selection.ts";
 import type { Shown } from "../selection/shown.ts";
 import { formatCount } from "../basics/numbers.ts";
+import { capitalised } from "../basics/visible.ts";
 import { followToken, type Live } from "../selection/inspector.ts";
 import type { Stretch } from "../basics/stretch.ts";
 
@@ -43,11 +44,11 @@ export function Range({ label, value, min = 0, max, step = 1, onPick, children }
   );
 }
 
-export function Towers({ shown: { stack } }: { shown: Shown }) {
+export function Towers({ shown: { model, stack } }: { shown: Shown }) {
   return stack && (
     <Options<Stack>
       label="Tower"
-      options={[["encoder", "Encoder"], ["decoder", "Decoder"]]}
+      options={model.stacks.map(({ name }) => [name, capitalised(name!)])}
       value={stack}
       onPick={(own) => showBlock(own, null)}
     />
@@ -72,12 +73,7 @@ export function HeadRange({ shown: { model, head } }: { shown: Live }) {
 
 /** A head's number, under a picture of it. */
 export function HeadButton(
-  { shown, head, title, children }: {
-    shown: Shown;
-    head: number;
-    title?: string;
-    children: ComponentChildren;
-  },
+  { shown, head, title, children }: RenderableProps<{ shown: Shown; head: number; title?: string }>,
 ) {
   return (
     <button

@@ -2,7 +2,6 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Activation } from "../../model/activations.ts";
 import { partsAt } from "../../model/parts.ts";
-import type { PartDescription } from "../../api/types.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { slots } from "../../widgets/slots.ts";
 import { can } from "../../api/backend.ts";
@@ -27,6 +26,7 @@ import {
   isEdited,
   type Mode,
   mode,
+  type PanelProps,
   tab,
   traceView,
   wide,
@@ -34,10 +34,7 @@ import {
 import { HeadsPanel, isPattern, tabsOf } from "./topics.tsx";
 import { BUFFER, InBuffer } from "./topics/buffer.tsx";
 
-interface Props {
-  shown: Shown;
-  part: PartDescription;
-}
+type Props = PanelProps<Shown>;
 
 function HowItWorks({ shown, part }: Props) {
   const { how } = about(shown.model, part);
@@ -169,19 +166,7 @@ function ModeSwitch({ shown, part }: Props) {
   );
 }
 
-function Enlarge() {
-  return (
-    <IconButton
-      icon="enlarge"
-      class="quiet enlarge"
-      label="Use the whole window"
-      title="Use the whole window"
-      onClick={() => (selection.full.value = FULL_ID)}
-    />
-  );
-}
-
-function WholeWindow({ children }: { children: [ComponentChildren, ComponentChildren] }) {
+function WholeWindow({ header, children }: Record<"header" | "children", ComponentChildren>) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current!.showModal(), []);
   function close() {
@@ -191,14 +176,14 @@ function WholeWindow({ children }: { children: [ComponentChildren, ComponentChil
   return (
     <dialog ref={dialog} class="whole-window live" aria-label="Inspector" onClose={close}>
       <header>
-        {children[0]}
+        {header}
         <button type="button" class="button" title="Escape" onClick={close} autofocus>
           <Icon name="close" />Close
         </button>
       </header>
       {problems.value.map((problem) => <p key={problem} class="failure" role="alert">{problem}</p>)}
       <slots.EditedBand />
-      {children[1]}
+      {children}
       <slots.LessonLayer inDialog />
     </dialog>
   );
@@ -209,25 +194,26 @@ export function Inspector({ shown }: { shown: Shown }) {
   const held = useRef(shownPart.value);
   if (!lagging.value) held.current = shownPart.value;
   // The selected part may belong to another design, such as a position table in Llama.
-  const part = partOrKin(shown, held.current) ?? shown.pattern;
+  const props = { shown, part: partOrKin(shown, held.current) ?? shown.pattern };
+  const modes = <ModeSwitch {...props} />;
+  const content = <Content {...props} />;
   return (
     <aside class={wide.value ? "inspector" : "inspector live"} aria-label="Inspector">
       {wide.value
-        ? (
-          <WholeWindow>
-            <Steering shown={shown} part={part}>
-              <ModeSwitch shown={shown} part={part} />
-            </Steering>
-            <Content shown={shown} part={part} />
-          </WholeWindow>
-        )
+        ? <WholeWindow header={<Steering {...props}>{modes}</Steering>}>{content}</WholeWindow>
         : (
           <>
             <div class="modes">
-              <ModeSwitch shown={shown} part={part} />
-              <Enlarge />
+              {modes}
+              <IconButton
+                icon="enlarge"
+                class="quiet enlarge"
+                label="Use the whole window"
+                title="Use the whole window"
+                onClick={() => (selection.full.value = FULL_ID)}
+              />
             </div>
-            <Content shown={shown} part={part} />
+            {content}
           </>
         )}
     </aside>

@@ -12,12 +12,9 @@ import { Icon } from "../../widgets/controls/icon.tsx";
 import { showPart } from "../../selection/actions.ts";
 import type { Shown } from "../../selection/shown.ts";
 import { BlockRange, Options, TokenRange, Towers } from "../../widgets/pickers.tsx";
-import { mode, tab, traceView } from "../../selection/inspector.ts";
+import { mode, type PanelProps, tab, traceView } from "../../selection/inspector.ts";
 
-interface Props {
-  shown: Shown;
-  part: PartDescription;
-}
+type Props = PanelProps<Shown>;
 
 function open({ name }: PartDescription): void {
   batch(() => {

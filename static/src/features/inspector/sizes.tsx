@@ -1,5 +1,6 @@
 import { parametersOf, stepOf, windowsOf } from "../../model/parts.ts";
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
+import type { PanelProps } from "../../selection/inspector.ts";
 import type { Shown } from "../../selection/shown.ts";
 import {
   formatBytes,
@@ -17,9 +18,7 @@ const shapeOf = ({ shape, axes, on_source }: PartDescription) =>
     .join("×");
 
 /** Any part's shape, weights and cost. */
-export function PartSizes(
-  { shown, part }: { shown: Shown; part: PartDescription },
-) {
+export function PartSizes({ shown, part }: PanelProps<Shown>) {
   const { run, position } = shown;
   const weights = part.weights.map(({ name, shape }): Fact => [name, formatShape(shape)]);
   const work: Fact[] = part.flops ? [["Matrix products per token", formatFlops(part.flops)]] : [];

@@ -15,10 +15,6 @@ export function tracer({ run }: Live, name: string, ...lead: number[]) {
   return (place = 0) => startTrace(name, [...lead, ...unravel(place, shape)]);
 }
 
-/** The same for a part of the shown block. */
-export const blockTracer = (shown: Live, name: string, ...lead: number[]) =>
-  tracer(shown, `${shown.name}.${name}`, ...lead);
-
 /** The axes that the selection fixes. */
 export function selectedPoint(shown: Live, { on_source }: PartDescription): Point {
   const { model, run, tower, position, head } = shown;

@@ -7,7 +7,8 @@ import type { Source } from "./sources.ts";
 
 type Loader = Pick<Source, "path" | "load"> & Partial<Source>;
 type Loaders = Record<string, Loader>;
-export type Loaded<S extends Loaders> = { [Name in keyof S]: Awaited<ReturnType<S[Name]["load"]>> };
+type Answer<L> = L extends Loader ? Awaited<ReturnType<L["load"]>> : never;
+export type Loaded<S extends Loaders> = { [Name in keyof S]: Answer<S[Name]> };
 
 /** What these very sources hold, or `null` while that is on its way. */
 export function useLoaded<S extends Loaders>(sources: S): Loaded<S> | null {

@@ -2,7 +2,7 @@
 
 import type { ModelDescription } from "../../api/types.ts";
 import { pythonImports, pythonRun } from "./python.ts";
-import { RUN_ID, type Source } from "./sources.ts";
+import type { Source } from "./sources.ts";
 
 export function pythonValue(value: boolean | number | undefined): string {
   if (value === undefined) return "None";
@@ -59,6 +59,6 @@ export function curlLines(server: Server, { recipe, path, posted }: Source, file
   const post = path.startsWith("/api/runs/")
     ? [posting(`${origin}/api/runs`, "run.json", recipe)]
     : [];
-  const url = shellQuoted(origin + path).replace(`/${RUN_ID}/`, `/'"$(cut -d'"' -f4 run.json)"'/`);
+  const url = shellQuoted(origin + path);
   return [...post, `curl -s -o ${file}${admitted} \\`, `  ${url}`].join("\n");
 }

@@ -19,6 +19,7 @@ import { bytes, posting } from "../../api/http.ts";
 import type { ModelRoute, Options, RunRoute } from "../../api/routes.ts";
 import type { Recipe } from "../../api/types.ts";
 import { isEdited, type Live } from "../../selection/inspector.ts";
+import { tracer } from "../../selection/trace/starts.ts";
 
 export interface Source<T = unknown> {
   label: string;
@@ -86,13 +87,12 @@ export function reading(
   };
 }
 
-/** A part of the shown block. */
-export const inBlock = (shown: Live, name: string, index?: string) =>
-  tensor(shown, `${shown.name}.${name}`, index);
-
-/** A part of the shown attention. */
-export const inAttention = (shown: Live, name: string, index?: string) =>
-  inBlock(shown, `${shown.sublayer}.${name}`, index);
+/** `name[...lead]`, which loads with the way to trace each of its cells. */
+export function slice(shown: Live, name: string, ...lead: number[]) {
+  const [source, onTrace] = [tensor(shown, name, lead.join()), tracer(shown, name, ...lead)];
+  const load = async (abort?: AbortSignal) => ({ ...await source.load(abort), onTrace });
+  return { ...source, load };
+}
 
 export function weight(
   { model, recipe }: Live,
@@ -144,30 +144,10 @@ export function aboutModel<Route extends ModelRoute>(
   };
 }
 
-/** A tensor of another run than the shown one, whose id is known only once it has been posted. */
-export function ofRecipe(shown: Live, recipe: Recipe, name: string, index: string): Source<Tensor> {
-  const posted = async (abort?: AbortSignal) =>
-    tensor({ ...shown, run: await streamRun(recipe, abort) }, name, index);
-  const { label, path, python } = tensor(shown, name, index);
-  return {
-    label: `${label} for “${recipe.prompt ?? recipe.ids!.join(" ")}”`,
-    path: path.replace(shown.run.id, RUN_ID),
-    recipe,
-    python,
-    load: async (abort) => (await posted(abort)).load(abort),
-    file: async (format) => (await posted()).file!(format),
-  };
-}
-
 /** Any source as a table. Posting the recipe makes sure that the server knows the run. */
 export async function csvFile({ path, recipe, posted }: Source): Promise<Blob> {
   const url = new URL(path, location.origin);
   url.searchParams.set("format", "csv");
-  if (path.startsWith("/api/runs/")) {
-    url.pathname = url.pathname.replace(RUN_ID, (await streamRun(recipe)).id);
-  }
+  if (path.startsWith("/api/runs/")) await streamRun(recipe);
   return new Blob([await bytes(url.pathname + url.search, posted && posting(posted, "text/csv"))]);
 }
-
-/** In a path, for the id that posting the recipe gives. */
-export const RUN_ID = "RUN_ID";

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, Ref, RenderableProps } from "preact";
 import type { Schemas } from "../../api/types.ts";
 import { Meter } from "../controls/meter.tsx";
 import { TokenText } from "../controls/token_text.tsx";
@@ -23,18 +23,22 @@ interface Props {
   actions?: ComponentChildren;
 }
 
+/** Starts a row, and is a button where the row can be picked. */
+export function RowLabel(
+  { onPick, selected, children }: RenderableProps<Pick<Props, "onPick" | "selected">>,
+) {
+  if (!onPick) return <span class="label">{children}</span>;
+  return (
+    <button type="button" class="label" aria-pressed={selected} onClick={onPick}>{children}</button>
+  );
+}
+
 export function BarRow({ label, share, value, title, signed, selected, ...props }: Props) {
   const { kind = "weak", onPick, onTrace, actions } = props;
   const fill = signed === undefined ? undefined : `var(--${signed < 0 ? "negative" : "positive"})`;
   return (
     <li class={`bar-row ${kind}`} title={title} data-selected={selected} style={{ "--fill": fill }}>
-      {onPick
-        ? (
-          <button type="button" class="label" aria-pressed={selected} onClick={onPick}>
-            {label}
-          </button>
-        )
-        : <span class="label">{label}</span>}
+      <RowLabel {...{ onPick, selected }}>{label}</RowLabel>
       <Meter share={share || 0} />
       {actions && <div class="row-actions">{actions}</div>}
       {onTrace && can("trace")
@@ -53,20 +57,41 @@ export function BarRow({ label, share, value, title, signed, selected, ...props 
   );
 }
 
-/** Tokens of the vocabulary, with bars on a scale that ends at `reach`. */
-export function ScoredRows({ rows, reach }: { rows: Schemas["Scored"][]; reach: number }) {
+interface BarsProps {
+  /** A row's title is its exact value, unless it has another. */
+  rows: (Omit<Props, "share" | "value" | "title" | "signed"> & { value: number; title?: string })[];
+  format(value: number): string;
+  /** Where the scale ends. Left out, at the largest of either sign. */
+  reach?: number;
+  signed?: boolean;
+  fill?: string;
+  list?: Ref<HTMLOListElement>;
+}
+
+/** Numbers on one scale. */
+export function Bars({ rows, format, signed, fill, list, ...scale }: BarsProps) {
+  const reach = scale.reach ?? Math.max(...rows.map(({ value }) => Math.abs(value)));
   return (
-    <ol class="bar-rows">
-      {rows.map(({ id, text, score }) => (
+    <ol ref={list} class="bar-rows" style={{ "--fill": fill }}>
+      {rows.map(({ value, title = value.toPrecision(7), ...row }, at) => (
         <BarRow
-          key={id}
-          label={<TokenText text={text} />}
-          share={Math.abs(score) / reach}
-          value={formatLogit(score)}
-          title={`Id ${id}: ${formatValue(score)}`}
-          signed={score}
+          key={at}
+          {...{ title, ...row }}
+          share={Math.abs(value) / reach}
+          value={format(value)}
+          signed={signed ? value : undefined}
         />
       ))}
     </ol>
   );
+}
+
+/** Tokens of the vocabulary. */
+export function ScoredRows({ rows, reach }: { rows: Schemas["Scored"][]; reach?: number }) {
+  const bars = rows.map(({ id, text, score }) => ({
+    label: <TokenText text={text} />,
+    value: score,
+    title: `Id ${id}: ${formatValue(score)}`,
+  }));
+  return <Bars rows={bars} format={formatLogit} reach={reach} signed />;
 }

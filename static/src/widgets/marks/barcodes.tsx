@@ -3,6 +3,7 @@ import { greatest, pool } from "../../basics/arrays.ts";
 import { robustRange } from "../../basics/colour.ts";
 import { formatCount } from "../../basics/numbers.ts";
 import { byHand, sized } from "../../selection/inspector.ts";
+import { RowLabel } from "./bar_row.tsx";
 import { Legend, Mosaic } from "./mosaic.tsx";
 
 interface Barcode {
@@ -38,17 +39,12 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128), legen
       <ol class="barcodes">
         {rows.map(({ label, after, selected, onPick, onTrace }, at) => (
           <li key={at} data-selected={selected}>
-            {onPick
-              ? (
-                <button
-                  type="button"
-                  class="label"
-                  onClick={() => onPick()}
-                >
-                  {label}
-                </button>
-              )
-              : <span class="label">{label}</span>}
+            <RowLabel
+              onPick={onPick && (() =>
+                onPick())}
+            >
+              {label}
+            </RowLabel>
             <Mosaic
               label={`${formatCount(size)} ${noun}s`}
               values={pooled[at]}
@@ -56,8 +52,7 @@ export function Barcodes({ rows, noun = "channel", cells = sized(64, 128), legen
               height="var(--barcode)"
               name={(cell) =>
                 `${noun} ${places[at][cell]}`}
-              onPick={onPick && ((cell) =>
-                onPick(places[at][cell]))}
+              onPick={onPick && ((cell) => onPick(places[at][cell]))}
               onTrace={onTrace && ((cell) => onTrace(places[at][cell]))}
             />
             <span class="value">{after}</span>

@@ -7,7 +7,10 @@ import { type CurvePoint, Plot } from "./plot.tsx";
 export function Curve({ name, points }: { name: Activation; points: CurvePoint[] }) {
   const reach = 2 * Math.ceil(Math.max(4, ...points.map(({ x }) => Math.abs(x))) / 2);
   const load = (abort?: AbortSignal) => askServer("activations/{name}", { name, reach }, abort);
-  const curve = useLoaded({ curve: { path: `${name} ${reach}`, load } })?.curve;
+  const loaded = useLoaded({ curve: { path: `${name} ${reach}`, load } })?.curve;
+  // A lesson's file may answer with a wider one.
+  const within = (_: number, at: number) => Math.abs(loaded!.x[at]) <= reach;
+  const curve = loaded && { x: loaded.x.filter(within), y: loaded.y.filter(within) };
   return (
     <Plot
       {...{ name, curve, points }}

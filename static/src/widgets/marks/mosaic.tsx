@@ -3,8 +3,8 @@ import { ifAble } from "../../api/backend.ts";
 import { traceHint } from "../needs.tsx";
 import { theme } from "../../basics/theme.ts";
 import { formatValue } from "../../basics/numbers.ts";
-import { byHand } from "../../selection/inspector.ts";
-import { Cells } from "./cells.tsx";
+import { byHand, sized } from "../../selection/inspector.ts";
+import { printed } from "./cells.tsx";
 import { usePixels } from "./pixels.ts";
 import { shareOf, tipped } from "./tip.tsx";
 
@@ -29,18 +29,34 @@ const MOST_PRINTED = 256;
 
 /** Signed values as coloured cells. One row of them is a barcode. */
 export function Mosaic(given: Props) {
-  const props = { ...given, onTrace: ifAble("trace", given.onTrace) };
-  const { values, columns = values.length, onPick, onTrace } = props;
-  return byHand.value && values.length <= MOST_PRINTED
-    ? (
-      <Cells
-        {...props}
-        columns={columns}
-        onClick={onPick ?? onTrace}
-        onDblClick={onPick && onTrace}
-      />
-    )
-    : <Pixels {...props} />;
+  const Drawn = byHand.value && given.values.length <= MOST_PRINTED ? Printed : Pixels;
+  return <Drawn {...given} onTrace={ifAble("trace", given.onTrace)} />;
+}
+
+function Printed({ label, values, columns = values.length, range, ...props }: Props) {
+  const { name, onPick, onTrace, marked } = props;
+  // One long vector is folded. A matrix keeps its shape.
+  const across = columns === values.length && columns > 5 ? sized(4, 8) : columns;
+  return (
+    <div class="cells" role="group" aria-label={label} style={{ "--across-cells": across }}>
+      {Array.from(values, (value, cell) => (
+        <span
+          key={cell}
+          title={name(cell)}
+          data-marked={cell === marked}
+          style={{
+            "--fill": `var(--${value < 0 ? "negative" : "positive"})`,
+            "--share": Math.min(1, Math.abs(value) / range) || 0,
+            cursor: (onPick ?? onTrace) && "pointer",
+          }}
+          onClick={() => (onPick ?? onTrace)?.(cell)}
+          onDblClick={() => onPick && onTrace?.(cell)}
+        >
+          {printed(value)}
+        </span>
+      ))}
+    </div>
+  );
 }
 
 function Pixels({ label, values, columns = values.length, range, ...props }: Props) {

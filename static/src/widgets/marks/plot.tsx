@@ -30,6 +30,8 @@ const scale = ([least, most]: Span, from: number, to: number) => (value: number)
 
 const tick = (value: number) => withMinus(Number(value.toPrecision(6)));
 
+export const fromTo = ({ x, y }: CurvePoint) => `${formatValue(x)} → ${formatValue(y)}`;
+
 /** A function of one number, with points on it. */
 export function Plot({ name, curve, across, up, points, remark }: Props) {
   const [x, y] = [scale(across, SIDE, WIDTH - SIDE), scale(up, HEIGHT - FOOT, TOP)];
@@ -77,7 +79,7 @@ export function Plot({ name, curve, across, up, points, remark }: Props) {
             cx={x(point.x)}
             cy={y(point.y)}
             r={point === marked ? 4.5 : 3}
-            {...tipped(() => `${point.name}: ${formatValue(point.x)} → ${formatValue(point.y)}`)}
+            {...tipped(() => `${point.name}: ${fromTo(point)}`)}
           />
         ))}
       </svg>

@@ -8,11 +8,10 @@ import { row, strongest, upTo } from "../../../basics/arrays.ts";
 import { headColour } from "../../../basics/colour.ts";
 import { ifAble } from "../../../api/backend.ts";
 import * as selection from "../../../selection/selection.ts";
-import { patternOf } from "../../../selection/shown.ts";
 import { formatCount } from "../../../basics/numbers.ts";
 import { shortWord, wordText } from "../../../basics/visible.ts";
-import { blockTracer } from "../../../selection/trace/starts.ts";
-import { inAttention, reading } from "../../../widgets/data/sources.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
+import { reading, tensor } from "../../../widgets/data/sources.ts";
 import { printed } from "../../../widgets/marks/cells.tsx";
 import { Drawing } from "../../../widgets/marks/drawing.tsx";
 import { tipped } from "../../../widgets/marks/tip.tsx";
@@ -45,13 +44,13 @@ interface MapProps {
 }
 
 function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
-  const { tokens, keys, mask, position, head, sublayer, run } = shown;
+  const { tokens, keys, mask, position, head, cross, pattern, run } = shown;
   const [reads, tops] = [
     queries.map((at) => word(tokens[at])),
     columns.map((at) => word(keys[at])),
   ];
   // A row's look at the source serves the token that comes after it.
-  const next = sublayer === "cross_attn" &&
+  const next = cross &&
     queries.map((at) =>
       tokens[at + 1] ? word(tokens[at + 1]) : `${wordText(run.top[0].text).slice(0, LETTERS)}?`
     );
@@ -91,7 +90,7 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
           {...box}
           onClick={() => batch(() => ([selection.position.value, pairedKey.value] = [query, key]))}
           onDblClick={ifAble("trace", () =>
-            averaged.value || blockTracer(shown, `${sublayer}.pattern`, head, query)(key))}
+            averaged.value || tracer(shown, pattern.name, head, query)(key))}
           {...tipped(() =>
             `“${reads[line]}” (${query}) on “${tops[column]}” (${key}): ${value.toPrecision(4)}`
           )}
@@ -165,9 +164,9 @@ function WordMap({ shown, queries, columns, weight, colour }: MapProps) {
 }
 
 export function Alignment({ shown }: { shown: Live }) {
-  const { model: { spec }, tokens, keys, position, head, sublayer } = shown;
+  const { model: { spec }, tokens, keys, position, head, cross, pattern } = shown;
   const stretch = stretchAround(position, sized(14, 20), tokens.length);
-  const [{ start, stop }, mean, cross] = [stretch, averaged.value, sublayer === "cross_attn"];
+  const [{ start, stop }, mean] = [stretch, averaged.value];
   const colour = mean ? "var(--text-2)" : headColour(head, spec.heads);
   return (
     <Measured
@@ -186,8 +185,8 @@ export function Alignment({ shown }: { shown: Live }) {
       }
       sources={{
         pattern: mean
-          ? reading(shown, patternOf(shown), "mean", `${start}:${stop},:`)
-          : inAttention(shown, "pattern", `${head},${start}:${stop}`),
+          ? reading(shown, pattern.name, "mean", `${start}:${stop},:`)
+          : tensor(shown, pattern.name, `${head},${start}:${stop}`),
       }}
     >
       {({ pattern }) => {

@@ -1,10 +1,11 @@
+import { inEveryBlock } from "../../../model/parts.ts";
 import { EditToggle } from "../../../widgets/edit_actions.tsx";
 import { switchedOff } from "../../../selection/edits/edit.ts";
 import { Needs } from "../../../widgets/needs.tsx";
 import { perform } from "../../../selection/resource.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { tensor } from "../../../widgets/data/sources.ts";
-import { BarRow } from "../../../widgets/marks/bar_row.tsx";
+import { Bars } from "../../../widgets/marks/bar_row.tsx";
 import { Options } from "../../../widgets/pickers.tsx";
 import { Facts, Measured } from "../../../widgets/section.tsx";
 import {
@@ -33,20 +34,17 @@ function Best({ shown: { model, stack, block, head }, role, heads }: BestProps) 
   const off = labelled.flatMap((own) => switchedOff({ kind: "head", model, stack, ...own }));
   return (
     <>
-      <ol class="bar-rows">
-        {heads.slice(0, LISTED).map((own, at) => (
-          <BarRow
-            key={at}
-            label={`block ${own.block}, head ${own.head}`}
-            share={own.score}
-            value={own.score.toFixed(3)}
-            title={own.score.toPrecision(7)}
-            kind={own.score >= EARNS ? "strong" : "weak"}
-            selected={own.block === block && own.head === head}
-            onPick={() => goToHead(own)}
-          />
-        ))}
-      </ol>
+      <Bars
+        reach={1}
+        format={(score) => score.toFixed(3)}
+        rows={heads.slice(0, LISTED).map((own) => ({
+          label: `block ${own.block}, head ${own.head}`,
+          value: own.score,
+          kind: own.score >= EARNS ? "strong" : "weak",
+          selected: own.block === block && own.head === head,
+          onPick: () => goToHead(own),
+        }))}
+      />
       {off.length > 0 && (
         <div class="edit-actions">
           <Needs ability="edit">
@@ -113,13 +111,12 @@ function Roles({ shown }: { shown: Live }) {
 }
 
 function Grid({ shown }: { shown: Live }) {
-  const { model: { spec: { heads } }, blocks, tokens, keys, sublayer } = shown;
+  const { model: { spec: { heads } }, blocks, tokens, keys, cross, pattern } = shown;
   const chosen = hasRoles(shown) && role.value;
   const most = Math.min(SIDE, Math.floor(Math.sqrt(CELLS / blocks / heads)));
   const [side, across] = [tokens, keys].map(({ length }) => Math.min(length, most));
-  const name = `${shown.name.replace(/\d+$/, "*")}.${sublayer}.pattern`;
   const section = {
-    title: `All ${counted(blocks * heads, sublayer === "attn" ? "head" : "cross head")}`,
+    title: `All ${counted(blocks * heads, cross ? "cross head" : "head")}`,
     note: "blocks up, heads across",
   };
   return chosen
@@ -150,7 +147,7 @@ function Grid({ shown }: { shown: Live }) {
         key="patterns"
         name="head-map broad"
         {...section}
-        sources={{ patterns: tensor(shown, name, `:,:,:${side},:${across}`) }}
+        sources={{ patterns: tensor(shown, inEveryBlock(pattern), `:,:,:${side},:${across}`) }}
       >
         {({ patterns: { values } }) => (
           <>

@@ -1,39 +1,19 @@
-import { computed } from "@preact/signals";
-import { askModel, fetchTensor, type Tensor } from "../../../api/client.ts";
+import type { Tensor } from "../../../api/client.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { headColour, toRgb } from "../../../basics/colour.ts";
-import { resource } from "../../../selection/resource.ts";
-import { patternOf, type Shown, shown as onScreen, shownRun } from "../../../selection/shown.ts";
+import type { Shown } from "../../../selection/shown.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { inAttention } from "../../../widgets/data/sources.ts";
+import { useLatest, useLoaded } from "../../../widgets/data/loaded.ts";
+import { tensor } from "../../../widgets/data/sources.ts";
 import { usePixels } from "../../../widgets/marks/pixels.ts";
 import { HeadButton } from "../../../widgets/pickers.tsx";
 import { sized } from "../../../selection/inspector.ts";
 import { tipped } from "../../../widgets/marks/tip.tsx";
-import { hasRoles, inTower, NAMES, roleOf } from "./roles.ts";
+import { hasRoles, headRoles, inTower, NAMES, roleOf } from "./roles.ts";
 import { Section } from "../../../widgets/section.tsx";
 
 /** The most cells along a thumbnail's side: about one for each of its pixels. */
 const SIDE = 40;
-
-const shownPattern = computed(() => onScreen.value && patternOf(onScreen.value));
-
-const thumbnails = resource((abort) => {
-  const [run, name] = [shownRun.value, shownPattern.value];
-  if (!run || !name) return null;
-  const [heads] = run.tensors[name];
-  return fetchTensor(run, name, { fit: [heads, SIDE, SIDE] }, abort)
-    .then((pattern) => ({ run, name, pattern }));
-});
-
-const runningModel = computed(() =>
-  onScreen.value && hasRoles(onScreen.value) && shownRun.value?.model
-);
-
-const measured = resource((abort) => {
-  const id = runningModel.value;
-  return id ? askModel(id, "head-roles", {}, abort).then((scores) => ({ id, scores })) : null;
-});
 
 /** The first and last of the positions that one cell along a side stands for. */
 function span(cell: number, side: number, tokens: number): string {
@@ -70,12 +50,18 @@ function Thumbnail(
 /** Every head's pattern, grouped by the key/value head that it reads. */
 export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
   const { model, run, block, head: selected } = shown;
-  const scores = hasRoles(shown) && measured.value?.id === model.id
-    ? inTower(shown, measured.value.scores)
-    : null;
   const { heads, kv_heads } = model.spec;
-  const loaded = run && thumbnails.value?.run.model === model.id ? thumbnails.value : null;
-  const tokens = loaded?.run.tensors[loaded.name].slice(1) ?? [];
+  const live = run && { ...shown, run };
+  const measured = useLatest(
+    useLoaded({ ...live && hasRoles(live) && { scores: headRoles(live) } }),
+  );
+  const scores = measured?.scores && inTower(shown, measured.scores);
+  const source = live && tensor(live, shown.pattern.name, undefined, [heads, SIDE, SIDE]);
+  const pattern = useLoaded({ ...source && { source } })?.source;
+  // The last thumbnails stay until the next are ready.
+  const loaded = useLatest(
+    pattern && { pattern, tokens: run!.tensors[shown.pattern.name].slice(1) },
+  );
   const group = heads / kv_heads;
   const most = heads > 12 || small && heads <= 8
     ? sized(8, heads > 12 ? 8 : 4)
@@ -98,9 +84,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
       >
         {run && (
           <span class="thumbnail">
-            {loaded && (
-              <Thumbnail pattern={loaded.pattern} tokens={tokens} head={head} colour={colour} />
-            )}
+            {loaded && <Thumbnail {...{ ...loaded, head, colour }} />}
             {role && <span class="badge" data-text={NAMES[role].badge} />}
           </span>
         )}
@@ -122,11 +106,11 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
           </>
         )
         : `${model.spec.head_width} channels each`}
-      offers={run ? [inAttention({ ...shown, run }, "pattern")] : undefined}
+      offers={source ? [source] : undefined}
     >
       <div
         class="head-grid"
-        data-behind={Boolean(loaded && (loaded.run !== run || loaded.name !== patternOf(shown)))}
+        data-behind={!!loaded && !pattern}
         style={{ "--columns": columns, "--group": Math.min(group, columns) }}
       >
         {upTo(kv_heads).map((shared) =>
@@ -143,7 +127,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
           )
         )}
       </div>
-      {Math.max(...tokens) > SIDE && (
+      {loaded && Math.max(...loaded.tokens) > SIDE && (
         <p class="footnote">Pooled to {SIDE}×{SIDE}, keeping the largest weights.</p>
       )}
     </Section>

@@ -1,11 +1,14 @@
 /** Which tokens the followed one can look at. */
 
-import { seenKeys } from "../../../model/parts.ts";
+import { seenKeys, withRole } from "../../../model/parts.ts";
 import { strongest } from "../../../basics/arrays.ts";
 import { within } from "../../../selection/choose.ts";
 import { headWeights } from "../../../selection/shown.ts";
 import { type Live, pairedKey } from "../../../selection/inspector.ts";
 import type { Stretch } from "../../../basics/stretch.ts";
+
+/** The shown attention's part with this role. */
+export const inAttention = (shown: Live, role: string) => withRole(shown, role, shown.sublayer)!;
 
 export function seen({ mask, position, keys }: Live, query = position): Stretch {
   const [start, stop] = seenKeys(mask, query, keys.length);

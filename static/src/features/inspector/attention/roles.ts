@@ -27,11 +27,13 @@ export const headRoles = (shown: Live, drawn?: Role | null) => ({
 });
 
 /** The roles are about a sequence of tokens that looks at itself. */
-export const hasRoles = ({ model, sublayer }: Shown) => sublayer === "attn" && !model.spec.bare;
+export const hasRoles = ({ model, cross }: Shown) => !cross && !model.spec.bare;
 
 /** The rows of the shown tower's self-attention: one for each of its blocks. */
-export function inTower({ model, stack, blocks }: Shown, scores: Scores): Scores {
-  const rows = upTo(blocks).map((at) => model.attentions.indexOf(`${blockName(stack, at)}.attn`));
+export function inTower({ model, stack, blocks, sublayer }: Shown, scores: Scores): Scores {
+  const rows = upTo(blocks).map((at) =>
+    model.attentions.indexOf(`${blockName(stack, at)}.${sublayer}`)
+  );
   return Object.fromEntries(ROLES.map((own) => [own, rows.map((at) => scores[own][at])])) as Scores;
 }
 

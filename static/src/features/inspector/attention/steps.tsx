@@ -1,25 +1,31 @@
 /** One head's attention for the followed token, a step at a time. */
 
-import { findPart, sharedHead } from "../../../model/parts.ts";
+import type { ComponentChildren } from "preact";
+import { sharedHead } from "../../../model/parts.ts";
 import { row, times } from "../../../basics/arrays.ts";
 import { Followed, followed, TokenName } from "../../../widgets/controls/token_text.tsx";
-import { headWeights, patternOf } from "../../../selection/shown.ts";
-import { blockTracer, tracer } from "../../../selection/trace/starts.ts";
-import { inAttention, reading, tensor } from "../../../widgets/data/sources.ts";
+import { headWeights } from "../../../selection/shown.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
+import { reading, slice, tensor } from "../../../widgets/data/sources.ts";
 import { Barcodes } from "../../../widgets/marks/barcodes.tsx";
 import { decimals } from "../../../widgets/marks/cells.tsx";
 import { HeadRange, Range } from "../../../widgets/pickers.tsx";
 import { Headline, Measured } from "../../../widgets/section.tsx";
 import { byHand, type Live, pairedKey, type PanelProps } from "../../../selection/inspector.ts";
-import { paired as pairedWith, seen, strongestSeen } from "./keys.ts";
+import { inAttention, paired as pairedWith, seen, strongestSeen } from "./keys.ts";
 import { Weights } from "./weights.tsx";
 
 const MIXED = 5;
 
+const lettered = (letter: string, token: ComponentChildren) => (
+  <>
+    <b>{letter}</b> {token}
+  </>
+);
+
 function Pair({ shown, paired }: { shown: Live; paired: number }) {
-  const { model, stack, block, sublayer, head, position, keys: tokens } = shown;
-  const { spec } = model;
-  const [queried, keyed] = findPart(model, stack, block, `${sublayer}.scores`)!.reads;
+  const { model: { spec }, pattern, head, position, keys: tokens } = shown;
+  const [queried, keyed] = inAttention(shown, "scores").reads;
   const group = spec.heads / spec.kv_heads;
   const first = sharedHead(spec, head) * group;
   const sharing = ` Heads ${first} to ${first + group - 1} share these keys and values.`;
@@ -32,9 +38,9 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
         group > 1 ? sharing : ""
       }`}
       sources={{
-        query: tensor(shown, queried, `${position},${head}`),
-        key: tensor(shown, keyed, `${paired},${sharedHead(spec, head)}`),
-        product: reading(shown, patternOf(shown), "steps", `${head},${position},0,${paired}`),
+        query: slice(shown, queried, position, head),
+        key: slice(shown, keyed, paired, sharedHead(spec, head)),
+        product: reading(shown, pattern.name, "steps", `${head},${position},0,${paired}`),
       }}
       controls={
         <>
@@ -50,46 +56,28 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
         </>
       }
     >
-      {({ query, key, product }) => {
-        const products = times(query.values, key.values);
-        return (
-          <>
-            <Barcodes
-              cells={spec.head_width}
-              rows={[
-                {
-                  label: (
-                    <>
-                      <b>q</b> {followed(shown)}
-                    </>
-                  ),
-                  values: query.values,
-                  onTrace: tracer(shown, queried, position, head),
-                },
-                {
-                  label: (
-                    <>
-                      <b>k</b> <Followed tokens={tokens} position={paired} />
-                    </>
-                  ),
-                  values: key.values,
-                  onTrace: tracer(shown, keyed, paired, sharedHead(spec, head)),
-                },
-                { label: <b>q × k</b>, values: products },
-              ]}
-            />
-            <Headline value={decimals(product.values[0], 2)}>
-              is q·k, the sum of those {spec.head_width} products.
-            </Headline>
-          </>
-        );
-      }}
+      {({ query, key, product }) => (
+        <>
+          <Barcodes
+            cells={spec.head_width}
+            rows={[
+              { label: lettered("q", followed(shown)), ...query },
+              { label: lettered("k", <Followed tokens={tokens} position={paired} />), ...key },
+              { label: <b>q × k</b>, values: times(query.values, key.values) },
+            ]}
+          />
+          <Headline value={decimals(product.values[0], 2)}>
+            is q·k, the sum of those {spec.head_width} products.
+          </Headline>
+        </>
+      )}
     </Measured>
   );
 }
 
 function Mix({ shown }: { shown: Live }) {
-  const { model: { spec }, head, position, keys: tokens, sublayer } = shown;
+  const { model: { spec }, head, position, keys: tokens, pattern } = shown;
+  const [value, shared] = [inAttention(shown, "value").name, sharedHead(spec, head)];
   const [weights, { start, stop }] = [headWeights(shown), seen(shown)];
   const listed = strongestSeen(shown, weights, byHand.value ? Infinity : MIXED);
   return (
@@ -99,9 +87,9 @@ function Mix({ shown }: { shown: Live }) {
       note="weight"
       lesson="Each token's value is multiplied by its weight. Their sum, z, is what this head hands to the output projection."
       sources={{
-        z: inAttention(shown, "z", `${position},${head}`),
-        values: inAttention(shown, "v", `:,${sharedHead(spec, head)}`),
-        weights: inAttention(shown, "pattern", `${head},${position}`),
+        z: slice(shown, inAttention(shown, "mix").name, position, head),
+        values: tensor(shown, value, `:,${shared}`),
+        weights: slice(shown, pattern.name, head, position),
       }}
       results={["z"]}
     >
@@ -111,21 +99,12 @@ function Mix({ shown }: { shown: Live }) {
             cells={spec.head_width}
             rows={[
               ...listed.map((at) => ({
-                label: (
-                  <>
-                    <b>v</b> <TokenName tokens={tokens} position={at} word />
-                  </>
-                ),
+                label: lettered("v", <TokenName tokens={tokens} position={at} word />),
                 values: row(values, at),
-                onTrace: blockTracer(shown, `${sublayer}.v`, at, sharedHead(spec, head)),
+                onTrace: tracer(shown, value, at, shared),
                 after: `× ${decimals(weights[at], 3)}`,
               })),
-              {
-                label: <b>= z</b>,
-                values: z.values,
-                selected: true,
-                onTrace: blockTracer(shown, `${sublayer}.z`, position, head),
-              },
+              { label: <b>= z</b>, ...z, selected: true },
             ]}
           />
           {stop - start > listed.length && (

@@ -13,18 +13,18 @@ import { EditActions } from "../../../widgets/edit_actions.tsx";
 import { can } from "../../../api/backend.ts";
 import { traceHint } from "../../../widgets/needs.tsx";
 import * as selection from "../../../selection/selection.ts";
-import { headWeights, patternOf } from "../../../selection/shown.ts";
+import { headWeights } from "../../../selection/shown.ts";
 import { formatLogit, formatValue } from "../../../basics/numbers.ts";
 import { Word } from "../../../widgets/place.tsx";
-import { blockTracer } from "../../../selection/trace/starts.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
 import { askWhy, goal } from "../../../selection/trace/state.ts";
 import { bySource } from "../../../widgets/data/by_source.ts";
-import { inAttention, reading, type Source } from "../../../widgets/data/sources.ts";
+import { reading, type Source, tensor } from "../../../widgets/data/sources.ts";
 import { targetIn } from "../../../widgets/edit_menu.tsx";
-import { BarRow } from "../../../widgets/marks/bar_row.tsx";
+import { Bars } from "../../../widgets/marks/bar_row.tsx";
 import { HeadRange, Options, Pager } from "../../../widgets/pickers.tsx";
 import { Measured } from "../../../widgets/section.tsx";
-import { type Live, type PanelProps, reachesLogits } from "../../../selection/inspector.ts";
+import type { Live, PanelProps } from "../../../selection/inspector.ts";
 import { positionsIn, type Stretch, stretchAround } from "../../../basics/stretch.ts";
 import { Between } from "./between.tsx";
 import { seen, strongestSeen } from "./keys.ts";
@@ -63,9 +63,9 @@ function Words({ tokens, stretch, fill, each }: WordsProps) {
 }
 
 function RunningText({ shown }: { shown: Live }) {
-  const { model: { spec }, head, position, tokens, keys, sublayer } = shown;
+  const { model: { spec }, head, position, tokens, keys, cross } = shown;
   const stretch = stretchAround(position, WORDS, tokens.length);
-  const [{ start, stop }, cross] = [stretch, sublayer === "cross_attn"];
+  const { start, stop } = stretch;
   const fill = headColour(head, spec.heads);
   useEffect(() => hover(null), []);
   return (
@@ -75,7 +75,7 @@ function RunningText({ shown }: { shown: Live }) {
       lesson={`Hover over a word${
         cross ? " of the target" : ""
       } to see where it looks: the deeper the tint, the greater the weight. Click to follow it.`}
-      sources={{ pattern: inAttention(shown, "pattern", `${head},${start}:${stop}`) }}
+      sources={{ pattern: tensor(shown, shown.pattern.name, `${head},${start}:${stop}`) }}
       controls={<HeadRange shown={shown} />}
     >
       {({ pattern }) => {
@@ -111,7 +111,7 @@ function RunningText({ shown }: { shown: Live }) {
                     tabIndex: -1,
                     title: `${weights[at].toPrecision(4)}${traceHint()}`,
                     disabled: !can("trace"),
-                    onClick: () => blockTracer(shown, "cross_attn.pattern", head, reader)(at),
+                    onClick: () => tracer(shown, shown.pattern.name, head, reader)(at),
                   })}
                 />
                 <Words {...{ tokens, stretch, fill }} each={reading} />
@@ -144,15 +144,15 @@ function RunningText({ shown }: { shown: Live }) {
 function Weighting({ shown }: { shown: Live }) {
   const { model: { spec }, head, position, keys } = shown;
   const weights = headWeights(shown);
-  const direct = reachesLogits(shown);
+  const direct = shown.tower.predicts;
   const by = direct || selection.threads.value !== "effect" ? selection.threads.value : "attention";
   const effect = by === "effect" && goal.value;
   const index = `${head},${position}`;
   const measure: Source<{ values: unknown }> = effect
     ? bySource(shown, effect)
     : by === "carried"
-    ? reading(shown, patternOf(shown), "carried", index)
-    : inAttention(shown, "pattern", index);
+    ? reading(shown, shown.pattern.name, "carried", index)
+    : tensor(shown, shown.pattern.name, index);
   return (
     <Measured
       name="weighting"
@@ -186,30 +186,24 @@ function Weighting({ shown }: { shown: Live }) {
     >
       {({ measure }) => {
         const values = Float32Array.from(measure.values as number[]);
-        const sizes = values.map(Math.abs);
+        const rows = strongestSeen(shown, values.map(Math.abs), SOURCES).map((key) => ({
+          label: <NumberedToken tokens={keys} position={key} />,
+          value: values[key],
+          title: `Weight ${formatValue(weights[key])}` + (by === "attention"
+            ? ""
+            : ` ${effect ? "has effect" : "carries"} ${formatValue(values[key])}`),
+          actions: (
+            <EditActions target={targetIn(shown, { kind: "thread", query: position, key })} />
+          ),
+        }));
         return (
           <>
-            <ol class="bar-rows" style={{ "--fill": headColour(head, spec.heads) }}>
-              {strongestSeen(shown, sizes, SOURCES).map((at) => (
-                <BarRow
-                  key={at}
-                  label={<NumberedToken tokens={keys} position={at} />}
-                  share={sizes[at] / Math.max(...sizes)}
-                  value={formatLogit(values[at])}
-                  title={`Weight ${formatValue(weights[at])}${
-                    by === "attention"
-                      ? ""
-                      : ` ${effect ? "has effect" : "carries"} ${formatValue(values[at])}`
-                  }`}
-                  signed={effect ? values[at] : undefined}
-                  actions={
-                    <EditActions
-                      target={targetIn(shown, { kind: "thread", query: position, key: at })}
-                    />
-                  }
-                />
-              ))}
-            </ol>
+            <Bars
+              rows={rows}
+              format={formatLogit}
+              signed={!!effect}
+              fill={headColour(head, spec.heads)}
+            />
             <p class="footnote">
               The strongest threads into {followed(shown)}, with their positions.
             </p>

@@ -6,10 +6,9 @@ import { row, sum, upTo } from "../../../basics/arrays.ts";
 import { headColour } from "../../../basics/colour.ts";
 import { TokenName } from "../../../widgets/controls/token_text.tsx";
 import { traceHint } from "../../../widgets/needs.tsx";
-import { patternOf } from "../../../selection/shown.ts";
 import { formatCount } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
-import { blockTracer } from "../../../selection/trace/starts.ts";
+import { tracer } from "../../../selection/trace/starts.ts";
 import { useLatest, useLoaded } from "../../../widgets/data/loaded.ts";
 import { aboutRun, reading } from "../../../widgets/data/sources.ts";
 import { decimals } from "../../../widgets/marks/cells.tsx";
@@ -17,7 +16,7 @@ import { Table, Traceable } from "../../../widgets/marks/table.tsx";
 import { Measured } from "../../../widgets/section.tsx";
 import { byHand, type Live, pairedKey, sized } from "../../../selection/inspector.ts";
 import { positionsIn } from "../../../basics/stretch.ts";
-import { seen, strongestSeen } from "./keys.ts";
+import { inAttention, seen, strongestSeen } from "./keys.ts";
 
 type Step = Schemas["Step"];
 
@@ -71,7 +70,7 @@ interface Props {
 }
 
 function Working({ shown, paired, steps, numbers }: Props & { steps: Step[]; numbers: Tensor }) {
-  const { model: { spec }, head, position, keys: tokens, sublayer, mask } = shown;
+  const { model: { spec }, head, position, keys: tokens, mask } = shown;
   const [columns, { start, stop }] = [columnsOf(steps, numbers), seen(shown)];
   // The columns from this one on add up to something.
   const exp = columns.findIndex(({ name }) => name === "exp");
@@ -92,7 +91,7 @@ function Working({ shown, paired, steps, numbers }: Props & { steps: Step[]; num
     const text = decimals(value, column < exp ? 2 : 3);
     // The last score and the last weight are the run's own.
     const part = { [exp - 1]: "scores", [columns.length - 1]: "pattern" }[column];
-    const trace = () => blockTracer(shown, `${sublayer}.${part}`, head, position)(key);
+    const trace = () => tracer(shown, inAttention(shown, part).name, head, position)(key);
     return (
       <td key={column} title={value.toPrecision(7) + (part ? traceHint() : "")}>
         {part ? <Traceable trace={trace}>{text}</Traceable> : text}
@@ -153,7 +152,7 @@ function Working({ shown, paired, steps, numbers }: Props & { steps: Step[]; num
 }
 
 export function Weights({ shown, paired }: Props) {
-  const name = patternOf(shown);
+  const name = shown.pattern.name;
   const numbers = reading(shown, name, "steps", `${shown.head},${shown.position}`);
   const steps = aboutRun(shown, "steps/{name}", { name });
   const taken = useLatest(useLoaded({ steps }))?.steps;

@@ -6,7 +6,7 @@ import { followed, NumberedToken } from "../../../widgets/controls/token_text.ts
 import { formatLogit, formatValue, signed } from "../../../basics/numbers.ts";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { tensor, weight } from "../../../widgets/data/sources.ts";
-import { BarRow } from "../../../widgets/marks/bar_row.tsx";
+import { Bars } from "../../../widgets/marks/bar_row.tsx";
 import { Drawing } from "../../../widgets/marks/drawing.tsx";
 import { tipped } from "../../../widgets/marks/tip.tsx";
 import { HeadButton, HeadRange } from "../../../widgets/pickers.tsx";
@@ -82,7 +82,7 @@ function Steps(
   );
 }
 
-function Learned({ shown, part }: PanelProps) {
+export function LearnedBias({ shown, part }: PanelProps) {
   const { model: { spec }, head } = shown;
   const masked = !part.on_source;
   const { count, reach } = spec.buckets!;
@@ -132,7 +132,7 @@ function Learned({ shown, part }: PanelProps) {
   );
 }
 
-function Added({ shown, part }: PanelProps) {
+export function AddedBias({ shown, part }: PanelProps) {
   const { tokens, position, head } = shown;
   const masked = !part.on_source;
   const stretch = stretchAround(position, 16, masked ? position + 1 : tokens.length);
@@ -148,31 +148,16 @@ function Added({ shown, part }: PanelProps) {
       controls={<HeadRange shown={shown} />}
     >
       {({ bias: { values } }) => (
-        <ol class="bar-rows">
-          {positionsIn(stretch).map((key, at) => (
-            <BarRow
-              key={key}
-              label={
-                <NumberedToken tokens={tokens} position={key} number={signed(key - position)} />
-              }
-              share={Math.abs(values[at]) / Math.max(...values.map(Math.abs))}
-              value={formatLogit(values[at], "+")}
-              title={values[at].toPrecision(7)}
-              signed={values[at]}
-              onTrace={() => tracer(shown, part.name, head, position)(key)}
-            />
-          ))}
-        </ol>
+        <Bars
+          signed
+          format={(value) => formatLogit(value, "+")}
+          rows={positionsIn(stretch).map((key, at) => ({
+            label: <NumberedToken tokens={tokens} position={key} number={signed(key - position)} />,
+            value: values[at],
+            onTrace: tracer(shown, part.name, head, position, key),
+          }))}
+        />
       )}
     </Measured>
-  );
-}
-
-export function RelativeBias(props: PanelProps) {
-  return (
-    <>
-      <Learned {...props} />
-      <Added {...props} />
-    </>
   );
 }

@@ -1,6 +1,5 @@
 /** Where each weight of the packed block lies in its one buffer. */
 
-import { shortName } from "../../../model/parts.ts";
 import type { ModelDescription, PartDescription } from "../../../api/types.ts";
 import { product } from "../../../basics/arrays.ts";
 import { showPart } from "../../../selection/actions.ts";
@@ -23,10 +22,10 @@ const totalFloats = ({ buffer }: ModelDescription) =>
 const ownerOf = ({ parts }: ModelDescription, weight: string) =>
   parts.findLast(({ weights }) => weights.some(({ name }) => name === weight))!;
 
-/** A norm's steps share its gain and bias. */
 const uses = (part: PartDescription, weight: string) =>
   part.weights.some(({ name }) => name === weight) ||
-  (/\.ln/.test(weight) && weight.startsWith(part.name.replace(/\w+$/, "")));
+  // A norm's parts share its gain and bias, which have the name of its step.
+  (["divisor", "normalized"].includes(part.role) && weight.includes(`.${part.step}.`));
 
 const holds = (segment: Segment, part: PartDescription) =>
   segment.weights.some((weight) => uses(part, weight));
@@ -122,7 +121,7 @@ function placeOf(segment: Segment, part: PartDescription): Fact[] {
   const columns = segment.shape.at(-1)! / segment.weights.length;
   const first = share * columns;
   const own: Fact = [
-    `${shortName(part.name)} is ${segment.shape.length > 1 ? "columns" : "entries"}`,
+    `${part.short} is ${segment.shape.length > 1 ? "columns" : "entries"}`,
     `${n(first)} to ${n(first + columns - 1)}`,
   ];
   return [

@@ -1,7 +1,7 @@
 import { indexOfLargest, upTo } from "../../../basics/arrays.ts";
-import { formatValue } from "../../../basics/numbers.ts";
-import { tensor } from "../../../widgets/data/sources.ts";
-import { Plot } from "../../../widgets/marks/plot.tsx";
+import { withRole } from "../../../model/parts.ts";
+import { slice } from "../../../widgets/data/sources.ts";
+import { fromTo, Plot } from "../../../widgets/marks/plot.tsx";
 import { Facts, Measured } from "../../../widgets/section.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 
@@ -9,13 +9,13 @@ const POINTS = 100;
 
 /** The soft cap's curve, with the largest and the smallest logit on it. */
 export function LogitCap({ shown, cap }: { shown: Live; cap: number }) {
-  const own = (name: string) => tensor(shown, name, `${shown.position}`);
+  const own = (role: string) => slice(shown, withRole(shown, role)!.name, shown.position);
   return (
     <Measured
       name="cap"
       title={`The soft cap at ${cap}`}
       lesson="It bends the largest logits most, so that no token can win by too much. Their order stays as it was."
-      sources={{ before: own("logits.uncapped"), after: own("logits") }}
+      sources={{ before: own("uncapped_logits"), after: own("logits") }}
       results={["after"]}
     >
       {({ before: { values }, after }) => {
@@ -35,11 +35,7 @@ export function LogitCap({ shown, cap }: { shown: Live; cap: number }) {
               up={[-cap, cap]}
               points={points}
             />
-            <Facts
-              facts={points.map((
-                { name, x, y },
-              ) => [name, `${formatValue(x)} → ${formatValue(y)}`])}
-            />
+            <Facts facts={points.map((own) => [own.name, fromTo(own)])} />
           </>
         );
       }}

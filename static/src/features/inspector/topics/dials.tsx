@@ -1,4 +1,4 @@
-import { findPart, sharedHead, turnedWidth } from "../../../model/parts.ts";
+import { sharedHead, withRole } from "../../../model/parts.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
 import * as selection from "../../../selection/selection.ts";
@@ -46,14 +46,14 @@ function Dial(
 
 /** Each rotary pair of the followed token's query or key, before and after its turn. */
 export function Dials({ shown, part }: PanelProps) {
-  const { model, stack, position, head } = shown;
-  const { spec } = model;
-  const side = part.name.endsWith("rot_k") ? "k" : "q";
-  const index = `${position},${side === "k" ? sharedHead(spec, head) : head}`;
-  const half = turnedWidth(spec) / 2;
+  const { model, position, head } = shown;
+  const { rotary_channel, head_channel } = model.sizes;
+  const side = part.role === "turned_key" ? part.role : "turned_query";
+  const index = `${position},${side === "turned_key" ? sharedHead(model.spec, head) : head}`;
+  const half = rotary_channel / 2;
   // A table that the shown block does not read is drawn with the first block that does.
-  const turned = [findPart(model, stack, shown.block, `attn.rot_${side}`)!, ...model.parts]
-    .find((own) => own.name.endsWith(`rot_${side}`) && rotaryTable(own) === rotaryTable(part))!;
+  const turned = [withRole(shown, side)!, ...model.parts]
+    .find((own) => own.role === side && rotaryTable(own) === rotaryTable(part))!;
   // No pair turns more than a radian in one step, so position 1 tells of the whole turns.
   const wave = (name: string, at: number) => tensor(shown, `${rotaryTable(part)}.${name}`, `${at}`);
   const sources = {
@@ -69,9 +69,7 @@ export function Dials({ shown, part }: PanelProps) {
       title={<>{followed(shown)} at position {position}</>}
       note={`${half} pairs, fast to slow`}
       lesson={`Channels i and i + ${half} make a hand on a dial. Fast dials tell neighbours apart, and slow ones measure long distances, like the hands of a clock.${
-        2 * half < spec.head_width
-          ? ` Channels ${2 * half} to ${spec.head_width - 1} do not turn.`
-          : ""
+        2 * half < head_channel ? ` Channels ${2 * half} to ${head_channel - 1} do not turn.` : ""
       }${
         turned.block === shown.block
           ? ""
@@ -84,9 +82,9 @@ export function Dials({ shown, part }: PanelProps) {
         <>
           <Options
             label="Vector"
-            options={[["q", "Query"], ["k", "Key"]]}
+            options={[["turned_query", "Query"], ["turned_key", "Key"]]}
             value={side}
-            onPick={(own) => (selection.part.value = `attn.rot_${own}`)}
+            onPick={(own) => (selection.part.value = withRole(shown, own)!.short)}
           />
           <TokenRange shown={shown} />
           <HeadRange shown={shown} />

@@ -1,7 +1,7 @@
 import { lengthOf } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
 import { formatCount, formatValue } from "../../../basics/numbers.ts";
-import { aboutModel, tensor, weight } from "../../../widgets/data/sources.ts";
+import { aboutModel, slice, weight } from "../../../widgets/data/sources.ts";
 import { ScoredRows } from "../../../widgets/marks/bar_row.tsx";
 import { Barcodes } from "../../../widgets/marks/barcodes.tsx";
 import { printed } from "../../../widgets/marks/cells.tsx";
@@ -19,7 +19,7 @@ function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
       note="length"
       lesson="The table's rows are multiplied by a fixed number before they enter the stream."
       sources={{
-        scaled: tensor(shown, part.name, `${position}`),
+        scaled: slice(shown, part.name, position),
         stored: weight(shown, part.weights[0].name, `${id}`),
       }}
       results={["scaled"]}
@@ -36,7 +36,7 @@ function Scaled({ shown, part, scale }: PanelProps & { scale: number }) {
 
 export function EmbeddingPanel({ shown, part }: PanelProps) {
   const { tokens, position, model: { spec } } = shown;
-  const [token, scale] = [tokens[position].id, spec.embedding_scale ?? 1];
+  const [token, scale] = [tokens[position].id, Number(part.settings.scale)];
   const nearest = aboutModel(
     shown,
     "neighbours/{token}",
@@ -48,15 +48,13 @@ export function EmbeddingPanel({ shown, part }: PanelProps) {
     <>
       <TokenMap
         shown={shown}
-        name={part.name}
+        part={part}
         title="Text, id, vector"
-        note="length"
         ruled
         lesson={`The text is cut into pieces from a fixed list of ${
           formatCount(spec.vocabulary)
         }. The same id always gets the same vector.`}
         between={(at) => <code>{tokens[at].id}</code>}
-        after={(values) => formatValue(lengthOf(values))}
       />
       {scale !== 1 && <Scaled {...{ shown, part, scale }} />}
       <Measured

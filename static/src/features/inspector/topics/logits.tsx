@@ -5,6 +5,7 @@ import template from "chart-templates/histogram.json" with { type: "json" };
 import { followed, TokenText } from "../../../widgets/controls/token_text.tsx";
 import { can, ifAble } from "../../../api/backend.ts";
 import { Needs } from "../../../widgets/needs.tsx";
+import { withRole } from "../../../model/parts.ts";
 import { force } from "../../../selection/actions.ts";
 import {
   MAX_TEMPERATURE,
@@ -36,16 +37,15 @@ import { FollowedVector } from "./values.tsx";
 /** The slider's last notch keeps the whole vocabulary. */
 const MOST_K = 101;
 
-function CandidateRow(
-  { shown, candidate, longest, strong, rank }: {
-    shown: Live;
-    candidate: Candidate;
-    longest: number;
-    strong?: boolean;
-    rank?: number;
-  },
-) {
-  const { id, text, probability, logit } = candidate;
+interface RowProps {
+  shown: Live;
+  candidate: Candidate & { rank?: number };
+  longest: number;
+  strong?: boolean;
+}
+
+function CandidateRow({ shown, candidate, longest, strong }: RowProps) {
+  const { id, text, probability, logit, rank } = candidate;
   const small = probability < 0.0005 ? probability.toExponential(0) : formatPercent(probability);
   return (
     <BarRow
@@ -62,7 +62,7 @@ function CandidateRow(
       }`}
       kind={strong ? "strong" : "weak"}
       onPick={ifAble("write", () => force(id))}
-      onTrace={() => tracer(shown, "probs", shown.position)(id)}
+      onTrace={() => tracer(shown, withRole(shown, "probabilities")!.name, shown.position)(id)}
       actions={can("search") &&
         (
           <button type="button" class="button small" onClick={() => askWhy(id)}>
@@ -178,7 +178,6 @@ function Search({ shown }: { shown: Live }) {
                 key={candidate.id}
                 {...{ shown, candidate }}
                 longest={top[0].probability}
-                rank={candidate.rank}
               />
             ))}
           </ol>

@@ -2,12 +2,12 @@ import { peak, strongest } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
 import { within } from "../../../selection/choose.ts";
 import { ACTIVATIONS } from "../../../model/activations.ts";
+import { sublayerName, withRole } from "../../../model/parts.ts";
 import { formatCount, formatPercent, formatValue } from "../../../basics/numbers.ts";
-import { blockTracer, tracer } from "../../../selection/trace/starts.ts";
 import { useLatest, useLoaded } from "../../../widgets/data/loaded.ts";
-import { aboutModel, inBlock } from "../../../widgets/data/sources.ts";
+import { aboutModel, slice } from "../../../widgets/data/sources.ts";
 import { targetIn } from "../../../widgets/edit_menu.tsx";
-import { BarRow, ScoredRows } from "../../../widgets/marks/bar_row.tsx";
+import { Bars, ScoredRows } from "../../../widgets/marks/bar_row.tsx";
 import { worked } from "../../../widgets/marks/cells.tsx";
 import { Curve } from "../../../widgets/marks/curve.tsx";
 import { Range } from "../../../widgets/pickers.tsx";
@@ -15,7 +15,6 @@ import { type Fact, Facts, Headline, Measured } from "../../../widgets/section.t
 import {
   type Live,
   type PanelProps,
-  reachesLogits,
   sized,
   unit as chosenUnit,
 } from "../../../selection/inspector.ts";
@@ -24,7 +23,12 @@ import { TokenMap, Vector } from "./values.tsx";
 
 const LISTED = 8;
 const pick = (unit: number) => (chosenUnit.value = unit);
-const own = (shown: Live, name: string) => inBlock(shown, `mlp.${name}`, `${shown.position}`);
+const own = (shown: Live, role: string) =>
+  slice(shown, withRole(shown, role)!.name, shown.position);
+
+/** What goes into the activation curve. */
+const inputOf = (shown: Live) =>
+  own(shown, shown.model.spec.gated ? "gate_projection" : "up_projection");
 
 const strongestUnits = (post: Float32Array) =>
   strongest(post.map(Math.abs), LISTED).sort((a, b) => Math.abs(post[b]) - Math.abs(post[a]));
@@ -32,9 +36,9 @@ const strongestUnits = (post: Float32Array) =>
 function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
   const { spec } = shown.model;
   const sources = {
-    pre: own(shown, "pre"),
-    activated: own(shown, spec.gated ? "gate" : "post"),
-    ...spec.gated && { up: own(shown, "pre_linear"), post: own(shown, "post") },
+    pre: inputOf(shown),
+    activated: own(shown, spec.gated ? "gate" : "units"),
+    ...spec.gated && { up: own(shown, "up_projection"), post: own(shown, "units") },
   };
   return (
     <Measured
@@ -66,8 +70,8 @@ function OnCurve({ shown, unit }: { shown: Live; unit: number }) {
   );
 }
 
-function Promotes({ shown, unit }: { shown: Live; unit: number }) {
-  const block = `${shown.name}.mlp`;
+function Promotes({ shown, part, unit }: PanelProps & { unit: number }) {
+  const block = sublayerName(part);
   // The two lists must not meet in a small vocabulary.
   const count = Math.min(sized(5, 6), Math.ceil((shown.model.spec.vocabulary - 1) / 2) || 1);
   const promoted = aboutModel(
@@ -86,10 +90,7 @@ function Promotes({ shown, unit }: { shown: Live; unit: number }) {
       sources={{ promoted }}
     >
       {({ promoted: { raised, lowered } }) => (
-        <ScoredRows
-          rows={[...raised, ...lowered.toReversed()]}
-          reach={Math.max(raised[0].score, -lowered[0].score)}
-        />
+        <ScoredRows rows={[...raised, ...lowered.toReversed()]} />
       )}
     </Measured>
   );
@@ -97,8 +98,8 @@ function Promotes({ shown, unit }: { shown: Live; unit: number }) {
 
 export function MlpPanel({ shown, part }: PanelProps) {
   const { units } = shown.model.spec;
-  const sources = { post: own(shown, "post"), pre: own(shown, "pre") };
-  const drawn = own(shown, part.name.split(".").at(-1)!);
+  const sources = { post: own(shown, "units"), pre: inputOf(shown) };
+  const drawn = slice(shown, part.name, shown.position);
   const loaded = useLoaded({ post: sources.post });
   const busiest = useLatest(loaded && peak(loaded.post.values));
   const wanted = chosenUnit.value ?? busiest;
@@ -120,12 +121,7 @@ export function MlpPanel({ shown, part }: PanelProps) {
               <Headline value={formatPercent(active / units)}>
                 are active: {formatCount(active)} of {formatCount(units)} have a positive input.
               </Headline>
-              <Vector
-                values={drawn.values}
-                noun="unit"
-                onPick={pick}
-                onTrace={tracer(shown, part.name, shown.position)}
-              />
+              <Vector {...drawn} axes={part.axes} onPick={pick} />
             </>
           );
         }}
@@ -136,32 +132,27 @@ export function MlpPanel({ shown, part }: PanelProps) {
         note="click one"
         sources={{ post: sources.post }}
       >
-        {({ post: { values } }) => (
-          <ol class="bar-rows">
-            {strongestUnits(values).map((at, _, [first]) => (
-              <BarRow
-                key={at}
-                label={`unit ${at}`}
-                share={Math.abs(values[at] / values[first])}
-                value={formatValue(values[at])}
-                title={values[at].toPrecision(7)}
-                signed={values[at]}
-                selected={at === unit}
-                onPick={() => pick(at)}
-                onTrace={blockTracer(shown, "mlp.post", shown.position, at)}
-              />
-            ))}
-          </ol>
+        {({ post: { values, onTrace } }) => (
+          <Bars
+            signed
+            format={formatValue}
+            rows={strongestUnits(values).map((at) => ({
+              label: `unit ${at}`,
+              value: values[at],
+              selected: at === unit,
+              onPick: () => pick(at),
+              onTrace: () => onTrace(at),
+            }))}
+          />
         )}
       </Measured>
       {unit !== null && <OnCurve shown={shown} unit={unit} />}
-      {unit !== null && reachesLogits(shown) && <Promotes shown={shown} unit={unit} />}
+      {unit !== null && shown.tower.predicts && <Promotes {...{ shown, part, unit }} />}
       <TokenMap
         shown={shown}
-        name={part.name}
+        part={part}
         title="Tokens by units"
         note={unit === null ? "" : `unit ${unit}`}
-        noun="unit"
         after={(values) => unit !== null && formatValue(values[unit])}
         onPick={pick}
       />

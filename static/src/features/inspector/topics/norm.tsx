@@ -4,8 +4,8 @@ import { followed, TokenName } from "../../../widgets/controls/token_text.tsx";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { normPlace } from "../../../model/roles/norms.ts";
 import { subjectOf } from "../../../model/roles/table.ts";
-import { tensor, weight } from "../../../widgets/data/sources.ts";
-import { BarRow } from "../../../widgets/marks/bar_row.tsx";
+import { slice, tensor, weight } from "../../../widgets/data/sources.ts";
+import { Bars } from "../../../widgets/marks/bar_row.tsx";
 import { worked } from "../../../widgets/marks/cells.tsx";
 import { Profile } from "../../../widgets/marks/profile.tsx";
 import { HeadRange, Pager } from "../../../widgets/pickers.tsx";
@@ -15,22 +15,20 @@ import { positionsIn, stretchAround } from "../../../basics/stretch.ts";
 
 export function NormPanel({ shown, part }: PanelProps) {
   const { model, position, tokens, head } = shown;
-  const norm = part.name.replace(/\.\w+$/, "");
-  const described = (step: string) => model.parts.find(({ name }) => name === `${norm}.${step}`)!;
+  // A norm's three parts follow one another.
+  const first = model.parts.indexOf(part) - ["divisor", "normalized", "norm"].indexOf(part.role);
+  const [divisor, divided, output] = model.parts.slice(first, first + 3);
+  const [{ centred }, offset] = [divisor.settings, Number(output.settings.offset)];
   const ofHead = part.axes.length > 2;
   const inHead = ofHead ? [part.axes[1] === "head" ? head : sharedHead(model.spec, head)] : [];
-  const own = (name: string, rows = `${position}`) => tensor(shown, name, [rows, ...inHead].join());
-  const trace = (name: string, token = position) => tracer(shown, name, token, ...inHead);
-  const offset = model.spec.gain_offset;
-  const [input] = described("scale").reads;
-  const centred = model.spec.norm === "layer";
+  const own = (name: string) => slice(shown, name, position, ...inHead);
   const steps = {
-    before: own(input),
-    scale: own(`${norm}.scale`),
-    normalized: own(`${norm}.normalized`),
-    after: own(`${norm}.out`),
+    before: own(divisor.reads[0]),
+    scale: own(divisor.name),
+    normalized: own(divided.name),
+    after: own(output.name),
   };
-  const [gain, bias] = described("out").weights.map(({ name }) => weight(shown, name));
+  const [gain, bias] = output.weights.map(({ name }) => weight(shown, name));
   const stretch = stretchAround(position, 16, tokens.length);
   return (
     <>
@@ -44,23 +42,15 @@ export function NormPanel({ shown, part }: PanelProps) {
       >
         {({ before, scale, normalized, after }) => (
           <>
-            <Profile label="Before" values={before.values} onTrace={trace(input)} />
+            <Profile label="Before" {...before} />
             <Facts
               facts={[
                 [`Mean, ${centred ? "subtracted" : "left in"}`, worked(mean(before.values))],
                 ["Divisor s", worked(scale.values[0])],
               ]}
             />
-            <Profile
-              label="Divided: same shape, standard size"
-              values={normalized.values}
-              onTrace={trace(`${norm}.normalized`)}
-            />
-            <Profile
-              label={`After the learned gain${bias ? " and bias" : ""}`}
-              values={after.values}
-              onTrace={trace(`${norm}.out`)}
-            />
+            <Profile label="Divided: same shape, standard size" {...normalized} />
+            <Profile label={`After the learned gain${bias ? " and bias" : ""}`} {...after} />
           </>
         )}
       </Measured>
@@ -99,25 +89,27 @@ export function NormPanel({ shown, part }: PanelProps) {
         name="divisors"
         title="Each token has its own divisor"
         lesson={normPlace(subjectOf(model, part)).effect}
-        sources={{ scales: own(`${norm}.scale`, `${stretch.start}:${stretch.stop}`) }}
+        sources={{
+          scales: tensor(
+            shown,
+            divisor.name,
+            [`${stretch.start}:${stretch.stop}`, ...inHead].join(),
+          ),
+        }}
         results={["scales"]}
       >
         {({ scales: { values } }) => (
           <>
-            <ol class="bar-rows">
-              {positionsIn(stretch).map((token, at) => (
-                <BarRow
-                  key={token}
-                  label={<TokenName tokens={tokens} position={token} />}
-                  share={values[at] / Math.max(...values)}
-                  value={worked(values[at])}
-                  title={values[at].toPrecision(7)}
-                  selected={token === position}
-                  onPick={() => followToken(shown, token)}
-                  onTrace={trace(`${norm}.scale`, token)}
-                />
-              ))}
-            </ol>
+            <Bars
+              format={worked}
+              rows={positionsIn(stretch).map((token, at) => ({
+                label: <TokenName tokens={tokens} position={token} />,
+                value: values[at],
+                selected: token === position,
+                onPick: () => followToken(shown, token),
+                onTrace: tracer(shown, divisor.name, token, ...inHead),
+              }))}
+            />
             <Pager shown={shown} stretch={stretch} />
           </>
         )}

@@ -1,7 +1,6 @@
 import { robustRange } from "../../../basics/colour.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
-import { tracer } from "../../../selection/trace/starts.ts";
-import { tensor, weight } from "../../../widgets/data/sources.ts";
+import { slice, weight } from "../../../widgets/data/sources.ts";
 import { Barcodes } from "../../../widgets/marks/barcodes.tsx";
 import { Mosaic } from "../../../widgets/marks/mosaic.tsx";
 import { Measured } from "../../../widgets/section.tsx";
@@ -10,9 +9,8 @@ import { byHand, type PanelProps } from "../../../selection/inspector.ts";
 /** Every number that goes into a matrix product, where there are few enough to check by hand. */
 export function Operands({ shown, part }: PanelProps) {
   if (!byHand.value || part.op !== "linear") return null;
-  const { position } = shown;
   const [matrix, bias] = part.weights.map(({ name }) => weight(shown, name));
-  const own = (name: string) => tensor(shown, name, `${position}`);
+  const own = (name: string) => slice(shown, name, shown.position);
   return (
     <Measured
       name="operands"
@@ -30,10 +28,7 @@ export function Operands({ shown, part }: PanelProps) {
           .map((_, cell) => matrix.values[cell % columns * inputs + Math.floor(cell / columns)]);
         return (
           <>
-            <Barcodes
-              legend={false}
-              rows={[{ label: <b>x</b>, ...x, onTrace: tracer(shown, part.reads[0], position) }]}
-            />
+            <Barcodes legend={false} rows={[{ label: <b>x</b>, ...x }]} />
             <figure class="matrix">
               <figcaption>
                 <b>W</b>
@@ -46,10 +41,7 @@ export function Operands({ shown, part }: PanelProps) {
               />
             </figure>
             <Barcodes
-              rows={[
-                ...bias ? [{ label: <b>b</b>, ...bias }] : [],
-                { label: <b>=</b>, ...result, onTrace: tracer(shown, part.name, position) },
-              ]}
+              rows={[...bias ? [{ label: <b>b</b>, ...bias }] : [], { label: <b>=</b>, ...result }]}
             />
           </>
         );

@@ -1,4 +1,5 @@
-import { findPart } from "../../../model/parts.ts";
+import type { ComponentType } from "preact";
+import { withRole } from "../../../model/parts.ts";
 import { mean, strongest, upTo } from "../../../basics/arrays.ts";
 import { robustRange } from "../../../basics/colour.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
@@ -6,8 +7,8 @@ import { formatCount } from "../../../basics/numbers.ts";
 import { weight } from "../../../widgets/data/sources.ts";
 import { Legend, Mosaic } from "../../../widgets/marks/mosaic.tsx";
 import { Measured } from "../../../widgets/section.tsx";
-import { type Live, type PanelProps, sized } from "../../../selection/inspector.ts";
-import { RelativeBias } from "./bias.tsx";
+import { type PanelProps, sized } from "../../../selection/inspector.ts";
+import { AddedBias, LearnedBias } from "./bias.tsx";
 import { Dials } from "./dials.tsx";
 import { Order } from "./order.tsx";
 import { Addition } from "./values.tsx";
@@ -15,7 +16,7 @@ import { Waves } from "./waves.tsx";
 
 const [TABLE_COLUMNS, TABLE_ROWS] = [128, 32];
 
-function Table({ shown }: { shown: Live }) {
+function Table({ shown, part }: PanelProps) {
   const { context, width } = shown.model.spec;
   const step = Math.ceil(context / TABLE_COLUMNS);
   return (
@@ -24,7 +25,7 @@ function Table({ shown }: { shown: Live }) {
       title="The learned table"
       note={`positions 0 to ${formatCount(context - 1)}`}
       lesson="Each row is one channel, and each column a position. Where the colours change slowly, nearby positions get similar vectors."
-      sources={{ table: weight(shown, "pos_embed.weight", `::${step}`) }}
+      sources={{ table: weight(shown, part.weights[0].name, `::${step}`) }}
     >
       {({ table: { shape: [columns], values } }) => {
         const channels = upTo(width).map((channel) =>
@@ -57,7 +58,7 @@ function Table({ shown }: { shown: Live }) {
 }
 
 function Sum({ shown, part }: PanelProps) {
-  const start = findPart(shown.model, shown.stack, 0, "resid_pre")!;
+  const start = withRole({ ...shown, block: 0 }, "stream")!;
   return (
     <Addition
       name="position-sum"
@@ -68,17 +69,18 @@ function Sum({ shown, part }: PanelProps) {
   );
 }
 
-export function PositionsPanel({ shown, part }: PanelProps) {
-  const props = { shown, part };
-  const { positions } = shown.model.spec;
-  return (
-    <>
-      {positions === "rotary" && <Dials {...props} />}
-      {positions === "relative" && <RelativeBias {...props} />}
-      {positions === "learned" && <Table shown={shown} />}
-      {positions === "sinusoidal" && <Waves {...props} />}
-      {part.axes.includes("channel") && <Sum {...props} />}
-      <Order shown={shown} />
-    </>
-  );
-}
+/** By the part's op. */
+const SECTIONS: Record<string, ComponentType<PanelProps>[]> = {
+  embed: [Table, Sum],
+  sinusoid: [Waves, Sum],
+  relative_bias: [LearnedBias, AddedBias],
+  turn: [Dials],
+  rotate: [Dials],
+};
+
+export const PositionsPanel = (props: PanelProps) => (
+  <>
+    {SECTIONS[props.part.op]?.map((Own) => <Own key={Own} {...props} />)}
+    <Order shown={props.shown} />
+  </>
+);

@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import { findPart } from "../../../model/parts.ts";
+import { partsAt } from "../../../model/parts.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { Chart } from "../../../widgets/charts/chart.tsx";
 import { literal } from "../../../widgets/charts/fill.ts";
@@ -37,28 +37,29 @@ const blockAxis = (blocks: number) => ({
 
 const cellText = (text: string) => literal(shortWord(text, LETTERS));
 
+const WRITERS: Record<string, string> = { attention: "attention", cross_attention: "cross" };
+
 /** The rows of the shown block's sums, in order. */
-function writes({ model, stack, block, name }: Live): [label: string, name: string][] {
-  const sublayers = [
-    ["attention", "attn_out", "ln1", "resid_mid"],
-    ["cross", "cross_attn_out", "ln_cross", "resid_cross"],
-    ["MLP", "mlp_out", "ln2", "resid_post"],
-  ].filter(([, write]) => findPart(model, stack, block, write));
-  const rows = model.spec.arrangement === "post_norm"
-    ? sublayers.flatMap(([label, write, norm, after]) => [
-      [`+ ${label}`, write],
-      ["= sum", `${norm}.in`],
-      ["its norm", after],
-    ])
-    : [...sublayers.map(([label, write]) => [`+ ${label}`, write]), ["= stream out", "resid_post"]];
-  return [["stream in", "resid_pre"], ...rows].map(([label, own]) => [label, `${name}.${own}`]);
+function writes({ model, stack, block, tower }: Live): [label: string, name: string][] {
+  const parts = partsAt(model, stack, block).filter((part) => part.block === block);
+  const last = parts.at(-1);
+  return parts.flatMap((part): [string, string][] => {
+    const own = tower.sublayers.find(({ name }) => name === part.sublayer);
+    const label = part.junction === "adds"
+      ? `+ ${own ? WRITERS[own.role] ?? own.title : part.title}`
+      : part.role === "sum"
+      ? "= sum"
+      : part.role === "stream" &&
+        (!own ? "stream in" : part.op === "same" ? "its norm" : part === last && "= stream out");
+    return label ? [[label, part.name]] : [];
+  });
 }
 
 const [STREAM, ATTENTION, CROSS, MLP] = depthTemplate.data;
 
 function Depth({ shown }: { shown: Live }) {
   const { position, blocks, stack, model: { spec } } = shown;
-  const [x, cross] = [upTo(blocks), stack === "decoder"];
+  const [x, cross] = [upTo(blocks), shown.tower.has_source];
   const python = `depth.depth(run, ${position}${stack ? `, "${stack}"` : ""})`;
   return (
     <Measured

@@ -1,12 +1,14 @@
 /** The numbers of any part that has a vector for each token. */
 
 import type { ComponentChildren } from "preact";
-import { lengthOf, row } from "../../../basics/arrays.ts";
+import type { Tensor } from "../../../api/npy.ts";
+import { axisName } from "../../../model/roles/words.ts";
+import { lengthOf, row, unravel } from "../../../basics/arrays.ts";
 import { robustRange } from "../../../basics/colour.ts";
 import { followed, TokenName } from "../../../widgets/controls/token_text.tsx";
 import { formatCount, formatValue } from "../../../basics/numbers.ts";
 import { tracer } from "../../../selection/trace/starts.ts";
-import { tensor } from "../../../widgets/data/sources.ts";
+import { slice, tensor } from "../../../widgets/data/sources.ts";
 import { Barcodes } from "../../../widgets/marks/barcodes.tsx";
 import { Legend, Mosaic } from "../../../widgets/marks/mosaic.tsx";
 import { Pager } from "../../../widgets/pickers.tsx";
@@ -23,17 +25,19 @@ import { Operands } from "./operands.tsx";
 
 const ROWS = 16;
 
-interface MapProps {
-  shown: Live;
-  name: string;
+/** What one place along an axis is called. */
+const nounOf = (axis: string) => axis === "vocabulary" ? "token" : axisName(axis);
+
+const length = (values: Float32Array) => formatValue(lengthOf(values));
+
+interface MapProps extends PanelProps {
   title: string;
-  note: string;
+  note?: string;
   lesson?: ComponentChildren;
-  noun?: string;
   /** Its words say what decides each row. */
   ruled?: boolean;
-  /** The figure that ends a row. */
-  after?: (values: Float32Array, position: number) => ComponentChildren;
+  /** The figure that ends a row. Left out, its length. */
+  after?: (values: Float32Array) => ComponentChildren;
   /** Stands between a token and its row. */
   between?: (position: number) => ComponentChildren;
   onPick?: (place: number) => void;
@@ -41,17 +45,23 @@ interface MapProps {
 
 /** A row for each token near the followed one. */
 export function TokenMap(
-  { shown, name, noun, ruled, after, between, onPick, ...section }: MapProps,
+  { shown, part: { name, axes }, ruled, after = length, between, onPick, ...section }: MapProps,
 ) {
   const { tokens } = shown;
   const stretch = stretchAround(shown.position, ROWS, tokens.length);
   const sources = { rows: tensor(shown, name, `${stretch.start}:${stretch.stop}`) };
   return (
-    <Measured name="token-map" sources={sources} results={ruled ? ["rows"] : []} {...section}>
+    <Measured
+      name="token-map"
+      note="length"
+      sources={sources}
+      results={ruled ? ["rows"] : []}
+      {...section}
+    >
       {({ rows }) => (
         <>
           <Barcodes
-            noun={noun}
+            noun={nounOf(axes.at(-1)!)}
             rows={positionsIn(stretch).map((position, at) => ({
               label: (
                 <>
@@ -60,7 +70,7 @@ export function TokenMap(
                 </>
               ),
               values: row(rows, at),
-              after: after?.(row(rows, at), position),
+              after: after(row(rows, at)),
               selected: position === shown.position,
               onTrace: tracer(shown, name, position),
               onPick(place) {
@@ -85,7 +95,7 @@ interface AdditionProps {
 
 /** The followed token's vectors in parts that add up, one under another. */
 export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
-  const sources = rows.map(([, name]) => [name, tensor(shown, name, `${shown.position}`)] as const);
+  const sources = rows.map(([, name]) => [name, slice(shown, name, shown.position)] as const);
   const sums = rows.filter(([label], at) => at && !label.startsWith("+")).map(([, name]) => name);
   return (
     <Measured
@@ -98,9 +108,8 @@ export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
         <Barcodes
           rows={rows.map(([label, name]) => ({
             label,
-            values: vectors[name].values,
-            after: !byHand.value && formatValue(lengthOf(vectors[name].values)),
-            onTrace: tracer(shown, name, shown.position),
+            ...vectors[name],
+            after: !byHand.value && length(vectors[name].values),
           }))}
         />
       )}
@@ -108,70 +117,54 @@ export function Addition({ shown, parts: rows, ...section }: AdditionProps) {
   );
 }
 
-interface VectorProps {
-  values: Float32Array;
-  noun: string;
-  /** Makes each row a head. */
-  perHead?: number;
+interface VectorProps extends Tensor {
+  /** Of its part. It lies along the last of them. */
+  axes: string[];
   onTrace: (place: number) => void;
   onPick?: (place: number) => void;
 }
 
-/** Every value of one vector, folded into rows. */
-export function Vector({ values, noun, perHead, onPick, onTrace }: VectorProps) {
-  const range = robustRange(values);
-  const columns = perHead ??
-    Math.min(values.length, 16 * Math.ceil(Math.sqrt(values.length * 3) / 16));
+/** Every value of one vector, folded into rows. With two axes, as for heads, the rows are its own. */
+export function Vector({ values, shape, axes, onPick, onTrace }: VectorProps) {
+  const [range, nouns] = [robustRange(values), axes.slice(-shape.length).map(nounOf)];
+  const ownRows = shape.length > 1;
+  const columns = ownRows
+    ? shape.at(-1)!
+    : Math.min(values.length, 16 * Math.ceil(Math.sqrt(values.length * 3) / 16));
+  const folded = byHand.value ? undefined : `${columns} to a row.`;
   return (
     <>
       <Mosaic
-        label={`${formatCount(values.length)} ${noun}s`}
+        label={`${formatCount(values.length)} ${nouns.at(-1)}s`}
         {...{ values, columns, range, onPick, onTrace }}
-        height={perHead ? `${Math.min(values.length / columns * sized(12, 24), 360)}px` : undefined}
-        name={(cell) =>
-          perHead
-            ? `head ${Math.floor(cell / perHead)}, ${noun} ${cell % perHead}`
-            : `${noun} ${cell}`}
+        height={ownRows ? `${Math.min(values.length / columns * sized(12, 24), 360)}px` : undefined}
+        name={(cell) => unravel(cell, shape).map((at, axis) => `${nouns[axis]} ${at}`).join(", ")}
       />
-      <Legend
-        range={range}
-        note={perHead ? "A row for each head." : byHand.value ? undefined : `${columns} to a row.`}
-      />
+      <Legend range={range} note={ownRows ? `A row for each ${nouns.at(-2)}.` : folded} />
     </>
   );
 }
 
-export function FollowedVector({ shown, part }: PanelProps) {
+export function FollowedVector({ shown, part: { name, axes } }: PanelProps) {
+  // Before the tokens' axis there may be the heads', as in a pattern.
+  const before = axes.slice(0, axes.indexOf("token"));
+  const lead = before.map((axis) => axis === "head" ? shown.head : 0);
   return (
     <Measured
       name="vector"
       title={<>The numbers for {followed(shown)}</>}
-      sources={{ vector: tensor(shown, part.name, `${shown.position}`) }}
+      note={before.map((axis, at) => `${nounOf(axis)} ${lead[at]}`).join(", ")}
+      sources={{ vector: slice(shown, name, ...lead, shown.position) }}
     >
-      {({ vector: { shape, values } }) => (
-        <Vector
-          values={values}
-          noun={part.axes.includes("vocabulary") ? "token" : "channel"}
-          perHead={shape[1]}
-          onTrace={tracer(shown, part.name, shown.position)}
-        />
-      )}
+      {({ vector }) => <Vector {...vector} axes={axes} />}
     </Measured>
   );
 }
 
-export function ValuesPanel({ shown, part }: PanelProps) {
-  return (
-    <>
-      <Operands shown={shown} part={part} />
-      <FollowedVector shown={shown} part={part} />
-      <TokenMap
-        shown={shown}
-        name={part.name}
-        title="Token by token"
-        note="length"
-        after={(values) => formatValue(lengthOf(values))}
-      />
-    </>
-  );
-}
+export const ValuesPanel = (props: PanelProps) => (
+  <>
+    <Operands {...props} />
+    <FollowedVector {...props} />
+    {props.part.axes[0] === "token" && <TokenMap {...props} title="Token by token" />}
+  </>
+);

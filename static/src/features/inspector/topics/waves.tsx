@@ -1,8 +1,7 @@
 import { upTo } from "../../../basics/arrays.ts";
 import { whyNot } from "../../../api/backend.ts";
 import { formatCount, formatValue } from "../../../basics/numbers.ts";
-import { tracer } from "../../../selection/trace/starts.ts";
-import { tensor } from "../../../widgets/data/sources.ts";
+import { slice } from "../../../widgets/data/sources.ts";
 import { printed } from "../../../widgets/marks/cells.tsx";
 import { Table, Traceable } from "../../../widgets/marks/table.tsx";
 import { Measured } from "../../../widgets/section.tsx";
@@ -15,7 +14,6 @@ const PAIRS = 8;
 export function Waves({ shown, part }: PanelProps) {
   const { model: { spec: { width } }, position } = shown;
   const pairs = Math.floor(width / 2);
-  const trace = tracer(shown, part.name, position);
   return (
     <>
       <Measured
@@ -23,10 +21,10 @@ export function Waves({ shown, part }: PanelProps) {
         title={`The waves at position ${position}`}
         note={pairs > PAIRS ? `${PAIRS} of ${formatCount(pairs)} pairs` : "in radians"}
         lesson="Fast waves tell neighbours apart, and slow ones measure long distances, like the hands of a clock."
-        sources={{ waves: tensor(shown, part.name, `${position}`) }}
+        sources={{ waves: slice(shown, part.name, position) }}
         results={["waves"]}
       >
-        {({ waves: { values } }) => (
+        {({ waves: { values, onTrace } }) => (
           <Table name="steps-table" columns={["channels", "angle", "sin", "cos"]}>
             {upTo(Math.min(pairs, PAIRS)).map((at) => {
               const even = 2 * Math.max(at, Math.floor(at * pairs / PAIRS));
@@ -38,7 +36,7 @@ export function Waves({ shown, part }: PanelProps) {
                     <td key={channel} title={whyNot("trace") ?? "Click to trace it"}>
                       <Traceable
                         trace={() =>
-                          trace(channel)}
+                          onTrace(channel)}
                       >
                         {printed(values[channel])}
                       </Traceable>
@@ -52,9 +50,10 @@ export function Waves({ shown, part }: PanelProps) {
       </Measured>
       <TokenMap
         shown={shown}
-        name={part.name}
+        part={part}
         title="Position by position"
         note="whatever the token"
+        after={() => null}
         between={(at) => <code>{at}</code>}
       />
     </>
