@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from exploded.evaluation.replay import Recorder
+from exploded.devices.device import Recorder
 
 # Only what CuPy has too.
 FUNCTIONS = (

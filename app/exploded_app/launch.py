@@ -15,8 +15,7 @@ import uvicorn
 from fastapi import FastAPI
 
 import exploded
-from exploded.devices import choose_device, heap, spare
-from exploded.devices.cpu import Cpu
+from exploded.hosting import choose_device, heap, spare
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
 from exploded_app.sharing.access import Access
@@ -57,7 +56,7 @@ def serve(
         print(f"Through the proxy: http://{name}/?token={access.token}")
     sys.stdout.flush()
     catalogue.prepare_default()
-    if isinstance(chosen, Cpu) and catalogue.budget.total > LEAST_BUDGET_TO_SPARE:
+    if chosen.kind == "cpu" and catalogue.budget.total > LEAST_BUDGET_TO_SPARE:
         Thread(target=spare.keep_ready, daemon=True).start()
     if open_browser:  # The socket already listens, so the page waits for the server.
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -11,8 +11,8 @@ from exploded.analysis.vocabulary import Scored
 from exploded.graph.counts import Size, WorkedCount
 from exploded.graph.description import PartDescription, StackDescription
 from exploded.models.design import Design
-from exploded.models.run import StopReason
 from exploded.packed.layout import Stretch
+from exploded.public import StopReason
 
 MOST_EDITS = 256
 

@@ -7,13 +7,14 @@ from exploded import pickling as pickling  # Registers how models and runs are p
 from exploded.analysis.sampling import Candidate
 from exploded.analysis.sweeps import Pair, ablate_heads, patch_heads, patch_stream, sweep
 from exploded.basics.errors import Error
+from exploded.basics.version import __version__ as __version__
 from exploded.edits import Edit
 from exploded.graph.counts import Counts
 from exploded.graph.spec import Spec
 from exploded.loading.load import describe, download, load
-from exploded.models.model import Blueprint, Model
-from exploded.models.run import Run
+from exploded.models.model import Blueprint
 from exploded.packed.block import packed_block
+from exploded.public import Model, Run
 from exploded.text.tokens import Token
 
 if TYPE_CHECKING:
@@ -29,8 +30,6 @@ else:
     def __dir__() -> list[str]:
         return [*__all__, "plot"]
 
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Blueprint",

@@ -7,20 +7,28 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from sys import maxsize
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exploded.basics.errors import Error
 from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, place
-from exploded.graph.parts import SEQUENCE_AXES, Graph
-
-if TYPE_CHECKING:
-    from exploded.models.run import Run
+from exploded.graph.parts import SEQUENCE_AXES, Graph, Part
 
 Index = Item | tuple[Item, ...]
 Kind = Literal["zero", "scale", "set", "add", "patch"]
+
+
+@runtime_checkable
+class Intermediates(Protocol):
+    """A run, as far as an edit reads it."""
+
+    def part(self, name: str) -> Part: ...
+
+    def shape(self, name: str) -> tuple[int, ...]: ...
+
+    def __getitem__(self, key: str | tuple[str, *tuple[Item, ...]]) -> NDArray[np.float32]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +57,7 @@ class Edit:
         return cls._of("add", name, index, value)
 
     @classmethod
-    def patch(cls, name: str, index: Index, source: Run, at: int | None = None) -> Edit:
+    def patch(cls, name: str, index: Index, source: Intermediates, at: int | None = None) -> Edit:
         """Put in what the same index reads from another run, or reads there for token `at`."""
         _require_runs(source)
         axes = source.part(name).axes
@@ -64,11 +72,13 @@ class Edit:
                     f"The second prompt has {_tokens(size)}, and so none at "
                     f"position {item} to patch from. Lengthen it, or patch a token that both have."
                 )
-        read = _items(index) if at is None else items
+        read: tuple[Item, ...] = _items(index) if at is None else tuple(items)
         return cls._of("patch", name, index, source[name, *read])
 
     @classmethod
-    def steer(cls, name: str, index: Index, toward: Run, away: Run, by: float = 1) -> Edit:
+    def steer(
+        cls, name: str, index: Index, toward: Intermediates, away: Intermediates, by: float = 1
+    ) -> Edit:
         """Add `by` times the difference between two runs' last tokens. For a token-first part."""
         _require_runs(toward, away)
         if toward.part(name).axes[0] != "token":
@@ -135,7 +145,7 @@ class Edit:
                 )
         return Edit(self.kind, part.name, tuple(index), np.asarray(value))
 
-    def short_index(self, run: Run) -> list[Item]:
+    def short_index(self, run: Intermediates) -> list[Item]:
         """Of one of this run's edits, as it would be typed: `:,6` for `0:,6,0:64`."""
         index: list[Item] = []
         axes, shape = run.part(self.name).axes, run.shape(self.name)
@@ -191,9 +201,9 @@ class Edit:
 def without_positions(graph: Graph) -> list[Edit]:
     """The edits that leave every token with no position: no row or bias added, and no turn."""
     return [
-        Edit.set(name, (), 1) if name.endswith(".cos") else Edit.zero(name)
-        for name in graph.parts
-        if name.endswith(("pos_embed", "pos_bias", ".cos", ".sin"))
+        Edit.set(name, (), 1) if part.role == "cosine" else Edit.zero(name)
+        for name, part in graph.parts.items()
+        if part.role in ("positions", "distance_bias", "cosine", "sine")
     ]
 
 
@@ -223,7 +233,7 @@ def _runs_forwards(item: slice) -> bool:
 
 
 def _require_runs(*runs: object) -> None:
-    if not all(hasattr(run, "reader") for run in runs):
+    if not all(isinstance(run, Intermediates) for run in runs):
         raise Error("What an edit puts in comes from a run. Make one with model.run(prompt).")
 
 

@@ -8,12 +8,12 @@ import pytest
 
 from exploded.analysis import depth, reduction
 from exploded.analysis.sampling import PLAIN
-from exploded.basics.progress import PACE
+from exploded.basics.progress import AROUND_STEP
 from exploded.devices import spare
 from exploded.devices.cpu import Cpu
 from exploded.evaluation.forward import Forward
 from exploded.models import readable
-from exploded_app.runs.growth import growth
+from exploded.models.memory import growth
 from exploded_app.sharing.budget import Budget, Busy
 
 
@@ -50,20 +50,20 @@ def test_a_read_holds_none_of_its_working_memory_while_it_waits(load, monkeypatc
         "column": reduction.Excerpt(probs, (slice(None), 5)).values,
         "lens": lambda: depth.lens_table(run, range(96)),
     }[read]
-    turn = PACE.get()
+    turn = AROUND_STEP.get()
 
     def waiting():
         arrays = [tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)]
         held.append(sum(t.size for t in tracemalloc.take_snapshot().filter_traces(arrays).traces))
         return turn()
 
-    token = PACE.set(waiting)
+    token = AROUND_STEP.set(waiting)
     tracemalloc.start()
     try:
         work()
     finally:
         tracemalloc.stop()
-        PACE.reset(token)
+        AROUND_STEP.reset(token)
     assert len(held) >= 3
     assert max(held) < 4 * 64 * 256 / 8  # Far less than a band.
 

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 import exploded
 from exploded import Edit, Pair
-from exploded.models.alive import ALIVE
+from exploded.public import ALIVE
 
 IDS, OTHER = [3, 1, 4, 1, 0, 2], [3, 1, 2, 1, 4, 2]
 HEADS_OFF = Edit.zero("blocks.0.attn.z", np.s_[:, [1, 0]])

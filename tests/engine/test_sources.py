@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 import exploded
 from exploded.devices import Device
-from exploded.loading.load import is_downloaded
+from exploded.loading.inventory import is_downloaded
 from exploded.loading.sources import resolve
 
 GPT2 = "gpt2-tanh-gelu"

@@ -2,18 +2,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import typer
 from numpy.typing import NDArray
 
 import exploded
-from exploded import Edit, Error, Run
-from exploded.basics.wording import in_units, plural, table
-from exploded.packed import files, steps
-from exploded.packed.block import rows_of
-from exploded.packed.comparison import TOLERANCE, Comparison, compare
-from exploded.packed.difference import Difference
-from exploded.packed.layout import LAYOUT, SPEC, seeded_buffer, seeded_input
+from exploded import Error, Run
+from exploded.hosting import in_units, plural, table
+from exploded.hosting.checker import (
+    INPUTS,
+    LAYOUT,
+    PREFIX,
+    SPEC,
+    STEPS,
+    TOLERANCE,
+    Comparison,
+    Difference,
+    compare,
+    error_of,
+    is_input_of,
+    read_array,
+    read_steps,
+    rows_of,
+    seeded_buffer,
+    seeded_input,
+    tokens_in_most,
+    write_reference,
+)
 from exploded_app.commands.options import Device, DeviceName, Json, Only
 from exploded_app.commands.terminal import note, progress, say, say_json
 
@@ -73,29 +87,29 @@ def block(
     out = out and out.expanduser()
     if out and out.resolve() in [(p if p.is_dir() else p.parent).resolve() for p in yours or []]:
         raise Error(f"{out} holds your steps. Write the reference to a folder of its own.")
-    found, others = files.read_steps(yours or [])
+    found, others = read_steps(yours or [])
     if others:
         note(f"Left out, since the block has no such step: {', '.join(others[:20])}.")
-    beside = {name: found.pop(name) for name in files.INPUTS if name in found}
+    beside = {name: found.pop(name) for name in INPUTS if name in found}
     if yours and not found:
         raise Error(
             f"There is no step in {', '.join(map(str, yours))}. Name each file after its step, "
-            f"with .npy or .bin: {', '.join(steps.STEPS)}, or output."
+            f"with .npy or .bin: {', '.join(STEPS)}, or output."
         )
 
     inputs = beside if seed is None else {}
     origins = dict.fromkeys(inputs, "beside your steps")
     for name, path in {"weights": weights, "x": x}.items():
         if path:
-            inputs[name], origins[name] = files.read_array(path), str(path)
+            inputs[name], origins[name] = read_array(path), str(path)
     if "weights" not in inputs:
         inputs["weights"] = seeded_buffer(seed or 0)
     if "x" not in inputs:
-        inputs["x"] = seeded_input(seed or 0, tokens or tokens_in(found))
+        inputs["x"] = seeded_input(seed or 0, tokens or tokens_in_most(found) or TOKENS)
     rows = rows_of(inputs["x"])
     if len(rows) < (tokens or 0):
         raise Error(f"x has {len(rows):,} rows, too few for --tokens {tokens}. Leave that out.")
-    if out and x and len(rows[:tokens]) < len(rows) and files.is_input_of(out, x):
+    if out and x and len(rows[:tokens]) < len(rows) and is_input_of(out, x):
         raise Error(
             f"{x} would lose its rows past --tokens. Write the reference to another folder."
         )
@@ -126,16 +140,9 @@ def block(
     raise typer.Exit(0 if agrees else DIFFERS)
 
 
-def error_of(run: Run, found: Mapping[str, NDArray[Any]], step: str) -> Edit:
-    """Added and not set, so that a trace still lists the reference's terms."""
-    yours, reference = steps.arranged(found, len(run.ids))[step], run[steps.PREFIX + step]
-    error = np.subtract(yours, reference, np.zeros_like(reference), where=np.isfinite(reference))
-    return Edit.add(steps.PREFIX + step, (), error)
-
-
 def view_of(step: Difference) -> dict[str, str]:
     """The fields of the address that traces the worst cell, coloured by the kernel's error."""
-    name, worst = steps.PREFIX + step.step, dict(zip(step.axes, step.worst, strict=True))
+    name, worst = PREFIX + step.step, dict(zip(step.axes, step.worst, strict=True))
     head = worst.get("head", worst.get("kv_head"))
     return {
         "edits": f'add {name} held:"{HANDLE}"',
@@ -148,12 +155,6 @@ def view_of(step: Difference) -> dict[str, str]:
     }
 
 
-def tokens_in(found: Mapping[str, NDArray[Any]]) -> int:
-    """The commonest count, so that an odd file is the one to be refused."""
-    counts = [steps.tokens_in(steps.step_named(n) or "", array.size) for n, array in found.items()]
-    return max([count for count in counts if count], key=counts.count, default=TOKENS)
-
-
 def write(
     folder: Path,
     run: Run,
@@ -163,7 +164,7 @@ def write(
     quietly: bool,
 ) -> None:
     with progress("Writing", "B") as advance:
-        written = files.write_reference(folder, run, inputs, only, raw, advance)
+        written = write_reference(folder, run, inputs, only, raw, advance)
     if not quietly:
         rows = [[str(folder / n), str(a.shape), in_units(a.bytes)] for n, a in written.items()]
         say(table(rows, "<<>"))

@@ -6,9 +6,7 @@ import typer
 
 import exploded
 from exploded import Error
-from exploded.basics.wording import in_units, plural
-from exploded.devices import choose_device
-from exploded.output.writing import check_room, start_of, whole_file
+from exploded.hosting import check_room, choose_device, in_units, plural, start_of, whole_file
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName
 from exploded_app.commands.terminal import note, progress

@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from exploded.analysis.sampling import Sampling
-from exploded.output.saving import chosen
-from exploded.text.continuation import Continuation
+from exploded.hosting import Continuation, chosen
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName, Json, ModelName, Only
 from exploded_app.commands.terminal import note, progress, say, say_json

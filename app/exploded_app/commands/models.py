@@ -3,12 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import exploded
-from exploded.basics.wording import in_units, table
-from exploded.checkpoints import cache
-from exploded.checkpoints.folder import Folder
-from exploded.loading.built_in import BUILT_IN
-from exploded.loading.presets import PRESETS
-from exploded.loading.sources import Source, resolve
+from exploded.hosting import PRESETS, Preset, Source, in_units, is_built_in, on_disk, resolve, table
 from exploded_app.commands.options import Json
 from exploded_app.commands.terminal import say, say_json
 
@@ -48,16 +43,15 @@ def described(name: str) -> dict[str, Any]:
 
 def weights(source: Source) -> dict[str, Any]:
     facts: dict[str, Any] = {"state": "ready", "folder": None, "bytes": None, "gated": False}
-    if not isinstance(source, Folder):
-        if source.id in BUILT_IN:
-            return facts
-        facts["gated"] = source.gated
-        if not (source.hub_id and (cached := cache.cached(source.hub_id))):
-            state = "absent" if source.hub_id else "unpublished"
-            return facts | {"state": state, "bytes": source.download_bytes}
-        source = cached
-    size = sum(file.stat().st_size for file in source.weight_files())
-    return facts | {"folder": str(source.path), "bytes": size}
+    if is_built_in(source):
+        return facts
+    if isinstance(source, Preset):
+        state = "absent" if source.hub_id else "unpublished"
+        facts |= {"state": state, "bytes": source.download_bytes, "gated": source.gated}
+    if folder := on_disk(source):
+        size = sum(file.stat().st_size for file in folder.weight_files())
+        facts |= {"state": "ready", "folder": str(folder.path), "bytes": size}
+    return facts
 
 
 def state(facts: dict[str, Any]) -> str:

@@ -12,10 +12,7 @@ import typer
 
 import exploded
 from exploded import Error, Run
-from exploded.basics.errors import reading
-from exploded.basics.wording import in_units, plural
-from exploded.output import saving
-from exploded.text.prompts import Prompt
+from exploded.hosting import Prompt, destination, in_units, plural, reading
 from exploded_app.commands.terminal import note, progress
 
 PANEL = "The prompt"
@@ -108,7 +105,7 @@ def target_of(text: str | None, ids: str | None) -> str | list[int] | None:
 
 def check_saving(path: Path | None, only: list[str] | None) -> None:
     if path:
-        saving.destination(path)
+        destination(path)
     elif only:
         raise Error("--only picks what --save writes. Add --save out.npz.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from exploded import Token
-from exploded.basics.wording import table
+from exploded.hosting import table
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName, Json, ModelName, Only
 from exploded_app.commands.terminal import quoted, say, say_json

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from exploded.basics.progress import Progress
+from exploded.hosting import Progress
 
 # The control characters but for tab and line feed, and those that reorder or break a line.
 CONTROLS = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -8,11 +8,7 @@ from threading import Lock
 
 import exploded
 from exploded import Blueprint, Model
-from exploded.basics.errors import UnknownName
-from exploded.checkpoints.folder import Folder
-from exploded.devices import Device
-from exploded.loading.presets import Preset
-from exploded.models.fit import MAPPED_SHARE, fitted
+from exploded.hosting import Device, Folder, Preset, UnknownName, footprint
 from exploded_app.models.entry import Entry, NotReady, opening
 from exploded_app.models.listing import listed_as
 from exploded_app.models.registry import Registry
@@ -115,10 +111,7 @@ class ModelCache:
         if isinstance(entry.source, Folder):
             with suppress(exploded.Error):  # The load says better what is wrong.
                 blueprint = exploded.describe(entry.source.path)
-        size = blueprint.counts.weight_bytes
-        if fitted(blueprint, self.device) is not self.device:
-            # The system can drop a file's pages from its cache, so they never fill the budget.
-            size = min(size // 2, int(MAPPED_SHARE * self.budget.total))
+        size = footprint(blueprint, self.device, self.budget.total)
         self.budget.check(size, preset.name)  # Before anything is unloaded for it.
         while size + sum(map(self.budget.size_of, self.models.copy().values())) > self.budget.total:
             self.unload(keep=0)

@@ -6,9 +6,7 @@ from threading import Thread
 
 import exploded
 from exploded import Model
-from exploded.checkpoints.folder import Folder
-from exploded.devices import Device
-from exploded.loading.sources import resolve
+from exploded.hosting import Device, Folder, resolve
 from exploded_app.models.cache import ModelCache
 from exploded_app.models.downloader import Downloader
 from exploded_app.models.entry import Entry

@@ -3,12 +3,16 @@
 from typing import Literal
 
 import exploded
-from exploded.basics.progress import step
-from exploded.devices import Device
-from exploded.graph.counts import sizes_in, work_out
-from exploded.graph.description import describe_parts, describe_stacks
-from exploded.models.design import Design, left_out
-from exploded.packed.layout import LAYOUT
+from exploded.hosting import Device, step
+from exploded.hosting.checker import LAYOUT
+from exploded.hosting.description import (
+    Design,
+    describe_parts,
+    describe_stacks,
+    left_out,
+    sizes_in,
+    work_out,
+)
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.relatives import relative
 from exploded_app.schemas import (

@@ -4,7 +4,7 @@ import sys
 from threading import Lock
 
 import exploded
-from exploded.devices import Device
+from exploded.hosting import Device
 from exploded_app.models.downloads import Download
 from exploded_app.models.entry import Entry, NotReady
 

@@ -6,13 +6,17 @@ from threading import Lock
 
 import exploded
 from exploded import Blueprint, Model
-from exploded.checkpoints.cache import cached
-from exploded.checkpoints.folder import Folder
-from exploded.checkpoints.saves import Stamps, stamps
-from exploded.loading.load import is_downloaded
-from exploded.loading.presets import Preset
-from exploded.loading.sources import Source
-from exploded.text.tokens import NoTokenizer, Tokenizer
+from exploded.hosting import (
+    Folder,
+    NoTokenizer,
+    Preset,
+    Source,
+    Stamps,
+    Tokenizer,
+    is_downloaded,
+    on_disk,
+    stamps,
+)
 from exploded_app.models.downloads import Download
 from exploded_app.models.relatives import relative
 
@@ -61,8 +65,7 @@ class Entry:
         return bool(self.given) or (self.source != "" and is_downloaded(self.source))
 
     def stamps(self) -> Stamps:
-        hub_id = self.preset.hub_id
-        folder = cached(hub_id) if hub_id else self.source
+        folder = on_disk(self.preset) if self.preset.hub_id else self.source
         return stamps(folder) if isinstance(folder, Folder) else {}
 
     def renewed(self) -> "Entry":

@@ -4,17 +4,20 @@ from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
-from math import ceil
 from threading import RLock
 
 import exploded
-from exploded import Blueprint
-from exploded.basics.errors import UnknownName, nearest
-from exploded.checkpoints.cache import folder_of, in_cache
-from exploded.checkpoints.files import CONFIG
-from exploded.checkpoints.folder import Folder
-from exploded.loading.presets import PRESETS, Preset
-from exploded.loading.sources import Source, on_hub
+from exploded.hosting import (
+    PRESETS,
+    Folder,
+    Preset,
+    Source,
+    UnknownName,
+    describe_cached,
+    download_megabytes,
+    nearest,
+    on_hub,
+)
 from exploded_app.models import added
 from exploded_app.models.entry import Entry, opening
 
@@ -76,7 +79,8 @@ class Registry:
                 "the address of its page. A folder is named with --model when the server starts."
             )
         new = _described(preset, preset)
-        new.preset = replace(new.preset, download_megabytes=_megabytes(preset.id, new.blueprint))
+        megabytes = download_megabytes(preset.id, new.blueprint)
+        new.preset = replace(new.preset, download_megabytes=megabytes)
         with self._lock:
             if entry := self._entry(preset.id):
                 return entry
@@ -124,20 +128,8 @@ def _described(preset: Preset, source: Source) -> Entry:
 
 
 def _from_cache(id: str, megabytes: int | None) -> Entry | None:
-    """Without the network, or the hub's client, which is slow to import."""
     preset = on_hub(id)
-    if preset is None or (config := in_cache(preset.id, CONFIG)) is None:
+    if preset is None or (blueprint := describe_cached(preset)) is None:
         return None
-    blueprint = Blueprint(preset.name, exploded.describe(folder_of(config)).spec)
     listed = replace(opening(preset, blueprint, None), download_megabytes=megabytes)
     return Entry(listed, preset, described=blueprint)
-
-
-def _megabytes(hub_id: str, blueprint: Blueprint) -> int | None:
-    """The size of the one file, or for shards what the config's number type comes to."""
-    from exploded.checkpoints import hub
-
-    config = hub.fetch_config(hub_id).config.values
-    number_type = str(config.get("dtype") or config.get("torch_dtype"))
-    each = {"float32": 4, "float16": 2, "bfloat16": 2}.get(number_type, 0)
-    return ceil((hub.weights_size(hub_id) or each * blueprint.parameters) / 10**6) or None

@@ -4,8 +4,7 @@ from functools import cache
 
 import exploded
 from exploded import Blueprint, Spec
-from exploded.loading.built_in import BUILT_IN
-from exploded.loading.presets import PRESETS, Preset
+from exploded.hosting import PRESETS, Preset, is_built_in
 
 MOST_MEGABYTES = 1600
 
@@ -24,7 +23,7 @@ def _small() -> list[tuple[Preset, Blueprint]]:
     found = [
         (preset, exploded.describe(preset))
         for preset in PRESETS.values()
-        if preset.id in BUILT_IN
+        if is_built_in(preset)
         or (not preset.gated and 0 < (preset.download_megabytes or 0) <= MOST_MEGABYTES)
     ]
     return sorted(found, key=lambda pair: pair[1].parameters)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Response
 
 from exploded import Edit, Error, Model, Run
-from exploded.devices import choose_device
+from exploded.hosting import choose_device
 from exploded_app import launch
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.runs.handover import hand_over

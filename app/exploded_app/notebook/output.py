@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 from exploded import Error, Run
-from exploded.graph.indexing import check_whole, index_in
+from exploded.hosting import check_whole, index_in
 from exploded_app.lesson.export import page_of
 from exploded_app.notebook import background
-from exploded_app.routes.pages import TEMPLATES
+from exploded_app.page_files import TEMPLATES
 from exploded_app.runs.handover import check
 
 # Where these are set, the kernel's machine is not the browser's.
@@ -98,8 +98,7 @@ def _view(run: Run, name: str | None, head: int | None, position: int | None) ->
     tokens = run.ids
     if name is not None:
         part = run.part(name)
-        short = part.name.removeprefix(f"{part.stack}.").removeprefix(f"blocks.{part.block}.")
-        view = {"tower": part.stack, "block": part.block, "part": short}
+        view = {"tower": part.stack, "block": part.block, "part": part.label.name}
         tokens = run.source_ids if part.stack == "encoder" else tokens
     if head is not None:
         view["head"] = index_in(head, run.model.spec.heads, "the heads")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from exploded.models.design import Design
+from exploded.hosting.description import Design
 from exploded_app.models.descriptions import description, health_of, summary
 from exploded_app.models.entry import Entry
 from exploded_app.routes import Store

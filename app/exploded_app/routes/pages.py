@@ -1,22 +1,14 @@
 """The page, and the API's reference."""
 
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from fastapi.templating import Jinja2Templates
 
 import exploded
-
-# A wheel carries the page inside the package. A checkout has it at the top.
-_PACKAGE = Path(__file__).parents[1]
-_IN_WHEEL = (_PACKAGE / "templates").is_dir()
-STATIC = _PACKAGE / "static" if _IN_WHEEL else _PACKAGE.parents[1] / "static" / "dist"
-TEMPLATES = Jinja2Templates((_PACKAGE if _IN_WHEEL else _PACKAGE.parents[1]) / "templates")
-PLOTLY = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
+from exploded_app.page_files import PLOTLY, STATIC, TEMPLATES
 
 # Not from `mimetypes`, which reads Windows's registry. There, .js can be text/plain.
 TYPES = {
@@ -31,6 +23,9 @@ router = APIRouter(include_in_schema=False)
 
 
 class Bundle(StaticFiles):
+    def __init__(self, directory: Path = STATIC, check_dir: bool = False) -> None:
+        super().__init__(directory=directory, check_dir=check_dir)
+
     def file_response(self, full_path: Any, *args: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *args, **options)
         suffix = Path(full_path).suffix

@@ -11,8 +11,7 @@ from fastapi.params import Query
 from fastapi.responses import JSONResponse
 
 import exploded
-from exploded.basics.errors import UnknownName, nearest
-from exploded.checkpoints.opened import Changed
+from exploded.hosting import Changed, UnknownName, nearest
 from exploded_app.models.entry import NotReady
 from exploded_app.sharing.budget import Busy
 from exploded_app.sharing.queue import busy

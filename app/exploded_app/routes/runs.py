@@ -9,7 +9,7 @@ from exploded import Run
 from exploded.analysis.glance import BlockEvent, glance
 from exploded.analysis.prediction import prediction
 from exploded.analysis.sampling import Sampling
-from exploded.basics.progress import step
+from exploded.hosting import step
 from exploded_app.routes import Store, events
 from exploded_app.runs import recipes
 from exploded_app.runs.jobs import Job

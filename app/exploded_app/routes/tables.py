@@ -8,7 +8,7 @@ from fastapi import Query, Response
 
 from exploded import Model, Run
 from exploded.analysis.reduction import Excerpt
-from exploded.basics.progress import step
+from exploded.hosting import step
 from exploded_app.routes import spreadsheet
 from exploded_app.routes.spreadsheet import Record
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from exploded import Edit, Error, Model, Run
-from exploded.text.prompts import Sequences
+from exploded.hosting import Sequences
 from exploded_app.runs.recipes import edit
 from exploded_app.schemas import EditRecipe, Prompt
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from exploded import Edit, Error, Model, Run
 from exploded.edits import without_positions
-from exploded.graph.indexing import spell_index
+from exploded.hosting import spell_index
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import MOST_EDITS
 

@@ -7,8 +7,7 @@ from hashlib import sha256
 from threading import Lock
 
 from exploded import Edit
-from exploded.basics.errors import UnknownName
-from exploded.text.prompts import Sequences
+from exploded.hosting import Sequences, UnknownName
 from exploded_app.models.entry import Entry
 
 SHELF_BYTES = 2**26

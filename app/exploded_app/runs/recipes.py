@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import prod
 from typing import Any, cast
 
 import exploded
 from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
-from exploded.basics.progress import step
 from exploded.edits import without_positions
-from exploded.graph.indexing import parse_index, place
-from exploded.text.prompts import Sequences
+from exploded.hosting import Sequences, parse_index, slice_sizes, step
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
@@ -31,7 +28,8 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     for each in recipe.edits:
         computed = 0
         if each.kind == "patch" and each.source:  # Its values are counted before they are read.
-            size, computed = patch_sizes(model, each, sequences(model, each.source))
+            source = sequences(model, each.source)
+            size, computed = slice_sizes(model, source, each.name, parse_index(each.index))
             values += size
         if values > MOST_PATCHED_VALUES:
             raise exploded.Error(
@@ -67,15 +65,6 @@ def patch(
     made = edit(recipe, lambda _: source)
     store.budget.resize(claim, 2 * made.value.nbytes)  # As it is given, and once it is fixed.
     return made, claim
-
-
-def patch_sizes(model: Model, recipe: EditRecipe, source: Sequences) -> tuple[int, int]:
-    """Its values, and those computed to get them: a probability takes the whole vocabulary."""
-    part = model.graph.part(recipe.name)
-    shape = model.graph.shape(part.name, *source.lengths)
-    sizes = dict(place(part.name, part.axes, shape, parse_index(recipe.index)).lengths)
-    whole = {"vocabulary": model.spec.vocabulary} if part.name == "probs" else {}
-    return prod(sizes.values()), prod((sizes | whole).values())
 
 
 def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:

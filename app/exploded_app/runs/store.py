@@ -8,14 +8,11 @@ from statistics import median
 from threading import Lock, Semaphore
 from weakref import WeakValueDictionary
 
-from exploded import Edit, Model, Run
+from exploded import Edit, Error, Model, Run
 from exploded.analysis.sampling import Sampling
-from exploded.basics.errors import Error, OutOfMemory
-from exploded.devices.spare import bytes_behind
-from exploded.text.prompts import Sequences
+from exploded.hosting import OutOfMemory, Sequences, growth, holdings, is_in_pieces, logit_bytes
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.models.entry import Entry
-from exploded_app.runs.growth import growth
 from exploded_app.runs.jobs import Job, Jobs
 from exploded_app.sharing.budget import Busy, Claim
 
@@ -55,12 +52,11 @@ class RunStore:
     def stream(self, job: Job) -> Iterator[Run]:
         """The run so far after each block, and then all of it. Closing this stops the work."""
         if run := self._kept(job.id):
-            blocks = run.model.graph.blocks
-            return iter([*(Run(run.model, run.given, run.reader, each) for each in blocks), run])
+            return iter([*map(run.up_to, run.graph.blocks), run])
         model = self.catalogue.model(job.entry)
         reuse = self._closest(model, job)
         alike = reuse and _digests(reuse.edits) == _digests(job.edits)
-        shared = model.shared_tokens(job.given, reuse) if reuse and alike else 0
+        shared = reuse.shared_tokens(job.given) if reuse and alike else 0
         size = model.run_bytes(job.given)
         if reuse and shared:
             size = growth(reuse, shared, [len(job.given.ids) - shared])
@@ -82,11 +78,11 @@ class RunStore:
         self.budget.check(model.run_bytes(longest), what, model)
 
         def room_after(start: Run) -> Claim:
-            size = growth(start, length, [1] * most) + 2 * _logit_bytes(start)
+            size = growth(start, length, [1] * most) + 2 * logit_bytes(start)
             return self.budget.claim(size, what, model)
 
         start, claim = self.run(job.id), None
-        if len(start.reader.record.pieces) > 1:
+        if is_in_pieces(start):
             with suppress(Error):
                 claim = room_after(start)
             if claim is None:  # In one piece it keeps no other run's rows, and is copied less.
@@ -162,7 +158,7 @@ class RunStore:
         digests = _digests(job.edits)
 
         def nearness(run: Run) -> tuple[int, int]:
-            return model.shared_tokens(job.given, run), -len(digests ^ _digests(run.edits))
+            return run.shared_tokens(job.given), -len(digests ^ _digests(run.edits))
 
         with self._lock:
             runs = [run for run in reversed(self._runs.values()) if run.model is model]
@@ -170,13 +166,10 @@ class RunStore:
         return max(runs, key=nearness, default=None)
 
     def _keep(self, job: Job, run: Run) -> Run:
-        for segment in run.reader.segments():
-            self.budget.count(segment, bytes_behind(segment.buffer))
-        # Each value is held twice: as it was given, and on the device.
-        self.budget.count(run.reader.editor, 2 * sum(edit.value.nbytes for edit in run.edits))
+        for thing, size in holdings(run):
+            self.budget.count(thing, size)
         if run.last_block is not None:
             return run
-        self.budget.count(run.reader, _logit_bytes(run))
         with self._lock:
             self._runs[job.id] = run
             self._runs.move_to_end(job.id)
@@ -208,12 +201,7 @@ class RunStore:
 
 def _owned(run: Run) -> dict[int, object]:
     """What the budget counts of it, by id."""
-    return {id(each): each for each in (run.reader, run.reader.editor, *run.reader.segments())}
-
-
-def _logit_bytes(run: Run) -> int:
-    """A run holds its last token's logits."""
-    return sum(rows.nbytes for _, rows in run.reader.held.values())
+    return {id(each): each for each, _ in holdings(run)}
 
 
 def _digests(edits: Sequence[Edit]) -> set[str]:

@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import Model, Pair
+from exploded import Blueprint, Pair
 from exploded.analysis.sweeps import Sweep
 from exploded_app.schemas import SweepRecipe
 
 KEPT_BYTES = 2**23  # For each model. The latest is kept whatever its size.
 ENTRY_BYTES = 500
 
-_results: WeakKeyDictionary[Model, dict[bytes, NDArray[np.float32]]] = WeakKeyDictionary()
+_results: WeakKeyDictionary[Blueprint, dict[bytes, NDArray[np.float32]]] = WeakKeyDictionary()
 _lock = Lock()
 
 

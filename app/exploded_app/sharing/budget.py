@@ -10,7 +10,7 @@ from threading import RLock
 import psutil
 
 import exploded
-from exploded.devices import heap, spare
+from exploded.hosting import heap, spare
 
 DEFAULT_SHARE = 0.75  # Of the device's memory, or the container's.
 LARGE_BYTES = 2**24  # Less than this mostly fits in the gaps that earlier work left in the heap.

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from exploded_app.routes.pages import TEMPLATES
+from exploded_app.page_files import TEMPLATES
 from exploded_app.sharing.access import Access, token_in
 
 MOST_REQUEST_BYTES = 2**21

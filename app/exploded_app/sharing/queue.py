@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import exploded
-from exploded.basics.progress import PACE
+from exploded.hosting import AROUND_STEP
 from exploded_app.sharing.budget import REQUEST, Budget, Busy, Claim, claim_for_request
 from exploded_app.sharing.turns import Ticket, Turns
 
@@ -66,7 +66,7 @@ class Work:
                 self._let_go()
 
     async def _run(self, queue: "Queue", scope: Scope, size: int) -> None:
-        PACE.set(partial(queue.turns.take, self.ticket))
+        AROUND_STEP.set(partial(queue.turns.take, self.ticket))
         REQUEST.set((queue.budget, self.claims))
         try:
             await self._claim(PARSED * size, "This request")

@@ -8,10 +8,6 @@ ratio too, a logit is a dot product with the stream, and the stream is a sum of 
 did by way of later blocks counts for those blocks, and what an encoder did, for cross-attention.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,9 +16,7 @@ from exploded.analysis.measure import Measure
 from exploded.basics.errors import Error
 from exploded.graph import ops
 from exploded.graph.indexing import index_in
-
-if TYPE_CHECKING:
-    from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 MEAN_ROWS = 4096  # Of the unembedding, added up at once.
 
@@ -31,7 +25,7 @@ class Attribution:
     """`embed`, `pos_embed`, `heads`, `cross_heads`, `mlps`, `biases` and `edits` make `total`."""
 
     def __init__(
-        self, run: Run, toward: int | str, against: int | str | None, position: int
+        self, run: CoreRun, toward: int | str, against: int | str | None, position: int
     ) -> None:
         self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
         run.part("logits")  # Refuses a run that has none.
@@ -40,7 +34,7 @@ class Attribution:
         with np.errstate(all="ignore"):
             self.total, direction = self._lead(Measure.of(run.model, toward, against))
             self._walk_back(direction)
-            self.heads, self.cross_heads = self._heads(".attn"), self._heads(".cross_attn")
+            self.heads, self.cross_heads = self._heads("attention"), self._heads("cross_attention")
             self.mlps = np.array([self.units(n).sum() for n in range(run.model.spec.blocks)])
             writes = self.heads.sum() + self.cross_heads.sum() + self.mlps.sum()
         # What an edit puts into the stream, or into a sub-layer's write, is no head's or unit's.
@@ -49,31 +43,37 @@ class Attribution:
 
     def sources(self, block: int | str) -> Vector:
         """Heads by tokens. A row adds up to that head's share, less what an edit put in."""
-        run = self.run
-        name = run.model.graph.sublayer(block, "attn")
+        run, graph = self.run, self.run.graph
+        name = graph.sublayer(block, "attn")
+        writes, v, z, weights = (
+            graph.within(name, role).name for role in ("head_write", "value", "mix", "pattern")
+        )
         with np.errstate(all="ignore"):
-            direction = self._direction(name) * self._kept(f"{name}.result")
-            values = run[f"{name}.v"].swapaxes(0, 1)  # K,T,d
-            weight = run.model.weights.read(f"{name}_out.weight", ())  # D,H,d
-            readout = np.einsum("chd,hc->hd", weight, direction) * self._kept(f"{name}.z")
+            direction = self._direction(name) * self._kept(writes)
+            values = run[v].swapaxes(0, 1)  # K,T,d
+            weight = run.model.weights.read(graph.output_weight(name), ())  # D,H,d
+            readout = np.einsum("chd,hc->hd", weight, direction) * self._kept(z)
             effects = readout.reshape(len(values), -1, values.shape[-1]) @ values.swapaxes(1, 2)
-            pattern = run[f"{name}.pattern", :, self.position]
+            pattern = run[weights, :, self.position]
             return np.asarray(pattern * effects.reshape(pattern.shape))
 
     def units(self, block: int | str) -> Vector:
         """Each MLP unit's part of that MLP's share."""
         model, device = self.run.model, self.run.model.device
         name = model.graph.sublayer(block, "mlp")
+        units = model.graph.within(name, "units").name
         with device.computing():
             direction = device.put(self._direction(name)[None])
-            readout = device.matmul(direction, model.arrays[f"{name}_out.weight"])
-            activations = self.run[f"{name}.post", self.position].astype(np.float64)
+            readout = device.matmul(direction, model.arrays[model.graph.output_weight(name)])
+            activations = self.run[units, self.position].astype(np.float64)
             return np.asarray(activations * device.to_host(readout)[0])
 
-    def _heads(self, ending: str) -> Vector:
-        names = [name for name in reversed(self._directions) if name.endswith(ending)]
+    def _heads(self, role: str) -> Vector:
+        graph = self.run.graph
+        names = [name for name in graph.sublayers(role) if name in self._directions]
         shares = [
-            self.run[f"{name}.result", self.position] @ self._direction(name) for name in names
+            self.run[graph.within(name, "head_write").name, self.position] @ self._direction(name)
+            for name in names
         ]
         return np.array(shares).reshape(len(names), self.run.model.spec.heads)
 
@@ -88,12 +88,12 @@ class Attribution:
             if isinstance(op, ops.Linear | ops.Gain) and op.bias:
                 self.biases += float(model.weights[op.bias] @ direction)
             if isinstance(op, ops.Linear):
-                self._directions[op.weight.removesuffix("_out.weight")] = direction
+                self._directions[part.sublayer_name] = direction
             elif isinstance(op, ops.Normalize):
                 direction = direction / run[op.divisor, self.position]
             elif not carries(op):  # The path starts here, at `embed` or `pos_embed`.
                 share = float(run[name, self.position] @ directions[name])
-                setattr(self, name.removeprefix("decoder."), share)
+                setattr(self, part.label.name, share)
             for x in carries(op):
                 directions[x] = directions.get(x, 0) + through(model, op, direction)
 

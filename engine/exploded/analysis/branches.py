@@ -2,7 +2,7 @@
 
 They run as one sequence: the tokens that no edit reaches, then a copy of the rest for each edit,
 as a branch that sees no other. A branch joins the pass at its edit's block, with the run's stream.
-It takes a causal mask, under which the tokens before a branch do not depend on it.
+Only under a causal mask are there tokens that no edit reaches.
 """
 
 from bisect import bisect_right
@@ -16,13 +16,14 @@ from exploded.edits import Edit
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
-from exploded.models.run import Run
+from exploded.graph.rows import Rows
+from exploded.models.run import CoreRun
 
 
 class Branches:
     """A run's first `shared` tokens, and room for `most` copies of the rest."""
 
-    def __init__(self, run: Run, shared: int, most: int) -> None:
+    def __init__(self, run: CoreRun, shared: int, most: int) -> None:
         self.run, self.shared, self.own = run, shared, len(run.ids) - shared
         record = run.reader.record
         with record.device.computing():
@@ -36,17 +37,16 @@ class Branches:
         """One for each edit. Edit n names the rows of branch n, and they come in order of block."""
         run, model, forward = self.run, self.run.model, self.run.model.forward
         joins = [model.graph.part(edit.name).block or 0 for edit in edits]
-        positions = np.r_[: self.shared, np.tile(np.arange(self.shared, len(run.ids)), len(edits))]
-        branches = np.repeat(np.arange(len(edits) + 1), [self.shared, *[self.own] * len(edits)])
-        inputs = {"ids": np.take(run.ids, positions), "positions": positions, "branches": branches}
         with model.device.computing():
-            given = {name: model.device.xp.asarray(array) for name, array in inputs.items()}
-            fixed = [*run.edits, *model.fix(edits, len(positions), len(run.source_ids))]
+            rows = Rows.branched(model.device.xp, run.ids, self.shared, len(edits))
+            fixed = [*run.edits, *model.fix(edits, len(rows.ids), len(run.source_ids))]
             editor = Editor(model.graph, model.device, fixed)
 
         def reader(count: int) -> Reader:
             record = self.trunk.extended(self.segment, count * self.own)
-            return Reader(forward.weights, given, record, editor, run.reader.source, False)
+            return Reader(
+                forward.weights, rows.first(record.tokens), record, editor, run.reader.source
+            )
 
         with model.device.computing():
             forward.step(reader(len(edits)), forward.opening)

@@ -11,7 +11,7 @@ from exploded.analysis.sampling import Candidate, likeliest_one
 from exploded.basics.progress import step
 from exploded.graph.indexing import index_in
 from exploded.graph.parts import Stack
-from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 LENS_CELLS = 2**24  # Logits in memory at once.
 
@@ -29,7 +29,7 @@ class Depth:
     resid_post: list[float]
 
 
-def depth(run: Run, position: int = -1, stack: Stack | None = None) -> Depth:
+def depth(run: CoreRun, position: int = -1, stack: Stack | None = None) -> Depth:
     def lengths(name: str) -> list[float]:
         names = [f"{block.name}.{name}" for block in run.model.graph.stack(stack)]
         rows = [run[name, position] for name in names if name in run.model.graph.parts]
@@ -38,7 +38,7 @@ def depth(run: Run, position: int = -1, stack: Stack | None = None) -> Depth:
     return Depth(**{name: lengths(name) for name in Depth.__annotations__})
 
 
-def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
+def lens_table(run: CoreRun, positions: Sequence[int]) -> list[list[Candidate]]:
     """Blocks by positions: the likeliest next token, if the model had stopped there."""
     spec = run.model.spec
     batch = max(1, LENS_CELLS // (spec.blocks * spec.vocabulary))
@@ -49,7 +49,7 @@ def lens_table(run: Run, positions: Sequence[int]) -> list[list[Candidate]]:
 
 
 @step()  # So that the logits are gone before another request's turn.
-def _add_columns(table: list[list[Candidate]], run: Run, positions: Sequence[int]) -> None:
+def _add_columns(table: list[list[Candidate]], run: CoreRun, positions: Sequence[int]) -> None:
     for row, logits in zip(table, run.lenses(positions), strict=True):
         for own, total in zip(logits, _totals(logits), strict=True):
             id = likeliest_one(own)
@@ -58,12 +58,12 @@ def _add_columns(table: list[list[Candidate]], run: Run, positions: Sequence[int
             )
 
 
-def lens_rank(run: Run, id: int, position: int = -1) -> list[Ranked]:
+def lens_rank(run: CoreRun, id: int, position: int = -1) -> list[Ranked]:
     """For each block: where one token would stand, if the model had stopped there."""
     return lens_ranks(run, [id], position)[0]
 
 
-def lens_ranks(run: Run, ids: Sequence[int], position: int = -1) -> list[list[Ranked]]:
+def lens_ranks(run: CoreRun, ids: Sequence[int], position: int = -1) -> list[list[Ranked]]:
     """Tokens by blocks, for the price of one lens."""
     ids = [index_in(id, run.model.spec.vocabulary, "the vocabulary") for id in ids]
     logits, text = run.lens(position), run.model.tokenizer.text

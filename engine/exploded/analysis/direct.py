@@ -4,18 +4,12 @@ Each step on it is a symmetric linear map. So the same function carries a write 
 a logit's direction down it.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.graph import ops
 from exploded.graph.parts import Op
-
-if TYPE_CHECKING:
-    from exploded.models.model import Model
+from exploded.models.model import CoreModel
 
 Vector = NDArray[np.float64]
 
@@ -30,7 +24,7 @@ def carries(op: Op) -> tuple[str, ...]:
     return ()
 
 
-def through(model: Model, op: Op, vector: Vector) -> Vector:
+def through(model: CoreModel, op: Op, vector: Vector) -> Vector:
     """Less any bias, and before a norm's divisor."""
     match op:
         case ops.Scale():
@@ -42,7 +36,7 @@ def through(model: Model, op: Op, vector: Vector) -> Vector:
     return vector
 
 
-def arriving(model: Model, weight: str, write: Vector) -> Vector | None:
+def arriving(model: CoreModel, weight: str, write: Vector) -> Vector | None:
     """What the unembedding sees of vectors that this weight writes, if it sees them directly."""
     vectors: dict[str, Vector] = {}
     for name, part in model.graph.parts.items():

@@ -1,9 +1,6 @@
 """One cell's arithmetic, with its real operands."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +10,7 @@ from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import Item, locate
 from exploded.graph.parts import Part
 from exploded.graph.terms import Cell, Operand, Product, Working, number
-
-if TYPE_CHECKING:
-    from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 Place = tuple[str, tuple[int, ...]]
 
@@ -66,7 +61,7 @@ class Explanation:
     edits: tuple[Edited, ...]
 
 
-def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanation:
+def explain(run: CoreRun, name: str, index: tuple[Item, ...], most: int) -> Explanation:
     graph = run.model.graph
     is_weight = isinstance(name, str) and name in run.model.arrays
     name = name if is_weight else run.part(name).name
@@ -103,7 +98,7 @@ def explain(run: Run, name: str, index: tuple[Item, ...], most: int) -> Explanat
     )
 
 
-def _working(run: Run, part: Part, cell: dict[str, int]) -> Working:
+def _working(run: CoreRun, part: Part, cell: dict[str, int]) -> Working:
     """An activation is shown together with the sum that feeds it, unless an edit comes between."""
     read = run.reader.of(part.name)
     working = read.op(part).terms(_Look(read), cell)
@@ -115,7 +110,7 @@ def _working(run: Run, part: Part, cell: dict[str, int]) -> Working:
     return Working(_working(run, inner, cell).products, working.formula)
 
 
-def _edits(run: Run, part: Part, cell: dict[str, int]) -> list[Edited]:
+def _edits(run: CoreRun, part: Part, cell: dict[str, int]) -> list[Edited]:
     read = run.reader.of(part.name)
     masked = "key" in cell and part.op.mask and part.op.mask.hides(cell["token"], cell["key"])
     if masked or not (changes := read.editor.at(part.name, tuple(cell.values()))):

@@ -7,7 +7,6 @@ ignores, so it can fall while its token grows likelier.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +14,8 @@ from numpy.typing import NDArray
 from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import index_in
 from exploded.graph.ops.attention import shifted_exp
-
-if TYPE_CHECKING:
-    from exploded.models.model import Model
-    from exploded.models.run import Run
+from exploded.models.model import CoreModel
+from exploded.models.run import CoreRun
 
 LOGIT_CELLS = 2**21  # Logits in memory at once.
 
@@ -31,14 +28,14 @@ class Measure:
     against: int | None
 
     @classmethod
-    def of(cls, model: Model, toward: int | str, against: int | str | None = None) -> Measure:
+    def of(cls, model: CoreModel, toward: int | str, against: int | str | None = None) -> Measure:
         return cls(model.token_id(toward), None if against is None else model.token_id(against))
 
     @property
     def name(self) -> str:
         return "log-probability" if self.against is None else "logit difference"
 
-    def in_run(self, run: Run, position: int = -1) -> float:
+    def in_run(self, run: CoreRun, position: int = -1) -> float:
         run.part("logits")  # Refuses a run that has none.
         row = index_in(position, len(run.ids), "the prompt")
         return float(self.in_rows(run.reader, slice(row, row + 1))[0])
@@ -58,7 +55,7 @@ def _logit(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
 
 def _log_probability(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
     """Of drawing this token next. Only a few numbers for each row leave the device."""
-    if "probs" in read.editor:  # As in `Run.choices`, the draw follows the edit.
+    if "probs" in read.editor:  # As in `choices`, the draw follows the edit.
         chances = read.fetch("probs", {"token": rows}).astype(np.float64)
         return np.asarray(np.log(chances[:, id] / chances.sum(axis=-1)))
     device, log_totals = read.device, []
@@ -69,7 +66,7 @@ def _log_probability(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
             if first <= id < first + band:
                 own = device.to_host(logits[:, id - first]).astype(np.float64)
             tops = logits.max(axis=-1, keepdims=True)
-            totals = device.to_host(read.formula(shifted_exp)(logits, tops).sum(axis=-1))
+            totals = device.to_host(device.formula(shifted_exp)(logits, tops).sum(axis=-1))
             top = device.to_host(tops)[:, 0].astype(np.float64)
         # An edit may have ruled out every token of a band.
         log_totals.append(np.where(top == -np.inf, top, top + np.log(totals)))

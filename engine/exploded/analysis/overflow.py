@@ -1,16 +1,11 @@
 """Where NaN or infinity came into a run."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-if TYPE_CHECKING:
-    from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 
-def origin(run: Run, position: int) -> str:
+def origin(run: CoreRun, position: int) -> str:
     """A sentence on the first part that is not finite, on the way to this position's logits."""
     graph = run.model.graph
 

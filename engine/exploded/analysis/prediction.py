@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis import vocabulary
-from exploded.analysis.sampling import PLAIN, Candidate, Sampling, likeliest
+from exploded.analysis.sampling import PLAIN, Candidate, Sampling, choices, likeliest
 from exploded.graph.indexing import index_in
-from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 BINS = 64
 
@@ -54,9 +54,9 @@ class Stage:
 
 
 def prediction(
-    run: Run, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
+    run: CoreRun, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
 ) -> Prediction:
-    logits = run.choices(position)
+    logits = choices(run, position)
     probabilities = sampling.distribution(logits)
     found = vocabulary.search(run.model, search, logits, count) if search else []
     possible = probabilities[probabilities > 0]
@@ -74,10 +74,10 @@ def prediction(
     )
 
 
-def chance(run: Run, id: int, position: int = -1, sampling: Sampling = PLAIN) -> list[Stage]:
+def chance(run: CoreRun, id: int, position: int = -1, sampling: Sampling = PLAIN) -> list[Stage]:
     """How a token's cell of `probs` becomes its chance in the draw. The last stage has that."""
     id = index_in(id, run.model.spec.vocabulary, "the vocabulary")
-    logits, own = run.choices(position), run["probs", position].astype(np.float64)
+    logits, own = choices(run, position), run["probs", position].astype(np.float64)
     now, so_far = PLAIN.distribution(logits), PLAIN
     stages = [Stage("model", own[id], own.sum(), now[id], int(np.count_nonzero(now)))]
     for name in ("temperature", "top_k", "top_p"):

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from exploded.analysis import heads
 from exploded.basics.errors import Error
 from exploded.basics.progress import step
+from exploded.devices import Array
 from exploded.evaluation.reader import Reader
 from exploded.graph import ops
 from exploded.graph.indexing import locate
-from exploded.graph.parts import Array, Axes, Box
+from exploded.graph.parts import Axes, Box
 from exploded.models.readable import Readable, intermediate
-from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 Reading: TypeAlias = Literal["steps", "mean", "carried", "edited"]
 Slices: TypeAlias = tuple[slice, ...]
@@ -33,12 +34,12 @@ class Step:
     amount: float | None = None  # What `scale` multiplies by, or where `cap` lies.
 
 
-def step_list(run: Run, name: str) -> list[Step]:
+def step_list(run: CoreRun, name: str) -> list[Step]:
     """The steps that this run takes to the pattern of this name."""
     return list(_ways(run, name))
 
 
-def steps(run: Run, name: str) -> Readable:
+def steps(run: CoreRun, name: str) -> Readable:
     """Heads by tokens by steps by keys: the numbers after each of `step_list`."""
     pattern, ways = _pattern(run, name), list(_ways(run, name).values())
     (head, token, key), (count, tokens, keys) = pattern.axes, pattern.shape
@@ -58,7 +59,7 @@ def steps(run: Run, name: str) -> Readable:
     return _of_boxes(f"{pattern.name}-steps", axes, shape, compute)
 
 
-def mean(run: Run, name: str) -> Readable:
+def mean(run: CoreRun, name: str) -> Readable:
     """Tokens by keys: a pattern's mean over its heads."""
     pattern = _pattern(run, name)
 
@@ -70,11 +71,11 @@ def mean(run: Run, name: str) -> Readable:
     return Readable(f"{pattern.name}-mean", pattern.axes[1:], pattern.shape[1:], read)
 
 
-def carried(run: Run, name: str) -> Readable:
+def carried(run: CoreRun, name: str) -> Readable:
     """Heads by tokens by keys: each weight, times the length of what that key would write."""
     pattern = _pattern(run, name)
     with step():
-        lengths = heads.carried(run, pattern.name.removesuffix(".pattern"))
+        lengths = heads.carried(run, run.part(pattern.name).sublayer_name)
 
     def read(index: Slices) -> NDArray[np.float32]:
         return np.asarray(pattern.read(index) * lengths[index[0], None, index[2]])
@@ -82,7 +83,7 @@ def carried(run: Run, name: str) -> Readable:
     return Readable(f"{pattern.name}-carried", pattern.axes, pattern.shape, read, pattern.joint)
 
 
-def edited(run: Run, name: str) -> Readable:
+def edited(run: CoreRun, name: str) -> Readable:
     """In any intermediate's shape: 1 where an edit acts on it directly, and 0 elsewhere."""
     part = intermediate(run, run.part(name).name)
 
@@ -97,7 +98,7 @@ def edited(run: Run, name: str) -> Readable:
     return _of_boxes(f"{part.name}-edited", part.axes, part.shape, compute)
 
 
-READINGS: Mapping[Reading, Callable[[Run, str], Readable]] = {
+READINGS: Mapping[Reading, Callable[[CoreRun, str], Readable]] = {
     "steps": steps,
     "mean": mean,
     "carried": carried,
@@ -117,14 +118,14 @@ def _of_boxes(
     return Readable(name, axes, shape, read)
 
 
-def _pattern(run: Run, name: str) -> Readable:
-    patterns = [f"{attention}.pattern" for attention in run.model.graph.attentions]
-    if run.part(name).name not in patterns:
-        raise Error(f"{name} is no attention pattern. Name one, such as {patterns[-1]!r}.")
+def _pattern(run: CoreRun, name: str) -> Readable:
+    if run.part(name).role != "pattern":
+        last = run.graph.within(run.graph.attentions[-1], "pattern").name
+        raise Error(f"{name} is no attention pattern. Name one, such as {last!r}.")
     return intermediate(run, name)
 
 
-def _ways(run: Run, name: str) -> dict[Step, Compute]:
+def _ways(run: CoreRun, name: str) -> dict[Step, Compute]:
     """Each is one of the pass's own ops, or else reads what the edits have left."""
     pattern = run.part(_pattern(run, name).name)
     softmax, editor = pattern.op, run.reader.of(pattern.name).editor

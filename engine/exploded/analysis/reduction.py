@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from exploded.basics.errors import Error
 from exploded.basics.progress import step
 from exploded.graph.indexing import Item, index_in, locate
-from exploded.models.model import Model
+from exploded.models.model import CoreModel
 from exploded.models.readable import Readable
 
 BAND_CELLS = 2**22
 
 
-def weight(model: Model, name: str) -> Readable:
+def weight(model: CoreModel, name: str) -> Readable:
     model.weights.read(name, (slice(0),))  # Refuses an unknown name.
     axes, shape = model.graph.axes[name], model.graph.shape(name)
     return Readable(name, axes, shape, lambda index: model.weights.read(name, index))

@@ -7,8 +7,10 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.analysis.overflow import origin
 from exploded.basics.errors import Error
-from exploded.graph.indexing import check_whole
+from exploded.graph.indexing import check_whole, index_in
+from exploded.models.run import CoreRun
 from exploded.text.tokens import Tokenizer
 
 
@@ -68,6 +70,19 @@ def likeliest(values: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     count = min(count, len(values))
     ids = np.flatnonzero(values >= (np.partition(values, -count)[-count]))
     return ids[np.argsort(-values[ids], kind="stable")][:count]
+
+
+def choices(run: CoreRun, position: int = -1) -> NDArray[np.float32]:
+    """The logits that the next token is drawn from, which follow an edit to `probs` too."""
+    position = index_in(position, len(run.ids), "the prompt")
+    if all(edit.name != "probs" for edit in run.edits):
+        logits = run["logits", position]
+    else:
+        with np.errstate(all="ignore"):
+            logits = np.log(run["probs", position])
+    if not np.isfinite(logits.max()):
+        raise Error(f"The logits are not finite. {origin(run, position)}")
+    return logits
 
 
 def candidates(

@@ -13,7 +13,7 @@ from exploded.analysis.measure import Measure
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
 from exploded.edits import Edit
-from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
 
@@ -28,8 +28,8 @@ class Pair:
     With no `against`, it measures the log-probability of `toward`.
     """
 
-    run: Run
-    source: Run | None  # Where patches come from.
+    run: CoreRun
+    source: CoreRun | None  # Where patches come from.
     toward: int
     against: int | None = None
 
@@ -70,19 +70,19 @@ class Sweep:
 
 
 def patch_heads(
-    run: Run, source: Run, toward: int, against: int | None = None
+    run: CoreRun, source: CoreRun, toward: int, against: int | None = None
 ) -> NDArray[np.float32]:
     """Blocks by heads, with each head's `z` in turn taken from `source`."""
     return sweep("patch_heads", [Pair(run, source, toward, against)]).mean
 
 
-def ablate_heads(run: Run, toward: int, against: int | None = None) -> NDArray[np.float32]:
+def ablate_heads(run: CoreRun, toward: int, against: int | None = None) -> NDArray[np.float32]:
     """Blocks by heads, with each head's `z` in turn set to zero."""
     return sweep("ablate_heads", [Pair(run, None, toward, against)]).mean
 
 
 def patch_stream(
-    run: Run, source: Run, toward: int, against: int | None = None
+    run: CoreRun, source: CoreRun, toward: int, against: int | None = None
 ) -> NDArray[np.float32]:
     """Blocks by positions, with each token's `resid_pre` in turn taken from `source`."""
     return sweep("patch_stream", [Pair(run, source, toward, against)]).mean
@@ -108,9 +108,9 @@ def swept(kind: Kind, pair: Pair) -> tuple[str, ...]:
     """The part that each row edits. The stream is the encoder's, if the two differ there."""
     graph = pair.run.model.graph
     if kind != "patch_stream":
-        return tuple(f"{name}.z" for name in graph.attentions)
+        return tuple(graph.within(name, "mix").name for name in graph.attentions)
     in_source = pair.source and pair.source.source_ids != pair.run.source_ids
-    return tuple(f"{b.name}.resid_pre" for b in graph.stack("encoder" if in_source else None))
+    return tuple(graph.parts_of(b)[0].name for b in graph.stack("encoder" if in_source else None))
 
 
 def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
@@ -122,7 +122,7 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
     for number, pair in enumerate(pairs):
         which = f"In pair {number}, the" if len(pairs) > 1 else "The"
         runs = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
-        if not all(isinstance(run, Run) and run.model is pairs[0].run.model for run in runs):
+        if not all(isinstance(run, CoreRun) and run.model is pairs[0].run.model for run in runs):
             raise Error(f"{which} run and the source must both be given, as runs of one model.")
         lengths = pair.run.given.lengths
         others = pair.source.given.lengths if pair.source and kind != "ablate_heads" else lengths
@@ -144,26 +144,26 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
 def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     run, source = pair.run, None if kind == "ablate_heads" else pair.source
     names, measure = swept(kind, pair), pair.measure
-    # Branches are kept apart by the causal mask. Without one, each edit takes a pass of its own.
-    unmasked = [name for name in names if run.part(name).on_source or not run.model.spec.causal]
-    for name in unmasked:
+    # All branches attend to one source, so an edit of the encoder takes a pass of its own.
+    in_encoder = [name for name in names if run.part(name).on_source]
+    for name in in_encoder:
         count = run.shape(name)[0] if kind == "patch_stream" else run.model.spec.heads
         indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
         edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
-        runs = (run.edited(edit) for edit in edits)
+        runs = (CoreRun.of(run.model, run.given, [*run.edits, edit], run) for edit in edits)
         yield np.array([measure.in_run(each) for each in runs], np.float32)
-    if rest := names[len(unmasked) :]:
+    if rest := names[len(in_encoder) :]:
         yield from _branched(kind, pair, source, rest)
 
 
 def _branched(
-    kind: Kind, pair: Pair, source: Run | None, names: Sequence[str]
+    kind: Kind, pair: Pair, source: CoreRun | None, names: Sequence[str]
 ) -> Iterator[NDArray[np.float32]]:
     run, tokens, measure = pair.run, len(pair.run.ids), pair.measure
     # Patching a token that the two runs share changes nothing.
     shared = 0
     if source and not run.edits and not source.edits:
-        shared = min(run.model.shared_tokens(run.given, source), tokens - 1)
+        shared = min(source.shared_tokens(run.given), tokens - 1)
     variants = range(shared, tokens) if kind == "patch_stream" else range(run.model.spec.heads)
 
     def edit(row: int, variant: int, rows: range) -> Edit:

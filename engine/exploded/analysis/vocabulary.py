@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from exploded.analysis import direct
 from exploded.analysis.sampling import likeliest
 from exploded.basics.errors import Error
+from exploded.devices import Array
 from exploded.graph.indexing import index_in
-from exploded.graph.parts import Array
-from exploded.models.model import Model
+from exploded.models.model import CoreModel
 
-_LENGTHS: WeakKeyDictionary[Model, NDArray[np.float32]] = WeakKeyDictionary()
-_TEXTS: WeakKeyDictionary[Model, list[str]] = WeakKeyDictionary()
+_LENGTHS: WeakKeyDictionary[CoreModel, NDArray[np.float32]] = WeakKeyDictionary()
+_TEXTS: WeakKeyDictionary[CoreModel, list[str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Scored:
     score: float
 
 
-def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
+def neighbours(model: CoreModel, id: int, count: int = 10) -> list[Scored]:
     """The other tokens whose rows of the embedding table are nearest, by cosine."""
     id = index_in(id, model.spec.vocabulary, "the vocabulary")
     model.graph.part("logits")  # Refuses a model that has no vocabulary.
@@ -42,7 +42,7 @@ def neighbours(model: Model, id: int, count: int = 10) -> list[Scored]:
 
 
 def promoted(
-    model: Model, block: int | str, unit: int, count: int = 10
+    model: CoreModel, block: int | str, unit: int, count: int = 10
 ) -> tuple[list[Scored], ...]:
     """The tokens whose logits an MLP unit raises most, and those that it lowers most.
 
@@ -53,10 +53,10 @@ def promoted(
 
 
 def promoted_by(
-    model: Model, block: int | str, units: Sequence[int], count: int = 10
+    model: CoreModel, block: int | str, units: Sequence[int], count: int = 10
 ) -> list[tuple[list[Scored], ...]]:
     """The same for several units, in one pass over the unembedding."""
-    weight = f"{model.graph.sublayer(block, 'mlp')}_out.weight"
+    weight = model.graph.output_weight(model.graph.sublayer(block, "mlp"))
     writes = []
     for unit in units:
         unit = index_in(unit, model.spec.units, "the MLP units")
@@ -71,7 +71,7 @@ def promoted_by(
     return [(_ranked(model, own, count), _ranked(model, own, count, sign=-1)) for own in scores]
 
 
-def search(model: Model, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
+def search(model: CoreModel, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
     """Tokens that contain `text` in any case: whole matches first, and then the likeliest."""
     if model not in _TEXTS:
         _TEXTS[model] = [model.tokenizer.text(id).lower() for id in range(model.spec.vocabulary)]
@@ -81,10 +81,12 @@ def search(model: Model, text: str, logits: NDArray[np.float32], count: int) -> 
     return found[:count]
 
 
-def _products(model: Model, rows: Array, table: Array) -> NDArray[np.float32]:
+def _products(model: CoreModel, rows: Array, table: Array) -> NDArray[np.float32]:
     return np.asarray(model.device.to_host(model.device.matmul(rows, table.T)))
 
 
-def _ranked(model: Model, scores: NDArray[np.float32], count: int, sign: int = 1) -> list[Scored]:
+def _ranked(
+    model: CoreModel, scores: NDArray[np.float32], count: int, sign: int = 1
+) -> list[Scored]:
     ids = likeliest(sign * scores, count).tolist()
     return [Scored(id, model.tokenizer.text(id), float(scores[id])) for id in ids]

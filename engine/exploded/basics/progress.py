@@ -7,16 +7,16 @@ from contextvars import ContextVar
 Progress = Callable[[int, int], None]  # Given the work done, and in all. It can raise to cancel.
 
 # Entered around each outermost step. A server sets it, so that requests take turns.
-PACE: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
-    "pace", default=nullcontext
+AROUND_STEP: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
+    "around_step", default=nullcontext
 )
 
 
 @contextmanager
 def step() -> Iterator[None]:
-    pace, outer = PACE.get(), PACE.set(nullcontext)
+    around, outer = AROUND_STEP.get(), AROUND_STEP.set(nullcontext)
     try:
-        with pace():
+        with around():
             yield
     finally:
-        PACE.reset(outer)
+        AROUND_STEP.reset(outer)

@@ -9,8 +9,9 @@ from exploded.basics.errors import Error
 from exploded.checkpoints import misfits
 from exploded.checkpoints.keys import plain_keys
 from exploded.checkpoints.tensors import Tensor
+from exploded.devices import Array
 from exploded.families import Family
-from exploded.graph.parts import Array, Graph
+from exploded.graph.parts import Graph
 from exploded.graph.spec import Spec
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from exploded.checkpoints.checkpoint import Checkpoint
-from exploded.devices import Device
-from exploded.graph.parts import Array, Graph
+from exploded.devices import Array, Device
+from exploded.graph.parts import Graph
 
 
 def read_weights(checkpoint: Checkpoint, graph: Graph, device: Device) -> dict[str, Array]:

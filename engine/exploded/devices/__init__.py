@@ -1,6 +1,6 @@
 """Where the arrays live."""
 
 from exploded.devices.choice import choose_device
-from exploded.devices.device import Device
+from exploded.devices.device import Array, Device
 
-__all__ = ["Device", "choose_device"]
+__all__ = ["Array", "Device", "choose_device"]

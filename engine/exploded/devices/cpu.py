@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from exploded.devices import spare
-from exploded.devices.device import Device, Task
+from exploded.devices.device import Array, Device, Task
 from exploded.devices.threads import team
-from exploded.graph.parts import Array
 
 FEW_ROWS = 192
 LEAST_SPARE_FLOATS = 2**20

@@ -10,7 +10,7 @@ from ctypes import byref, c_float, c_int, c_longlong, c_size_t, c_void_p
 import cupy
 from cuda.pathfinder import load_nvidia_dynamic_lib
 
-from exploded.graph.parts import Array
+from exploded.devices.device import Array
 
 WORKSPACE_BYTES = 2**25
 ONE, ZERO = c_float(1), c_float(0)

@@ -10,8 +10,7 @@ from typing import Any
 import cupy
 
 from exploded.devices.cublas import Cublas
-from exploded.evaluation.replay import Recorder
-from exploded.graph.parts import Array
+from exploded.devices.device import Array, Recorder
 
 
 class Cuda(Recorder):

@@ -1,10 +1,11 @@
 """The few things that the engine asks of an array module, beyond its functions."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 from exploded.basics.errors import OutOfMemory
 from exploded.basics.progress import step
 from exploded.devices.memory import host_memory
-from exploded.graph.parts import Array
 
+Array: TypeAlias = Any  # Of NumPy or of CuPy, whichever holds the weights.
 Task = TypeVar("Task")
 
 
@@ -80,3 +81,9 @@ class Device:
                 f"{self.name} ran out of memory. Use a shorter prompt, a smaller slice or a "
                 "smaller model, or let go of earlier runs."
             ) from None
+
+
+class Recorder(Device, ABC):
+    @abstractmethod
+    def record(self, work: Callable[[], None]) -> Callable[[], None]:
+        """A function that launches what `work` would, on the same memory, without its Python."""

@@ -6,9 +6,9 @@ Each product widens a matrix a tile at a time, so the arithmetic is float32 as o
 import numpy as np
 
 from exploded.devices.cpu import Cpu
+from exploded.devices.device import Array
 from exploded.devices.stored import Stored
 from exploded.devices.threads import team
-from exploded.graph.parts import Array
 
 TILE_FLOATS = 2**18  # Small enough to be still in the core's cache when it is multiplied.
 MOST_TILE_COLUMNS = 512

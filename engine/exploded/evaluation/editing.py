@@ -7,9 +7,9 @@ from math import inf, lcm
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.devices import Device
+from exploded.devices import Array, Device
 from exploded.edits import Edit, Kind
-from exploded.graph.parts import Array, Box, Graph, Part
+from exploded.graph.parts import Box, Graph, Part
 
 ENDLESS = 2**40
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, takewhile
 
-import numpy as np
-
-from exploded.devices import Device
+from exploded.devices import Array, Device
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Layout, Record, Segment
 from exploded.evaluation.reuse import Reuse
-from exploded.graph.parts import Array, Graph, Part
+from exploded.graph.parts import Graph, Part
+from exploded.graph.rows import Rows
 
 LAST = slice(-1, None)
 
@@ -26,7 +25,8 @@ class Forward:
         constants = {name: device.put(array) for name, (_, array) in graph.constants.items()}
         self.weights = {**weights, **constants}
         own = [part for part in graph.parts.values() if part.on_source == on_source]
-        self.nothing, self.no_edits = Record(device, Layout(graph, own)), Editor(graph, device)
+        self.layout = Layout(graph, own)
+        self.empty_record, self.no_edits = Record(device, self.layout), Editor(graph, device)
         self.predicts = "logits" in graph.parts and not on_source
         # A step for each block. What comes before the first, or after the last, goes with it.
         self.blocks = graph.stack("encoder" if on_source else None)
@@ -38,9 +38,10 @@ class Forward:
             self.steps[(part.block or 0) if within else -1].append(part)
         self.steps[0][:0] = self.opening
 
-    def inputs(self, ids: Sequence[int]) -> dict[str, Array]:
-        xp = self.device.xp
-        return {"ids": xp.asarray(np.array(ids)), "positions": xp.arange(len(ids))}
+    def reader(
+        self, ids: Sequence[int], record: Record, editor: Editor, source: Reader | None = None
+    ) -> Reader:
+        return Reader(self.weights, Rows.plain(self.device.xp, ids), record, editor, source)
 
     def __call__(
         self, ids: Sequence[int], editor: Editor, reuse: Reuse, source: Reader | None = None
@@ -51,7 +52,7 @@ class Forward:
             record = reuse.record.prefix(reuse.shared)
             if new:
                 record = record.extended(Segment.empty(record.layout, new, self.device), new)
-            read = Reader(self.weights, self.inputs(ids), record, editor, source)
+            read = self.reader(ids, record, editor, source)
         for parts in self.steps:
             if new:
                 with self.device.computing():
@@ -99,6 +100,5 @@ class Forward:
 
     def unembed(self, streams: Array) -> Array:
         """The logits of any rows of the stream, as if each had just left the last block."""
-        given = {self.graph.streams[-1]: streams}
-        read = Reader(self.weights, given, self.nothing, self.no_edits)
-        return read("logits", {})
+        given, rows = {**self.weights, self.graph.streams[-1]: streams}, range(len(streams))
+        return Reader(given, Rows(rows, rows), self.empty_record, self.no_edits)("logits", {})

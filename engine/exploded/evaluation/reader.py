@@ -5,9 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.devices import Array
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.record import Record, Segment
-from exploded.graph.parts import KEY_AXES, Array, Box, Op, Part
+from exploded.graph.parts import KEY_AXES, Box, Op, Part
+from exploded.graph.rows import Rows
 
 WHOLE = slice(None)
 
@@ -15,23 +17,20 @@ WHOLE = slice(None)
 class Reader:
     def __init__(
         self,
-        weights: Mapping[str, Array],
         given: Mapping[str, Array],
+        rows: Rows,
         record: Record,
         editor: Editor,
         source: "Reader | None" = None,
-        in_order: bool = True,
     ) -> None:
-        """`given` holds whole arrays, one row a token: the inputs, or a stand-in for a part.
+        """`given` holds whole arrays: the weights, and any stand-in for a part.
 
         A decoder's reader leaves the parts with a row for each source token to `source`.
-        The rows are `in_order` if each one's position is its number, with no padding or branches.
         """
-        self.source, self.in_order = source, in_order
-        self.weights, self.given, self.record, self.editor = weights, given, record, editor
-        self.graph, self.device = editor.graph, editor.device
-        self.xp, self.formula = self.device.xp, self.device.formula
-        tokens = len(next(iter(given.values())))
+        self.given, self.rows, self.record, self.source = given, rows, record, source
+        self.editor, self.edited = editor, bool(editor)
+        self.graph, self.device, self.xp = editor.graph, editor.device, editor.device.xp
+        self._inputs, tokens = {"ids": rows.ids, "positions": rows.positions}, len(rows.ids)
         self.sizes = {**self.graph.sizes, "token": tokens, "key": tokens}
         if source:
             self.sizes["source"] = source.sizes["token"]
@@ -41,10 +40,10 @@ class Reader:
         """The box of `name` that `at` picks. Axes of `at` that it does not have are ignored."""
         axes = self.graph.axes[name]
         index = tuple([at.get(axis, WHOLE) for axis in axes])
-        if name in self.weights:
-            return self.weights[name][index]
         if name in self.given:
             return self.given[name][index]
+        if name in self._inputs:
+            return self._inputs[name][index]
         part = self.graph.parts[name]
         if part.on_source and self.source:
             return self.source(name, at)
@@ -58,9 +57,7 @@ class Reader:
 
     def fork(self) -> "Reader":
         """For another thread, which holds rows of its own."""
-        return Reader(
-            self.weights, self.given, self.record, self.editor, self.source, self.in_order
-        )
+        return Reader(self.given, self.rows, self.record, self.editor, self.source)
 
     def of(self, name: str) -> "Reader":
         """The reader whose tokens this name's rows are."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
-from exploded.devices import Device
-from exploded.graph.parts import Array, Graph, Part
+from exploded.devices import Array, Device
+from exploded.graph.parts import Graph, Part
 
 
 class Layout:

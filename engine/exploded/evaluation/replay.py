@@ -6,10 +6,9 @@ shapes, so it works in a scratch buffer, on a padded sequence:
     earlier tokens, padding | new tokens, padding
 
 Padding takes a position after every real one, and so the causal mask hides it. An encoder has
-no mask, so only decoder-only models are replayed.
+no mask, so only causal, decoder-only models are replayed.
 """
 
-from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,22 +16,18 @@ from functools import cached_property
 
 import numpy as np
 
-from exploded.devices import Device
+from exploded.devices import Array, Device
+from exploded.devices.device import Recorder
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Piece, Record, Segment
 from exploded.evaluation.reuse import Reuse
-from exploded.graph.parts import Array, Graph
+from exploded.graph.parts import Graph
+from exploded.graph.rows import Rows
 
 SCRATCH_FLOATS = 2**28  # A pass that stores more than this hides its launches behind its work.
 MOST_RECORDINGS = 64
-
-
-class Recorder(Device, ABC):
-    @abstractmethod
-    def record(self, work: Callable[[], None]) -> Callable[[], None]:
-        """A function that launches what `work` would, on the same memory, without its Python."""
 
 
 @dataclass(frozen=True)
@@ -91,20 +86,20 @@ class Replay(Forward):
 
         segment = Segment.empty(past.layout, new, self.device)
         segment.fill([Piece(0, new, recording.segment)])
-        read = Reader(self.weights, self.inputs(ids), past.extended(segment, new), self.no_edits)
+        read = self.reader(ids, past.extended(segment, new), self.no_edits)
         read.hold("logits", LAST, recording.logits.copy())
         return read
 
     def _record(self, before: int, new: int) -> Recording:
-        layout, length = self.nothing.layout, before + new
+        layout, length = self.layout, before + new
         split = self._floats(before, 0)
         cache = Segment(layout, before, self._scratch[:split])
         segment = Segment(layout, new, self._scratch[split : self._floats(before, new)])
         inputs = self.device.xp.asarray(np.zeros(2 * length + 1, int))
         logits = self.device.empty((1, self.graph.sizes["vocabulary"]))
-        record = self.nothing.extended(cache, before).extended(segment, new)
-        given = {"ids": inputs[:length], "positions": inputs[length:-1]}
-        read = Reader(self.weights, given, record, self.no_edits, in_order=not before)
+        record = self.empty_record.extended(cache, before).extended(segment, new)
+        rows = Rows(inputs[:length], inputs[length:-1], in_order=not before)
+        read = Reader(self.weights, rows, record, self.no_edits)
 
         def work() -> None:
             for parts in self.steps:
@@ -115,7 +110,7 @@ class Replay(Forward):
         return Recording(inputs, cache, segment, logits, self.device.record(work))
 
     def _floats(self, before: int, new: int) -> int:
-        return before * self.nothing.layout.cache_floats + new * self.nothing.layout.floats
+        return before * self.layout.cache_floats + new * self.layout.floats
 
 
 def padded(tokens: int, least_step: int) -> int:

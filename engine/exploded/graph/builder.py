@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from exploded.devices import Array
 from exploded.graph import ops
-from exploded.graph.parts import Array, Axes, Graph, Keep, Label, Op, Part, Stack, full_name
+from exploded.graph.parts import Axes, Graph, Keep, Label, Op, Part, Stack, full_name
 from exploded.graph.spec import Spec
 
 

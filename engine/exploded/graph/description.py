@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from exploded.graph.counts import flops, part_parameters
-from exploded.graph.parts import Graph, Junction, Label, Mask, Stack
+from exploded.graph.parts import Graph, Junction, Label, Stack
+from exploded.graph.rows import Mask
 
 
 @dataclass(frozen=True)

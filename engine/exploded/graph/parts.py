@@ -1,21 +1,18 @@
 """A model as data: an ordered graph of named parts, each an op over named axes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from types import ModuleType
+from typing import ClassVar, Literal, Protocol, TypeAlias
 
 from exploded.basics.errors import Error, UnknownName, nearest
 from exploded.basics.hints import hint
+from exploded.devices import Array, Device
+from exploded.graph.rows import Mask, Rows
 from exploded.graph.terms import Look, Point, Working
 
-if TYPE_CHECKING:
-    from exploded.evaluation.reader import Reader
-
-Array: TypeAlias = Any  # Of NumPy or of CuPy, whichever holds the weights.
 Axes: TypeAlias = tuple[str, ...]
 Box: TypeAlias = Mapping[str, slice]  # A range on each axis. An axis left out is taken whole.
 
@@ -31,21 +28,22 @@ KEY_AXES = ("key", "source")
 SEQUENCE_AXES = ("token", *KEY_AXES)
 EVERY_BLOCK = "blocks.*."
 INPUTS: Mapping[str, Axes] = {
-    **dict.fromkeys(("ids", "positions", "branches"), ("token",)),
+    **dict.fromkeys(("ids", "positions"), ("token",)),
     "x": ("row", "channel"),  # What a bare block's ids pick from.
 }
 
 
-@dataclass(frozen=True)
-class Mask:
-    """A query sees itself and the keys before it: all of them, or `window` tokens in all."""
+class Read(Protocol):
+    """All that an op knows of a pass."""
 
-    window: int | None = None
+    device: Device
+    xp: ModuleType
+    rows: Rows
+    sizes: dict[str, int]  # Of the sequence axes too.
+    edited: bool  # Whether any part is.
 
-    def hides(self, query: Array, key: Array) -> Array:
-        """Of positions, as numbers or as arrays."""
-        later = key > query
-        return later if self.window is None else later | (key <= query - self.window)
+    def __call__(self, name: str, at: Box) -> Array:
+        """The box of a part, an input or a weight. Axes of `at` that it lacks are ignored."""
 
 
 class Op(ABC):
@@ -55,7 +53,7 @@ class Op(ABC):
     mask: Mask | None = None
 
     @abstractmethod
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         """Compute the box `at`, whose slices all have a start, a stop and a positive step.
 
         `out` is where the result is headed. Writing it there saves a copy, and is optional.
@@ -131,6 +129,11 @@ class Part:
     def role(self) -> str:
         return self.label.role
 
+    @property
+    def sublayer_name(self) -> str:
+        """Such as `blocks.3.attn`. Empty, for a part that is in none."""
+        return full_name(self.stack, self.block, self.sublayer.name) if self.sublayer else ""
+
 
 @dataclass(frozen=True)
 class Block:
@@ -169,6 +172,10 @@ class Graph:
             raise Error(f"This model has no separate {stack}. Leave the stack out.")
         return found
 
+    def parts_of(self, block: Block) -> list[Part]:
+        place = block.stack, block.number
+        return [part for part in self.parts.values() if (part.stack, part.block) == place]
+
     @cached_property
     def streams(self) -> tuple[str, ...]:
         """The output of each block that leads to the logits."""
@@ -181,12 +188,27 @@ class Graph:
 
     def sublayers(self, *roles: str) -> tuple[str, ...]:
         """Such as `blocks.3.attn` or `decoder.blocks.3.cross_attn`, in the order of the pass."""
-        names = (
-            full_name(part.stack, part.block, part.sublayer.name)
-            for part in self.parts.values()
-            if part.sublayer and part.sublayer.role in roles
-        )
-        return tuple(dict.fromkeys(names))
+        firsts = {name: parts[0].sublayer for name, parts in self._sublayers.items()}
+        return tuple(name for name, label in firsts.items() if label and label.role in roles)
+
+    def within(self, sublayer: str, *roles: str) -> Part:
+        """A sub-layer's first part with one of these roles."""
+        for part in self._sublayers[sublayer]:
+            if part.role in roles:
+                return part
+        raise Error(f"{sublayer} has no part with the role {roles[0]}, which this analysis reads.")
+
+    def output_weight(self, sublayer: str) -> str:
+        """The matrix with which a sub-layer writes to the stream."""
+        return self.weights_of(self.within(sublayer, "output_projection", "down_projection"))[0]
+
+    @cached_property
+    def _sublayers(self) -> Mapping[str, list[Part]]:
+        found: dict[str, list[Part]] = {}
+        for part in self.parts.values():
+            if part.sublayer:
+                found.setdefault(part.sublayer_name, []).append(part)
+        return found
 
     @cached_property
     def junctions(self) -> Mapping[str, Junction]:

@@ -6,7 +6,8 @@ from functools import partial
 
 from exploded.graph import ops
 from exploded.graph.builder import Builder, label
-from exploded.graph.parts import Graph, Keep, Label, Mask, Op
+from exploded.graph.parts import Graph, Keep, Label, Op
+from exploded.graph.rows import Mask
 from exploded.graph.spec import Spec
 
 CHANNELS = ("channel",)

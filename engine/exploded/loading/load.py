@@ -6,7 +6,7 @@ from pathlib import Path
 
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
-from exploded.checkpoints.cache import cached, with_weights
+from exploded.checkpoints.cache import cached
 from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.limits import spec_of
@@ -19,7 +19,8 @@ from exploded.loading.built_in import BUILT_IN
 from exploded.loading.presets import Preset
 from exploded.loading.sources import Name, Source, resolve
 from exploded.models.fit import fitted
-from exploded.models.model import Blueprint, Model
+from exploded.models.model import Blueprint
+from exploded.public import Model
 
 
 def describe(name: Name) -> Blueprint:
@@ -36,14 +37,6 @@ def describe(name: Name) -> Blueprint:
 
         config = hub.fetch_config(source.id).config
     return Blueprint(source.name, spec_of(config))
-
-
-def is_downloaded(name: Name) -> bool:
-    """Whether its weights are on this machine."""
-    source = resolve(name)
-    if isinstance(source, Folder) or source.id in BUILT_IN:
-        return True
-    return source.hub_id is not None and with_weights(source.hub_id) is not None
 
 
 def download(

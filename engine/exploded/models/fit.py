@@ -26,3 +26,12 @@ def fitted(blueprint: Blueprint, device: Device, stored_bytes: int = 0) -> Devic
             f"as stored, and there are {memory / 1e9:,.1f} GB here. Choose a smaller model."
         )
     return Mapped(device.reason)
+
+
+def footprint(blueprint: Blueprint, device: Device, budget: int) -> int:
+    """What its weights will take of a budget, in bytes."""
+    size = blueprint.counts.weight_bytes
+    if fitted(blueprint, device) is device:
+        return size
+    # The system can drop a file's pages from its cache, so they never fill the budget.
+    return min(size // 2, int(MAPPED_SHARE * budget))

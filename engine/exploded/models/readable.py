@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.graph.indexing import Item, Place, locate, place
-from exploded.graph.parts import EVERY_BLOCK, Axes
-
-if TYPE_CHECKING:
-    from exploded.models.run import Run
+from exploded.graph.parts import EVERY_BLOCK, Axes, Box, Graph, Part
+from exploded.text.prompts import Sequences
 
 MOST_READS = 16  # Along one list. Each has a fixed cost, so beyond this the least gaps are bridged.
 
@@ -60,12 +58,25 @@ class Readable:
         return values
 
 
-def intermediate(run: Run, name: str) -> Readable:
+class Computed(Protocol):
+    """A run, which gives any box of any part."""
+
+    given: Sequences
+
+    @property
+    def graph(self) -> Graph: ...
+
+    def part(self, name: str) -> Part: ...
+
+    def fetch(self, name: str, box: Box) -> NDArray[np.float32]: ...
+
+
+def intermediate(run: Computed, name: str) -> Readable:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
     if isinstance(name, str) and EVERY_BLOCK in name:
-        return _stacked(name, [intermediate(run, each) for each in run.model.graph.every(name)])
+        return _stacked(name, [intermediate(run, each) for each in run.graph.every(name)])
     part = run.part(name)
-    shape = run.model.graph.shape(part.name, *run.given.lengths)
+    shape = run.graph.shape(part.name, *run.given.lengths)
 
     def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
         box, finish = locate(part.name, part.axes, shape, index)

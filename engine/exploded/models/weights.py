@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from exploded.basics.errors import UnknownName
 from exploded.basics.hints import hint
-from exploded.devices import Device
+from exploded.devices import Array, Device
 from exploded.devices.stored import Stored
-from exploded.graph.parts import Array, Graph
+from exploded.graph.parts import Graph
 
 MOST_WIDENED = 2**27  # Values, in a whole weight of a model that is left in its files.
 

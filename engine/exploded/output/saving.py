@@ -9,21 +9,19 @@ from fnmatch import fnmatchcase
 from math import prod
 from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-import exploded
 from exploded.basics.errors import Error, UnknownName, nearest
 from exploded.basics.progress import Progress
+from exploded.basics.version import __version__
 from exploded.graph.indexing import spell_index
 from exploded.graph.parts import own_name
+from exploded.models.run import CoreRun
 from exploded.output.writing import check_room, start_of, whole_file
-
-if TYPE_CHECKING:
-    from exploded.models.run import Run
 
 BAND_CELLS = 2**24
 FEWER = "fewer intermediates with `only`"
@@ -45,7 +43,7 @@ class Banded:
         return cls(array.shape, array.dtype, [array])
 
     @classmethod
-    def intermediate(cls, run: Run, name: str) -> Banded:
+    def intermediate(cls, run: CoreRun, name: str) -> Banded:
         shape = run.shape(name)
         step = max(1, BAND_CELLS // prod(shape[1:]))
         bands = (run[name, at : at + step] for at in range(0, shape[0], step))
@@ -63,7 +61,9 @@ class Banded:
             file.write(np.ascontiguousarray(band).reshape(-1).view(np.uint8).data)
 
 
-def save(run: Run, path: str | PathLike[str], only: Globs, progress: Progress | None) -> list[str]:
+def save(
+    run: CoreRun, path: str | PathLike[str], only: Globs, progress: Progress | None
+) -> list[str]:
     path, names = destination(path), chosen(run, only)
     # The 8-byte ids come first, so that every array of a safetensors file is aligned.
     arrays = {"ids": Banded.of(run.ids, np.int64)}
@@ -99,7 +99,7 @@ def _check_not_weights(path: Path) -> None:
         raise Error(f"{path} would be read as that folder's weights. Choose another name.")
 
 
-def chosen(run: Run, only: Globs, prefix: str = "") -> list[str]:
+def chosen(run: CoreRun, only: Globs, prefix: str = "") -> list[str]:
     """The names that any glob matches, with or without `prefix`, in the order of the pass."""
     if only is None:
         return list(run.names)
@@ -132,13 +132,13 @@ def counted(arrays: Mapping[str, Banded], progress: Progress | None) -> Mapping[
     return {name: Banded(array.shape, array.dtype, bands(array)) for name, array in arrays.items()}
 
 
-def _notes(run: Run) -> dict[str, str]:
+def _notes(run: CoreRun) -> dict[str, str]:
     edits = [
         {"kind": edit.kind, "name": edit.name, "index": spell_index(edit.index)}
         for edit in run.edits
     ]
     notes = {
-        "exploded": exploded.__version__,
+        "exploded": __version__,
         "model": run.model.name,
         "revision": run.model.revision,
         "tokens": json.dumps([token.text for token in run.tokens]),

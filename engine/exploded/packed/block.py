@@ -11,11 +11,11 @@ from exploded.basics.errors import Error
 from exploded.devices import Device, choose_device
 from exploded.edits import Edit
 from exploded.graph.spec import Spec
-from exploded.models.model import Model
-from exploded.models.run import Run
-from exploded.packed.comparison import TOLERANCE, Comparison, compare
+from exploded.packed.comparison import TOLERANCE, compare
 from exploded.packed.layout import SPEC, WIDTH, unpack
+from exploded.packed.report import Comparison
 from exploded.packed.steps import floats
+from exploded.public import Model, Run
 from exploded.text.tokens import Tokenizer
 
 

@@ -1,60 +1,25 @@
 """A kernel's intermediates against the reference: the first wrong step, and its likely cause."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import permutations
 from math import inf
 from numbers import Real
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
-from exploded.models.run import Run
+from exploded.edits import Edit
 from exploded.packed.difference import Difference, difference
 from exploded.packed.mistakes import Mistake, mistakes
-from exploded.packed.report import report
-from exploded.packed.steps import STEPS, Values, arranged
+from exploded.packed.report import Comparison, Fit
+from exploded.packed.steps import PREFIX, STEPS, Values, arranged
+from exploded.public import Run
 
 TOLERANCE = 1e-3
 FAR_BETTER = 4  # How many times smaller a variant's error must be to be mentioned.
 ROUNDING = 2e-6  # A relative error that two correct float32 programs can have between them.
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A variant that is far nearer to the kernel than the reference is, at one step."""
-
-    title: str
-    difference: Difference  # From the variant.
-    still_differs: str | None = None  # The first step that differs from the variant too.
-
-
-@dataclass(frozen=True, repr=False)
-class Comparison:
-    """True if every step agrees. It prints as a report."""
-
-    tolerance: float
-    steps: tuple[Difference, ...]  # In the order of the pass.
-    cause: Fit | None  # Of the first step that differs.
-    order: tuple[str, ...] | None  # That step has the right values, with its axes in this order.
-    hidden: tuple[Fit, ...]  # At steps that the tolerance lets pass.
-
-    @property
-    def first(self) -> Difference | None:
-        return next((step for step in self.steps if not step.agrees), None)
-
-    @property
-    def earliest_doubt(self) -> Difference | None:
-        """The first step that differs, or that passes but is far nearer to a known mistake."""
-        noted = {fit.difference.step for fit in self.hidden}
-        return next((step for step in self.steps if not step.agrees or step.step in noted), None)
-
-    def __bool__(self) -> bool:
-        return self.first is None
-
-    def __repr__(self) -> str:
-        return report(self)
 
 
 def compare(
@@ -120,3 +85,10 @@ def _order(run: Run, step: Difference, yours: Values, tolerance: float) -> tuple
         if mends_worst and difference(run, step.step, turned, tolerance).agrees:
             return tuple(step.axes[axis] for axis in order)
     return None
+
+
+def error_of(run: Run, found: Mapping[str, ArrayLike], step: str) -> Edit:
+    """Added and not set, so that a trace still lists the reference's terms."""
+    yours, reference = arranged(found, len(run.ids))[step], run[PREFIX + step]
+    error = np.subtract(yours, reference, np.zeros_like(reference), where=np.isfinite(reference))
+    return Edit.add(PREFIX + step, (), error)

@@ -5,8 +5,8 @@ from math import inf, sqrt
 
 import numpy as np
 
-from exploded.models.run import Run
 from exploded.packed.steps import PREFIX, Values
+from exploded.public import Run
 
 BAND_CELLS = 2**20
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from exploded.basics.errors import Error, reading
 from exploded.basics.progress import Progress
-from exploded.models.run import Run
 from exploded.output.saving import FEWER, Banded, Globs, chosen, counted
 from exploded.output.writing import check_room, whole_files
 from exploded.packed.steps import PREFIX, STEPS, step_named, unknown_step
+from exploded.public import Run
 
 RAW = (".bin", ".raw", ".f32", ".dat")
 INPUTS = ("weights", "x")

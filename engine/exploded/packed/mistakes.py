@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from exploded.edits import Edit
 from exploded.graph.ops.activation import curve
-from exploded.models.run import Run
 from exploded.packed.layout import LAYOUT, SPEC, WIDTH
 from exploded.packed.steps import PREFIX
+from exploded.public import Run
 
 Floats = NDArray[np.float32]
 Variant = Callable[[Run], Run]  # From the reference.

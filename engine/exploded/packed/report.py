@@ -1,16 +1,47 @@
-"""A comparison, in words."""
-
-from __future__ import annotations
+"""What a comparison found, and that in words."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import isfinite
-from typing import TYPE_CHECKING
 
 from exploded.packed.difference import Difference
 from exploded.packed.steps import STEPS
 
-if TYPE_CHECKING:
-    from exploded.packed.comparison import Comparison
+
+@dataclass(frozen=True)
+class Fit:
+    """A variant that is far nearer to the kernel than the reference is, at one step."""
+
+    title: str
+    difference: Difference  # From the variant.
+    still_differs: str | None = None  # The first step that differs from the variant too.
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """True if every step agrees. It prints as a report."""
+
+    tolerance: float
+    steps: tuple[Difference, ...]  # In the order of the pass.
+    cause: Fit | None  # Of the first step that differs.
+    order: tuple[str, ...] | None  # That step has the right values, with its axes in this order.
+    hidden: tuple[Fit, ...]  # At steps that the tolerance lets pass.
+
+    @property
+    def first(self) -> Difference | None:
+        return next((step for step in self.steps if not step.agrees), None)
+
+    @property
+    def earliest_doubt(self) -> Difference | None:
+        """The first step that differs, or that passes but is far nearer to a known mistake."""
+        noted = {fit.difference.step for fit in self.hidden}
+        return next((step for step in self.steps if not step.agrees or step.step in noted), None)
+
+    def __bool__(self) -> bool:
+        return self.first is None
+
+    def __repr__(self) -> str:
+        return report(self)
 
 
 def report(comparison: Comparison) -> str:

@@ -50,6 +50,12 @@ def tokens_in(step: str, size: int) -> int | None:
     return tokens if size and prod(GRAPH.shape(PREFIX + step, tokens)) == size else None
 
 
+def tokens_in_most(given: Mapping[str, ArrayLike]) -> int | None:
+    """The commonest count, so that an odd file is the one to be refused."""
+    counts = [tokens_in(step_named(name) or "", np.size(array)) for name, array in given.items()]
+    return max([count for count in counts if count], key=counts.count, default=None)
+
+
 def arranged(given: Mapping[str, ArrayLike], tokens: int) -> dict[str, Values]:
     """By step, in the order of the pass and in the reference's shapes. Nothing is copied."""
     found: dict[str, Values] = {}

@@ -10,11 +10,10 @@ from exploded.checkpoints.folder import Folder
 from exploded.devices import Device, choose_device
 from exploded.graph.spec import Spec
 from exploded.loading.built_in import BUILT_IN
+from exploded.loading.inventory import preset_named
 from exploded.loading.load import load
-from exploded.loading.presets import PRESETS, Preset
-from exploded.loading.sources import on_hub
-from exploded.models.alive import ALIVE, note_alive
-from exploded.models.model import Blueprint, Model
+from exploded.models.model import Blueprint
+from exploded.public import ALIVE, Model, note_alive
 
 Reduced = tuple[Any, ...]  # A function, and the arguments from which it makes the object again.
 
@@ -36,7 +35,7 @@ class Origin:
         return ALIVE.get(identity) or ALIVE.setdefault(identity, Deferred(self))
 
     def load(self) -> Model:
-        source = Folder.at(self.folder) if self.folder else _preset(self.name)
+        source = Folder.at(self.folder) if self.folder else preset_named(self.name)
         refusal = f"This was pickled from {self.folder or self.name}"
         way_out = (
             "Its stored numbers can be read. For the rest, put that model back or run it anew."
@@ -103,14 +102,10 @@ def _whole_model(own: dict[str, Any]) -> Model:
 def _loads_again(model: Model) -> bool:
     if model.folder:
         return True
-    preset = _preset(model.name)
+    preset = preset_named(model.name)
     if preset and preset.id in BUILT_IN:
         return model.revision == _built_in_revision(preset.id)
     return preset is not None and model.trained
-
-
-def _preset(name: str) -> Preset | None:
-    return next((each for each in PRESETS.values() if each.name == name), None) or on_hub(name)
 
 
 @cache

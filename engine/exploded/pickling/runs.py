@@ -16,9 +16,8 @@ from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
 from exploded.graph.parts import Block, Box
-from exploded.models.model import Model
-from exploded.models.run import Run
 from exploded.pickling.models import Reduced
+from exploded.public import Model, Run
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
@@ -43,12 +42,12 @@ class PickledRecord:
     def reader(
         self, forward: Forward, ids: tuple[int, ...], editor: Editor, source: Reader | None
     ) -> Reader:
-        on_device, layout = forward.device.xp.asarray, forward.nothing.layout
+        on_device, layout = forward.device.xp.asarray, forward.layout
         if self.places != layout.places:
             raise _NeedsModel
         segment = Segment(layout, len(ids), on_device(self.buffer))
-        record = forward.nothing.extended(segment, len(ids))
-        read = Reader(forward.weights, forward.inputs(ids), record, editor, source)
+        record = forward.empty_record.extended(segment, len(ids))
+        read = forward.reader(ids, record, editor, source)
         if self.logits is not None:
             read.hold("logits", LAST, on_device(self.logits))
         return read

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from exploded.basics.errors import Error
 from exploded.basics.visible import visible
 from exploded.graph.indexing import locate
+from exploded.graph.parts import Part
 from exploded.plot.figure import LETTER, Json, literal
 from exploded.text.tokens import Token
 
@@ -112,15 +113,19 @@ def counting(count: int, most: int = 16) -> Json:
     return {"dtick": ceil(count / most), "tick0": 0, "range": [-0.5, count - 0.5]}
 
 
-def row_name(name: str) -> str:
-    """`3` for blocks.3.attn, and `cross 3` for decoder.blocks.3.cross_attn."""
-    stack, _, rest = name.partition("blocks.")
-    return f"{'cross' if '.cross_attn' in rest else stack[:3]} {rest.split('.')[0]}".strip()
+def row_name(part: Part) -> str:
+    """`3` for a part of blocks.3.attn, and `cross 3` for one of decoder.blocks.3.cross_attn."""
+    crosses = part.sublayer and part.sublayer.role == "cross_attention"
+    return f"{'cross' if crosses else (part.stack or '')[:3]} {part.block}".strip()
 
 
-def rows(names: Sequence[str]) -> Json:
+def blocks(count: int) -> Json:
+    return counting(count, 32) | {"title": {"text": "block"}}
+
+
+def rows(parts: Sequence[Part]) -> Json:
     """An axis with a row for each of these parts."""
-    if names[0].startswith("blocks."):
-        return counting(len(names), 32) | {"title": {"text": "block"}}
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [*map(row_name, names)]}
-    return ticks | {"title": {"text": ""}, "range": [-0.5, len(names) - 0.5]}
+    if parts[0].stack is None:
+        return blocks(len(parts))
+    ticks = {"tickvals": list(range(len(parts))), "ticktext": [*map(row_name, parts)]}
+    return ticks | {"title": {"text": ""}, "range": [-0.5, len(parts) - 0.5]}

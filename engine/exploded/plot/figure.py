@@ -14,7 +14,7 @@ from plotly.graph_objects import Figure
 
 from exploded.basics.errors import Error
 from exploded.basics.wording import plural
-from exploded.models.run import Run
+from exploded.models.run import CoreRun
 
 Json = dict[str, Any]
 
@@ -76,9 +76,9 @@ def signed(value: float, digits: str = ".2f") -> str:
     return format(value, digits).replace("-", "−")
 
 
-def about(run: Run) -> str:
+def about(run: CoreRun) -> str:
     """The first of a figure's notes."""
-    if not isinstance(run, Run):
+    if not isinstance(run, CoreRun):
         raise Error(
             f"This figure is of a run, not {type(run).__name__}. Give it model.run(prompt)."
         )

@@ -10,12 +10,11 @@ from plotly.graph_objects import Figure
 from exploded.analysis.reduction import Excerpt
 from exploded.basics.errors import Error, UnknownName, nearest
 from exploded.graph.indexing import index_in
-from exploded.models.model import Model
 from exploded.models.readable import intermediate
-from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, row_name, rows
 from exploded.plot.figure import Json, about, finished
 from exploded.plot.panels import CAPTION, GAP, Panels
+from exploded.public import Model, Run
 
 Sublayer = int | str
 
@@ -45,7 +44,7 @@ def attention(
     `block` is a number, a name such as `decoder.blocks.2.cross_attn`, or a list of (block, head).
     """
     notes, heads = [about(run)], _heads(run, block, head)
-    parts = [run.part(f"{name}.pattern") for name, _ in heads]
+    parts = [run.part(run.graph.within(name, "pattern").name) for name, _ in heads]
     part, count = parts[0], len(heads)
     if len({(each.on_source, each.axes) for each in parts}) > 1:
         raise Error("These heads read different sequences. Give each kind a figure of its own.")
@@ -70,7 +69,7 @@ def attention(
         hover = "%{y} → %{x}<br>%{z:.4f}<extra></extra>"
         place = {"x": across.centres, "y": down.centres, "xgap": gap, "ygap": gap}
         traces.append({"z": z, "hovertemplate": hover, **place})
-    captions = [f"{row_name(name)}.{number}" for name, number in heads]
+    captions = [f"{row_name(each)}.{n}" for each, (_, n) in zip(parts, heads, strict=True)]
     x = across.axis(width, True) | {"title": {"text": "key (source)" if cross else "key"}}
     y = down.axis(height, False) | {"title": {"text": "query (target)" if cross else "query"}}
     figure = panels.filled(traces, captions if count > 1 else [], x, y)
@@ -105,7 +104,8 @@ def head_roles(model: Model, role: str | None = None) -> Figure:
     hover = "block %{y}, head %{x}<br>%{z:.3f}<extra></extra>"
     traces = [{"z": scores[each], "xgap": 1, "ygap": 1, "hovertemplate": hover} for each in shown]
     x = counting(heads, ceil(width / 22)) | {"title": {"text": "head"}, "tickangle": 0}
-    figure = panels.filled(traces, [] if role else [ROLES[each] for each in shown], x, rows(names))
+    y = rows([model.graph.within(name, "pattern") for name in names])
+    figure = panels.filled(traces, [] if role else [ROLES[each] for each in shown], x, y)
     title = f"Head roles: {ROLES[role]}" if role else "Head roles"
     notes = [f"{model.name}. Mean weight on the role's target, in a random sequence said twice."]
     top = 0 if role else CAPTION

@@ -11,9 +11,9 @@ from exploded.analysis.sampling import Sampling
 from exploded.basics.errors import Error
 from exploded.basics.visible import visible
 from exploded.graph.indexing import check_whole
-from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, short, token_at
 from exploded.plot.figure import LETTER, about, finished, literal, signed, template
+from exploded.public import Run
 
 LENS_COLUMNS = 10
 MOST_LENS_COLUMNS = 64

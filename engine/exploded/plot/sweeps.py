@@ -10,7 +10,7 @@ from exploded.analysis.reduction import Excerpt
 from exploded.analysis.sweeps import Sweep
 from exploded.basics.errors import Error
 from exploded.models.readable import Readable
-from exploded.plot.axes import TokenAxis, counting, extent, rows, short
+from exploded.plot.axes import TokenAxis, blocks, counting, extent, rows, short
 from exploded.plot.figure import Json, about, finished, signed, template
 
 TITLES = {
@@ -34,6 +34,7 @@ def sweep(
     if isinstance(result, Sweep):
         values, names, title = result.mean, result.rows, TITLES[result.kind]
         across = "position" if result.kind == "patch_stream" else "head"
+        y = rows([result.pairs[0].run.part(name) for name in names])
         if unedited is None:
             unedited = float(np.mean([pair.unedited for pair in result.pairs]))
         notes = [
@@ -42,7 +43,7 @@ def sweep(
         ]
     else:
         values, title = _array(result, across), f"A sweep over each block and {across}"
-        names = tuple(f"blocks.{block}" for block in range(len(values)))
+        y = blocks(len(values))
         whose = "the median" if unedited is None else "the unedited value"
         unedited = float(np.nanmedian(values)) if unedited is None else unedited
         notes = [f"The change from {whose}, {signed(unedited, '.3f')}."]
@@ -57,7 +58,7 @@ def sweep(
         notes.append(extent(positions=axis))
     trace |= diverging(z) | {"xgap": 2 if width / columns > 10 else 0, "ygap": 2}
     trace["hovertemplate"] = f"block %{{y}}, {across} %{{x}}<br>%{{z:+.3f}}<extra></extra>"
-    filled = {"data": [trace], "layout": {"xaxis": x, "yaxis": rows(names)}}
+    filled = {"data": [trace], "layout": {"xaxis": x, "yaxis": y}}
     size = (width, count * min(28, max(420 / count, 14)))
     return finished(template("sweep"), filled, title, notes, size, top=top)
 

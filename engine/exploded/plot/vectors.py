@@ -11,10 +11,10 @@ from exploded.basics.errors import Error
 from exploded.graph.indexing import check_whole, index_in
 from exploded.graph.parts import Stack
 from exploded.models.readable import Readable
-from exploded.models.run import Run
 from exploded.plot.axes import TokenAxis, Window, counting, extent, token_at
 from exploded.plot.figure import about, fill, finished, template
 from exploded.plot.sweeps import diverging
+from exploded.public import Run
 
 MOST_UNITS = 128
 
@@ -29,7 +29,7 @@ def mlp(
 ) -> Figure:
     """`mlp.post` of some units, on every token. A number picks the most active at `position`."""
     notes = [about(run)]
-    part = run.part(f"{run.model.graph.sublayer(block, 'mlp')}.post")
+    part = run.part(run.graph.within(run.graph.sublayer(block, "mlp"), "units").name)
     tokens, size = run.tokens_of(part.name), run.model.spec.units
     if isinstance(units, Iterable):
         chosen = [index_in(unit, size, "the units") for unit in units]

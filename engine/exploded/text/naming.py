@@ -1,23 +1,17 @@
 """From a token's text to its id."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from exploded.basics.errors import Error
 from exploded.basics.visible import SIGNS
-from exploded.text.prompts import check_rows, check_text
+from exploded.text.prompts import TextModel, check_rows, check_text
 
-if TYPE_CHECKING:
-    from exploded.models.model import Model
-
-_IDS: WeakKeyDictionary[Model, dict[str, int]] = WeakKeyDictionary()
+_IDS: WeakKeyDictionary[TextModel, dict[str, int]] = WeakKeyDictionary()
 _UNSIGNED = str.maketrans({sign: letter for letter, sign in SIGNS.items() if len(sign) == 1})
 
 
-def named(model: Model, text: str) -> int:
+def named(model: TextModel, text: str) -> int:
     """The token that is shown as this text, or else the one that the text splits into."""
     check_text(model, text, "token")
     tokenizer, ids = model.tokenizer, []
@@ -35,13 +29,13 @@ def named(model: Model, text: str) -> int:
     return ids[0]
 
 
-def _ids(model: Model) -> dict[str, int]:
+def _ids(model: TextModel) -> dict[str, int]:
     if model not in _IDS:
         _IDS[model] = {model.tokenizer.text(id): id for id in range(model.spec.vocabulary)[::-1]}
     return _IDS[model]
 
 
-def _no_token(model: Model, text: str) -> Error:
+def _no_token(model: TextModel, text: str) -> Error:
     ids = model.tokenizer.split(text, special=False)
     if len(ids) == 1:
         return Error(f"{text[:80]!r} is not in the vocabulary. Choose a token that is.")

@@ -1,23 +1,33 @@
 """From what a user gives as a prompt to checked token ids."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from exploded.basics.errors import Error
 from exploded.graph.indexing import is_integer
+from exploded.graph.spec import Spec
 from exploded.text.chat import Messages
-
-if TYPE_CHECKING:
-    from exploded.models.model import Model
+from exploded.text.tokens import Tokenizer
 
 MOST_CHARACTERS_PER_TOKEN = 128
 
 Prompt = str | Iterable[int] | Messages
+
+
+class TextModel(Protocol):
+    """A model, as far as its prompts depend on it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def spec(self) -> Spec: ...
+
+    @property
+    def tokenizer(self) -> Tokenizer: ...
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Sequences:
         return len(self.ids), len(self.source)
 
 
-def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> Sequences:
+def sequences(model: TextModel, prompt: tuple[int, ...], target: Prompt | None) -> Sequences:
     """A target that is text follows the start token. One that is ids runs exactly as given."""
     if not model.spec.encoder_blocks:
         if target is not None:
@@ -50,7 +60,11 @@ def sequences(model: Model, prompt: tuple[int, ...], target: Prompt | None) -> S
 
 
 def encode(
-    model: Model, prompt: Prompt, bos: bool | None = None, chat: bool = False, what: str = "prompt"
+    model: TextModel,
+    prompt: Prompt,
+    bos: bool | None = None,
+    chat: bool = False,
+    what: str = "prompt",
 ) -> tuple[int, ...]:
     given = _plain(prompt, what)
     if isinstance(given, str):
@@ -75,14 +89,14 @@ def encode(
     return _checked(model, ids, what)
 
 
-def decode(model: Model, ids: int | Iterable[int]) -> str:
+def decode(model: TextModel, ids: int | Iterable[int]) -> str:
     given = _plain([ids] if is_integer(ids) else ids, "sequence")
     if isinstance(given, str):
         raise Error("`decode` takes token ids, not text. `encode` gives a text's ids.")
     return model.tokenizer.decode(_checked(model, given, "sequence"))
 
 
-def check_rows(model: Model, ids: Sequence[int]) -> None:
+def check_rows(model: TextModel, ids: Sequence[int]) -> None:
     """A tokenizer can know more tokens than its model, which matters only when one is used."""
     tokenizer = model.tokenizer
     for at, id in enumerate(ids):
@@ -99,7 +113,7 @@ def check_rows(model: Model, ids: Sequence[int]) -> None:
         )
 
 
-def _no_row(model: Model, cause: str, way_out: str) -> Error:
+def _no_row(model: TextModel, cause: str, way_out: str) -> Error:
     return Error(
         f"{cause}, which is beyond the vocabulary: {model.name} has embedding rows only for ids 0 "
         f"to {model.spec.vocabulary - 1}. {way_out}."
@@ -118,7 +132,7 @@ def _plain(prompt: object, what: str) -> str | list[Any]:
     raise Error(f"A {what} is text or a list of token ids, not {type(prompt).__name__}.")
 
 
-def _checked(model: Model, ids: Sequence[Any], what: str) -> tuple[int, ...]:
+def _checked(model: TextModel, ids: Sequence[Any], what: str) -> tuple[int, ...]:
     for id in ids:
         if not (is_integer(id) and 0 <= id < model.spec.vocabulary):
             raise Error(
@@ -144,7 +158,7 @@ def _as_json(messages: list[Any]) -> str:
         raise Error(f"Messages hold only what JSON can: {error}. Give it as text.") from None
 
 
-def check_text(model: Model, text: str, what: str) -> None:
+def check_text(model: TextModel, text: str, what: str) -> None:
     """Before it is split, which for megabytes takes seconds."""
     if len(text) > MOST_CHARACTERS_PER_TOKEN * model.spec.context:
         raise Error(

@@ -8,8 +8,8 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Box, Op, Unary
+from exploded.devices import Array
+from exploded.graph.parts import Box, Op, Read, Unary
 from exploded.graph.spec import Activation
 from exploded.graph.terms import Look, Point, Working
 
@@ -19,8 +19,8 @@ class Activate(Unary):
     kind = "activation"
     function: Activation
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        return read.formula(FUNCTIONS[self.function])(read(self.x, at))
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
+        return read.device.formula(FUNCTIONS[self.function])(read(self.x, at))
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], f"{self.function}(total)")
@@ -32,7 +32,7 @@ class Multiply(Op):
     gate: str
     x: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         return read.xp.multiply(read(self.gate, at), read(self.x, at), out=out)
 
     def terms(self, look: Look, cell: Point) -> Working:
@@ -50,8 +50,8 @@ class Cap(Unary):
     kind = "cap"
     cap: float
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
-        return read.formula(soft_cap, self.cap)(read(self.x, at))
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
+        return read.device.formula(soft_cap, self.cap)(read(self.x, at))
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], capped(self.cap))

@@ -1,6 +1,5 @@
 """Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import inf
@@ -9,9 +8,10 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from exploded.evaluation.reader import Reader
+from exploded.devices import Array
 from exploded.graph.ops.activation import capped, soft_cap
-from exploded.graph.parts import Array, Axes, Box, Mask, Op, Unary
+from exploded.graph.parts import Axes, Box, Op, Read, Unary
+from exploded.graph.rows import Mask
 from exploded.graph.terms import Cell, Look, Point, Working, alone, number
 
 Stage: TypeAlias = Literal["product", "scale", "bias", "cap", "mask"]
@@ -19,7 +19,7 @@ Stage: TypeAlias = Literal["product", "scale", "bias", "cap", "mask"]
 
 @dataclass(frozen=True)
 class Scores(Op):
-    """q · k × scale, with any bias or cap, and −inf where the mask hides the key."""
+    """q · k × scale, with any bias or cap, and −inf where the query cannot see the key."""
 
     kind = "scores"
     queries: str
@@ -30,7 +30,7 @@ class Scores(Op):
     bias: str | None
     mask: Mask | None
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         queries = read(self.queries, at).swapaxes(0, 1) * self.scale  # H,T,d
         keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
         scores = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
@@ -38,9 +38,9 @@ class Scores(Op):
         if self.bias:
             scores += read(self.bias, at)
         if self.cap:
-            scores = read.formula(soft_cap, self.cap)(scores)
-        if self.mask:
-            hide(read, self.mask, at, scores)
+            scores = read.device.formula(soft_cap, self.cap)(scores)
+        if self.axis == "key":  # Every row sees all of the source.
+            read.rows.hide(read.xp, self.mask, at["token"], at["key"], scores)
         return scores
 
     def stages(self) -> Iterator[tuple[Stage, "Scores"]]:
@@ -79,17 +79,17 @@ class Softmax(Unary):
     axis: str
     mask: Mask | None = None
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         weights = self.powers(read, at)
         weights /= weights.sum(axis=-1, keepdims=True)
         return weights[..., at[self.axis]]
 
-    def powers(self, read: Reader, at: Box) -> Array:
+    def powers(self, read: Read, at: Box) -> Array:
         """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
         # Masked keys add nothing to the sum, so those past the last query can be left out.
         stop = max(at[self.axis].stop, at["token"].stop) if self.mask else None
         x = read(self.x, {**at, self.axis: slice(0, stop)})
-        return read.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
+        return read.device.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
 
     def terms(self, look: Look, cell: Point) -> Working:
         row = look(self.x, {**cell, self.axis: slice(None)}).values
@@ -107,14 +107,14 @@ class Mix(Op):
     axis: str
     mask: Mask | None
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         seen = slice(0, at["token"].stop if self.mask else None)
         pattern = read(self.pattern, {**at, self.axis: seen})  # H,T,S
         values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
         weights, xp = by_group(pattern, len(values)), read.xp
         z = read.device.matmul(weights, values)
         # An edit can make a value infinite, and a weight of 0 must not turn that into NaN.
-        if read.editor and not np.isfinite(read.device.to_host(z.sum())):
+        if read.edited and not np.isfinite(read.device.to_host(z.sum())):
             finite = xp.isfinite(values)
             reached = read.device.matmul(xp.abs(weights), (~finite).astype(np.float32)) > 0
             z = xp.where(reached, z, read.device.matmul(weights, xp.where(finite, values, 0.0)))
@@ -138,28 +138,12 @@ class Mix(Op):
         return self.values if self.mask else None
 
 
-def hide(read: Reader, mask: Mask, at: Box, scores: Array) -> None:
-    """Besides what the mask hides, a branch sees only itself and the trunk, which is branch 0."""
-    every, first = range(read.sizes["key"])[at["key"]], 0
-    # In a plain sequence, the keys up to the first query are hidden from none.
-    if read.in_order and mask.window is None:
-        first = bisect_right(every, at["token"].start)
-    if not (late := every[first:]):
-        return
-    keys = {"token": slice(late.start, late.stop, late.step)}
-    hidden = mask.hides(read("positions", at)[:, None], read("positions", keys))
-    if "branches" in read.given:
-        branch = read("branches", keys)
-        hidden |= (branch > 0) & (branch != read("branches", at)[:, None])
-    read.xp.copyto(scores[..., first:], -inf, where=hidden)
-
-
 def shared_head(sizes: Mapping[str, int], head: int) -> int:
     """The key/value head that a query head reads."""
     return head // (sizes["head"] // sizes["kv_head"])
 
 
-def shared_heads(read: Reader, name: str, heads: slice, at: Box) -> Array:
+def shared_heads(read: Read, name: str, heads: slice, at: Box) -> Array:
     """The key/value heads of these query heads: one for each, or all of them for all."""
     x = read(name, at).swapaxes(0, 1)  # K,S,d
     every = range(read.sizes["head"])

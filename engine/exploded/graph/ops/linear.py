@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import prod
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Axes, Box, Op
+from exploded.devices import Array
+from exploded.graph.parts import Axes, Box, Op, Read
 from exploded.graph.terms import Look, Point, Working, alone
 
 
@@ -18,7 +18,7 @@ class Linear(Op):
     bias: str | None
     inputs: Axes
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x, weight = read(self.x, at), read(self.weight, at)
         tokens, inputs = len(x), prod(x.shape[1:])
         if out is None:
@@ -51,7 +51,7 @@ class HeadWrite(Op):
     z: str
     weight: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         z = read(self.z, at).swapaxes(0, 1)  # H,T,d
         weight = read(self.weight, at).transpose(1, 2, 0)  # H,d,D
         heads, tokens, _ = z.shape
@@ -76,7 +76,7 @@ class SumHeads(Op):
     writes: str
     bias: str | None
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         total = read(self.writes, at).sum(axis=1)
         return total if self.bias is None else total + read(self.bias, at)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Box, Op, Unary
+from exploded.devices import Array
+from exploded.graph.parts import Box, Op, Read, Unary
 from exploded.graph.terms import Look, Point, Working, alone, number
 
 
@@ -18,9 +18,9 @@ class Divisor(Unary):
     centred: bool
     eps: float
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
-        return of_each_row(read.formula(root_mean_square, x.shape[-1], self.eps), x)
+        return of_each_row(read.device.formula(root_mean_square, x.shape[-1], self.eps), x)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -40,7 +40,7 @@ class Normalize(Op):
     axis: str
     centred: bool
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
         return read.xp.divide(x, read(self.divisor, at), out=out)
 
@@ -65,13 +65,13 @@ class Gain(Op):
     bias: str | None
     offset: float
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x, gain = read(self.x, at), read(self.gain, at)
         if self.offset:
             gain = gain + self.offset
         if self.bias is None:
             return x * gain
-        return read.formula(multiply_add)(x, gain, read(self.bias, at))
+        return read.device.formula(multiply_add)(x, gain, read(self.bias, at))
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -83,9 +83,9 @@ class Gain(Op):
         return self.x, self.gain, self.bias
 
 
-def whole_rows(read: Reader, name: str, at: Box, axis: str, centred: bool) -> Array:
+def whole_rows(read: Read, name: str, at: Box, axis: str, centred: bool) -> Array:
     x = read(name, {**at, axis: slice(None)})
-    return x - of_each_row(read.formula(mean, x.shape[-1]), x) if centred else x
+    return x - of_each_row(read.device.formula(mean, x.shape[-1]), x) if centred else x
 
 
 def of_each_row(reduce: Callable[[Array], Array], x: Array) -> Array:

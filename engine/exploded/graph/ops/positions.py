@@ -6,8 +6,8 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Box, Op
+from exploded.devices import Array
+from exploded.graph.parts import Box, Op, Read
 from exploded.graph.spec import Buckets
 from exploded.graph.terms import Look, Point, Working, number
 
@@ -24,7 +24,7 @@ class Sinusoid(Op):
     kind = "sinusoid"
     speeds: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         waves = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, {})
         waves[:, ::2], waves[:, 1::2] = read.xp.sin(waves[:, ::2]), read.xp.cos(waves[:, 1::2])
         return waves[:, at["channel"]]
@@ -64,7 +64,7 @@ class RelativeBias(Op):
     table: str
     buckets: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         reach = read.sizes["distance"] // 2
         ahead = read("positions", {"token": at["key"]}) - read("positions", at)[:, None]  # T,S
         by_distance = read(self.table, at)[read(self.buckets, {}).astype(np.intp)].T  # H,2r+1

@@ -6,8 +6,8 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Box, Op
+from exploded.devices import Array
+from exploded.graph.parts import Box, Op, Read
 from exploded.graph.spec import Rotary
 from exploded.graph.terms import Look, Point, Working, number
 
@@ -36,7 +36,7 @@ class Turn(Op):
     speeds: str
     wave: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         angles = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, at)
         return getattr(read.xp, self.wave)(angles, out=out)
 
@@ -57,13 +57,13 @@ class Rotate(Op):
     x: str
     table: str
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
         cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
         half = cos.shape[-1] // 2
         x, still = whole[..., : 2 * half], whole[..., 2 * half :]
         quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
-        turned = read.formula(turn)(x, cos, quarter_turn, sin)
+        turned = read.device.formula(turn)(x, cos, quarter_turn, sin)
         if still.size:
             turned = read.xp.concatenate([turned, still], axis=-1)
         return turned[..., at["head_channel"]]

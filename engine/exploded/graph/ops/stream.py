@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from exploded.evaluation.reader import Reader
-from exploded.graph.parts import Array, Box, Op, Unary
+from exploded.devices import Array
+from exploded.graph.parts import Box, Op, Read, Unary
 from exploded.graph.terms import Look, Point, Working, number
 
 
@@ -18,7 +18,7 @@ class Embed(Op):
     table: str
     scale: float = 1.0
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         rows = read(self.table, at)[read(self.rows, at)].astype(np.float32, copy=False)
         return rows if self.scale == 1 else rows * self.scale
 
@@ -37,7 +37,7 @@ class Add(Op):
     kind = "add"
     inputs: tuple[str, ...]  # The stream, and then what is written to it.
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         total = read(self.inputs[0], at)
         for write in self.inputs[1:]:
             total = read.xp.add(total, read(write, at), out=out)
@@ -56,7 +56,7 @@ class Scale(Unary):
     kind = "scale"
     by: float
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         return read(self.x, at) * self.by
 
     def terms(self, look: Look, cell: Point) -> Working:
@@ -69,7 +69,7 @@ class Same(Unary):
 
     kind = "same"
 
-    def __call__(self, read: Reader, at: Box, out: Array | None) -> Array:
+    def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         return read(self.x, at)
 
     def terms(self, look: Look, cell: Point) -> Working:

@@ -1,0 +1,90 @@
+"""What a server or a command needs of the engine, besides its public names and its analyses.
+
+That is errors and their wording, progress, devices and memory, where models come from, prompts and
+indices, and files. The app may import nothing else, so each name here is a promise to it.
+"""
+
+from exploded.basics.errors import OutOfMemory, UnknownName, nearest, reading
+from exploded.basics.progress import AROUND_STEP, Progress, step
+from exploded.basics.wording import in_units, plural, table
+from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.opened import Changed
+from exploded.checkpoints.saves import Stamps, stamps
+from exploded.devices import Device, choose_device, heap, spare
+from exploded.graph.indexing import check_whole, index_in, parse_index, spell_index
+from exploded.loading.inventory import (
+    describe_cached,
+    download_megabytes,
+    is_built_in,
+    is_downloaded,
+    on_disk,
+    preset_of,
+)
+from exploded.loading.presets import PRESETS, Preset
+from exploded.loading.sources import Source, on_hub, resolve
+from exploded.models.fit import footprint
+from exploded.models.memory import growth, holdings, is_in_pieces, logit_bytes, slice_sizes
+from exploded.models.readable import Readable, intermediate
+from exploded.models.run import CoreRun
+from exploded.output.saving import chosen, destination
+from exploded.output.writing import check_room, start_of, whole_file
+from exploded.public import StopReason
+from exploded.text.continuation import Continuation
+from exploded.text.prompts import Prompt, Sequences
+from exploded.text.tokens import NoTokenizer, Tokenizer
+
+__all__ = [
+    "AROUND_STEP",
+    "PRESETS",
+    "Changed",
+    "Continuation",
+    "CoreRun",
+    "Device",
+    "Folder",
+    "NoTokenizer",
+    "OutOfMemory",
+    "Preset",
+    "Progress",
+    "Prompt",
+    "Readable",
+    "Sequences",
+    "Source",
+    "Stamps",
+    "StopReason",
+    "Tokenizer",
+    "UnknownName",
+    "check_room",
+    "check_whole",
+    "choose_device",
+    "chosen",
+    "describe_cached",
+    "destination",
+    "download_megabytes",
+    "footprint",
+    "growth",
+    "heap",
+    "holdings",
+    "in_units",
+    "index_in",
+    "intermediate",
+    "is_built_in",
+    "is_downloaded",
+    "is_in_pieces",
+    "logit_bytes",
+    "nearest",
+    "on_disk",
+    "on_hub",
+    "parse_index",
+    "plural",
+    "preset_of",
+    "reading",
+    "resolve",
+    "slice_sizes",
+    "spare",
+    "spell_index",
+    "stamps",
+    "start_of",
+    "step",
+    "table",
+    "whole_file",
+]

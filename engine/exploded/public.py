@@ -1,0 +1,208 @@
+"""The model and the run that users hold: the core of each, with the analyses as methods."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exploded.analysis import heads
+from exploded.analysis.attribution import Attribution
+from exploded.analysis.explanation import Explanation, explain
+from exploded.analysis.sampling import Candidate, Sampling, candidates, choices
+from exploded.basics.errors import Error
+from exploded.basics.progress import Progress
+from exploded.basics.wording import plural
+from exploded.edits import Edit
+from exploded.graph.indexing import check_whole
+from exploded.graph.parts import Block
+from exploded.models.model import CoreModel
+from exploded.models.outline import Outline, Outlined
+from exploded.models.run import CoreRun
+from exploded.output import saving
+from exploded.output.outline import outline_of
+from exploded.text.prompts import Prompt, Sequences
+
+StopReason = Literal["end", "context", "max_tokens"]
+
+# The models in use, by name, folder, revision and kind of device. A pickle rejoins its own.
+ALIVE: WeakValueDictionary[tuple[str, Path | None, str, str], Model] = WeakValueDictionary()
+
+
+def note_alive(model: Model) -> None:
+    ALIVE[model.name, model.folder, model.revision, model.device.kind] = model
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(CoreModel):
+    """A design with weights, which runs prompts."""
+
+    def run(
+        self,
+        prompt: Prompt,
+        *,
+        target: Prompt | None = None,
+        edits: Iterable[Edit] = (),
+        reuse: Run | None = None,
+        bos: bool | None = None,
+        chat: bool = False,
+    ) -> Run:
+        """Run text, token ids or a chat's messages. What `reuse` shares is not computed again.
+
+        In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
+        """
+        given = self.sequences(prompt, target, bos, chat)
+        if given.source and target is None and isinstance(reuse, Run) and prompt is reuse.ids:
+            raise Error(
+                "An encoder-decoder's run.ids are its decoder's. Run them as "
+                "model.run(run.source_ids, target=run.ids), or call run.again()."
+            )
+        return deque(self.stream(given, edits, reuse), maxlen=1)[0]
+
+    def stream(
+        self, prompt: Prompt | Sequences, edits: Iterable[Edit] = (), reuse: Run | None = None
+    ) -> Iterator[Run]:
+        """As `run`, but yield the run so far after each block, and then the whole of it."""
+        given = prompt if isinstance(prompt, Sequences) else self.sequences(prompt)
+        note_alive(self)
+        yield from Run.by_block(self, given, edits, reuse)
+
+    def generate(
+        self,
+        prompt: Prompt,
+        *,
+        target: Prompt | None = None,
+        max_tokens: int = 20,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+        seed: int | None = None,
+        edits: Iterable[Edit] = (),
+        reuse: Run | None = None,
+        bos: bool | None = None,
+        chat: bool = False,
+    ) -> Iterator[Run]:
+        """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
+        sampling = Sampling(temperature, top_k, top_p)
+        check_whole("max_tokens", max_tokens, 0)
+        check_whole("The seed", 0 if seed is None else seed, 0)
+        run = self.run(prompt, target=target, edits=edits, reuse=reuse, bos=bos, chat=chat)
+        return run.continuations(max_tokens, sampling, seed)
+
+    def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
+        """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads.
+
+        An encoder-decoder has a row for each of `graph.attentions`.
+        """
+        return dict(self._head_roles)
+
+    @cached_property
+    def _head_roles(self) -> Mapping[str, NDArray[np.float32]]:
+        return heads.head_roles(self)
+
+
+class Run(CoreRun, Outlined):
+    """Immutable. One that `Model.stream` yields early ends with `last_block`.
+
+    In an encoder-decoder, `ids` and `tokens` are the decoder's, which the logits have rows for.
+    """
+
+    model: Model
+
+    def _brief(self) -> str:
+        return f"<Run of {self.model.name} on {plural(len(self.ids), 'token')}>"
+
+    def _outline(self) -> Outline:
+        return outline_of(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self.names)
+
+    def up_to(self, block: Block) -> Run:
+        """As `Model.stream` yields it after that block."""
+        return Run(self.model, self.given, self.reader, block)
+
+    def top(
+        self,
+        count: int = 5,
+        position: int = -1,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+    ) -> tuple[Candidate, ...]:
+        """The likeliest tokens to follow `position`."""
+        sampling = Sampling(temperature, top_k, top_p)
+        return candidates(self.choices(position), self.model.tokenizer, count, sampling)
+
+    def choices(self, position: int = -1) -> NDArray[np.float32]:
+        """The logits that the next token is drawn from, which follow an edit to `probs` too."""
+        return choices(self, position)
+
+    def explain(self, name: str, index: tuple[int, ...], terms: int = 8) -> Explanation:
+        """One cell of an intermediate or a weight: its largest terms, and the rest in one."""
+        return explain(self, name, index if isinstance(index, tuple) else (index,), terms)
+
+    def attribute(
+        self, toward: int | str, against: int | str | None = None, position: int = -1
+    ) -> Attribution:
+        """One token's logit, less a rival's or else the vocabulary's mean, by what wrote it."""
+        return Attribution(self, toward, against, position)
+
+    def save(
+        self,
+        path: str | PathLike[str],
+        only: saving.Globs = None,
+        progress: Progress | None = None,
+    ) -> list[str]:
+        """Write an .npz or .safetensors file, and give the names of the intermediates in it.
+
+        `only` picks them by globs. The model's revision, the ids and the edits go with them.
+        """
+        return saving.save(self, path, only, progress)
+
+    def edited(self, *edits: Edit | Iterable[Edit]) -> Run:
+        """The same tokens, with these edits after this run's own. It reuses this run."""
+        lists = (each if isinstance(each, Iterable) else [each] for each in edits)
+        return self.again([*self.edits, *chain.from_iterable(lists)])
+
+    def again(self, edits: Iterable[Edit] | None = None, *, then: int | Iterable[int] = ()) -> Run:
+        """The same tokens, `then` some more. It reuses this run.
+
+        `edits` take the place of this run's own, so `again([])` undoes them. `edited` adds to them.
+        """
+        more = then if isinstance(then, Iterable) else [then]
+        ids, edits = (*self.ids, *more), self.edits if edits is None else edits
+        if self.source_ids:
+            return self.model.run(self.source_ids, target=ids, edits=edits, reuse=self)
+        return self.model.run(ids, edits=edits, reuse=self)
+
+    def continuations(
+        self,
+        most: int,
+        sampling: Sampling,
+        seed: int | None,
+        extended: Callable[[Run, int], Run] = lambda run, id: run.again(then=id),
+    ) -> Iterator[Run]:
+        """What `Model.generate` yields. `extended` runs one more token."""
+        model, run = self.model, self
+        for _ in range(min(most, model.spec.context - len(run.ids))):
+            chosen = sampling.draw(run.choices(), seed, position=len(run.ids))
+            run = extended(run, chosen)
+            yield run
+            if run.ended:
+                return
+
+    def stop_reason(self, start: Run) -> StopReason:
+        """Why the continuations of `start` went no further than this one."""
+        if self is not start and self.ended:
+            return "end"
+        return "context" if len(self.ids) == self.model.spec.context else "max_tokens"
