@@ -7,7 +7,7 @@ import numpy as np
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
-from browser.screen import addressed, chip_ids, offered, settle, visit
+from browser.screen import addressed, chip_ids, offered, settle, shown_run, visit
 from browser.servers import api
 
 PROMPT = "abcdab"
@@ -185,6 +185,23 @@ def test_a_patch_from_a_prompt_of_another_length_takes_the_matching_token(page, 
     press(page, "Every token")
     expect(page.locator(".edit-form")).to_contain_text("need the same length")
     expect(button).to_be_disabled()
+
+
+def test_a_patch_between_two_differences_of_length_takes_the_matching_token(page, server):
+    texts = {"prompt": "aXbcdYe", "source": "aZZbcdWWWe"}
+    visit(page, server, **texts, position=3, block=1, mode="edit", tool="patch", flat="on")
+    columns = ["aa", "Z", "XZ", "bb", "cc", "dd", "W", "W", "YW", "ee"]
+    expect(page.locator(".aligned > *")).to_have_text(columns)
+    page.get_by_role("button", name="Patch the stream").click()
+    expect(page.locator(".edit-list li")).to_contain_text("at “c” (3)")
+    expect(page.locator(".taken")).to_contain_text("“c” (4)")
+    page.reload()
+    expect(page.locator(".taken")).to_contain_text("“c” (4)")
+    settle(page)
+    second = api(server, "runs", {"model": "tiny", "prompt": texts["source"]})
+    theirs = api(server, f"runs/{second['id']}/tensors/blocks.1.resid_pre?index=4")
+    ours = shown_run(page, server, "tensors/blocks.1.resid_pre?index=3")
+    assert ours["values"] == theirs["values"]
 
 
 def test_a_patch_lines_up_with_the_prompt_and_not_with_what_was_written(page, server):

@@ -334,3 +334,14 @@ def test_a_row_for_a_lone_token_does_not_spread_to_later_ones_but_a_vector_does(
 def test_an_ordinary_mistake_is_an_error_of_ours(load, mistake):
     with pytest.raises(exploded.Error):
         mistake(load("tiny"))
+
+
+def test_a_patch_can_read_its_token_from_another_position(load):
+    run, other = (load("tiny").run(text) for text in ("abc", "xxabcx"))
+    stream, pattern = "blocks.1.resid_pre", "blocks.1.attn.pattern"
+    edited = run.edited(Edit.patch(stream, 1, other, at=3))
+    close(edited[stream], [run[stream, 0], other[stream, 3], run[stream, 2]])
+    close(Edit.patch(pattern, (0, 2, 1), other, at=4).value, other[pattern, 0, 4, 1])
+    for index, at, reason in ((), 3, "picks one token"), (1, 6, "none at position 6"):
+        with pytest.raises(exploded.Error, match=reason):
+            Edit.patch(stream, index, other, at=at)

@@ -51,7 +51,10 @@ interface Prompts {
   followed?: number;
 }
 
-function Likeness({ own, other }: Prompts) {
+function Likeness({ own, other, gapped }: Prompts & { gapped: boolean }) {
+  if (gapped) {
+    return <>It has {counted(other.length, "token")}, shown under the prompt's {own.length}.</>;
+  }
   const unlike = own.flatMap(({ id }, at) => (id === other[at].id ? [] : [at]));
   if (!unlike.length) return <>It is the same as the prompt. Change a word.</>;
   return (
@@ -114,11 +117,7 @@ export function SecondPrompt({ shown, own = promptTokens(shown.run), followed }:
           <p class="footnote likeness" data-behind={!secondTokens.value}>
             {typeof other === "string"
               ? <Message text={other} />
-              : other && (gapped
-                ? `It has ${
-                  counted(other.length, "token")
-                }, shown under the prompt's ${own.length}.`
-                : <Likeness {...{ own, other }} />)}
+              : other && <Likeness {...{ own, other, gapped }} />}
           </p>
         )
         : (

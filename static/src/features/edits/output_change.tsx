@@ -7,16 +7,29 @@ import { Facts, Measured } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { digits } from "../../basics/digits.ts";
 
-export function OutputChange({ plain, edited }: { plain: Live; edited: Live }) {
-  const output = (live: Live, which: string) => {
-    const source = tensor(live, live.model.parts.at(-1)!.name, `${edited.position}`);
-    return { ...source, label: `${source.label} ${which} edits` };
+type Runs = Record<"plain" | "edited", Live>;
+
+/** One token's row of a part, without the edits and with them. */
+export function beforeAndAfter(
+  { plain, edited }: Runs,
+  name: string,
+  position: number,
+  figure?: string,
+) {
+  const side = (live: Live, which: string) => {
+    const source = tensor(live, name, `${position}`);
+    return { ...source, label: `${source.label} ${which} edits`, figure };
   };
+  return { after: side(edited, "with"), before: side(plain, "without") };
+}
+
+export function OutputChange(runs: Runs) {
+  const { edited } = runs;
   return (
     <Measured
       name="output-change"
       title={<>Output for {followed(edited)}</>}
-      sources={{ after: output(edited, "with"), before: output(plain, "without") }}
+      sources={beforeAndAfter(runs, edited.model.parts.at(-1)!.name, edited.position)}
     >
       {({ before, after }) => {
         const change = after.values.map((value, at) => value - before.values[at]);

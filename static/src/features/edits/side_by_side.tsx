@@ -7,13 +7,13 @@ import { Check } from "../../widgets/controls/check.tsx";
 import { Meter } from "../../widgets/controls/meter.tsx";
 import { followed, TokenText } from "../../widgets/controls/token_text.tsx";
 import { useLatest } from "../../widgets/data/loaded.ts";
-import { aboutRun, tensor } from "../../widgets/data/sources.ts";
+import { aboutRun } from "../../widgets/data/sources.ts";
 import { Table } from "../../widgets/marks/table.tsx";
 import { Measured } from "../../widgets/section.tsx";
 import { type Live, sized } from "../../selection/inspector.ts";
 import { withoutEdits } from "../../selection/run.ts";
 import { formatPercent } from "../../basics/numbers.ts";
-import { OutputChange } from "./output_change.tsx";
+import { beforeAndAfter, OutputChange } from "./output_change.tsx";
 import { baseline } from "../../selection/edits/state.ts";
 
 function Chances(props: { listed: Candidate[]; before: Float32Array; after: Float32Array }) {
@@ -59,12 +59,9 @@ export function SideBySide({ shown }: { shown: Live }) {
   const [position, count] = [atFollowed.value && earlier ? edited.position : last, sized(5, 10)];
   const top = (live: Live) =>
     aboutRun(live, "top", { position, count }, `run.top(${count}, ${position})`);
-  const chances = (live: Live, which: string) => {
-    const source = tensor(live, outputPart(live.model, "probabilities")!.name, `${position}`);
-    const figure = `plot.logits(run, ${position})`;
-    return { ...source, label: `${source.label} ${which} edits`, figure };
-  };
-  const [before, after] = [chances(plain, "without"), chances(edited, "with")];
+  const { name } = outputPart(edited.model, "probabilities")!;
+  const figure = `plot.logits(run, ${position})`;
+  const { before, after } = beforeAndAfter({ plain, edited }, name, position, figure);
   return (
     <Measured
       name="side-by-side"

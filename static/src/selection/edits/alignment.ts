@@ -43,11 +43,14 @@ export function aligned(own: number[], other: number[]): Match[] {
     : gapped;
 }
 
+/** The token in a patch's index, and the one that it reads if that is another. */
+export type Pairing = { token?: number; at?: number };
+
 /**
  * How a patch reads this token's match, or `null` if it has none. One index serves both prompts
  * where they are in step from their starts or from their ends.
  */
-export function pairing(own: number[], other: number[], position: number) {
+export function pairing(own: number[], other: number[], position: number): Pairing | null {
   const at = aligned(own, other).find(([at]) => at === position)?.[1] ?? null;
   if (at === null) return null;
   if (at === position) return { token: position };

@@ -51,7 +51,7 @@ export function ranked(map: SweepMap): Cell[] {
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
 }
 
-/** Below this, a change in the measure is rounding. */
+/** Float32 sums in another order differ by less than this. */
 export const ROUNDING = 1e-3;
 
 /** The share of the way from the prompt's measure to the second prompt's. */

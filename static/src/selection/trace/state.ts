@@ -77,24 +77,14 @@ const tracing = computed(() => mode.value === "trace" && !askingWhy.value);
 /** JSON has `null` for a masked score's −∞, and for whatever an edit made NaN or infinite. */
 function withNumbers(explanation: Explanation, masked: boolean): Explanation {
   const missing = masked ? -Infinity : NaN;
-  const number = <T extends { value: number }>(each: T) => ({
-    ...each,
-    value: each.value ?? missing,
-  });
-  return {
-    ...number(explanation),
-    total: explanation.total ?? missing,
-    edits: explanation.edits.map(({ kind, amount, before, after }) => ({
-      kind,
-      amount: amount ?? NaN,
-      before: before ?? NaN,
-      after: after ?? NaN,
-    })),
-    terms: explanation.terms.map((term) => ({
-      ...number(term),
-      factors: term.factors.map(number),
-    })),
+  const gaps: Record<string, number> = {
+    value: missing,
+    total: missing,
+    amount: NaN,
+    before: NaN,
+    after: NaN,
   };
+  return JSON.parse(JSON.stringify(explanation), (key, own) => own ?? gaps[key] ?? own);
 }
 
 /** The last step's arithmetic, with what it answers: it stays while the next one loads. */

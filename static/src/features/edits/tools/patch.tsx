@@ -3,7 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { BlockRange, HeadRange, Options } from "../../../widgets/pickers.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { spans } from "../../../selection/origins.ts";
-import { pairing } from "../../../selection/edits/alignment.ts";
+import { type Pairing, pairing } from "../../../selection/edits/alignment.ts";
 import { keptInPlace, patched, type Target } from "../../../selection/edits/edit.ts";
 import { ToolForm, WhichAttention, WhichTokens } from "../../../widgets/fields.tsx";
 import {
@@ -28,11 +28,8 @@ const KINDS: [Target["kind"], string][] = [
 const UNEQUAL = "To patch every token, the two prompts need the same length.";
 const UNMATCHED = "The second prompt has no token under this one. Follow another.";
 
-/** Where a patch goes and what it reads there, or why it cannot. */
-function placeOf(own: number[], other: number[], token?: number) {
-  if (token === undefined) return own.length === other.length ? { token } : UNEQUAL;
-  return pairing(own, other, token) ?? UNMATCHED;
-}
+const pairingOf = (own: number[], other: number[], token?: number): Pairing | null =>
+  token !== undefined ? pairing(own, other, token) : own.length === other.length ? {} : null;
 
 export function Patch({ shown }: { shown: Live }) {
   const { stack, tower, position, run } = shown;
@@ -44,12 +41,9 @@ export function Patch({ shown }: { shown: Live }) {
   const own = stack || other?.length === whole.length ? whole : whole.slice(0, spans.value[2]);
   // Both decoders have the same target, whatever their sources.
   const inStep = tower.has_source;
-  const place = other && !inStep ? placeOf(idsOf(own), idsOf(other), token) : { token };
-  const why = typeof place === "string" ? place : null;
-  const { token: index, at }: { token?: number; at?: number } = typeof place === "string"
-    ? { token }
-    : place;
-  const made = patched({ ...target, token: index }, { source: source.value, at });
+  const pair = other && !inStep ? pairingOf(idsOf(own), idsOf(other), token) : { token };
+  const why = !pair && (all.value ? UNEQUAL : UNMATCHED);
+  const made = patched({ ...target, token, ...pair }, { source: source.value, at: pair?.at });
   const edits = keptInPlace(made, own.length, whole.length);
   // A press can come before the second prompt's tokens, which decide the index.
   const pressed = useSignal(false);

@@ -1,10 +1,9 @@
-import { askRun } from "../../../api/client.ts";
 import { hasEncoder } from "../../../model/parts.ts";
 import { Followed } from "../../../widgets/controls/token_text.tsx";
 import { writtenCount } from "../../../selection/origins.ts";
 import { greedy, write } from "../../../selection/writing.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { atChance, type Chapter } from "../chapter.tsx";
+import { atChance, type Chapter, guesses } from "../chapter.tsx";
 
 export const DrawToken = () => (
   <button type="button" class="button" onClick={() => write(1)}>Draw a token</button>
@@ -22,9 +21,10 @@ export const again: Chapter = {
     }, and put on the end of the ${hasEncoder(model) ? "decoder's " : ""}text. Then it ` +
     "starts at the bottom like the others, and the model guesses what follows it. That loop is all " +
     "there is: everything a language model writes is made this way, one token at a time.",
-  async reads({ run }, abort) {
+  async reads(live, abort) {
+    const { run } = live;
     const [written, last] = [writtenCount.peek(), run.tokens.length - 1];
-    const [best] = await askRun(run, "top", { position: last, count: 1 }, abort);
+    const [best] = await guesses({ ...live, position: last }, 1, abort);
     return (
       <>
         {written > 0

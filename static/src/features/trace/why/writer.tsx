@@ -11,13 +11,12 @@ import * as selection from "../../../selection/selection.ts";
 import { shownPart } from "../../../selection/shown.ts";
 import { capitalised } from "../../../basics/visible.ts";
 import { Ledger } from "../../../widgets/ledger.tsx";
+import { ROUNDING } from "../../../selection/sweeps/map.ts";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { largestShares, type Share, writerName } from "../../../widgets/shares.ts";
 import { bySource, byUnit, logitSplit, type WhyProps } from "../../../widgets/data/by_source.ts";
 
 const LISTED = 6;
-/** Float32 sums in another order differ by less than this. */
-const ROUNDING = 1e-3;
 
 type Role = Share["role"];
 
