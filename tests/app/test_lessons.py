@@ -20,9 +20,11 @@ from hypothesis.extra.numpy import arrays
 from command_line import exploded
 from exploded import Edit
 from exploded.devices import choose_device
-from exploded_app.lesson import export, rounding, views
+from exploded_app.lesson import export, views
+from exploded_app.lesson.answers import UNSTORED
 from exploded_app.lesson.export import page_of
 from exploded_app.models.catalogue import Catalogue
+from exploded_app.routes import rounding
 from exploded_app.runs.store import RunStore
 from exploded_app.server import create_app
 
@@ -36,12 +38,15 @@ def blob(html, name):
     return gzip.decompress(base64.b64decode(re.search(f'id="blob-{name}">([^<]*)', html)[1]))
 
 
+def entries(html, route):
+    return [each for each in json.loads(blob(html, "index"))["entries"] if each["route"] == route]
+
+
 def stored(html, name):
-    """That intermediate, in each of the file's whole runs."""
-    index = json.loads(blob(html, "index"))
-    tensors = {each["path"]: each for each in index["tensors"]}
-    for held in filter(lambda held: held["whole"], index["runs"]):
-        entry = tensors[f"runs/{held['run']['id']}/tensors/{name}"]
+    """That intermediate, in each of the file's runs."""
+    tensors = {each["path"]: each["tensor"] for each in entries(html, "read_tensor")}
+    for run in entries(html, "make_run"):
+        entry = tensors[f"runs/{run['answer']['id']}/tensors/{name}"]
         planes = np.frombuffer(blob(html, entry["blob"]), np.uint8).reshape(4, -1)
         yield planes.T.copy().view("<f4").reshape(entry["shape"])
 
@@ -130,8 +135,8 @@ def test_a_file_holds_only_what_its_view_shows(client, shown, hidden):
     assert parse_qsl(views.read(html, "").views[0].link) == parse_qsl(shown)
     index = blob(html, "index").decode()
     assert "SECRET" not in html + index
-    whole = [held["recipe"]["prompt"] for held in json.loads(index)["runs"] if held["whole"]]
-    assert whole == (["ab"] if "prompt" in shown else [])
+    prompts = [run["query"]["prompt"] for run in entries(html, "make_run")]
+    assert prompts == (["ab"] if "prompt" in shown else [])
 
 
 SWEEP = "model=tiny&prompt=abcab&mode=edit&tool=sweep&swept=on&sweep=ablate_heads"
@@ -142,8 +147,9 @@ def test_a_views_sweep_is_stored_once_and_counts_towards_the_progress(load):
     lesson, told = views.Lesson(views=[views.View(link=link) for link in links]), []
     store = RunStore(Catalogue(choose_device("cpu"), "tiny"))
     html = export.Export(store, lesson).html(lambda *progress: told.append(progress)).decode()
-    answers = json.loads(blob(html, "index"))["answers"]
-    [values] = [each["answer"]["mean"] for each in answers if each["path"] == "sweeps"]
+    [values] = [each["answer"]["mean"] for each in entries(html, "make_sweep")]
+    [measure] = [each["answer"] for each in entries(html, "read_measure")]
+    assert measure == pytest.approx(values[1][0], abs=1e-3)
     for block, head in np.ndindex(np.shape(values)):
         off = Edit.zero(f"blocks.{block}.attn.z", (slice(None), head))
         chance = load("tiny").run("abcab", edits=[off])["probs"][-1, ord("c")]
@@ -177,6 +183,29 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
     assert not client.app.state.store._runs
 
 
+def test_every_call_has_offline_answers_or_a_stated_reason(client):
+    links = [
+        f"{SWEEP}&edits=zero+blocks.1.attn.z+:,0",
+        "model=textbook&mode=trace&walk=probs*0,1",
+        "model=design?width=96",
+    ]
+    lesson = {"views": [{"link": link} for link in links]}
+    html = client.post("/api/lessons", json=lesson).raise_for_status().text
+    held = json.loads(blob(html, "index"))["entries"]
+    assert [each for each in held if "refusal" in each] == []
+    answered = {each["route"] for each in held}
+    paths = client.app.openapi()["paths"]
+    calls = {call["operationId"] for path in paths.values() for call in path.values()}
+    assert calls - answered == UNSTORED.keys() and all(UNSTORED.values())
+
+
+@pytest.mark.real_models
+def test_gpt2_on_180_tokens_is_within_the_limit():
+    store = RunStore(Catalogue(choose_device("cpu"), "gpt2"))
+    view = views.View(link=f"model=gpt2&ids={','.join(['464'] * 180)}")
+    assert export.Export(store, views.Lesson(views=[view])).size < 200 * 10**6
+
+
 def test_a_full_disk_gets_advice_that_export_can_follow(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
     result = exploded("export", "ab", "--model", "tiny", "-o", tmp_path / "lesson.html")
@@ -196,8 +225,7 @@ def test_a_run_that_overflows_can_be_handed_out(client):
     answer = client.post("/api/lessons", json={"views": [{"link": link}]})
     edited, baseline = stored(answer.text, "logits")
     assert np.isinf(edited).all(axis=1).tolist() == [True, False] and np.isfinite(baseline).all()
-    answers = json.loads(blob(answer.text, "index"))["answers"]
-    assert any("not finite" in each.get("refusal", "") for each in answers)
+    assert any("not finite" in each.get("refusal", "") for each in entries(answer.text, "read_top"))
 
 
 def test_a_run_from_python_keeps_an_edit_that_no_link_spells(load):

@@ -11,7 +11,7 @@ from exploded.devices import Device
 from exploded.evaluation.forward import Forward
 from exploded.loading.presets import Preset
 from exploded_app.models import catalogue
-from exploded_app.routes import tensors
+from exploded_app.routes import slices
 from exploded_app.runs import recipes
 from exploded_app.schemas import Recipe
 
@@ -181,7 +181,7 @@ def test_a_bad_read_is_refused_with_its_cause(client, url, path, status, cause):
 
 
 def test_too_many_values_are_refused(client, url, monkeypatch):
-    monkeypatch.setitem(tensors.MOST_VALUES, "json", 1000)
+    monkeypatch.setitem(slices.MOST_VALUES, "json", 1000)
     assert "3,584 values" in client.get(f"{url}/tensors/logits").json()["detail"]
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from exploded_app.routes import tensors
+from exploded_app.routes import slices
 
 API_WORDS = re.compile(r"`|\w_\w|\w=|/api|body\.")
 ZERO = {"kind": "zero", "name": "embed"}
@@ -26,7 +26,7 @@ def test_a_run_is_refused_in_plain_words(client, fields, cause):
 
 
 def test_a_read_is_refused_in_plain_words(client, monkeypatch):
-    monkeypatch.setitem(tensors.MOST_VALUES, "csv", 1)
+    monkeypatch.setitem(slices.MOST_VALUES, "csv", 1)
     run = client.post("/api/runs", json={"model": "tiny", "prompt": "ab"}).json()["id"]
     detail = client.get(f"/api/runs/{run}/tensors/embed?format=csv").json()["detail"]
     assert "smaller slice" in detail and not API_WORDS.search(detail)

@@ -1,6 +1,5 @@
 /** Prints what a lesson's file answers to each request: `ask_lesson.ts FILE < REQUESTS`. */
 
-import { answerFrom } from "../../static/src/api/file/answers.ts";
 import { Archive } from "../../static/src/api/file/archive.ts";
 
 const html = Deno.readTextFileSync(Deno.args[0]);
@@ -14,7 +13,8 @@ function unpack(name: string) {
 const archive = new Archive({ ...await new Response(await unpack("index")).json(), unpack });
 const answers = [];
 for (const address of await new Response(Deno.stdin.readable).json()) {
-  const answer = await answerFrom(archive, address, {});
-  answers.push(address.includes("npy") ? (await answer.bytes()).toBase64() : await answer.json());
+  const body = (answer: Response) =>
+    address.includes("npy") ? answer.bytes().then((bytes) => bytes.toBase64()) : answer.json();
+  answers.push(await archive.send(address, {}).then(body, ({ message }) => ({ refused: message })));
 }
 console.log(JSON.stringify(answers));

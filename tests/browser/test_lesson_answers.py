@@ -14,6 +14,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from exploded.devices import choose_device
+from exploded_app.lesson import export
 from exploded_app.lesson.fields import NAMES
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.on_show import on_show
@@ -134,10 +135,17 @@ def test_slices_and_analyses_are_the_servers(built_page, tmp_path):
         f"attribution/decoder.blocks.0.cross_attn/sources?{goal}&position=0",
         f"attribution/decoder.blocks.1.mlp/units?{goal}&position=3",
         "explain/logits?index=1,2&terms=8",
+        "explain/logits?index=1,2",
+        "lens/rank?token=2",
+        "lens/table",
+        "steps/encoder.blocks.0.attn.pattern",
+        "tensors/decoder.blocks.1.attn.pattern/steps?index=1,2&format=npy",
+        "tensors/decoder.blocks.1.cross_attn.pattern/mean?index=1:3,:",
     ]
     addresses = [f"/api/runs/{run['id']}/{route}" for route in asked]
-    for route in "", "/head-roles", "/neighbours/3?count=2", "/weights/embed.weight?index=1:3":
-        addresses.append(f"/api/models/textbook{route}")
+    about_model = ["", "/head-roles", "/alignment", "/order?positions=true"]
+    about_model += ["/neighbours/3?count=2", "/weights/embed.weight?index=1:3"]
+    addresses += [f"/api/models/textbook{route}" for route in about_model]
     answers = through_deno("ask_lesson.ts", addresses, tmp_path / "lesson.html")
     for address, ours in zip(addresses, answers, strict=True):
         theirs = client.get(address).raise_for_status()
@@ -147,3 +155,21 @@ def test_slices_and_analyses_are_the_servers(built_page, tmp_path):
             np.testing.assert_allclose(*arrays, atol=1e-5, strict=True)
         else:
             assert alike(ours, theirs.json()), address
+
+
+def test_a_large_lesson_has_the_steps_of_its_own_tokens_and_says_so_of_others(
+    built_page, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(export, "ROOMY_BYTES", 0)
+    client = TestClient(create_app(Catalogue(choose_device("cpu"), "tiny")), "http://127.0.0.1")
+    page = client.post("/api/lessons", json={"views": [{"link": "prompt=abcab&position=2"}]})
+    (tmp_path / "lesson.html").write_bytes(page.content)
+    run = client.post("/api/runs", json={"model": "tiny", "prompt": "abcab"}).json()["id"]
+    pattern = f"/api/runs/{run}/tensors/blocks.1.attn.pattern"
+    held = [f"{pattern}/{route}" for route in ("steps?index=1,2", "steps?index=0,-1,0,1")]
+    held += [f"{pattern}/carried?index=:,4", f"{pattern}/mean", f"{pattern}?index=1,3"]
+    lacking = [f"{pattern}/steps?index=1,3", f"{pattern}/carried"]
+    answers = through_deno("ask_lesson.ts", held + lacking, tmp_path / "lesson.html")
+    for address, ours in zip(held, answers, strict=False):
+        assert alike(ours, client.get(address).json()), address
+    assert all("each view's own" in answer["refused"] for answer in answers[len(held) :])

@@ -94,7 +94,7 @@ DRAWN = {
     "norm-channel": (printed("dd"), lambda before, *_: before.mean()),
     "norm-steps": (printed(".cells span, dd"), lambda before, *_: before.mean()),
     "operands": CELLS,
-    "order": (BARS, lambda one, other: norm(one - other, axis=1) / norm(one, axis=1)),
+    "order": BARS,
     "output-change": (
         printed("dd"),
         lambda after, before: [norm(before), norm(after - before), *(after - before)],

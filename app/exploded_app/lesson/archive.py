@@ -1,72 +1,44 @@
-"""The answers that a file gives in a server's place. `lesson/file/` in the page reads them."""
+"""The answers that a file gives in a server's place. `api/file/` in the page reads them."""
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from exploded import Error
-
 GZIP = 31  # zlib's name for that wrapping, whose checksum lets the page notice damage.
 
 
-class PackedList:
-    """The items of a JSON list, compressed as they come."""
+class Call(NamedTuple):
+    """A call of the REST API. The `query` of a POST is its body."""
 
-    def __init__(self) -> None:
-        self._packer, self._comma = zlib.compressobj(), b""
-        self._pieces: list[bytes] = []
-
-    def add(self, item: object) -> int:
-        """Gives the bytes that it has grown by."""
-        piece = self._packer.compress(self._comma + to_json(item, inf_nan_mode="null"))
-        self._comma = b","
-        self._pieces += [piece] if piece else []
-        return len(piece)
-
-    def text(self) -> Iterator[bytes]:
-        return map(zlib.decompressobj().decompress, [*self._pieces, self._packer.flush()])
+    route: str  # Its operation's id.
+    path: str
+    query: Mapping[str, object] = {}
 
 
 class Archive:
-    """Each entry stands under the path and the query that the REST API gives it.
-
-    Entries are kept only as bytes. As objects, a deep model's description takes 300 times more.
-    """
+    """Entries are kept as bytes. As objects, a deep model's description takes 300 times more."""
 
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}  # By content, much of which edited runs share.
         self.size = 0  # So far, in base64.
         self.is_rounded = False
-        self._lists = {name: PackedList() for name in ("runs", "answers", "tensors")}
+        self._packer, self._comma = zlib.compressobj(wbits=GZIP), b""
+        self._index = [self._packer.compress(b'{"entries":[')]
 
-    def run(self, recipe: Mapping[str, object], summary: object, whole: bool) -> None:
-        self._add("runs", recipe=recipe, run=summary, whole=whole)
+    def add(self, calls: Sequence[Call], **entry: object) -> None:
+        """The `answer` to these calls, or their `refusal`."""
+        for call in calls:
+            text = to_json(call._asdict() | entry, inf_nan_mode="null")
+            piece, self._comma = self._packer.compress(self._comma + text), b","
+            self._index += [piece] if piece else []
+            self.size += len(piece) * 4 // 3
 
-    def answer(self, path: str, query: Mapping[str, object], answer: object) -> None:
-        self._add("answers", path=path, query=query, answer=answer)
-
-    @contextmanager
-    def refusing(self, path: str, query: Mapping[str, object]) -> Iterator[None]:
-        """What the engine refuses, as it does to rank NaN, the file refuses in the same words."""
-        try:
-            yield
-        except Error as error:
-            if type(error) is not Error:  # Such as a lack of memory, which is no answer.
-                raise
-            self._add("answers", path=path, query=query, refusal=str(error))
-
-    def tensor(
-        self,
-        path: str,
-        query: Mapping[str, object],
-        axes: Sequence[str],
-        values: NDArray[np.floating],
-    ) -> None:
+    def tensor(self, calls: Sequence[Call], values: NDArray[np.floating], **notes: object) -> None:
         """All first bytes come first, and so on: alike bytes side by side compress better."""
         planes = np.ascontiguousarray(values, "<f4").reshape(-1, 1).view(np.uint8).T.copy()
         blob = sha256(planes.data).hexdigest()[:24]
@@ -76,16 +48,9 @@ class Archive:
             pieces = [packer.compress(plane.data) + packer.flush(zlib.Z_BLOCK) for plane in planes]
             self.blobs[blob] = b"".join([*pieces, packer.flush()])
             self.size += len(self.blobs[blob]) * 4 // 3
-        self._add("tensors", path=path, query=query, axes=axes, shape=values.shape, blob=blob)
+        self.add(calls, tensor={"shape": values.shape, "blob": blob, **notes})
 
     def index(self, **notes: object) -> bytes:
-        """The notes and the three lists, as one JSON object in gzip. Nothing is added after it."""
-        packer = zlib.compressobj(wbits=GZIP)
-        pieces = [packer.compress(to_json(notes).removesuffix(b"}"))]
-        for name, entries in self._lists.items():
-            pieces.append(packer.compress(f',"{name}":['.encode()))
-            pieces += [*map(packer.compress, entries.text()), packer.compress(b"]")]
-        return b"".join([*pieces, packer.compress(b"}"), packer.flush()])
-
-    def _add(self, name: str, **entry: object) -> None:
-        self.size += self._lists[name].add(entry) * 4 // 3
+        """The entries and the notes, as one JSON object in gzip. Nothing is added after it."""
+        rest = self._packer.compress(b"]," + to_json(notes).removeprefix(b"{"))
+        return b"".join([*self._index, rest, self._packer.flush()])

@@ -1,7 +1,7 @@
 """From a lesson's views to its file."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -9,23 +9,32 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import TypeAdapter, ValidationError
 
 from exploded import Blueprint, Error, Run
+from exploded.analysis import sweeps
 from exploded.basics.progress import Progress
 from exploded.basics.wording import in_units
 from exploded.models.design import Design
-from exploded_app.lesson import fields, page, rounding, run_answers, side_runs, sweep_answers
-from exploded_app.lesson.archive import Archive
+from exploded_app.lesson import fields, page
+from exploded_app.lesson.answers import Answers
+from exploded_app.lesson.archive import Archive, Call
 from exploded_app.lesson.links import Link
-from exploded_app.lesson.model_answers import ModelAnswers
 from exploded_app.lesson.on_show import is_design, on_show
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.descriptions import description, health_of, summary
+from exploded_app.routes import rounding, runs
+from exploded_app.routes.declaration import ask
+from exploded_app.routes.probes import REACHES
+from exploded_app.routes.shown import Goal, Shown
+from exploded_app.routes.sweeps import result
 from exploded_app.runs import recipes
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Models, ModelSummary, Recipe, SweepRecipe
+from exploded_app.sharing import budget
 
 MOST_BYTES = 200 * 10**6
+ROOMY_BYTES = MOST_BYTES // 2  # Past this, a pattern's steps are kept only for the views' tokens.
+SWEEP_STEPS = 50  # Of the progress, for each pair. A token's answers are one.
 MOST_BLOCKS = 30_000  # In all of its models. A browser must hold their descriptions as one string.
 BLOCK_BYTES, BLOCK_WORKING_BYTES = 500, 10**5  # To describe one: in the file, and meanwhile.
 COPIES = 3  # Of the file, in memory: the compressed numbers, their base64, and the whole.
@@ -41,6 +50,7 @@ class Planned:
     view: int  # The first that shows it.
     tokens: int
     bytes: int
+    steps_bytes: int
     working: int  # Bytes beside the run, while it is written.
     links: list[Link] = field(default_factory=list)
     edited: list[Recipe] = field(default_factory=list)  # Those whose baseline it is.
@@ -74,6 +84,9 @@ class Export:
             )
         self.size = page.ABOUT_BYTES + BLOCK_BYTES * blocks
         self.size += sum(each.bytes for each in self.planned.values())
+        steps = sum(each.steps_bytes for each in self.planned.values())
+        self.roomy = self.size + steps <= ROOMY_BYTES
+        self.size += steps if self.roomy else 0
         self._check_size(self.size)
 
     def html(
@@ -94,40 +107,55 @@ class Export:
                 advance(done := done + steps, total)
         listed = [self._held(self._summary(id)) for id in self.blocks if not is_design(id)]
         first = next(iter(self.blocks))
-        archive.answer("models", {}, Models(default=first, can_add=False, models=listed))
+        archive.add(
+            [Call("list_models", "models")],
+            answer=Models(default=first, can_add=False, models=listed),
+        )
         health = health_of(self.store.catalogue.device)
-        archive.answer("health", {}, health.model_copy(update={"device_reason": None}))
+        health.device_reason = None
+        archive.add([Call("health", "health")], answer=health)
         return page.render(self.lesson, archive)
 
     def _record(self, archive: Archive, id: str) -> Iterator[int]:
         """One model after another, in case memory has room for only one. Yields steps done."""
-        store, answers = self.store, ModelAnswers(archive, id)
+        store, answers = self.store, Answers(archive, self.store, id)
         entry = Entry.designed(_design(id)) if is_design(id) else self._entry(id)
         model = self._held(description(store.catalogue, entry))
         model.id = id
-        archive.answer(f"models/{id}", {}, model)
-        answers.curves(model.spec.activation, 0)
-        yield 0
-        own = [each for each in self.planned.values() if each.recipe.model == model.id]
-        for planned in own:
+        design = Call("describe_design", "design", _choices(id))
+        archive.add(
+            [design if is_design(id) else Call("describe_model", f"models/{id}")], answer=model
+        )
+        yield from answers.keep(
+            "read_activation", [ask(name=model.spec.activation, reach=REACHES[0])]
+        )
+        measures: set[Goal] = set()
+        yield from self._sweeps(archive, model, measures)
+        for planned in (each for each in self.planned.values() if each.recipe.model == id):
             with self._about(planned.view):
-                id, run = side_runs.listed(archive, store, planned.recipe, whole=True)
+                recipe, job = planned.recipe, recipes.accept(store, planned.recipe)
+                run = store.run(job.id)
                 if model.revision not in (None, run.model.revision):
                     raise Error(f"{model.name} was saved again meanwhile. Export again.")
+                told = runs.summary(recipe, job, run)
+                archive.add([_posted("make_run", "runs", recipe)], answer=told, event="run")
+                views = [link.focus(model.spec.vocabulary) for link in planned.links]
+                # A view that names no token follows the last, or the last that was typed.
+                followed = {len(run.ids) - 1, max(0, told.typed[1] - 1) if told.typed else 0}
+                followed |= {view.position for view in views if view.position is not None}
                 edited = [store.run(recipes.accept(store, each).id) for each in planned.edited]
-                yield from run_answers.record(archive, id, run, planned.links, edited)
-                answers.record(run, planned.links)
-                yield 0
-        yield from self._sweeps(archive, model)
-        # A model may refuse these prompts, in the live page too.
-        if own and model.spec.encoder_blocks:
-            with suppress(Error):
-                side_runs.alignment(archive, store, model)
-        for positions in {each.recipe.positions for each in own if not model.spec.bare}:
-            with suppress(Error):
-                side_runs.order(archive, store, model, positions)
+                about = (
+                    recipe.positions,
+                    views,
+                    followed,
+                    edited,
+                    measures,
+                    self.roomy,
+                    answers.seen,
+                )
+                yield from answers.record(job.id, Shown(run, *about))
 
-    def _sweeps(self, archive: Archive, model: ModelSummary) -> Iterator[int]:
+    def _sweeps(self, archive: Archive, model: ModelSummary, measures: set[Goal]) -> Iterator[int]:
         done: list[SweepRecipe] = []
         for each in (each for each in self.swept if each.recipe.model == model.id):
             with self._about(each.view):
@@ -137,8 +165,24 @@ class Export:
                 if recipe in done:
                     yield each.steps
                 else:
-                    yield from sweep_answers.record(archive, self.store, recipe)
+                    yield from self._sweep(archive, recipe, measures)
                     done.append(recipe)
+
+    def _sweep(self, archive: Archive, recipe: SweepRecipe, measures: set[Goal]) -> Iterator[int]:
+        """It is a request of its own, so that the next has its room again."""
+        claims: list[budget.Claim] = []
+        outer = budget.REQUEST.set((self.store.budget, claims))
+        try:
+            pairs = recipes.pairs(self.store, recipe)
+        finally:
+            budget.REQUEST.reset(outer)
+        count, rows = len(sweeps.swept(recipe.kind, pairs[0])), []
+        for _, row, values in sweeps.sweep_rows(recipe.kind, pairs):
+            rows.append(values)
+            yield SWEEP_STEPS * (row + 1) // count - SWEEP_STEPS * row // count
+        answer = result(sweeps.Sweep.of(recipe.kind, pairs, rows))
+        archive.add([_posted("make_sweep", "sweeps", recipe)], answer=answer, event="sweep")
+        measures.update(zip(answer.toward, answer.against, strict=True))
 
     def _check_size(self, size: int) -> None:
         if size > MOST_BYTES and self.planned:
@@ -183,16 +227,17 @@ class Export:
         if recipe is None or model is None:
             return
         given = recipes.sequences(model, recipe)
-        tokens, size = len(given.ids) + len(given.source), rounding.bytes_in_file(model, given)
+        tokens = len(given.ids) + len(given.source)
+        sizes = rounding.bytes_in_file(model, given), rounding.steps_bytes(model, given)
         for each in recipe, recipe.model_copy(update={"edits": []}):
-            fresh = Planned(each, number, tokens, size, rounding.working_bytes(model, given))
+            fresh = Planned(each, number, tokens, *sizes, rounding.working_bytes(model, given))
             planned = self.planned.setdefault(each.model_dump_json(), fresh)
             planned.links.append(link)
         if recipe.edits and recipe not in planned.edited:
             planned.edited.append(recipe)
         if link.flag("swept"):
             pairs = link.sweep(self._summary(id), recipe, likeliest=0).pairs
-            self.swept.append(Swept(link, recipe, number, sweep_answers.STEPS * len(pairs)))
+            self.swept.append(Swept(link, recipe, number, SWEEP_STEPS * len(pairs)))
 
     def _entry(self, id: str) -> Entry:
         catalogue = self.store.catalogue
@@ -228,10 +273,17 @@ def page_of(run: Run, link: str = "") -> str:
     return Export(store, Lesson(views=[view])).html().decode()
 
 
+def _posted(route: str, path: str, recipe: Recipe | SweepRecipe) -> Call:
+    return Call(route, path, recipe.model_dump(exclude_defaults=True))
+
+
+def _choices(design: str) -> dict[str, str]:
+    return dict(parse_qsl(design.partition("?")[2], keep_blank_values=True))
+
+
 def _design(id: str) -> Blueprint:
-    choices = dict(parse_qsl(id.partition("?")[2], keep_blank_values=True))
     try:
-        return DESIGN.validate_python(choices, extra="forbid").blueprint()
+        return DESIGN.validate_python(_choices(id), extra="forbid").blueprint()
     except ValidationError as error:
         name = error.errors()[0]["loc"][0]
         raise Error(f"A design's {name!r:.40} cannot be read. Copy the page's link.") from None

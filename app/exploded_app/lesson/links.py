@@ -1,4 +1,4 @@
-"""What the page asks of the engine when it opens a link. A test holds it to `state/run.ts`."""
+"""What the page asks of the engine when it opens a link. A test holds it to `selection/run.ts`."""
 
 import re
 from contextlib import suppress
@@ -11,6 +11,7 @@ from exploded.analysis import sweeps
 from exploded.analysis.sampling import PLAIN, Sampling
 from exploded_app.lesson.fields import RANGES, split
 from exploded_app.lesson.pair_links import BLANK, read_pairs
+from exploded_app.routes.shown import Focus
 from exploded_app.runs import edit_links
 from exploded_app.schemas import MOST_EDITS, ModelSummary, Prompt, Recipe, SweepRecipe
 
@@ -49,13 +50,20 @@ class Link:
             return value if least <= value <= most else None
         return None
 
-    @property
-    def sampling(self) -> Sampling:
-        temperature = self.between("temperature")
-        return Sampling(
-            PLAIN.temperature if temperature is None else temperature,
-            self.whole("top_k") or None,
-            self.between("top_p") or PLAIN.top_p,
+    def focus(self, vocabulary: int) -> Focus:
+        temperature, words = self.between("temperature"), ("track", "toward", "against")
+        steps = [step.partition("*") for step in self.fields.get("walk", "").split()]
+        ids = {name: self.whole(name) for name in words}
+        return Focus(
+            **{name: self.whole(name) for name in ("position", "unit", "terms")},
+            **{name: id if (id or 0) < vocabulary else None for name, id in ids.items()},
+            alone=self.fields.get("against") == "none",
+            sampling=Sampling(
+                PLAIN.temperature if temperature is None else temperature,
+                self.whole("top_k") or None,
+                self.between("top_p") or PLAIN.top_p,
+            ),
+            walk=[(name, index) for name, _, text in steps if (index := wholes(text))],
         )
 
     @property
@@ -65,11 +73,6 @@ class Link:
         compared = dict.fromkeys(filter(None, listed.split(",")))
         shown = {"compare": [*compared][:MOST_COMPARED], "design": [self.fields.get("from", "")]}
         return [id for id in shown.get(self.fields.get("sheet", ""), []) if id]
-
-    @property
-    def walk(self) -> list[tuple[str, list[int]]]:
-        steps = [step.partition("*") for step in self.fields.get("walk", "").split()]
-        return [(name, index) for name, _, text in steps if (index := wholes(text))]
 
     def recipe(self, model: ModelSummary) -> Recipe | None:
         """`None` for a blueprint."""

@@ -8,10 +8,11 @@ from hashlib import sha256
 from importlib.metadata import distribution
 
 import exploded
-from exploded_app.lesson import rounding
+from exploded_app.lesson.answers import rules
 from exploded_app.lesson.archive import GZIP, Archive
 from exploded_app.lesson.views import VERSION, Lesson
-from exploded_app.routes.pages import PLOTLY, STATIC, TEMPLATES
+from exploded_app.page_files import PLOTLY, STATIC, TEMPLATES
+from exploded_app.routes import rounding
 
 ABOUT_BYTES = 25 * 10**5  # With no run in it.
 WORKING_BYTES = 10**7  # The page's own code, before it is compressed.
@@ -25,7 +26,7 @@ def render(lesson: Lesson, archive: Archive) -> bytes:
     statement = rounding.STATEMENT if archive.is_rounded else None
     blobs = {
         **{name: _packed(code) for name, code in {**scripts, "style": _style()}.items()},
-        "index": archive.index(release=exploded.__version__, rounding=statement),
+        "index": archive.index(release=exploded.__version__, rounding=statement, rules=rules()),
         **archive.blobs,
     }
     opener = TEMPLATES.get_template("lesson.js").render(version=VERSION)

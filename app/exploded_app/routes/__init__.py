@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path, Query, Request
 from pydantic import BeforeValidator
 
 from exploded import Model, Run
@@ -31,5 +31,7 @@ Sublayer = Annotated[
     Path(description="A block's number, or a name such as `decoder.blocks.2.cross_attn`."),
     BeforeValidator(lambda text: int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text),
 ]
+Position = Annotated[int, Query(description="A token of the prompt.")]
+Count = Annotated[int, Query(ge=1, le=1000)]
 StoredRun = Annotated[Run, Depends(_run)]
 LoadedModel = Annotated[Model, Depends(_model)]

@@ -1,25 +1,37 @@
-"""Where a number came from, and what it depends on."""
+"""Where a number came from."""
 
 from collections.abc import Iterator
 from math import isfinite
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Query, Response
+from fastapi import Depends, Query, Response
 
-from exploded.analysis import sweeps
+from exploded.analysis import readings
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.measure import Measure
 from exploded.graph.indexing import parse_index
+from exploded.graph.parts import Block
 from exploded.models.readable import Readable
-from exploded_app.routes import Store, StoredRun, Sublayer, events
+from exploded_app.routes import StoredRun, Sublayer
+from exploded_app.routes.declaration import Question, Spellings, Stored, analysis, ask, tensor
+from exploded_app.routes.shown import Shown
+from exploded_app.routes.slices import Labelled, by_key
 from exploded_app.routes.spreadsheet import Record
-from exploded_app.routes.tables import CSV, Format, either, table
-from exploded_app.routes.tensors import TENSOR, Slice, answer, by_key
-from exploded_app.runs import recipes, swept
-from exploded_app.schemas import LogitSplit, SweepRecipe, SweepResult, SweepRow
+from exploded_app.routes.tables import Format, either
+from exploded_app.schemas import LogitSplit
 
-router = APIRouter()
+TERMS, MOST_TERMS = 8, 1000
+
+
+def _patterns(shown: Shown) -> Iterator[Question]:
+    return (ask(name=f"{name}.pattern") for name in shown.run.model.graph.attentions)
+
+
+@analysis("/runs/{id}/steps/{name}", Stored(_patterns))
+def read_steps(run: StoredRun, name: str) -> list[readings.Step]:
+    """The steps from q·k to this attention pattern. `tensors/{name}/steps` has their numbers."""
+    return readings.step_list(run, name)
 
 
 def _attribution(
@@ -37,12 +49,21 @@ def _attribution(
 Attributed = Annotated[Attribution, Depends(_attribution)]
 
 
-@router.get("/runs/{id}/explain/{name}", **table(Explanation))
+def _walks(shown: Shown) -> Iterator[Question]:
+    for view in shown.views:
+        for name, index in view.walk:
+            for terms in TERMS, min(view.terms or TERMS, MOST_TERMS):
+                yield ask(name=name, index=",".join(map(str, index)), terms=terms)
+
+
+@analysis("/runs/{id}/explain/{name}", Stored(_walks), csv=Explanation)
 def read_explanation(
     run: StoredRun,
     name: str,
     index: Annotated[str, Query(description="An integer for each axis: `4,1234`.")],
-    terms: Annotated[int, Query(ge=1, le=1000, description="The rest are summed in one.")] = 8,
+    terms: Annotated[
+        int, Query(ge=1, le=MOST_TERMS, description="The rest are summed in one.")
+    ] = TERMS,
     format: Format = "json",
 ) -> Explanation | Response:
     """The arithmetic of one cell of an intermediate, or a weight."""
@@ -50,7 +71,16 @@ def read_explanation(
     return either(format, f"{explanation.name}-terms", explanation, term_records(explanation))
 
 
-@router.get("/runs/{id}/attribution", **table(LogitSplit))
+def _goals(shown: Shown, position: int, **more: object) -> Iterator[Question]:
+    return (ask(toward=id, against=rival, **more) for id, rival in shown.goals(position))
+
+
+def _spelled(block: Block, sublayer: str) -> Spellings:
+    name = f"{block.name}.{sublayer}"
+    return Spellings([name] if block.stack else [name, block.number])
+
+
+@analysis("/runs/{id}/attribution", Stored(of_token=_goals), csv=LogitSplit)
 def read_attribution(split: Attributed, format: Format = "json") -> LogitSplit | Response:
     """A logit's lead over a rival's, or over the vocabulary's mean logit, split by what wrote it.
 
@@ -60,19 +90,39 @@ def read_attribution(split: Attributed, format: Format = "json") -> LogitSplit |
     return either(format, "attribution", LogitSplit(**vars(split) | arrays), share_records(split))
 
 
-@router.get("/runs/{id}/attribution/{block}/sources", **TENSOR)
-def read_sources(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
+def _by_source(shown: Shown, position: int) -> Iterator[Question]:
+    graph = shown.run.model.graph
+    for block in graph.stack():
+        for name in graph.attentions:
+            if (sublayer := name.removeprefix(f"{block.name}.")) != name:
+                yield from _goals(shown, position, block=_spelled(block, sublayer))
+
+
+@tensor("/runs/{id}/attribution/{block}/sources", Stored(of_token=_by_source))
+def read_sources(split: Attributed, block: Sublayer) -> Labelled:
     """Heads by keys: each head's share of that lead, split by the token that it came from."""
-    return by_key(split.run, block, "sources", split.sources(block), wanted)
+    return by_key(split.run, block, "sources", split.sources(block))
 
 
-@router.get("/runs/{id}/attribution/{block}/units", **TENSOR)
-def read_units(split: Attributed, block: Sublayer, wanted: Slice) -> Response:
+def _by_unit(shown: Shown, position: int) -> Iterator[Question]:
+    """This is as large as the MLPs' activations, so few tokens get it."""
+    for block in shown.run.model.graph.stack() if position in shown.followed else []:
+        yield from _goals(shown, position, block=_spelled(block, "mlp"))
+
+
+@tensor("/runs/{id}/attribution/{block}/units", Stored(of_token=_by_unit))
+def read_units(split: Attributed, block: Sublayer) -> Labelled:
     """An MLP's share of that lead, split by unit."""
-    return answer(Readable.of("units", ("unit",), split.units(block)), wanted, {})
+    return Labelled(Readable.of("units", ("unit",), split.units(block)), {})
 
 
-@router.get("/runs/{id}/measure")
+def _swept(shown: Shown) -> Iterator[Question]:
+    """Under a map, the page gives the edited run's own measure."""
+    if shown.run.edits:
+        yield from (ask(toward=id, against=rival) for id, rival in shown.measures)
+
+
+@analysis("/runs/{id}/measure", Stored(_swept))
 def read_measure(
     run: StoredRun,
     toward: Annotated[int, Query(description="A token's id.")],
@@ -81,58 +131,6 @@ def read_measure(
     """What a sweep measures, in this run. It is null if it is not finite."""
     value = Measure.of(run.model, toward, against).in_run(run)
     return value if isfinite(value) else None
-
-
-SWEPT = events.described(SweepRow, "The data of a `row` event.")
-SWEPT[200]["content"] |= CSV
-
-
-@router.post("/sweeps", response_model=SweepResult, responses=SWEPT)
-def make_sweep(
-    store: Store,
-    recipe: SweepRecipe,
-    accept: Annotated[str, Header()] = "application/json",
-    format: Format = "json",
-) -> SweepResult | Response:
-    """Patch or ablate every head, or patch the stream at every block and position.
-
-    Each result is the logit of `toward` less that of `against`, or with no `against`, the
-    log-probability of `toward`.
-
-    With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
-    `sweep` event has the same answer. Closing the connection cancels it.
-
-    The CSV of a recent sweep is made from its kept results.
-    """
-    pairs = recipes.pairs(store, recipe)
-    if format == "csv" or "text/event-stream" not in accept:
-        kept = swept.recall(recipe, pairs) if format == "csv" else None
-        sweep = kept or swept.keep(recipe, sweeps.sweep(recipe.kind, pairs))
-        return either(format, recipe.kind, result(sweep), sweep_records(sweep))
-
-    def progress() -> Iterator[events.Event]:
-        rows = []
-        for number, row, values in sweeps.sweep_rows(recipe.kind, pairs):
-            rows.append(values)
-            yield "row", SweepRow(pair=number, row=row, values=values.tolist())
-        yield "sweep", result(swept.keep(recipe, sweeps.Sweep.of(recipe.kind, pairs, rows)))
-
-    return events.stream(progress())
-
-
-def result(sweep: sweeps.Sweep) -> SweepResult:
-    changes, measures = sweep.changes, [pair.measure for pair in sweep.pairs]
-    return SweepResult(
-        unedited=[pair.unedited for pair in sweep.pairs],
-        source=[pair.in_source for pair in sweep.pairs],
-        rows=list(sweep.rows),
-        results=sweep.results.tolist(),
-        mean=sweep.mean.tolist(),
-        changes=changes.tolist(),
-        mean_change=changes.mean(axis=0).tolist(),
-        toward=[measure.toward for measure in measures],
-        against=[measure.against for measure in measures],
-    )
 
 
 def term_records(explanation: Explanation) -> Iterator[Record]:
@@ -157,18 +155,3 @@ def share_records(split: Attribution) -> Iterator[Record]:
     shares += [("biases", None, split.biases), ("edits", None, split.edits)]
     for part, head, share in shares:
         yield {"part": part, "head": head, "share": share}
-
-
-def sweep_records(sweep: sweeps.Sweep) -> Iterator[Record]:
-    by_token, made = sweep.kind == "patch_stream", result(sweep)
-    for number, pair in enumerate(sweep.pairs):
-        ends = {"unedited": pair.unedited, "source": pair.in_source, "measure": pair.measure.name}
-        for row, part in enumerate(sweep.rows):
-            tokens = pair.run.tokens_of(part)
-            for n, value in enumerate(made.results[number][row]):
-                where = {"position": n, "text": tokens[n].text} if by_token else {"head": n}
-                yield {"pair": number, "part": part, **where, "result": value, **ends} | {
-                    "change": made.changes[number][row][n],
-                    "mean": made.mean[row][n],
-                    "mean_change": made.mean_change[row][n],
-                }

@@ -1,69 +1,53 @@
-"""Slices of intermediates and of weights."""
+"""Intermediates and weights, and the arrays that follow from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from io import BytesIO
-from math import prod
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator
+from math import ceil
+from typing import Annotated
 
-import numpy as np
-from fastapi import APIRouter, Body, Depends, Query, Response
-from numpy.typing import NDArray
-from pydantic_core import to_json
+from fastapi import Body, Response
 
-import exploded
-from exploded import Run
 from exploded.analysis import heads, readings, reduction
 from exploded.basics.progress import step
 from exploded.graph.indexing import parse_index
 from exploded.models import readable
-from exploded_app.routes import LoadedModel, StoredRun, Sublayer
-from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in, texts_of
-from exploded_app.schemas import NamedSlice, Tensor
-from exploded_app.sharing.budget import claim_for_request
+from exploded_app.routes import LoadedModel, StoredRun, Sublayer, rounding
+from exploded_app.routes.declaration import Question, Stored, ask, router, tensor
+from exploded_app.routes.shown import Shown
+from exploded_app.routes.slices import Labelled, by_key, npy, refuse_too_many
+from exploded_app.routes.tables import texts_in, texts_of
+from exploded_app.schemas import NamedSlice
 
-router = APIRouter()
-
-MOST_VALUES = {"json": 2**22, "csv": 2**22, "npy": 2**26}
-BYTES_PER_VALUE = {"json": 80, "csv": 80, "npy": 12}  # While the answer is being made.
-BYTES_PER_LABEL = 300  # For each index of each axis of a CSV file.
-MOST_POOLED = 2**30
-INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
-TENSOR: dict[str, Any] = {
-    "response_model": Tensor,
-    "responses": {200: {"content": {"application/octet-stream": {}, **CSV}}},
-}
+ALL_WEIGHTS = 2**18  # A lesson holds all of a model with no more parameters than this.
+TABLE_ROWS = 128  # Of the position table, as the page samples it.
+OTHER_TOKENS = "A lesson this large has these for the last token and each view's own. Another token"
 
 
-@dataclass
-class Wanted:
-    index: Annotated[str, Query(description="As in NumPy: `6,-1,:`.")] = ""
-    format: Annotated[Literal["json", "npy", "csv"], Query(description="`npy` is binary.")] = "json"
-    positions: Annotated[
-        str | None,
-        Query(pattern=INTEGERS, description="Keep these on each whole token or key axis: `0,5,9`."),
-    ] = None
-    sources: Annotated[
-        str | None,
-        Query(pattern=INTEGERS, description="The same, on cross-attention's source axis."),
-    ] = None
-    fit: Annotated[
-        str | None,
-        Query(pattern=INTEGERS, description="Pool to this shape, by greatest magnitude: `12,8,8`."),
-    ] = None
+def _intermediates(shown: Shown) -> Iterator[Question]:
+    for name, bits in rounding.bits_of(shown.run.model, shown.run.given).items():
+        yield Question({"name": name}, bits=bits)
 
 
-Slice = Annotated[Wanted, Depends()]
-
-
-@router.get("/runs/{id}/tensors/{name}", **TENSOR)
-def read_tensor(run: StoredRun, name: str, wanted: Slice) -> Response:
+@tensor("/runs/{id}/tensors/{name}", Stored(_intermediates))
+def read_tensor(run: StoredRun, name: str) -> Labelled:
     """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
-    return answer(readable.intermediate(run, name), wanted, texts_in(run, name))
+    return Labelled(readable.intermediate(run, name), texts_in(run, name))
 
 
-@router.get("/runs/{id}/tensors/{name}/{reading}", **TENSOR)
-def read_reading(run: StoredRun, name: str, reading: readings.Reading, wanted: Slice) -> Response:
+def _readings(shown: Shown) -> Iterator[Question]:
+    run = shown.run
+    bits = None if rounding.is_small(run.model, run.given) else rounding.FINE
+    for name in (f"{attention}.pattern" for attention in run.model.graph.attentions):
+        last = len(run.tokens_of(name)) - 1
+        tokens = sorted({last, *(min(position, last) for position in shown.followed)})
+        only = None if shown.roomy else ("token", tokens)
+        yield Question({"name": name, "reading": "mean"}, bits=bits)
+        for reading in "steps", "carried":
+            yield Question({"name": name, "reading": reading}, None, bits, only, OTHER_TOKENS)
+    yield from (ask(name=edit.name, reading="edited") for edit in run.edits)
+
+
+@tensor("/runs/{id}/tensors/{name}/{reading}", Stored(_readings))
+def read_reading(run: StoredRun, name: str, reading: readings.Reading) -> Labelled:
     """An array that follows from an intermediate.
 
     Of an attention pattern: `steps` from q·k, its `mean` over the heads, or each weight times the
@@ -71,7 +55,7 @@ def read_reading(run: StoredRun, name: str, reading: readings.Reading, wanted: S
     """
     array = readings.READINGS[reading](run, name)
     steps = readings.step_list(run, name) if "step" in array.axes else []
-    return answer(array, wanted, {**texts_in(run, name), "step": lambda at: steps[at].name})
+    return Labelled(array, {**texts_in(run, name), "step": lambda at: steps[at].name})
 
 
 @router.post(
@@ -93,64 +77,36 @@ def read_tensors(
     return npy(*(excerpt.values() for excerpt in excerpts))
 
 
-@router.get("/runs/{id}/carried/{block}", **TENSOR)
-def read_carried(run: StoredRun, block: Sublayer, wanted: Slice) -> Response:
+def _attentions(shown: Shown) -> Iterator[Question]:
+    return (ask(block=name) for name in shown.run.model.graph.attentions)
+
+
+@tensor("/runs/{id}/carried/{block}", Stored(_attentions))
+def read_carried(run: StoredRun, block: Sublayer) -> Labelled:
     """Heads by keys: the length of what a head would write if it looked at that token alone."""
     with step():
         lengths = heads.carried(run, block)
-    return by_key(run, block, "carried", lengths, wanted)
+    return by_key(run, block, "carried", lengths)
 
 
-@router.get("/models/{id:path}/weights/{name}", **TENSOR)
-def read_weight(model: LoadedModel, name: str, wanted: Slice) -> Response:
+def _weights(shown: Shown) -> Iterator[Question]:
+    """The matrices stay behind: the panels draw gains, and what stands for positions."""
+    run, model, graph = shown.run, shown.run.model, shown.run.model.graph
+    is_small = model.parameters <= ALL_WEIGHTS
+    for part in graph.parts.values():
+        if is_small or part.op.kind in ("gain", "relative_bias"):
+            yield from (ask(name=name) for name in graph.weights_of(part))
+    yield from (ask(name=name) for name in graph.constants if name.endswith(".buckets"))
+    if model.spec.positions == "learned" and not is_small:
+        rows = list(range(0, model.spec.context, ceil(model.spec.context / TABLE_ROWS)))
+        axis = graph.axes[name := "pos_embed.weight"][0]
+        yield Question({"name": name}, bits=rounding.FINE, only=(axis, rows))
+    if model.spec.embedding_scale != 1 and not is_small:
+        ids = sorted({*run.source_ids, *run.ids})
+        yield Question({"name": "embed.weight"}, only=("vocabulary", ids))
+
+
+@tensor("/models/{id:path}/weights/{name}", Stored(_weights))
+def read_weight(model: LoadedModel, name: str) -> Labelled:
     """A weight, or a slice of it. Its output axes come first."""
-    return answer(reduction.weight(model, name), wanted, texts_of(model))
-
-
-def by_key(
-    run: Run, block: int | str, name: str, values: NDArray[np.floating], wanted: Wanted
-) -> Response:
-    """Heads by the keys of this block's attention."""
-    pattern = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern")
-    array = readable.Readable.of(name, ("head", pattern.axes[-1]), values)
-    return answer(array, wanted, texts_in(run, pattern.name))
-
-
-def answer(array: readable.Readable, wanted: Wanted, texts: Texts) -> Response:
-    index, format = parse_index(wanted.index), wanted.format
-    options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
-    excerpt = Sheet(array, index, *options)
-    refuse_too_many([excerpt], format)
-    if format == "csv":
-        return excerpt.csv(texts)
-    values = excerpt.values()
-    return npy(values) if format == "npy" else json(array.name, excerpt.axes, values)
-
-
-def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:
-    sent, read = sum(prod(each.shape) for each in excerpts), sum(each.cells for each in excerpts)
-    for size, most in (sent, MOST_VALUES[format]), (read, MOST_POOLED):
-        if size > most:
-            raise exploded.Error(
-                f"That is {size:,} values, and the limit is {most:,}. Take a smaller slice"
-                + (", or ask for it as .npy." if format != "npy" else ".")
-            )
-    labels = sum(sum(each.shape) for each in excerpts) if format == "csv" else 0
-    claim_for_request(sent * BYTES_PER_VALUE[format] + labels * BYTES_PER_LABEL, "This answer")
-
-
-def npy(*arrays: NDArray[np.float32]) -> Response:
-    file = BytesIO()
-    for values in arrays:
-        np.save(file, np.require(values, requirements="C"))
-    return Response(file.getvalue(), media_type="application/octet-stream")
-
-
-@step()
-def json(name: str, axes: Sequence[str], values: NDArray[np.float32]) -> Response:
-    tensor = {"name": name, "shape": values.shape, "axes": axes, "values": values.tolist()}
-    return Response(to_json(tensor, inf_nan_mode="null"), media_type="application/json")
-
-
-def integers(text: str | None) -> list[int] | None:
-    return None if text is None else [int(word) for word in text.split(",")]
+    return Labelled(reduction.weight(model, name), texts_of(model))

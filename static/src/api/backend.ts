@@ -1,19 +1,16 @@
 /** Who answers the page: a server, or a lesson's file. */
 
 import { type Ability, nameOf, NotHeld } from "./abilities.ts";
-import { answerFrom } from "./file/answers.ts";
 import { Archive } from "./file/archive.ts";
 import { type Contents, lessonFile } from "./file/contents.ts";
 import { type Call, sendToServer } from "./server.ts";
-import type { Recipe } from "./types.ts";
 
 export interface Backend {
   /** One attempt, with no waiting. */
   send(path: string, call: Call): Promise<Response>;
   can(ability: Ability): boolean;
-  /** Whether it would answer this, even without the ability. The path is under `/api/`. */
+  /** Whether it would answer this path under `/api/`, with this query or body. */
   holds(path: string, query?: Record<string, unknown>): boolean;
-  holdsRun(recipe: Recipe): boolean;
   /** The lesson that it came with. */
   file?: Contents;
 }
@@ -21,19 +18,13 @@ export interface Backend {
 const always = () => true;
 
 function fromFile(file: Contents): Backend {
-  const archive = new Archive(file);
-  return {
-    send: (path, call) => answerFrom(archive, path, call),
-    can: () => false,
-    holds: archive.has,
-    holdsRun: (recipe) => !!archive.run(recipe)?.whole,
-    file,
-  };
+  const { send, has } = new Archive(file);
+  return { send, can: () => false, holds: has, file };
 }
 
 export const backend: Backend = lessonFile
   ? fromFile(lessonFile)
-  : { send: sendToServer, can: always, holds: always, holdsRun: always };
+  : { send: sendToServer, can: always, holds: always };
 
 export const { can } = backend;
 

@@ -2,7 +2,6 @@
 
 import type { Tensor } from "../api/npy.ts";
 import type { Token } from "../api/types.ts";
-import { indexOfLargest, sum, upTo } from "../basics/arrays.ts";
 
 /** The choice where it exists, or else the nearest that does. */
 export function within(choice: number, count: number): number {
@@ -33,36 +32,4 @@ export function otherWords(tokens: Token[], typed: number[] | null, position: nu
   return (at: number) =>
     at !== position && at >= start && at < stop &&
     /[\p{L}\p{N}]/u.test(tokens[at].character ?? tokens[at].text);
-}
-
-export interface Alignment {
-  block: number;
-  /** One for each block. */
-  heads: number[];
-}
-
-/**
- * The heads that follow the source word by word, from blocks × heads × targets × sources.
- *
- * Each source token from `start` to `stop` counts for the square of the largest weight that any
- * target token gives it. A vague head scores little, and so does one that is parked on one token.
- */
-export function bestAligned({ shape, values }: Tensor, [start, stop]: number[]): Alignment {
-  const [blocks, heads, targets, sources] = shape;
-  const coverage = (matrix: number) =>
-    sum(
-      upTo(sources).slice(start, stop).map((source) => {
-        const column = upTo(targets).map((target) =>
-          values[(matrix * targets + target) * sources + source]
-        );
-        return Math.max(...column) ** 2;
-      }),
-    );
-  const scores = upTo(blocks).map((block) =>
-    upTo(heads).map((head) => coverage(block * heads + head) || 0)
-  );
-  return {
-    block: indexOfLargest(scores.map((own) => Math.max(...own))),
-    heads: scores.map((own) => indexOfLargest(own)),
-  };
 }

@@ -2,13 +2,12 @@
 
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { forgetAnswers } from "../api/cache.ts";
-import { fetchModel, isDesign, outdatings, streamRun } from "../api/client.ts";
+import { askModel, fetchModel, isDesign, outdatings, streamRun } from "../api/client.ts";
 import { hasEncoder } from "../model/parts.ts";
 import { returns } from "../api/patience.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { asRecipe, type Wrapping } from "./edits/edit.ts";
 import { unfitEdits } from "./edits/fitting.ts";
-import { alignmentOf } from "./alignment.ts";
 import { askAgain, catalogue, followSaves, models, summaryOf } from "./catalogue.ts";
 import { problems, resource, retry } from "./resource.ts";
 import * as selection from "./selection.ts";
@@ -120,6 +119,10 @@ async function pauseInTyping(abort: AbortSignal): Promise<void> {
   if (since < TYPING_MS) await delay(TYPING_MS, abort);
 }
 
+/** A model may refuse its own example, which must not stop it from running another prompt. */
+const alignmentOf = (id: string, abort: AbortSignal) =>
+  askModel(id, "alignment", {}, abort).catch(() => null);
+
 /** Drawing a run's progress takes the cores that the run needs, so it is done no more often. */
 const PROGRESS_MS = 250;
 
@@ -143,7 +146,7 @@ async function compute(recipe: Recipe, abort: AbortSignal) {
       recipe,
       model,
       run,
-      alignment: hasEncoder(model) ? await alignmentOf(model, abort) : null,
+      alignment: hasEncoder(model) ? await alignmentOf(id, abort) : null,
     };
   } finally {
     clearInterval(reporting);

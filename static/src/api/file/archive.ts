@@ -1,19 +1,43 @@
-/** Looking things up in a lesson's file. */
+/** The REST API, answered from a lesson's file: by looking up and slicing, and never computing. */
 
+import { NotHeld } from "../abilities.ts";
 import { cached } from "../cache.ts";
-import type { Recipe } from "../types.ts";
-import { type Contents, type Entry, NotHeld, recipeKey } from "./contents.ts";
-import { type Named, stacked } from "./slices.ts";
+import { npyFile } from "../npy.ts";
+import type { Contents, Entry, Query, Rule } from "./contents.ts";
+import { excerpt, holdsSlice, type Named, nested, stacked } from "./slices.ts";
 
-type Query = Record<string, unknown>;
+/** A recipe's defaults, which one side may spell and the other leave out. */
+const POSTED: Rule = {
+  defaults: { chat: false, positions: true, index: "", edits: [] },
+  cut: null,
+  at_least: null,
+};
 
-function keyOf({ path, query }: Entry): string {
-  const given = Object.entries(query).filter(([, value]) => (value ?? null) !== null);
-  return `${path}?${given.map((pair) => pair.join("=")).sort().join("&")}`;
+const SLICE = ["index", "positions", "sources", "fit", "format"];
+
+/** The same text for the same query or body, less the parameters that are `free`. */
+function canonical(query: Query, { defaults }: Rule, free: (string | null)[]): string {
+  const text = (value: unknown) => typeof value === "object" ? JSON.stringify(value) : `${value}`;
+  const said = ([name, value]: [string, unknown]) =>
+    value != null && !free.includes(name) && text(value) !== text(defaults[name]);
+  return JSON.stringify(query, (_, value) => {
+    if (value?.constructor === Object) {
+      return Object.fromEntries(
+        Object.entries(value).filter(said).sort(([a], [b]) => a < b ? -1 : 1),
+      );
+    }
+    // An address spells every number, but in a body a token's id is not that token's text.
+    return defaults === POSTED.defaults ? value : `${value}`;
+  });
 }
 
-const byKey = <T extends Entry>(entries: T[]) =>
-  new Map(entries.map((entry) => [keyOf(entry), entry]));
+/** The lists at this depth, from `start` to `stop`. */
+function cut(answer: unknown, depth: number, start: number, stop: number): unknown {
+  if (!depth) return Array.isArray(answer) ? answer.slice(start, stop) : answer;
+  const within = (each: unknown) => cut(each, depth - 1, start, stop);
+  if (Array.isArray(answer)) return answer.map(within);
+  return Object.fromEntries(Object.entries(answer!).map(([name, each]) => [name, within(each)]));
+}
 
 /** The file has every number's first byte, then every number's second, and so on. */
 function interleaved(buffer: ArrayBuffer): ArrayBuffer {
@@ -25,42 +49,82 @@ function interleaved(buffer: ArrayBuffer): ArrayBuffer {
 }
 
 export class Archive {
-  #answers: Map<string, Contents["answers"][0]>;
-  #tensors: Map<string, Contents["tensors"][0]>;
+  #byPath: Map<string, Entry[]>;
 
   constructor(readonly contents: Contents) {
-    [this.#answers, this.#tensors] = [byKey(contents.answers), byKey(contents.tensors)];
+    this.#byPath = Map.groupBy(contents.entries, ({ path }) => path);
   }
 
-  run(recipe: Recipe) {
-    const key = recipeKey(recipe);
-    const alike = this.contents.runs.filter((held) => recipeKey(held.recipe) === key);
-    return alike.find(({ whole }) => whole) ?? alike.at(0);
+  has = (path: string, query: Query = {}) => this.#find(path, query).length > 0;
+
+  /** In `fetch`'s place. */
+  send = async (address: string, { body }: RequestInit): Promise<Response> => {
+    const [encoded, search] = address.replace("/api/", "").split("?");
+    const path = decodeURIComponent(encoded);
+    const asked = body
+      ? JSON.parse(body as string)
+      : Object.fromEntries(new URLSearchParams(search));
+    const answer = Array.isArray(asked)
+      ? new Blob(
+        await Promise.all(
+          asked.map(({ name, ...slice }) => this.#tensor(`${path}/${name}`, slice).then(npyFile)),
+        ),
+      )
+      : await this.#answer(path, asked);
+    return answer instanceof Blob ? new Response(answer) : Response.json(answer);
+  };
+
+  #ruleOf = ({ route }: Entry) => this.contents.rules[route] ?? POSTED;
+
+  /** The entries that answer this query, or a larger one of its kind. */
+  #find(path: string, query: Query): Entry[] {
+    const entries = this.#byPath.get(path) ?? [];
+    if (!entries.length) return [];
+    const rule = this.#ruleOf(entries[0]);
+    const free = [rule.at_least, ...rule.cut === null ? [] : ["start", "count"]];
+    if (entries.some(({ tensor }) => tensor)) free.push(...SLICE);
+    const key = canonical(query, rule, free);
+    return entries.filter((entry) => canonical(entry.query, rule, free) === key);
   }
 
-  has = (path: string, query: Query = {}) => this.#answers.has(keyOf({ path, query }));
-
-  hasTensor = (path: string, query: Query) => this.#tensors.has(keyOf({ path, query }));
-
-  answer<T>(path: string, query: Query = {}): T {
-    const entry = this.#answers.get(keyOf({ path, query }));
+  async #answer(path: string, asked: Query): Promise<unknown> {
+    const found = this.#find(path, asked);
+    if (!found.length || found[0].tensor) {
+      const { axes, name, ...tensor } = await this.#tensor(path, asked);
+      if (asked.format === "npy") return npyFile(tensor);
+      return { name, shape: tensor.shape, axes, values: nested(tensor) };
+    }
+    const { defaults, cut: depth, at_least } = this.#ruleOf(found[0]);
+    const given = (name: string) => Number(asked[name] ?? defaults[name] ?? 0);
+    const entry = found.find(({ query }) =>
+      !at_least || Number(query[at_least]) >= given(at_least)
+    );
     if (!entry) throw new NotHeld();
-    if (entry.refusal) throw new Error(entry.refusal);
-    return entry.answer as T;
+    const { answer, event, refusal } = entry;
+    if (refusal) throw new Error(refusal);
+    if (event) return new Blob([`event: ${event}\ndata: ${JSON.stringify(answer)}\n\n`]);
+    const start = given("start");
+    return depth === null ? answer : cut(answer, depth, start, start + given("count"));
   }
 
   /** `blocks.*.NAME` stacks every block's. */
-  async tensor(path: string, query: Query = {}): Promise<Named> {
-    if (path.includes("blocks.*.") && !this.hasTensor(path, query)) {
-      const [inBlock, blocks] = [(at: number) => path.replace("*", `${at}`), [] as string[]];
-      while (this.hasTensor(inBlock(blocks.length), query)) blocks.push(inBlock(blocks.length));
-      if (!blocks.length) throw new NotHeld();
-      return stacked(await Promise.all(blocks.map((block) => this.tensor(block, query))));
+  async #tensor(path: string, asked: Query): Promise<Named & { name: string }> {
+    const found = this.#find(path, asked);
+    const inBlock = (at: number) => path.replace("blocks.*.", `blocks.${at}.`);
+    if (path.includes("*") && this.has(inBlock(0))) {
+      const blocks = [];
+      while (this.has(inBlock(blocks.length))) {
+        blocks.push(this.#tensor(inBlock(blocks.length), {}));
+      }
+      return {
+        ...excerpt(stacked(await Promise.all(blocks)), asked),
+        name: path.split("/").at(-1)!,
+      };
     }
-    const entry = this.#tensors.get(keyOf({ path, query }));
-    if (!entry) throw new NotHeld();
-    const { axes, shape, blob } = entry;
+    const { tensor } = found.find(({ tensor }) => tensor && holdsSlice(tensor, asked)) ?? {};
+    if (!tensor || asked.format === "csv") throw new NotHeld(found[0]?.tensor?.only?.others);
+    const { blob, name } = tensor;
     const bytes = await cached(blob, () => this.contents.unpack(blob).then(interleaved));
-    return { axes, shape, values: new Float32Array(bytes) };
+    return { ...excerpt({ ...tensor, values: new Float32Array(bytes) }, asked), name };
   }
 }

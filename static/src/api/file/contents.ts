@@ -1,11 +1,27 @@
 /** What a lesson's file holds. `exploded_app/lesson/` writes it, and templates/lesson.js opens it. */
 
-import type { Lesson, Recipe, RunSummary } from "../types.ts";
+import type { Lesson } from "../types.ts";
+import type { Named } from "./slices.ts";
 
-/** Under the path and the query that the REST API gives it. */
+export type Query = Record<string, unknown>;
+
+/** What one call of the REST API gives. The `query` of a POST is its body. */
 export interface Entry {
+  route: string;
   path: string;
-  query: Record<string, unknown>;
+  query: Query;
+  answer?: unknown;
+  /** The answer is the data of this event. */
+  event?: string;
+  refusal?: string;
+  tensor?: Omit<Named, "values"> & { name: string; blob: string };
+}
+
+/** As the analysis declares it, in `routes/declaration.py`. */
+export interface Rule {
+  defaults: Query;
+  cut: number | null;
+  at_least: string | null;
 }
 
 export interface Contents {
@@ -14,10 +30,8 @@ export interface Contents {
   /** In words. `null` if every number is the engine's own. */
   rounding: string | null;
   licences: string;
-  /** One that is not `whole` is never drawn: the file has only what a panel reads of it. */
-  runs: { recipe: Recipe; run: RunSummary; whole: boolean }[];
-  answers: (Entry & { answer?: unknown; refusal?: string })[];
-  tensors: (Entry & { axes: string[]; shape: number[]; blob: string })[];
+  entries: Entry[];
+  rules: Record<string, Rule | undefined>;
   unpack(blob: string): Promise<ArrayBuffer>;
   /** Puts a blob's text in the document, as an element of this kind. */
   add(tag: "script", blob: string): Promise<void>;
@@ -25,17 +39,3 @@ export interface Contents {
 
 /** `undefined` in the live page. */
 export const lessonFile = (globalThis as { lessonFile?: Contents }).lessonFile;
-
-export { NotHeld } from "../abilities.ts";
-
-/** The API's defaults, which one side may spell and the other leave out. */
-const UNSAID: Record<string, unknown> = { chat: false, positions: true, index: "" };
-
-/** The same text for the same recipe, of a run or a sweep. */
-export const recipeKey = (recipe: object) =>
-  JSON.stringify(recipe, (name, value) => {
-    if (value === null || value === UNSAID[name] || name === "edits" && !value?.length) return;
-    return value?.constructor === Object
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a < b ? -1 : 1))
-      : value;
-  });

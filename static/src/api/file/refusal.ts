@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { NotHeld } from "./contents.ts";
+import { NotHeld } from "../abilities.ts";
 
 /** Why the reader's last click did nothing. */
 export const refusal = signal<string | null>(null);

@@ -1,12 +1,18 @@
 /** Slices of a stored tensor, as the REST API's `index`, `positions`, `sources` and `fit` give them. */
 
 import type { Tensor } from "../npy.ts";
-import type { Slice } from "../client.ts";
 import { product } from "../../basics/arrays.ts";
 
 export interface Named extends Tensor {
   axes: string[];
+  /** Of an axis of this `size`, it has only these `places`. The `others` need the engine. */
+  only?: { axis: number; size: number; places: number[]; others: string };
 }
+
+/** As an address spells them, or as a body does. */
+type Slice = Partial<Record<"index" | "positions" | "sources" | "fit", unknown>>;
+
+const numbers = (list: unknown) => list ? `${list}`.split(",").map(Number) : undefined;
 
 /** The places that one item of an index picks. The page never asks for a negative step. */
 function picked(item: string, size: number): number[] {
@@ -49,21 +55,34 @@ function outweighs(value: number, best: number): boolean {
   return best === -Infinity || value === -best && value > 0 || !(Math.abs(value) <= Math.abs(best));
 }
 
-export function excerpt(whole: Named, { index, positions, sources, fit }: Slice): Named {
-  const items = index ? index.split(",") : [];
-  const kept: number[] = [];
+/** The places that a slice picks on one axis, counted among those that the tensor has. */
+function placesOn({ axes, shape, only }: Omit<Named, "values">, axis: number, slice: Slice) {
+  const item = `${slice.index ?? ""}`.split(",")[axis] || ":";
+  const [isKept, size] = [item.includes(":"), only?.axis === axis ? only.size : shape[axis]];
+  const { positions, sources } = slice;
+  const chosen = numbers({ token: positions, key: positions, source: sources }[axes[axis]]);
+  let places = picked(item, size);
+  if (isKept && chosen && places.length === size) {
+    places = chosen.flatMap((at) => picked(`${at}`, size));
+  }
+  return {
+    isKept,
+    places: only?.axis === axis ? places.map((at) => only.places.indexOf(at)) : places,
+  };
+}
+
+export const holdsSlice = (whole: Omit<Named, "values">, slice: Slice) =>
+  !whole.only || !placesOn(whole, whole.only.axis, slice).places.includes(-1);
+
+export function excerpt(whole: Named, slice: Slice): Named {
+  const [fit, kept] = [numbers(slice.fit), [] as number[]];
   let tensor: Tensor = whole;
-  whole.axes.forEach((name, axis) => {
-    const [item, size] = [items[axis] || ":", whole.shape[axis]];
-    let places = picked(item, size);
-    if (item.includes(":")) {
-      const chosen = { token: positions, key: positions, source: sources }[name];
-      if (chosen && places.length === size) places = chosen.flatMap((at) => picked(`${at}`, size));
-      kept.push(axis);
-    }
+  whole.shape.forEach((size, axis) => {
+    const { isKept, places } = placesOn(whole, axis, slice);
+    if (isKept) kept.push(axis);
     const count = Math.min(
       places.length,
-      kept.at(-1) === axis && fit?.[kept.length - 1] || Infinity,
+      isKept && fit?.[kept.length - 1] || Infinity,
     );
     const edge = (bin: number) => Math.floor(bin * places.length / count);
     if (count === size && places.length === size && places.every((at, own) => at === own)) return;
@@ -72,6 +91,16 @@ export function excerpt(whole: Named, { index, positions, sources, fit }: Slice)
   });
   const [axes, shape] = [kept.map((at) => whole.axes[at]), kept.map((at) => tensor.shape[at])];
   return { axes, shape, values: tensor.values };
+}
+
+/** As lists within lists. */
+export function nested({ shape: [rows, ...rest], values }: Tensor): unknown {
+  if (rows === undefined) return values[0];
+  const size = values.length / rows;
+  return Array.from(
+    { length: rows },
+    (_, at) => nested({ shape: rest, values: values.subarray(at * size, (at + 1) * size) }),
+  );
 }
 
 /** On a new first axis. */

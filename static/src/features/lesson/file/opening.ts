@@ -8,6 +8,7 @@ import { lesson } from "../../../selection/lesson/draft.ts";
 import { isComparison } from "../../../selection/lesson/on_show.ts";
 import { hasTour, openView } from "../../../selection/lesson/state.ts";
 import { backend } from "../../../api/backend.ts";
+import { isDesign } from "../../../api/models.ts";
 import { refusal, refuse } from "../../../api/file/refusal.ts";
 
 /** Behind an opening comparison lies the first other view, or else a compared model's blueprint. */
@@ -20,6 +21,11 @@ function start(): void {
   openView(views[0], hasTour.value ? { slide: "1" } : {}, behind);
 }
 
+function holdsModel(id: string): boolean {
+  const choices = Object.fromEntries(new URLSearchParams(id.split("?")[1]));
+  return backend.holds(isDesign(id) ? "design" : `models/${id}`, choices);
+}
+
 /** Controls that need the engine are off, but an address or a shortcut can still ask for it. */
 export function keepToTheFile(): void {
   if (!backend.file) return;
@@ -29,7 +35,7 @@ export function keepToTheFile(): void {
     if (selection.model.value === null) return untracked(start);
     if (!asked) return;
     const isRun = "prompt" in asked || "ids" in asked;
-    if (isRun ? backend.holdsRun(asked) : backend.holds(`models/${asked.model}`)) {
+    if (isRun ? backend.holds("runs", asked) : holdsModel(asked.model)) {
       if (String(link) !== String(last)) refusal.value = null;
       last = link;
     } else {

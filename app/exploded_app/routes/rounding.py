@@ -1,13 +1,13 @@
-"""How many digits a file keeps. Its numbers stay float32, so none can overflow."""
+"""How many digits a lesson keeps. Its numbers stay float32, so none can overflow."""
 
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded import Model, Run
+from exploded import Model
 from exploded.analysis.sampling import likeliest
-from exploded.graph.parts import Part
+from exploded.graph.parts import Axes, Part
 from exploded.text.prompts import Sequences
 
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.
@@ -36,8 +36,12 @@ def is_small(model: Model, given: Sequences) -> bool:
 def bytes_in_file(model: Model, given: Sequences) -> int:
     """About. Compressed, a sign and an exponent take 3 bits, and base64 puts 6 in a byte."""
     bits = bits_of(model, given)
-    parts = sum(size * (bits[name] + 3) for name, size in _sizes(model, given).items())
-    return (parts + sum(_readings(model, given)) * (FINE + 3)) // 6
+    return sum(size * (bits[name] + 3) for name, size in _sizes(model, given).items()) // 6
+
+
+def steps_bytes(model: Model, given: Sequences) -> int:
+    """What the patterns' steps add to that, if they are kept for every token."""
+    return sum(_readings(model, given)) * (FINE + 3) // 6
 
 
 def working_bytes(model: Model, given: Sequences) -> int:
@@ -45,10 +49,9 @@ def working_bytes(model: Model, given: Sequences) -> int:
     return 5 * 4 * max(*_sizes(model, given).values(), *_readings(model, given))
 
 
-def kept(run: Run, name: str, bits: int) -> NDArray[np.float32]:
-    values = run[name]
+def kept(values: NDArray[np.float32], axes: Axes, bits: int) -> NDArray[np.float32]:
     shorter = rounded(values, bits)
-    if bits != EXACT and run.part(name).axes[-1] == "vocabulary":
+    if axes[-1] == "vocabulary":
         for row, own in zip(shorter, values, strict=True):
             ids = likeliest(own, EXACT_TOKENS)
             row[ids] = own[ids]

@@ -1,0 +1,70 @@
+"""What a lesson shows of a run. Each analysis chooses from this what to store."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from exploded import Candidate, Error, Run
+from exploded.analysis import depth
+from exploded.analysis.sampling import Sampling
+
+Key = TypeVar("Key")
+Goal = tuple[int, int | None]  # A token, and its rival.
+
+
+@dataclass(frozen=True)
+class Focus:
+    """What one view singles out. `None` leaves the choice to the page."""
+
+    position: int | None
+    unit: int | None
+    track: int | None
+    toward: int | None
+    against: int | None
+    alone: bool  # `toward` has no rival.
+    sampling: Sampling
+    walk: list[tuple[str, list[int]]]
+    terms: int | None
+
+    def goal(self, best: int, second: int) -> Goal:
+        toward = best if self.toward is None else self.toward
+        if self.against is not None or self.alone:
+            return toward, self.against
+        return toward, second if toward == best else best
+
+
+@dataclass
+class Shown:
+    run: Run
+    positions: bool  # Whether it has them.
+    views: Sequence[Focus]
+    followed: set[int]  # The tokens that its views open on.
+    edited: Sequence[Run]  # It is their baseline.
+    measures: set[Goal]  # Of the sweeps of its model.
+    roomy: bool  # The lesson has room for what is large, for every token.
+    seen: set[object]  # Shared by the runs of one model.
+    _goals: dict[int, list[Goal]] = field(default_factory=dict)
+    _lens: dict[int, list[Candidate]] = field(default_factory=dict)
+
+    def new(self, keys: Iterable[Key]) -> list[Key]:
+        """Those that no run of this model has brought up before."""
+        fresh = [key for key in dict.fromkeys(keys) if key not in self.seen]
+        self.seen.update(fresh)
+        return fresh
+
+    def goals(self, position: int) -> list[Goal]:
+        """Whose logit "Why this word" splits. A run with no finite logits has none."""
+        if position not in self._goals:
+            goals = self._goals[position] = []
+            for run in self.run, *self.edited:
+                with suppress(Error):
+                    best, second = (each.id for each in run.top(2, position))
+                    goals += [(best, second), *(view.goal(best, second) for view in self.views)]
+        return list(dict.fromkeys(self._goals[position]))
+
+    def lens(self, position: int) -> list[Candidate]:
+        """Each block's likeliest token, which three analyses need."""
+        if position not in self._lens:
+            self._lens[position] = [each for [each] in depth.lens_table(self.run, [position])]
+        return self._lens[position]
