@@ -7,6 +7,7 @@ import "./main.css";
 import { render } from "preact";
 import { App } from "./shell/app.tsx";
 import { fillSlots } from "./shell/slots.ts";
+import { anchorMenus } from "./widgets/controls/anchoring.ts";
 import { refitFields } from "./widgets/controls/field_sizing.ts";
 import { recallDraft } from "./selection/lesson/draft.ts";
 import { keepToTheFile } from "./features/lesson/file/opening.ts";
@@ -30,6 +31,7 @@ startAfreshOnArrival();
 followServerChanges();
 stepWithArrowKeys();
 adaptToPrint();
+anchorMenus();
 addEventListener("resize", refitFields);
 noteOutdatedMaps();
 render(

@@ -1,10 +1,13 @@
 """From a phone to a wide monitor, on paper, and for assistive technology."""
 
+import subprocess
+
 import pytest
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
 from browser.screen import settle, visit
+from browser.servers import EXPLODED
 
 OUTSIDE = """() => [...document.querySelectorAll(":is(.header, .bar, .written-actions) button")]
     .filter((button) => button.checkVisibility())
@@ -12,6 +15,7 @@ OUTSIDE = """() => [...document.querySelectorAll(":is(.header, .bar, .written-ac
         const { left, right, bottom } = button.getBoundingClientRect();
         return left < 0 || right > innerWidth || bottom > innerHeight;
     }).map((button) => button.ariaLabel ?? button.textContent)"""
+BOX = "(element) => element.getBoundingClientRect().toJSON()"
 WRITTEN = {"prompt": "abca", "ids": "97,98,99,97,98", "spans": "0,4,4"}
 
 
@@ -42,6 +46,36 @@ def test_a_phone_opens_flat_and_reaches_the_rail_and_the_inspector(page, server)
             expect(page.locator(pane)).to_be_visible(visible=pane == selected)
         assert page.locator(selected).bounding_box()["width"] == 390
     assert findings_at_rest(page) == []
+
+
+@pytest.mark.parametrize("size", [(1440, 900), (390, 720)])
+def test_a_menu_opens_by_its_button_without_anchor_positioning(page, server, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.add_init_script("CSS.supports = (rule) => !rule.startsWith('position-area')")
+    visit(page, server, flat="on", pane="inspector")
+    page.add_style_tag(content="[popover] { position-area: none !important }")
+    buttons = page.locator("[popovertarget]:visible").all()
+    assert len(buttons) > 5
+    for button in buttons:
+        button.click()
+        expect(page.locator(":popover-open > *").first).to_be_visible()
+        menu, by = (each.evaluate(BOX) for each in [page.locator(":popover-open"), button])
+        assert 0 <= max(menu["top"] - by["bottom"], by["top"] - menu["bottom"]) < 8
+        assert 0 <= menu["left"] < by["right"] and by["left"] < menu["right"] <= size[0]
+        assert menu["top"] >= 0 and menu["bottom"] <= size[1]
+        page.keyboard.press("Escape")
+
+
+@pytest.mark.real_models
+def test_a_phone_keeps_the_tasks_to_one_line(page, server):
+    subprocess.run([*EXPLODED, "download", "t5-small"], check=True)
+    page.set_viewport_size({"width": 390, "height": 720})
+    visit(page, server, model="t5-small", prompt="Hello")
+    tasks = page.get_by_role("group", name="Tasks").get_by_role("button")
+    expect(tasks.first).to_be_in_viewport(ratio=1)
+    assert len({task.bounding_box()["y"] for task in tasks.all()}) == 1
+    tasks.last.click()
+    expect(tasks).to_have_count(0)
 
 
 def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
