@@ -1,8 +1,3 @@
-import "./sheets.css";
-import "./compare.css";
-import "./counts.css";
-import "./design.css";
-
 import { sheet } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { CompareSheet } from "./compare_sheet.tsx";
