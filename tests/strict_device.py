@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from exploded.devices.device import Recorder
+from exploded.devices.device import CapturingDevice
 
 # Only what CuPy has too.
 FUNCTIONS = (
@@ -78,7 +78,7 @@ for name in ("radd", "rsub", "rmul", "rtruediv"):
     setattr(DeviceArray, f"__{name}__", on_device(getattr(np.ndarray, f"__{name}__")))
 
 
-class StrictDevice(Recorder):
+class StrictDevice(CapturingDevice):
     kind = "cuda"
     name = "A stand-in for CuPy"
     xp = SimpleNamespace(
@@ -89,5 +89,5 @@ class StrictDevice(Recorder):
     def to_host(self, array):
         return array.get()
 
-    def record(self, work):
+    def capture(self, work):
         return work

@@ -61,7 +61,7 @@ class Attribution:
         """Each MLP unit's part of that MLP's share."""
         model, device = self.run.model, self.run.model.device
         name = model.graph.sublayer(block, "mlp")
-        units = model.graph.within(name, "units").name
+        [units] = model.graph.reads(model.graph.output(name))
         with device.computing():
             direction = device.put(self._direction(name)[None])
             readout = device.matmul(direction, model.arrays[model.graph.output_weight(name)])

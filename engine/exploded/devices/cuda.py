@@ -10,10 +10,10 @@ from typing import Any
 import cupy
 
 from exploded.devices.cublas import Cublas
-from exploded.devices.device import Array, Recorder
+from exploded.devices.device import Array, CapturingDevice
 
 
-class Cuda(Recorder):
+class Cuda(CapturingDevice):
     kind = "cuda"
     xp = cupy
 
@@ -25,9 +25,9 @@ class Cuda(Recorder):
         )
         self._cublas = Cublas()
         self._turn = RLock()
-        self._recording_stream = cupy.cuda.Stream(non_blocking=True)
-        # A recording goes on using its temporaries' addresses, so no other work may be given them.
-        self._recording_pool = cupy.cuda.MemoryPool()
+        self._capture_stream = cupy.cuda.Stream(non_blocking=True)
+        # A capture goes on using its temporaries' addresses, so no other work may be given them.
+        self._capture_pool = cupy.cuda.MemoryPool()
 
     def trial(self) -> None:
         """A product needs cuBLAS, and a kernel needs the compiler. Either may be missing."""
@@ -60,10 +60,10 @@ class Cuda(Recorder):
         with super().computing(), self._turn:
             yield
 
-    def record(self, work: Callable[[], None]) -> Callable[[], None]:
+    def capture(self, work: Callable[[], None]) -> Callable[[], None]:
         with (
-            self._recording_stream as stream,
-            cupy.cuda.using_allocator(self._recording_pool.malloc),
+            self._capture_stream as stream,
+            cupy.cuda.using_allocator(self._capture_pool.malloc),
         ):
             stream.begin_capture()
             try:

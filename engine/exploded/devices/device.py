@@ -83,7 +83,7 @@ class Device:
             ) from None
 
 
-class Recorder(Device, ABC):
+class CapturingDevice(Device, ABC):
     @abstractmethod
-    def record(self, work: Callable[[], None]) -> Callable[[], None]:
+    def capture(self, work: Callable[[], None]) -> Callable[[], None]:
         """A function that launches what `work` would, on the same memory, without its Python."""

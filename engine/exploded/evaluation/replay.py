@@ -1,6 +1,6 @@
 """The forward pass on a GPU, where launching a short prompt's kernels costs more than they do.
 
-The launches of the plain pass are recorded once and then replayed. A recording fixes addresses and
+The launches of the plain pass are captured once and then replayed. A capture fixes addresses and
 shapes, so it works in a scratch buffer, on a padded sequence:
 
     earlier tokens, padding | new tokens, padding
@@ -17,7 +17,7 @@ from functools import cached_property
 import numpy as np
 
 from exploded.devices import Array, Device
-from exploded.devices.device import Recorder
+from exploded.devices.device import CapturingDevice
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import LAST, Forward
 from exploded.evaluation.reader import Reader
@@ -27,11 +27,11 @@ from exploded.graph.parts import Graph
 from exploded.graph.rows import Rows
 
 SCRATCH_FLOATS = 2**28  # A pass that stores more than this hides its launches behind its work.
-MOST_RECORDINGS = 64
+MOST_CAPTURES = 64
 
 
 @dataclass(frozen=True)
-class Recording:
+class Capture:
     inputs: Array  # The ids, then the positions, then the last real token's row.
     cache: Segment
     segment: Segment
@@ -42,7 +42,7 @@ class Recording:
 class Replay(Forward):
     def __init__(self, graph: Graph, device: Device, weights: Mapping[str, Array]) -> None:
         super().__init__(graph, device, weights)
-        self._recordings: OrderedDict[tuple[int, int], Recording] = OrderedDict()
+        self._captures: OrderedDict[tuple[int, int], Capture] = OrderedDict()
         self._seen: set[tuple[int, int]] = set()
 
     @cached_property
@@ -57,7 +57,7 @@ class Replay(Forward):
     ) -> Iterator[Reader]:
         new = len(ids) - reuse.shared
         shape = (padded(reuse.shared, 64), padded(new, 8) if new > 1 else new)
-        # Recording costs a few plain passes, so a shape earns it by coming a second time.
+        # Capturing costs a few plain passes, so a shape earns it by coming a second time.
         if editor or not new or shape not in self._seen or self._floats(*shape) > SCRATCH_FLOATS:
             self._seen.add(shape)
             yield from super().__call__(ids, editor, reuse, source)
@@ -68,29 +68,29 @@ class Replay(Forward):
             yield read
 
     def _replayed(self, ids: Sequence[int], past: Record, shape: tuple[int, int]) -> Reader:
-        recording = self._recordings.pop(shape, None) or self._record(*shape)
-        self._recordings[shape] = recording
-        if len(self._recordings) > MOST_RECORDINGS:
-            self._recordings.popitem(last=False)
+        capture = self._captures.pop(shape, None) or self._capture(*shape)
+        self._captures[shape] = capture
+        if len(self._captures) > MOST_CAPTURES:
+            self._captures.popitem(last=False)
 
         before, length, new = shape[0], sum(shape), len(ids) - past.tokens
         tokens, positions = np.full(length, ids[-1]), np.full(length, self.graph.sizes["position"])
         tokens[before : before + new] = ids[past.tokens :]
         positions[: past.tokens] = np.arange(past.tokens)
         positions[before : before + new] = np.arange(past.tokens, len(ids))
-        recording.inputs.set(np.concatenate([tokens, positions, [new - 1]]))
+        capture.inputs.set(np.concatenate([tokens, positions, [new - 1]]))
         if before:
-            recording.cache.buffer.fill(0)  # A masked value still has to be a number.
-            recording.cache.fill(past.pieces)
-        recording.replay()
+            capture.cache.buffer.fill(0)  # A masked value still has to be a number.
+            capture.cache.fill(past.pieces)
+        capture.replay()
 
         segment = Segment.empty(past.layout, new, self.device)
-        segment.fill([Piece(0, new, recording.segment)])
+        segment.fill([Piece(0, new, capture.segment)])
         read = self.reader(ids, past.extended(segment, new), self.no_edits)
-        read.hold("logits", LAST, recording.logits.copy())
+        read.hold("logits", LAST, capture.logits.copy())
         return read
 
-    def _record(self, before: int, new: int) -> Recording:
+    def _capture(self, before: int, new: int) -> Capture:
         layout, length = self.layout, before + new
         split = self._floats(before, 0)
         cache = Segment(layout, before, self._scratch[:split])
@@ -106,8 +106,8 @@ class Replay(Forward):
                 self.step(read, parts)
             logits[...] = self.unembed(segment[self.graph.streams[-1]][inputs[-1:]])
 
-        assert isinstance(self.device, Recorder)
-        return Recording(inputs, cache, segment, logits, self.device.record(work))
+        assert isinstance(self.device, CapturingDevice)
+        return Capture(inputs, cache, segment, logits, self.device.capture(work))
 
     def _floats(self, before: int, new: int) -> int:
         return before * self.layout.cache_floats + new * self.layout.floats

@@ -198,9 +198,12 @@ class Graph:
                 return part
         raise Error(f"{sublayer} has no part with the role {roles[0]}, which this analysis reads.")
 
+    def output(self, sublayer: str) -> Part:
+        """The product with which a sub-layer writes to the stream."""
+        return self.within(sublayer, "output_projection", "down_projection")
+
     def output_weight(self, sublayer: str) -> str:
-        """The matrix with which a sub-layer writes to the stream."""
-        return self.weights_of(self.within(sublayer, "output_projection", "down_projection"))[0]
+        return self.weights_of(self.output(sublayer))[0]
 
     @cached_property
     def _sublayers(self) -> Mapping[str, list[Part]]:

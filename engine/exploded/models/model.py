@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exploded.basics.errors import Error
 from exploded.devices import Array, Device
-from exploded.devices.device import Recorder
+from exploded.devices.device import CapturingDevice
 from exploded.edits import Edit
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import Forward
@@ -74,7 +74,7 @@ class CoreModel(Blueprint):
     @cached_property
     def forward(self) -> Forward:
         can_pad = self.spec.causal and not (self.spec.encoder_blocks or self.spec.bare)
-        schedule = Replay if isinstance(self.device, Recorder) and can_pad else Forward
+        schedule = Replay if isinstance(self.device, CapturingDevice) and can_pad else Forward
         return schedule(self.graph, self.device, self.arrays)
 
     @cached_property
