@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { type Design, MODELS } from "../../../tests/specimens.ts";
+import { findPart, type Stack } from "../parts.ts";
+import { about, partOrKin } from "./about.ts";
+import { isKnown, topicOf } from "./table.ts";
+import { howItComes, nounOf, titleOf } from "./words.ts";
+
+function words(design: Design, short: string, stack: Stack = null) {
+  const model = MODELS[design];
+  const part = findPart(model, stack, 0, short)!;
+  return {
+    ...about(model, part),
+    topic: topicOf(model, part).name,
+    cell: titleOf(model, part.name),
+    noun: nounOf(model, part),
+    comes: howItComes(model, { part, isWeight: false, axes: [], shape: [] }, true),
+  };
+}
+
+Deno.test("the table has whole words for every part of the engine's own designs", () => {
+  for (const design of Object.keys(MODELS).filter((own) => own !== "routed") as Design[]) {
+    for (const part of MODELS[design].parts.filter(({ block }) => !block)) {
+      const said = words(design, part.short, part.stack);
+      assert.ok(isKnown(part) && said.how.length, part.name);
+      assert.doesNotMatch(JSON.stringify(said), /undefined|NaN|false|null|""/, part.name);
+    }
+  }
+});
+
+Deno.test("a part is worded by its role, whatever its name", () => {
+  const projection = words("sandwich", "ln2_post.in");
+  assert.deepEqual([projection.topic, projection.formula], ["MLP", ["units W_256×64"]]);
+  assert.equal(words("sandwich", "mlp_out").cell, "MLP's write");
+  assert.equal(words("head_norms", "attn.k_norm.out").title, "Key norm");
+  assert.equal(words("towers", "cross_attn.k", "decoder").title, "Source keys");
+});
+
+Deno.test("a role that the table lacks is worded by its op, or else plainly", () => {
+  assert.deepEqual(words("routed", "mlp.router"), {
+    title: "Router",
+    sentence: "It is computed from Norm (ln2.out) and its weights.",
+    formula: ["input W_16×3"],
+    how: [],
+    topic: "MLP",
+    cell: "Router",
+    noun: "router",
+    comes:
+      "Each of the 16 inputs is multiplied by its own learned weight, and the products are added up.",
+  });
+  const { formula, comes } = words("routed", "mlp.weighed");
+  assert.deepEqual(formula, ["weigh ( unit , router )"]);
+  assert.equal(comes, "It is worked out from the terms below.");
+});
+
+Deno.test("a part of another design opens what stands for it in this one", () => {
+  const opened = (design: Design, short: string, stack: Stack = null) =>
+    partOrKin({ model: MODELS[design], stack, block: 0 }, short)?.short;
+  assert.equal(opened("modern", "pos_embed"), "attn.rot_q");
+  assert.equal(opened("plain", "mlp.gate"), "mlp.post");
+  assert.equal(opened("plain", "ln1.in"), "resid_post");
+  assert.equal(opened("towers", "logits", "encoder"), undefined);
+});
