@@ -1,4 +1,5 @@
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -7,7 +8,7 @@ import pytest
 from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect
 
 from browser.chromium import chromium
-from browser.servers import EXPLODED, serving
+from browser.servers import EXPLODED, PRINTED, announced, api, running, serving
 
 expect.set_options(timeout=30_000)
 
@@ -31,6 +32,16 @@ def real_server() -> Iterator[str]:
     for model in ["gpt2", "smollm2-135m", "smollm2-135m-instruct"]:
         subprocess.run([*EXPLODED, "download", model], check=True)
     with serving() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def routed() -> Iterator[str]:
+    """The address of a server whose default model has parts that the page does not know."""
+    command = [sys.executable, Path(__file__).parents[1] / "novel_family.py", "--port=0"]
+    with running(command, stdout=subprocess.PIPE) as process:
+        url = announced(process, PRINTED)[1]
+        api(url, "health")
         yield url
 
 

@@ -88,9 +88,6 @@ export const parametersOf = (parts: PartDescription[]) => sum(parts.map((part) =
 export const blockParameters = ({ counts }: ModelDescription, stack: Stack) =>
   stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
 
-/** How many of a head's channels rotary positions turn. */
-export const turnedWidth = (spec: Spec) => spec.rotary_width ?? spec.head_width;
-
 /** The key/value head that a query head reads. */
 export const sharedHead = ({ heads, kv_heads }: Spec, head: number) =>
   Math.floor(head / (heads / kv_heads));

@@ -1,6 +1,7 @@
 /** The flat view's rows of words: the tiles, and the threads over their posts. */
 
 import { upTo } from "../../../basics/arrays.ts";
+import { sourceOf } from "../../../model/parts.ts";
 import { Fan, Plate } from "../../../widgets/diagram/plate.tsx";
 import { formatFixed } from "../drawing/figures.ts";
 import type { Paint } from "../drawing/shapes.ts";
@@ -20,7 +21,7 @@ import { type Thread, threadsOf } from "../drawing/weighing.ts";
 import { choiceOfToken, gapTip, tokenTip } from "../drawing/tokens.ts";
 import type { Span } from "../plan/columns.ts";
 import { options } from "../state.ts";
-import { looks as hoveredLooks } from "../subject.ts";
+import { looks as hoveredLooks, subject } from "../subject.ts";
 import { Cross, haloed, ink, live, Words } from "./marks.tsx";
 import type { Frame, Row } from "./sheet.ts";
 
@@ -58,7 +59,7 @@ export function Tiles(
   const deck = layer.kind === "attention";
   const threads = deck && line === keysOf(looks) ? threadsOf(looks, "full") : [];
   const owner = deck && line !== looks
-    ? { ...layer, aside: true, stack: "encoder" as const }
+    ? { ...layer, aside: true, stack: sourceOf(subject.value!.model)?.name ?? null }
     : layer;
   return (
     <g>
