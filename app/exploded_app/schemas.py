@@ -8,11 +8,15 @@ from exploded import Counts, Spec, Token
 from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
-from exploded.graph.counts import Size, WorkedCount
-from exploded.graph.description import PartDescription, StackDescription
-from exploded.models.design import Design
-from exploded.packed.layout import Stretch
-from exploded.public import StopReason
+from exploded.hosting import StopReason
+from exploded.hosting.checker import Stretch
+from exploded.hosting.description import (
+    Design,
+    PartDescription,
+    Size,
+    StackDescription,
+    WorkedCount,
+)
 
 MOST_EDITS = 256
 

@@ -10,9 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from exploded import Blueprint, Error, Run
 from exploded.analysis import sweeps
-from exploded.basics.progress import Progress
-from exploded.basics.wording import in_units
-from exploded.models.design import Design
+from exploded.hosting import Progress, in_units
+from exploded.hosting.description import Design
 from exploded_app.lesson import fields, page
 from exploded_app.lesson.answers import Answers
 from exploded_app.lesson.archive import Archive, Call

@@ -5,7 +5,7 @@ from contextlib import suppress
 from urllib.parse import parse_qsl, unquote_plus
 
 from exploded import Error
-from exploded.basics.errors import nearest
+from exploded.hosting import nearest
 
 # A test holds these to the page's `linked` signals.
 TEXTS = (

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from pydantic import Field, ValidationError
 
 from exploded import Error
-from exploded.basics.errors import reading
+from exploded.hosting import reading
 from exploded_app.lesson.fields import salvaged
 from exploded_app.schemas import Posted
 

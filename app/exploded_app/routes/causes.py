@@ -10,9 +10,8 @@ from exploded.analysis import readings
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.measure import Measure
-from exploded.graph.indexing import parse_index
-from exploded.graph.parts import Block
-from exploded.models.readable import Readable
+from exploded.hosting import Readable, parse_index
+from exploded.hosting.description import Block
 from exploded_app.routes import StoredRun, Sublayer
 from exploded_app.routes.declaration import Question, Spellings, Stored, analysis, ask, tensor
 from exploded_app.routes.shown import Shown

@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 import exploded
-from exploded_app.page_files import PLOTLY, STATIC, TEMPLATES
+from exploded_app.page_files import PLOTLY, TEMPLATES
 
 # Not from `mimetypes`, which reads Windows's registry. There, .js can be text/plain.
 TYPES = {
@@ -23,9 +23,6 @@ router = APIRouter(include_in_schema=False)
 
 
 class Bundle(StaticFiles):
-    def __init__(self, directory: Path = STATIC, check_dir: bool = False) -> None:
-        super().__init__(directory=directory, check_dir=check_dir)
-
     def file_response(self, full_path: Any, *args: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *args, **options)
         suffix = Path(full_path).suffix

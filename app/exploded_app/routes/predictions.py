@@ -11,7 +11,7 @@ from fastapi import Depends, Query, Response
 from exploded import Candidate
 from exploded.analysis.prediction import Histogram, Prediction, Ranked, Stage, chance, prediction
 from exploded.analysis.sampling import PLAIN, Sampling
-from exploded.basics.progress import step
+from exploded.hosting import step
 from exploded_app.routes import (
     Count,
     Position,

@@ -19,10 +19,8 @@ from exploded.analysis import heads, vocabulary
 from exploded.analysis.alignment import Alignment, alignment
 from exploded.analysis.order import Order, order
 from exploded.analysis.sampling import Sampling
-from exploded.basics.progress import step
-from exploded.graph.ops.activation import curve
-from exploded.graph.spec import Activation
-from exploded.text.prompts import Sequences
+from exploded.hosting import Sequences, step
+from exploded.hosting.description import Activation, curve
 from exploded_app.routes import (
     Count,
     LoadedModel,

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from exploded import Model
 from exploded.analysis.sampling import likeliest
-from exploded.graph.parts import Axes, Part
-from exploded.text.prompts import Sequences
+from exploded.hosting import Sequences
+from exploded.hosting.description import Axes, Part
 
 EXACT, FINE, COARSE = 24, 11, 7  # Significant bits.
 EXACT_VALUES = 2**19  # A run with no more than this is not rounded at all.

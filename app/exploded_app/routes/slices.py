@@ -12,11 +12,8 @@ from numpy.typing import NDArray
 from pydantic_core import to_json
 
 import exploded
-from exploded import Run
 from exploded.analysis import reduction
-from exploded.basics.progress import step
-from exploded.graph.indexing import parse_index
-from exploded.models.readable import Readable
+from exploded.hosting import CoreRun, Readable, parse_index, step
 from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in
 from exploded_app.schemas import Tensor
 from exploded_app.sharing.budget import claim_for_request
@@ -59,9 +56,9 @@ class Labelled:
     texts: Texts
 
 
-def by_key(run: Run, block: int | str, name: str, values: NDArray[np.floating]) -> Labelled:
+def by_key(run: CoreRun, block: int | str, name: str, values: NDArray[np.floating]) -> Labelled:
     """Heads by the keys of this block's attention."""
-    pattern = run.part(f"{run.model.graph.sublayer(block, 'attn')}.pattern")
+    pattern = run.graph.within(run.graph.sublayer(block, "attn"), "pattern")
     array = Readable.of(name, ("head", pattern.axes[-1]), values)
     return Labelled(array, texts_in(run, pattern.name))
 

@@ -13,8 +13,8 @@ from exploded import Candidate, Error
 from exploded.analysis import depth
 from exploded.analysis.prediction import Ranked
 from exploded.analysis.sampling import candidates
-from exploded.basics.progress import step
-from exploded.graph.parts import Stack
+from exploded.hosting import step
+from exploded.hosting.description import Stack
 from exploded_app.routes import Position, StoredRun
 from exploded_app.routes.declaration import Question, Spellings, Stored, analysis, ask
 from exploded_app.routes.shown import Shown

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Query, Response
 
-from exploded import Model, Run
 from exploded.analysis.reduction import Excerpt
-from exploded.hosting import step
+from exploded.hosting import CoreModel, CoreRun, step
 from exploded_app.routes import spreadsheet
 from exploded_app.routes.spreadsheet import Record
 
@@ -65,11 +64,11 @@ class Sheet(Excerpt):
             yield (at, texts[axis](at)) if axis in texts and size == len(picked) else (at,)
 
 
-def texts_of(model: Model) -> Texts:
+def texts_of(model: CoreModel) -> Texts:
     return {"vocabulary": model.tokenizer.text}
 
 
-def texts_in(run: Run, name: str) -> Texts:
+def texts_in(run: CoreRun, name: str) -> Texts:
     """For the axes of this intermediate."""
     on_source = run.part(name.replace("*", "0", 1)).on_source
     own, text = run.source_ids if on_source else run.ids, run.model.tokenizer.text

@@ -7,9 +7,7 @@ from typing import Annotated
 from fastapi import Body, Response
 
 from exploded.analysis import heads, readings, reduction
-from exploded.basics.progress import step
-from exploded.graph.indexing import parse_index
-from exploded.models import readable
+from exploded.hosting import intermediate, parse_index, step
 from exploded_app.routes import LoadedModel, StoredRun, Sublayer, rounding
 from exploded_app.routes.declaration import Question, Stored, ask, router, tensor
 from exploded_app.routes.shown import Shown
@@ -30,7 +28,7 @@ def _intermediates(shown: Shown) -> Iterator[Question]:
 @tensor("/runs/{id}/tensors/{name}", Stored(_intermediates))
 def read_tensor(run: StoredRun, name: str) -> Labelled:
     """An intermediate, or a slice of it. `blocks.*.NAME` stacks every block's."""
-    return Labelled(readable.intermediate(run, name), texts_in(run, name))
+    return Labelled(intermediate(run, name), texts_in(run, name))
 
 
 def _readings(shown: Shown) -> Iterator[Question]:
@@ -69,7 +67,7 @@ def read_tensors(
     """Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn."""
     excerpts = [
         reduction.Excerpt(
-            readable.intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
+            intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
         )
         for s in slices
     ]

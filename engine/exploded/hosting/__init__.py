@@ -24,6 +24,7 @@ from exploded.loading.presets import PRESETS, Preset
 from exploded.loading.sources import Source, on_hub, resolve
 from exploded.models.fit import footprint
 from exploded.models.memory import growth, holdings, is_in_pieces, logit_bytes, slice_sizes
+from exploded.models.model import CoreModel
 from exploded.models.readable import Readable, intermediate
 from exploded.models.run import CoreRun
 from exploded.output.saving import chosen, destination
@@ -38,6 +39,7 @@ __all__ = [
     "PRESETS",
     "Changed",
     "Continuation",
+    "CoreModel",
     "CoreRun",
     "Device",
     "Folder",
