@@ -11,7 +11,7 @@ from fastapi.dependencies.utils import get_dependant, get_flat_params
 from starlette.routing import compile_path
 
 from exploded import Error, Run
-from exploded.basics.errors import OutOfMemory
+from exploded.hosting import OutOfMemory
 from exploded_app.lesson.archive import Archive, Call
 from exploded_app.routes import rounding
 from exploded_app.routes.analyses import ANALYSES
@@ -70,7 +70,7 @@ class Answers:
         yield len(run.source_ids)
 
     def keep(self, name: str, questions: Iterable[Question], **more: object) -> Iterator[int]:
-        template = compile_path(ANALYSES[name].path)[1].lstrip("/")
+        template = _template(name).lstrip("/")
         about = {"id": self.ids[top]} if (top := template.partition("/")[0]) in self.ids else {}
         for question in questions:
             spellings = list(_spellings({**about, **question.parameters, **more}))
@@ -125,8 +125,13 @@ class Answers:
 
 
 @cache
+def _template(name: str) -> str:
+    return compile_path(ANALYSES[name].path)[1]
+
+
+@cache
 def _dependant(name: str) -> Dependant:
-    return get_dependant(path=compile_path(ANALYSES[name].path)[1], call=ANALYSES[name].function)
+    return get_dependant(path=_template(name), call=ANALYSES[name].function)
 
 
 def _defaults(name: str) -> dict[str, object]:

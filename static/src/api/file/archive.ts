@@ -31,6 +31,14 @@ function canonical(query: Query, { defaults }: Rule, free: (string | null)[]): s
   });
 }
 
+/** For the entries of one path. What is cut or sliced afterwards plays no part in finding them. */
+function finder(entries: Entry[], rule: Rule) {
+  const free = [rule.at_least, ...rule.cut === null ? [] : ["start", "count"]];
+  if (entries.some(({ tensor }) => tensor)) free.push(...SLICE);
+  const byQuery = Map.groupBy(entries, ({ query }) => canonical(query, rule, free));
+  return (query: Query) => byQuery.get(canonical(query, rule, free)) ?? [];
+}
+
 /** The lists at this depth, from `start` to `stop`. */
 function cut(answer: unknown, depth: number, start: number, stop: number): unknown {
   if (!depth) return Array.isArray(answer) ? answer.slice(start, stop) : answer;
@@ -50,6 +58,8 @@ function interleaved(buffer: ArrayBuffer): ArrayBuffer {
 
 export class Archive {
   #byPath: Map<string, Entry[]>;
+  /** Made when a path is first asked for. */
+  #finders = new Map<string, (query: Query) => Entry[]>();
 
   constructor(readonly contents: Contents) {
     this.#byPath = Map.groupBy(contents.entries, ({ path }) => path);
@@ -78,13 +88,12 @@ export class Archive {
 
   /** The entries that answer this query, or a larger one of its kind. */
   #find(path: string, query: Query): Entry[] {
-    const entries = this.#byPath.get(path) ?? [];
-    if (!entries.length) return [];
-    const rule = this.#ruleOf(entries[0]);
-    const free = [rule.at_least, ...rule.cut === null ? [] : ["start", "count"]];
-    if (entries.some(({ tensor }) => tensor)) free.push(...SLICE);
-    const key = canonical(query, rule, free);
-    return entries.filter((entry) => canonical(entry.query, rule, free) === key);
+    const entries = this.#byPath.get(path);
+    if (!entries) return [];
+    if (!this.#finders.has(path)) {
+      this.#finders.set(path, finder(entries, this.#ruleOf(entries[0])));
+    }
+    return this.#finders.get(path)!(query);
   }
 
   async #answer(path: string, asked: Query): Promise<unknown> {
