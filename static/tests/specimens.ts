@@ -3,7 +3,7 @@
 import type { ModelDescription } from "../src/api/types.ts";
 import type { Options, Recording, Subject } from "../src/features/scene/drawing/subject.ts";
 import { chooseColumns, spaceColumns } from "../src/features/scene/plan/columns.ts";
-import { loneToken, rowSize } from "../src/model/plan/layers.ts";
+import { loneToken, rowSize } from "../src/model/layers.ts";
 import { layersOf, type Place } from "../src/model/plan/towers.ts";
 import descriptions from "./descriptions.json" with { type: "json" };
 

@@ -1,7 +1,7 @@
 /** The plans of several models on the same rows, so that their drawings line up. */
 
 import type { ModelDescription } from "../../api/types.ts";
-import type { Layer } from "../../model/plan/layers.ts";
+import type { Layer } from "../../model/layers.ts";
 import { towerLayers } from "../../model/plan/towers.ts";
 import { type Face, faceOf, groupOf } from "../../model/roles/designs/faces.ts";
 import { merged } from "./merged.ts";

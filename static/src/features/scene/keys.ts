@@ -5,7 +5,7 @@ import { shortName } from "../../model/parts.ts";
 import { part, resetView, view } from "../../selection/selection.ts";
 import { shownPart } from "../../selection/shown.ts";
 import { steer } from "./motion.ts";
-import { opens } from "../../model/plan/layers.ts";
+import { opens } from "../../model/layers.ts";
 import { camera } from "./state.ts";
 import { subject } from "./subject.ts";
 import { limited } from "./plan/camera.ts";

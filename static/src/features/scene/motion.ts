@@ -4,7 +4,7 @@ import { batch, computed, effect, type Signal, signal } from "@preact/signals";
 import { MathUtils } from "three";
 import * as selection from "../../selection/selection.ts";
 import type { Subject } from "./drawing/subject.ts";
-import type { Layer } from "../../model/plan/layers.ts";
+import type { Layer } from "../../model/layers.ts";
 import { subject } from "./subject.ts";
 
 const { lerp } = MathUtils;

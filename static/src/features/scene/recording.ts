@@ -27,7 +27,7 @@ import {
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
-import { isByKey, type Layer, loneToken, type Panel, rowSize } from "../../model/plan/layers.ts";
+import { isByKey, type Layer, loneToken, type Panel, rowSize } from "../../model/layers.ts";
 
 const BARS = { alone: 12, tight: 9, beside: 5 };
 /** More columns would leave no room to print their numbers. */

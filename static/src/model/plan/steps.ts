@@ -3,8 +3,8 @@
 import type { Label, ModelDescription, PartDescription } from "../../api/types.ts";
 import { capitalised } from "../../basics/visible.ts";
 import { sourceOf, type Stack, stepOf, sublayerOf, towerOf } from "../parts.ts";
-import { type Kind, PLATES } from "../roles/plates.ts";
-import { isByKey, isStream, type Junction, type Layer, rowSize } from "./layers.ts";
+import { PLATES } from "../roles/plates.ts";
+import { isByKey, isStream, type Junction, type Kind, type Layer, rowSize } from "../layers.ts";
 
 /** Up to this width, and these many MLP units and words, every number can be printed. */
 const PRINTABLE = { width: 8, others: 32 };

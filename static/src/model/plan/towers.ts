@@ -3,7 +3,7 @@
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import { capitalised } from "../../basics/visible.ts";
 import { type Stack, towerOf } from "../parts.ts";
-import { isStream, type Layer } from "./layers.ts";
+import { isStream, type Layer } from "../layers.ts";
 import { folded, panelsOf, parted, plainLayer, stepLayers, type Tower } from "./steps.ts";
 
 /** What is opened: a block, and one of its attentions. */

@@ -2,18 +2,7 @@
 
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import { counted } from "../../basics/numbers.ts";
-
-export type Kind =
-  | "tokens"
-  | "plate"
-  | "norm"
-  | "slab"
-  | "heads"
-  | "attention"
-  /** The posts of the tokens that cross-attention looks at. */
-  | "source"
-  | "pins"
-  | "bars";
+import type { Kind } from "../layers.ts";
 
 interface Plate {
   kind?: Kind;

@@ -1,6 +1,6 @@
 /** The residual stream as a pipe beside the plates, and how each layer of the plan meets it. */
 
-import type { Junction, Layer } from "../../model/plan/layers.ts";
+import type { Junction, Layer } from "../../model/layers.ts";
 import { type Frame, ink, levelOf, Words } from "./paper.tsx";
 
 const [BORE, BEND] = [8, 14];

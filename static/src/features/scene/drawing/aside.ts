@@ -4,7 +4,7 @@ import type { Vector3 } from "three";
 import { parametersOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
-import { opens } from "../../../model/plan/layers.ts";
+import { opens } from "../../../model/layers.ts";
 import { type Layout, levelOf, type Placed } from "../plan/layout.ts";
 import { bent, combine, type Drawing, type Label, point } from "./shapes.ts";
 

@@ -3,7 +3,7 @@
 import type { ModelDescription } from "../../../api/types.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { counted, formatCount } from "../../../basics/numbers.ts";
-import type { Layer } from "../../../model/plan/layers.ts";
+import type { Layer } from "../../../model/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import { fieldOf } from "./plates.ts";
 import {
@@ -32,35 +32,23 @@ function ruled(sheet: Sheet, columns: number, rows: number): Stroke[] {
   ].map((points) => ({ points, width: 0, paint: FAINT }));
 }
 
-/** Each query head, and how far `along` it stands. A group takes `spread` of its shared head's room. */
-export function headsOf(
-  { sizes: { head: heads, kv_head: groups } }: ModelDescription,
-  spread = 0.8,
-) {
-  const group = heads / groups;
-  return upTo(heads).map((head) => {
-    const shared = Math.floor(head / group);
-    const along = (shared + 0.5 + ((head % group + 0.5) / group - 0.5) * spread) / groups;
-    const tip = { title: `Head ${head}`, note: `Reads key/value head ${shared}` };
-    return { head, shared, along, tip };
-  });
-}
-
 /** One upright leaf for each query head, standing on the key/value head that it reads. */
-function drawHeads({ box, headroom }: Placed, model: ModelDescription): Partial<Drawing> {
-  const deck = topOf(box);
+function drawHeads({ box, headroom }: Placed, { sizes }: ModelDescription): Partial<Drawing> {
+  const [deck, group] = [topOf(box), sizes.head / sizes.kv_head];
   const [deep, tall] = [box.max.z * 0.62, headroom * 0.62];
-  const strokes = headsOf(model).map(({ head, along, tip }): Stroke => {
+  const strokes = upTo(sizes.head).map((head): Stroke => {
+    const shared = Math.floor(head / group);
+    const along = (shared + 0.5 + ((head % group + 0.5) / group - 0.5) * 0.8) / sizes.kv_head;
     const origin = point(onSheet(deck, along, 0).x, box.max.y, -deep);
     const leaf = cornersOf({ origin, across: point(0, 0, 2 * deep), down: point(0, tall) });
     return {
       points: [...leaf, leaf[0]],
-      width: model.sizes.head > 48 ? 0 : 1.1,
+      width: sizes.head > 48 ? 0 : 1.1,
       paint: [head, "stage", 0.2],
-      tip,
+      tip: { title: `Head ${head}`, note: `Reads key/value head ${shared}` },
     };
   });
-  return { strokes: [...ruled(deck, model.sizes.kv_head, 1), ...strokes] };
+  return { strokes: [...ruled(deck, sizes.kv_head, 1), ...strokes] };
 }
 
 /** Each head of cross-attention reaches back to the source. */

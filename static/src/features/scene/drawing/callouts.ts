@@ -4,7 +4,7 @@ import { MathUtils } from "three";
 import { formatCompact, formatCount } from "../../../basics/numbers.ts";
 import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
-import { opens } from "../../../model/plan/layers.ts";
+import { opens } from "../../../model/layers.ts";
 import { spread } from "../plan/spread.ts";
 import { type Caption, captionOf, parametersText, subtotalOf } from "./captions.ts";
 import { point, RIM } from "./shapes.ts";

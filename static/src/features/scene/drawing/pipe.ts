@@ -1,7 +1,7 @@
 /** The residual stream: a pipe that parts read from and add to, and that thickens as it fills. */
 
 import { MathUtils } from "three";
-import { isStream } from "../../../model/plan/layers.ts";
+import { isStream } from "../../../model/layers.ts";
 import { greatest, lengthOf } from "../../../basics/arrays.ts";
 import { formatCompact } from "../../../basics/numbers.ts";
 import { axesOf } from "../plan/camera.ts";

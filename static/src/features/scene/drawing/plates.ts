@@ -10,7 +10,7 @@ import {
   opens,
   type Panel,
   rowSize,
-} from "../../../model/plan/layers.ts";
+} from "../../../model/layers.ts";
 import { type Layout, MOST_STOREYS, type Placed } from "../plan/layout.ts";
 import { gridFor, gridToPrint, placeOf, PRINTED } from "./cells.ts";
 import {

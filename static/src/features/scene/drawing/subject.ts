@@ -8,7 +8,7 @@ import { blockWords } from "../../../selection/edits/words.ts";
 import { robustRange } from "../../../basics/scales.ts";
 import { capitalised, wordText } from "../../../basics/visible.ts";
 import type { Column, Gap } from "../plan/columns.ts";
-import { type Layer, opens } from "../../../model/plan/layers.ts";
+import { type Layer, opens } from "../../../model/layers.ts";
 import type { Place } from "../../../model/plan/towers.ts";
 import type { Trace } from "../plan/sites.ts";
 import type { SwitchedOff } from "./switched.ts";

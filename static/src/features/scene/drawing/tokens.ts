@@ -2,7 +2,7 @@
 
 import { counted } from "../../../basics/numbers.ts";
 import type { Column, Gap, Span } from "../plan/columns.ts";
-import type { Layer } from "../../../model/plan/layers.ts";
+import type { Layer } from "../../../model/layers.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
   type Choice,

@@ -1,7 +1,7 @@
 /** What stands round the flat view's layers: the pipe, the captions and the legend. */
 
 import { lengthOf } from "../../../basics/arrays.ts";
-import type { Layer } from "../../../model/plan/layers.ts";
+import type { Layer } from "../../../model/layers.ts";
 import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { levelOf } from "../../../widgets/diagram/paper.tsx";
 import { Pipe } from "../../../widgets/diagram/pipe.tsx";

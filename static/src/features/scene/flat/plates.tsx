@@ -18,7 +18,7 @@ import { sampleOf, valueHit } from "../drawing/pick.ts";
 import { isOff, patchesOn, plateLive, unitsOff } from "../drawing/plates.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
 import { columnOf, type Recording } from "../drawing/subject.ts";
-import { loneToken, opens, type Panel, rowSize } from "../../../model/plan/layers.ts";
+import { loneToken, opens, type Panel, rowSize } from "../../../model/layers.ts";
 import { Plate } from "../../../widgets/diagram/plate.tsx";
 import { choose } from "../choose.ts";
 import { options } from "../state.ts";

@@ -11,7 +11,7 @@ import {
   type Options,
   type Subject,
 } from "../drawing/subject.ts";
-import { type Kind, type Layer, type Panel, rowSize } from "../../../model/plan/layers.ts";
+import { type Kind, type Layer, type Panel, rowSize } from "../../../model/layers.ts";
 import type { Size } from "../plan/layout.ts";
 
 export const LINE = 14;

@@ -1,7 +1,7 @@
 /** A trace, on the flat view. */
 
 import type { Recording } from "../drawing/subject.ts";
-import type { Layer } from "../../../model/plan/layers.ts";
+import type { Layer } from "../../../model/layers.ts";
 import { TraceMarks } from "../trace/marks.tsx";
 import type { Trace } from "../plan/sites.ts";
 import type { Survey } from "../trace/spots.ts";

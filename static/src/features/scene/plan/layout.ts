@@ -5,7 +5,7 @@
 
 import { Box3, MathUtils, Vector3 } from "three";
 import { HOME_VIEW } from "../../../selection/selection.ts";
-import type { Kind, Layer } from "../../../model/plan/layers.ts";
+import type { Kind, Layer } from "../../../model/layers.ts";
 
 const { degToRad, lerp, smoothstep } = MathUtils;
 

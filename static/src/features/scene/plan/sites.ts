@@ -3,7 +3,7 @@
 import { isMasked } from "../../../model/parts.ts";
 import type { ModelDescription, PartDescription, Schemas } from "../../../api/types.ts";
 import type { Cell, Point } from "../../../model/cells.ts";
-import { isByKey, isStream, type Layer, type Panel } from "../../../model/plan/layers.ts";
+import { isByKey, isStream, type Layer, type Panel } from "../../../model/layers.ts";
 import { layersOf, type Place } from "../../../model/plan/towers.ts";
 
 /** More threads than this could not be told apart. */

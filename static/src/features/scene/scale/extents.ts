@@ -4,7 +4,7 @@ import { product } from "../../../basics/arrays.ts";
 import { allCells, shownGrid } from "../drawing/cells.ts";
 import type { Patch } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { isByKey, type Layer, opens, rowSize } from "../../../model/plan/layers.ts";
+import { isByKey, type Layer, opens, rowSize } from "../../../model/layers.ts";
 
 /** In numbers. */
 export interface Extent {

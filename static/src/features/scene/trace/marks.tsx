@@ -3,10 +3,9 @@
 import { formatValue } from "../../../basics/numbers.ts";
 import { subscripted } from "../../../model/cells.ts";
 import { canTrace, pointedTerm, retrace, steps } from "../../../selection/trace/state.ts";
+import { ink, Words } from "../../../widgets/diagram/paper.tsx";
 import type { Bounds } from "../drawing/lettering.ts";
-import type { Paint } from "../drawing/shapes.ts";
 import type { Recording } from "../drawing/subject.ts";
-import { ink, Words } from "../flat/marks.tsx";
 import { inView, type Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
 import { termWidth } from "../drawing/key.ts";
@@ -28,7 +27,7 @@ function Cased(
   { d, width, paint, ...rest }: {
     d: string;
     width: number;
-    paint: Paint;
+    paint: string;
     class: string;
     "stroke-dasharray"?: string;
   },
@@ -41,7 +40,7 @@ function Cased(
   );
 }
 
-function Dot({ spot, paint, radius }: { spot: Spot; paint: Paint; radius: number }) {
+function Dot({ spot, paint, radius }: { spot: Spot; paint: string; radius: number }) {
   const { x, y, tall } = spot;
   return (
     <>
@@ -58,14 +57,15 @@ interface TagProps {
   box: Bounds | null;
   kind: "cell" | "source" | "previous";
   paint: string;
-  filled?: Paint | false;
+  filled?: string | false;
   onClick?(): void;
   rank?: number;
 }
 
 function Leader({ spot, box, paint }: Pick<TagProps, "spot" | "box" | "paint">) {
   if (!box) return null;
-  return <path d={`M${spot.x} ${spot.y}L${box.x} ${box.y}`} stroke={ink([paint, "stage", 0.3])} />;
+  const d = `M${spot.x} ${spot.y}L${box.x} ${box.y}`;
+  return <path d={d} stroke={ink(paint)} stroke-opacity="0.7" />;
 }
 
 function Tag({ site, text, box, kind, paint, filled, onClick, rank }: TagProps) {
@@ -124,6 +124,10 @@ export function TraceMarks({ trace, survey, recording, taken, room }: Props) {
   const before = previous && spotOf(previous, survey, recording);
   const all = terms.flatMap(({ sources }) => sources);
 
+  // A cell that is a factor of several terms gets one tag.
+  const isFirst = (site: Site) =>
+    all.find((one) => subscripted(one) === subscripted(site)) === site;
+
   const threads = terms.map(({ rank, value, sources }) => {
     // A value reaches a head's mix by way of the post that weighs it.
     const post = sources.length > 1 && sources.find(({ layer }) => layer.kind === "attention");
@@ -147,7 +151,7 @@ export function TraceMarks({ trace, survey, recording, taken, room }: Props) {
       filled: "selection",
     },
     ...threads.flatMap(({ rank, ends, paint }) =>
-      ends.map(({ site, spot }) => ({
+      ends.filter(({ site }) => isFirst(site)).map(({ site, spot }) => ({
         kind: "source" as const,
         site,
         spot,

@@ -10,7 +10,7 @@ import type { Link } from "../drawing/switched.ts";
 import { middleOf } from "../drawing/tokens.ts";
 import { type Camera, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Span } from "../plan/columns.ts";
-import type { Layer } from "../../../model/plan/layers.ts";
+import type { Layer } from "../../../model/layers.ts";
 import type { Layout } from "../plan/layout.ts";
 import type { Site } from "../plan/sites.ts";
 

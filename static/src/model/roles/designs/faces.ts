@@ -4,7 +4,7 @@ import type { ModelDescription } from "../../../api/types.ts";
 import { counted, formatCount } from "../../../basics/numbers.ts";
 import { ACTIVATIONS } from "../../activations.ts";
 import { sublayerOf } from "../../parts.ts";
-import { type Layer, type Panel, rowSize } from "../../plan/layers.ts";
+import { type Layer, type Panel, rowSize } from "../../layers.ts";
 import { NORMS } from "./choices.ts";
 
 export interface Label {

@@ -1,11 +1,20 @@
 /** The layers that a drawing is made of. */
 
-import type { PartDescription } from "../../api/types.ts";
-import { product } from "../../basics/arrays.ts";
-import type { Stack } from "../parts.ts";
-import type { Kind } from "../roles/plates.ts";
+import type { PartDescription } from "../api/types.ts";
+import { product } from "../basics/arrays.ts";
+import type { Stack } from "./parts.ts";
 
-export type { Kind };
+export type Kind =
+  | "tokens"
+  | "plate"
+  | "norm"
+  | "slab"
+  | "heads"
+  | "attention"
+  /** The posts of the tokens that cross-attention looks at. */
+  | "source"
+  | "pins"
+  | "bars";
 
 /** One tensor's plate. A layer holds up to three, side by side. */
 export interface Panel {
