@@ -30,16 +30,21 @@ export interface Slice {
   fit?: readonly number[];
 }
 
-export function modelRoutePath(id: string, route: ModelRoute, options: object): string {
-  return address(`${modelPath(id)}/${route}`, options);
-}
+export const modelRoutePath = (id: string, route: ModelRoute, options: object) =>
+  address(`${modelPath(id)}/${route}`, options);
 
-export function runPath(run: RunSummary, route: RunRoute, options: object): string {
-  return address(`/api/runs/${run.id}/${route}`, options);
-}
+export const runPath = (run: RunSummary, route: RunRoute, options: object) =>
+  address(`/api/runs/${run.id}/${route}`, options);
 
 const read = (path: string, call: Call) =>
   cached(path, () => bytes(path, call), call.signal ?? undefined);
+
+/** The bytes at a path under a run, or under the model with this id. */
+export const readAbout = (subject: RunSummary | string, path: string, signal?: AbortSignal) =>
+  read(
+    path,
+    typeof subject === "string" ? modelCall(subject, { signal }) : runCall(subject, { signal }),
+  );
 
 /** `askRun(run, "lens/rank", { token, position })` */
 export function askRun<Route extends RunRoute>(
@@ -48,7 +53,7 @@ export function askRun<Route extends RunRoute>(
   options: Options<`/api/runs/{id}/${Route}`>,
   signal?: AbortSignal,
 ): Promise<Answer<`/api/runs/{id}/${Route}`>> {
-  return read(runPath(run, route, options), runCall(run, { signal })).then(parseJson);
+  return readAbout(run, runPath(run, route, options), signal).then(parseJson);
 }
 
 /** `askModel(id, "units/{block}/{unit}", { block, unit })` */
@@ -58,7 +63,7 @@ export function askModel<Route extends ModelRoute>(
   options: Options<`/api/models/{id}/${Route}`>,
   signal?: AbortSignal,
 ): Promise<Answer<`/api/models/{id}/${Route}`>> {
-  return read(modelRoutePath(id, route, options), modelCall(id, { signal })).then(parseJson);
+  return readAbout(id, modelRoutePath(id, route, options), signal).then(parseJson);
 }
 
 /** `askServer("activations/{name}", { name })` */
@@ -70,31 +75,15 @@ export function askServer<Route extends ServerRoute>(
   return read(address(`/api/${route}`, options), { signal }).then(parseJson);
 }
 
-export function tensorPath(run: RunSummary, name: string, slice: Slice, format?: "npy"): string {
-  return runPath(run, "tensors/{name}", { name, ...slice, format });
-}
+const tensorPath = (run: RunSummary, name: string, slice: Slice) =>
+  runPath(run, "tensors/{name}", { name, ...slice, format: "npy" });
 
-export async function fetchTensorFile(
-  run: RunSummary,
-  name: string,
-  slice: Slice,
-  format?: "npy",
-): Promise<Blob> {
-  return new Blob([await read(tensorPath(run, name, slice, format), runCall(run, {}))]);
-}
-
-export function fetchTensor(
+export const fetchTensor = (
   run: RunSummary,
   name: string,
   slice: Slice = {},
   signal?: AbortSignal,
-): Promise<Tensor> {
-  return read(tensorPath(run, name, slice, "npy"), runCall(run, { signal })).then(parseNpy);
-}
-
-/** The bytes at a path under a run. */
-export const fetchReading = (run: RunSummary, path: string, signal?: AbortSignal) =>
-  read(path, runCall(run, { signal }));
+) => readAbout(run, tensorPath(run, name, slice), signal).then(parseNpy);
 
 /** As `fetchTensor`, but the slices that are asked for at once share one request. */
 export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
@@ -115,7 +104,7 @@ export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
   }
 
   return (name: string, slice: Slice): Promise<Tensor> =>
-    cached(tensorPath(run, name, slice, "npy"), () => join(name, slice), signal).then(parseNpy);
+    cached(tensorPath(run, name, slice), () => join(name, slice), signal).then(parseNpy);
 }
 
 /** Heads × keys: the length of what a head would write if it looked at that token alone. */
@@ -126,17 +115,7 @@ export function fetchCarried(
   signal?: AbortSignal,
 ): Promise<Tensor> {
   const path = runPath(run, "carried/{block}", { block, ...slice, format: "npy" });
-  return read(path, runCall(run, { signal })).then(parseNpy);
-}
-
-export function fetchWeight(
-  id: string,
-  name: string,
-  slice: Slice = {},
-  signal?: AbortSignal,
-): Promise<Tensor> {
-  const path = modelRoutePath(id, "weights/{name}", { name, ...slice, format: "npy" });
-  return read(path, modelCall(id, { signal })).then(parseNpy);
+  return readAbout(run, path, signal).then(parseNpy);
 }
 
 /** The likeliest token after `position`, were the model to stop at each block. */

@@ -23,8 +23,6 @@ export const product = (values: number[]) => values.reduce((all, value) => all *
 export const times = (a: Float32Array, b: Float32Array) => a.map((value, at) => value * b[at]);
 export const lengthOf = (values: Float32Array) =>
   Math.sqrt(values.reduce((squares, value) => squares + value * value, 0));
-export const distance = (a: Float32Array, b: Float32Array) =>
-  lengthOf(a.map((value, at) => value - b[at]));
 
 /** The first place with the largest `score`. It is a place even if every value is NaN. */
 export function indexOfLargest(values: Numbers, score = (value: number) => value): number {

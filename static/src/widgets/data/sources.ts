@@ -3,21 +3,17 @@
 import {
   askModel,
   askRun,
-  fetchReading,
-  fetchTensor,
-  fetchTensorFile,
-  fetchWeight,
   modelRoutePath,
+  readAbout,
   runPath,
   type Slice,
   streamRun,
   type Tensor,
-  tensorPath,
 } from "../../api/client.ts";
 import { parseNpy } from "../../api/npy.ts";
 import { bytes, posting } from "../../api/http.ts";
 import type { ModelRoute, Options, RunRoute } from "../../api/routes.ts";
-import type { Recipe } from "../../api/types.ts";
+import type { Recipe, RunSummary } from "../../api/types.ts";
 import { isEdited, type Live } from "../../selection/inspector.ts";
 import { tracer } from "../../selection/trace/starts.ts";
 
@@ -44,7 +40,16 @@ export interface Source<T = unknown> {
 const subscript = (index?: string) => (index ? `[${index}]` : "");
 const spaced = (index?: string) => (index ? `, ${index.replaceAll(",", ", ")}` : "");
 
-/** `fit` applies to what is drawn. What is offered is never pooled. */
+/** Of a run or a model. `fit` applies to what is drawn. What is offered is never pooled. */
+function array(of: RunSummary | string, path: (options: object) => string, fit?: Slice["fit"]) {
+  return {
+    path: path({ format: "npy" }),
+    load: (abort?: AbortSignal) =>
+      readAbout(of, path({ fit, format: "npy" }), abort).then(parseNpy),
+    file: async (format?: "npy") => new Blob([await readAbout(of, path({ format }))]),
+  };
+}
+
 export function tensor(
   shown: Live,
   name: string,
@@ -54,11 +59,9 @@ export function tensor(
   const { run, recipe } = shown;
   return {
     label: name + subscript(index),
-    path: tensorPath(run, name, { index }, "npy"),
+    ...array(run, (more) => runPath(run, "tensors/{name}", { name, index, ...more }), fit),
     recipe,
     python: [`run["${name}"${spaced(index)}]`],
-    load: (abort) => fetchTensor(run, name, { index, fit }, abort),
-    file: (format) => fetchTensorFile(run, name, { index }, format),
     edited: isEdited(shown) ? reading(shown, name, "edited", index) : undefined,
   };
 }
@@ -72,18 +75,17 @@ export function reading(
   reading: Reading,
   index = "",
 ): Source<Tensor> {
-  const path = (format?: "npy") =>
-    runPath(run, "tensors/{name}/{reading}", { name, reading, index, format });
   return {
     label: `${name} ${reading}${subscript(index)}`,
-    path: path("npy"),
+    ...array(
+      run,
+      (more) => runPath(run, "tensors/{name}/{reading}", { name, reading, index, ...more }),
+    ),
     recipe,
     python: [
       "from exploded.analysis import readings",
       `readings.${reading}(run, "${name}")[${index.replaceAll(",", ", ")}]`,
     ],
-    load: (abort) => fetchReading(run, path("npy"), abort).then(parseNpy),
-    file: async (format) => new Blob([await fetchReading(run, path(format))]),
   };
 }
 
@@ -100,15 +102,15 @@ export function weight(
   index?: string,
   fit?: Slice["fit"],
 ): Source<Tensor> {
-  const path = (format?: "npy") =>
-    modelRoutePath(model.id, "weights/{name}", { name, index, format });
   return {
     label: name + subscript(index),
-    path: path("npy"),
+    ...array(
+      model.id,
+      (more) => modelRoutePath(model.id, "weights/{name}", { name, index, ...more }),
+      fit,
+    ),
     recipe,
     python: [`model.weights["${name}"]${subscript(index)}`],
-    load: (abort) => fetchWeight(model.id, name, { index, fit }, abort),
-    file: async (format) => new Blob([await bytes(path(format))]),
   };
 }
 
