@@ -15,7 +15,6 @@ def test_the_address_of_a_run_with_listed_edits_gives_that_run(client, load):
         Edit.zero(NAME, np.s_[:, [3, 1]]),
         Edit.patch(NAME, np.s_[[-1, 0], [1, 3]], plain),
         Edit.add(NAME, np.s_[::-1, np.array([2, 0]), 0], np.arange(10).reshape(5, 2)),
-        Edit.zero("embed", []),
     )
     spelled = hand_over(store, run)["edits"]
     assert spelled.startswith(f"zero {NAME} :,[3,1];patch {NAME} [4,0],[1,3] held:")

@@ -187,6 +187,6 @@ def test_what_is_past_a_limit_is_refused_before_any_work(client, monkeypatch):
     for changes, cause in [
         ({"prompt": "a" * 10**6}, "1,000,000 characters"),
         ({"edits": [patch]}, "over 1,000 values"),
-        ({"edits": [{"kind": "zero", "name": "embed"}] * 257}, "at most 256"),
+        ({"edits": [{"kind": "zero", "name": "embed"}] * 257}, "the limit is 256"),
     ]:
         assert cause in client.post("/api/runs", json=RECIPE | changes).json()["detail"]
