@@ -1,7 +1,7 @@
 /** Reading a model's description: how its parts are named, their sizes, and what they see. */
 
 import { sum } from "../basics/arrays.ts";
-import type { ModelDescription, PartDescription, RunSummary, Spec, Token } from "../api/types.ts";
+import type { ModelDescription, PartDescription, RunSummary, Token } from "../api/types.ts";
 
 /** `null` in a model with one tower. */
 export type Stack = PartDescription["stack"];
@@ -89,8 +89,8 @@ export const blockParameters = ({ counts }: ModelDescription, stack: Stack) =>
   stack === "encoder" ? counts.encoder_block_parameters : counts.block_parameters;
 
 /** The key/value head that a query head reads. */
-export const sharedHead = ({ heads, kv_heads }: Spec, head: number) =>
-  Math.floor(head / (heads / kv_heads));
+export const sharedHead = ({ sizes }: ModelDescription, head: number) =>
+  Math.floor(head / (sizes.head / sizes.kv_head));
 
 /** The tokens along a part's `token`, `key` or `source` axis. */
 export function tokensOn(run: RunSummary, part: PartDescription, axis: string): Token[] {

@@ -27,7 +27,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
   const { model: { spec }, pattern, head, position, keys: tokens } = shown;
   const [queried, keyed] = inAttention(shown, "scores").reads;
   const group = spec.heads / spec.kv_heads;
-  const first = sharedHead(spec, head) * group;
+  const first = sharedHead(shown.model, head) * group;
   const sharing = ` Heads ${first} to ${first + group - 1} share these keys and values.`;
   return (
     <Measured
@@ -39,7 +39,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
       }`}
       sources={{
         query: slice(shown, queried, position, head),
-        key: slice(shown, keyed, paired, sharedHead(spec, head)),
+        key: slice(shown, keyed, paired, sharedHead(shown.model, head)),
         product: reading(shown, pattern.name, "steps", `${head},${position},0,${paired}`),
       }}
       controls={
@@ -77,7 +77,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
 
 function Mix({ shown }: { shown: Live }) {
   const { model: { spec }, head, position, keys: tokens, pattern } = shown;
-  const [value, shared] = [inAttention(shown, "value").name, sharedHead(spec, head)];
+  const [value, shared] = [inAttention(shown, "value").name, sharedHead(shown.model, head)];
   const [weights, { start, stop }] = [headWeights(shown), seen(shown)];
   const listed = strongestSeen(shown, weights, byHand.value ? Infinity : MIXED);
   return (

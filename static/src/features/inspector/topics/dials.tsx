@@ -49,7 +49,7 @@ export function Dials({ shown, part }: PanelProps) {
   const { model, position, head } = shown;
   const { rotary_channel, head_channel } = model.sizes;
   const side = part.role === "turned_key" ? part.role : "turned_query";
-  const index = `${position},${side === "turned_key" ? sharedHead(model.spec, head) : head}`;
+  const index = `${position},${side === "turned_key" ? sharedHead(model, head) : head}`;
   const half = rotary_channel / 2;
   // A table that the shown block does not read is drawn with the first block that does.
   const turned = [withRole(shown, side)!, ...model.parts]

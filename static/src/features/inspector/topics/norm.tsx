@@ -20,7 +20,7 @@ export function NormPanel({ shown, part }: PanelProps) {
   const [divisor, divided, output] = model.parts.slice(first, first + 3);
   const [{ centred }, offset] = [divisor.settings, Number(output.settings.offset)];
   const ofHead = part.axes.length > 2;
-  const inHead = ofHead ? [part.axes[1] === "head" ? head : sharedHead(model.spec, head)] : [];
+  const inHead = ofHead ? [part.axes[1] === "head" ? head : sharedHead(model, head)] : [];
   const own = (name: string) => slice(shown, name, position, ...inHead);
   const steps = {
     before: own(divisor.reads[0]),
