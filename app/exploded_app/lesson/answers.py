@@ -11,8 +11,9 @@ from fastapi.dependencies.utils import get_dependant, get_flat_params
 from starlette.routing import compile_path
 
 from exploded import Error, Run
-from exploded.hosting import OutOfMemory
+from exploded.hosting import Changed, OutOfMemory
 from exploded_app.lesson.archive import Archive, Call
+from exploded_app.models.cache import Outdated
 from exploded_app.routes import rounding
 from exploded_app.routes.analyses import ANALYSES
 from exploded_app.routes.declaration import Question, Spellings, Stored
@@ -85,7 +86,7 @@ class Answers:
         try:
             dependant = _dependant(calls[0].route)
             answer = question.answer() if question.answer else self._call(dependant, values)
-        except OutOfMemory:
+        except (OutOfMemory, Changed, Outdated):  # These say nothing of the question.
             raise
         except Error as error:
             return self.archive.add(calls, refusal=self.store.catalogue.told(str(error)))
