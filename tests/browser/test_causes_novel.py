@@ -31,9 +31,13 @@ def test_an_unknown_part_is_traced_by_its_own_title_and_axes_and_edited(page, ro
     page.locator(".terms button.name").first.click()
     expect(page.locator(".walk [aria-current]")).to_contain_text("Norm")
 
+    visit(page, routed, prompt="1 2 3", mode="trace", walk="blocks.1.mlp.weighed*2,1", flat="on")
+    expect(page.locator(".terms .heading td").first).to_have_text("expert")
+    assert sorted(page.locator(".terms .ledger-row .name").all_inner_texts()) == ["0", "1", "2"]
+
     visit(page, routed, prompt="1 2 3", mode="edit", tool="any", block=1, flat="on")
     page.get_by_label("Name", exact=True).select_option(label=ROUTER)
-    expect(page.locator(".edit-form")).to_contain_text("token, expert: ")
+    expect(page.locator(".edit-form")).to_contain_text("token, expert: 3×3")
     page.get_by_role("button", name="Make this edit").click()
     expect(page.locator(".edit-list li")).to_have_text(f"Zero {ROUTER}")
     settle(page)

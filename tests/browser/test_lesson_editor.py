@@ -127,7 +127,7 @@ def test_a_file_shows_the_map_that_its_view_was_saved_with(page, server, tmp_pat
         maps.append(result.locator(".bar-rows").text_content())
     open_offline(page, downloaded(page, "Download as HTML", tmp_path / "lesson.html"))
     assert maps[0] != maps[1]
-    settings = "Second prompt: “QX7-KZ4 QX7-KZ”. Measures the logit of 4 less 9"
+    settings = "Second prompt: “QX7-KZ4 QX7-KZ”. Measures the logit of “4” less “9”"
     expect(page.locator(".sweep-settings")).to_have_text(settings)
     for largest in maps:
         expect(result.locator(".bar-rows")).to_have_text(largest)

@@ -95,7 +95,13 @@ interface Props {
 function Settings({ shown, sweep, pair }: Props & { pair: number }) {
   const { prompt, source, toward, against } = sweep.recipe.pairs[pair];
   const word = (token: string | number) =>
-    typeof token === "string" ? <TokenText text={token} /> : <Word shown={shown} id={token} />;
+    typeof token === "string"
+      ? (
+        <>
+          “<TokenText text={token} />”
+        </>
+      )
+      : <Word shown={shown} id={token} />;
   return (
     <p class="footnote sweep-settings">
       {sweep.results.length > 1 && (

@@ -54,10 +54,13 @@ function Operand(
 function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props) {
   const { model, run } = shown;
   const point = (factor: Factor) => factor.index ? locate(model, run, cellOf(factor)!)! : {};
-  const own = Object.keys(point(factors[0]));
+  const summed = (axis: string) => !explanation.axes.includes(axis);
+  const varies = (factor: Factor) => terms.length > 1 && Object.keys(point(factor)).some(summed);
+  const naming = Math.max(0, factors.findIndex(varies));
+  const own = Object.keys(point(factors[naming]));
   const lone = terms.length === 1;
   // A row is named for its place in the sum, or else for its operand's own channel.
-  const axes = lone ? own.slice(-1) : own.filter((axis) => !explanation.axes.includes(axis));
+  const axes = lone ? own.slice(-1) : own.filter(summed);
   const product = factors.length > 1;
 
   function label(first: Factor) {
@@ -90,7 +93,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
     const first = cellOf(factors[0]);
     return {
       ...common,
-      label: label(factors[0]),
+      label: label(factors[naming]),
       onPick: first && canTrace(first) ? () => onPick(first) : undefined,
       operands: product
         ? factors.map((factor, at) => (
