@@ -2,12 +2,13 @@
 
 import { batch } from "@preact/signals";
 import { fetchTensor } from "../../api/client.ts";
+import { sharedHead } from "../../model/parts.ts";
 import type { PartDescription } from "../../api/types.ts";
 import { indexOfLargest, peak, unravel } from "../../basics/arrays.ts";
 import { type Live, mode, pairedKey, traceView } from "../inspector.ts";
 import { within } from "../choose.ts";
 import { describe, type Point } from "../../model/cells.ts";
-import { groupOf, startTrace, steps } from "./state.ts";
+import { startTrace, steps } from "./state.ts";
 
 /** Traces a cell of the slice `name[...lead]`, given its place in that slice laid flat. */
 export function tracer({ run }: Live, name: string, ...lead: number[]) {
@@ -21,7 +22,7 @@ export function selectedPoint(shown: Live, { on_source }: PartDescription): Poin
   // A part may run over the other sequence than the followed one.
   const other = on_source ? within(pairedKey.value ?? 0, run.source.length) : run.tokens.length - 1;
   const token = on_source === tower.is_source ? position : other;
-  return { token, head, kv_head: Math.floor(head / groupOf(model)) };
+  return { token, head, kv_head: sharedHead(model, head) };
 }
 
 /** Trace a part's most telling cell for the followed token and the selected head. */

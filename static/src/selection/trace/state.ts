@@ -3,7 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { askRun } from "../../api/client.ts";
 import { isMasked, predicts, towerOf } from "../../model/parts.ts";
-import type { ModelDescription, Schemas } from "../../api/types.ts";
+import type { Schemas } from "../../api/types.ts";
 import { backend } from "../../api/backend.ts";
 import { mode, pairedKey, traceView, unit } from "../inspector.ts";
 import { showBlock } from "../actions.ts";
@@ -33,9 +33,6 @@ export const steps = computed(() => {
 export const canTrace = ({ name, index }: Cell) =>
   backend.holds(`runs/${shownRun.value?.id}/explain/${name}`, { index, terms: FEW_TERMS });
 
-/** How many query heads share a key/value head. */
-export const groupOf = ({ sizes }: ModelDescription) => sizes.head / sizes.kv_head;
-
 /** Make this the walk, and select where it ends. A weight is shown with the cell that it made. */
 export function retrace(path: Cell[]): void {
   const { model, run, head } = shown.value!;
@@ -43,7 +40,7 @@ export function retrace(path: Cell[]): void {
   const cell = path.findLast(({ name }) => name in run!.tensors) ?? end;
   const { part } = describe(model, run!, cell.name)!;
   const at = locate(model, run!, cell)!;
-  const [group, tower] = [groupOf(model), towerOf(model, part.stack)];
+  const [group, tower] = [model.sizes.head / model.sizes.kv_head, towerOf(model, part.stack)];
   batch(() => {
     [walk.value, mode.value, traceView.value] = [path, "trace", "cell"];
     [termCount.value, weightSlice.value, pointedTerm.value] = [FEW_TERMS, null, null];
