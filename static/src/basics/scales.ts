@@ -29,7 +29,7 @@ export function divergingScale(negative: string, zero: string, positive: string)
 /** The magnitude that 98% of the finite values stay within, so that outliers wash nothing out. */
 export function robustRange(values: ArrayLike<number>): number {
   const sizes = new Float32Array(values).map(Math.abs).filter(Number.isFinite).sort();
-  return sizes[Math.floor((sizes.length - 1) * 0.98)] || sizes.at(-1) || 1;
+  return sizes[Math.ceil(sizes.length * 0.98) - 1] || sizes.at(-1) || 1;
 }
 
 /**

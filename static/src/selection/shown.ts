@@ -29,8 +29,6 @@ import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
 
-export type Sublayer = string;
-
 export interface Shown {
   /** Its download state is as first seen: the catalogue has the live one. */
   model: ModelDescription;
@@ -51,7 +49,7 @@ export interface Shown {
   tokens: Token[];
   position: number;
   /** The attention that the rest is about. */
-  sublayer: Sublayer;
+  sublayer: string;
   pattern: PartDescription;
   /** Whether it looks at another stack's tokens. */
   cross: boolean;
@@ -139,7 +137,6 @@ export const stale = computed(() =>
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);
 export const shownStack = computed(() => shown.value?.stack ?? null);
-export const shownSublayer = computed(() => shown.value?.sublayer ?? "");
 /** The selected part's short name. Until the user picks one, it is the attention pattern. */
 export const shownPart = computed(() =>
   shown.value ? partIn(shown.value.model, shown.value.stack) : ""
@@ -164,4 +161,3 @@ export function headWeights({ attention, head }: Shown): Float32Array {
 
 /** Such as `decoder.blocks.4.cross_attn`. */
 export const attentionOf = ({ pattern }: Shown) => sublayerName(pattern);
-export const patternOf = ({ pattern }: Shown) => pattern.name;

@@ -1,26 +1,50 @@
-"""Parts with roles that the page does not know are traced and edited like any other."""
+"""A family with parts that the page does not know. test_compare.py counts and compares it."""
 
-import subprocess
-import sys
-from pathlib import Path
+import json
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from browser.inspector import numbers
+from browser.scene import hover, middle
 from browser.screen import settle, shown_run, visit
-from browser.servers import PRINTED, announced, api, running
+from browser.walk import faults
 
 ROUTER = "blocks.1.mlp.router"
+LINK = {"model": "local/routed", "prompt": "1 2 3", "block": 1, "flat": "on"}
 
 
-@pytest.fixture(scope="module")
-def routed():
-    command = [sys.executable, Path(__file__).parents[1] / "novel_family.py", "--port=0"]
-    with running(command, stdout=subprocess.PIPE) as process:
-        url = announced(process, PRINTED)[1]
-        api(url, "health")
-        yield url
+def check_plate_and_panel(page, values):
+    plate = page.locator(".stage [data-part='mlp.router']")
+    name, index, value = hover(page, middle(plate))
+    assert name == ROUTER
+    assert value == pytest.approx(values[*index], abs=1e-3)
+    page.locator(".stage").get_by_text("Router", exact=True).click()
+    expect(page.locator(".inspector .about")).to_have_attribute(
+        "data-part", f"local/routed {ROUTER}"
+    )
+    expect(page.locator(".inspector .about header")).to_contain_text("Router")
+    settle(page)
+    assert list(faults(page)) == []
+
+
+def test_an_unknown_part_is_drawn_and_opened_live_and_in_an_exported_file(page, routed, tmp_path):
+    visit(page, routed, **LINK)
+    values = np.array(shown_run(page, routed, f"tensors/{ROUTER}")["values"])
+    assert values.shape == (3, 3)
+    check_plate_and_panel(page, values)
+
+    lesson = json.dumps({"views": [{"link": urlencode(LINK)}]}).encode()
+    request = Request(f"{routed}/api/lessons", lesson, {"Content-Type": "application/json"})
+    with urlopen(request, timeout=60) as answer:
+        (tmp_path / "lesson.html").write_bytes(answer.read())
+    page.context.set_offline(True)
+    page.goto((tmp_path / "lesson.html").as_uri())
+    settle(page)
+    check_plate_and_panel(page, values)
 
 
 def test_an_unknown_part_is_traced_by_its_own_title_and_axes_and_edited(page, routed):
