@@ -12,7 +12,7 @@ from typing import Literal, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from exploded.basics.errors import Error
+from exploded.basics.errors import EmptyEdit, Error
 from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, place
 from exploded.graph.parts import SEQUENCE_AXES, Graph, Part
 
@@ -139,7 +139,7 @@ class Edit:
                 index.append(box[axis])
             can_grow = axis in ("token", "key") and not part.on_source
             if _is_empty(index[-1], None if can_grow else sizes[axis]):
-                raise Error(
+                raise EmptyEdit(
                     f"That index picks nothing on the {axis} axis of {part.name}, which runs from "
                     f"0 to {sizes[axis] - 1}. A slice stops before its end: 2:3 is entry 2 alone."
                 )

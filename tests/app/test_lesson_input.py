@@ -120,6 +120,20 @@ def test_any_link_is_planned_or_refused(chosen):
         assert dict(parse_qsl(export.lesson.views[0].link)).keys() <= {"model", "compare", *chosen}
 
 
+@pytest.mark.parametrize("empty", ["scale embed 2:2 value:2", "zero blocks.0.attn.z :,3:1"])
+def test_a_saved_view_loses_only_an_edit_that_picks_nothing(client, tmp_path, empty):
+    kept = ["zero blocks.1.attn.z :,0", 'patch embed -1 source:"a;b;c"']
+    edits = ";".join([kept[0], empty, kept[1]])
+    link = urlencode({"model": "tiny", "prompt": "abcab", "edits": edits})
+    saved, out = tmp_path / "saved.json", tmp_path / "out.html"
+    saved.write_text(json.dumps({"views": [{"link": link}]}))
+    assert exploded("export", "--lesson", saved, "-o", out).status == 0
+    for html in out.read_text("utf-8"), post(client, link).text:
+        assert fields_in(html)["edits"] == ";".join(kept)
+    for typed in ["--link", link], ["-m", "tiny", "abcab", "--edit", empty]:
+        assert "picks nothing" in exploded("export", "--lesson", saved, *typed, "-o", out).err
+
+
 def test_a_page_that_was_exported_with_a_stray_field_loses_only_that():
     link = "localhost:8765%2F%3Ftoken=SECRET&model=tiny&prompt=a+b&chat=yes"
     lesson = json.dumps({"views": [{"link": link}]})

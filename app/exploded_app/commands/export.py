@@ -70,7 +70,7 @@ def export(
     catalogue = Catalogue(choose_device(device.value), *model or [])
     if is_prompted and not catalogue.is_ready(catalogue.default):
         exploded.download(catalogue.default.source, device=catalogue.device)
-    planned = Export(RunStore(catalogue), whole)
+    planned = Export(RunStore(catalogue), whole, typed=len(link or []) + is_prompted)
     check_room(output, planned.size, "shorter prompts or fewer views")
     with progress("Exporting", "step") as advance:
         html = planned.html(advance)

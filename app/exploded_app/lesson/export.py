@@ -25,7 +25,7 @@ from exploded_app.routes.declaration import ask
 from exploded_app.routes.probes import REACHES
 from exploded_app.routes.shown import Goal, Shown
 from exploded_app.routes.sweeps import result
-from exploded_app.runs import recipes
+from exploded_app.runs import edit_links, recipes
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Models, ModelSummary, Recipe, SweepRecipe
@@ -68,14 +68,15 @@ class Swept:
 class Export:
     """Making one checks every view and the size. No model runs until `html`."""
 
-    def __init__(self, store: RunStore, lesson: Lesson) -> None:
+    def __init__(self, store: RunStore, lesson: Lesson, typed: int = 0) -> None:
+        """The last `typed` views are new. The rest were saved, and open as in the page."""
         self.store, self.lesson = store, lesson.model_copy(deep=True)
         self.blocks: dict[str, int] = {}  # Of each model and design that it shows, by id.
         self.planned: dict[str, Planned] = {}
         self.swept: list[Swept] = []
         for number, view in enumerate(self.lesson.views):
             with self._about(number):
-                self._plan(number, view)
+                self._plan(number, view, is_saved=number < len(lesson.views) - typed)
         if (blocks := sum(self.blocks.values())) > MOST_BLOCKS:
             raise Error(
                 f"This lesson's models and designs have {blocks:,} blocks in all, and the limit "
@@ -203,7 +204,7 @@ class Export:
             title = self.lesson.views[view].title
             raise Error(f"View {view + 1}{f', {title!r}' if title else ''}: {error}") from None
 
-    def _plan(self, number: int, view: View) -> None:
+    def _plan(self, number: int, view: View, is_saved: bool) -> None:
         link = Link(on_show(fields.checked(fields.split(view.link))))
         catalogue = self.store.catalogue
         # By their ids, which the file answers to, and not by any address that named them.
@@ -226,6 +227,9 @@ class Export:
         if recipe is None or model is None:
             return
         given = recipes.sequences(model, recipe)
+        if is_saved and recipe.edits:
+            link.fields["edits"] = edit_links.without_empty(link.fields["edits"], model, given)
+            view.link, recipe = str(link), link.recipe(self._summary(id)) or recipe
         tokens = len(given.ids) + len(given.source)
         sizes = rounding.bytes_in_file(model, given), rounding.steps_bytes(model, given)
         for each in recipe, recipe.model_copy(update={"edits": []}):

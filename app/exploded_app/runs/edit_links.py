@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
 
 from exploded import Edit, Error, Model, Run
-from exploded.hosting import Sequences
+from exploded.hosting import EmptyEdit, Sequences, parse_index
 from exploded_app.runs.recipes import edit
 from exploded_app.schemas import EditRecipe, Prompt
 
@@ -42,6 +43,22 @@ def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit
     for recipe in recipes:
         edits += model.fix([edit(recipe, run)], recipe.length or len(given.ids), len(given.source))
     return edits
+
+
+def without_empty(text: str, model: Model, given: Sequences) -> str:
+    """The same text, less each edit whose index picks nothing."""
+
+    def is_empty(recipe: EditRecipe) -> bool:
+        probe = Edit.zero(recipe.name, parse_index(recipe.index))
+        try:
+            model.fix([probe], recipe.length or len(given.ids), len(given.source))
+        except EmptyEdit:
+            return True
+        return False
+
+    ends = [piece.start() for piece in PIECE.finditer(text) if piece[0] == ";"]
+    each = [text[before + 1 : end] for before, end in pairwise([-1, *ends, len(text)])]
+    return ";".join(one for one in each if not any(map(is_empty, parse([one], None, False))))
 
 
 def records(text: str) -> Iterator[tuple[list[str], dict[str, Any]]]:

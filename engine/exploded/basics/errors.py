@@ -17,6 +17,10 @@ class UnknownName(Error):
     """No model or intermediate has this name."""
 
 
+class EmptyEdit(Error):
+    """The edit's index picks nothing, so leaving it out changes no number."""
+
+
 class OutOfMemory(Error):
     """Dropping other runs may make room."""
 

@@ -4,7 +4,7 @@ That is errors and their wording, progress, devices and memory, where models com
 indices, and files. The app may import nothing else, so each name here is a promise to it.
 """
 
-from exploded.basics.errors import OutOfMemory, UnknownName, nearest, reading
+from exploded.basics.errors import EmptyEdit, OutOfMemory, UnknownName, nearest, reading
 from exploded.basics.progress import AROUND_STEP, Progress, step
 from exploded.basics.wording import in_units, plural, table
 from exploded.checkpoints.folder import Folder
@@ -42,6 +42,7 @@ __all__ = [
     "CoreModel",
     "CoreRun",
     "Device",
+    "EmptyEdit",
     "Folder",
     "NoTokenizer",
     "OutOfMemory",
