@@ -83,3 +83,15 @@ def test_an_exported_lesson_is_drawn_and_follows_a_click(window, load, tmp_path)
     expect_drawn(window, run, -1)
     window.click(f".chip[data-id='{ord('o')}']")
     expect_drawn(window, run, 4)
+
+
+def test_a_menu_has_the_pages_colour_and_not_the_systems(window, server):
+    window.goto(f"{server}/#flat=on&sheet=compare")
+    window.find(".column-heading .open")
+    window.evaluate("document.documentElement.dataset.theme = 'dark'")
+    menu = window.find(".model-select")
+    box = window.evaluate("arguments[0].getBoundingClientRect().toJSON()", menu)
+    picture = Image.open(BytesIO(window.screenshot())).convert("RGB")
+    above_the_text = picture.getpixel((box["x"] + box["width"] / 2, box["y"] + 4))
+    wanted = window.evaluate("getComputedStyle(arguments[0]).backgroundColor", menu)
+    assert f"rgb{above_the_text}" == wanted
