@@ -2,10 +2,10 @@
 
 import { parametersOf, towerOf } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
+import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
 import { type Layer, opens, rowSize } from "../../../model/layers.ts";
 import { formatFixed, formatRough } from "./figures.ts";
-import { emsOf } from "./lettering.ts";
 import { isOff, plateLive } from "./plates.ts";
 import type { Choice } from "./shapes.ts";
 import {

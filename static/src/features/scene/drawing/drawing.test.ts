@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { unravel } from "../../../basics/arrays.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
+import { fitText } from "../../../widgets/diagram/fit.ts";
 import { type Camera, cameraFor, project } from "../plan/camera.ts";
 import { layOut } from "../plan/layout.ts";
 import { morphed } from "../plan/morph.ts";
@@ -21,7 +22,7 @@ import {
 } from "./cells.ts";
 import { changedRows } from "./change.ts";
 import { formatFixed } from "./figures.ts";
-import { fitText, letteringOf } from "./lettering.ts";
+import { letteringOf } from "./lettering.ts";
 import { pick } from "./pick.ts";
 import { pinScale } from "./plates.ts";
 import { combine, type Drawing, onSheet } from "./shapes.ts";

@@ -7,8 +7,6 @@ import type { Size } from "../plan/layout.ts";
 import { isHidden } from "./pick.ts";
 import { type Drawing, type Label, point } from "./shapes.ts";
 
-export { emsOf, fitText };
-
 export interface Lettering extends Point {
   label: Label;
   text: string;

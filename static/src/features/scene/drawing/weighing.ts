@@ -3,10 +3,10 @@
 import type { Tensor } from "../../../api/npy.ts";
 import { isMasked } from "../../../model/parts.ts";
 import { greatest, sum, upTo } from "../../../basics/arrays.ts";
+import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { chooseColumns, CUT_OFF, fitting, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
 import { unit } from "./figures.ts";
-import { emsOf } from "./lettering.ts";
 import {
   columnOf,
   keysOf,

@@ -3,7 +3,8 @@
 import { shortName } from "../../../model/parts.ts";
 import { formatValue } from "../../../basics/numbers.ts";
 import { wordText } from "../../../basics/visible.ts";
-import { type Bounds, emsOf, meet } from "../drawing/lettering.ts";
+import { emsOf } from "../../../widgets/diagram/fit.ts";
+import { type Bounds, meet } from "../drawing/lettering.ts";
 import { type Looks, nameOf, quoted, type Recording } from "../drawing/subject.ts";
 import type { Point } from "../plan/camera.ts";
 import type { Size } from "../plan/layout.ts";
