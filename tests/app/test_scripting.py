@@ -105,3 +105,11 @@ def test_models_says_what_is_on_disk(local_hub):
     size = (CHECKPOINT / "model.safetensors").stat().st_size
     listed = answer("models", "gpt2", CHECKPOINT)
     assert [(each["state"], each["bytes"]) for each in listed] == [("ready", size)] * 2
+
+
+@pytest.mark.parametrize("key", ["system", "tools", "documents"])
+def test_a_chat_is_refused_if_part_of_its_prompt_would_be_left_out(tmp_path, key):
+    chat = tmp_path / "chat.json"
+    chat.write_text(json.dumps({key: "Be brief.", "messages": [{"role": "user", "content": "a"}]}))
+    result = exploded("run", "-m", "tiny", "--messages", chat)
+    assert result.status == 1 and f"has '{key}' beside its messages" in result.err

@@ -135,6 +135,12 @@ def _messages(file: Path) -> list[Any]:
     listed = found.get("messages") if isinstance(found, dict) else found
     if not (isinstance(listed, list) and all(isinstance(each, dict) for each in listed)):
         raise Error('--messages takes a list such as [{"role": "user", "content": "Hello"}].')
+    for key in ("system", "tools", "documents") if isinstance(found, dict) else ():
+        if found.get(key):
+            raise Error(
+                f"--messages has {key!r} beside its messages, and the prompt would lack it. Write "
+                'it into a message with the role "system", or take it out.'
+            )
     return listed
 
 
