@@ -61,7 +61,7 @@ def test_the_followed_word_the_why_word_and_edits_reach_llama_as_text(page, real
         "edits": f"zero blocks.1.attn.pattern 0,{her},{made};zero blocks.2.attn.z :,1",
     }
     assert addressed(page) == after
-    expect(page.locator(".prompt-hint")).to_contain_text("Dropped 1 edit")
+    expect(page.locator(".prompt-hint")).to_contain_text("Dropped 1 edit that held only for")
 
     page.go_back()
     expect_following(page, "gpt2", "she")

@@ -45,7 +45,7 @@ function DroppedEdits() {
     <div class="prompt-hint" role="status">
       <p>
         <b>Dropped {counted(count, "edit")}</b>{" "}
-        at tokens that have no match here. The browser's Back returns to{" "}
+        that held only for the earlier tokens. The browser's Back returns to{" "}
         {count > 1 ? "them" : "it"}.
       </p>
       <IconButton icon="close" label="Dismiss" onClick={() => (droppedEdits.value = 0)} />
