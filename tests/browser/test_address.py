@@ -62,3 +62,14 @@ def test_a_link_to_an_unknown_model_says_so_and_is_not_blank(page, server, conso
     expect(page.get_by_role("alert")).to_have_count(0)
     assert len(console_errors) == 1  # Chromium logs each 4xx.
     console_errors.clear()
+
+
+def test_back_from_an_example_returns_to_what_was_just_typed(page, server):
+    visit(page, server, prompt="a", flat="on")
+    page.get_by_label("Prompt", exact=True).fill("mine")
+    expect(page).to_have_url(re.compile("prompt=mine"))
+    page.get_by_label("Examples").click()
+    page.locator(".examples .choice").last.click()
+    expect(page).not_to_have_url(re.compile("prompt=mine"))
+    page.go_back()
+    expect(page.get_by_label("Prompt", exact=True)).to_have_value("mine")

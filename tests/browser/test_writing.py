@@ -186,3 +186,24 @@ def test_a_written_token_outside_the_top_five_shows_its_own_chance(page, server)
 def test_the_stages_bars_show_a_tokens_space(page, real_server):
     visit(page, real_server, model="gpt2", flat="on")
     expect(page.locator(".flat-bar").first).to_contain_text("␣Mary")
+
+
+def test_back_returns_to_the_text_that_was_just_written(page, server):
+    visit(page, server, prompt="abab", flat="on", temperature=0)
+    for count in (5, 6):
+        press(page, "Next token")
+        expect(page).to_have_url(re.compile(rf"ids=(\d+,){{{count - 1}}}"))
+    press(page, "Clear")
+    expect(page).not_to_have_url(re.compile("ids="))
+    page.go_back()
+    expect(page.locator(".running")).to_have_text("ababab")
+    page.go_back()  # Both tokens were one step.
+    expect(page.locator(".written")).to_have_count(0)
+
+
+def test_a_double_click_on_play_keeps_writing(page, server):
+    visit(page, server, prompt="abab", flat="on", temperature=0)
+    page.get_by_role("button", name="Play", exact=True).dblclick()
+    expect(page.locator(".running")).to_contain_text("ababab")
+    press(page, "Pause")
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()

@@ -30,6 +30,7 @@ export function amendAddress(change: () => void): void {
 export function keepSelectionInAddress(): void {
   let written: URLSearchParams;
   let gesture: string | undefined;
+  let pressed: Element | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let writtenAt: number[] = [];
 
@@ -37,6 +38,12 @@ export function keepSelectionInAddress(): void {
     readLink(addressed());
     written = writeLink();
     gesture = undefined;
+  }
+
+  /** A gesture keeps to one button. Or Clear would overwrite the entry of the text that it clears. */
+  function endGesture({ target }: Event) {
+    const button = (target as Element).closest("button, [type=checkbox]");
+    if (button && button !== pressed) [pressed, gesture] = [button, undefined];
   }
 
   function gestureOf(link: URLSearchParams) {
@@ -72,6 +79,7 @@ export function keepSelectionInAddress(): void {
 
   read();
   addEventListener("popstate", read);
+  addEventListener("click", endGesture, { capture: true });
   effect(() => {
     const link = writeLink();
     clearTimeout(timer);

@@ -9,6 +9,7 @@ import { ViewSwitch } from "../features/lesson/file/frame.tsx";
 import { editing, hasTour, present, presented, stopPresenting } from "../selection/lesson/state.ts";
 import { sheet } from "../selection/selection.ts";
 import { shown, shownRun } from "../selection/shown.ts";
+import { asOnePress } from "../basics/one_press.ts";
 import { switchTheme, theme } from "../basics/theme.ts";
 import { greedy, pause, playing, stopped, write } from "../selection/writing.ts";
 import { chapter, leave, turnTo } from "../features/tour/state.ts";
@@ -42,7 +43,11 @@ function WriteButtons() {
         aria-disabled={cannot}
         aria-label={playing.value ? "Pause" : "Play"}
         title={off ?? (playing.value ? "Pause" : "Keep writing")}
-        onClick={() => playing.value ? pause() : cannot || write(Infinity)}
+        onClick={() => {
+          asOnePress();
+          if (playing.value) pause();
+          else if (!cannot) write(Infinity);
+        }}
       >
         <Icon name={playing.value ? "pause" : "play"} />
       </button>
