@@ -41,6 +41,7 @@ def test_an_unknown_part_is_drawn_and_opened_live_and_in_an_exported_file(page, 
     request = Request(f"{routed}/api/lessons", lesson, {"Content-Type": "application/json"})
     with urlopen(request, timeout=60) as answer:
         (tmp_path / "lesson.html").write_bytes(answer.read())
+    page.goto("about:blank")
     page.context.set_offline(True)
     page.goto((tmp_path / "lesson.html").as_uri())
     settle(page)

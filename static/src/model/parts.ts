@@ -81,8 +81,6 @@ export const partsAt = ({ parts }: ModelDescription, stack: Stack, block: number
 export const findPart = (model: ModelDescription, stack: Stack, block: number, name: string) =>
   partsAt(model, stack, block).find((part) => part.short === name);
 
-export const isCross = ({ name }: PartDescription) => /cross/.test(name);
-
 export const parametersOf = (parts: PartDescription[]) => sum(parts.map((part) => part.parameters));
 
 export const blockParameters = ({ counts }: ModelDescription, stack: Stack) =>

@@ -136,7 +136,6 @@ export const stale = computed(() =>
 
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);
-export const shownStack = computed(() => shown.value?.stack ?? null);
 /** The selected part's short name. Until the user picks one, it is the attention pattern. */
 export const shownPart = computed(() =>
   shown.value ? partIn(shown.value.model, shown.value.stack) : ""
