@@ -39,8 +39,8 @@ class Registry:
             return entry
         raise UnknownName(
             f"This server has no model {id[:200]!r}.{nearest(id, self.entries)} "
-            f"It has {', '.join(self.entries)}. Others are named with --model when it starts"
-            + (", or added by their Hugging Face id." if self.can_add else ".")
+            "Choose one from its list"
+            + (", or add one by its Hugging Face id." if self.can_add else ".")
         )
 
     def put(self, entry: Entry) -> None:

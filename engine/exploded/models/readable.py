@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -77,15 +78,25 @@ def intermediate(run: Computed, name: str) -> Readable:
         return _stacked(name, [intermediate(run, each) for each in run.graph.every(name)])
     part = run.part(name)
     shape = run.graph.shape(part.name, *run.given.lengths)
-
-    def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
-        box, finish = locate(part.name, part.axes, shape, index)
-        values = run.fetch(part.name, box).view()
-        values.flags.writeable = False  # It may be the run's own storage.
-        return values[finish]
-
     joint = part.axes[-1] if part.op.kind == "softmax" else None
-    return Readable(part.name, part.axes, shape, read, joint)
+    return Readable(part.name, part.axes, shape, partial(_boxed, run, part, shape), joint)
+
+
+def indexed(run: Computed, name: str, index: Sequence[Item]) -> NDArray[np.float32]:
+    """`intermediate(run, name)[index]`, but twice as quick for a small box of one part."""
+    if isinstance(name, str) and EVERY_BLOCK not in name and {*map(type, index)} <= {int, slice}:
+        part = run.part(name)
+        return _boxed(run, part, run.graph.shape(part.name, *run.given.lengths), index)
+    return intermediate(run, name)[index]
+
+
+def _boxed(
+    run: Computed, part: Part, shape: tuple[int, ...], index: Sequence[Item]
+) -> NDArray[np.float32]:
+    box, finish = locate(part.name, part.axes, shape, index)
+    values = run.fetch(part.name, box).view()
+    values.flags.writeable = False  # It may be the run's own storage.
+    return values[finish]
 
 
 def _stacked(name: str, blocks: Sequence[Readable]) -> Readable:

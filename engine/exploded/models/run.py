@@ -14,7 +14,7 @@ from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import Item, index_in
 from exploded.graph.parts import Block, Box, Graph, Part
 from exploded.models.model import CoreModel
-from exploded.models.readable import intermediate
+from exploded.models.readable import indexed, intermediate
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
@@ -121,7 +121,7 @@ class CoreRun:
         `blocks.*.` in a name stacks that part of every block, on a new first axis.
         """
         name, *index = key if isinstance(key, tuple) and key else (key,)
-        return intermediate(self, name)[index]
+        return indexed(self, name, index)
 
     def fetch(self, name: str, box: Box) -> NDArray[np.float32]:
         """What indexing comes down to: one box of one part, unchecked."""
