@@ -97,7 +97,7 @@ def main(preset: str = "llama-3-8b") -> None:
         exact = run["blocks.7.mlp.post"] @ write.T
         error = np.abs(run["blocks.7.mlp_out"] - exact).max() / np.abs(exact).max()
         print(f"{model!r}, of {model.device.memory / 1e9:.1f} GB.")
-        print(f"At most {memory() / 1e9:.1f} GB were resident, mapped files included.")
+        print(f"At most {memory() / 1e9:.1f} GB were resident.")
         print(f"Block 7's MLP write is within {error:.1e} of the same product in float64.")
 
 
