@@ -101,6 +101,9 @@ def test_a_new_axis_sublayer_and_kind_of_block_are_counted():
     assert formulas["memory_parameters"].text == "slot·d"
     assert formulas["block_parameters"].text == "attention + MLP + memory + 4·d"
     assert formulas["parameters"].text == "input + block + 11·(attention + MLP + 4·d) + output"
-    assert count(graph).parameters == 124_439_808 + 5 * 768
-    assert count(graph).flops_per_token - count(plain).flops_per_token == 2 * 5 * 768
+    assert count(work_out(graph)).parameters == 124_439_808 + 5 * 768
+    assert (
+        count(work_out(graph)).flops_per_token - count(work_out(plain)).flops_per_token
+        == 2 * 5 * 768
+    )
     assert Size("slot", "slot", "Slot", 5) in sizes_in(graph, work_out(graph))

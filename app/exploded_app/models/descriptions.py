@@ -11,7 +11,6 @@ from exploded.hosting.description import (
     describe_stacks,
     left_out,
     sizes_in,
-    work_out,
 )
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.relatives import relative
@@ -34,7 +33,7 @@ def health_of(device: Device) -> Health:
 
 @step()
 def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
-    worked = work_out(entry.blueprint.graph)
+    worked = entry.blueprint.worked_counts
     return ModelDescription(
         **dict(summary(catalogue, entry)),
         spec=entry.blueprint.spec,

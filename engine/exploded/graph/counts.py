@@ -64,8 +64,8 @@ class Size:
     value: int
 
 
-def count(graph: Graph) -> Counts:
-    totals = defaultdict(int, {each.key: each.formula.value for each in work_out(graph)})
+def count(worked: list[WorkedCount]) -> Counts:
+    totals = defaultdict(int, {each.key: each.formula.value for each in worked})
     return Counts(
         **{field.name: totals[field.name] for field in fields(Counts) if field.type is int},
         mlp_share=totals["mlp_parameters"] / totals["block_parameters"],

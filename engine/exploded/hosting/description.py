@@ -1,6 +1,6 @@
 """What a host tells its clients of a design: its tree, its counts and its choices."""
 
-from exploded.graph.counts import Size, WorkedCount, sizes_in, work_out
+from exploded.graph.counts import Size, WorkedCount, sizes_in
 from exploded.graph.description import (
     PartDescription,
     StackDescription,
@@ -28,5 +28,4 @@ __all__ = [
     "describe_stacks",
     "left_out",
     "sizes_in",
-    "work_out",
 ]

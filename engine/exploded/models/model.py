@@ -14,7 +14,7 @@ from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.replay import Replay
 from exploded.evaluation.reuse import Reuse, changed_rows, reusable
-from exploded.graph.counts import Counts, count
+from exploded.graph.counts import Counts, WorkedCount, count, work_out
 from exploded.graph.indexing import check_whole, index_in
 from exploded.graph.parts import Block, Graph
 from exploded.graph.spec import Spec
@@ -44,8 +44,12 @@ class Blueprint(outline.Outlined):
         return transformer(self.spec)
 
     @cached_property
+    def worked_counts(self) -> list[WorkedCount]:
+        return work_out(self.graph)
+
+    @cached_property
     def counts(self) -> Counts:
-        return count(self.graph)
+        return count(self.worked_counts)
 
     @property
     def parameters(self) -> int:
