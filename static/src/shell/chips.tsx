@@ -4,23 +4,27 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { seenKeys } from "../model/parts.ts";
 import type { RunSummary, Token } from "../api/types.ts";
-import { indexOfLargest } from "../basics/arrays.ts";
+import { greatest, indexOfLargest } from "../basics/arrays.ts";
 import { headColour } from "../basics/colour.ts";
+import { capitalised } from "../basics/visible.ts";
 import { Followed } from "../widgets/controls/token_text.tsx";
 import { follow } from "../selection/actions.ts";
 import { originOf, sourceOriginOf } from "../selection/origins.ts";
 import * as selection from "../selection/selection.ts";
 import { headWeights, type Shown, sourcePosition } from "../selection/shown.ts";
+import type { Tint } from "../selection/tint.ts";
 import { Target } from "./prompt.tsx";
 import { PromptHints } from "./prompt_hints.tsx";
 import { type Sequence, Strip } from "./strip.tsx";
-import { crossRows, held, lookedFrom, looking, ownRows } from "./tints.ts";
+import { crossRows, held, lookedFrom, looking, ownRows, tint } from "./tints.ts";
 
 const UNTINTED = new Float32Array();
 const ALL = [0, Infinity];
 
 /** The source token under the pointer, while the decoder is shown. */
 const hoveredSource = signal<number | null>(null);
+/** The tinted chip under the pointer. */
+const pointedAt = signal<{ at: number; isSource: boolean } | null>(null);
 
 interface Row extends Omit<Sequence, "tokens" | "origin" | "pick"> {
   head: number;
@@ -108,15 +112,43 @@ function unreadTarget({ tokens }: RunSummary): Row {
   };
 }
 
+/** A row in a tint's colours, under its legend. */
+function tinted(row: Row, tokens: Token[], isSource: boolean, tint: Tint): Row {
+  const { values, sourceValues = [], words } = tint;
+  const own = isSource ? sourceValues : values;
+  const full = tint.full ?? greatest([values, sourceValues].map(greatest));
+  const pointed = pointedAt.value?.isSource === isSource ? pointedAt.value.at : tokens.length;
+  return {
+    ...row,
+    // A chip shows its weight's root, and a tint's colour is to be in proportion.
+    weights: Float32Array.from(own, (value) => Math.min((value / full) ** 2 || 0, 1)),
+    hue: (at) => own[at] < 0 ? "var(--negative)" : "var(--positive)",
+    seen: ALL,
+    weightOn: (at) => words(at, isSource),
+    hover(at) {
+      pointedAt.value = at === null ? null : { at, isSource };
+      row.hover(at);
+    },
+    title: pointed < tokens.length ? <Followed tokens={tokens} position={pointed} /> : tint.title,
+    caption: pointed < tokens.length ? capitalised(words(pointed, isSource)) : tint.caption,
+  };
+}
+
 export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
   const { model, stack, tower } = shown;
   const ready = (shown.cross ? crossRows : ownRows).value !== null;
 
-  function draw({ head, title, caption, ...row }: Row, label: string, isSource = false) {
+  function draw(plain: Row, label: string, isSource = false) {
+    const tokens = isSource ? run.source : run.tokens;
+    const isTinted = !!(isSource ? tint.value?.sourceValues : tint.value);
+    const { head, title, caption, ...row } = isTinted
+      ? tinted(plain, tokens, isSource, tint.value!)
+      : plain;
     return (
       <div
         class="sequence"
         data-followed={row.followed}
+        data-tinted={isTinted}
         style={{ "--head": headColour(head, model.sizes.head) }}
       >
         <div class="row-label">
@@ -127,7 +159,7 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
           <Strip
             {...row}
             label={label}
-            tokens={isSource ? run.source : run.tokens}
+            tokens={tokens}
             origin={isSource ? sourceOriginOf : originOf}
             pick={(at) => follow(stack && (isSource ? "encoder" : "decoder"), at)}
           />

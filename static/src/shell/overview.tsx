@@ -1,6 +1,7 @@
 /** The whole prompt in one line: where the token looks, and which chips are in view. */
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { indexOfLargest, upTo } from "../basics/arrays.ts";
 import type { Sequence } from "./strip.tsx";
 
 /** Each bar keeps the largest weight of the tokens that it covers. */
@@ -19,16 +20,18 @@ export function Overview({ sequence, inView: [first, last], show }: Props) {
   // Only when the position changes: at any other time it would undo a click or a drag.
   useLayoutEffect(() => void (slider.current!.valueAsNumber = position), [tokens, position]);
   const span = Math.ceil(count / MOST_BARS);
-  const bars = Array.from({ length: Math.ceil(weights.length / span) }, (_, bar) => {
-    const height = Math.sqrt(Math.max(...weights.subarray(bar * span, (bar + 1) * span)));
-    return `M${bar * span} 1h${span}v${-height.toFixed(2)}h${-span}z`;
-  });
+  const tallest = upTo(Math.ceil(weights.length / span))
+    .map((bar) => bar * span + indexOfLargest(weights.subarray(bar * span, (bar + 1) * span)));
+  const bar = (at: number) =>
+    `M${at - at % span} 1h${span}v${-Math.sqrt(weights[at]).toFixed(2)}h${-span}z`;
   const written = tokens.findIndex((_, at) => origin(at) === "written");
   return (
     <div class="overview">
       <svg viewBox={`0 0 ${count} 1`} preserveAspectRatio="none" aria-hidden="true">
         {written >= 0 && <rect class="wrote" x={written} width={count - written} height={1} />}
-        <path d={bars.join("")} />
+        {[...Map.groupBy(tallest, (at) => sequence.hue?.(at))].map(([hue, bars]) => (
+          <path key={hue} style={{ "--head": hue }} d={bars.map(bar).join("")} />
+        ))}
         <rect class="window" x={first} width={last + 1 - first} height={1} />
         {followed && <line x1={position + 0.5} x2={position + 0.5} y2={1} />}
       </svg>

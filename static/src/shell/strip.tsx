@@ -1,4 +1,4 @@
-/** One sequence's tokens in a row, tinted by attention. */
+/** One sequence's tokens in a row, tinted. */
 
 import { useEffect } from "preact/hooks";
 import type { Token } from "../api/types.ts";
@@ -20,10 +20,13 @@ export interface Sequence {
   position: number;
   /** Whether that token is the followed one. */
   followed: boolean;
+  /** From 0 to 1. */
   weights: Float32Array;
+  /** A chip's own colour, in place of the head's. */
+  hue?(at: number): string;
   /** The tokens outside this start and stop are masked. */
   seen: number[];
-  /** A few words on the followed token's weight on this one, if it has any. */
+  /** A few words on what tints this one, if anything does. */
   weightOn?(at: number): string;
   pick(at: number): void;
   hover(at: number | null): void;
@@ -57,7 +60,7 @@ export function Strip({ label, ...sequence }: Props) {
         data-later={at < seen[0] || at >= seen[1]}
         title={`Position ${at}, id ${id}${weight}${ORIGINS[origin(at)]}`}
         // The root lets a weight of 0.05 be seen beside one of 0.5.
-        style={{ "--tint": Math.sqrt(Math.max(0, weights[at] || 0)) }}
+        style={{ "--tint": Math.sqrt(Math.max(0, weights[at] || 0)), "--head": sequence.hue?.(at) }}
         aria-pressed={followed && at === position}
         tabIndex={at === entry ? 0 : -1}
         onClick={() => pick(at)}

@@ -1,12 +1,20 @@
-/** The weights that tint the chips: those of the hovered token, or else of the followed one. */
+/** What tints the chips: a `Tint`, or else the weights of the hovered or followed token. */
 
-import { computed, signal } from "@preact/signals";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
 import type { Token } from "../api/types.ts";
 import { patternIn } from "../model/parts.ts";
 import { resource } from "../selection/resource.ts";
 import * as selection from "../selection/selection.ts";
 import { type Shown, shown, shownRun } from "../selection/shown.ts";
+import type { Tint } from "../selection/tint.ts";
+
+/** The first of these that is for the run on show is drawn. */
+const TINTS: ReadonlySignal<Tint | null>[] = [];
+
+export const tint = computed(() =>
+  TINTS.find(({ value }) => value && value.run === shownRun.value)?.value ?? null
+);
 
 /** The chips that the followed sequence's strip holds. */
 export const held = signal<[tokens: Token[], from: number, to: number] | null>(null);
