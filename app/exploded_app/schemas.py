@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StrictInt
 
-from exploded import Counts, Spec, Token
+from exploded import Candidate, Counts, Spec, Token
 from exploded.analysis import sweeps
 from exploded.analysis.prediction import Histogram, Ranked
 from exploded.analysis.vocabulary import Scored
@@ -195,6 +195,73 @@ class SweepResult(BaseModel):
     mean_change: list[list[float]]
     toward: list[int] = Field(description="For each pair, the id of the token that is measured.")
     against: list[int | None]
+
+
+class Effect(BaseModel):
+    effect: float | None = Field(
+        description="The measure, less the measure with this cut or patched. Above 0, it helps. "
+        "It is null in the attention mode, and where it is not finite."
+    )
+    measured: bool = Field(description="If not, `effect` is the gradient's estimate.")
+
+
+class WordEffect(Effect):
+    """Of one token: all of the threads by which others look at it."""
+
+    own_effect: float | None = Field(
+        description="For a cut on the first token: the part of `effect` that is due to this word, "
+        "measured against the values that other first words would give. Otherwise null."
+    )
+    parked: bool = Field(description="Most of `effect` would be there whatever word came first.")
+
+
+class ThreadEffect(WordEffect):
+    """One cell of an attention pattern. The strongest come first."""
+
+    name: str = Field(description="The pattern's.")
+    stack: Literal["encoder", "decoder"] | None
+    block: int = Field(description="Counted within its stack.")
+    head: int
+    token: int = Field(description="The position that looks, in its own stack's tokens.")
+    source: int = Field(description="The position that is looked at.")
+    from_encoder: bool = Field(description="Whether `source` counts in the encoder's tokens.")
+    weight: float | None = Field(description="Its attention weight.")
+    edits: list[EditRecipe] = Field(description="Add these to the run's own, to cut or patch it.")
+
+
+class MlpEffect(Effect):
+    """What one MLP writes at one token."""
+
+    name: str = Field(description="The part that it writes.")
+    stack: Literal["encoder", "decoder"] | None
+    block: int
+    token: int
+    edits: list[EditRecipe] = Field(description="Add these to the run's own, to cut or patch it.")
+
+
+class PathsCheck(BaseModel):
+    """The most helpful threads, cut or patched together."""
+
+    threads: list[int] = Field(description="Their places in `threads`.")
+    value: float | None = Field(description="The measure then.")
+    top: Candidate | None = Field(description="The likeliest token then, if the logits are finite.")
+
+
+class PathsResult(BaseModel):
+    mode: Literal["effect", "attention"]
+    position: int = Field(description="The followed token, counted from the start.")
+    toward: Candidate | None = Field(description="Null in the attention mode.")
+    against: Candidate | None
+    value: float | None = Field(
+        description="The logit of `toward` less that of `against`, or else its log-probability."
+    )
+    in_source: float | None = Field(description="The same in the run that patches come from.")
+    settled: bool = Field(description="Whether all that will be measured has been.")
+    threads: list[ThreadEffect]
+    mlps: list[MlpEffect] = Field(description="The strongest first.")
+    tokens: list[WordEffect] = Field(description="One for each. Empty in the attention mode.")
+    source_tokens: list[WordEffect] = Field(description="The same for an encoder's tokens.")
+    check: PathsCheck | None = Field(description="Once settled, if any thread helps.")
 
 
 class LogitSplit(BaseModel):

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from fastapi import APIRouter, Response
 
-from exploded_app.routes import slices
+from exploded_app.routes import events, slices
 from exploded_app.routes.shown import Shown
-from exploded_app.routes.tables import table
+from exploded_app.routes.tables import CSV, table
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -61,12 +61,21 @@ ANALYSES: dict[str, Analysis] = {}
 router = APIRouter()
 
 
-def analysis(path: str, lesson: Stored | str, csv: Any = None) -> Callable[[Function], Function]:
-    """`csv` is the answer's type, where the function can also give it as a table."""
+def analysis(
+    path: str, lesson: Stored | str, csv: Any = None, event: str | None = None
+) -> Callable[[Function], Function]:
+    """`csv` is the answer's type, where the function can also give it as a table.
+
+    `event` names the server-sent events in which it can also give that answer as it grows.
+    """
+    options = table(csv) if csv else {}
+    if event:
+        options["responses"] = events.described(csv, f"The data of a `{event}` event.")
+        options["responses"][200]["content"] |= CSV
 
     def declare(function: Function) -> Function:
         ANALYSES[function.__name__] = Analysis(path, function, lesson)
-        return router.get(path, **table(csv) if csv else {})(function)
+        return router.get(path, **options)(function)
 
     return declare
 

@@ -172,6 +172,29 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/paths": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Paths
+     * @description The threads, MLPs and words that matter most to a word, each measured by cutting it.
+     *
+     *     With `Accept: text/event-stream`, each `paths` event has the whole answer so far: first the
+     *     estimate, and last the one that is `settled`. Closing the connection cancels it.
+     */
+    get: operations["read_paths"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/top": {
     parameters: {
       query?: never;
@@ -1228,6 +1251,38 @@ export interface components {
       /** Window */
       window?: number | null;
     };
+    /**
+     * MlpEffect
+     * @description What one MLP writes at one token.
+     */
+    MlpEffect: {
+      /**
+       * Effect
+       * @description The measure, less the measure with this cut or patched. Above 0, it helps. It is null in the attention mode, and where it is not finite.
+       */
+      effect: number | null;
+      /**
+       * Measured
+       * @description If not, `effect` is the gradient's estimate.
+       */
+      measured: boolean;
+      /**
+       * Name
+       * @description The part that it writes.
+       */
+      name: string;
+      /** Stack */
+      stack: ("encoder" | "decoder") | null;
+      /** Block */
+      block: number;
+      /** Token */
+      token: number;
+      /**
+       * Edits
+       * @description Add these to the run's own, to cut or patch it.
+       */
+      edits: components["schemas"]["EditRecipe"][];
+    };
     /** ModelDescription */
     ModelDescription: {
       /** Id */
@@ -1566,6 +1621,74 @@ export interface components {
       parameters: number;
       /** Flops */
       flops: number;
+    };
+    /**
+     * PathsCheck
+     * @description The most helpful threads, cut or patched together.
+     */
+    PathsCheck: {
+      /**
+       * Threads
+       * @description Their places in `threads`.
+       */
+      threads: number[];
+      /**
+       * Value
+       * @description The measure then.
+       */
+      value: number | null;
+      /** @description The likeliest token then, if the logits are finite. */
+      top: components["schemas"]["Candidate"] | null;
+    };
+    /** PathsResult */
+    PathsResult: {
+      /**
+       * Mode
+       * @enum {string}
+       */
+      mode: "effect" | "attention";
+      /**
+       * Position
+       * @description The followed token, counted from the start.
+       */
+      position: number;
+      /** @description Null in the attention mode. */
+      toward: components["schemas"]["Candidate"] | null;
+      against: components["schemas"]["Candidate"] | null;
+      /**
+       * Value
+       * @description The logit of `toward` less that of `against`, or else its log-probability.
+       */
+      value: number | null;
+      /**
+       * In Source
+       * @description The same in the run that patches come from.
+       */
+      in_source: number | null;
+      /**
+       * Settled
+       * @description Whether all that will be measured has been.
+       */
+      settled: boolean;
+      /** Threads */
+      threads: components["schemas"]["ThreadEffect"][];
+      /**
+       * Mlps
+       * @description The strongest first.
+       */
+      mlps: components["schemas"]["MlpEffect"][];
+      /**
+       * Tokens
+       * @description One for each. Empty in the attention mode.
+       */
+      tokens: components["schemas"]["WordEffect"][];
+      /**
+       * Source Tokens
+       * @description The same for an encoder's tokens.
+       */
+      source_tokens: components["schemas"]["WordEffect"][];
+      /** @description Once settled, if any thread helps. */
+      check: components["schemas"]["PathsCheck"] | null;
     };
     /** Prediction */
     Prediction: {
@@ -2120,6 +2243,71 @@ export interface components {
       count: number;
     };
     /**
+     * ThreadEffect
+     * @description One cell of an attention pattern. The strongest come first.
+     */
+    ThreadEffect: {
+      /**
+       * Effect
+       * @description The measure, less the measure with this cut or patched. Above 0, it helps. It is null in the attention mode, and where it is not finite.
+       */
+      effect: number | null;
+      /**
+       * Measured
+       * @description If not, `effect` is the gradient's estimate.
+       */
+      measured: boolean;
+      /**
+       * Own Effect
+       * @description For a cut on the first token: the part of `effect` that is due to this word, measured against the values that other first words would give. Otherwise null.
+       */
+      own_effect: number | null;
+      /**
+       * Parked
+       * @description Most of `effect` would be there whatever word came first.
+       */
+      parked: boolean;
+      /**
+       * Name
+       * @description The pattern's.
+       */
+      name: string;
+      /** Stack */
+      stack: ("encoder" | "decoder") | null;
+      /**
+       * Block
+       * @description Counted within its stack.
+       */
+      block: number;
+      /** Head */
+      head: number;
+      /**
+       * Token
+       * @description The position that looks, in its own stack's tokens.
+       */
+      token: number;
+      /**
+       * Source
+       * @description The position that is looked at.
+       */
+      source: number;
+      /**
+       * From Encoder
+       * @description Whether `source` counts in the encoder's tokens.
+       */
+      from_encoder: boolean;
+      /**
+       * Weight
+       * @description Its attention weight.
+       */
+      weight: number | null;
+      /**
+       * Edits
+       * @description Add these to the run's own, to cut or patch it.
+       */
+      edits: components["schemas"]["EditRecipe"][];
+    };
+    /**
      * Token
      * @description Tokens `start` to `stop` together spell whole characters. Most do so alone.
      */
@@ -2181,6 +2369,32 @@ export interface components {
       axes: string[];
       /** Shape */
       shape: number[];
+    };
+    /**
+     * WordEffect
+     * @description Of one token: all of the threads by which others look at it.
+     */
+    WordEffect: {
+      /**
+       * Effect
+       * @description The measure, less the measure with this cut or patched. Above 0, it helps. It is null in the attention mode, and where it is not finite.
+       */
+      effect: number | null;
+      /**
+       * Measured
+       * @description If not, `effect` is the gradient's estimate.
+       */
+      measured: boolean;
+      /**
+       * Own Effect
+       * @description For a cut on the first token: the part of `effect` that is due to this word, measured against the values that other first words would give. Otherwise null.
+       */
+      own_effect: number | null;
+      /**
+       * Parked
+       * @description Most of `effect` would be there whatever word came first.
+       */
+      parked: boolean;
     };
     /**
      * WorkedCount
@@ -2614,6 +2828,72 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_paths: {
+    parameters: {
+      query?: {
+        /** @description A token's id. By default, the likeliest against its rival. */
+        toward?: number | null;
+        /** @description Its rival's. */
+        against?: number | null;
+        /** @description A token of the prompt. */
+        position?: number;
+        /** @description The id of a run to patch from, in place of cutting. */
+        source?: string | null;
+        /** @description `attention` gives the token's heaviest threads, and needs no word. */
+        mode?: "effect" | "attention";
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: {
+        accept?: string;
+      };
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["PathsResult"];
+          "text/event-stream": string;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `paths` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["PathsResult"];
         };
       };
     };
