@@ -13,16 +13,16 @@ TEXTS = (
     *("tower", "part", "view", "first", "threads", "histogram", "pane", "full"),
     *("mode", "tab", "role", "trace", "walk", "slice"),
     *("sheet", "compare", "from", "aspect", "topic"),
-    *("sweep", "word", "rival", "pairs"),
+    *("sweep", "word", "rival", "pairs", "by", "thread"),
     *("before_tour", "before_experiment"),
 )
 FLAGS = (
     *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),
-    *("flat", "scale", "mean", "lesson"),
+    *("flat", "scale", "mean", "lesson", "whole"),
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),
-    *("top_k", "seed", "tour", "slide"),
+    *("top_k", "seed", "tour", "slide", "count"),
 )
 LISTS = ("ids", "source_ids", "spans")
 RANGES = {"temperature": (0, 2), "top_p": (0.01, 1), "explode": (0, 1)}

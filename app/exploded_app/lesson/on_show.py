@@ -30,6 +30,7 @@ def _hidden(fields: dict[str, str]) -> set[str]:
     runs = not designed and fields.keys() & {"prompt", "ids", "source_ids", "swept"}
     tool = get("tool") if runs and get("mode") == "edit" else None
     tracing, why = get("mode") == "trace", get("trace") == "word"
+    by = get("by", "cut") if get("whole") == "on" else None
     shown = {
         PLACE: False,
         COMPARISON[1:]: False,
@@ -38,9 +39,12 @@ def _hidden(fields: dict[str, str]) -> set[str]:
         ("writers",): "ids" in fields,
         ("from",): designed and get("sheet") == "design",
         SWEEP: tool == "sweep",
-        ("source",): tool == "patch" or (tool == "sweep" and get("sweep") != "ablate_heads"),
+        ("source",): "patch" in (tool, by) or (tool == "sweep" and get("sweep") != "ablate_heads"),
+        ("by", "count", "thread"): by is not None,
         ("walk", "terms", "slice"): tracing and not why,
-        ("toward", "against"): (tracing and why) or get("threads") == "effect",
+        ("toward", "against"): (tracing and why)
+        or get("threads") == "effect"
+        or by in ("cut", "patch"),
         ("track",): not tracing and get("mode") != "edit" and get("tab") == "lens",
     }
     return {name for names, is_shown in shown.items() if not is_shown for name in names}

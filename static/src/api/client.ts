@@ -1,7 +1,9 @@
 /** Every request that the page makes. */
 
 import { cached } from "./cache.ts";
-import { bytes, type Call, parseJson, posting } from "./http.ts";
+import { can } from "./backend.ts";
+import type { ServerEvent } from "./events.ts";
+import { bytes, type Call, events, parseJson, posting } from "./http.ts";
 import { modelCall, modelPath } from "./models.ts";
 import { parseNpy, splitNpy, type Tensor } from "./npy.ts";
 import {
@@ -116,6 +118,29 @@ export function fetchCarried(
 ): Promise<Tensor> {
   const path = runPath(run, "carried/{block}", { block, ...slice, format: "npy" });
   return readAbout(run, path, signal).then(parseNpy);
+}
+
+export type PathsOptions = Options<"/api/runs/{id}/paths">;
+type Paths = Answer<"/api/runs/{id}/paths">;
+
+/** The settled answer. `onMore` gets those before it, and aborting stops the server's work. */
+export function streamPaths(
+  run: RunSummary,
+  options: PathsOptions,
+  source: RunSummary | null,
+  onMore: (answer: Paths) => void,
+  signal: AbortSignal,
+): Promise<Paths> {
+  if (!can("run")) return askRun(run, "paths", options, signal);
+  const path = runPath(run, "paths", options);
+  const calls = [run, source ?? run].map((own) => runCall(own, { signal }));
+  const remind = () => Promise.all(calls.map((call) => call.remind!()));
+  const call = { signal, remind, headers: { Accept: "text/event-stream" } };
+  const isLast = ({ data }: ServerEvent) => (data as Paths).settled;
+  const load = () =>
+    events(path, call, isLast, ({ data }) => onMore(data as Paths))
+      .then((answer) => Response.json(answer).arrayBuffer());
+  return cached(path, load, signal).then(parseJson);
 }
 
 /** The likeliest token after `position`, were the model to stop at each block. */

@@ -50,7 +50,7 @@ Deno.test("a refusal or a fault is reported, and not tried again", async () => {
 Deno.test("a mistake in reading a stream is not taken for a lost server", async () => {
   const shown = await against(
     [new Response("event: row\ndata: {\n\n")],
-    () => rejects(events("/", {}, "end", () => {}), SyntaxError),
+    () => rejects(events("/", {}, ({ event }) => event === "end", () => {}), SyntaxError),
   );
   deepEqual(shown, [null]);
 });
@@ -61,7 +61,11 @@ Deno.test("a stream that is cut starts again, and tells no event twice", async (
   const told: unknown[] = [];
   await against(
     [body(["row", 0]), body(["row", 0], ["row", 1], ["end", 9])],
-    async () => equal(await events("/", {}, "end", ({ data }) => told.push(data)), 9),
+    async () =>
+      equal(
+        await events("/", {}, ({ event }) => event === "end", ({ data }) => told.push(data)),
+        9,
+      ),
   );
   deepEqual(told, [0, 1]);
 });

@@ -19,11 +19,11 @@ export const parseJson = (body: ArrayBuffer) => JSON.parse(new TextDecoder().dec
 
 export const json = <T>(path: string, call?: Call): Promise<T> => bytes(path, call).then(parseJson);
 
-/** Gives the data of the `last` event. A stream that is cut starts again, and repeats no event. */
+/** Gives the data of the last event. A stream that is cut starts again, and repeats no event. */
 export function events<T>(
   path: string,
   call: Call,
-  last: string,
+  isLast: (event: ServerEvent) => boolean,
   onEvent: (event: ServerEvent) => void,
 ): Promise<T> {
   let told = 0;
@@ -34,7 +34,7 @@ export function events<T>(
         const { detail, busy } = message.data as Problem & { busy: boolean };
         throw busy ? new Unavailable("busy") : new Error(detail);
       }
-      if (message.event === last) return message.data as T;
+      if (isLast(message)) return message.data as T;
       if (heard++ < told) continue;
       told++;
       onEvent(message);

@@ -22,7 +22,7 @@ function stream<T>(
   abort?: AbortSignal,
 ) {
   const call = modelCall(body.model, posting(body, "text/event-stream", abort));
-  return events<T>(path, call, last, onEvent);
+  return events<T>(path, call, ({ event }) => event === last, onEvent);
 }
 
 /** A server that has restarted needs a run's recipe again. A run leaves once it is outdated. */

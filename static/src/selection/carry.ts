@@ -15,8 +15,8 @@ import { outcome, promptText, recipe, wrapping } from "./run.ts";
 import * as selection from "./selection.ts";
 import { wanted } from "./shown.ts";
 
-/** A walk's cells are channels and weights of one run, and stand for no text. */
-const DROPPED = ["walk", "slice"];
+/** A walk's cells are channels and weights of one run, and stand for no text. Nor does a head. */
+const DROPPED = ["walk", "slice", "thread"];
 
 /** How many edits the last change dropped, for want of their tokens. */
 export const droppedEdits = signal(0);

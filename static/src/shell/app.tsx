@@ -15,6 +15,8 @@ import { Rail } from "./rail.tsx";
 import { TokenRequest } from "./token.tsx";
 import { Written } from "./written.tsx";
 import { Stage } from "../features/scene/stage.tsx";
+import { WholeModel } from "../features/paths/stage.tsx";
+import { wholeModel } from "../selection/paths/link.ts";
 import { pane, sheet } from "../selection/selection.ts";
 import { shown as shownSignal, stale } from "../selection/shown.ts";
 import { chapter } from "../features/tour/state.ts";
@@ -38,6 +40,7 @@ export function App() {
       data-touring={!!(open && shown)}
       data-lesson={editing.value && !covered.value}
       data-points={open?.points}
+      data-whole={wholeModel.value}
       data-stale={stale.value}
     >
       <Boundary name="The header" place="header">
@@ -57,8 +60,8 @@ export function App() {
       </Boundary>
       <main class="centre">
         <Boundary name="The drawing" place="for-stage">
-          <Stage />
-          <Printout />
+          {wholeModel.value ? <WholeModel /> : <Stage />}
+          {!wholeModel.value && <Printout />}
         </Boundary>
         <Problems />
         <Outage />

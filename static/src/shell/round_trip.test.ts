@@ -12,6 +12,7 @@ import * as edits from "../selection/edits/state.ts";
 import * as lesson from "../selection/lesson/state.ts";
 import * as inspector from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
+import * as paths from "../selection/paths/link.ts";
 import { trueScale } from "../selection/scene.ts";
 import * as sweep from "../selection/sweeps/state.ts";
 import * as trace from "../selection/trace/state.ts";
@@ -82,7 +83,10 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [some(whole), selection.ids, selection.sourceIds, selection.spans],
   [flag, selection.chat, selection.bos, selection.positions, selection.flat, selection.greedy],
   [flag, edits.difference, sweep.withEdits, inspector.averaged, lesson.editing, trueScale],
-  [flag, sweep.mapped],
+  [flag, sweep.mapped, paths.wholeModel],
+  [any("cut", "patch", "attention"), paths.rankedBy],
+  [() => 1 + below(paths.MOST_THREADS), paths.threadCount],
+  [() => flag() ? { name: part(), index: some(whole)() } : "none", paths.chosenThread],
   [between(0, 1), selection.explode],
   [between(0, 2), selection.temperature],
   [between(0.01, 1), selection.topP],

@@ -21,6 +21,7 @@ function hidden(fields: URLSearchParams): string[] {
     ["prompt", "ids", "source_ids", "swept"].some((name) => fields.has(name));
   const uses = (tool: string) => runs && is("mode", "edit") && is("tool", tool);
   const [tracing, why] = [is("mode", "trace"), is("trace", "word")];
+  const by = is("whole", "on") ? fields.get("by") ?? "cut" : null;
   const shown: [string[], boolean][] = [
     [PLACE, false],
     [COMPARISON.slice(1), false],
@@ -29,9 +30,13 @@ function hidden(fields: URLSearchParams): string[] {
     [["writers"], fields.has("ids")],
     [["from"], designed && is("sheet", "design")],
     [SWEEP, uses("sweep")],
-    [["source"], uses("patch") || uses("sweep") && !is("sweep", "ablate_heads")],
+    [["source"], uses("patch") || by === "patch" || uses("sweep") && !is("sweep", "ablate_heads")],
+    [["by", "count", "thread"], by !== null],
     [["walk", "terms", "slice"], tracing && !why],
-    [["toward", "against"], tracing && why || is("threads", "effect")],
+    [
+      ["toward", "against"],
+      tracing && why || is("threads", "effect") || by === "cut" || by === "patch",
+    ],
     [["track"], !tracing && !is("mode", "edit") && is("tab", "lens")],
   ];
   return shown.flatMap(([names, isShown]) => isShown ? [] : names);

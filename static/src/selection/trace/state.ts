@@ -124,7 +124,7 @@ const earlierTop = resource((abort) => {
     : null;
 });
 
-function inVocabulary(id: number | null | undefined): number | null {
+export function inVocabulary(id: number | null | undefined): number | null {
   return (id ?? Infinity) < shown.value!.model.sizes.vocabulary ? id! : null;
 }
 

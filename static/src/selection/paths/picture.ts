@@ -1,0 +1,102 @@
+/** What the whole model's view shows, for the drawing and the panel alike. */
+
+import { batch, computed } from "@preact/signals";
+import { shortName } from "../../model/parts.ts";
+import { follow, showBlock } from "../actions.ts";
+import { mode, pairedKey, tab } from "../inspector.ts";
+import { trueScale } from "../scene.ts";
+import * as selection from "../selection.ts";
+import { shown } from "../shown.ts";
+import { chosenThread, threadCount, wholeModel } from "./link.ts";
+import { type Found, found } from "./measuring.ts";
+import {
+  cellOf,
+  keyOf,
+  type Mlp,
+  mlpsThatMatter,
+  pathThrough,
+  strongest,
+  type Thread,
+} from "./threads.ts";
+import { threadWords } from "./words.ts";
+
+export interface Step {
+  thread: Thread;
+  /** From 1, at the bottom. */
+  number: number;
+  sentence: string;
+}
+
+/** Its threads are the very objects of `answer.threads`. `shown` is that answer's, even when stale. */
+export interface Picture extends Found {
+  /** The strongest, as many as the slider asks for. */
+  threads: Thread[];
+  /** Those of the path that are not among them. */
+  links: Thread[];
+  mlps: Mlp[];
+  selected: Thread | null;
+  /** Through the selected one. */
+  path: Step[];
+}
+
+/** Left to itself, the page selects the thread that helps most. */
+function selectedIn({ answer, shown: { recipe } }: Found, threads: Thread[]): Thread | null {
+  const chosen = chosenThread.value;
+  if (chosen === "none") return null;
+  if (chosen) {
+    const own = answer.threads.find((thread) => keyOf(cellOf(thread)) === keyOf(chosen));
+    const edited = recipe.edits?.some(({ name, index }) => `${name}*${index}` === keyOf(chosen));
+    if (edited || own) return edited ? null : own!;
+  }
+  const awake = threads.filter(({ parked }) => !parked);
+  return awake.find(({ effect }) => effect! > 0) ?? awake[0] ?? threads[0] ?? null;
+}
+
+export const picture = computed((): Picture | null => {
+  if (!found.value) return null;
+  const { answer, shown: { model, run } } = found.value;
+  const threads = strongest(answer, threadCount.value);
+  const selected = selectedIn(found.value, threads);
+  const along = selected ? pathThrough(model, answer, selected) : [];
+  return {
+    ...found.value,
+    threads,
+    links: along.filter((thread) => !threads.includes(thread)),
+    mlps: mlpsThatMatter(answer),
+    selected,
+    path: along.map((thread, at) => ({
+      thread,
+      number: at + 1,
+      sentence: threadWords(run, thread),
+    })),
+  };
+});
+
+export function showWholeModel(on: boolean): void {
+  batch(() => {
+    wholeModel.value = on;
+    if (on) mode.value = "about";
+  });
+}
+
+/** `null` selects none. The rail follows, unless that would change the followed token. */
+export function selectThread(thread: Thread | null): void {
+  batch(() => {
+    chosenThread.value = thread ? cellOf(thread) : "none";
+    if (thread && thread.stack === shown.value?.stack) selection.block.value = thread.block;
+    if (thread) mode.value = "about";
+  });
+}
+
+/** Leave for the block's view: on a thread's head and tokens, or on what an MLP writes. */
+export function openBlock(own: Thread | Mlp): void {
+  const { name, stack, block, token } = own;
+  batch(() => {
+    showBlock(stack, block);
+    if (stack !== shown.value!.stack || token !== shown.value!.position) follow(stack, token);
+    selection.part.value = shortName(name);
+    if ("head" in own) [selection.head.value, pairedKey.value] = [own.head, own.source];
+    [wholeModel.value, trueScale.value, mode.value, tab.value] = [false, false, "about", null];
+    [selection.full.value, selection.pane.value] = [null, "stage"];
+  });
+}

@@ -1,0 +1,74 @@
+/** Which of an answer's threads are on show, and the rule that joins some of them into a path. */
+
+import type { ModelDescription, Schemas } from "../../api/types.ts";
+import type { Cell } from "../../model/cells.ts";
+
+export type Paths = Schemas["PathsResult"];
+export type Thread = Schemas["ThreadEffect"];
+export type Mlp = Schemas["MlpEffect"];
+
+/** A path goes on by threads that are at least this share of the selected one's size. */
+export const FAINTEST_LINK = 0.1;
+const MOST_MLPS = 4;
+/** An MLP matters if it does this share of what the strongest thread does. */
+const FAINTEST_MLP = 0.5;
+
+/** Its effect's size, or with none, its attention weight. */
+export const strength = (own: Thread | Mlp) =>
+  Math.abs(own.effect ?? ("weight" in own ? own.weight : 0) ?? 0);
+
+export const cellOf = ({ name, head, token, source }: Thread): Cell => ({
+  name,
+  index: [head, token, source],
+});
+
+/** The same from one answer to the next. */
+export const keyOf = ({ name, index }: Cell) => `${name}*${index}`;
+
+/** By attention, every block gets one before any gets a second. */
+export function strongest({ mode, threads }: Paths, count: number): Thread[] {
+  if (mode === "effect") return threads.filter(({ effect }) => effect).slice(0, count);
+  const blocks = [...Map.groupBy(threads, ({ name }) => name).values()];
+  const ranked = blocks.flatMap((own) => own.map((thread, rank) => ({ thread, rank })));
+  const kept = ranked.sort((a, b) => a.rank - b.rank || strength(b.thread) - strength(a.thread))
+    .slice(0, Math.max(count, blocks.length));
+  return threads.filter((own) => kept.some(({ thread }) => thread === own));
+}
+
+export function mlpsThatMatter({ threads, mlps }: Paths): Mlp[] {
+  const least = FAINTEST_MLP * Math.max(0, ...threads.map(strength));
+  return mlps.filter((mlp) => mlp.effect && strength(mlp) >= least).slice(0, MOST_MLPS);
+}
+
+/** Whether `upper` looks at the token at which `lower` arrives. */
+const meet = (lower: Thread, upper: Thread) =>
+  lower.token === upper.source && (upper.from_encoder || upper.stack === "encoder") ===
+    (lower.stack === "encoder");
+
+/**
+ * From the lowest thread to the highest. Under each is the strongest that arrives at its source
+ * earlier, and over each the strongest that leaves its token later, until the followed token.
+ */
+export function pathThrough({ parts }: ModelDescription, answer: Paths, selected: Thread) {
+  if (answer.mode !== "effect") return [selected];
+  const height = ({ name }: Thread) => parts.findIndex((part) => part.name === name);
+  const links = answer.threads
+    .filter((own) => own.effect && !own.parked)
+    .filter((own) => strength(own) >= FAINTEST_LINK * strength(selected))
+    .sort((a, b) => strength(b) - strength(a));
+  const joined = (lower: Thread, upper: Thread) =>
+    meet(lower, upper) && height(lower) < height(upper);
+  const below = (upper: Thread): Thread[] => {
+    const lower = !upper.parked && links.find((own) => joined(own, upper));
+    return lower ? [...below(lower), lower] : [];
+  };
+  const above = (lower: Thread): Thread[] => {
+    const upper = !arrives(answer, lower) && links.find((own) => joined(lower, own));
+    return upper ? [upper, ...above(upper)] : [];
+  };
+  return [...below(selected), selected, ...above(selected)];
+}
+
+/** It ends on the followed token, whose own stream goes on to the answer. */
+export const arrives = ({ position }: Paths, { stack, token }: Thread | Mlp) =>
+  stack !== "encoder" && token === position;
