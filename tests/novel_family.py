@@ -41,6 +41,12 @@ class Weigh(Op):
         votes = read(self.votes, {**at, "expert": slice(None)})
         return read(self.units, at) * votes.sum(axis=-1, keepdims=True)
 
+    def backward(self, read, at, out, name):
+        if name == self.units:
+            return out.grad * read(self.votes, at).sum(axis=-1, keepdims=True)
+        each = (out.grad * read(self.units, at)).sum(axis=-1)
+        return read.xp.stack([each] * read.sizes["expert"], axis=-1)
+
     def terms(self, look, cell):
         return Working([(look(self.units, cell), look(self.votes, cell))])
 

@@ -9,8 +9,8 @@ from exploded.devices.device import CapturingDevice
 
 # Only what CuPy has too.
 FUNCTIONS = (
-    "abs add arange clip concatenate copyto cos divide empty exp isfinite matmul maximum multiply "
-    "sin sqrt stack subtract sum take tanh where zeros"
+    "abs add arange clip concatenate copyto cos divide empty exp isfinite log matmul maximum "
+    "multiply sign sin sqrt stack subtract sum take tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
 OPERATORS = (

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from exploded.analysis import heads
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
+from exploded.analysis.gradient import Gradient
 from exploded.analysis.sampling import Candidate, Sampling, candidates, choices
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
@@ -156,6 +157,12 @@ class Run(CoreRun, Outlined):
     ) -> Attribution:
         """One token's logit, less a rival's or else the vocabulary's mean, by what wrote it."""
         return Attribution(self, toward, against, position)
+
+    def grad(
+        self, toward: int | str | None = None, against: int | str | None = None, position: int = -1
+    ) -> Gradient:
+        """Of one token's lead over a rival, or its log-probability. With neither, of the loss."""
+        return Gradient(self, toward, against, position)
 
     def save(
         self,

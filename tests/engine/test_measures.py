@@ -7,7 +7,8 @@ import pytest
 
 import exploded
 from exploded import Edit, Pair
-from exploded.analysis import attribution, measure
+from exploded.analysis import attribution
+from exploded.evaluation import likelihood
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
 IDS, OTHER, WORD = [3, 1, 4, 1], [3, 7, 4, 8], 9
@@ -25,7 +26,7 @@ def close(actual, expected):
 
 @pytest.fixture(autouse=True)
 def small_bands(monkeypatch):
-    monkeypatch.setattr(measure, "LOGIT_CELLS", 7)
+    monkeypatch.setattr(likelihood, "LOGIT_CELLS", 7)
     monkeypatch.setattr(attribution, "MEAN_ROWS", 7)
 
 

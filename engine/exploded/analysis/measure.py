@@ -11,13 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.evaluation.likelihood import log_probability
 from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import index_in
-from exploded.graph.ops.attention import shifted_exp
 from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
-
-LOGIT_CELLS = 2**21  # Logits in memory at once.
 
 
 @dataclass(frozen=True)
@@ -44,30 +42,10 @@ class Measure:
         """One for each of these tokens."""
         with np.errstate(all="ignore"):
             if self.against is None:
-                return _log_probability(read, rows, self.toward)
+                return log_probability(read, rows, self.toward)
             return _logit(read, rows, self.toward) - _logit(read, rows, self.against)
 
 
 def _logit(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
     box = {"token": rows, "vocabulary": slice(id, id + 1)}
     return read.fetch("logits", box)[:, 0].astype(np.float64)
-
-
-def _log_probability(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
-    """Of drawing this token next. Only a few numbers for each row leave the device."""
-    if "probs" in read.editor:  # As in `choices`, the draw follows the edit.
-        chances = read.fetch("probs", {"token": rows}).astype(np.float64)
-        return np.asarray(np.log(chances[:, id] / chances.sum(axis=-1)))
-    device, log_totals = read.device, []
-    band = max(1, LOGIT_CELLS // len(range(read.sizes["token"])[rows]))
-    for first in range(0, read.sizes["vocabulary"], band):
-        with device.computing():
-            logits = read("logits", {"token": rows, "vocabulary": slice(first, first + band)})
-            if first <= id < first + band:
-                own = device.to_host(logits[:, id - first]).astype(np.float64)
-            tops = logits.max(axis=-1, keepdims=True)
-            totals = device.to_host(device.formula(shifted_exp)(logits, tops).sum(axis=-1))
-            top = device.to_host(tops)[:, 0].astype(np.float64)
-        # An edit may have ruled out every token of a band.
-        log_totals.append(np.where(top == -np.inf, top, top + np.log(totals)))
-    return np.asarray(own - np.logaddexp.reduce(log_totals))

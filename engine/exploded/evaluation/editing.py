@@ -90,10 +90,24 @@ class Editor(dict[str, list[Change]]):
                 target[index] += value
             else:
                 target[index] = value
+        self.mask(part, box, array, -inf if part.op.kind == "scores" else 0.0)
+
+    def backward(self, part: Part, box: Box, grad: Array) -> None:
+        """The backward rule of `apply`, in place. No gradient passes a value that was replaced."""
+        spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
+        for change, index, value in self._meetings(part.name, spans):
+            target, index = grad.transpose(change.order), self._on_device(index)
+            if change.edit.kind == "scale":
+                target[index] *= value
+            elif change.edit.kind != "add":
+                target[index] = 0.0
+
+    def mask(self, part: Part, box: Box, array: Array, masked: float) -> None:
+        """Put this in the cells that no edit can change, as their query cannot see their key."""
         if part.op.mask and "key" in part.axes:
             xp = self.device.xp
-            queries, keys = (xp.arange(span.start, span.stop, span.step) for span in spans[-2:])
-            masked = -inf if part.op.kind == "scores" else 0.0
+            spans = (range(ENDLESS)[box[axis]] for axis in ("token", "key"))
+            queries, keys = (xp.arange(span.start, span.stop, span.step) for span in spans)
             array[...] = xp.where(part.op.mask.hides(queries[:, None], keys), masked, array)
 
     def at(self, name: str, cell: tuple[int, ...]) -> list[tuple[Kind, float]]:
@@ -103,12 +117,13 @@ class Editor(dict[str, list[Change]]):
 
     def kept(self, name: str, token: int) -> NDArray[np.float32]:
         """For one row of a token-first part: how much of each cell's own value edits leave."""
-        kept = np.ones(self.graph.shape(name), np.float32)
-        spans = [range(token, token + 1), *map(range, kept.shape[1:])]
-        for change, target, value in self._meetings(name, spans):
-            if change.edit.kind != "add":
-                by = self.device.to_host(value) if change.edit.kind == "scale" else 0
-                kept.transpose(change.order)[target] *= by
+        part, kept = self.graph.parts[name], np.ones(self.graph.shape(name), np.float32)
+        if name in self:
+            box = dict(zip(part.axes, map(slice, kept.shape), strict=True))
+            with self.device.computing():
+                ones = self.device.put(kept)
+                self.backward(part, {**box, "token": slice(token, token + 1)}, ones)
+                kept = self.device.to_host(ones)
         return np.asarray(kept[0])
 
     def first_row(self, name: str, other: "Editor") -> int:

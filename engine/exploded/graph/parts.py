@@ -27,6 +27,7 @@ Junction: TypeAlias = Literal["carries", "lies_on", "adds", "reads"]
 KEY_AXES = ("key", "source")
 SEQUENCE_AXES = ("token", *KEY_AXES)
 EVERY_BLOCK = "blocks.*."
+LOGPROBS = "logprobs"  # Read as a part is. Nothing depends on it, and it is in no list of them.
 INPUTS: Mapping[str, Axes] = {
     **dict.fromkeys(("ids", "positions"), ("token",)),
     "x": ("row", "channel"),  # What a bare block's ids pick from.
@@ -46,6 +47,18 @@ class Read(Protocol):
         """The box of a part, an input or a weight. Axes of `at` that it lacks are ignored."""
 
 
+class Outcome(Protocol):
+    """All that a backward rule knows of its op's result, on one box."""
+
+    @property
+    def value(self) -> Array:
+        """As the op gave it, before any edit."""
+
+    @property
+    def grad(self) -> Array:
+        """The gradient with respect to that value."""
+
+
 class Op(ABC):
     """A step of arithmetic. Its fields name the parts and weights that it reads."""
 
@@ -57,6 +70,14 @@ class Op(ABC):
         """Compute the box `at`, whose slices all have a start, a stop and a positive step.
 
         `out` is where the result is headed. Writing it there saves a copy, and is optional.
+        """
+
+    @abstractmethod
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        """What the box `at` of its result adds to the gradient of its operand `name`.
+
+        `at` has every axis. It takes some tokens and the first so many keys, and is otherwise
+        whole, except that it may slice a weight that is being asked about.
         """
 
     @abstractmethod
@@ -83,9 +104,21 @@ class Op(ABC):
         return ()
 
     @property
+    def looks_across(self) -> str | None:
+        """The part that it reads at other tokens too."""
+        return None
+
+    @property
     def looks_back_at(self) -> str | None:
         """The part that it reads at earlier tokens too, which is what a KV cache keeps."""
-        return None
+        return self.looks_across if self.mask else None
+
+
+class OfPosition(Op):
+    """An op that reads only positions and constants, and so has nothing to pass a gradient to."""
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        raise TypeError(f"{name} has no gradient.")
 
 
 @dataclass(frozen=True)
@@ -157,6 +190,7 @@ class Graph:
             **self.weights,
             **{name: axes for name, (axes, _) in self.constants.items()},
             **{name: part.axes for name, part in self.parts.items()},
+            LOGPROBS: ("token", "vocabulary"),
         }
 
     @cached_property
@@ -269,6 +303,8 @@ class Graph:
                 f"{name} is a part of every block, which can only be read. Here, name one block, "
                 f"as in {self.every(name)[0]!r}, and make one edit or call for each."
             )
+        if plain == LOGPROBS:
+            raise Error("logprobs can only be read. Here, name logits or probs, which it follows.")
         if plain not in self.parts:
             raise self._unknown(name, self.parts)
         return self.parts[plain]

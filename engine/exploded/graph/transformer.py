@@ -29,7 +29,7 @@ Sublayer = Callable[[Builder, str, str], str]  # Given its input, and a name for
 def transformer(spec: Spec) -> Graph:
     g = Builder(spec)
     if spec.bare:
-        stack(g, spec.blocks, ops.Embed("ids", "x"))
+        stack(g, spec.blocks, ops.Embed("ids", "x", "row"))
         return g.graph()
     table = g.weight("embed.weight", ("vocabulary", *CHANNELS))
     decoder, source = g, None
@@ -159,9 +159,11 @@ def mlp(g: Builder, x: str, out: str) -> str:
 def embedding(g: Builder, table: str) -> Op:
     """The op that starts the stream, and whatever tells the blocks of positions."""
     spec = g.spec
-    embed = g.part("embed", "embedding", ops.Embed("ids", table, spec.embedding_scale), STREAM)
+    lookup = ops.Embed("ids", table, "vocabulary", spec.embedding_scale)
+    embed = g.part("embed", "embedding", lookup, STREAM)
     if spec.positions == "learned":
-        rows = ops.Embed("positions", g.weight("pos_embed.weight", ("position", *CHANNELS)))
+        learned = g.weight("pos_embed.weight", ("position", *CHANNELS))
+        rows = ops.Embed("positions", learned, "position")
         return ops.Add((embed, g.part("pos_embed", "positions", rows, STREAM)))
     if spec.positions == "sinusoidal":
         waves = ops.Sinusoid(g.constant("pos_embed.speeds", CHANNELS, ops.wave_speeds(spec.width)))

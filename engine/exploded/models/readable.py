@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.graph.indexing import Item, Place, locate, place
-from exploded.graph.parts import EVERY_BLOCK, Axes, Box, Graph, Part
+from exploded.graph.parts import EVERY_BLOCK, LOGPROBS, Axes, Box, Graph, Part
 from exploded.text.prompts import Sequences
 
 MOST_READS = 16  # Along one list. Each has a fixed cost, so beyond this the least gaps are bridged.
@@ -76,7 +76,7 @@ def intermediate(run: Computed, name: str) -> Readable:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
     if isinstance(name, str) and EVERY_BLOCK in name:
         return _stacked(name, [intermediate(run, each) for each in run.graph.every(name)])
-    part = run.part(name)
+    part = readable_part(run, name)
     shape = run.graph.shape(part.name, *run.given.lengths)
     joint = part.axes[-1] if part.op.kind == "softmax" else None
     return Readable(part.name, part.axes, shape, partial(_boxed, run, part, shape), joint)
@@ -85,9 +85,15 @@ def intermediate(run: Computed, name: str) -> Readable:
 def indexed(run: Computed, name: str, index: Sequence[Item]) -> NDArray[np.float32]:
     """`intermediate(run, name)[index]`, but twice as quick for a small box of one part."""
     if isinstance(name, str) and EVERY_BLOCK not in name and {*map(type, index)} <= {int, slice}:
-        part = run.part(name)
+        part = readable_part(run, name)
         return _boxed(run, part, run.graph.shape(part.name, *run.given.lengths), index)
     return intermediate(run, name)[index]
+
+
+def readable_part(run: Computed, name: str) -> Part:
+    if isinstance(name, str) and name == LOGPROBS:
+        return replace(run.part("probs"), name=LOGPROBS)
+    return run.part(name)
 
 
 def _boxed(

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from exploded.basics.errors import Error
 from exploded.edits import Edit
+from exploded.evaluation.likelihood import log_probabilities, log_probability
 from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import Item, index_in
-from exploded.graph.parts import Block, Box, Graph, Part
+from exploded.graph.parts import LOGPROBS, Block, Box, Graph, Part
 from exploded.models.model import CoreModel
-from exploded.models.readable import indexed, intermediate
+from exploded.models.readable import indexed, intermediate, readable_part
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
@@ -103,7 +104,7 @@ class CoreRun:
 
     def tokens_of(self, name: str) -> tuple[Token, ...]:
         """Those that this part has a row for: in an encoder-decoder, the source or the target."""
-        return self.source_tokens if self.part(name).on_source else self.tokens
+        return self.source_tokens if readable_part(self, name).on_source else self.tokens
 
     def shape(self, name: str) -> tuple[int, ...]:
         return intermediate(self, name).shape
@@ -125,7 +126,19 @@ class CoreRun:
 
     def fetch(self, name: str, box: Box) -> NDArray[np.float32]:
         """What indexing comes down to: one box of one part, unchecked."""
+        if name == LOGPROBS:
+            return log_probabilities(self.reader, box)
         return self.reader.fetch(name, box)
+
+    @cached_property
+    def losses(self) -> NDArray[np.float32]:
+        """The surprise of each token but the first, in nats: minus its log-probability."""
+        self.part("logits")  # Refuses a run that has none.
+        losses = np.empty(len(self.ids) - 1, np.float32)
+        if len(losses):
+            losses[:] = -log_probability(self.reader, slice(0, -1), self.ids[1:])
+        losses.flags.writeable = False
+        return losses
 
     def lens(self, position: int = -1) -> NDArray[np.float32]:
         """Blocks by vocabulary: the logits if the model had stopped after each block."""

@@ -9,8 +9,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from exploded.devices import Array
-from exploded.graph.ops.activation import capped, soft_cap
-from exploded.graph.parts import Axes, Box, Op, Read, Unary
+from exploded.graph.ops.activation import capped, soft_cap, soft_cap_slope
+from exploded.graph.parts import Axes, Box, Op, Outcome, Read, Unary
 from exploded.graph.rows import Mask
 from exploded.graph.terms import Cell, Look, Point, Working, alone, number
 
@@ -43,6 +43,19 @@ class Scores(Op):
             read.rows.hide(read.xp, self.mask, at["token"], at["key"], scores)
         return scores
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        grad = out.grad  # H,T,S
+        if self.cap:
+            uncapped = replace(self, cap=None)(read, at, None)
+            grad = grad * read.device.formula(soft_cap_slope, self.cap)(uncapped)
+        if name == self.bias:
+            return grad
+        if name == self.keys:
+            return to_shared_heads(read, grad, read(self.queries, at) * self.scale)
+        keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
+        queries = read.device.matmul(by_group(grad, len(keys)), keys) * self.scale
+        return queries.reshape(*grad.shape[:2], -1).swapaxes(0, 1)
+
     def stages(self) -> Iterator[tuple[Stage, "Scores"]]:
         """Each step that it takes, as the op that stops after that step."""
         op = replace(self, scale=1.0, bias=None, cap=None, mask=None)
@@ -67,8 +80,8 @@ class Scores(Op):
         return ("head_channel",)
 
     @property
-    def looks_back_at(self) -> str | None:
-        return self.keys if self.mask else None
+    def looks_across(self) -> str:
+        return self.keys
 
 
 @dataclass(frozen=True)
@@ -83,6 +96,10 @@ class Softmax(Unary):
         weights = self.powers(read, at)
         weights /= weights.sum(axis=-1, keepdims=True)
         return weights[..., at[self.axis]]
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        each = out.grad * out.value
+        return each - out.value * each.sum(axis=-1, keepdims=True)
 
     def powers(self, read: Read, at: Box) -> Array:
         """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
@@ -120,6 +137,14 @@ class Mix(Op):
             z = xp.where(reached, z, read.device.matmul(weights, xp.where(finite, values, 0.0)))
         return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        if name == self.values:
+            return to_shared_heads(read, read(self.pattern, at), out.grad)
+        values = shared_heads(read, self.values, at["head"], {"token": at[self.axis]})  # K,S,d
+        grad = out.grad.swapaxes(0, 1)  # H,T,d
+        pattern = read.device.matmul(by_group(grad, len(values)), values.swapaxes(1, 2))
+        return pattern.reshape(*grad.shape[:2], -1)
+
     def terms(self, look: Look, cell: Point) -> Working:
         seen = slice(0, cell["token"] + 1 if self.mask else None)
         at: Cell = {**cell, "token": seen, "kv_head": shared_head(look.sizes, cell["head"])}
@@ -134,8 +159,8 @@ class Mix(Op):
         return (self.axis,)
 
     @property
-    def looks_back_at(self) -> str | None:
-        return self.values if self.mask else None
+    def looks_across(self) -> str:
+        return self.values
 
 
 def shared_head(sizes: Mapping[str, int], head: int) -> int:
@@ -150,6 +175,13 @@ def shared_heads(read: Read, name: str, heads: slice, at: Box) -> Array:
     if every[heads] == every:
         return x
     return read.xp.stack([x[shared_head(read.sizes, head)] for head in every[heads]])
+
+
+def to_shared_heads(read: Read, weights: Array, x: Array) -> Array:
+    """Each key's sum over the queries that read it: H,T,S weights on T,H,d vectors give S,K,d."""
+    groups = read.sizes["kv_head"]
+    by_key = by_group(weights, groups).swapaxes(1, 2)  # K,S,(H/K × T)
+    return read.device.matmul(by_key, by_group(x.swapaxes(0, 1), groups)).swapaxes(0, 1)
 
 
 def by_group(x: Array, groups: int) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import prod
 
 from exploded.devices import Array
-from exploded.graph.parts import Axes, Box, Op, Read
+from exploded.graph.parts import Axes, Box, Op, Outcome, Read
 from exploded.graph.terms import Look, Point, Working, alone
 
 
@@ -29,6 +29,18 @@ class Linear(Op):
         if self.bias is not None:
             out += read(self.bias, at)
         return out
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        if name == self.bias:
+            return out.grad.sum(axis=0)
+        tokens, *outputs = out.grad.shape
+        grad = out.grad.reshape(tokens, -1)
+        if name == self.weight:
+            x = read(self.x, at)
+            return read.device.matmul(grad.T, x.reshape(tokens, -1)).reshape(*outputs, *x.shape[1:])
+        weight = read(self.weight, at)
+        inputs = weight.shape[len(outputs) :]
+        return read.device.matmul(grad, weight.reshape(-1, prod(inputs))).reshape(tokens, *inputs)
 
     def terms(self, look: Look, cell: Point) -> Working:
         products = look(self.x, cell), look(self.weight, cell)
@@ -60,6 +72,13 @@ class HeadWrite(Op):
         read.device.matmul(z, weight, out.swapaxes(0, 1))
         return out
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        grad = out.grad.swapaxes(0, 1)  # H,T,D
+        if name == self.weight:
+            z = read(self.z, at).swapaxes(0, 1)  # H,T,d
+            return read.device.matmul(grad.swapaxes(1, 2), z).swapaxes(0, 1)
+        return read.device.matmul(grad, read(self.weight, at).transpose(1, 0, 2)).swapaxes(0, 1)
+
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.z, cell), look(self.weight, cell))])
 
@@ -79,6 +98,11 @@ class SumHeads(Op):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         total = read(self.writes, at).sum(axis=1)
         return total if self.bias is None else total + read(self.bias, at)
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        if name == self.bias:
+            return out.grad.sum(axis=0)
+        return read.xp.stack([out.grad] * read.sizes["head"], axis=1)
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.writes, cell),), alone(look, self.bias, cell)])

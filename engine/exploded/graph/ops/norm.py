@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from types import ModuleType
 
 from exploded.devices import Array
-from exploded.graph.parts import Box, Op, Read, Unary
+from exploded.graph.parts import Box, Op, Outcome, Read, Unary
 from exploded.graph.terms import Look, Point, Working, alone, number
 
 
@@ -21,6 +21,10 @@ class Divisor(Unary):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
         return of_each_row(read.device.formula(root_mean_square, x.shape[-1], self.eps), x)
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        x = whole_rows(read, self.x, at, self.axis, self.centred)
+        return x * (out.grad / (out.value * x.shape[-1]))
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -43,6 +47,11 @@ class Normalize(Op):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
         return read.xp.divide(x, read(self.divisor, at), out=out)
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        if name == self.divisor:
+            return (out.grad * out.value).sum(axis=-1, keepdims=True) / -read(self.divisor, at)
+        return (less_mean(read, out.grad) if self.centred else out.grad) / read(self.divisor, at)
 
     def terms(self, look: Look, cell: Point) -> Working:
         divisor = look(self.divisor, {**cell, "one": 0}).divisor()
@@ -73,6 +82,12 @@ class Gain(Op):
             return x * gain
         return read.device.formula(multiply_add)(x, gain, read(self.bias, at))
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        if name == self.x:
+            return out.grad * (read(self.gain, at) + self.offset)
+        each = out.grad * read(self.x, at) if name == self.gain else out.grad
+        return each.reshape(-1, each.shape[-1]).sum(axis=0)
+
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
         offset = (x, number("added to the gain", self.offset)) if self.offset else None
@@ -85,7 +100,11 @@ class Gain(Op):
 
 def whole_rows(read: Read, name: str, at: Box, axis: str, centred: bool) -> Array:
     x = read(name, {**at, axis: slice(None)})
-    return x - of_each_row(read.device.formula(mean, x.shape[-1]), x) if centred else x
+    return less_mean(read, x) if centred else x
+
+
+def less_mean(read: Read, x: Array) -> Array:
+    return x - of_each_row(read.device.formula(mean, x.shape[-1]), x)
 
 
 def of_each_row(reduce: Callable[[Array], Array], x: Array) -> Array:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.devices import Array
-from exploded.graph.parts import Box, Op, Read
+from exploded.graph.ops.stream import summed_by_row
+from exploded.graph.parts import Box, OfPosition, Op, Outcome, Read
 from exploded.graph.spec import Buckets
 from exploded.graph.terms import Look, Point, Working, number
 
@@ -18,7 +19,7 @@ def wave_speeds(width: int) -> NDArray[np.float32]:
 
 
 @dataclass(frozen=True)
-class Sinusoid(Op):
+class Sinusoid(OfPosition):
     """The sine of position × speed in an even channel, and the cosine in an odd one."""
 
     kind = "sinusoid"
@@ -65,10 +66,18 @@ class RelativeBias(Op):
     buckets: str
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        reach = read.sizes["distance"] // 2
-        ahead = read("positions", {"token": at["key"]}) - read("positions", at)[:, None]  # T,S
         by_distance = read(self.table, at)[read(self.buckets, {}).astype(np.intp)].T  # H,2r+1
-        return read.xp.take(by_distance, read.xp.clip(ahead, -reach, reach) + reach, axis=1)
+        return read.xp.take(by_distance, self.distances(read, at), axis=1)
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        buckets = read(self.buckets, {})[self.distances(read, at).reshape(-1)]
+        return summed_by_row(read, at["bucket"], buckets, out.grad.reshape(len(out.grad), -1).T)
+
+    def distances(self, read: Read, at: Box) -> Array:
+        """T,S: each pair's place on the distance axis."""
+        reach = read.sizes["distance"] // 2
+        ahead = read("positions", {"token": at["key"]}) - read("positions", at)[:, None]
+        return read.xp.clip(ahead, -reach, reach) + reach
 
     def terms(self, look: Look, cell: Point) -> Working:
         reach = look.sizes["distance"] // 2

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.devices import Array
-from exploded.graph.parts import Box, Op, Read
+from exploded.graph.parts import Box, OfPosition, Op, Outcome, Read
 from exploded.graph.spec import Rotary
 from exploded.graph.terms import Look, Point, Working, number
 
@@ -29,7 +29,7 @@ def rotary_speeds(rotary: Rotary, width: int) -> NDArray[np.float32]:
 
 
 @dataclass(frozen=True)
-class Turn(Op):
+class Turn(OfPosition):
     """The cosine or the sine of position × speed."""
 
     kind = "turn"
@@ -60,13 +60,17 @@ class Rotate(Op):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
         cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
-        half = cos.shape[-1] // 2
-        x, still = whole[..., : 2 * half], whole[..., 2 * half :]
-        quarter_turn = read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
-        turned = read.device.formula(turn)(x, cos, quarter_turn, sin)
-        if still.size:
-            turned = read.xp.concatenate([turned, still], axis=-1)
-        return turned[..., at["head_channel"]]
+        x = whole[..., : cos.shape[-1]]
+        turned = read.device.formula(turn)(x, cos, quarter_turn(read, x), sin)
+        return with_rest(read, turned, whole)[..., at["head_channel"]]
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
+        grad = out.grad[..., : cos.shape[-1]]
+        if name == self.x:  # The turn, undone.
+            return with_rest(read, grad * cos - quarter_turn(read, grad * sin), out.grad)
+        x = read(self.x, at)[..., : cos.shape[-1]]
+        return (grad * (x if name == self.operands[1] else quarter_turn(read, x))).sum(axis=1)
 
     def terms(self, look: Look, cell: Point) -> Working:
         channel, half = cell["head_channel"], look.sizes["rotary_channel"] // 2
@@ -80,6 +84,16 @@ class Rotate(Op):
     @property
     def operands(self) -> tuple[str, ...]:
         return self.x, f"{self.table}.cos", f"{self.table}.sin"
+
+
+def quarter_turn(read: Read, x: Array) -> Array:
+    half = x.shape[-1] // 2
+    return read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
+
+
+def with_rest(read: Read, turned: Array, whole: Array) -> Array:
+    still = whole[..., turned.shape[-1] :]
+    return read.xp.concatenate([turned, still], axis=-1) if still.size else turned
 
 
 def turn(xp: ModuleType, x: Array, cos: Array, quarter_turn: Array, sin: Array) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from exploded.devices import Array
-from exploded.graph.parts import Box, Op, Read, Unary
+from exploded.graph.parts import Box, Op, Outcome, Read, Unary
 from exploded.graph.terms import Look, Point, Working, number
 
 
@@ -16,15 +16,18 @@ class Embed(Op):
     kind = "embed"
     rows: str
     table: str
+    axis: str  # The table's first.
     scale: float = 1.0
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         rows = read(self.table, at)[read(self.rows, at)].astype(np.float32, copy=False)
         return rows if self.scale == 1 else rows * self.scale
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        return summed_by_row(read, at[self.axis], read(self.rows, at), out.grad) * self.scale
+
     def terms(self, look: Look, cell: Point) -> Working:
-        row = int(look(self.rows, cell).values)
-        value = look(self.table, {**cell, "vocabulary": row, "position": row, "row": row})
+        value = look(self.table, {**cell, self.axis: int(look(self.rows, cell).values)})
         return Working([(value,) if self.scale == 1 else (value, number("scale", self.scale))])
 
     @property
@@ -43,6 +46,9 @@ class Add(Op):
             total = read.xp.add(total, read(write, at), out=out)
         return total
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        return out.grad
+
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(name, cell),) for name in self.inputs])
 
@@ -59,6 +65,9 @@ class Scale(Unary):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         return read(self.x, at) * self.by
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        return out.grad * self.by
+
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell), number("scale", self.by))])
 
@@ -72,5 +81,14 @@ class Same(Unary):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         return read(self.x, at)
 
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        return out.grad
+
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)])
+
+
+def summed_by_row(read: Read, rows: slice, picked: Array, grads: Array) -> Array:
+    """For each of these rows of a table, the sum of the gradients of the lookups that picked it."""
+    is_pick = read.xp.arange(rows.start, rows.stop, rows.step)[:, None] == picked
+    return read.device.matmul(is_pick.astype(np.float32), grads)
