@@ -8,7 +8,7 @@ from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 
-CHAPTERS = 16
+CHAPTERS = 17
 
 
 def turn(page: Page, chapter: int) -> None:

@@ -1,6 +1,8 @@
 import { Icon, IconButton } from "../widgets/controls/icon.tsx";
 import { Slider } from "../widgets/controls/slider.tsx";
 import { Toggle } from "../widgets/controls/toggle.tsx";
+import { PathsControls, ScopeSwitch } from "../features/paths/bar.tsx";
+import { wholeModel } from "../selection/paths/link.ts";
 import { showsFlat, trueScale, webglFailed } from "../selection/scene.ts";
 import { explode, flat, resetView } from "../selection/selection.ts";
 import { shown } from "../selection/shown.ts";
@@ -12,12 +14,9 @@ function choose(isFlat: boolean): void {
   if (!isFlat) webglFailed.value = false;
 }
 
-export function Bar() {
+function BlockControls() {
   return (
-    <footer class="bar">
-      <p class="entry">
-        <Icon name="up" /> Input enters at block 0
-      </p>
+    <>
       <Toggle
         label="View"
         options={[[false, "3D"], [true, "Flat"]]}
@@ -31,6 +30,18 @@ export function Bar() {
         </>
       )}
       {shown.value && <Stats model={shown.value.model} />}
+    </>
+  );
+}
+
+export function Bar() {
+  return (
+    <footer class="bar">
+      <p class="entry">
+        <Icon name="up" /> Input enters at block 0
+      </p>
+      <ScopeSwitch />
+      {wholeModel.value ? <PathsControls /> : <BlockControls />}
     </footer>
   );
 }

@@ -1,12 +1,13 @@
 import { EditedBand } from "../features/edits/band.tsx";
 import { EditPanel } from "../features/edits/panel.tsx";
 import { LessonButton, LessonLayer } from "../features/lesson/lesson.tsx";
+import { PathsPanel } from "../features/paths/panel.tsx";
 import { viewFor } from "../features/scene/framing.ts";
 import { StoredSweep, Sweeps } from "../features/sweeps/panel.tsx";
 import { TracePanel } from "../features/trace/panel.tsx";
 import { type Slots, slots } from "../widgets/slots.ts";
 
 export function fillSlots(): void {
-  const panels = { TracePanel, EditPanel, EditedBand, Sweeps, StoredSweep };
+  const panels = { TracePanel, EditPanel, EditedBand, PathsPanel, Sweeps, StoredSweep };
   Object.assign(slots, { ...panels, LessonButton, LessonLayer, viewFor } satisfies Slots);
 }

@@ -4,13 +4,15 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { fetchTensor } from "../api/client.ts";
 import type { Token } from "../api/types.ts";
 import { patternIn } from "../model/parts.ts";
+import { wordEffects } from "../selection/paths/tint.ts";
 import { resource } from "../selection/resource.ts";
 import * as selection from "../selection/selection.ts";
 import { type Shown, shown, shownRun } from "../selection/shown.ts";
+import { surprise } from "../selection/surprise.ts";
 import type { Tint } from "../selection/tint.ts";
 
 /** The first of these that is for the run on show is drawn. */
-const TINTS: ReadonlySignal<Tint | null>[] = [];
+const TINTS: ReadonlySignal<Tint | null>[] = [wordEffects, surprise];
 
 export const tint = computed(() =>
   TINTS.find(({ value }) => value && value.run === shownRun.value)?.value ?? null

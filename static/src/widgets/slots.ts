@@ -8,6 +8,7 @@ export interface Slots {
   TracePanel: ComponentType<PanelProps>;
   EditPanel: ComponentType;
   EditedBand: ComponentType;
+  PathsPanel: ComponentType<{ shown: Live }>;
   Sweeps: ComponentType<{ shown: Live }>;
   StoredSweep: ComponentType<{ shown: Live }>;
   LessonButton: ComponentType;

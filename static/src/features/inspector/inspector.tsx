@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Activation } from "../../model/activations.ts";
-import { partsAt } from "../../model/parts.ts";
+import { partsAt, predicts } from "../../model/parts.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { slots } from "../../widgets/slots.ts";
 import { can } from "../../api/backend.ts";
+import { wholeModel } from "../../selection/paths/link.ts";
 import { perform, problems } from "../../selection/resource.ts";
 import * as selection from "../../selection/selection.ts";
 import { lagging, type Shown, shownPart } from "../../selection/shown.ts";
@@ -127,6 +128,13 @@ function About({ shown, part }: Props) {
 
 function Content({ shown, part }: Props) {
   const { model, run } = shown;
+  if (run && mode.value === "about" && wholeModel.value && predicts(model)) {
+    return (
+      <Page view="paths">
+        <slots.PathsPanel shown={{ ...shown, run }} />
+      </Page>
+    );
+  }
   if (!run || mode.value === "about") return <About shown={shown} part={part} />;
   return mode.value === "trace"
     ? (

@@ -1,11 +1,26 @@
 /** The centre of the page: every block at once. */
 
+import { useEffect } from "preact/hooks";
+import { isFree } from "../../selection/keys.ts";
 import { behind, progress, refusal, whyNone } from "../../selection/paths/measuring.ts";
-import { picture } from "../../selection/paths/picture.ts";
+import { picture, selectThread, showWholeModel } from "../../selection/paths/picture.ts";
+import { sheet } from "../../selection/selection.ts";
 import { Message } from "../../widgets/controls/message.tsx";
 import { Tower } from "./tower/tower.tsx";
 
+/** Escape lets go of the thread, and then of the view. */
+function leaveByEscape() {
+  function onKey(event: KeyboardEvent) {
+    if (event.key !== "Escape" || !isFree(event) || sheet.value) return;
+    if (picture.value?.selected) selectThread(null);
+    else showWholeModel(false);
+  }
+  addEventListener("keydown", onKey);
+  return () => removeEventListener("keydown", onKey);
+}
+
 export function WholeModel() {
+  useEffect(leaveByEscape, []);
   const [drawn, reason] = [picture.value, whyNone.value ?? refusal.value];
   const waiting = progress.value === "measuring"
     ? "Finding the threads…"

@@ -30,6 +30,8 @@ export interface Chapter {
   edits?: boolean;
   /** It opens "Why this word". */
   asksWhy?: boolean;
+  /** The stage shows the whole model. */
+  whole?: boolean;
   /** True of any run, and of a blueprint. */
   says(model: ModelDescription): string;
   /** What this run did. */

@@ -10,7 +10,8 @@ import { pane } from "../../selection/selection.ts";
 import { trueScale } from "../../selection/scene.ts";
 import * as selection from "../../selection/selection.ts";
 import { pause } from "../../selection/writing.ts";
-import { against, askWhy } from "../../selection/trace/state.ts";
+import { chosenThread, rankedBy, wholeModel } from "../../selection/paths/link.ts";
+import { against, askWhy, toward } from "../../selection/trace/state.ts";
 import { beforeTour, mark, returnTo } from "./bookmarks.ts";
 import { type Chapter, partOf } from "./chapter.tsx";
 import { again } from "./chapters/again.tsx";
@@ -26,6 +27,7 @@ import { proof } from "./chapters/proof.tsx";
 import { queries } from "./chapters/queries.tsx";
 import { stream } from "./chapters/stream.tsx";
 import { suspects } from "./chapters/suspects.tsx";
+import { threads } from "./chapters/threads.tsx";
 import { tokens } from "./chapters/tokens.tsx";
 import { towers } from "./chapters/towers.tsx";
 import { why } from "./chapters/why.tsx";
@@ -48,6 +50,7 @@ export const CHAPTERS = [
   proof,
   norms,
   towers,
+  threads,
 ];
 
 export const chapter = computed((): Chapter | null =>
@@ -76,7 +79,7 @@ export function leave(): void {
 }
 
 export function setStage(open: Chapter, model: ModelDescription): void {
-  const { inSource, block, points, edits, asksWhy } = open;
+  const { inSource, block, points, edits, asksWhy, whole = false } = open;
   batch(() => {
     mark(beforeTour); // A link can open in the middle.
     // The experiment's finding may lie in either tower, or in cross-attention.
@@ -94,6 +97,11 @@ export function setStage(open: Chapter, model: ModelDescription): void {
     if (asksWhy) {
       against.value = null;
       askWhy(null);
+    }
+    wholeModel.value = whole;
+    if (whole) {
+      rankedBy.value = "cut";
+      toward.value = against.value = chosenThread.value = null;
     }
     selection.full.value = selection.sheet.value = null;
     tab.value = null;

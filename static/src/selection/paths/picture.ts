@@ -11,6 +11,7 @@ import { chosenThread, threadCount, wholeModel } from "./link.ts";
 import { type Found, found } from "./measuring.ts";
 import {
   cellOf,
+  isAt,
   keyOf,
   type Mlp,
   mlpsThatMatter,
@@ -45,7 +46,7 @@ function selectedIn({ answer, shown: { recipe } }: Found, threads: Thread[]): Th
   if (chosen === "none") return null;
   if (chosen) {
     const own = answer.threads.find((thread) => keyOf(cellOf(thread)) === keyOf(chosen));
-    const edited = recipe.edits?.some(({ name, index }) => `${name}*${index}` === keyOf(chosen));
+    const edited = recipe.edits?.some((edit) => isAt(edit, chosen));
     if (edited || own) return edited ? null : own!;
   }
   const awake = threads.filter(({ parked }) => !parked);

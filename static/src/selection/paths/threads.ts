@@ -25,6 +25,10 @@ export const cellOf = ({ name, head, token, source }: Thread): Cell => ({
 /** The same from one answer to the next. */
 export const keyOf = ({ name, index }: Cell) => `${name}*${index}`;
 
+/** Whether an edit is of this cell alone. */
+export const isAt = ({ name, index }: { name: string; index?: string }, cell: Cell) =>
+  `${name}*${index}` === keyOf(cell);
+
 /** By attention, every block gets one before any gets a second. */
 export function strongest({ mode, threads }: Paths, count: number): Thread[] {
   if (mode === "effect") return threads.filter(({ effect }) => effect).slice(0, count);

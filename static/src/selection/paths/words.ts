@@ -2,7 +2,7 @@
 
 import type { RunSummary, Token } from "../../api/types.ts";
 import { capitalised, shortWord, visibleText, wordText } from "../../basics/visible.ts";
-import type { Mlp, Paths, Thread } from "./threads.ts";
+import type { Paths, Thread } from "./threads.ts";
 
 const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
 const MOST_LETTERS = 20;
@@ -32,7 +32,7 @@ export const looksInSource = ({ from_encoder, stack }: Thread) =>
   from_encoder || stack === "encoder";
 
 /** The token that looks, or at which an MLP writes. */
-export const looker = (run: RunSummary, { token, stack }: Thread | Mlp) =>
+export const looker = (run: RunSummary, { token, stack }: Pick<Thread, "token" | "stack">) =>
   tokenWords(run, token, stack === "encoder");
 
 export const lookedAt = (run: RunSummary, thread: Thread) =>

@@ -10,7 +10,7 @@ import { showBlock } from "../actions.ts";
 import { anyText, linked, positive, whole } from "../linked.ts";
 import { resource } from "../resource.ts";
 import * as selection from "../selection.ts";
-import { shown, shownPosition, shownRun } from "../shown.ts";
+import { predictingPosition, shown, shownRun } from "../shown.ts";
 import { type Cell, describe, keyAt, locate } from "../../model/cells.ts";
 import { cells } from "./link.ts";
 
@@ -112,23 +112,31 @@ export interface Goal {
   against: number | null;
 }
 
-/** The run, while the followed token has logits: an encoder's tokens have none. */
-const predicting = computed(() => shown.value?.tower.predicts ? shownRun.value : null);
+const predicting = computed(() =>
+  shown.value && predicts(shown.value.model) ? shownRun.value : null
+);
 
-const atEnd = computed(() => shownPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
+const atEnd = computed(() => predictingPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
 
 const earlierTop = resource((abort) => {
-  const run = predicting.value;
-  return run && !atEnd.value
-    ? askRun(run, "top", { position: shownPosition.value, count: 2, temperature: 1 }, abort)
-    : null;
+  const [run, position] = [predicting.value, predictingPosition.value];
+  if (!run || atEnd.value) return null;
+  return askRun(run, "top", { position, count: 2, temperature: 1 }, abort)
+    .then((top) => ({ run, position, top }));
+});
+
+/** The goal is still that of an earlier run or token. */
+export const goalLags = computed(() => {
+  const { run, position } = earlierTop.value ?? {};
+  return !!predicting.value && !atEnd.value &&
+    (run !== predicting.value || position !== predictingPosition.value);
 });
 
 export function inVocabulary(id: number | null | undefined): number | null {
   return (id ?? Infinity) < shown.value!.model.sizes.vocabulary ? id! : null;
 }
 
-const top = computed(() => (atEnd.value ? predicting.value?.top : earlierTop.value));
+const top = computed(() => (atEnd.value ? predicting.value : earlierTop.value)?.top);
 
 const towardId = computed(() =>
   predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0].id))
@@ -141,18 +149,29 @@ const againstId = computed(() => {
     inVocabulary(top.value?.find(({ id }) => id !== towardId.value)?.id);
 });
 
-/** Whose logit is split, and less whose. */
-export const goal = computed((): Goal | null =>
+/** Whose logit counts after `predictingPosition`, and less whose. */
+export const outputGoal = computed((): Goal | null =>
   towardId.value === null || (againstId.value === null && against.value !== "none")
     ? null
     : { toward: towardId.value, against: againstId.value }
 );
 
+/** A word is not its own rival. */
+export function chooseWord(id: number | null): void {
+  batch(() => {
+    toward.value = id;
+    if (against.value === id) against.value = null;
+  });
+}
+
+/** The same, while the followed token has logits to split: an encoder's tokens have none. */
+export const goal = computed(() => shown.value?.tower.predicts ? outputGoal.value : null);
+
 /** Open "Why this word", for this token or for the one already chosen. */
 export function askWhy(id = toward.value): void {
   batch(() => {
-    [mode.value, traceView.value, toward.value] = ["trace", "word", id];
+    [mode.value, traceView.value] = ["trace", "word"];
     if (shown.value) showBlock(towerOf(shown.value.model).name, null);
-    if (against.value === id) against.value = null;
+    chooseWord(id);
   });
 }

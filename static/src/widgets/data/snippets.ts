@@ -49,7 +49,8 @@ interface Server {
 }
 
 /** Posting the recipe makes sure that the server knows the run. */
-export function curlLines(server: Server, { recipe, path, posted }: Source, file: string): string {
+export function curlLines(server: Server, source: Source, file: string): string {
+  const { recipe, second, path, posted } = source;
   const { origin, accessToken } = server;
   const admitted = accessToken ? ` -H ${shellQuoted(`Authorization: Bearer ${accessToken}`)}` : "";
   const posting = (url: string, file: string, body: object) =>
@@ -59,6 +60,7 @@ export function curlLines(server: Server, { recipe, path, posted }: Source, file
   const post = path.startsWith("/api/runs/")
     ? [posting(`${origin}/api/runs`, "run.json", recipe)]
     : [];
+  if (second) post.push(posting(`${origin}/api/runs`, "second.json", second));
   const url = shellQuoted(origin + path);
   return [...post, `curl -s -o ${file}${admitted} \\`, `  ${url}`].join("\n");
 }

@@ -22,6 +22,8 @@ export interface Source<T = unknown> {
   path: string;
   /** The run that it is about, if any. */
   recipe: Recipe;
+  /** Another run that `path` names. */
+  second?: Recipe | null;
   /** The body, if `path` is posted to. */
   posted?: object;
   /** Python statements, given `model` and `run`. The last one is an expression. */
@@ -147,9 +149,10 @@ export function aboutModel<Route extends ModelRoute>(
 }
 
 /** Any source as a table. Posting the recipe makes sure that the server knows the run. */
-export async function csvFile({ path, recipe, posted }: Source): Promise<Blob> {
+export async function csvFile({ path, recipe, second, posted }: Source): Promise<Blob> {
   const url = new URL(path, location.origin);
   url.searchParams.set("format", "csv");
   if (path.startsWith("/api/runs/")) await streamRun(recipe);
+  if (second) await streamRun(second);
   return new Blob([await bytes(url.pathname + url.search, posted && posting(posted, "text/csv"))]);
 }

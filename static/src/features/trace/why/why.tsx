@@ -15,7 +15,7 @@ import { type Entry, Ledger } from "../../../widgets/ledger.tsx";
 import { Word } from "../../../widgets/place.tsx";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { askWhy, goal as chosenGoal } from "../../../selection/trace/state.ts";
-import { GoalChoice } from "./choice.tsx";
+import { GoalChoice } from "../../../widgets/word_choice.tsx";
 import { WriterMap } from "./map.tsx";
 import { largestShares, type Share, sharesOf, writerName } from "../../../widgets/shares.ts";
 import { logitSplit, type WhyProps } from "../../../widgets/data/by_source.ts";

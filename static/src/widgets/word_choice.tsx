@@ -1,13 +1,14 @@
 /** The word to explain, and its rival. */
 
+import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
-import { Icon } from "../../../widgets/controls/icon.tsx";
-import { Needs } from "../../../widgets/needs.tsx";
-import type { Live } from "../../../selection/inspector.ts";
-import { TokenChoices, useTokenSearch } from "../../../widgets/token_search.tsx";
-import { Word } from "../../../widgets/place.tsx";
-import { against, askWhy } from "../../../selection/trace/state.ts";
-import type { WhyProps } from "../../../widgets/data/by_source.ts";
+import { Icon } from "./controls/icon.tsx";
+import { Needs } from "./needs.tsx";
+import type { Live } from "../selection/inspector.ts";
+import { TokenChoices, useTokenSearch } from "./token_search.tsx";
+import { Word } from "./place.tsx";
+import { against, chooseWord } from "../selection/trace/state.ts";
+import type { WhyProps } from "./data/by_source.ts";
 
 interface Props {
   shown: Live;
@@ -43,11 +44,11 @@ function Choice({ shown, label, value, onPick, onClear }: Props) {
   );
 }
 
-export function GoalChoice({ shown, goal }: WhyProps) {
+export function GoalChoice({ shown, goal, children }: WhyProps & { children?: ComponentChildren }) {
   return (
     <div class="goal-choice">
       <Needs ability="search">
-        <Choice shown={shown} label="Why" value={goal.toward} onPick={askWhy} />
+        <Choice shown={shown} label="Why" value={goal.toward} onPick={chooseWord} />
         <Choice
           shown={shown}
           label="and not"
@@ -55,6 +56,7 @@ export function GoalChoice({ shown, goal }: WhyProps) {
           onPick={(id) => (against.value = id)}
           onClear={() => (against.value = "none")}
         />
+        {children}
       </Needs>
     </div>
   );

@@ -1,0 +1,82 @@
+/** The whole model's controls, under the stage. */
+
+import { asOnePress } from "../../basics/one_press.ts";
+import { counted } from "../../basics/numbers.ts";
+import { MOST_THREADS, rankedBy, threadCount, wholeModel } from "../../selection/paths/link.ts";
+import { behind, cancel, progress, resume, whyNone } from "../../selection/paths/measuring.ts";
+import { type Picture, picture, showWholeModel } from "../../selection/paths/picture.ts";
+import { sides } from "../../selection/paths/sentences.ts";
+import { Toggle } from "../../widgets/controls/toggle.tsx";
+import { Range } from "../../widgets/pickers.tsx";
+
+export const ScopeSwitch = () => (
+  <Toggle
+    label="Scope"
+    options={[[false, "Block"], [true, "Whole model"]]}
+    value={wholeModel.value}
+    onPick={showWholeModel}
+  />
+);
+
+function Legend({ drawn }: { drawn: Picture }) {
+  const byEffect = drawn.answer.mode === "effect";
+  return (
+    <p class="paths-legend">
+      {byEffect &&
+        sides(drawn).map((side, at) => <span key={at} data-sign={at ? -1 : 1}>{side}</span>)}
+      <span class="width">{byEffect ? "effect" : "weight"}</span>
+    </p>
+  );
+}
+
+/** It is one button, so that it keeps the focus. */
+function Progress() {
+  const [going, threads] = [progress.value === "measuring", picture.value?.answer.threads];
+  const measured = behind.value ? null : threads?.filter(({ measured }) => measured).length;
+  return (
+    <div class="paths-progress" data-moving={going}>
+      <span role="status">
+        {going ? "Measuring" : "Stopped"}
+        {measured != null && ` ${going ? "" : "at "}${measured} of ${threads!.length}`}
+      </span>
+      <button
+        type="button"
+        class="button small"
+        onClick={() => (asOnePress(), going ? cancel() : resume())}
+      >
+        {going ? "Cancel" : "Measure"}
+      </button>
+    </div>
+  );
+}
+
+export function PathsControls() {
+  const [drawn, state] = [picture.value, progress.value];
+  if (whyNone.value) return null;
+  const weighs = rankedBy.value === "attention";
+  return (
+    <div class="paths-controls">
+      <Toggle
+        label="Threads by"
+        options={[[false, "Effect"], [true, "Attention"]]}
+        value={weighs}
+        onPick={(own) => own === weighs || (rankedBy.value = own ? "attention" : "cut")}
+      />
+      <Range
+        label="Threads"
+        value={threadCount.value}
+        min={1}
+        max={MOST_THREADS}
+        onPick={(count) => (threadCount.value = count)}
+      >
+        {drawn && (
+          <>
+            <b>{drawn.threads.length}</b> strongest
+            {drawn.links.length > 0 && ` + ${counted(drawn.links.length, "link")}`}
+          </>
+        )}
+      </Range>
+      {state && state !== "settled" ? <Progress /> : drawn && <Legend drawn={drawn} />}
+    </div>
+  );
+}

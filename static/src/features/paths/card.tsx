@@ -1,0 +1,97 @@
+/** The selected thread, and what can be done with it. */
+
+import { batch } from "@preact/signals";
+import { asOnePress } from "../../basics/one_press.ts";
+import { formatPercent } from "../../basics/numbers.ts";
+import { capitalised } from "../../basics/visible.ts";
+import type { Edit } from "../../selection/edits/edit.ts";
+import { edits, toggle, undo } from "../../selection/edits/state.ts";
+import { blockWords, entries } from "../../selection/edits/words.ts";
+import { chosenThread } from "../../selection/paths/link.ts";
+import { behind } from "../../selection/paths/measuring.ts";
+import { openBlock, type Picture } from "../../selection/paths/picture.ts";
+import { told } from "../../selection/paths/sentences.ts";
+import { cellOf, isAt, type Thread } from "../../selection/paths/threads.ts";
+import { effectWords } from "../../selection/paths/words.ts";
+import { against, toward } from "../../selection/trace/state.ts";
+import { Needs } from "../../widgets/needs.tsx";
+import { Said } from "./said.tsx";
+
+/** The pair stays, so that the gap after the cut is the same gap. */
+function cut({ answer, second }: Picture, thread: Thread): void {
+  const made = thread.edits.map(({ kind, name, index = "" }): Edit => ({
+    kind,
+    name,
+    index,
+    ...kind === "patch" && { source: second!.prompt! },
+  }));
+  batch(() => {
+    if (answer.toward) {
+      [toward.value, against.value] = [answer.toward.id, answer.against?.id ?? "none"];
+    }
+    chosenThread.value = cellOf(thread);
+    toggle(made);
+  });
+}
+
+/** One layout for a thread and for its edit, so that the button that cuts keeps the focus. */
+export function Card({ drawn }: { drawn: Picture }) {
+  const { selected: thread, second, answer, shown: { model, run } } = drawn;
+  const chosen = chosenThread.value;
+  const own = chosen && chosen !== "none" ? edits.value.filter((edit) => isAt(edit, chosen)) : [];
+  if (!thread && !own.length) {
+    return drawn.threads.length
+      ? <p class="footnote">Select a thread, to follow its path from the tokens to the answer.</p>
+      : null;
+  }
+  const act = (action: () => void) => () => {
+    asOnePress();
+    if (!behind.value) action();
+  };
+  const [entry] = entries(model, own, run);
+  return (
+    <div class="thread-card" aria-live="polite">
+      <header>
+        <h3>
+          {thread
+            ? capitalised(
+              `${blockWords(thread)}, ${
+                thread.from_encoder ? "cross-attention " : ""
+              }head ${thread.head}`,
+            )
+            : "Your edit"}
+        </h3>
+        {thread && (answer.mode === "effect"
+          ? <b data-sign={Math.sign(thread.effect ?? 0)}>{effectWords(thread)}</b>
+          : <b>{formatPercent(thread.weight ?? NaN, 0)}</b>)}
+      </header>
+      <p>
+        <Said>
+          {thread
+            ? told(drawn, thread)
+            : `${entry.words}. All else here is measured with that edit.`}
+        </Said>
+      </p>
+      <div class="card-actions">
+        {thread && (
+          <button
+            type="button"
+            class="button primary"
+            onClick={act(() => openBlock(thread))}
+          >
+            Open block {thread.block}
+          </button>
+        )}
+        <Needs ability="edit">
+          <button
+            type="button"
+            class="button"
+            onClick={own.length ? () => undo(own) : act(() => cut(drawn, thread!))}
+          >
+            {own.length ? "Undo it" : second ? "Patch it" : "Cut it"}
+          </button>
+        </Needs>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,103 @@
+/** The inspector, while the stage shows the whole model. */
+
+import { batch } from "@preact/signals";
+import { capitalised } from "../../basics/visible.ts";
+import type { Live } from "../../selection/inspector.ts";
+import { rankedBy } from "../../selection/paths/link.ts";
+import { behind, refusal } from "../../selection/paths/measuring.ts";
+import { type Picture, picture } from "../../selection/paths/picture.ts";
+import { method, noThreads, standing } from "../../selection/paths/sentences.ts";
+import { pairWords, tokenWords } from "../../selection/paths/words.ts";
+import { against, toward } from "../../selection/trace/state.ts";
+import { IconButton } from "../../widgets/controls/icon.tsx";
+import { Message } from "../../widgets/controls/message.tsx";
+import { DataOffer } from "../../widgets/data/offer.tsx";
+import { Hint } from "../../widgets/fields.tsx";
+import { Needs } from "../../widgets/needs.tsx";
+import { SecondPrompt } from "../../widgets/second_prompt.tsx";
+import { GoalChoice } from "../../widgets/word_choice.tsx";
+import { Card } from "./card.tsx";
+import { Check } from "./check.tsx";
+import { Mlps, Path, Strongest } from "./lists.tsx";
+import { pathsSource } from "./offer.ts";
+import { Said } from "./said.tsx";
+
+function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
+  if (answer.mode === "attention") {
+    return <>Where does {tokenWords(shown.run, answer.position, false)} look?</>;
+  }
+  const [word, rival] = pairWords(answer).map((own, at) =>
+    own && <span data-sign={at ? -1 : 1}>{/^[\p{L}\p{N}]+$/u.test(own) ? own : `“${own}”`}</span>
+  );
+  if (!rival) return <>Why {word}?</>;
+  return answer.value! > 0 ? <>Why {word}, and not {rival}?</> : <>Why not {word}, but {rival}?</>;
+}
+
+function Pair({ drawn: { answer, shown } }: { drawn: Picture }) {
+  const goal = { toward: answer.toward!.id, against: answer.against?.id ?? null };
+  return (
+    <GoalChoice shown={{ ...shown, position: answer.position }} goal={goal}>
+      {(toward.value ?? against.value) !== null && (
+        <IconButton
+          icon="reset"
+          label="Back to the two likeliest"
+          title="Back to the two likeliest"
+          onClick={() => batch(() => (toward.value = against.value = null))}
+        />
+      )}
+    </GoalChoice>
+  );
+}
+
+function Patching({ shown }: { shown: Live }) {
+  const patches = rankedBy.value === "patch";
+  return (
+    <Needs ability="run">
+      <div class="edit-form paths-second">
+        {patches && <SecondPrompt shown={shown} />}
+        <Hint onClick={() => (rankedBy.value = patches ? "cut" : "patch")}>
+          {patches ? "Cut threads, with no second prompt" : "Patch from a second prompt"}
+        </Hint>
+      </div>
+    </Needs>
+  );
+}
+
+function Lead({ drawn }: { drawn: Picture }) {
+  const { answer, threads } = drawn;
+  const words = answer.mode === "attention"
+    ? "Its heaviest threads in each block. A heavy thread need not matter to the answer."
+    : `${standing(drawn)} ${threads.length ? method(drawn) : noThreads(drawn)}`;
+  return <Said>{capitalised(words)}</Said>;
+}
+
+export function PathsPanel({ shown }: { shown: Live }) {
+  const [drawn, refused] = [picture.value, refusal.value];
+  // The controls stay, since they are the way out of a refusal.
+  const told = refused ? null : drawn;
+  const late = behind.value && !refused;
+  return (
+    <div class="paths-panel">
+      <section class="section about paths-question">
+        <header>
+          <h2 data-behind={late}>{told ? <Question drawn={told} /> : "The whole model"}</h2>
+          {told && !late && <DataOffer sources={[pathsSource(told)]} />}
+        </header>
+        <p class={refused ? "refusal" : undefined} data-behind={late}>
+          {refused ? <Message text={refused} /> : told && <Lead drawn={told} />}
+        </p>
+        {drawn?.answer.toward && drawn.shown.model.id === shown.model.id && <Pair drawn={drawn} />}
+        {rankedBy.value !== "attention" && <Patching shown={shown} />}
+        <div data-behind={late}>{told && <Card drawn={told} />}</div>
+      </section>
+      {told && (
+        <div data-behind={late}>
+          <Strongest drawn={told} />
+          <Mlps drawn={told} />
+          <Check drawn={told} />
+          <Path drawn={told} />
+        </div>
+      )}
+    </div>
+  );
+}

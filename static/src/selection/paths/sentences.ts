@@ -1,0 +1,123 @@
+/** What the whole model's view says. Each claims only what its answer measured. */
+
+import { formatPercent } from "../../basics/numbers.ts";
+import { capitalised, wordText } from "../../basics/visible.ts";
+import type { Found } from "./measuring.ts";
+import { arrives, type Thread } from "./threads.ts";
+import {
+  looker,
+  looksInSource,
+  measureWords,
+  pairWords,
+  size,
+  threadWords,
+  tokenWords,
+  valueWords,
+} from "./words.ts";
+
+const quotedPair = ({ answer }: Found) => pairWords(answer).map((word) => word && `“${word}”`);
+
+/** Where the measure stands. */
+export function standing(found: Found): string {
+  const { answer: { value, toward, in_source, position }, shown: { run, recipe } } = found;
+  const [word, rival] = quotedPair(found);
+  const when = [
+    recipe.edits?.length && "with your edits, ",
+    position < run.tokens.length - 1 && `after ${tokenWords(run, position, false)}, `,
+  ].filter(Boolean).join("");
+  if (value === null) return capitalised(`${when}the score of ${word} is not finite.`);
+  const stands = !rival
+    ? `gets ${formatPercent(toward!.probability)}, a log-probability of ${valueWords(value)}`
+    : value
+    ? `is ${value > 0 ? "ahead of" : "behind"} ${rival}, by a gap of ${valueWords(value)}`
+    : `is level with ${rival}: the gap is 0`;
+  const other = in_source === null ? "" : ` With the second prompt it is ${valueWords(in_source)}.`;
+  return capitalised(`${when}${word} ${stands}.${other}`);
+}
+
+/** How the effects came about. */
+export function method({ answer, second }: Found): string {
+  const done = second ? "patched from the second prompt" : "cut";
+  const measure = measureWords(answer);
+  return answer.settled
+    ? `Each thread here was ${done} in turn, to see how far ${measure} moves.`
+    : `Numbers with ≈ are estimates, until that thread has been ${done}.`;
+}
+
+/** What an effect's colour means: above 0, and below. */
+export function sides({ answer }: Found): [string, string] {
+  const [word, rival] = pairWords(answer);
+  return [`helps ${word}`, rival === null ? "holds it back" : `helps ${rival}`];
+}
+
+/** Whether it works against the very word that it looks at. A patch does not measure the look. */
+export function opposes({ answer, second, shown: { run } }: Found, thread: Thread): boolean {
+  const { text } = (looksInSource(thread) ? run.source : run.tokens)[thread.source];
+  const loser = thread.effect! < 0 ? answer.toward : answer.against;
+  return !second && !!thread.effect && !thread.parked && loser?.text === text;
+}
+
+/** The selected thread's card. */
+export function told(found: Found, thread: Thread): string {
+  const { answer, second, shown: { run } } = found;
+  const { effect, measured, weight, parked, own_effect } = thread;
+  const looks = threadWords(run, thread);
+  if (answer.mode === "attention") {
+    const share = weight === null
+      ? ""
+      : `, with ${formatPercent(weight, 0)} of this head's attention`;
+    return `${looks}${share}.${parked ? " Idle heads rest on the first token." : ""}`;
+  }
+  const act = second ? "Patch it" : "Cut it";
+  const measure = measureWords(answer);
+  if (effect === null) return `${looks}. ${act}, and ${measure} is not finite.`;
+  if (!effect) return `${looks}. ${act}, and ${measure} ${measured ? "stays" : "should stay"}.`;
+  const move = effect > 0 ? "fall" : "rise";
+  const moves = measured ? `${move}s by` : `should ${move} by about`;
+  const result = `${act}, and ${measure} ${moves} ${size(effect)}.`;
+  if (parked) {
+    const own = own_effect === null ? "" : ` This word's own part is ${valueWords(own_effect)}.`;
+    return `${looks}. ${result} Most of that would be so whatever word came first.${own}`;
+  }
+  const [word, rival] = quotedPair(found);
+  const does = effect > 0 ? `helps ${word}` : rival ? `helps ${rival}` : `holds ${word} back`;
+  if (second) return `${looks}. How it differs from the second prompt's ${does}. ${result}`;
+  if (!opposes(found, thread)) return `${looks}, and that ${does}. ${result}`;
+  return `${looks}, yet works against that very word${rival ? `: it ${does}` : ""}. ${result}`;
+}
+
+/** How a path ends, after its highest thread. */
+export function ending({ answer, shown: { run } }: Found, highest: Thread): string {
+  const token = looker(run, highest);
+  return arrives(answer, highest)
+    ? `The answer is read from the stream of ${token}.`
+    : `No strong thread that was found goes on from ${token}.`;
+}
+
+/** What happened when the most helpful were cut together. */
+export function checked(found: Found): string {
+  const { answer, second } = found;
+  const { threads: { length }, value, top } = answer.check!;
+  const [word, rival] = quotedPair(found);
+  const which = length === 1 ? "the one that helps most" : `the ${length} that help most together`;
+  const start = `${second ? "Patch" : "Cut"} ${which}, and ${measureWords(answer)}`;
+  if (value === null || answer.value === null) return `${start} is not finite.`;
+  const turned = value > 0 !== answer.value > 0;
+  const leads = rival && value
+    ? `: ${value > 0 ? word : rival} is ${turned ? "then" : "still"} ahead`
+    : "";
+  const leader = rival && (value > 0 ? answer.toward : answer.against);
+  const likeliest = top && !(leader && leader.id === top.id)
+    ? ` The likeliest token is then “${wordText(top.text)}”, at ${formatPercent(top.probability)}.`
+    : "";
+  return `${start} goes from ${valueWords(answer.value)} to ${
+    valueWords(value)
+  }${leads}.${likeliest}`;
+}
+
+/** Why an answer has no thread to show. */
+export function noThreads({ answer, second, shown: { run } }: Found): string {
+  return !answer.position && !run.source.length
+    ? "A first token has no other to look at, so it has no threads."
+    : `No thread moves ${measureWords(answer)} when it is ${second ? "patched" : "cut"}.`;
+}
