@@ -147,6 +147,7 @@ def test_leaving_the_tour_gives_back_what_was_there(page, server, console_errors
         turn(page, 15)
         expect(page.locator(".chip")).to_have_count(5)
         turn(page, 16)
+        turn(page, 17)
         page.get_by_role("button", name="Finish").click()
     else:
         page.get_by_role("button", name="Next", exact=True).press("Escape")

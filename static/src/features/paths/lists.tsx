@@ -21,6 +21,7 @@ import {
   effectWords,
   headNumber,
   looker,
+  looksInSource,
   threadWords,
 } from "../../selection/paths/words.ts";
 import { Section } from "../../widgets/section.tsx";
