@@ -9,6 +9,7 @@ import {
 } from "../model/parts.ts";
 import type { BlockEvent, ModelDescription } from "../api/types.ts";
 import { upTo } from "../basics/arrays.ts";
+import { alignment } from "../widgets/alignment.ts";
 import { Meter } from "../widgets/controls/meter.tsx";
 import { choice, useSelectedInView } from "../widgets/controls/selected_in_view.ts";
 import { Followed, TokenText } from "../widgets/controls/token_text.tsx";
@@ -87,13 +88,16 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
 
   const blocks = upTo(blockCount(model, stack)).reverse();
   const title = stack ? TITLES[stack] : "Blocks";
+  const level = alignment.value?.model === model ? alignment.value : null;
+  const at = model.stacks.indexOf(towerOf(model, stack));
 
   return (
     <div
       class="tower"
       role="group"
       aria-label={stack ? title : undefined}
-      style={{ "--blocks": blocks.length }}
+      data-level={!!level}
+      style={{ "--blocks": blocks.length, "--top": level?.tops[at] }}
     >
       <header>
         <h2>{title}</h2>
@@ -112,6 +116,8 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
               data-stack={stack}
               data-block={block}
               data-arrived={event !== undefined}
+              data-closed={level?.rows[at][block] === null}
+              style={{ "--level": level?.rows[at][block] }}
               title={word &&
                 `${JSON.stringify(word.text)} ${formatPercent(word.probability, 2)}${meaning}`}
               {...choice(selected, () => showBlock(stack, block))}

@@ -2,6 +2,7 @@
 
 import { useEffect } from "preact/hooks";
 import type { Token } from "../api/types.ts";
+import { alignment } from "../widgets/alignment.ts";
 import { TokenText } from "../widgets/controls/token_text.tsx";
 import type { Origin } from "../selection/origins.ts";
 import { useChipWindow } from "./chip_window.ts";
@@ -45,6 +46,7 @@ export function Strip({ label, ...sequence }: Props) {
   // A chip that is removed from under the pointer never reports leaving.
   useEffect(() => () => hover(null), [tokens, followed]);
   const entry = position >= from && position < to ? position : inView[0];
+  const columns = alignment.value?.columns?.run.tokens === tokens ? alignment.value.columns : null;
 
   const chip = (at: number) => {
     const { id, text, bytes, character } = tokens[at];
@@ -60,7 +62,11 @@ export function Strip({ label, ...sequence }: Props) {
         data-later={at < seen[0] || at >= seen[1]}
         title={`Position ${at}, id ${id}${weight}${ORIGINS[origin(at)]}`}
         // The root lets a weight of 0.05 be seen beside one of 0.5.
-        style={{ "--tint": Math.sqrt(Math.max(0, weights[at] || 0)), "--head": sequence.hue?.(at) }}
+        style={{
+          "--tint": Math.sqrt(Math.max(0, weights[at] || 0)),
+          "--head": sequence.hue?.(at),
+          "--column": columns?.widths[at],
+        }}
         aria-pressed={followed && at === position}
         tabIndex={at === entry ? 0 : -1}
         onClick={() => pick(at)}
@@ -73,7 +79,7 @@ export function Strip({ label, ...sequence }: Props) {
   };
 
   return (
-    <div class="strip">
+    <div class="strip" data-lined={!!columns} style={{ "--left": columns?.left }}>
       <div
         class="chips"
         role="group"

@@ -1,42 +1,25 @@
 /** The stage as a file. Each carries the typeface with it, and needs nothing else. */
 
-import { saveFile, saveSvgText } from "../../basics/save.ts";
+import { saveFile } from "../../basics/save.ts";
+import {
+  fileStem,
+  rules,
+  savePaper,
+  serialised,
+  styleElement,
+  SVG,
+} from "../../widgets/diagram/save.ts";
 import { freshlyPainted } from "./canvas.tsx";
 import { subject } from "./subject.ts";
 
-const SVG = "http://www.w3.org/2000/svg";
 const PIXELS_PER_POINT = 2;
-
-const rules = () => [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]);
-
-const serialised = (node: Node) => new XMLSerializer().serializeToString(node);
 
 function stem(): string {
   const { model, block } = subject.value!;
-  return `${model.id.split("?")[0].replace(/[^\w.-]/g, "-")}-block-${block}`;
+  return `${fileStem(model)}-block-${block}`;
 }
 
-async function embedded({ style, parentStyleSheet }: CSSFontFaceRule): Promise<string> {
-  const [, path] = style.getPropertyValue("src").match(/url\("(.+?)"\)/)!;
-  const file = await fetch(new URL(path, parentStyleSheet!.href ?? undefined));
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const weight = style.getPropertyValue("font-weight");
-  return `@font-face{font-family:Inter;font-weight:${weight};src:url(data:font/woff2;base64,${data})}`;
-}
-
-async function styleElement(more = ""): Promise<SVGStyleElement> {
-  const faces = rules().filter((rule) => rule instanceof CSSFontFaceRule)
-    .filter(({ style }) => style.getPropertyValue("font-family").includes("Inter"));
-  const textContent = more + (await Promise.all(faces.map(embedded))).join("");
-  return Object.assign(document.createElementNS(SVG, "style"), { textContent });
-}
-
-export async function saveSvg(): Promise<void> {
-  const paper = document.querySelector(".stage-paper")!.cloneNode(true) as SVGElement;
-  paper.prepend(await styleElement());
-  saveSvgText(stem(), serialised(paper));
-}
+export const saveSvg = () => savePaper(stem());
 
 /** What lies over the canvas, as an image: a copy of it, with the page's styles, inside an SVG. */
 async function overlayOf(stage: HTMLElement): Promise<HTMLImageElement> {

@@ -12,14 +12,16 @@ export function shareOf(event: MouseEvent): [across: number, down: number] {
   return [inside((event.clientX - left) / width), inside((event.clientY - top) / height)];
 }
 
+export const hideTip = () => void (tip.value = null);
+
 export function tipped(describe: (across: number, down: number) => string) {
   const show = (event: PointerEvent) =>
     void (tip.value = { text: describe(...shareOf(event)), x: event.clientX, y: event.clientY });
-  return { onPointerMove: show, onPointerDown: show, onPointerLeave: () => (tip.value = null) };
+  return { onPointerMove: show, onPointerDown: show, onPointerLeave: hideTip };
 }
 
 export function Tip() {
-  useEffect(() => () => void (tip.value = null), []);
+  useEffect(() => hideTip, []);
   if (!tip.value) return null;
   const { text, x, y } = tip.value;
   // Sliding by its share of the window keeps it inside at both edges.

@@ -17,7 +17,8 @@ import {
   ROLES,
 } from "../../../selection/inspector.ts";
 import { goToHead, HeadGrid } from "./grid.tsx";
-import { EARNS, hasRoles, headRoles, inTower, NAMES, ranked } from "./roles.ts";
+import { EARNS, headRoles, NAMES } from "../../../widgets/data/head_roles.ts";
+import { hasRoles, inTower, ranked } from "./roles.ts";
 
 /** The most tokens along a tile's side, and the most cells in the whole grid. */
 const [SIDE, CELLS] = [24, 2 ** 20];

@@ -9,7 +9,8 @@ import { usePixels } from "../../../widgets/marks/pixels.ts";
 import { HeadButton } from "../../../widgets/pickers.tsx";
 import { sized } from "../../../selection/inspector.ts";
 import { tipped } from "../../../widgets/marks/tip.tsx";
-import { hasRoles, headRoles, inTower, NAMES, roleOf } from "./roles.ts";
+import { headRoles, NAMES, roleOf } from "../../../widgets/data/head_roles.ts";
+import { hasRoles, inTower } from "./roles.ts";
 import { Section } from "../../../widgets/section.tsx";
 
 /** The most cells along a thumbnail's side: about one for each of its pixels. */

@@ -1,7 +1,158 @@
 /** Every block at once, with the picture's threads between them. */
 
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Picture } from "../../../selection/paths/picture.ts";
+import { perform } from "../../../selection/resource.ts";
+import { shown } from "../../../selection/shown.ts";
+import { alignment } from "../../../widgets/alignment.ts";
+import { IconButton } from "../../../widgets/controls/icon.tsx";
+import { onResize } from "../../../widgets/controls/size.ts";
+import { headRoles } from "../../../widgets/data/head_roles.ts";
+import { useLoaded } from "../../../widgets/data/loaded.ts";
+import { ink } from "../../../widgets/diagram/paper.tsx";
+import { fileStem, savePaper } from "../../../widgets/diagram/save.ts";
+import { hideTip } from "../../../widgets/marks/tip.tsx";
+import { Box, Plates, Streams, Tiles } from "./body.tsx";
+import { columnAt } from "./columns.ts";
+import { useGlide } from "./glide.ts";
+import { useGrowth } from "./grow.ts";
+import { headingOf } from "./heading.ts";
+import { columnsFor, layOut, railOf, widthOf } from "./layout.ts";
+import { Letters } from "./letters.tsx";
+import { faces } from "./outlines.ts";
+import { idOf, levelOf, subjectOf } from "./subject.ts";
+import { Light, Threads } from "./threads.tsx";
+
+interface Props {
+  picture: Picture;
+  /** Of the stage. */
+  size: { width: number; height: number };
+  scrolled: number;
+}
+
+function Drawing({ picture, size, scrolled }: Props) {
+  const { model } = picture.shown;
+  // They take a run of their own, so the threads come first.
+  const asked = useRef("");
+  if (picture.answer.settled) asked.current = model.id;
+  const sources = asked.current === model.id && { roles: headRoles(picture.shown) };
+  const roles = useLoaded((sources || {}) as Exclude<typeof sources, false>)?.roles;
+
+  const { subject, heading, end } = useMemo(() => {
+    const subject = subjectOf(picture, roles);
+    const columns = columnsFor(subject, size.width);
+    const heading = headingOf(
+      picture,
+      columns,
+      subject.followed,
+      widthOf(columns, size.width),
+      size.width,
+    );
+    return { subject, heading, end: layOut(subject, size.width, heading.bottom, size.height - 6) };
+  }, [picture, roles, size]);
+  const layout = useGlide(end, `${model.id} ${size.width} ${size.height}`);
+  const selected = shown.value?.model === model
+    ? levelOf(picture, shown.value.stack, shown.value.block)
+    : -1;
+
+  useLayoutEffect(() => {
+    const { columns, width } = layout;
+    const whole = layout.towers.length === 1 && width === size.width &&
+      !columns.some(({ closed }) => closed);
+    alignment.value = {
+      model,
+      ...railOf(layout, selected, scrolled, size.height),
+      columns: whole
+        ? {
+          run: picture.shown.run,
+          left: columns[0].x - columns[0].width / 2,
+          widths: columns.map(({ width }) => width),
+        }
+        : null,
+    };
+  }, [layout, selected, scrolled]);
+
+  const paper = useRef<SVGSVGElement>(null);
+  const chosen = picture.selected && idOf(picture.selected);
+  useLayoutEffect(() => {
+    const [frame, strand] = [
+      paper.current!.parentElement!,
+      end.strands.find(({ key }) => key === chosen),
+    ];
+    frame.scrollLeft = (strand?.to ?? columnAt(end.columns, subject.followed).x) + 60 - size.width;
+    const top = (strand?.lane ?? 0) - frame.scrollTop;
+    if (strand && (top < 40 || top > size.height - 40)) {
+      frame.scrollTop = strand.lane - size.height / 2;
+    }
+  }, [chosen, end.width]);
+  useGrowth(paper);
+
+  const drawn = { picture, subject, layout };
+  const [title, { answer }] = [heading.labels[0], heading];
+  const height = layout.height + 6;
+  return (
+    <>
+      <svg
+        ref={paper}
+        class="stage-paper"
+        width={layout.width}
+        height={height}
+        viewBox={`0 0 ${layout.width} ${height}`}
+        font-family="Inter, system-ui, sans-serif"
+        role="group"
+        aria-label={heading.title}
+        data-moving={layout !== end}
+      >
+        <rect width={layout.width} height={height} fill={ink("stage")} />
+        <Plates {...drawn} selected={selected} />
+        <Streams {...drawn} tip={heading.tip} />
+        <Tiles {...drawn} />
+        <Light {...drawn} tip={heading.tip} />
+        <Threads {...drawn} />
+        {layout.labels.map((label) => <Letters key={label.key} label={label} backed />)}
+        {answer && (
+          <Box outline={faces(answer.x, answer.y, answer.width, answer.height, 6)} paint="lead" />
+        )}
+        {heading.labels.map((label) => <Letters key={label.key} label={label} />)}
+      </svg>
+      <span
+        class="whole-save"
+        style={{ left: title.x + title.width + 2, top: title.y + title.height / 2 }}
+      >
+        <IconButton
+          icon="save"
+          label="Save as SVG"
+          title="Save as SVG"
+          onClick={() => perform(() => savePaper(`${fileStem(model)}-whole-model`))}
+        />
+      </span>
+    </>
+  );
+}
 
 export function Tower({ picture }: { picture: Picture }) {
-  return <ol>{picture.path.map(({ number, sentence }) => <li key={number}>{sentence}</li>)}</ol>;
+  const frame = useRef<HTMLDivElement>(null);
+  const [size, scrolled] = [useSignal<Props["size"] | null>(null), useSignal(0)];
+  useLayoutEffect(() => {
+    const stop = onResize(frame.current!, ([{ contentRect: { width, height } }]) => {
+      size.value = width && height
+        ? { width: Math.floor(width), height: Math.floor(height) }
+        : null;
+    });
+    return () => {
+      stop();
+      hideTip();
+      alignment.value = null;
+    };
+  }, []);
+  return (
+    <div
+      ref={frame}
+      class="whole-tower"
+      onScroll={({ currentTarget }) => scrolled.value = currentTarget.scrollTop}
+    >
+      {size.value && <Drawing picture={picture} size={size.value} scrolled={scrolled.value} />}
+    </div>
+  );
 }

@@ -1,0 +1,140 @@
+/** What lies between one plate and the next. Here `y` is the height above the plate. */
+
+import { sum } from "../../../basics/arrays.ts";
+import type { Frame } from "../../../widgets/diagram/paper.tsx";
+import type { Lettering } from "./lettering.ts";
+
+export interface Label extends Lettering {
+  key: string;
+}
+
+/** The threads between the same two streams, from the top one down. */
+export interface Bundle {
+  from: number;
+  to: number;
+  /** Cross-attention comes after self-attention, and so lies above it. */
+  late: boolean;
+  strands: { key: string; width: number }[];
+  labels: Label[];
+}
+
+export interface Bead {
+  key: string;
+  x: number;
+  size: number;
+  label?: Label;
+}
+
+export interface Band {
+  height: number;
+  strands: { key: string; width: number; lane: number; arrival: number }[];
+  beads: (Bead & { y: number })[];
+  labels: (Label & Frame)[];
+  /** What a further label must keep clear of. */
+  taken: Frame[];
+}
+
+/** How far a thread's curves reach along its run, and how far it rises to join its stream. */
+export const bendOf = (from: number, to: number) => Math.min(44, Math.abs(to - from) / 2);
+const RISE = 13;
+/** Just clear of the plate. */
+export const FLOOR = 8;
+const [STRAND_GAP, LANE_GAP, MARGIN] = [1.5, 5, 8];
+
+const beside = (a: Frame, b: Frame, margin = 0) =>
+  a.x >= b.x + b.width + margin - 0.01 || b.x >= a.x + a.width + margin - 0.01;
+export const collide = (a: Frame, b: Frame, margin = 0) =>
+  !beside(a, b, margin) && a.y < b.y + b.height - 0.01 && b.y < a.y + a.height - 0.01;
+const topOf = (frames: Frame[]) => Math.max(FLOOR, ...frames.map(({ y, height }) => y + height));
+const between = (a: number, b: number, y: number, height: number): Frame => (
+  { x: Math.min(a, b), width: Math.abs(a - b), y, height }
+);
+
+/** `streams` are the bright ones, which a label would rather not cover. */
+export function bandOf(
+  bundles: Bundle[],
+  beads: Bead[],
+  streams: number[],
+  [left, right]: number[],
+) {
+  const band: Band = { height: 0, strands: [], beads: [], labels: [], taken: [] };
+  const runs: Frame[] = [];
+  const risers = bundles.map(({ from, to }) =>
+    between(
+      from - Math.sign(to - from) * 3,
+      from + Math.sign(to - from) * bendOf(from, to) / 3,
+      0,
+      0,
+    )
+  );
+
+  /** The free place that is nearest to its owner, and makes the band least taller. */
+  function put(label: Label, owner: Frame, wanted: number): void {
+    const { width, height } = label;
+    const edges = [...band.taken, ...risers, ...streams.map((x) => between(x, x, 0, 0))];
+    const xs = [
+      wanted,
+      ...edges.flatMap((each) => [each.x - MARGIN - width, each.x + each.width + MARGIN]),
+    ];
+    const level = Math.max(FLOOR, owner.y + (owner.height - height) / 2);
+    const ys = [
+      level,
+      ...band.taken.map((each) => each.y + each.height + 1).filter((y) => y > level),
+    ];
+    const top = topOf(band.taken);
+    let best = { cost: Infinity, x: 0, y: 0 };
+    for (const y of new Set(ys)) {
+      for (const x of new Set(xs.map((x) => Math.max(left, Math.min(x, right - width))))) {
+        const frame = { x, y, width, height };
+        if (band.taken.some((each) => collide(frame, each, MARGIN))) continue;
+        const away = Math.max(0, owner.x - x - width, x - owner.x - owner.width);
+        const cost = Math.abs(x - wanted) / 12 + away * 0.6 +
+          3 * Math.max(0, y - owner.y - owner.height) + 2 * Math.max(0, y + height - top) +
+          28 * streams.filter((at) => at > x - 3 && at < x + width + 3).length +
+          90 *
+            risers.filter((riser) => !beside(frame, riser) && (!riser.height || y < riser.height))
+              .length;
+        if (cost < best.cost) best = { cost, x, y };
+      }
+    }
+    band.labels.push({ ...label, x: best.x, y: best.y });
+    band.taken.push(band.labels.at(-1)!);
+  }
+
+  // A longer thread arches over a shorter one, so that they seldom cross.
+  const span = ({ from, to }: Bundle) => Math.abs(to - from);
+  for (const bundle of bundles.toSorted((a, b) => +a.late - +b.late || span(a) - span(b))) {
+    const { from, to, strands, labels } = bundle;
+    const run = between(
+      from,
+      to,
+      0,
+      sum(strands.map(({ width }) => width + STRAND_GAP)) - STRAND_GAP,
+    );
+    run.y = topOf([...runs, ...band.labels].filter((each) => !beside(each, run, 2))) + LANE_GAP;
+    const [top, way] = [run.y + run.height, Math.sign(to - from)];
+    let edge = top;
+    for (const strand of strands) {
+      band.strands.push({ ...strand, lane: edge - strand.width / 2, arrival: top + RISE });
+      edge -= strand.width + STRAND_GAP;
+    }
+    const riser = Object.assign(risers[bundles.indexOf(bundle)], { height: run.y });
+    const reach = bendOf(from, to) / 2;
+    runs.push(run);
+    band.taken.push(run, riser, between(to, to - way * reach, top, RISE - 3));
+    for (const label of labels) {
+      put(label, run, way > 0 ? to - reach - MARGIN - label.width : to + reach + MARGIN);
+    }
+  }
+
+  // An MLP works on what attention has brought, so its bead lies above the threads that arrive.
+  for (const bead of beads) {
+    const frame = between(bead.x - bead.size, bead.x + bead.size, 0, 2 * bead.size);
+    frame.y = topOf(band.taken.filter((each) => !beside(each, frame))) + 1;
+    band.beads.push({ ...bead, y: frame.y + bead.size });
+    band.taken.push(frame);
+    if (bead.label) put(bead.label, frame, bead.x + bead.size + MARGIN);
+  }
+  band.height = band.taken.length ? topOf(band.taken) + 3 : 0;
+  return band;
+}

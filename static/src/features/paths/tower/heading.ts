@@ -1,0 +1,138 @@
+/** What stands over the tower: its title, how to read it, and the answer. */
+
+import { sum } from "../../../basics/arrays.ts";
+import { counted, formatPercent } from "../../../basics/numbers.ts";
+import { shortWord } from "../../../basics/visible.ts";
+import type { Picture } from "../../../selection/paths/picture.ts";
+import { pairWords, tokenWords } from "../../../selection/paths/words.ts";
+import type { Frame } from "../../../widgets/diagram/paper.tsx";
+import type { Label } from "./band.ts";
+import { type Column, columnAt } from "./columns.ts";
+import { type Phrase, type Piece, sentence, set } from "./lettering.ts";
+import { drawnThreads } from "./subject.ts";
+
+export interface Heading {
+  title: string;
+  labels: (Label & Frame)[];
+  /** The plate with the word on it. */
+  answer: Frame | null;
+  /** Where the followed token's stream ends, and where the tower may begin. */
+  tip: number;
+  bottom: number;
+}
+
+const LEFT = 16;
+/** Kept free after the title, for the button that saves. */
+const BUTTON = 34;
+
+function titleOf({ answer, second, shown: { run } }: Picture): string {
+  if (answer.mode === "attention") return `Where ${tokenWords(run, answer.position, false)} looks`;
+  const word = `“${shortWord(pairWords(answer)[0], 20)}”`;
+  return second ? `Where the prompts differ on ${word}` : `How it got to ${word}`;
+}
+
+function legendOf(picture: Picture, columns: Column[]): Phrase[] {
+  const { answer, mlps } = picture;
+  const [threads, [word, rival]] = [
+    drawnThreads(picture),
+    pairWords(answer).map((text) => text && shortWord(text, 14)),
+  ];
+  const closed = sum(columns.map(({ closed }) => closed));
+  const entry = (
+    shown: unknown,
+    text: string,
+    shape?: Piece["shape"],
+    paint = "text-3",
+  ): Phrase[] =>
+    shown ? [[...shape ? [{ text: "", paint, shape }] : [], { text, paint: "text-3" }]] : [];
+  const effects = answer.mode === "effect";
+  return [
+    ...entry(effects, `helps “${word}”`, "solid", "positive"),
+    ...entry(effects, rival ? `helps “${rival}”` : "holds it back", "notched", "negative"),
+    ...entry(threads.length, `width: ${effects ? "effect" : "attention weight"}`, "wedge"),
+    ...entry(mlps.length, "MLP", "diamond"),
+    ...entry(threads.some(({ parked }) => parked), "parked", "solid", "bar"),
+    ...entry(
+      effects && [...threads, ...mlps].some(({ measured }) => !measured),
+      "≈ pale: an estimate",
+    ),
+    ...entry(closed, `··· ${counted(closed, "token")} with no thread here, closed up`),
+  ];
+}
+
+/** `width` is the picture's, of which `seen` is in view at once. */
+export function headingOf(
+  picture: Picture,
+  columns: Column[],
+  followed: number,
+  width: number,
+  seen: number,
+): Heading {
+  const { toward, against } = picture.answer;
+  const [title, narrow] = [titleOf(picture), seen < 600];
+  const [word, rival] = pairWords(picture.answer).map((text) => text && shortWord(text, 14));
+  const guide = picture.shown.run.source.length
+    ? "Read upward. Each thread is a word looking at another."
+    : "Read upward. Each thread is a word looking at an earlier word.";
+
+  function column(room: number): Heading["labels"] {
+    let y = 9;
+    return [
+      sentence({ text: title, paint: "text", strong: true }, narrow ? 16 : 19, room - BUTTON),
+      ...narrow ? [] : [sentence({ text: guide, paint: "text-2" }, 12, room)],
+      set(legendOf(picture, columns), 11, room, 12),
+    ].map((own, at) => ({
+      ...own,
+      key: `heading ${at}`,
+      x: LEFT,
+      y: (y += own.height + 3) - own.height - 3,
+    }));
+  }
+  const under = (labels: Frame[]) => Math.max(...labels.map(({ y, height }) => y + height));
+  const { x: stream } = columnAt(columns, followed);
+  const whole = column(seen - 2 * LEFT);
+  if (!toward) {
+    return { title, labels: whole, answer: null, tip: under(whole) + 6, bottom: under(whole) + 16 };
+  }
+
+  const said = set(
+    [[
+      { text: word!, paint: "stage", strong: true },
+    ]],
+    narrow ? 17 : 23,
+    Infinity,
+  );
+  const share = set(
+    [[{ text: formatPercent(toward.probability), paint: "stage" }]],
+    narrow ? 12 : 14,
+    Infinity,
+  );
+  const plate = { width: said.width + share.width + 42, height: narrow ? 34 : 46, x: 0, y: 10 };
+  plate.x = Math.max(8, Math.min(stream - plate.width / 2, width - plate.width - 8));
+  const lines = [
+    { text: "Next word", paint: "text", strong: true },
+    ...against
+      ? [{ text: `“${rival}” gets ${formatPercent(against.probability)}`, paint: "text-3" }]
+      : [],
+  ].map((piece) => set([[piece]], narrow ? 11 : 12.5, Infinity));
+  const aside = Math.max(...lines.map(({ width }) => width)) + 12;
+  const before = plate.x - aside > LEFT;
+
+  // The answer stands beside the title if that leaves it room, and otherwise under it.
+  const room = plate.x - aside - 2 * LEFT;
+  const labels = room >= 380 ? column(Math.min(room, seen - 2 * LEFT)) : whole;
+  if (room < 380) plate.y = under(labels) + 6;
+  const middle = plate.y + plate.height / 2 + 2;
+  labels.push(
+    { ...said, key: "word", x: plate.x + 20, y: middle - said.height / 2 },
+    { ...share, key: "share", x: plate.x + 30 + said.width, y: middle - share.height / 2 + 2 },
+    ...lines.map((line, at) => ({
+      ...line,
+      key: `aside ${at}`,
+      x: before ? plate.x - 10 - line.width : plate.x + plate.width + 10,
+      y: middle - 2 + (at - lines.length / 2) * (line.height + 1),
+    })).filter(({ x, width: own }) => x + own < width),
+  );
+  const tip = plate.y + plate.height + 3;
+  return { title, labels, answer: plate, tip, bottom: Math.max(tip + 8, under(labels) + 4) };
+}

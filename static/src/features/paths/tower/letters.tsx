@@ -1,0 +1,75 @@
+/** A label, drawn. */
+
+import { type Frame, ink } from "../../../widgets/diagram/paper.tsx";
+import type { Label } from "./band.ts";
+import { type Lettering, TAG_TYPE } from "./lettering.ts";
+import { diamond } from "./outlines.ts";
+
+/** The second cue for a thread that opposes. */
+export const Notches = ({ d, width }: { d: string; width: number }) => (
+  <path
+    d={d}
+    fill="none"
+    stroke={ink("stage")}
+    stroke-width={width + 0.5}
+    stroke-dasharray="1.2 8"
+    opacity="0.8"
+  />
+);
+
+function Shape({ piece: { shape, paint, x, y, width } }: { piece: Lettering["pieces"][number] }) {
+  if (shape === "disc") {
+    return <circle cx={x + width / 2} cy={y} r={width / 2 - 0.5} fill={ink("lead")} />;
+  }
+  if (shape === "tag") {
+    return (
+      <rect
+        x={x}
+        y={y - 7.5}
+        width={width}
+        height={15}
+        rx={7.5}
+        fill={ink("raised")}
+        stroke={ink("rule")}
+      />
+    );
+  }
+  if (shape === "diamond") return <path d={diamond(x + width - 6, y, 5)} fill={ink(paint)} />;
+  if (shape === "wedge") return <path d={`M${x} ${y}l${width} -3.5v7Z`} fill={ink(paint)} />;
+  return (
+    <>
+      <rect x={x} y={y - 2} width={width} height={4} rx={2} fill={ink(paint)} />
+      {shape === "notched" && <Notches d={`M${x + 4} ${y}h${width - 4}`} width={4} />}
+    </>
+  );
+}
+
+/** `backed` interrupts the streams that pass behind it. */
+export function Letters({ label, backed }: { label: Label & Frame; backed?: boolean }) {
+  const { x, y, width, height, size, pieces } = label;
+  return (
+    <g class="whole-label" transform={`translate(${x} ${y})`} pointer-events="none">
+      {backed && (
+        <rect x={-2} width={width + 4} height={height} fill={ink("stage")} opacity="0.88" />
+      )}
+      {pieces.map((piece, at) => (
+        <g key={at}>
+          {piece.shape && <Shape piece={piece} />}
+          {piece.text && (
+            <text
+              x={piece.x + (piece.shape ? piece.width / 2 : 0)}
+              y={piece.y}
+              dy="0.35em"
+              text-anchor={piece.shape && "middle"}
+              font-size={piece.shape ? TAG_TYPE + +(piece.shape === "disc") : size}
+              font-weight={piece.strong || piece.shape === "disc" ? 600 : 400}
+              fill={ink(piece.paint)}
+            >
+              {piece.text}
+            </text>
+          )}
+        </g>
+      ))}
+    </g>
+  );
+}

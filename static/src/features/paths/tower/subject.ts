@@ -1,0 +1,135 @@
+/** From what is on show to what the layout needs: places, levels and words. */
+
+import type { Schemas } from "../../../api/types.ts";
+import { sum } from "../../../basics/arrays.ts";
+import { shortWord } from "../../../basics/visible.ts";
+import { type Stack, sublayerName } from "../../../model/parts.ts";
+import type { Picture } from "../../../selection/paths/picture.ts";
+import {
+  cellOf,
+  keyOf,
+  type Mlp,
+  strength,
+  type Thread,
+} from "../../../selection/paths/threads.ts";
+import {
+  effectWords,
+  headNumber,
+  looker,
+  looksInSource,
+  pairWords,
+  threadWords,
+} from "../../../selection/paths/words.ts";
+import { formatValue, signed } from "../../../basics/numbers.ts";
+import { NAMES, roleOf } from "../../../widgets/data/head_roles.ts";
+import type { Subject } from "./layout.ts";
+import type { Phrase } from "./lettering.ts";
+
+const MOST_LETTERS = 13;
+
+export const idOf = (own: Thread | Mlp) =>
+  "head" in own ? keyOf(cellOf(own)) : `${own.name}*${own.token}`;
+
+export const paintOf = ({ effect }: Thread | Mlp) =>
+  effect === null ? "text-2" : effect < 0 ? "negative" : "positive";
+
+export const drawnThreads = ({ threads, links }: Picture) => [...threads, ...links];
+
+export const levelOf = ({ shown: { model } }: Picture, stack: Stack, block: number) =>
+  block +
+  sum(
+    model.stacks.slice(
+      0,
+      model.stacks.findIndex(({ name }) => name === stack),
+    ).map(({ blocks }) => blocks),
+  );
+
+/** What the pointer and a screen reader are told, with more digits than a label has. */
+export function exactly({ shown: { run } }: Picture, own: Thread | Mlp): string {
+  const { effect, measured } = own;
+  const value = effect !== null &&
+    `${measured ? "Measured" : "Estimated"} effect ${signed(effect, formatValue)}`;
+  const said = "head" in own
+    ? [
+      `Head ${headNumber(own)}`,
+      threadWords(run, own),
+      own.weight !== null && `Weight ${formatValue(own.weight)}`,
+    ]
+    : [
+      `The MLP of ${own.stack ?? ""} block ${own.block}, at ${looker(run, own)}`.replace("  ", " "),
+    ];
+  return [...said, value].filter(Boolean).join(". ");
+}
+
+export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subject {
+  const { answer, shown: { model, run }, mlps, path, selected } = picture;
+  const threads = drawnThreads(picture);
+  const placeOf = (at: number, inSource: boolean) => at + (inSource ? 0 : run.source.length);
+
+  function numbers(thread: Thread): Phrase {
+    const attention = sublayerName(model.parts.find(({ name }) => name === thread.name)!);
+    const role = roles && !thread.from_encoder &&
+      roleOf(roles, model.attentions.indexOf(attention), thread.head);
+    const tag = thread.parked
+      ? "parked"
+      : role && NAMES[role].badge && NAMES[role].name.toLowerCase();
+    const value = answer.mode === "effect" ? effectWords(thread) : strength(thread).toFixed(2);
+    return [
+      {
+        text: headNumber(thread),
+        paint: thread === selected ? "selection" : "text-2",
+        strong: thread === selected,
+      },
+      {
+        text: value,
+        paint: answer.mode === "effect" ? paintOf(thread) : "text",
+        strong: thread.measured || answer.mode !== "effect",
+      },
+      ...tag ? [{ text: tag, paint: "text-2", shape: "tag" as const }] : [],
+    ];
+  }
+
+  const opposing = threads.find((thread) =>
+    thread.effect! < 0 && !thread.parked && !picture.second &&
+    (looksInSource(thread) ? run.source : run.tokens)[thread.source].id === answer.toward?.id
+  );
+  const remark = {
+    text: `Looks at “${pairWords(answer)[0]}”, yet holds it back`,
+    paint: "negative",
+  };
+
+  return {
+    towers: model.stacks.map(({ blocks, is_source }) => ({
+      blocks,
+      words: (is_source ? run.source : run.tokens).map(({ text, character }) =>
+        shortWord(character ?? text, MOST_LETTERS)
+      ),
+    })),
+    followed: placeOf(answer.position, false),
+    threads: threads.map((thread) => {
+      const step = path.find((each) => each.thread === thread);
+      const told = step ? [{ text: step.sentence, paint: "text", number: step.number }] : [];
+      return {
+        key: idOf(thread),
+        level: levelOf(picture, thread.stack, thread.block),
+        from: placeOf(thread.source, looksInSource(thread)),
+        to: placeOf(thread.token, thread.stack === "encoder"),
+        value: thread.effect ?? strength(thread),
+        words: numbers(thread),
+        named: !!step || thread === opposing,
+        told: thread === opposing ? [...told, remark] : told,
+      };
+    }),
+    mlps: mlps.map((mlp) => ({
+      key: idOf(mlp),
+      level: levelOf(picture, mlp.stack, mlp.block),
+      to: placeOf(mlp.token, mlp.stack === "encoder"),
+      value: mlp.effect!,
+      words: [{ text: "MLP", paint: "text-2" }, {
+        text: effectWords(mlp),
+        paint: paintOf(mlp),
+        strong: mlp.measured,
+      }],
+    })),
+  };
+}
