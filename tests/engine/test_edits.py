@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import basic_indices
 
 import exploded
 from exploded import Edit, Pair
-from exploded.analysis import sweeps
+from exploded.analysis import branches
 from exploded.edits import without_positions
 from exploded.evaluation.editing import overlap
 from exploded.evaluation.reader import Reader
@@ -220,7 +220,7 @@ def test_the_overlap_of_two_ranges(a, b):
 @pytest.mark.parametrize("batch_rows", [384, 9])
 @pytest.mark.parametrize("own", [[], [Edit.scale("blocks.1.attn.pattern", (0, 4, 1), 3)]])
 def test_a_sweep_equals_its_edits_one_by_one(small, own, batch_rows, monkeypatch):
-    monkeypatch.setattr(sweeps, "BATCH_ROWS", batch_rows)
+    monkeypatch.setattr(branches, "BATCH_ROWS", batch_rows)
     run, source = small.run(IDS, edits=own), small.run(OTHER)
 
     def each(count, edit):

@@ -33,7 +33,8 @@ def gap(run):
 )
 def test_a_branch_sees_itself_and_its_parent_within_the_mask(mask, seen):
     scores = np.zeros((5, 5))
-    Rows.branched(np, [7, 8, 9], 1, 2).hide(np, mask, slice(0, 5), slice(0, 5), scores)
+    rows = Rows.branched(np, [7, 8, 9], 1, [range(1, 3)] * 2)
+    rows.hide(np, mask, slice(0, 5), slice(0, 5), scores)
     assert ["".join(".x"[int(cell == 0)] for cell in row) for row in scores] == seen
 
 

@@ -1,62 +1,218 @@
-"""Many edits of one run, each tried alone, in a single pass.
+"""Many changes to one run, each tried alone, in a single pass.
 
-They run as one sequence: the tokens that no edit reaches, then a copy of the rest for each edit,
-as a branch that sees no other. A branch joins the pass at its edit's block, with the run's stream.
-Only under a causal mask are there tokens that no edit reaches.
+They run as one sequence: the run's own rows, and then a branch for each change, which sees no
+other. A branch copies only the tokens that its edits reach, and joins the pass at the first block
+that they reach, with the run's stream. Only under a causal mask are there tokens that an edit does
+not reach. A change to an encoder has a branch in both towers.
 """
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
 
 from exploded.analysis.measure import Measure
 from exploded.edits import Edit
+from exploded.evaluation.branch_editing import BranchEditor, Span, Spans
 from exploded.evaluation.editing import Editor
+from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
+from exploded.graph.indexing import index_in
 from exploded.graph.rows import Rows
 from exploded.models.run import CoreRun
+from exploded.text.prompts import Sequences
+
+BATCH_ROWS = 384
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The tokens of one tower that a branch computes, from this block on."""
+
+    tokens: range
+    block: int
+
+
+@dataclass(frozen=True)
+class Branch:
+    editor: Editor
+    reach: Reach
+    in_source: Reach | None
+
+    @property
+    def rows(self) -> int:
+        return len(self.reach.tokens) + (len(self.in_source.tokens) if self.in_source else 0)
 
 
 class Branches:
-    """A run's first `shared` tokens, and room for `most` copies of the rest."""
+    """Of a run, as far as they bear on what it predicts at one position."""
 
-    def __init__(self, run: CoreRun, shared: int, most: int) -> None:
-        self.run, self.shared, self.own = run, shared, len(run.ids) - shared
-        record = run.reader.record
-        with record.device.computing():
-            self.trunk = record.prefix(shared)
-            self.segment = Segment.empty(record.layout, most * self.own, record.device)
+    def __init__(self, run: CoreRun, position: int = -1) -> None:
+        model = run.model
+        self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
+        self._tower = Tower(model.forward, run.reader, run.ids)
+        self._encoder = None
+        if run.reader.source:
+            self._encoder = Tower(model.encoder, run.reader.source, run.source_ids)
 
-    def rows(self, branch: int) -> range:
-        return range(self.shared + branch * self.own, self.shared + (branch + 1) * self.own)
+    @staticmethod
+    def bytes_for(run: CoreRun) -> int:
+        """The most that a batch holds."""
+        batch = Sequences((0,) * BATCH_ROWS, (0,) * BATCH_ROWS if run.source_ids else ())
+        return max(map(run.model.run_bytes, (run.given, batch)))
 
-    def measured(self, edits: Sequence[Edit], measure: Measure) -> NDArray[np.float64]:
-        """One for each edit. Edit n names the rows of branch n, and they come in order of block."""
-        run, model, forward = self.run, self.run.model, self.run.model.forward
-        joins = [model.graph.part(edit.name).block or 0 for edit in edits]
+    def measured(
+        self, changes: Iterable[Sequence[Edit]], measure: Measure
+    ) -> Iterator[list[float]]:
+        """What `run.edited(change)` would measure, for each in order, a batch at a time."""
+        for batch in self._batches(changes):
+            order = sorted(range(len(batch)), key=lambda n: _joining(batch[n]))
+            ordered = [batch[n] for n in order]
+            values = measure.in_rows(self._ends(ordered, *self._pass(ordered)), slice(len(batch)))
+            yield values[np.argsort(order)].tolist()
+
+    def read(self, changes: Sequence[Sequence[Edit]]) -> tuple[Reader, list[range]]:
+        """One pass, and each change's rows in it. They must come in order of their first block."""
+        read, spans = self._pass(list(map(self._branch, changes)))
+        return read, [span.rows for span in spans]
+
+    def work(self, name: str, token: int) -> float:
+        """For an edit of this part from this token on: the rows computed, each through a tower."""
+        reach, in_source = self._reach({name: token})
+        towers = [(self._tower, reach), (self._encoder, in_source)]
+        return sum(tower.work(own) for tower, own in towers if tower and own)
+
+    def _branch(self, edits: Sequence[Edit]) -> Branch:
+        model = self.run.model
         with model.device.computing():
-            rows = Rows.branched(model.device.xp, run.ids, self.shared, len(edits))
-            fixed = [*run.edits, *model.fix(edits, len(rows.ids), len(run.source_ids))]
-            editor = Editor(model.graph, model.device, fixed)
+            editor = Editor(model.graph, model.device, model.fix(edits, *self.run.given.lengths))
+        firsts = {name: editor.first_row(name, model.forward.no_edits) for name in editor}
+        return Branch(editor, *self._reach(firsts))
+
+    def _reach(self, firsts: dict[str, int]) -> tuple[Reach, Reach | None]:
+        """Given each edited part's first row: in the tower that predicts, and in an encoder."""
+        causal, parts = self.run.model.spec.causal, self.run.graph.parts
+        tokens = range(self.position + 1 if causal else len(self.run.ids))
+        if self._encoder and (names := [name for name in firsts if parts[name].on_source]):
+            source = range(len(self.run.source_ids))
+            return Reach(tokens, 0), Reach(source, self._encoder.first_block(names))
+        start = min([self.position, *firsts.values()]) if causal else 0
+        return Reach(tokens[start:], self._tower.first_block(firsts)), None
+
+    def _batches(self, changes: Iterable[Sequence[Edit]]) -> Iterator[list[Branch]]:
+        batch: list[Branch] = []
+        rows = 0
+        for branch in map(self._branch, changes):
+            if batch and rows + branch.rows > BATCH_ROWS:
+                yield batch
+                batch, rows = [], 0
+            batch.append(branch)
+            rows += branch.rows
+        if batch:
+            yield batch
+
+    def _pass(self, branches: Sequence[Branch]) -> tuple[Reader, list[Span]]:
+        """Those with a branch in the encoder come first."""
+        run, source, sources = self.run, self.run.reader.source, None
+        in_source = [(each.editor, each.in_source) for each in branches if each.in_source]
+        if self._encoder and in_source:
+            others, whole = len(branches) - len(in_source), Span(range(len(run.source_ids)))
+            source, spans = self._encoder.computed(in_source, len(whole.rows) if others else 0)
+            sources = [*spans, *[whole] * others]
+        own = [(each.editor, each.reach) for each in branches]
+        shared = max(each.reach.tokens.start for each in branches)
+        return self._tower.computed(own, shared, source, sources)
+
+    def _ends(self, branches: Sequence[Branch], read: Reader, spans: Sequence[Span]) -> Reader:
+        """What follows the last block, with one row for each branch: its followed token's."""
+        rows = np.array([span.rows[self.position - span.start] for span in spans])
+        editors: list[tuple[Editor, Spans]] = [
+            (editor, {"token": [Span(range(n, n + 1), self.position)]})
+            for n, branch in enumerate(branches)
+            for editor in (self.run.reader.editor, branch.editor)
+        ]
+        name, forward, each = read.graph.streams[-1], self.run.model.forward, range(len(rows))
+        with read.device.computing():
+            own = read(name, {"token": slice(spans[0].rows.start, None)})
+            streams = own[read.xp.asarray(rows - spans[0].rows.start)]
+        given = {**forward.weights, name: streams}
+        return Reader(given, Rows(each, each), forward.empty_record, BranchEditor(editors))
+
+
+def _joining(branch: Branch) -> tuple[bool, int]:
+    return branch.in_source is None, (branch.in_source or branch.reach).block
+
+
+class Tower:
+    """One stack of a run, and room for its branches."""
+
+    def __init__(self, forward: Forward, trunk: Reader, ids: Sequence[int]) -> None:
+        self.forward, self.trunk, self.ids = forward, trunk, ids
+        self._segment: Segment | None = None
+        # By name, the first block whose step can read a part, and the stream after each block.
+        kept = {part.name: block for block, parts in enumerate(forward.steps) for part in parts}
+        self._blocks, self._streams, block = {}, {}, len(forward.steps) - 1
+        for name, part in reversed(list(forward.graph.parts.items())):
+            self._blocks[name] = block = kept.get(name, block)
+            if part.stack == forward.blocks[0].stack:
+                self._streams.setdefault(part.block, name)
+
+    def first_block(self, names: Iterable[str]) -> int:
+        return min((self._blocks[name] for name in names), default=len(self.forward.steps) - 1)
+
+    def work(self, reach: Reach) -> float:
+        return len(reach.tokens) * (1 - reach.block / len(self.forward.steps))
+
+    def computed(
+        self,
+        branches: Sequence[tuple[Editor, Reach]],
+        shared: int,
+        source: Reader | None = None,
+        sources: Sequence[Span] | None = None,
+    ) -> tuple[Reader, list[Span]]:
+        """A pass over the run's first `shared` rows and these, which come in order of block.
+
+        `sources` are the rows of `source` that each attends to, if not all of them.
+        """
+        forward, device = self.forward, self.forward.device
+        reaches = [reach for _, reach in branches]
+        stops = list(accumulate((len(reach.tokens) for reach in reaches), initial=shared))
+        spans = [Span(range(*stops[n : n + 2]), r.tokens.start) for n, r in enumerate(reaches)]
+        editors: list[tuple[Editor, Spans]] = [
+            (self.trunk.editor, dict.fromkeys(("token", "key"), (Span(range(shared)),)))
+        ]
+        for n, ((own, _), span) in enumerate(zip(branches, spans, strict=True)):
+            seen = {"token": [span], "key": [Span(range(span.start)), span]}
+            seen |= {"source": [sources[n]]} if sources else {}
+            editors += [(self.trunk.editor, seen), (own, seen)]
+        editor, trunk = BranchEditor(editors), self.trunk.record.first(shared)
+        with device.computing():
+            segment = self._room(stops[-1] - shared)
+            tokens, seen_rows = [r.tokens for r in reaches], [each.rows for each in sources or ()]
+            rows = Rows.branched(device.xp, self.ids, shared, tokens, seen_rows)
 
         def reader(count: int) -> Reader:
-            record = self.trunk.extended(self.segment, count * self.own)
-            return Reader(
-                forward.weights, rows.first(record.tokens), record, editor, run.reader.source
-            )
+            record = trunk.extended(segment, stops[count] - shared)
+            return Reader(forward.weights, rows.first(record.tokens), record, editor, source)
 
-        with model.device.computing():
-            forward.step(reader(len(edits)), forward.opening)
+        with device.computing():
+            forward.step(reader(len(branches)), forward.opening)
         joined = 0
-        for block in range(joins[0], model.spec.blocks):
-            earlier, joined = joined, bisect_right(joins, block)
-            with model.device.computing():
-                if block:
-                    name = model.graph.streams[block - 1]
-                    streams = self.segment[name].reshape(-1, self.own, model.spec.width)
-                    streams[earlier:joined] = run.reader(name, {"token": slice(self.shared, None)})
+        for block in range(reaches[0].block, len(forward.steps)):
+            with device.computing():
+                while joined < len(branches) and reaches[joined].block == block:
+                    if block:
+                        name, own_tokens = self._streams[block - 1], reaches[joined].tokens
+                        stream = self.trunk(name, {"token": slice(own_tokens[0], own_tokens.stop)})
+                        segment[name][stops[joined] - shared : stops[joined + 1] - shared] = stream
+                    joined += 1
                 forward.step(reader(joined), forward.steps[block])
-        return measure.in_rows(reader(joined), slice(len(run.ids) - 1, None, self.own))
+        return reader(joined), spans
+
+    def _room(self, rows: int) -> Segment:
+        if self._segment is None or self._segment.rows < rows:
+            self._segment = None  # So that the two never stand at once.
+            self._segment = Segment.empty(self.forward.layout, rows, self.forward.device)
+        return self._segment

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, islice, product, starmap
 from typing import Literal, get_args
 
 import numpy as np
@@ -17,7 +17,6 @@ from exploded.models.run import CoreRun
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
 
-BATCH_ROWS = 384
 ALL = slice(None)
 
 
@@ -143,43 +142,22 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
 
 def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     run, source = pair.run, None if kind == "ablate_heads" else pair.source
-    names, measure = swept(kind, pair), pair.measure
-    # All branches attend to one source, so an edit of the encoder takes a pass of its own.
-    in_encoder = [name for name in names if run.part(name).on_source]
-    for name in in_encoder:
-        count = run.shape(name)[0] if kind == "patch_stream" else run.model.spec.heads
-        indices = [(n, ALL) if kind == "patch_stream" else (ALL, n) for n in range(count)]
-        edits = [Edit.set(name, at, source[name, at[0], at[1]] if source else 0) for at in indices]
-        runs = (CoreRun.of(run.model, run.given, [*run.edits, edit], run) for edit in edits)
-        yield np.array([measure.in_run(each) for each in runs], np.float32)
-    if rest := names[len(in_encoder) :]:
-        yield from _branched(kind, pair, source, rest)
-
-
-def _branched(
-    kind: Kind, pair: Pair, source: CoreRun | None, names: Sequence[str]
-) -> Iterator[NDArray[np.float32]]:
-    run, tokens, measure = pair.run, len(pair.run.ids), pair.measure
+    names = swept(kind, pair)
     # Patching a token that the two runs share changes nothing.
     shared = 0
     if source and not run.edits and not source.edits:
-        shared = min(source.shared_tokens(run.given), tokens - 1)
-    variants = range(shared, tokens) if kind == "patch_stream" else range(run.model.spec.heads)
+        shared = min(source.shared_tokens(run.given), len(run.ids) - 1)
+    variants = range(run.model.spec.heads)
+    if kind == "patch_stream":
+        variants = range(shared, run.shape(names[0])[0])
 
-    def edit(row: int, variant: int, rows: range) -> Edit:
-        name = names[row]
-        if source and kind == "patch_stream":
-            return Edit.set(name, rows[variant - shared], source[name, variant])
-        index = (slice(rows.start, rows.stop), variant)
-        return Edit.set(name, index, source[name, shared:, variant] if source else 0)
+    def change(name: str, variant: int) -> list[Edit]:
+        tokens = ALL if run.part(name).on_source else slice(shared, None)
+        at = (variant, ALL) if kind == "patch_stream" else (tokens, variant)
+        return [Edit.set(name, at, source[name, at[0], at[1]] if source else 0)]
 
-    # The run's own edits name its own rows, and so fit only a sequence with one branch.
-    batch = 1 if run.edits else max(1, BATCH_ROWS // (tokens - shared))
-    cells = list(product(range(len(names)), variants))
-    branches = Branches(run, shared, min(batch, len(cells)))
-    results = np.full((len(names), variants.stop), pair.unedited, np.float32)
-    for first in range(0, len(cells), batch):
-        some = cells[first : first + batch]
-        edits = [edit(*cell, branches.rows(n)) for n, cell in enumerate(some)]
-        results[*zip(*some, strict=True)] = branches.measured(edits, measure)
-        yield from results[first // len(variants) : (first + len(some)) // len(variants)]
+    changes = starmap(change, product(names, variants))
+    results = chain.from_iterable(Branches(run).measured(changes, pair.measure))
+    unchanged = [pair.unedited] * variants.start
+    for _ in names:
+        yield np.array([*unchanged, *islice(results, len(variants))], np.float32)

@@ -107,13 +107,18 @@ class Record:
         piece = Piece(self.tokens, self.tokens + rows, segment)
         return Record(self.device, self.layout, (*self.pieces, piece))
 
-    def prefix(self, tokens: int) -> Record:
-        """The first `tokens` rows, shared with this record as far as that is cheap to keep."""
-        pieces = [
+    def first(self, tokens: int) -> Record:
+        """The first `tokens` rows, with no copy."""
+        pieces = (
             Piece(piece.start, min(piece.stop, tokens), piece.segment)
             for piece in self.pieces
             if piece.start < tokens
-        ]
+        )
+        return Record(self.device, self.layout, tuple(pieces))
+
+    def prefix(self, tokens: int) -> Record:
+        """The same, shared with this record only as far as that is cheap to keep."""
+        pieces = list(self.first(tokens).pieces)
         first = _first_to_merge(pieces)
         if first is not None:
             start = pieces[first].start

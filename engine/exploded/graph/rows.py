@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from types import ModuleType
 
@@ -27,14 +27,17 @@ class Mask:
 class Rows:
     """The tokens of a pass, each with its position, its sequence and that sequence's parent.
 
-    A row sees the rows of its own sequence and of its parent, less those that a mask hides.
-    A parent's rows come before its children's, and a sequence's are in order of position.
+    A row sees the rows of its own sequence, and those of its parent before the position at which
+    it forks, less those that a mask hides. A parent's rows come before its children's, and a
+    sequence's are in order of position.
     """
 
     ids: Array
     positions: Array
-    sequences: Array | None = None  # Left out where there is only one.
+    sequences: Array | None = None  # These three are left out where there is only one.
     parents: Array | None = None
+    forks: Array | None = None
+    sources: Array | None = None  # The start and stop of the encoder's rows that each sees.
     in_order: bool = False  # Each row's position is its number.
 
     @classmethod
@@ -42,19 +45,27 @@ class Rows:
         return cls(xp.asarray(np.array(ids)), xp.arange(len(ids)), in_order=True)
 
     @classmethod
-    def branched(cls, xp: ModuleType, ids: Sequence[int], shared: int, count: int) -> "Rows":
-        """The first `shared` tokens, as the parent of `count` copies of the rest."""
-        positions = np.r_[:shared, np.tile(np.arange(shared, len(ids)), count)]
-        sequences = np.repeat(np.arange(count + 1), [shared, *[len(ids) - shared] * count])
-        columns = np.take(ids, positions), positions, sequences, np.zeros_like(sequences)
+    def branched(
+        cls,
+        xp: ModuleType,
+        ids: Sequence[int],
+        shared: int,
+        branches: Sequence[range],
+        sources: Sequence[range] = (),
+    ) -> "Rows":
+        """The first `shared` tokens, as the parent of a copy of each of these ranges of them."""
+        every = [range(shared), *branches]
+        positions = np.array([position for each in every for position in each])
+        sequences = np.repeat(np.arange(len(every)), list(map(len, every)))
+        forks = np.array([each.start for each in every])[sequences]
+        columns = [np.take(ids, positions), positions, sequences, np.zeros_like(sequences), forks]
+        if sources:
+            columns.append(np.array([(0, 0), *((s.start, s.stop) for s in sources)])[sequences])
         return cls(*map(xp.asarray, columns))
 
     def first(self, count: int) -> "Rows":
-        ids, positions, sequences, parents = (
-            column if column is None else column[:count]
-            for column in (self.ids, self.positions, self.sequences, self.parents)
-        )
-        return Rows(ids, positions, sequences, parents, self.in_order)
+        columns = {name: each for name, each in vars(self).items() if hasattr(each, "shape")}
+        return replace(self, **{name: column[:count] for name, column in columns.items()})
 
     def hide(
         self, xp: ModuleType, mask: Mask | None, queries: slice, keys: slice, scores: Array
@@ -68,9 +79,18 @@ class Rows:
         keys, hidden = slice(late.start, late.stop, late.step), None
         if mask:
             hidden = mask.hides(self.positions[queries][:, None], self.positions[keys])
-        if self.sequences is not None and self.parents is not None:
-            own, parent = self.sequences[queries][:, None], self.parents[queries][:, None]
-            apart = (self.sequences[keys] != own) & (self.sequences[keys] != parent)
+        if self.sequences is not None and self.parents is not None and self.forks is not None:
+            own, parent, fork = (
+                column[queries][:, None] for column in (self.sequences, self.parents, self.forks)
+            )
+            not_inherited = (self.sequences[keys] != parent) | (self.positions[keys] >= fork)
+            apart = (self.sequences[keys] != own) & not_inherited
             hidden = apart if hidden is None else hidden | apart
         if hidden is not None:
             xp.copyto(scores[..., first:], -inf, where=hidden)
+
+    def hide_sources(self, xp: ModuleType, queries: slice, sources: slice, scores: Array) -> None:
+        """The same for cross-attention, whose keys are an encoder's rows."""
+        if self.sources is not None:
+            rows, seen = xp.arange(sources.start, sources.stop, sources.step), self.sources[queries]
+            xp.copyto(scores, -inf, where=(rows < seen[:, :1]) | (rows >= seen[:, 1:]))

@@ -39,8 +39,10 @@ class Scores(Op):
             scores += read(self.bias, at)
         if self.cap:
             scores = read.device.formula(soft_cap, self.cap)(scores)
-        if self.axis == "key":  # Every row sees all of the source.
+        if self.axis == "key":
             read.rows.hide(read.xp, self.mask, at["token"], at["key"], scores)
+        else:
+            read.rows.hide_sources(read.xp, at["token"], at["source"], scores)
         return scores
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
