@@ -186,7 +186,7 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
 def test_every_call_has_offline_answers_or_a_stated_reason(client):
     links = [
         f"{SWEEP}&edits=zero+blocks.1.attn.z+:,0",
-        "model=textbook&mode=trace&walk=probs*0,1",
+        "model=textbook&mode=trace&walk=probs*0,1&plates=gradient",
         "model=design?width=96",
     ]
     lesson = {"views": [{"link": link} for link in links]}

@@ -99,6 +99,7 @@ def test_an_export_and_the_page_keep_the_same_fields_of_a_view():
         "pairs": ['prompt:"é\\n" source:"b" word:"c";source:"d" prompt:"e"'],
         "trace": ["word", "cell"],
         "threads": ["effect", "carried"],
+        "plates": ["value", "gradient", "product"],
         "tab": ["lens", "steps"],
     }
     dice = random.Random(0)

@@ -26,7 +26,10 @@ STORED = {name: own.lesson for name, own in ANALYSES.items() if isinstance(own.l
 # Of the calls that are no analyses, the export itself stores the runs, the sweeps, the models and
 # the health. These are the rest, and why it stores nothing of them.
 UNSTORED = {
-    "read_tensors": "The file answers a batch from what it has of each tensor.",
+    **dict.fromkeys(
+        ("read_tensors", "read_gradients"),
+        "The file answers a batch from what it has of each tensor.",
+    ),
     "generate": "Writing makes runs that no view shows.",
     "export_lesson": "A file is changed by loading it into exploded.",
     **dict.fromkeys(
@@ -97,6 +100,7 @@ class Answers:
 
     def _tensor(self, calls: list[Call], question: Question, whole: Labelled, run: Run) -> None:
         array, notes = whole.array, {}
+        whole.prepare()
         with run.model.device.computing():
             if question.only:
                 axis, places = array.axes.index(question.only[0]), question.only[1]

@@ -11,7 +11,7 @@ from exploded.hosting import nearest
 TEXTS = (
     *("model", "prompt", "target", "edits", "writers", "tool", "source"),
     *("tower", "part", "view", "first", "threads", "histogram", "pane", "full"),
-    *("mode", "tab", "role", "trace", "walk", "slice"),
+    *("mode", "tab", "role", "trace", "walk", "slice", "plates", "tint"),
     *("sheet", "compare", "from", "aspect", "topic"),
     *("sweep", "word", "rival", "pairs", "by", "thread"),
     *("before_tour", "before_experiment"),

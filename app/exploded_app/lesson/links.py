@@ -58,6 +58,8 @@ class Link:
             **{name: self.whole(name) for name in ("position", "unit", "terms")},
             **{name: id if (id or 0) < vocabulary else None for name, id in ids.items()},
             alone=self.fields.get("against") == "none",
+            sloped=self.fields.get("plates") in ("gradient", "product"),
+            in_encoder=self.fields.get("tower") == "encoder",
             sampling=Sampling(
                 PLAIN.temperature if temperature is None else temperature,
                 self.whole("top_k") or None,

@@ -44,6 +44,7 @@ def _hidden(fields: dict[str, str]) -> set[str]:
         ("walk", "terms", "slice"): tracing and not why,
         ("toward", "against"): (tracing and why)
         or get("threads") == "effect"
+        or get("plates") in ("gradient", "product")
         or by in ("cut", "patch"),
         ("track",): not tracing and get("mode") != "edit" and get("tab") == "lens",
     }

@@ -1,6 +1,16 @@
 """Every analysis. Importing a module declares its own."""
 
-from exploded_app.routes import causes, paths, predictions, probes, stream, tensors
+from exploded_app.routes import causes, gradients, paths, predictions, probes, stream, tensors
 from exploded_app.routes.declaration import ANALYSES, router
 
-__all__ = ["ANALYSES", "causes", "paths", "predictions", "probes", "router", "stream", "tensors"]
+__all__ = [
+    "ANALYSES",
+    "causes",
+    "gradients",
+    "paths",
+    "predictions",
+    "probes",
+    "router",
+    "stream",
+    "tensors",
+]

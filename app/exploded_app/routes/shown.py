@@ -26,6 +26,8 @@ class Focus:
     sampling: Sampling
     walk: list[tuple[str, list[int]]]
     terms: int | None
+    sloped: bool  # Its plates are coloured by a gradient.
+    in_encoder: bool
 
     def goal(self, best: int, second: int) -> Goal:
         toward = best if self.toward is None else self.toward
@@ -62,6 +64,20 @@ class Shown:
                     best, second = (each.id for each in run.top(2, position))
                     goals += [(best, second), *(view.goal(best, second) for view in self.views)]
         return list(dict.fromkeys(self._goals[position]))
+
+    def sloped(self, position: int) -> list[Goal]:
+        """Whose gradient a view shows. With an encoder open, it is of the last prediction."""
+        last = len(self.run.ids) - 1
+
+        def predicting(view: Focus) -> int:
+            in_encoder = view.in_encoder and self.run.source_ids
+            return last if in_encoder or view.position is None else min(view.position, last)
+
+        if views := [view for view in self.views if view.sloped and predicting(view) == position]:
+            with suppress(Error):
+                best, second = (each.id for each in self.run.top(2, position))
+                return list(dict.fromkeys(view.goal(best, second) for view in views))
+        return []
 
     def lens(self, position: int) -> list[Candidate]:
         """Each block's likeliest token, which three analyses need."""

@@ -1,13 +1,13 @@
 """Answering with a slice of an array."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from math import prod
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import Depends, Query, Response
+from fastapi import Body, Depends, Query, Response
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
@@ -15,7 +15,7 @@ import exploded
 from exploded.analysis import reduction
 from exploded.hosting import CoreRun, Readable, parse_index, step
 from exploded_app.routes.tables import CSV, Sheet, Texts, texts_in
-from exploded_app.schemas import Tensor
+from exploded_app.schemas import NamedSlice, Tensor
 from exploded_app.sharing.budget import claim_for_request
 
 MOST_VALUES = {"json": 2**22, "csv": 2**22, "npy": 2**26}
@@ -26,6 +26,10 @@ INTEGERS = r"^-?[0-9]{1,9}(,-?[0-9]{1,9})*$"
 TENSOR: dict[str, Any] = {
     "response_model": Tensor,
     "responses": {200: {"content": {"application/octet-stream": {}, **CSV}}},
+}
+BATCH: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}},
 }
 
 
@@ -48,12 +52,14 @@ class Wanted:
 
 
 Slice = Annotated[Wanted, Depends()]
+Batch = Annotated[list[NamedSlice], Body(max_length=256)]
 
 
 @dataclass(frozen=True)
 class Labelled:
     array: Readable
     texts: Texts
+    prepare: Callable[[], object] = lambda: None  # Work of many turns, before any of it is read.
 
 
 def by_key(run: CoreRun, block: int | str, name: str, values: NDArray[np.floating]) -> Labelled:
@@ -68,10 +74,23 @@ def answer(whole: Labelled, wanted: Wanted) -> Response:
     options = map(integers, (wanted.positions, wanted.fit, wanted.sources))
     excerpt = Sheet(whole.array, index, *options)
     refuse_too_many([excerpt], format)
+    whole.prepare()
     if format == "csv":
         return excerpt.csv(whole.texts)
     values = excerpt.values()
     return npy(values) if format == "npy" else json(whole.array.name, excerpt.axes, values)
+
+
+def answer_all(named: Callable[[str], Labelled], wanted: Batch) -> Response:
+    wholes = [named(each.name) for each in wanted]
+    excerpts = [
+        reduction.Excerpt(whole.array, parse_index(s.index), s.positions, s.fit, s.sources)
+        for whole, s in zip(wholes, wanted, strict=True)
+    ]
+    refuse_too_many(excerpts, "npy")
+    for whole in wholes:
+        whole.prepare()
+    return npy(*(excerpt.values() for excerpt in excerpts))
 
 
 def refuse_too_many(excerpts: Sequence[reduction.Excerpt], format: str) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from fastapi import Query, Response
 
 from exploded.analysis.reduction import Excerpt
-from exploded.hosting import CoreModel, CoreRun, step
+from exploded.hosting import CoreModel, CoreRun, readable_part, step
 from exploded_app.routes import spreadsheet
 from exploded_app.routes.spreadsheet import Record
 
@@ -70,7 +70,7 @@ def texts_of(model: CoreModel) -> Texts:
 
 def texts_in(run: CoreRun, name: str) -> Texts:
     """For the axes of this intermediate."""
-    on_source = run.part(name.replace("*", "0", 1)).on_source
+    on_source = readable_part(run, name.replace("*", "0", 1)).on_source
     own, text = run.source_ids if on_source else run.ids, run.model.tokenizer.text
     return {
         **texts_of(run.model),

@@ -1,19 +1,18 @@
 """Intermediates and weights, and the arrays that follow from them."""
 
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
-from typing import Annotated
 
-from fastapi import Body, Response
+from fastapi import Response
 
 from exploded.analysis import heads, readings, reduction
-from exploded.hosting import intermediate, parse_index, step
-from exploded_app.routes import LoadedModel, StoredRun, Sublayer, rounding
+from exploded.hosting import intermediate, step
+from exploded_app.routes import LoadedModel, StoredRun, Sublayer, rounding, slices
 from exploded_app.routes.declaration import Question, Stored, ask, router, tensor
 from exploded_app.routes.shown import Shown
-from exploded_app.routes.slices import Labelled, by_key, npy, refuse_too_many
+from exploded_app.routes.slices import Labelled, by_key
 from exploded_app.routes.tables import texts_in, texts_of
-from exploded_app.schemas import NamedSlice
 
 ALL_WEIGHTS = 2**18  # A lesson holds all of a model with no more parameters than this.
 TABLE_ROWS = 128  # Of the position table, as the page samples it.
@@ -56,23 +55,10 @@ def read_reading(run: StoredRun, name: str, reading: readings.Reading) -> Labell
     return Labelled(array, {**texts_in(run, name), "step": lambda at: steps[at].name})
 
 
-@router.post(
-    "/runs/{id}/tensors",
-    response_class=Response,
-    responses={200: {"content": {"application/octet-stream": {"schema": {"format": "binary"}}}}},
-)
-def read_tensors(
-    run: StoredRun, slices: Annotated[list[NamedSlice], Body(max_length=256)]
-) -> Response:
+@router.post("/runs/{id}/tensors", **slices.BATCH)
+def read_tensors(run: StoredRun, wanted: slices.Batch) -> Response:
     """Many slices in one answer, as `.npy` files one after another: `numpy.load` each in turn."""
-    excerpts = [
-        reduction.Excerpt(
-            intermediate(run, s.name), parse_index(s.index), s.positions, s.fit, s.sources
-        )
-        for s in slices
-    ]
-    refuse_too_many(excerpts, "npy")
-    return npy(*(excerpt.values() for excerpt in excerpts))
+    return slices.answer_all(partial(read_tensor, run), wanted)
 
 
 def _attentions(shown: Shown) -> Iterator[Question]:

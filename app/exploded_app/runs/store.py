@@ -13,6 +13,7 @@ from exploded.analysis.sampling import Sampling
 from exploded.hosting import OutOfMemory, Sequences, growth, holdings, is_in_pieces, logit_bytes
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.models.entry import Entry
+from exploded_app.runs.gradients import Gradients
 from exploded_app.runs.jobs import Job, Jobs
 from exploded_app.sharing.budget import Busy, Claim
 
@@ -31,6 +32,7 @@ class RunStore:
         self._computing: WeakValueDictionary[str, Semaphore] = WeakValueDictionary()
         catalogue.cache.on_unload = self._forget
         self.budget.evictors.insert(0, self._evict)
+        self.gradients = Gradients(self.budget)
 
     def job(self, entry: Entry, given: Sequences, edits: Sequence[Edit]) -> Job:
         """Remember a recipe, whose ids are checked and whose edits are fixed."""
@@ -130,6 +132,7 @@ class RunStore:
                 yielded += 1
                 yield run
         except OutOfMemory:
+            self.gradients.forget()
             with self._lock:
                 if not self._runs:
                     raise
@@ -195,6 +198,7 @@ class RunStore:
             return bool(self._runs and self._runs.popitem(last=False))
 
     def _forget(self, model: Model) -> None:
+        self.gradients.forget(model)
         with self._lock:
             self._runs = OrderedDict(item for item in self._runs.items() if item[1].model != model)
 

@@ -1,14 +1,14 @@
 """Arrays that follow from one intermediate. Each is computed as it is sliced."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis import heads
+from exploded.analysis import heads, reduction
 from exploded.basics.errors import Error
 from exploded.basics.progress import step
 from exploded.devices import Array
@@ -96,6 +96,23 @@ def edited(run: CoreRun, name: str) -> Readable:
         return marks
 
     return _of_boxes(f"{part.name}-edited", part.axes, part.shape, compute)
+
+
+def values_of(run: CoreRun, name: str) -> Readable:
+    """An intermediate, or a weight."""
+    is_weight = name.endswith((".weight", ".bias"))
+    return reduction.weight(run.model, name) if is_weight else intermediate(run, name)
+
+
+def times(gradient: Readable, values: Readable) -> Readable:
+    """To first order, what is lost if a cell is set to 0. A masked score loses nothing."""
+
+    def read(index: Slices) -> NDArray[np.float32]:
+        slopes = gradient.read(index)
+        with np.errstate(all="ignore"):
+            return np.where(slopes == 0, slopes, slopes * values.read(index))
+
+    return replace(values, name=f"{gradient.name}-times-value", read=read)
 
 
 READINGS: Mapping[Reading, Callable[[CoreRun, str], Readable]] = {

@@ -25,7 +25,7 @@ from exploded.loading.sources import Source, on_hub, resolve
 from exploded.models.fit import footprint
 from exploded.models.memory import growth, holdings, is_in_pieces, logit_bytes, slice_sizes
 from exploded.models.model import CoreModel
-from exploded.models.readable import Readable, intermediate
+from exploded.models.readable import Readable, intermediate, readable_part
 from exploded.models.run import CoreRun
 from exploded.output.saving import chosen, destination
 from exploded.output.writing import check_room, start_of, whole_file
@@ -80,6 +80,7 @@ __all__ = [
     "parse_index",
     "plural",
     "preset_of",
+    "readable_part",
     "reading",
     "resolve",
     "slice_sizes",

@@ -19,7 +19,7 @@ from exploded.basics.errors import Error, UnknownName, nearest
 from exploded.basics.progress import Progress
 from exploded.basics.version import __version__
 from exploded.graph.indexing import spell_index
-from exploded.graph.parts import own_name
+from exploded.graph.parts import LOGPROBS, own_name
 from exploded.models.run import CoreRun
 from exploded.output.writing import check_room, start_of, whole_file
 
@@ -104,16 +104,18 @@ def chosen(run: CoreRun, only: Globs, prefix: str = "") -> list[str]:
     if only is None:
         return list(run.names)
     wanted: set[str] = set()
+    derived = [LOGPROBS] if LOGPROBS in run else []  # Only by its name: it follows from `logits`.
     for glob in [only] if isinstance(only, str) else only:
         plain = own_name(glob)
         found = [n for n in run.names if fnmatchcase(n, plain) or fnmatchcase(n, prefix + plain)]
+        found += [name for name in derived if name == plain]
         if not found:
             raise UnknownName(
                 f"No intermediate matches {glob[:200]!r}.{nearest(prefix + plain, run.names)} "
                 "A glob matches whole names, as '*.attn.pattern' does."
             )
         wanted.update(found)
-    return [name for name in run.names if name in wanted]
+    return [name for name in (*run.names, *derived) if name in wanted]
 
 
 def counted(arrays: Mapping[str, Banded], progress: Progress | None) -> Mapping[str, Banded]:

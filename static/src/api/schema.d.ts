@@ -172,6 +172,66 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/losses": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Losses
+     * @description Each token's surprise, their mean, and the perplexity. What is not finite is null.
+     */
+    get: operations["read_losses"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/gradients/{name}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Gradient
+     * @description The gradient at an intermediate or a weight, or a slice of it.
+     */
+    get: operations["read_gradient"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/gradients": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Read Gradients
+     * @description Many slices of one gradient, as `.npy` files one after another.
+     */
+    post: operations["read_gradients"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/paths": {
     parameters: {
       query?: never;
@@ -2138,6 +2198,18 @@ export interface components {
       weights: string[];
     };
     /**
+     * Surprise
+     * @description In nats. The first token has no loss, so one token alone has no mean.
+     */
+    Surprise: {
+      /** Losses */
+      losses: (number | null)[];
+      /** Mean */
+      mean: number | null;
+      /** Perplexity */
+      perplexity: number | null;
+    };
+    /**
      * SweepRecipe
      * @description Each result is the last position's logit of `toward` less that of `against`.
      *
@@ -2810,6 +2882,165 @@ export interface operations {
         };
         content: {
           "application/json": number | null;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_losses: {
+    parameters: {
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Surprise"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_gradient: {
+    parameters: {
+      query?: {
+        /** @description A token's id. Left out, the gradient is the mean loss's. */
+        toward?: number | null;
+        /** @description Its rival's. Left out, the measure is a log-probability. */
+        against?: number | null;
+        /** @description The token whose prediction is measured. */
+        position?: number;
+        /** @description Multiply each by its value. */
+        times_value?: boolean;
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy" | "csv";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        name: string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_gradients: {
+    parameters: {
+      query?: {
+        /** @description A token's id. Left out, the gradient is the mean loss's. */
+        toward?: number | null;
+        /** @description Its rival's. Left out, the measure is a log-probability. */
+        against?: number | null;
+        /** @description The token whose prediction is measured. */
+        position?: number;
+        /** @description Multiply each by its value. */
+        times_value?: boolean;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["NamedSlice"][];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/octet-stream": unknown;
         };
       };
       /** @description The server is busy. See `Retry-After`. */
