@@ -77,8 +77,14 @@ export function askServer<Route extends ServerRoute>(
   return read(address(`/api/${route}`, options), { signal }).then(parseJson);
 }
 
-const tensorPath = (run: RunSummary, name: string, slice: Slice) =>
-  runPath(run, "tensors/{name}", { name, ...slice, format: "npy" });
+/** What a gradient is of. */
+export type Measure = Pick<
+  Options<"/api/runs/{id}/gradients/{name}">,
+  "toward" | "against" | "position"
+>;
+
+const tensorPath = (run: RunSummary, name: string, slice: Slice, of?: Measure) =>
+  runPath(run, `${of ? "gradients" : "tensors"}/{name}`, { name, ...of, ...slice, format: "npy" });
 
 export const fetchTensor = (
   run: RunSummary,
@@ -87,15 +93,19 @@ export const fetchTensor = (
   signal?: AbortSignal,
 ) => readAbout(run, tensorPath(run, name, slice), signal).then(parseNpy);
 
-/** As `fetchTensor`, but the slices that are asked for at once share one request. */
-export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
+/**
+ * As `fetchTensor`, but the slices that are asked for at once share one request.
+ * With a measure, they are its gradient's.
+ */
+export function tensorsOf(run: RunSummary, signal?: AbortSignal, of?: Measure) {
   let batch: { slices: object[]; files: Promise<ArrayBuffer[]> } | null = null;
 
   async function sendSoon(slices: object[]) {
     await null;
     batch = null;
     const init = posting(slices, "application/octet-stream", signal);
-    return splitNpy(await bytes(runPath(run, "tensors", {}), runCall(run, init)));
+    const path = runPath(run, of ? "gradients" : "tensors", of ?? {});
+    return splitNpy(await bytes(path, runCall(run, init)));
   }
 
   async function join(name: string, slice: Slice) {
@@ -106,7 +116,7 @@ export function tensorsOf(run: RunSummary, signal?: AbortSignal) {
   }
 
   return (name: string, slice: Slice): Promise<Tensor> =>
-    cached(tensorPath(run, name, slice), () => join(name, slice), signal).then(parseNpy);
+    cached(tensorPath(run, name, slice, of), () => join(name, slice), signal).then(parseNpy);
 }
 
 /** Heads × keys: the length of what a head would write if it looked at that token alone. */

@@ -1,7 +1,7 @@
 /** Which of its forms the stage takes. */
 
 import { computed, signal } from "@preact/signals";
-import { linked } from "./linked.ts";
+import { linked, oneOf } from "./linked.ts";
 import { flat } from "./selection.ts";
 
 /** The browser gave no WebGL context, or took it back. */
@@ -30,3 +30,6 @@ export const webglTrouble = computed(() =>
 export const showsFlat = computed(() => flat.value || webglFailed.value);
 
 export const trueScale = linked("scale", false);
+
+/** What colours the plates, unless the difference from the unedited run does. */
+export const plates = linked("plates", "value", oneOf("value", "gradient", "product"));

@@ -13,7 +13,8 @@ import * as lesson from "../selection/lesson/state.ts";
 import * as inspector from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
 import * as paths from "../selection/paths/link.ts";
-import { trueScale } from "../selection/scene.ts";
+import { plates, trueScale } from "../selection/scene.ts";
+import { tintedBy } from "../selection/surprise.ts";
 import * as sweep from "../selection/sweeps/state.ts";
 import * as trace from "../selection/trace/state.ts";
 import { fragmentOf } from "../selection/history.ts";
@@ -105,6 +106,8 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [any("decoder", "encoder"), selection.tower],
   [any("thin", "full", "hidden"), selection.firstToken],
   [any("attention", "carried", "effect"), selection.threads],
+  [any("value", "gradient", "product"), plates],
+  [any("attention", "surprise"), tintedBy],
   [any("probabilities", "logits"), selection.histogram],
   [any("compare", "design"), selection.sheet],
   [any(...edits.TOOLS), edits.tool],

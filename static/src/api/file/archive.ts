@@ -71,13 +71,14 @@ export class Archive {
   send = async (address: string, { body }: RequestInit): Promise<Response> => {
     const [encoded, search] = address.replace("/api/", "").split("?");
     const path = decodeURIComponent(encoded);
-    const asked = body
-      ? JSON.parse(body as string)
-      : Object.fromEntries(new URLSearchParams(search));
+    const query = Object.fromEntries(new URLSearchParams(search));
+    const asked = body ? JSON.parse(body as string) : query;
     const answer = Array.isArray(asked)
       ? new Blob(
         await Promise.all(
-          asked.map(({ name, ...slice }) => this.#tensor(`${path}/${name}`, slice).then(npyFile)),
+          asked.map(({ name, ...slice }) =>
+            this.#tensor(`${path}/${name}`, { ...query, ...slice }).then(npyFile)
+          ),
         ),
       )
       : await this.#answer(path, asked);

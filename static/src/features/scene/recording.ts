@@ -4,6 +4,7 @@ import {
   askRun,
   fetchCarried,
   fetchTensor,
+  type Measure,
   type Slice,
   type Tensor,
   tensorsOf,
@@ -22,8 +23,10 @@ import {
   type Looks,
   rangeOf,
   type Rows,
+  type Slope,
   type Weighing,
 } from "./drawing/subject.ts";
+import { slopedRows } from "./drawing/slope.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
@@ -61,14 +64,20 @@ async function fetchEffects(run: RunSummary, now: Shown, goal: Goal, abort: Abor
   return { shape, values: Float32Array.from(sizes, (size) => size ?? NaN) };
 }
 
-async function goalInWords(run: RunSummary, { toward, against }: Goal, abort: AbortSignal) {
+/** `alone` words a token with no rival. */
+async function goalInWords(
+  run: RunSummary,
+  { toward, against }: Goal,
+  alone: (word: string) => string,
+  abort: AbortSignal,
+) {
   async function word(token: number) {
     const known = [...run.top, ...run.tokens].find(({ id }) => id === token);
     const asked = { token, position: run.tokens.length - 1 };
     return `“${wordText((known ?? (await askRun(run, "lens/rank", asked, abort))[0]).text)}”`;
   }
-  const words = await Promise.all([word(toward), against === null ? "the mean" : word(against)]);
-  return words.join(" less ");
+  if (against === null) return alone(await word(toward));
+  return (await Promise.all([word(toward), word(against)])).join(" less ");
 }
 
 type Frame = Omit<Looks, "pattern" | "before"> & { before: Weighing | null };
@@ -83,6 +92,8 @@ interface Asked {
   tight: boolean;
   /** The run without the edits, if the drawing is to show the difference from it. */
   baseline: RunSummary | null;
+  /** The gradient that the plates are to show. */
+  sloped: Pick<Slope, "quantity"> & { measure: Goal & Measure } | null;
 }
 
 interface AskedOfLooks extends Asked {
@@ -96,7 +107,7 @@ interface AskedOfLooks extends Asked {
 /** Which tokens get a column. The patterns between them and the plates can then load side by side. */
 export async function loadFrame(
   now: Shown,
-  { layers, measure, goal, room, tight, baseline, wanted }: AskedOfLooks,
+  { layers, measure, goal, room, tight, baseline, sloped, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Frame | null> {
   const { run, stack, tower, tokens, position, head, attention, mask, pattern, cross } = now;
@@ -106,9 +117,15 @@ export async function loadFrame(
     carried: measure === "carried" ? await fetchCarried(of, attentionOf(now), {}, abort) : null,
     effect: goal && await fetchEffects(of, now, goal, abort),
   });
-  const [own, before, words] = await Promise.all(
-    [weigh(run), baseline && weigh(baseline), goal ? goalInWords(run, goal, abort) : ""],
-  );
+  const [own, before, words, of] = await Promise.all([
+    weigh(run),
+    baseline && weigh(baseline),
+    goal ? goalInWords(run, goal, (word) => `${word} less the mean`, abort) : "",
+    sloped
+      ? goalInWords(run, sloped.measure, (word) => `the log-probability of ${word}`, abort)
+      : "",
+  ]);
+  const slope = sloped ? { quantity: sloped.quantity, of } : undefined;
 
   const off = switchedOff(now.recipe, now);
   const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
@@ -137,7 +154,7 @@ export async function loadFrame(
   const other = tower.is_source
     ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
     : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
-  return { ...line, other, cross, mask, position, head, ...own, before, off, goal: words };
+  return { ...line, other, cross, mask, position, head, ...own, before, off, goal: words, slope };
 }
 
 export async function loadLooks(
@@ -162,11 +179,12 @@ export async function loadContents(
   now: Shown,
   layers: Layer[],
   frame: Frame,
-  { near, room, tight, baseline, settings }: Asked & { near: boolean; settings: Sampling },
+  { near, room, tight, baseline, sloped, settings }: Asked & { near: boolean; settings: Sampling },
   abort: AbortSignal,
 ): Promise<Contents> {
   const [run, { position }] = [now.run!, frame];
   const [own, unedited] = [tensorsOf(run, abort), baseline && tensorsOf(baseline, abort)];
+  const gradients = sloped && tensorsOf(run, abort, sloped.measure);
 
   async function read(
     name: string,
@@ -179,7 +197,15 @@ export async function loadContents(
       const values = pick(await tensors(name, slice));
       return { values, step, ...scaleOf(values, slice.positions?.length ?? 1, centred) };
     }
-    const [rows, before] = await Promise.all([from(own), unedited && from(unedited)]);
+    const [rows, before, gradient] = await Promise.all(
+      [from(own), unedited && from(unedited), gradients?.(name, slice).then(pick)],
+    );
+    if (gradient) {
+      return [
+        name,
+        slopedRows(rows, gradient, frame.slope!, slice.positions?.length ?? 1),
+      ] as const;
+    }
     const vocabulary = centred ? now.model.sizes.vocabulary : undefined;
     return [name, before ? changedRows(before, rows, vocabulary) : rows] as const;
   }
@@ -194,7 +220,7 @@ export async function loadContents(
         );
       return read(part.name, { index: `:,${position},:` }, 1, false, pick);
     }
-    const whole = near || baseline || layer.kind === "pins";
+    const whole = near || baseline || sloped || layer.kind === "pins";
     const step = whole ? 1 : strideFor(part, token === null ? positions.length : 1);
     const index = `${token ?? ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
     // Adding a constant to every logit changes nothing, so zero is no landmark among them.

@@ -1,17 +1,19 @@
 /** What the stage draws. It never mixes two runs, and its threads do not wait for its plates. */
 
 import { computed, signal } from "@preact/signals";
+import { backend } from "../../api/backend.ts";
 import { fetchTensor } from "../../api/client.ts";
+import { outputPart } from "../../model/parts.ts";
 import { baseline, difference } from "../../selection/edits/state.ts";
 import { resource } from "../../selection/resource.ts";
 import { hovered, sampling, threads, view } from "../../selection/selection.ts";
-import { lagging, shown } from "../../selection/shown.ts";
-import { explanation, goal, steps } from "../../selection/trace/state.ts";
+import { lagging, predictingPosition, shown, shownRun } from "../../selection/shown.ts";
+import { explanation, goal, goalLags, outputGoal, steps } from "../../selection/trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
 import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
-import { showsFlat } from "../../selection/scene.ts";
+import { plates, showsFlat } from "../../selection/scene.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./plan/sites.ts";
@@ -35,6 +37,18 @@ const space = () => ({ room: room.value, tight: tight.value });
 const near = computed(() => view.value.zoom > FAR);
 
 const compared = computed(() => difference.value ? baseline.value : null);
+/** The plates show the difference, which comes before a gradient. */
+export const comparing = computed(() => difference.value && !!shown.value?.recipe.edits);
+
+/** `null` where there is no prediction, or a lesson's file lacks this one's gradient. */
+const slopeMeasure = computed(() => {
+  const [run, pair] = [shownRun.value, outputGoal.value];
+  if (!run || !pair) return null;
+  const measure = { ...pair, position: predictingPosition.value };
+  const name = outputPart(shown.value!.model, "logits")!.name;
+  return backend.holds(`runs/${run.id}/gradients/${name}`, measure) ? measure : null;
+});
+
 const explained = computed(() => {
   const [cell, last] = [explanation.value, steps.value.at(-1)];
   // The last step's arithmetic stays in `explanation` until the next one's arrives.
@@ -46,11 +60,13 @@ const explained = computed(() => {
 const asked = computed(() => {
   const [source, measure] = [shown.value, threads.value];
   if (!source) return null;
-  const awaited = difference.value && source.recipe.edits && !compared.value;
+  const quantity = comparing.value || plates.value === "value" ? null : plates.value;
+  const awaited = comparing.value && !compared.value || quantity && goalLags.value;
   if (awaited || explained.value === undefined) return;
   const plan = planOf(source.model, source, source.run && explained.value, steps.peek().at(-2));
   const towards = measure === "effect" ? goal.value : null;
-  return { source, ...plan, measure, goal: towards, baseline: compared.value };
+  const sloped = quantity && slopeMeasure.value && { quantity, measure: slopeMeasure.value };
+  return { source, ...plan, measure, goal: towards, baseline: compared.value, sloped };
 });
 
 const framed = resource((abort) => {
@@ -70,8 +86,8 @@ const outline = resource(async (abort) => {
 const filled = resource((abort) => {
   const { from, frame } = framed.value ?? {};
   if (!from || !frame) return null;
-  const { source, layers, baseline } = from;
-  const wanted = { near: near.value, ...space(), settings: sampling(), baseline };
+  const { source, layers, baseline, sloped } = from;
+  const wanted = { near: near.value, ...space(), settings: sampling(), baseline, sloped };
   return loadContents(source, layers, frame, wanted, abort)
     .then((contents) => ({ from, frame, contents }));
 });

@@ -22,6 +22,7 @@ function hidden(fields: URLSearchParams): string[] {
   const uses = (tool: string) => runs && is("mode", "edit") && is("tool", tool);
   const [tracing, why] = [is("mode", "trace"), is("trace", "word")];
   const by = is("whole", "on") ? fields.get("by") ?? "cut" : null;
+  const sloped = is("plates", "gradient") || is("plates", "product");
   const shown: [string[], boolean][] = [
     [PLACE, false],
     [COMPARISON.slice(1), false],
@@ -35,7 +36,7 @@ function hidden(fields: URLSearchParams): string[] {
     [["walk", "terms", "slice"], tracing && !why],
     [
       ["toward", "against"],
-      tracing && why || is("threads", "effect") || by === "cut" || by === "patch",
+      tracing && why || is("threads", "effect") || sloped || by === "cut" || by === "patch",
     ],
     [["track"], !tracing && !is("mode", "edit") && is("tab", "lens")],
   ];

@@ -5,9 +5,10 @@ import { greatest } from "../../../basics/arrays.ts";
 import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
 import { type Layer, opens, rowSize } from "../../../model/layers.ts";
-import { formatFixed, formatRough } from "./figures.ts";
+import { formatFixed, formatRough, formatSmall } from "./figures.ts";
 import { isOff, plateLive } from "./plates.ts";
 import type { Choice } from "./shapes.ts";
+import { QUANTITIES } from "./slope.ts";
 import {
   isSelected,
   keysOf,
@@ -80,6 +81,13 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
     : `changed by up to ${formatRough(most)}`;
 }
 
+function slopeNote({ panels }: Layer, { slope, rows }: Recording) {
+  const drawn = panels.flatMap(({ part }) => rows.get(part.name) ?? []);
+  if (!slope || !drawn.length) return;
+  const most = greatest(drawn.map(({ values }) => greatest(values)));
+  return `${QUANTITIES[slope.quantity]} ${most ? `up to ${formatSmall(most)}` : "0"}`;
+}
+
 /** NaN and infinity are off every scale, so they are named. */
 function brokenNote(layer: Layer, { rows, attention }: Recording) {
   if (layer.kind === "attention") {
@@ -96,6 +104,8 @@ function noteOf(layer: Layer, { recording }: Subject, options: Options): string 
   if (broken) return broken;
   const edited = recording && editsNote(layer, recording, options);
   if (edited) return edited;
+  const sloped = recording && slopeNote(layer, recording);
+  if (sloped) return sloped;
   if (typeof only === "number" && layer.kind !== "pins") {
     const tokens = new Set(layer.panels.flatMap(({ only }) => only ?? []));
     return `${
@@ -148,8 +158,9 @@ export function captionOf(layer: Layer, subject: Subject, options: Options): Cap
   const { title } = layer;
   const [shape, parameters] = [shapeOf(layer, subject), parametersText(layer)];
   const selected = isSelected(layer, options.part);
-  // While every layer may have a change to report, that takes the place of its shape.
-  const known = shape === streamShape(subject) || !!subject.recording?.before;
+  // While every layer may have a change or a gradient to report, that takes the place of its shape.
+  const known = shape === streamShape(subject) ||
+    !!(subject.recording?.before ?? subject.recording?.slope);
   const plain = known && !selected &&
     emsOf(title) * 12.4 + parameters.length * 6.5 + 6 < ROOM;
   const note = noteOf(layer, subject, options);

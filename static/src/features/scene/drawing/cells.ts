@@ -3,6 +3,7 @@
 import { Box3, MathUtils, Plane, type Ray, Vector3 } from "three";
 import { product } from "../../../basics/arrays.ts";
 import { type Camera, inView, project } from "../plan/camera.ts";
+import { formatFixed, formatSmall } from "./figures.ts";
 import { type Grid, onSheet, type Patch } from "./shapes.ts";
 
 const { clamp, smoothstep } = MathUtils;
@@ -74,8 +75,8 @@ export const valueAt = ({ values, step }: Patch, index: number) => values[index 
 
 const exists = (patch: Patch, { index }: Cell) => valueAt(patch, index) !== undefined;
 
-/** Unchanged cells are left blank. */
-export const isBlank = (patch: Patch, index: number) => !!patch.before && patch.values[index] === 0;
+/** Cells with no change, or no gradient, are left blank. */
+export const isBlank = (patch: Patch, index: number) => !!patch.own && patch.values[index] === 0;
 
 /** The middle of a value's own cell, as shares of the patch. */
 export const placeOf = ({ grid: { columns, rows } }: Patch, index: number) => ({
@@ -108,7 +109,7 @@ function cellAt(patch: Patch, shown: Grid, column: number, row: number): Cell {
   const share = (row * shown.columns + column) / (shown.rows * shown.columns);
   const sampled = step === 1 ? under : Math.floor(share * values.length) * step;
   return {
-    index: patch.before || (patch.finite === false && step === 1)
+    index: patch.own || (patch.finite === false && step === 1)
       ? mostChanged(patch, shown, column, row)
       : sampled,
     along: (column + 0.5) / shown.columns,
@@ -174,12 +175,13 @@ export const nearness = (patch: Patch, camera: Camera) =>
     smoothstep(camera.view.zoom, FAR, 2),
   );
 
-/** The size of type and the decimals for the numbers in cells of this many pixels. */
-export function printFor({ centre, range, printed }: Patch, width: number, height: number) {
+/** The size of type, and how to write the numbers, in cells of this many pixels. */
+export function printFor({ centre, range, printed, slope }: Patch, width: number, height: number) {
   const magnitude = Math.floor(Math.log10(Math.abs(centre) + range));
   const decimals = printed ? clamp(Math.floor(width / 11) - 1, 1, 4) : clamp(2 - magnitude, 1, 3);
-  const ems = printed ? 1.75 + 0.6 * decimals : 4.8;
-  return { size: Math.min(width / ems, height * 0.85, printed ? 11 : 14), decimals };
+  const ems = printed ? Math.max(1.75 + 0.6 * decimals, slope ? decimals > 2 ? 4.2 : 3.2 : 0) : 4.8;
+  const print = (value: number) => (slope ? formatSmall : formatFixed)(value, decimals);
+  return { size: Math.min(width / ems, height * 0.85, printed ? 11 : 14), print };
 }
 
 /** The pins that are tall enough to see. */

@@ -42,7 +42,7 @@ export function changedRows(before: Rows, after: Rows, vocabulary?: number): Row
     range,
     finite: after.finite,
     before: before.values,
-    after: after.values,
+    own: after.values,
   };
 }
 

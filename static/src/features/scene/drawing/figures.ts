@@ -12,6 +12,13 @@ export const isHuge = (value: number) => Math.abs(value) >= 1e6;
 export const formatFixed = (value: number | null, decimals = 1) =>
   withMinus(isHuge(value ?? 0) ? value!.toExponential(0) : (value ?? NaN).toFixed(decimals));
 
+/** With an exponent, where so few decimals would lose it: a gradient can be of any size. */
+export function formatSmall(value: number, decimals = 3): string {
+  const more = decimals > 2 ? 1 : 0;
+  if (!(Math.abs(value) < 10 ** (more - decimals))) return formatFixed(value, decimals);
+  return value ? value.toExponential(more).replaceAll("-", "−") : "0";
+}
+
 export const formatRough = (value: number) => withMinus(`${Number(value.toPrecision(2))}`);
 
 /** The fewest digits that give back the same float32. */

@@ -6,6 +6,7 @@ import { subscripted } from "../../../model/cells.ts";
 import { type Camera, type Point, project, rayThrough } from "../plan/camera.ts";
 import { type Cell, cellUnder, isWhole, pinsOf, shownGrid, valueAt } from "./cells.ts";
 import { type Drawing, type Interactive, type Patch, point } from "./shapes.ts";
+import { slopeTitle } from "./slope.ts";
 
 /** How far, in pixels, the pointer may miss a thread or a post. */
 const SLACK = 3;
@@ -18,7 +19,7 @@ export interface Hit extends Interactive {
 
 export function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
   const value = valueAt(patch, index);
-  const { tensor: name, position, query, part, choice = { part } } = patch;
+  const { tensor: name, position, query, part, slope, choice = { part } } = patch;
   const within = unravel(index, patch.shape);
   const cell = {
     name,
@@ -30,15 +31,21 @@ export function valueHit(patch: Patch, index: number, at: Vector3, notes: (strin
     title: patch.title,
     reading: {
       index: subscripted(cell),
-      value: patch.after?.[index] ?? value,
+      value: patch.own?.[index] ?? value,
       before: patch.before?.[index],
+    },
+    slope: slope && {
+      title: slopeTitle(slope),
+      drawn: value,
+      gradient: slope.quantity === "product" ? patch.gradient![index] : undefined,
     },
     note: [...notes, clipped].filter(Boolean).join(". "),
   };
   return { at, patch, tip, choice: { ...choice, cell } };
 }
 
-export const sampleOf = ({ before }: Patch) => before ? "The greatest change here" : "A sample";
+export const sampleOf = ({ own, before }: Patch) =>
+  own ? `The greatest ${before ? "change " : ""}here` : "A sample";
 
 function patchHits(patch: Patch, camera: Camera, ray: Ray): Hit[] {
   const hits = pinsOf(patch, camera).flatMap(({ index, box }) => {

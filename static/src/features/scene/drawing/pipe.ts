@@ -11,7 +11,7 @@ import { streamShape } from "./captions.ts";
 import { gridFor } from "./cells.ts";
 import { formatRough, unit } from "./figures.ts";
 import { bent, combine, dashed, type Drawing, type Label, type Paint, point } from "./shapes.ts";
-import { type Options, quoted, type Recording, type Subject } from "./subject.ts";
+import { type Options, quoted, type Recording, type Rows, type Subject } from "./subject.ts";
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
@@ -36,6 +36,9 @@ function streamRange({ layers }: Subject, { stream, before }: Recording): number
   const changed = [...stream.values()].filter(({ values }) => values.some(Boolean));
   return greatest(changed.map(({ range }) => range)) || 1;
 }
+
+/** The stream's length, or its change's. Under a gradient, only the pipe's windows change. */
+export const streamLength = ({ values, own, slope }: Rows) => lengthOf(slope ? own! : values);
 
 export const lengthText = (length: number) =>
   length < 1e15 ? formatCompact(length) : formatRough(length);
@@ -144,7 +147,7 @@ export function drawPipe(
   const [{ recording, model }, x] = [subject, layout.pipeX];
   const joints = layout.placed.filter(({ layer }) => layer.junction);
   const lengths = new Map(
-    [...recording?.stream ?? []].map(([tensor, { values }]) => [tensor, lengthOf(values)]),
+    [...recording?.stream ?? []].map(([tensor, rows]) => [tensor, streamLength(rows)]),
   );
   const longest = greatest(lengths.values()) || 1;
   // Otherwise the pipe's thickness says enough.

@@ -91,14 +91,15 @@ export function patchesOn(
   const looking = query === undefined ? "" : `${quoted(line, query)} on `;
   return columns.map((column, row) => {
     const size = sizeOf(column);
-    const [values, before, after] = [rows.values, rows.before, rows.after]
+    const [values, own, before, gradient] = [rows.values, rows.own, rows.before, rows.gradient]
       .map((all) => all?.subarray(row * count, (row + 1) * count));
     const patch = {
       ...stripOf(field, column, margin),
       ...rows,
       values: values!,
+      own,
       before,
-      after,
+      gradient,
       dim: layer.dim,
       tensor: part.name,
       part: part.short,
@@ -116,7 +117,7 @@ export function patchesOn(
     if (layer.printed) return { ...patch, centre: 0, range: greatest(rows.values) || 1 };
     if (layer.kind !== "pins") return patch;
     const { range, ...scale } = pinScale(rows.values, STANDING / layer.slots);
-    const activeOnly = part.op === "activation" && !before;
+    const activeOnly = part.op === "activation" && !own;
     return { ...patch, range, pins: { ...scale, height: 0, activeOnly } };
   });
 }
@@ -148,8 +149,8 @@ export function drawValues(placed: Placed, recording: Recording, layout: Layout)
     const height = Math.min(headroom * 5, openDepth * 0.18 * layout.explode);
     const patches = patchesOn(field, openDepth * 0.82, layer, panel, recording)
       .map((patch) => ({ ...patch, pins: patch.pins && { ...patch.pins, height } }));
-    // What is switched off is line work, as in a blueprint. Its changes are still to be seen.
-    if (isOff(layer, recording) && !recording.before) return {};
+    // What is switched off is line work, as in a blueprint. It still has changes and a gradient.
+    if (isOff(layer, recording) && !patches[0]?.own) return {};
     const tints = [{ ...field, paint: layer.kind === "pins" ? "bed" : "tray" }];
     const marks = patches.flatMap((patch) =>
       unitsOff(patch, recording).map((at) => ({ at, sign: "cut" as const }))

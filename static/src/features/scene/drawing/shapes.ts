@@ -33,6 +33,8 @@ export interface Tip {
   title: string;
   /** The value, its index as Python would take it, and what it is without the edits. */
   reading?: { index: string; value: number; before?: number };
+  /** Where the cell shows a gradient: its number and name, which stand over the value. */
+  slope?: { title: string; drawn: number; gradient?: number };
   note?: string;
 }
 

@@ -22,9 +22,18 @@ export interface Rows {
   range: number;
   /** `false` where a value is NaN or infinite. */
   finite?: boolean;
-  /** With these, `values` are the changes from the one to the other. */
+  /** The run's own values, where `values` are their change from `before`, or follow from `gradient`. */
+  own?: Float32Array;
   before?: Float32Array;
-  after?: Float32Array;
+  gradient?: Float32Array;
+  slope?: Slope;
+}
+
+/** What the plates show of a gradient. */
+export interface Slope {
+  quantity: "gradient" | "product";
+  /** The measure, in words. */
+  of: string;
 }
 
 /** The range of a large row, but not of the largest: the first token's can dwarf all the others. */
@@ -74,6 +83,7 @@ export interface Looks extends Weights, Line {
   /** Whose logit `effect` is on, and less whose, in words. */
   goal: string;
   off: SwitchedOff;
+  slope?: Slope;
 }
 
 export interface Contender extends Candidate {

@@ -1,14 +1,14 @@
 /** What stands round the flat view's layers: the pipe, the captions and the legend. */
 
-import { lengthOf } from "../../../basics/arrays.ts";
 import type { Layer } from "../../../model/layers.ts";
 import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { levelOf } from "../../../widgets/diagram/paper.tsx";
 import { Pipe } from "../../../widgets/diagram/pipe.tsx";
 import { streamShape, subtotalOf } from "../drawing/captions.ts";
-import { lengthText, pipePaint, streamLive } from "../drawing/pipe.ts";
+import { lengthText, pipePaint, streamLength, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
+import { slopeTitle } from "../drawing/slope.ts";
 import { isThinned } from "../drawing/threads.ts";
 import { options } from "../state.ts";
 import { looks } from "../subject.ts";
@@ -43,10 +43,10 @@ export function Stream({ sheet: { rows: all, pipeX: x, narrow }, subject }: Prop
       <Pipe x={x} rows={rows} stretch={stretch} />
       {!narrow && rows.map((row) => {
         const { kind, stream = "" } = row.layer.junction ?? {};
-        const [values, left] = [streams?.get(stream)?.values, x - (kind === "norm" ? 24 : 14)];
-        return values && (
+        const [carried, left] = [streams?.get(stream), x - (kind === "norm" ? 24 : 14)];
+        return carried && (
           <Words key={row.layer.key} x={left} y={levelOf(row)} anchor="end" kind="length">
-            {lengthText(lengthOf(values))}
+            {lengthText(streamLength(carried))}
           </Words>
         );
       })}
@@ -127,7 +127,7 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
   const { firstToken } = options.value;
   const thinned = isThinned(looks.value!, firstToken) && !subject.trace;
   const start = x + emsOf(title) * 11 + 14;
-  const changes = !!looks.value!.before;
+  const [changes, { slope }] = [!!looks.value!.before, looks.value!];
   const parked = firstToken === "hidden" && looks.value!.mask
     ? " To the first token: hidden."
     : thinned
@@ -167,7 +167,9 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
       <rect x={left + 52} y={top + 7} width="100" height="6" rx="3" fill="url(#flat-ramp)" />
       <Words x={left + 158} y={top + 10} paint="text-2">{changes ? "more" : "positive"}</Words>
       <Words x={left} y={top + 27}>
-        {changes
+        {slope
+          ? slopeTitle(slope)
+          : changes
           ? "Cells: the greatest change, clipped. Blank: none."
           : subject.layers[0].printed
           ? "Numbers are rounded: hover for the exact one."

@@ -13,7 +13,6 @@ import {
   shownGrid,
   valueAt,
 } from "../drawing/cells.ts";
-import { formatFixed } from "../drawing/figures.ts";
 import { sampleOf, valueHit } from "../drawing/pick.ts";
 import { isOff, patchesOn, plateLive, unitsOff } from "../drawing/plates.ts";
 import { onSheet, type Patch, point } from "../drawing/shapes.ts";
@@ -89,7 +88,7 @@ function Cells({ patches }: { patches: Patch[] }) {
 function Numbers({ patches }: { patches: Patch[] }) {
   const numbers = patches.flatMap((patch) => {
     const { across, down, grid, values, centre, range, position, dim } = patch;
-    const { size, decimals } = printFor(patch, across.x / grid.columns, down.z / grid.rows);
+    const { size, print } = printFor(patch, across.x / grid.columns, down.z / grid.rows);
     return allCells(patch, grid).map(({ index, along, deep }) => {
       const { x, z } = onSheet(patch, along, deep);
       const light = isLight(diverging(values[index] - centre, range));
@@ -104,7 +103,7 @@ function Numbers({ patches }: { patches: Patch[] }) {
           size={size}
           paint={paint}
         >
-          {formatFixed(values[index], decimals)}
+          {print(values[index])}
         </Words>
       );
     });
@@ -154,7 +153,7 @@ export function Plates({ row, recording }: { row: Row; recording: Recording | nu
         onClick={(event) => choose((cellHit(event, patches) ?? whole).choice!, event)}
       >
         <Plate frame={frame} edge={chosen ? "selection" : undefined} dashed={off}>
-          {(!off || recording!.before) && <Cells patches={patches} />}
+          {(!off || patches[0]?.own) && <Cells patches={patches} />}
           {layer.printed && !off && <Numbers patches={patches} />}
         </Plate>
         {patches.flatMap((patch) => unitsOff(patch, recording!)).map(({ x, z }, key) => (

@@ -10,7 +10,6 @@ import {
   shownGrid,
   visibleCells,
 } from "../drawing/cells.ts";
-import { formatFixed } from "../drawing/figures.ts";
 import { boundsOf, growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
 import { isHidden } from "../drawing/pick.ts";
 import { CROSS, type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
@@ -94,7 +93,7 @@ function Values({ drawing, camera }: Seen) {
     const height = Math.abs(patch.down.dot(camera.up)) * camera.scale / shown.rows;
     const legible = patch.printed ? width >= PRINTED.solid * 0.9 : nearness(patch, camera) === 1;
     if (!isWhole(patch, shown) || !legible || height < 8) return [];
-    const { size, decimals } = printFor(patch, width, height);
+    const { size, print } = printFor(patch, width, height);
     return visibleCells(patch, shown, camera).map(({ index, along, deep }) => {
       const at = onSheet(patch, along, deep);
       if (isHidden(drawing, camera, at)) return null;
@@ -108,7 +107,7 @@ function Values({ drawing, camera }: Seen) {
           }`}
           font-size={size.toFixed(1)}
         >
-          {formatFixed(patch.values[index], decimals)}
+          {print(patch.values[index])}
         </text>
       );
     });

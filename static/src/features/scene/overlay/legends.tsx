@@ -2,8 +2,10 @@
 
 import { firstToken } from "../../../selection/selection.ts";
 import { formatValue } from "../../../basics/numbers.ts";
+import { capitalised } from "../../../basics/visible.ts";
 import { isWhole, shownGrid } from "../drawing/cells.ts";
-import { formatFixed, isHuge } from "../drawing/figures.ts";
+import { formatFixed, formatSmall, isHuge } from "../drawing/figures.ts";
+import { QUANTITIES, slopeTitle } from "../drawing/slope.ts";
 import type { Looks } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
@@ -25,33 +27,48 @@ const CHANGES =
   "shows the greatest change under it. Logits show the change in log-probability, since moving " +
   "all of them alike moves no chance. Hover over a cell for the exact difference.";
 
+const SLOPES =
+  "Each plate has its own range, which holds 98% of its strongest token's cells, and from afar a " +
+  "cell shows the greatest under it. Threads and bars show what they always do. Hover over a cell " +
+  "for its exact number.";
+
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
-function ValueScale({ changes }: { changes: boolean }) {
+function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
+  const changes = !!before;
   const under = hit.value?.patch ??
     drawing.value?.patches.find(({ part }) => part === options.value.part);
-  const unchanged = changes && !drawing.value?.patches
+  const unchanged = (changes || slope) && !drawing.value?.patches
     .some(({ tensor, values }) => tensor === under?.tensor && values.some(Boolean));
   const patch = unchanged ? undefined : under;
-  const title = changes ? "Change, clipped. Blank: none" : null;
+  const name = slope ? capitalised(QUANTITIES[slope.quantity]) : changes ? "Change" : "Value";
+  const title = slope ? `${name}, clipped` : changes ? "Change, clipped. Blank: none" : null;
   const broken = drawing.value?.patches.some(({ finite }) => finite === false);
   const whole = subject.value!.layers[0].printed ||
     (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
   const ticks = patch
     ? [-1, 0, 1].map((side) => patch.centre + side * patch.range)
-      .map((tick) => isHuge(tick) ? formatFixed(tick) : formatValue(tick))
+      .map((tick) =>
+        slope ? formatSmall(tick) : isHuge(tick) ? formatFixed(tick) : formatValue(tick)
+      )
     : changes
     ? ["less", "0", "more"]
     : ["negative", "0", "positive"];
   return (
-    <div class="stage-legend legend-value" title={changes ? CHANGES : RANGES}>
+    <div
+      class="stage-legend legend-value"
+      title={slope ? `${slopeTitle(slope)}. ${SLOPES}` : changes ? CHANGES : RANGES}
+    >
       {broken
         ? (
           <span>
-            Value. <i class="legend-broken" /> NaN or ∞
+            {name}. <i class="legend-broken" /> NaN or ∞
           </span>
         )
         : <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>}
-      <div class="legend-ramp" />
+      <div>
+        {slope && <p>of {slope.of}</p>}
+        <div class="legend-ramp" />
+      </div>
       <div class="legend-ticks">{ticks.map((tick, key) => <span key={key}>{tick}</span>)}</div>
     </div>
   );
@@ -116,7 +133,7 @@ export function Legends({ looks }: { looks: Looks }) {
         </div>
         <small>{cut}</small>
       </div>
-      <ValueScale changes={!!looks.before} />
+      <ValueScale looks={looks} />
     </div>
   );
 }

@@ -1,11 +1,17 @@
 /** The switches that are seldom needed, and saving. */
 
+import { batch } from "@preact/signals";
+import { can } from "../../../api/backend.ts";
+import { predicts } from "../../../model/parts.ts";
 import { Icon } from "../../../widgets/controls/icon.tsx";
+import { Toggle } from "../../../widgets/controls/toggle.tsx";
+import { difference } from "../../../selection/edits/state.ts";
+import { tintedBy } from "../../../selection/surprise.ts";
 import { perform } from "../../../selection/resource.ts";
 import { histogram, threads } from "../../../selection/selection.ts";
-import { trueScale, webglFailed, webglTrouble } from "../../../selection/scene.ts";
+import { plates, trueScale, webglFailed, webglTrouble } from "../../../selection/scene.ts";
 import { savePng, saveSvg } from "../save.ts";
-import { subject } from "../subject.ts";
+import { comparing, subject } from "../subject.ts";
 import { ParkingSwitch } from "./legends.tsx";
 import { Switch } from "./switch.tsx";
 
@@ -19,14 +25,33 @@ function toggleScale(): void {
   );
 }
 
+function PlateSwitch() {
+  function pick(choice: typeof plates.value | null) {
+    batch(() => ([plates.value, difference.value] = [choice!, false]));
+  }
+  return (
+    <Toggle
+      look="stage-switch"
+      label="Plates show"
+      options={[["value", "Value"], ["gradient", "Gradient"], ["product", "Value × gradient"]]}
+      value={comparing.value ? null : plates.value}
+      onPick={pick}
+    />
+  );
+}
+
 export function Tools({ paper }: { paper: boolean }) {
   if (!subject.value) return null;
-  const { recording, layers } = subject.value;
+  const { model, recording, layers } = subject.value;
   const bars = layers.some(({ kind }) => kind === "bars");
+  const predicting = predicts(model);
+  const lacking = recording && predicting && plates.value !== "value" && !comparing.value &&
+    !recording.slope && !can("run");
   const closing = { popovertarget: MENU, popovertargetaction: "hide" as const };
   return (
     <div class="stage-tools" data-paper={paper}>
       {webglFailed.value && <span role="status">{webglTrouble.value}</span>}
+      {lacking && <span role="status">This lesson lacks this gradient, so plates show values</span>}
       {trueScale.value && (
         <button
           type="button"
@@ -42,6 +67,18 @@ export function Tools({ paper }: { paper: boolean }) {
       <div id={MENU} popover="auto" class="popover stage-menu">
         {recording && !trueScale.value && (
           <>
+            {predicting && (
+              <>
+                <span>Plates show</span>
+                <PlateSwitch />
+                <span>Tint the tokens by</span>
+                <Switch
+                  label="Tint the tokens by"
+                  choices={["attention", "surprise"]}
+                  chosen={tintedBy}
+                />
+              </>
+            )}
             <span>Threads show</span>
             <Switch
               label="Threads show"

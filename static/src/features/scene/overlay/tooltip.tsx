@@ -13,6 +13,22 @@ function Change({ value, before }: { value: number; before: number }) {
   );
 }
 
+function Factors({ title, value, gradient }: { title: string; value: number; gradient?: number }) {
+  return (
+    <>
+      <div class="tip-quantity">{title}</div>
+      <div class="tip-change">
+        Value <span>{formatExact(value)}</span>
+        {gradient !== undefined && (
+          <>
+            , gradient <span>{formatExact(gradient)}</span>
+          </>
+        )}
+      </div>
+    </>
+  );
+}
+
 /** Says what is under the pointer, on whichever side of it has more room. */
 export function Tooltip() {
   const tip = hit.value?.tip;
@@ -26,7 +42,8 @@ export function Tooltip() {
       <div class="tip-title">{tip.title}</div>
       {tip.reading && (
         <>
-          <div class="tip-value">{formatExact(tip.reading.value)}</div>
+          <div class="tip-value">{formatExact(tip.slope?.drawn ?? tip.reading.value)}</div>
+          {tip.slope && <Factors {...tip.slope} value={tip.reading.value} />}
           {tip.reading.before !== undefined && (
             <Change value={tip.reading.value} before={tip.reading.before} />
           )}
