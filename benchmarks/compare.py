@@ -24,7 +24,15 @@ import exploded
 MODELS = {"GPT-2": "openai-community/gpt2", "SmolLM2": "HuggingFaceTB/SmolLM2-135M"}
 TOWERS = {"T5-small": "google-t5/t5-small"}  # Only recording and generating are timed.
 MODELS |= TOWERS
-JOBS = ("record", "read_everything", "one_more", "generate", "patch_heads", "memory", "start")
+JOBS: tuple[str, ...] = (
+    "record",
+    "read_everything",
+    "gradients",
+    "read_gradients",
+    "one_more",
+    "generate",
+)
+JOBS += ("patch_heads", "memory", "start")
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,8 @@ def timed(model: str, options: argparse.Namespace, limits: Limits) -> Iterator[R
             ("read_everything", "Record, read everything", n, limits.floor(hub_id, n, n))
             for n in options.tokens
         ),
+        *(("gradients", "Gradients", n, None) for n in (14, 128)),
+        *(("read_gradients", "Gradients, read everything", n, None) for n in (14, 128)),
         ("one_more", "One more token", 128, token),
         ("generate", "Generate, per token", 8, token),
     ]

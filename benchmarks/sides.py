@@ -13,7 +13,7 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
-Work = Callable[[], object]
+Work = Callable[[], Any]
 
 CLEAN = "When Mary and John went to the store, John gave a drink to"
 SPOILT = "When Mary and John went to the store, Mary gave a drink to"
@@ -46,6 +46,18 @@ class Ours:
             for name in run.names:
                 if not name.endswith(("result", "gate", "probs")):  # The peer does not hold these.
                     run[name]
+
+        return work
+
+    def gradients(self, tokens: int) -> Work:
+        return lambda: self.model.run(prompt(tokens)).grad(MARY, against=JOHN)
+
+    def read_gradients(self, tokens: int) -> Work:
+        def work() -> None:
+            grad = self.gradients(tokens)()
+            for name in grad.run.names:
+                if not name.endswith(("result", "gate", "probs", "cos", "sin")):
+                    grad[name]
 
         return work
 
@@ -84,7 +96,25 @@ class Peer:
 
         return work
 
-    read_everything = record  # It holds everything already.
+    def gradients(self, tokens: int) -> Work:
+        import torch
+        from transformer_lens.tools.analysis.attribution_patching import (
+            cache_activation_and_gradient,
+        )
+
+        names = set(self.model.run_with_cache(self.batch(prompt(2)))[1])
+
+        def gap(logits: Any) -> Any:
+            return logits[0, -1, MARY] - logits[0, -1, JOHN]
+
+        def work() -> object:
+            with torch.enable_grad():
+                ids = self.batch(prompt(tokens))
+                return cache_activation_and_gradient(self.model, ids, gap, names.__contains__)
+
+        return work
+
+    read_everything, read_gradients = record, gradients  # It holds everything already.
 
     def one_more(self, tokens: int) -> Work:
         return self.record(tokens + 1)

@@ -12,11 +12,13 @@ from transformers.utils import logging
 
 from . import checkpoints, hooks, interventions, layouts, reference
 from .cases import CASES
+from .gradients import gradients
 from .record import record, record_in_float64
 from .reference import FIXTURES, PROMPT, REAL_MODELS, TOLERANCE, TRANSLATION, Array
 from .watch import load_model
 
 LONG_PROMPT_TOKENS = 1000
+GRADIENT_CELLS = 24
 LIVE_ONLY = ("distilbert/distilgpt2", "EleutherAI/pythia-70m", "google/flan-t5-small")
 
 
@@ -26,6 +28,8 @@ def write(names: list[str]) -> None:
             model = load_model(REAL_MODELS[name])
             ids, source = prompts(REAL_MODELS[name], model.config)[0]
             reference.save(name, ids, record(model, ids, source), 40, source)
+            # In float32, torch's own rounding of GPT-2's gradients reaches 1.2e-3.
+            write_gradients(name, model.double(), ids, source)
             continue
         checkpoint = FIXTURES / "checkpoints" / name
         shutil.rmtree(checkpoint, ignore_errors=True)
@@ -33,12 +37,17 @@ def write(names: list[str]) -> None:
         # Read back from disk, so that transformers interprets the very files that exploded does.
         values = record(load_model(checkpoint), ids, source)
         reference.save(name, ids, values, CASES[name].cells, source)
+        write_gradients(name, load_model(checkpoint), ids, source)
         if name in interventions.CHECKPOINTS:
             results = hooks.intervene(checkpoint)
             reference.save(f"{name}-hooked", interventions.IDS, results, cells=10**6)
     kinds = (*layouts.DECODERS, "t5")
     defaults = [AutoConfig.for_model(kind).to_diff_dict() for kind in kinds]
     (FIXTURES / "defaults.jsonl").write_text("".join(f"{json.dumps(d)}\n" for d in defaults))
+
+
+def write_gradients(name: str, model: Any, ids: list[int], source: list[int]) -> None:
+    reference.save(f"{name}-gradients", ids, gradients(model, ids, source), GRADIENT_CELLS, source)
 
 
 def prompts(repository: str, config: Any) -> list[tuple[list[int], list[int]]]:

@@ -72,25 +72,38 @@ def stream_parts(block: str, calls: dict[str, Call], parallel: bool) -> dict[str
     return parts
 
 
-def record(model: Any, ids: Sequence[int], source: Sequence[int] = ()) -> dict[str, Array]:
+def intermediates(model: Any, ids: Sequence[int], source: Sequence[int]) -> dict[str, Any]:
     """`ids` are the decoder's, and `source` is an encoder's."""
+    calls, attentions, logits = watch(model, ids, source)
+    values = {"logits": logits, "probs": logits.softmax(-1)}
+    unembed = calls.pop("unembed")
+    if not torch.equal(unembed.output, logits):
+        values["logits.uncapped"] = unembed.output
+    if getattr(model.config, "scale_decoder_outputs", False):
+        values["decoder.ln_final.scaled"] = unembed.input
+    for name, call in calls.items():
+        values |= module_parts(name, call)
+    parallel = getattr(model.config, "use_parallel_residual", False)
+    for name, attention in attentions.items():
+        values |= attention_parts(name, attention, calls)
+        if name.endswith(".attn"):
+            values |= stream_parts(name.removesuffix("attn"), calls, parallel)
+        if name.endswith(".blocks.0.attn"):
+            values[name.replace("blocks.0.attn", "pos_bias")] = attention.position_bias
+    return values
+
+
+def is_masked(scores: Any) -> Any:
+    """transformers masks by adding the lowest float."""
+    return scores < torch.finfo(scores.dtype).min / 2
+
+
+def record(model: Any, ids: Sequence[int], source: Sequence[int] = ()) -> dict[str, Array]:
     with torch.no_grad():
-        calls, attentions, logits = watch(model, ids, source)
-        values = {"logits": logits, "probs": logits.softmax(-1)}
-        unembed = calls.pop("unembed")
-        if not torch.equal(unembed.output, logits):
-            values["logits.uncapped"] = unembed.output
-        if getattr(model.config, "scale_decoder_outputs", False):
-            values["decoder.ln_final.scaled"] = unembed.input
-        for name, call in calls.items():
-            values |= module_parts(name, call)
-        parallel = getattr(model.config, "use_parallel_residual", False)
-        for name, attention in attentions.items():
-            values |= attention_parts(name, attention, calls)
-            if name.endswith(".attn"):
-                values |= stream_parts(name.removesuffix("attn"), calls, parallel)
-            if name.endswith(".blocks.0.attn"):
-                values[name.replace("blocks.0.attn", "pos_bias")] = attention.position_bias
+        values = intermediates(model, ids, source)
+    for name, value in values.items():
+        if name.endswith(".scores"):
+            values[name] = value.masked_fill(is_masked(value), -torch.inf)
     return {name: value[0].contiguous().numpy() for name, value in values.items()}
 
 

@@ -72,8 +72,6 @@ def watch(
         with patch("torch.nn.functional.softmax", wraps=torch.nn.functional.softmax) as softmax:
             z, pattern = eager(module, q, k, v, *rest, **options)
         scores = softmax.call_args.args[0]
-        # transformers masks by adding the lowest float.
-        scores = scores.masked_fill(scores < torch.finfo(scores.dtype).min / 2, -torch.inf)
         attentions[names[module]] = Attention(
             by_token("qkv", (q, k, v)) | {"scores": scores, "pattern": pattern, "z": z},
             by_token("qk", rotate.call_args.args if rotate.called else ()),

@@ -23,7 +23,7 @@ from exploded.models.run import CoreRun
 
 @dataclass(frozen=True)
 class Weighted:
-    """A sum over tokens: each one's weight, times the measure of the token that should follow it."""
+    """A sum over tokens: each one's weight, times the measure of the token to follow it."""
 
     part: str
     rows: range
@@ -62,7 +62,7 @@ class Weighted:
 
 
 class Gradient:
-    """Read as a run is, and by a weight's name too. `value` is the number that it is the slope of."""
+    """Read as a run is, and by a weight's name too. `value` is what it is the slope of."""
 
     def __init__(
         self,

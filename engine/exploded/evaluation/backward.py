@@ -64,14 +64,16 @@ class Backward:
         """`box` has every axis of the part, and is not empty."""
         read, axis = self.read.of(part.name), part.axes.index("token")
         rows, pieces = range(read.sizes["token"])[box["token"]], []
-        for some in self._bands(part, rows):
+        for some in [rows] if part.name in self.stored else self._bands(part, rows):
             with self.device.computing():
                 band = Band(self, read, some)
-                grad = band.gradient(part.name).copy()
-                read.editor.mask(part, band.at, grad, 0.0)
-                pieces.append(band.cut(grad, part, box).copy())
+                grad = band.cut(band.gradient(part.name), part, box)
+                if part.name not in self.stored:
+                    grad = grad.copy()  # It lets go of what was not asked for.
+                    read.editor.mask(part, {**box, "token": band.at["token"]}, grad, 0.0)
+                pieces.append(grad)
         with self.device.computing():
-            return read.xp.concatenate(pieces, axis=axis)
+            return pieces[0] if len(pieces) == 1 else read.xp.concatenate(pieces, axis=axis)
 
     def of_weight(self, name: str, box: Box) -> Array:
         shape = [len(range(self.graph.sizes[axis])[box[axis]]) for axis in self.graph.axes[name]]
@@ -123,7 +125,7 @@ class Backward:
         return self.read.of(name).sizes["token"], *self.graph.shape(name)[1:]
 
     def _uses(self) -> dict[str, list[Use]]:
-        """By operand. A part that the pass took a short cut past has a gradient, and hands none on."""
+        """By operand. A part that a short cut passes by has a gradient, and hands none on."""
         uses: dict[str, list[Use]] = {}
         passed_by: set[str] = set()
         names = list(self.graph.parts)
