@@ -12,7 +12,7 @@ import { behind } from "../../selection/paths/measuring.ts";
 import { openBlock, type Picture } from "../../selection/paths/picture.ts";
 import { told } from "../../selection/paths/sentences.ts";
 import { cellOf, isAt, type Thread } from "../../selection/paths/threads.ts";
-import { effectWords } from "../../selection/paths/words.ts";
+import { crosses, effectWords } from "../../selection/paths/words.ts";
 import { against, toward } from "../../selection/trace/state.ts";
 import { Needs } from "../../widgets/needs.tsx";
 import { Said } from "./said.tsx";
@@ -56,7 +56,7 @@ export function Card({ drawn }: { drawn: Picture }) {
           {thread
             ? capitalised(
               `${blockWords(thread)}, ${
-                thread.from_encoder ? "cross-attention " : ""
+                crosses(thread) ? "cross-attention " : ""
               }head ${thread.head}`,
             )
             : "Your edit"}

@@ -64,10 +64,12 @@ function Patching({ shown }: { shown: Live }) {
 }
 
 function Lead({ drawn }: { drawn: Picture }) {
-  const { answer, threads } = drawn;
+  const { answer, threads, links, mlps } = drawn;
   const words = answer.mode === "attention"
     ? "Its heaviest threads in each block. A heavy thread need not matter to the answer."
-    : `${standing(drawn)} ${threads.length ? method(drawn) : noThreads(drawn)}`;
+    : `${standing(drawn)} ${
+      threads.length ? method(drawn, [...threads, ...links, ...mlps]) : noThreads(drawn)
+    }`;
   return <Said>{capitalised(words)}</Said>;
 }
 

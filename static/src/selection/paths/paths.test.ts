@@ -47,6 +47,7 @@ Deno.test("a path takes the strongest thread that meets it, in an earlier or lat
 Deno.test("a path passes from the encoder to the decoder only by cross-attention", () => {
   const inEncoder = thread(1, 2, 0, 0.3, {
     stack: "encoder",
+    from_encoder: true,
     name: "encoder.blocks.1.attn.pattern",
   });
   const [own, across] = ["attn", "cross_attn"].map((sublayer, at) =>

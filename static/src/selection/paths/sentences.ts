@@ -3,7 +3,7 @@
 import { formatPercent } from "../../basics/numbers.ts";
 import { capitalised, wordText } from "../../basics/visible.ts";
 import type { Found } from "./measuring.ts";
-import { arrives, type Thread } from "./threads.ts";
+import { arrives, type Mlp, type Thread } from "./threads.ts";
 import {
   looker,
   looksInSource,
@@ -36,12 +36,14 @@ export function standing(found: Found): string {
 }
 
 /** How the effects came about. */
-export function method({ answer, second }: Found): string {
+export function method({ answer, second }: Found, shown: (Thread | Mlp)[]): string {
   const done = second ? "patched from the second prompt" : "cut";
   const measure = measureWords(answer);
-  return answer.settled
+  return shown.every(({ measured }) => measured)
     ? `Each thread here was ${done} in turn, to see how far ${measure} moves.`
-    : `Numbers with ≈ are estimates, until that thread has been ${done}.`;
+    : `Numbers with ≈ are the gradient's estimates, ${
+      answer.settled ? "as the prompt is too long for all to be" : "until each has been"
+    } ${done}.`;
 }
 
 /** What an effect's colour means: above 0, and below. */

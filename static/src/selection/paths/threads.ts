@@ -46,8 +46,7 @@ export function mlpsThatMatter({ threads, mlps }: Paths): Mlp[] {
 
 /** Whether `upper` looks at the token at which `lower` arrives. */
 const meet = (lower: Thread, upper: Thread) =>
-  lower.token === upper.source && (upper.from_encoder || upper.stack === "encoder") ===
-    (lower.stack === "encoder");
+  lower.token === upper.source && upper.from_encoder === (lower.stack === "encoder");
 
 /**
  * From the lowest thread to the highest. Under each is the strongest that arrives at its source

@@ -28,8 +28,9 @@ export function tokenWords(run: RunSummary, at: number, inSource: boolean): stri
   return `${inSource ? "the source's " : before && "the "}${before}“${word}”${after}`;
 }
 
-export const looksInSource = ({ from_encoder, stack }: Thread) =>
-  from_encoder || stack === "encoder";
+export const looksInSource = ({ from_encoder }: Thread) => from_encoder;
+
+export const crosses = ({ from_encoder, stack }: Thread) => from_encoder && stack !== "encoder";
 
 /** The token that looks, or at which an MLP writes. */
 export const looker = (run: RunSummary, { token, stack }: Pick<Thread, "token" | "stack">) =>
@@ -40,9 +41,8 @@ export const lookedAt = (run: RunSummary, thread: Thread) =>
 
 /** `The last “to” looks at the second “John”`, with no full stop. */
 export function threadWords(run: RunSummary, thread: Thread): string {
-  const itself = thread.token === thread.source && !thread.from_encoder;
   const verb = thread.parked ? "is parked on" : "looks at";
-  return capitalised(`${looker(run, thread)} ${verb} ${itself ? "itself" : lookedAt(run, thread)}`);
+  return capitalised(`${looker(run, thread)} ${verb} ${lookedAt(run, thread)}`);
 }
 
 /** `8.10`. With two towers: `E 3.1` in the encoder, and `X 3.1` for cross-attention. */
