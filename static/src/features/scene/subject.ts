@@ -8,7 +8,7 @@ import { baseline, difference } from "../../selection/edits/state.ts";
 import { resource } from "../../selection/resource.ts";
 import { hovered, sampling, threads, view } from "../../selection/selection.ts";
 import { lagging, predictingPosition, shown, shownRun } from "../../selection/shown.ts";
-import { explanation, goal, goalLags, outputGoal, steps } from "../../selection/trace/state.ts";
+import { explanation, goal, goalState, outputGoal, steps } from "../../selection/trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
 import { lookingFrom } from "./drawing/weighing.ts";
@@ -40,10 +40,10 @@ const compared = computed(() => difference.value ? baseline.value : null);
 /** The plates show the difference, which comes before a gradient. */
 export const comparing = computed(() => difference.value && !!shown.value?.recipe.edits);
 
-/** `null` where there is no prediction, or a lesson's file lacks this one's gradient. */
+/** `null` where nothing is predicted, or a lesson's file lacks this one's gradient. */
 const slopeMeasure = computed(() => {
   const [run, pair] = [shownRun.value, outputGoal.value];
-  if (!run || !pair) return null;
+  if (!run || !pair || goalState.value !== "current") return null;
   const measure = { ...pair, position: predictingPosition.value };
   const name = outputPart(shown.value!.model, "logits")!.name;
   return backend.holds(`runs/${run.id}/gradients/${name}`, measure) ? measure : null;
@@ -61,7 +61,7 @@ const asked = computed(() => {
   const [source, measure] = [shown.value, threads.value];
   if (!source) return null;
   const quantity = comparing.value || plates.value === "value" ? null : plates.value;
-  const awaited = comparing.value && !compared.value || quantity && goalLags.value;
+  const awaited = comparing.value && !compared.value || quantity && goalState.value === "awaited";
   if (awaited || explained.value === undefined) return;
   const plan = planOf(source.model, source, source.run && explained.value, steps.peek().at(-2));
   const towards = measure === "effect" ? goal.value : null;

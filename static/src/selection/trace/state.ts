@@ -118,19 +118,33 @@ const predicting = computed(() =>
 
 const atEnd = computed(() => predictingPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
 
+/** The prediction, if it is one whose likeliest tokens the run does not come with. */
+const earlier = computed(() =>
+  predicting.value && !atEnd.value
+    ? { run: predicting.value, position: predictingPosition.value }
+    : null
+);
+/** One that was refused, as logits that are not finite are. */
+const unranked = signal<typeof earlier.value>(null);
+
 const earlierTop = resource((abort) => {
-  const [run, position] = [predicting.value, predictingPosition.value];
-  if (!run || atEnd.value) return null;
-  return askRun(run, "top", { position, count: 2, temperature: 1 }, abort)
-    .then((top) => ({ run, position, top }));
+  const asked = earlier.value;
+  return asked &&
+    askRun(asked.run, "top", { position: asked.position, count: 2, temperature: 1 }, abort)
+      .then((top) => ({ asked, top }), (error) => {
+        if (!abort.aborted) unranked.value = asked;
+        throw error;
+      });
 });
 
-/** The goal is still that of an earlier run or token. */
-export const goalLags = computed(() => {
-  const { run, position } = earlierTop.value ?? {};
-  return !!predicting.value && !atEnd.value &&
-    (run !== predicting.value || position !== predictingPosition.value);
-});
+/** Whether the goal is this prediction's, or else still an earlier one's. */
+export const goalState = computed(() =>
+  !earlier.value || earlierTop.value?.asked === earlier.value
+    ? "current"
+    : unranked.value === earlier.value
+    ? "refused"
+    : "awaited"
+);
 
 export function inVocabulary(id: number | null | undefined): number | null {
   return (id ?? Infinity) < shown.value!.model.sizes.vocabulary ? id! : null;
@@ -139,7 +153,7 @@ export function inVocabulary(id: number | null | undefined): number | null {
 const top = computed(() => (atEnd.value ? predicting.value : earlierTop.value)?.top);
 
 const towardId = computed(() =>
-  predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0].id))
+  predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0]?.id))
 );
 
 /** The likeliest other token, unless one is chosen. With none, the mean logit stands in. */

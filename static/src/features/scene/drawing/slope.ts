@@ -7,6 +7,9 @@ import type { Rows, Slope } from "./subject.ts";
 
 export const QUANTITIES = { gradient: "gradient", product: "value × gradient" };
 
+/** No cell is more than this many times the range. A few logits dwarf all the rest. */
+const MOST_CLIPPED = 20;
+
 /** Gradient of “Mary” less “John” */
 export const slopeTitle = ({ quantity, of }: Slope) =>
   `${capitalised(QUANTITIES[quantity])} of ${of}`;
@@ -24,7 +27,7 @@ export function slopedRows(own: Rows, gradient: Float32Array, slope: Slope, rows
     values,
     step: 1,
     centre: 0,
-    range: greatest(ranges) || 1,
+    range: Math.max(greatest(ranges), greatest(values) / MOST_CLIPPED) || 1,
     finite: values.every(Number.isFinite),
     own: own.values,
     gradient,

@@ -3,6 +3,7 @@
 import { blockParameters } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { wordsFor } from "../drawing/blueprint.ts";
+import { slopeTitle } from "../drawing/slope.ts";
 import { blockTitle, type Subject } from "../drawing/subject.ts";
 import type { Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
@@ -50,7 +51,9 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
       width={sheet.width}
       height={sheet.height}
       title={blockTitle(subject)}
-      subtitle={`${model.name} · ${parameters}${recording ? "" : " · blueprint"}`}
+      subtitle={recording?.slope
+        ? slopeTitle(recording.slope)
+        : `${model.name} · ${parameters}${recording ? "" : " · blueprint"}`}
     >
       {sheet.rows.map((row) => (
         <g key={row.caption.layer.key}>

@@ -8,7 +8,7 @@ import { streamShape, subtotalOf } from "../drawing/captions.ts";
 import { lengthText, pipePaint, streamLength, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
-import { slopeTitle } from "../drawing/slope.ts";
+import { QUANTITIES } from "../drawing/slope.ts";
 import { isThinned } from "../drawing/threads.ts";
 import { options } from "../state.ts";
 import { looks } from "../subject.ts";
@@ -168,7 +168,9 @@ export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }
       <Words x={left + 158} y={top + 10} paint="text-2">{changes ? "more" : "positive"}</Words>
       <Words x={left} y={top + 27}>
         {slope
-          ? slopeTitle(slope)
+          ? `Cells: ${QUANTITIES[slope.quantity]}, ${
+            subject.layers[0].printed ? "rounded" : "the greatest, clipped"
+          }.`
           : changes
           ? "Cells: the greatest change, clipped. Blank: none."
           : subject.layers[0].printed

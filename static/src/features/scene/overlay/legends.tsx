@@ -28,9 +28,9 @@ const CHANGES =
   "all of them alike moves no chance. Hover over a cell for the exact difference.";
 
 const SLOPES =
-  "Each plate has its own range, which holds 98% of its strongest token's cells, and from afar a " +
-  "cell shows the greatest under it. Threads and bars show what they always do. Hover over a cell " +
-  "for its exact number.";
+  "Each plate has its own range, which holds at least 98% of its strongest token's cells. From " +
+  "afar a cell shows the greatest under it, and a blank one is 0. Threads and bars show what they " +
+  "always do. Hover over a cell for its exact number.";
 
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
 function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
@@ -41,7 +41,11 @@ function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
     .some(({ tensor, values }) => tensor === under?.tensor && values.some(Boolean));
   const patch = unchanged ? undefined : under;
   const name = slope ? capitalised(QUANTITIES[slope.quantity]) : changes ? "Change" : "Value";
-  const title = slope ? `${name}, clipped` : changes ? "Change, clipped. Blank: none" : null;
+  const title = slope
+    ? `Clipped ${QUANTITIES[slope.quantity]}`
+    : changes
+    ? "Change, clipped. Blank: none"
+    : null;
   const broken = drawing.value?.patches.some(({ finite }) => finite === false);
   const whole = subject.value!.layers[0].printed ||
     (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
