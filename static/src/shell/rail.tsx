@@ -106,7 +106,7 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
       <div class="blocks" data-behind={expected && behind}>
         {blocks.map((block) => {
           const [word, event] = [words?.[block], events.find((each) => each.block === block)];
-          const selected = stack === onScreen?.stack && block === onScreen.block;
+          const selected = stack === onScreen?.stack && block === (level?.block ?? onScreen.block);
           const meaning = encoder ? " of its attention, on average over the heads" : "";
           return (
             <button

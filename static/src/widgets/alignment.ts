@@ -5,6 +5,8 @@ import type { ModelDescription, RunSummary } from "../api/types.ts";
 
 export interface Alignment {
   model: ModelDescription;
+  /** The one that is lit, in the shown stack. */
+  block?: number;
   /** For each stack and block: its row's middle, above the stage's foot. `null` has no room. */
   rows: (number | null)[][];
   /** For each stack: its highest block's top, above the stage's foot. */

@@ -75,6 +75,8 @@ export const picture = computed((): Picture | null => {
 
 export function showWholeModel(on: boolean): void {
   batch(() => {
+    const lit = picture.value?.selected;
+    if (!on && lit && lit.stack === shown.value?.stack) selection.block.value ??= lit.block;
     wholeModel.value = on;
     if (on) mode.value = "about";
   });

@@ -12,7 +12,7 @@ export function shareOf(event: MouseEvent): [across: number, down: number] {
   return [inside((event.clientX - left) / width), inside((event.clientY - top) / height)];
 }
 
-export const hideTip = () => void (tip.value = null);
+const hideTip = () => void (tip.value = null);
 
 export function tipped(describe: (across: number, down: number) => string) {
   const show = (event: PointerEvent) =>

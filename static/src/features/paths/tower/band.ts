@@ -22,7 +22,7 @@ export interface Bead {
   key: string;
   x: number;
   size: number;
-  label?: Label;
+  label: Label;
 }
 
 export interface Band {
@@ -34,12 +34,11 @@ export interface Band {
   taken: Frame[];
 }
 
-/** How far a thread's curves reach along its run, and how far it rises to join its stream. */
+/** How far a thread's curves reach along its run. */
 export const bendOf = (from: number, to: number) => Math.min(44, Math.abs(to - from) / 2);
-const RISE = 13;
 /** Just clear of the plate. */
 export const FLOOR = 8;
-const [STRAND_GAP, LANE_GAP, MARGIN] = [1.5, 5, 8];
+const [STRAND_GAP, MARGIN] = [1.5, 8];
 
 const beside = (a: Frame, b: Frame, margin = 0) =>
   a.x >= b.x + b.width + margin - 0.01 || b.x >= a.x + a.width + margin - 0.01;
@@ -56,7 +55,9 @@ export function bandOf(
   beads: Bead[],
   streams: number[],
   [left, right]: number[],
+  air: number,
 ) {
+  const [rise, gap] = [7 + 6 * air, 2.5 + 3 * air];
   const band: Band = { height: 0, strands: [], beads: [], labels: [], taken: [] };
   const runs: Frame[] = [];
   const risers = bundles.map(({ from, to }) =>
@@ -68,8 +69,8 @@ export function bandOf(
     )
   );
 
-  /** The free place that is nearest to its owner, and makes the band least taller. */
-  function put(label: Label, owner: Frame, wanted: number): void {
+  /** The free place that is nearest to its owner, and adds least height. `tie` is its pull. */
+  function put(label: Label, owner: Frame, wanted: number, tie: number): void {
     const { width, height } = label;
     const edges = [...band.taken, ...risers, ...streams.map((x) => between(x, x, 0, 0))];
     const xs = [
@@ -88,9 +89,10 @@ export function bandOf(
         const frame = { x, y, width, height };
         if (band.taken.some((each) => collide(frame, each, MARGIN))) continue;
         const away = Math.max(0, owner.x - x - width, x - owner.x - owner.width);
-        const cost = Math.abs(x - wanted) / 12 + away * 0.6 +
-          3 * Math.max(0, y - owner.y - owner.height) + 2 * Math.max(0, y + height - top) +
-          28 * streams.filter((at) => at > x - 3 && at < x + width + 3).length +
+        const cost = Math.abs(x - wanted) / 12 + away * tie +
+          (2 + tie) * Math.max(0, y - owner.y - owner.height) +
+          (5 - 3 * air) * Math.max(0, y + height - top) +
+          24 * streams.filter((at) => at > x - 3 && at < x + width + 3).length +
           90 *
             risers.filter((riser) => !beside(frame, riser) && (!riser.height || y < riser.height))
               .length;
@@ -111,19 +113,24 @@ export function bandOf(
       0,
       sum(strands.map(({ width }) => width + STRAND_GAP)) - STRAND_GAP,
     );
-    run.y = topOf([...runs, ...band.labels].filter((each) => !beside(each, run, 2))) + LANE_GAP;
+    run.y = topOf([...runs, ...band.labels].filter((each) => !beside(each, run, 2))) + gap;
     const [top, way] = [run.y + run.height, Math.sign(to - from)];
     let edge = top;
     for (const strand of strands) {
-      band.strands.push({ ...strand, lane: edge - strand.width / 2, arrival: top + RISE });
+      band.strands.push({ ...strand, lane: edge - strand.width / 2, arrival: top + rise });
       edge -= strand.width + STRAND_GAP;
     }
     const riser = Object.assign(risers[bundles.indexOf(bundle)], { height: run.y });
     const reach = bendOf(from, to) / 2;
     runs.push(run);
-    band.taken.push(run, riser, between(to, to - way * reach, top, RISE - 3));
-    for (const label of labels) {
-      put(label, run, way > 0 ? to - reach - MARGIN - label.width : to + reach + MARGIN);
+    band.taken.push(run, riser, between(to, to - way * reach, top, rise - 1));
+    for (const [at, label] of labels.entries()) {
+      put(
+        label,
+        run,
+        way > 0 ? to - reach - MARGIN - label.width : to + reach + MARGIN,
+        at ? 0.4 : 2.5,
+      );
     }
   }
 
@@ -133,8 +140,8 @@ export function bandOf(
     frame.y = topOf(band.taken.filter((each) => !beside(each, frame))) + 1;
     band.beads.push({ ...bead, y: frame.y + bead.size });
     band.taken.push(frame);
-    if (bead.label) put(bead.label, frame, bead.x + bead.size + MARGIN);
+    put(bead.label, frame, bead.x + bead.size + MARGIN, 2.5);
   }
-  band.height = band.taken.length ? topOf(band.taken) + 3 : 0;
+  band.height = band.taken.length ? topOf(band.taken) + 1 + 4 * air : 0;
   return band;
 }

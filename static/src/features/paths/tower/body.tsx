@@ -6,7 +6,8 @@ import { type Picture, showWholeModel } from "../../../selection/paths/picture.t
 import { ink, Words } from "../../../widgets/diagram/paper.tsx";
 import { tipped } from "../../../widgets/marks/tip.tsx";
 import { type Column, columnAt, TILE_TYPE } from "./columns.ts";
-import { type Layout, type Subject, TILE } from "./layout.ts";
+import type { Subject } from "./bundles.ts";
+import { type Layout, TILE } from "./layout.ts";
 import { faces, slanted } from "./outlines.ts";
 import { levelOf } from "./subject.ts";
 

@@ -15,6 +15,8 @@ export interface Column {
   width: number;
 }
 
+/** The margin beside the outer columns. */
+export const SIDE = 20;
 export const TILE_TYPE = 13.5;
 const [NARROWEST, WIDEST, CLOSED, BETWEEN_TOWERS] = [34, 104, 15, 18];
 /** The least share of their own widths that the tiles shrink to, before the picture scrolls. */
@@ -65,10 +67,15 @@ export function columnsOf(towers: string[][], touched: Set<number>, left: number
   const columns = fitted(towers, touched, room);
   const open = columns.filter(({ closed }) => !closed);
   const [own, spare] = [total(open), room - total(columns)];
+  // Spare room goes to the narrowest, so that the columns are as even as their words allow.
+  const even = open.map(({ width }) => width).sort((a, b) => a - b).reduce(
+    (least, _, at, all) => Math.min(least, (spare + sum(all.slice(0, at + 1))) / (at + 1)),
+    WIDEST + 24,
+  );
   for (const column of open) {
     column.width = spare < 0
       ? column.width * Math.max(1 + spare / own, SQUEEZE.closed)
-      : Math.min(column.width + spare / open.length, WIDEST + 24);
+      : Math.max(column.width, even);
   }
   let edge = left + Math.max(0, room - total(columns)) / 2;
   for (const column of columns) {

@@ -1,9 +1,11 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { MathUtils } from "three";
 import { sum, upTo } from "../../../basics/arrays.ts";
+import { railOf } from "./aligned.ts";
 import { bendOf } from "./band.ts";
+import type { Subject, Thread } from "./bundles.ts";
 import { between } from "./glide.ts";
-import { layOut, railOf, type Subject, type Thread } from "./layout.ts";
+import { layOut } from "./layout.ts";
 
 MathUtils.seededRandom(17);
 const below = (stop: number) => Math.floor(MathUtils.seededRandom() * stop);
@@ -26,7 +28,7 @@ function random(blocks: number[], tokens: number[], count: number): Subject {
     const to = lower ? below(tokens[0]) : last - below(2) * below(tokens.at(-1)!);
     const from = below(lower ? tokens[0] : to + 1);
     return thread(level, from, to, (-1) ** below(2) / (rank + 1), rank < 3 ? rank + 1 : 0);
-  });
+  }).filter(({ from, to }) => from !== to);
   return {
     towers: blocks.map((blocks, at) => (
       { blocks, words: upTo(tokens[at]).map(() => WORDS[below(WORDS.length)]) }

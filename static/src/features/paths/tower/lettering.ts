@@ -24,19 +24,19 @@ export interface Lettering {
 
 export const TAG_TYPE = 10.5;
 /** Widths are reckoned and not measured, so each gets a little more. */
-const SLACK = { plain: 1.02, strong: 1.07 };
+const SLACK = { plain: 1.01, strong: 1.06 };
 const SPACE = 4;
 
 function widthOf({ text, strong, shape }: Piece, size: number): number {
+  // Here the figures are proportional.
+  const ems = emsOf(text.replaceAll("1", "t")) + 0.03 * text.replace(/[^\d+−≈]/g, "").length;
   if (shape === "disc") return size + 6;
   if (shape && !text) return shape === "diamond" ? 12 : 18;
-  return shape
-    ? emsOf(text) * TAG_TYPE + 12
-    : emsOf(text) * size * SLACK[strong ? "strong" : "plain"];
+  return shape ? ems * TAG_TYPE + 12 : ems * size * SLACK[strong ? "strong" : "plain"];
 }
 
 export function set(phrases: Phrase[], size: number, room: number, apart = 11): Lettering {
-  const line = size + (phrases.flat().some(({ shape }) => shape === "disc") ? 6 : 3);
+  const line = size + (phrases.flat().some(({ shape }) => shape === "disc") ? 6 : 2.5);
   const pieces: Lettering["pieces"] = [];
   let [x, top] = [0, 0];
   for (const phrase of phrases) {

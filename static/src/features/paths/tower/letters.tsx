@@ -12,8 +12,8 @@ export const Notches = ({ d, width }: { d: string; width: number }) => (
     fill="none"
     stroke={ink("stage")}
     stroke-width={width + 0.5}
-    stroke-dasharray="1.2 8"
-    opacity="0.8"
+    stroke-dasharray="1.1 11"
+    opacity="0.7"
   />
 );
 
@@ -39,7 +39,7 @@ function Shape({ piece: { shape, paint, x, y, width } }: { piece: Lettering["pie
   return (
     <>
       <rect x={x} y={y - 2} width={width} height={4} rx={2} fill={ink(paint)} />
-      {shape === "notched" && <Notches d={`M${x + 4} ${y}h${width - 4}`} width={4} />}
+      {shape === "notched" && <Notches d={`M${x + 2.5} ${y}h${width - 3}`} width={4} />}
     </>
   );
 }

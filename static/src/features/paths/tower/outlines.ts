@@ -14,6 +14,12 @@ export function course(strand: Strand): string {
   return `M${from} ${start}V${knee}Q${from} ${lane} ${first} ${lane}H${last}Q${to} ${lane} ${to} ${arrival}`;
 }
 
+/** The level stretch, between the curves. */
+export function straight(strand: Strand): string {
+  const { first, last } = turns(strand);
+  return `M${first} ${strand.lane}H${last}`;
+}
+
 /** As wide as its effect along the run, and thin where it leaves one stream and joins the other. */
 export function ribbon(strand: Strand): string {
   const { from, to, start, lane, arrival, width } = strand;

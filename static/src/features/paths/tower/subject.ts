@@ -13,6 +13,7 @@ import {
   type Thread,
 } from "../../../selection/paths/threads.ts";
 import {
+  crosses,
   effectWords,
   headNumber,
   looker,
@@ -20,9 +21,10 @@ import {
   pairWords,
   threadWords,
 } from "../../../selection/paths/words.ts";
+import { opposes } from "../../../selection/paths/sentences.ts";
 import { formatValue, signed } from "../../../basics/numbers.ts";
 import { NAMES, roleOf } from "../../../widgets/data/head_roles.ts";
-import type { Subject } from "./layout.ts";
+import type { Subject } from "./bundles.ts";
 import type { Phrase } from "./lettering.ts";
 
 const MOST_LETTERS = 13;
@@ -68,7 +70,7 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
 
   function numbers(thread: Thread): Phrase {
     const attention = sublayerName(model.parts.find(({ name }) => name === thread.name)!);
-    const role = roles && !thread.from_encoder &&
+    const role = roles && !crosses(thread) &&
       roleOf(roles, model.attentions.indexOf(attention), thread.head);
     const tag = thread.parked
       ? "parked"
@@ -89,14 +91,11 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
     ];
   }
 
-  const opposing = threads.find((thread) =>
-    thread.effect! < 0 && !thread.parked && !picture.second &&
-    (looksInSource(thread) ? run.source : run.tokens)[thread.source].id === answer.toward?.id
-  );
-  const remark = {
-    text: `Looks at “${pairWords(answer)[0]}”, yet holds it back`,
+  const opposing = threads.find((thread) => thread.effect! < 0 && opposes(picture, thread));
+  const remark = (thread: Thread) => ({
+    text: `${headNumber(thread)} looks at “${pairWords(answer)[0]}”, yet holds it back`,
     paint: "negative",
-  };
+  });
 
   return {
     towers: model.stacks.map(({ blocks, is_source }) => ({
@@ -117,7 +116,7 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
         value: thread.effect ?? strength(thread),
         words: numbers(thread),
         named: !!step || thread === opposing,
-        told: thread === opposing ? [...told, remark] : told,
+        told: thread === opposing ? [...told, remark(thread)] : told,
       };
     }),
     mlps: mlps.map((mlp) => ({

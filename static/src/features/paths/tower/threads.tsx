@@ -1,44 +1,19 @@
-/** The threads, the MLPs, and the light along the selected path. */
+/** The threads and the MLPs, for pointer and keyboard. */
 
 import { useSignal } from "@preact/signals";
 import { openBlock, selectThread } from "../../../selection/paths/picture.ts";
-import { arrives, type Mlp, type Thread } from "../../../selection/paths/threads.ts";
+import { type Mlp, type Thread } from "../../../selection/paths/threads.ts";
 import { ink } from "../../../widgets/diagram/paper.tsx";
 import { tipped } from "../../../widgets/marks/tip.tsx";
 import type { Drawn } from "./body.tsx";
-import { columnAt } from "./columns.ts";
 import { Notches } from "./letters.tsx";
-import { course, diamond, ribbon } from "./outlines.ts";
+import { course, diamond, ribbon, straight } from "./outlines.ts";
 import { drawnThreads, exactly, idOf, paintOf } from "./subject.ts";
 
 const STEPS: Record<string, number> = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1 };
 
 const choose = (own: Thread | Mlp) =>
   "source" in own ? selectThread(own as Thread) : openBlock(own);
-
-/** The streams that join the path's threads: up from a tile, and on to the answer. */
-export function Light({ picture, subject, layout, tip }: Drawn & { tip: number }) {
-  const { path, answer } = picture;
-  const { x } = columnAt(layout.columns, subject.followed);
-  const strands = path.map(({ thread }) => layout.strands.find(({ key }) => key === idOf(thread))!);
-  const lowest = subject.threads.find(({ key }) => key === strands[0]?.key);
-  const rising = strands.map(({ start }, at) => {
-    if (at) return `M${strands[at - 1].to} ${strands[at - 1].arrival}V${start}`;
-    const column = columnAt(layout.columns, lowest!.from);
-    return `M${column.x} ${layout.towers[column.tower].base}V${start}`;
-  });
-  const reaches = !!path.length && arrives(answer, path.at(-1)!.thread);
-  const d = rising.join("") + (reaches ? `M${x} ${strands.at(-1)!.arrival}V${tip + 8}` : "");
-  return (
-    <g class="whole-light" fill="none" stroke-linecap="round" pointer-events="none">
-      {[11, 6].map((width) => (
-        <path key={width} d={d} stroke={ink("brass")} stroke-width={width} opacity="0.13" />
-      ))}
-      <path d={d} stroke={ink("lead")} stroke-width="2.4" />
-      <path d={`M${x} ${tip}l6 10h-12Z`} fill={ink(reaches ? "lead" : "bar")} />
-    </g>
-  );
-}
 
 export function Threads({ picture, layout }: Drawn) {
   const { selected, path, answer } = picture;
@@ -83,18 +58,6 @@ export function Threads({ picture, layout }: Drawn) {
   return (
     <>
       <g fill="none" pointer-events="none">
-        {layout.strands.map((strand) =>
-          onPath(marks.get(strand.key)!) &&
-          [10, 5].map((more) => (
-            <path
-              key={strand.key + more}
-              d={course(strand)}
-              stroke={ink(paintOf(marks.get(strand.key)!))}
-              stroke-width={strand.width + more}
-              opacity="0.12"
-            />
-          ))
-        )}
         {layout.strands.map((strand) => (
           <path
             key={strand.key}
@@ -112,7 +75,7 @@ export function Threads({ picture, layout }: Drawn) {
         {layout.strands.map((strand) => {
           const own = marks.get(strand.key) as Thread;
           const paint = ink(own.parked ? "bar" : paintOf(own));
-          const strength = estimated(own) ? 0.36 : onPath(own) || !selected ? 1 : 0.72;
+          const strength = estimated(own) ? 0.36 : onPath(own) || !selected ? 1 : 0.8;
           return (
             <g
               key={strand.key}
@@ -126,19 +89,9 @@ export function Threads({ picture, layout }: Drawn) {
                 fill={paint}
                 fill-opacity={strength}
                 stroke={own === selected ? ink("lead") : undefined}
-                stroke-width="0.8"
+                stroke-width="0.6"
               />
-              {own.effect! < 0 && (
-                <Notches
-                  d={`M${Math.min(strand.from, strand.to) + 36} ${strand.lane}H${
-                    Math.max(
-                      Math.min(strand.from, strand.to) + 36,
-                      Math.max(strand.from, strand.to) - 36,
-                    )
-                  }`}
-                  width={strand.width}
-                />
-              )}
+              {own.effect! < 0 && <Notches d={straight(strand)} width={strand.width} />}
             </g>
           );
         })}

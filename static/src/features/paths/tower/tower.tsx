@@ -2,8 +2,10 @@
 
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { chosenThread } from "../../../selection/paths/link.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
 import { perform } from "../../../selection/resource.ts";
+import { block } from "../../../selection/selection.ts";
 import { shown } from "../../../selection/shown.ts";
 import { alignment } from "../../../widgets/alignment.ts";
 import { IconButton } from "../../../widgets/controls/icon.tsx";
@@ -12,17 +14,19 @@ import { headRoles } from "../../../widgets/data/head_roles.ts";
 import { useLoaded } from "../../../widgets/data/loaded.ts";
 import { ink } from "../../../widgets/diagram/paper.tsx";
 import { fileStem, savePaper } from "../../../widgets/diagram/save.ts";
-import { hideTip } from "../../../widgets/marks/tip.tsx";
+import { Tip } from "../../../widgets/marks/tip.tsx";
+import { chipsOf, railOf } from "./aligned.ts";
 import { Box, Plates, Streams, Tiles } from "./body.tsx";
 import { columnAt } from "./columns.ts";
 import { useGlide } from "./glide.ts";
 import { useGrowth } from "./grow.ts";
 import { headingOf } from "./heading.ts";
-import { columnsFor, layOut, railOf, widthOf } from "./layout.ts";
+import { columnsFor, layOut, widthOf } from "./layout.ts";
 import { Letters } from "./letters.tsx";
 import { faces } from "./outlines.ts";
 import { idOf, levelOf, subjectOf } from "./subject.ts";
-import { Light, Threads } from "./threads.tsx";
+import { Glow, Light } from "./light.tsx";
+import { Threads } from "./threads.tsx";
 
 interface Props {
   picture: Picture;
@@ -52,24 +56,19 @@ function Drawing({ picture, size, scrolled }: Props) {
     return { subject, heading, end: layOut(subject, size.width, heading.bottom, size.height - 6) };
   }, [picture, roles, size]);
   const layout = useGlide(end, `${model.id} ${size.width} ${size.height}`);
-  const selected = shown.value?.model === model
-    ? levelOf(picture, shown.value.stack, shown.value.block)
-    : -1;
+  // Until the user picks a block, it is the selected thread's.
+  const place = block.value === null && picture.selected?.stack === shown.value?.stack
+    ? picture.selected!
+    : shown.value;
+  const selected = shown.value?.model === model ? levelOf(picture, place!.stack, place!.block) : -1;
 
   useLayoutEffect(() => {
-    const { columns, width } = layout;
-    const whole = layout.towers.length === 1 && width === size.width &&
-      !columns.some(({ closed }) => closed);
+    const chips = chipsOf(layout, size.width);
     alignment.value = {
       model,
+      block: place?.block,
       ...railOf(layout, selected, scrolled, size.height),
-      columns: whole
-        ? {
-          run: picture.shown.run,
-          left: columns[0].x - columns[0].width / 2,
-          widths: columns.map(({ width }) => width),
-        }
-        : null,
+      columns: chips && { ...chips, run: picture.shown.run },
     };
   }, [layout, selected, scrolled]);
 
@@ -82,7 +81,7 @@ function Drawing({ picture, size, scrolled }: Props) {
     ];
     frame.scrollLeft = (strand?.to ?? columnAt(end.columns, subject.followed).x) + 60 - size.width;
     const top = (strand?.lane ?? 0) - frame.scrollTop;
-    if (strand && (top < 40 || top > size.height - 40)) {
+    if (strand && chosenThread.peek() && (top < 40 || top > size.height - 40)) {
       frame.scrollTop = strand.lane - size.height / 2;
     }
   }, [chosen, end.width]);
@@ -111,6 +110,7 @@ function Drawing({ picture, size, scrolled }: Props) {
         <Light {...drawn} tip={heading.tip} />
         <Threads {...drawn} />
         {layout.labels.map((label) => <Letters key={label.key} label={label} backed />)}
+        <Glow {...drawn} tip={heading.tip} />
         {answer && (
           <Box outline={faces(answer.x, answer.y, answer.width, answer.height, 6)} paint="lead" />
         )}
@@ -118,7 +118,7 @@ function Drawing({ picture, size, scrolled }: Props) {
       </svg>
       <span
         class="whole-save"
-        style={{ left: title.x + title.width + 2, top: title.y + title.height / 2 }}
+        style={{ left: `${title.x + title.width}px`, top: `${title.y + title.height / 2}px` }}
       >
         <IconButton
           icon="save"
@@ -142,7 +142,6 @@ export function Tower({ picture }: { picture: Picture }) {
     });
     return () => {
       stop();
-      hideTip();
       alignment.value = null;
     };
   }, []);
@@ -153,6 +152,7 @@ export function Tower({ picture }: { picture: Picture }) {
       onScroll={({ currentTarget }) => scrolled.value = currentTarget.scrollTop}
     >
       {size.value && <Drawing picture={picture} size={size.value} scrolled={scrolled.value} />}
+      <Tip />
     </div>
   );
 }
