@@ -157,5 +157,5 @@ def test_a_lesson_has_the_surprise_and_its_own_views_gradient(page, load, tmp_pa
     check_surprise(page, run)
     check_printed(page, run, ["decoder.blocks.0.mlp_out"], "Value × gradient", 2, (1, 4))
     page.get_by_role("group", name="Target tokens").locator(".chip").nth(1).click()
-    expect(page.locator(".stage-tools")).to_contain_text("plates show values")
-    expect(page.locator(".stage-paper")).not_to_contain_text("radient")
+    expect(page.locator(".stage-paper")).to_contain_text("No gradient is saved")
+    expect(page.locator(".stage-paper")).not_to_contain_text("gradient up to")

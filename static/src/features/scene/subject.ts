@@ -1,7 +1,7 @@
 /** What the stage draws. It never mixes two runs, and its threads do not wait for its plates. */
 
 import { computed, signal } from "@preact/signals";
-import { backend } from "../../api/backend.ts";
+import { backend, can } from "../../api/backend.ts";
 import { fetchTensor } from "../../api/client.ts";
 import { outputPart } from "../../model/parts.ts";
 import { baseline, difference } from "../../selection/edits/state.ts";
@@ -127,6 +127,15 @@ export const current = computed(() =>
 );
 /** And so are the plates and bars. */
 export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
+
+/** Said where a gradient was asked for, and the plates show values. */
+export const slopeLacking = computed(() => {
+  const recording = subject.value?.recording;
+  const lacks = current.value && recording && !recording.slope && !recording.before;
+  return lacks && plates.value !== "value"
+    ? `No gradient ${can("run") ? "here" : "is saved for this"}`
+    : null;
+});
 
 const everyLook = resource((abort) => {
   const { from, frame } = filled.value ?? {};

@@ -7,6 +7,7 @@ import { slopeTitle } from "../drawing/slope.ts";
 import { blockTitle, type Subject } from "../drawing/subject.ts";
 import type { Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
+import { slopeLacking } from "../subject.ts";
 import { Bars } from "./bars.tsx";
 import { Caption, Legend, Stream, Subtotals } from "./margins.tsx";
 import { Paper } from "./marks.tsx";
@@ -53,7 +54,7 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
       title={blockTitle(subject)}
       subtitle={recording?.slope
         ? slopeTitle(recording.slope)
-        : `${model.name} · ${parameters}${recording ? "" : " · blueprint"}`}
+        : `${model.name} · ${slopeLacking.value ?? parameters}${recording ? "" : " · blueprint"}`}
     >
       {sheet.rows.map((row) => (
         <g key={row.caption.layer.key}>

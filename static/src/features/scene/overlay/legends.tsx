@@ -9,7 +9,7 @@ import { QUANTITIES, slopeTitle } from "../drawing/slope.ts";
 import type { Looks } from "../drawing/subject.ts";
 import { keyOf } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
-import { subject } from "../subject.ts";
+import { slopeLacking, subject } from "../subject.ts";
 import { Switch } from "./switch.tsx";
 
 const PARKING = {
@@ -46,6 +46,7 @@ function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
     : changes
     ? "Change, clipped. Blank: none"
     : null;
+  const note = slope ? `of ${slope.of}` : slopeLacking.value;
   const broken = drawing.value?.patches.some(({ finite }) => finite === false);
   const whole = subject.value!.layers[0].printed ||
     (patch && isWhole(patch, shownGrid(patch, camera.value!.view.zoom)));
@@ -70,7 +71,7 @@ function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
         )
         : <span>{title ?? `Value: ${whole ? "clipped at the ends" : "sampled and clipped"}`}</span>}
       <div>
-        {slope && <p>of {slope.of}</p>}
+        {note && <p>{note}</p>}
         <div class="legend-ramp" />
       </div>
       <div class="legend-ticks">{ticks.map((tick, key) => <span key={key}>{tick}</span>)}</div>

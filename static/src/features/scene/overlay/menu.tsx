@@ -1,7 +1,6 @@
 /** The switches that are seldom needed, and saving. */
 
 import { batch } from "@preact/signals";
-import { can } from "../../../api/backend.ts";
 import { predicts } from "../../../model/parts.ts";
 import { Icon } from "../../../widgets/controls/icon.tsx";
 import { Toggle } from "../../../widgets/controls/toggle.tsx";
@@ -44,14 +43,10 @@ export function Tools({ paper }: { paper: boolean }) {
   if (!subject.value) return null;
   const { model, recording, layers } = subject.value;
   const bars = layers.some(({ kind }) => kind === "bars");
-  const predicting = predicts(model);
-  const lacking = recording && predicting && plates.value !== "value" && !comparing.value &&
-    !recording.slope && !can("run");
   const closing = { popovertarget: MENU, popovertargetaction: "hide" as const };
   return (
     <div class="stage-tools" data-paper={paper}>
       {webglFailed.value && <span role="status">{webglTrouble.value}</span>}
-      {lacking && <span role="status">This lesson lacks this gradient, so plates show values</span>}
       {trueScale.value && (
         <button
           type="button"
@@ -67,7 +62,7 @@ export function Tools({ paper }: { paper: boolean }) {
       <div id={MENU} popover="auto" class="popover stage-menu">
         {recording && !trueScale.value && (
           <>
-            {predicting && (
+            {predicts(model) && (
               <>
                 <span>Plates show</span>
                 <PlateSwitch />
