@@ -19,6 +19,7 @@ from exploded.analysis import heads
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.gradient import Gradient
+from exploded.analysis.paths import Paths, settling
 from exploded.analysis.sampling import Candidate, Sampling, candidates, choices
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
@@ -163,6 +164,19 @@ class Run(CoreRun, Outlined):
     ) -> Gradient:
         """Of one token's lead over a rival, or its log-probability. With neither, of the loss."""
         return Gradient(self, toward, against, position)
+
+    def paths(
+        self,
+        toward: int | str | None = None,
+        against: int | str | None = None,
+        position: int = -1,
+        source: Run | None = None,
+    ) -> Paths:
+        """The threads, MLPs and words that matter most to a token, each measured by cutting it.
+
+        By default it is the likeliest, against its rival. With a `source`, each is patched from it.
+        """
+        return deque(settling(self, toward, against, position, source), maxlen=1)[0]
 
     def save(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -23,12 +23,12 @@ from exploded_app.models.descriptions import description, health_of, summary
 from exploded_app.routes import rounding, runs
 from exploded_app.routes.declaration import ask
 from exploded_app.routes.probes import REACHES
-from exploded_app.routes.shown import Goal, Shown
+from exploded_app.routes.shown import Focus, Goal, Shown
 from exploded_app.routes.sweeps import result
 from exploded_app.runs import edit_links, recipes
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
-from exploded_app.schemas import Models, ModelSummary, Recipe, SweepRecipe
+from exploded_app.schemas import ModelDescription, Models, ModelSummary, Recipe, SweepRecipe
 from exploded_app.sharing import budget
 
 MOST_BYTES = 200 * 10**6
@@ -139,7 +139,7 @@ class Export:
                     raise Error(f"{model.name} was saved again meanwhile. Export again.")
                 told = runs.summary(recipe, job, run)
                 archive.add([_posted("make_run", "runs", recipe)], answer=told, event="run")
-                views = [link.focus(model.spec.vocabulary) for link in planned.links]
+                views = [self._focus(archive, link, model, recipe) for link in planned.links]
                 # A view that names no token follows the last, or the last that was typed.
                 followed = {len(run.ids) - 1, max(0, told.typed[1] - 1) if told.typed else 0}
                 followed |= {view.position for view in views if view.position is not None}
@@ -154,6 +154,16 @@ class Export:
                     answers.seen,
                 )
                 yield from answers.record(job.id, Shown(run, *about))
+
+    def _focus(self, archive: Archive, link: Link, model: ModelDescription, run: Recipe) -> Focus:
+        """Of a run that is only patched from, the file needs no more than its tokens."""
+        focus = link.focus(model.spec.vocabulary)
+        if (second := link.second(model, run)) is None:
+            return focus
+        job = recipes.accept(self.store, second)
+        told = runs.summary(second, job, self.store.run(job.id))
+        archive.add([_posted("make_run", "runs", second)], answer=told, event="run")
+        return replace(focus, source=job.id)
 
     def _sweeps(self, archive: Archive, model: ModelSummary, measures: set[Goal]) -> Iterator[int]:
         done: list[SweepRecipe] = []

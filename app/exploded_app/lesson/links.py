@@ -60,6 +60,7 @@ class Link:
             alone=self.fields.get("against") == "none",
             sloped=self.fields.get("plates") in ("gradient", "product"),
             in_encoder=self.fields.get("tower") == "encoder",
+            whole=self.fields.get("by", "cut") if self.flag("whole") else None,
             sampling=Sampling(
                 PLAIN.temperature if temperature is None else temperature,
                 self.whole("top_k") or None,
@@ -104,6 +105,13 @@ class Link:
                 edit.source.target = ids[: edit.length] if ids else given["target"]
         positions = self.flag("positions") is not False
         return Recipe(model=model.id, **given, positions=positions, edits=listed)
+
+    def second(self, model: ModelSummary, run: Recipe) -> Recipe | None:
+        """The run that the whole model's view patches from."""
+        if not (self.flag("whole") and self.fields.get("by") == "patch"):
+            return None
+        own = run.model_dump(include={"model", "target", "positions"}) | self._wrapping(model)
+        return Recipe(prompt=text, **own) if (text := self.fields.get("source")) else None
 
     def sweep(self, model: ModelSummary, run: Recipe, likeliest: int) -> SweepRecipe:
         """`sweeps/state.ts`'s. `likeliest` is measured where the link has no word."""

@@ -28,6 +28,8 @@ class Focus:
     terms: int | None
     sloped: bool  # Its plates are coloured by a gradient.
     in_encoder: bool
+    whole: str | None  # In the whole model's view, what makes a thread strong.
+    source: str | None = None  # The id of the run that it patches from.
 
     def goal(self, best: int, second: int) -> Goal:
         toward = best if self.toward is None else self.toward
@@ -65,15 +67,19 @@ class Shown:
                     goals += [(best, second), *(view.goal(best, second) for view in self.views)]
         return list(dict.fromkeys(self._goals[position]))
 
-    def sloped(self, position: int) -> list[Goal]:
-        """Whose gradient a view shows. With an encoder open, it is of the last prediction."""
+    def predicting(self, position: int) -> list[Focus]:
+        """The views of this token's prediction. With an encoder open, that is the last token's."""
         last = len(self.run.ids) - 1
 
-        def predicting(view: Focus) -> int:
+        def followed(view: Focus) -> int:
             in_encoder = view.in_encoder and self.run.source_ids
             return last if in_encoder or view.position is None else min(view.position, last)
 
-        if views := [view for view in self.views if view.sloped and predicting(view) == position]:
+        return [view for view in self.views if followed(view) == position]
+
+    def sloped(self, position: int) -> list[Goal]:
+        """Whose gradient a view shows."""
+        if views := [view for view in self.predicting(position) if view.sloped]:
             with suppress(Error):
                 best, second = (each.id for each in self.run.top(2, position))
                 return list(dict.fromkeys(view.goal(best, second) for view in views))

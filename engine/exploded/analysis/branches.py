@@ -73,10 +73,9 @@ class Branches:
             values = measure.in_rows(self._ends(ordered, *self._pass(ordered)), slice(len(batch)))
             yield values[np.argsort(order)].tolist()
 
-    def read(self, changes: Sequence[Sequence[Edit]]) -> tuple[Reader, list[range]]:
-        """One pass, and each change's rows in it. They must come in order of their first block."""
-        read, spans = self._pass(list(map(self._branch, changes)))
-        return read, [span.rows for span in spans]
+    def read(self, changes: Sequence[Sequence[Edit]]) -> Reader:
+        """One pass, which ends in each change's rows. They come in order of their first block."""
+        return self._pass(list(map(self._branch, changes)))[0]
 
     def work(self, name: str, token: int) -> float:
         """For an edit of this part from this token on: the rows computed, each through a tower."""
