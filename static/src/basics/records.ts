@@ -1,6 +1,6 @@
 /** Lists that stay readable in an address: `word word count:2 text:"as in JSON";word`. */
 
-type Settings = Record<string, string | number | undefined>;
+type Settings = Record<string, string | number | number[] | undefined>;
 
 interface TextRecord {
   words: string[];
@@ -19,7 +19,13 @@ export function writeRecords(records: TextRecord[]): string {
 
 const PIECE = /([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+/g;
 
-/** `types` has each setting's `typeof`. `undefined` if any is unknown or cannot be read. */
+const IS: Record<string, (read: unknown) => boolean> = {
+  string: (read) => typeof read === "string",
+  number: Number.isFinite,
+  "number or numbers": (read) => [read].flat().every(Number.isFinite),
+};
+
+/** `types` has each setting's name in `IS`. `undefined` if any is unknown or cannot be read. */
 export function readRecords(text: string, types: Record<string, string>): TextRecord[] | undefined {
   const records: TextRecord[] = [{ words: [], settings: {} }];
   for (const [piece, name, value] of text.matchAll(PIECE)) {
@@ -32,9 +38,7 @@ export function readRecords(text: string, types: Record<string, string>): TextRe
       } catch {
         return undefined;
       }
-      const read = settings[name];
-      const type: string = typeof read;
-      if (type !== types[name] || read === Infinity || read === -Infinity) return undefined;
+      if (!IS[types[name]]?.(settings[name])) return undefined;
     }
   }
   return records.filter(({ words, settings }) => words.length || Object.keys(settings).length);

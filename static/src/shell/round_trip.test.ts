@@ -57,6 +57,7 @@ const edit = (): Edit => ({
   name: part(),
   index: any("", ":", "-1", ":,6", "0:4,...,::2")(),
   ...flag() && { value: between(-5, 5)() * 10 ** (below(70) - 35) },
+  ...flag() && flag() && { value: some(between(-5, 5))() },
   ...flag() && { source: text() },
   ...flag() && { baseline: text() },
   ...flag() && { length: whole() },

@@ -23,7 +23,10 @@ function SteeringStrength({ edit }: { edit: Edit }) {
   }
   return (
     <div onChange={apply}>
-      <Strength value={dragged.value ?? edit.value ?? 1} onPick={(by) => (dragged.value = by)} />
+      <Strength
+        value={dragged.value ?? [edit.value ?? 1].flat()[0]}
+        onPick={(by) => (dragged.value = by)}
+      />
     </div>
   );
 }

@@ -4,8 +4,7 @@ import { asOnePress } from "../../basics/one_press.ts";
 import { counted } from "../../basics/numbers.ts";
 import { MOST_THREADS, rankedBy, threadCount, wholeModel } from "../../selection/paths/link.ts";
 import { behind, cancel, progress, resume, whyNone } from "../../selection/paths/measuring.ts";
-import { type Picture, picture, showWholeModel } from "../../selection/paths/picture.ts";
-import { sides } from "../../selection/paths/sentences.ts";
+import { picture, showWholeModel } from "../../selection/paths/picture.ts";
 import { Toggle } from "../../widgets/controls/toggle.tsx";
 import { Range } from "../../widgets/pickers.tsx";
 
@@ -17,17 +16,6 @@ export const ScopeSwitch = () => (
     onPick={showWholeModel}
   />
 );
-
-function Legend({ drawn }: { drawn: Picture }) {
-  const byEffect = drawn.answer.mode === "effect";
-  return (
-    <p class="paths-legend">
-      {byEffect &&
-        sides(drawn).map((side, at) => <span key={at} data-sign={at ? -1 : 1}>{side}</span>)}
-      <span class="width">{byEffect ? "effect" : "weight"}</span>
-    </p>
-  );
-}
 
 /** It is one button, so that it keeps the focus. */
 function Progress() {
@@ -56,12 +44,6 @@ export function PathsControls() {
   const weighs = rankedBy.value === "attention";
   return (
     <div class="paths-controls">
-      <Toggle
-        label="Threads by"
-        options={[[false, "Effect"], [true, "Attention"]]}
-        value={weighs}
-        onPick={(own) => own === weighs || (rankedBy.value = own ? "attention" : "cut")}
-      />
       <Range
         label="Threads"
         value={threadCount.value}
@@ -76,7 +58,13 @@ export function PathsControls() {
           </>
         )}
       </Range>
-      {state && state !== "settled" ? <Progress /> : drawn && <Legend drawn={drawn} />}
+      {state && state !== "settled" && <Progress />}
+      <Toggle
+        label="Threads by"
+        options={[[false, "Effect"], [true, "Attention"]]}
+        value={weighs}
+        onPick={(own) => own === weighs || (rankedBy.value = own ? "attention" : "cut")}
+      />
     </div>
   );
 }

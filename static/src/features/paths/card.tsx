@@ -18,12 +18,12 @@ import { Needs } from "../../widgets/needs.tsx";
 import { Said } from "./said.tsx";
 
 /** The pair stays, so that the gap after the cut is the same gap. */
-function cut({ answer, second }: Picture, thread: Thread): void {
-  const made = thread.edits.map(({ kind, name, index = "" }): Edit => ({
+function cut({ answer }: Picture, thread: Thread): void {
+  const made = thread.edits.map(({ kind, name, index = "", value }): Edit => ({
     kind,
     name,
     index,
-    ...kind === "patch" && { source: second!.prompt! },
+    ...value != null && { value: value as number[] },
   }));
   batch(() => {
     if (answer.toward) {
@@ -38,8 +38,9 @@ function cut({ answer, second }: Picture, thread: Thread): void {
 export function Card({ drawn }: { drawn: Picture }) {
   const { selected: thread, second, answer, shown: { model, run } } = drawn;
   const chosen = chosenThread.value;
-  const own = chosen && chosen !== "none" ? edits.value.filter((edit) => isAt(edit, chosen)) : [];
-  if (!thread && !own.length) {
+  const entry = chosen && chosen !== "none" &&
+    entries(model, edits.value, run).find((own) => isAt(own.edits[0], chosen));
+  if (!thread && !entry) {
     return drawn.threads.length
       ? <p class="footnote">Select a thread, to follow its path from the tokens to the answer.</p>
       : null;
@@ -48,7 +49,6 @@ export function Card({ drawn }: { drawn: Picture }) {
     asOnePress();
     if (!behind.value) action();
   };
-  const [entry] = entries(model, own, run);
   return (
     <div class="thread-card" aria-live="polite">
       <header>
@@ -69,7 +69,7 @@ export function Card({ drawn }: { drawn: Picture }) {
         <Said>
           {thread
             ? told(drawn, thread)
-            : `${entry.words}. All else here is measured with that edit.`}
+            : `${entry && entry.words}. All else here is measured with that edit.`}
         </Said>
       </p>
       <div class="card-actions">
@@ -86,9 +86,9 @@ export function Card({ drawn }: { drawn: Picture }) {
           <button
             type="button"
             class="button"
-            onClick={own.length ? () => undo(own) : act(() => cut(drawn, thread!))}
+            onClick={entry ? () => undo(entry.edits) : act(() => cut(drawn, thread!))}
           >
-            {own.length ? "Undo it" : second ? "Patch it" : "Cut it"}
+            {entry ? "Undo it" : second ? "Patch it" : "Cut it"}
           </button>
         </Needs>
       </div>

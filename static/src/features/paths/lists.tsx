@@ -7,7 +7,7 @@ import { capitalised } from "../../basics/visible.ts";
 import { blockWords } from "../../selection/edits/words.ts";
 import { behind } from "../../selection/paths/measuring.ts";
 import { openBlock, type Picture, selectThread } from "../../selection/paths/picture.ts";
-import { ending, opposes } from "../../selection/paths/sentences.ts";
+import { ending, noThreads, opposes } from "../../selection/paths/sentences.ts";
 import {
   arrives,
   cellOf,
@@ -25,6 +25,7 @@ import {
   threadWords,
 } from "../../selection/paths/words.ts";
 import { Section } from "../../widgets/section.tsx";
+import { pathsSource } from "./offer.ts";
 import { Said } from "./said.tsx";
 
 const LISTED = 5;
@@ -54,7 +55,7 @@ function Row({ drawn, of, lead, title, onPick, children }: RowProps) {
         onClick={onPick}
       >
         <span class="lead">{lead}</span>
-        <span class="words">{children}</span>
+        <span class="whom">{children}</span>
         <i style={{ "--share": strength(of) / reach }} />
         <b>{weighs ? formatPercent(strength(of), 0) : effectWords(of)}</b>
       </button>
@@ -70,12 +71,13 @@ function brief({ shown: { run } }: Picture, at: number, inSource: boolean): stri
 export function Strongest({ drawn }: { drawn: Picture }) {
   const all = useSignal(false);
   const { threads, answer, selected, shown: { run } } = drawn;
-  if (!threads.length) return null;
   const listed = threads.filter((own, at) => all.value || at < LISTED || own === selected);
   return (
     <Section
       name="strongest-threads"
       title="Strongest threads"
+      lesson={!threads.length && noThreads(drawn)}
+      offers={[pathsSource(drawn)]}
       note={threads.length > LISTED && (
         <button
           type="button"
@@ -88,9 +90,9 @@ export function Strongest({ drawn }: { drawn: Picture }) {
       )}
     >
       <ol class="effect-rows">
-        <li class="columns" aria-hidden="true">
+        <li class="columns" aria-hidden="true" hidden={!threads.length}>
           <span>Head</span>
-          <span class="words">
+          <span class="whom">
             {capitalised(looker(run, { token: answer.position, stack: null }))} looks at
           </span>
           <span>{answer.mode === "effect" ? "Effect" : "Weight"}</span>

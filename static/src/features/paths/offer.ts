@@ -6,11 +6,12 @@ import { pythonValue } from "../../widgets/data/snippets.ts";
 import { aboutRun, type Source } from "../../widgets/data/sources.ts";
 
 export function pathsSource({ shown, answer, options, second }: Found): Source {
-  const { mode, toward, against, position } = answer;
-  const given = [
-    ...mode === "effect" ? [toward!.id, `against=${pythonValue(against?.id)}`] : [`mode="${mode}"`],
-    `position=${position}`,
-    ...second ? [`source=${pythonRun(second)}`] : [],
-  ];
-  return { ...aboutRun(shown, "paths", options, `run.paths(${given.join(", ")})`), second };
+  const { toward, against, position } = answer;
+  if (!toward) {
+    const imports = "from exploded.analysis.paths import heaviest";
+    return aboutRun(shown, "paths", options, imports, `heaviest(run, ${position})`);
+  }
+  const source = second ? `, source=${pythonRun(second)}` : "";
+  const call = `run.paths(${toward.id}, ${pythonValue(against?.id)}, ${position}${source})`;
+  return { ...aboutRun(shown, "paths", options, call), second, figure: "plot.paths(values)" };
 }

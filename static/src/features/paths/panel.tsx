@@ -1,17 +1,15 @@
 /** The inspector, while the stage shows the whole model. */
 
 import { batch } from "@preact/signals";
-import { capitalised } from "../../basics/visible.ts";
 import type { Live } from "../../selection/inspector.ts";
 import { rankedBy } from "../../selection/paths/link.ts";
 import { behind, refusal } from "../../selection/paths/measuring.ts";
 import { type Picture, picture } from "../../selection/paths/picture.ts";
-import { method, noThreads, standing } from "../../selection/paths/sentences.ts";
+import { method, standing } from "../../selection/paths/sentences.ts";
 import { pairWords, tokenWords } from "../../selection/paths/words.ts";
 import { against, toward } from "../../selection/trace/state.ts";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
-import { DataOffer } from "../../widgets/data/offer.tsx";
 import { Hint } from "../../widgets/fields.tsx";
 import { Needs } from "../../widgets/needs.tsx";
 import { SecondPrompt } from "../../widgets/second_prompt.tsx";
@@ -19,7 +17,6 @@ import { GoalChoice } from "../../widgets/word_choice.tsx";
 import { Card } from "./card.tsx";
 import { Check } from "./check.tsx";
 import { Mlps, Path, Strongest } from "./lists.tsx";
-import { pathsSource } from "./offer.ts";
 import { Said } from "./said.tsx";
 
 function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
@@ -67,10 +64,8 @@ function Lead({ drawn }: { drawn: Picture }) {
   const { answer, threads, links, mlps } = drawn;
   const words = answer.mode === "attention"
     ? "Its heaviest threads in each block. A heavy thread need not matter to the answer."
-    : `${standing(drawn)} ${
-      threads.length ? method(drawn, [...threads, ...links, ...mlps]) : noThreads(drawn)
-    }`;
-  return <Said>{capitalised(words)}</Said>;
+    : `${standing(drawn)} ${threads.length ? method(drawn, [...threads, ...links, ...mlps]) : ""}`;
+  return <Said>{words}</Said>;
 }
 
 export function PathsPanel({ shown }: { shown: Live }) {
@@ -83,7 +78,6 @@ export function PathsPanel({ shown }: { shown: Live }) {
       <section class="section about paths-question">
         <header>
           <h2 data-behind={late}>{told ? <Question drawn={told} /> : "The whole model"}</h2>
-          {told && !late && <DataOffer sources={[pathsSource(told)]} />}
         </header>
         <p class={refused ? "refusal" : undefined} data-behind={late}>
           {refused ? <Message text={refused} /> : told && <Lead drawn={told} />}

@@ -13,7 +13,8 @@ export interface Edit {
   name: string;
   /** NumPy's, without spaces. Empty for the whole. */
   index: string;
-  value?: number;
+  /** A list has a number for each place on the slice's last axis. */
+  value?: number | number[];
   source?: string;
   baseline?: string;
   /** The position that a patch reads in `source`, where the index cannot say it. */

@@ -5,7 +5,7 @@ import { type Edit, KINDS } from "./edit.ts";
 import { readRecords, writeRecords } from "../../basics/records.ts";
 
 const SETTINGS = {
-  value: "number",
+  value: "number or numbers",
   source: "string",
   baseline: "string",
   at: "number",

@@ -91,7 +91,7 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
     const words = `Your kernel's error in ${shortName(name)}`;
     return { edits: [edit], words, from: "added to the reference" };
   }
-  const amount = held ? "an array" : withMinus(value!);
+  const amount = held || Array.isArray(value) ? "an array" : withMinus(value!);
   const target = placed(model, edit, run);
   const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
   const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
@@ -113,6 +113,21 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
   return { edits: [edit], words, from };
 }
 
+/** A thread is patched by cutting it, and adding to its head what it carries in another run. */
+function patchedThread(
+  model: ModelDescription,
+  [cut, added]: Edit[],
+  run: Sequences,
+): Entry | null {
+  const thread = cut.kind === "zero" && targetOf(model, cut);
+  if (!thread || thread.kind !== "thread" || added?.kind !== "add") return null;
+  const [{ name }] = switchedOff({ ...thread, kind: "head" });
+  const same = added.name === name && added.index === `${thread.query},${thread.head}`;
+  return same && Array.isArray(added.value)
+    ? { edits: [cut, added], words: `Patch ${named(thread, run)}`, from: "with fixed values" }
+    : null;
+}
+
 export function entries(model: ModelDescription, edits: Edit[], run: Sequences): Entry[] {
   const listed: Entry[] = [];
   for (let at = 0; at < edits.length; at += listed.at(-1)!.edits.length) {
@@ -122,7 +137,7 @@ export function entries(model: ModelDescription, edits: Edit[], run: Sequences):
     listed.push(
       target && spelled(own) === spelled(off)
         ? { edits: own, words: `Switch off ${blockWords(target)}` }
-        : described(model, edits[at], run),
+        : patchedThread(model, edits.slice(at), run) ?? described(model, edits[at], run),
     );
   }
   return listed;

@@ -46,12 +46,6 @@ export function method({ answer, second }: Found, shown: (Thread | Mlp)[]): stri
     } ${done}.`;
 }
 
-/** What an effect's colour means: above 0, and below. */
-export function sides({ answer }: Found): [string, string] {
-  const [word, rival] = pairWords(answer);
-  return [`helps ${word}`, rival === null ? "holds it back" : `helps ${rival}`];
-}
-
 /** Whether it works against the very word that it looks at. A patch does not measure the look. */
 export function opposes({ answer, second, shown: { run } }: Found, thread: Thread): boolean {
   const { text } = (looksInSource(thread) ? run.source : run.tokens)[thread.source];
