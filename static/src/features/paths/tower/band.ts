@@ -1,6 +1,6 @@
 /** What lies between one plate and the next. Here `y` is the height above the plate. */
 
-import { sum } from "../../../basics/arrays.ts";
+import { indexOfLargest, sum } from "../../../basics/arrays.ts";
 import type { Frame } from "../../../widgets/diagram/paper.tsx";
 import type { Lettering } from "./lettering.ts";
 
@@ -15,7 +15,8 @@ export interface Bundle {
   /** Cross-attention comes after self-attention, and so lies above it. */
   late: boolean;
   strands: { key: string; width: number }[];
-  labels: Label[];
+  /** Each in the forms that it can take, on one line or on more. The numbers come first. */
+  labels: Label[][];
 }
 
 export interface Bead {
@@ -70,42 +71,44 @@ export function bandOf(
   );
 
   /** The free place that is nearest to its owner, and adds least height. `tie` is its pull. */
-  function put(label: Label, owner: Frame, wanted: number, tie: number): void {
-    const { width, height } = label;
+  function put(forms: Label[], owner: Frame, wish: (width: number) => number, tie: number): void {
     const edges = [...band.taken, ...risers, ...streams.map((x) => between(x, x, 0, 0))];
-    const xs = [
-      wanted,
-      ...edges.flatMap((each) => [each.x - MARGIN - width, each.x + each.width + MARGIN]),
-    ];
-    const level = Math.max(FLOOR, owner.y + (owner.height - height) / 2);
-    const ys = [
-      level,
-      ...band.taken.map((each) => each.y + each.height + 1).filter((y) => y > level),
-    ];
     const top = topOf(band.taken);
-    let best = { cost: Infinity, x: 0, y: 0 };
-    for (const y of new Set(ys)) {
-      for (const x of new Set(xs.map((x) => Math.max(left, Math.min(x, right - width))))) {
-        const frame = { x, y, width, height };
-        if (band.taken.some((each) => collide(frame, each, MARGIN))) continue;
-        const away = Math.max(0, owner.x - x - width, x - owner.x - owner.width);
-        const cost = Math.abs(x - wanted) / 12 + away * tie +
-          (2 + tie) * Math.max(0, y - owner.y - owner.height) +
-          (5 - 3 * air) * Math.max(0, y + height - top) +
-          24 * streams.filter((at) => at > x - 3 && at < x + width + 3).length +
-          90 *
-            risers.filter((riser) => !beside(frame, riser) && (!riser.height || y < riser.height))
-              .length;
-        if (cost < best.cost) best = { cost, x, y };
-      }
+    function costOf(frame: Frame): number {
+      const { x, y, width, height } = frame;
+      if (band.taken.some((each) => collide(frame, each, MARGIN))) return Infinity;
+      const away = Math.max(0, owner.x - x - width - MARGIN, x - owner.x - owner.width - MARGIN);
+      const above = Math.max(0, y - owner.y - owner.height);
+      const covered = streams.filter((at) => at > x - 3 && at < x + width + 3);
+      const cut = risers.filter((riser) => !beside(frame, riser) && y < (riser.height || Infinity));
+      return Math.abs(x - wish(width)) / 8 + tie * away + (2 + tie) * above +
+        (5 - 3 * air) * Math.max(0, y + height - top) + 20 * covered.length + 240 * cut.length;
     }
-    band.labels.push({ ...label, x: best.x, y: best.y });
-    band.taken.push(band.labels.at(-1)!);
+    const places = forms.flatMap((label) => {
+      const { width, height } = label;
+      const level = Math.max(FLOOR, owner.y + (owner.height - height) / 2);
+      const ys = [level, ...band.taken.map(({ y, height }) => Math.max(level, y + height + 1))];
+      const xs = [
+        wish(width),
+        ...edges.flatMap((each) => [each.x - MARGIN - width, each.x + each.width + MARGIN]),
+      ]
+        .map((x) => Math.max(left, Math.min(x, right - width)));
+      return [...new Set(ys)].flatMap((y) =>
+        [...new Set(xs)].map((x) => ({ label, frame: { x, y, width, height } }))
+      );
+    });
+    const { label, frame } = places[indexOfLargest(places.map(({ frame }) => -costOf(frame)))];
+    band.labels.push({ ...label, ...frame });
+    band.taken.push(frame);
   }
 
   // A longer thread arches over a shorter one, so that they seldom cross.
   const span = ({ from, to }: Bundle) => Math.abs(to - from);
-  for (const bundle of bundles.toSorted((a, b) => +a.late - +b.late || span(a) - span(b))) {
+  for (
+    const bundle of bundles.toSorted((a, b) =>
+      +a.late - +b.late || Math.round(span(a) - span(b)) || b.to - a.to
+    )
+  ) {
     const { from, to, strands, labels } = bundle;
     const run = between(
       from,
@@ -124,14 +127,8 @@ export function bandOf(
     const reach = bendOf(from, to) / 2;
     runs.push(run);
     band.taken.push(run, riser, between(to, to - way * reach, top, rise - 1));
-    for (const [at, label] of labels.entries()) {
-      put(
-        label,
-        run,
-        way > 0 ? to - reach - MARGIN - label.width : to + reach + MARGIN,
-        at ? 0.4 : 2.5,
-      );
-    }
+    const wish = (width: number) => way > 0 ? to - reach - MARGIN - width : to + reach + MARGIN;
+    labels.forEach((forms, at) => put(forms, run, wish, at ? 0.4 : 2.5));
   }
 
   // An MLP works on what attention has brought, so its bead lies above the threads that arrive.
@@ -140,7 +137,7 @@ export function bandOf(
     frame.y = topOf(band.taken.filter((each) => !beside(each, frame))) + 1;
     band.beads.push({ ...bead, y: frame.y + bead.size });
     band.taken.push(frame);
-    put(bead.label, frame, bead.x + bead.size + MARGIN, 2.5);
+    put([bead.label], frame, () => bead.x + bead.size + MARGIN, 2.5);
   }
   band.height = band.taken.length ? topOf(band.taken) + 1 + 4 * air : 0;
   return band;

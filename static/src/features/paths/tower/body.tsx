@@ -1,11 +1,12 @@
 /** What the threads run between: plates, streams and tiles. */
 
 import { counted } from "../../../basics/numbers.ts";
+import { capitalised } from "../../../basics/visible.ts";
 import { showBlock } from "../../../selection/actions.ts";
 import { type Picture, showWholeModel } from "../../../selection/paths/picture.ts";
 import { ink, Words } from "../../../widgets/diagram/paper.tsx";
 import { tipped } from "../../../widgets/marks/tip.tsx";
-import { type Column, columnAt, TILE_TYPE } from "./columns.ts";
+import { type Column, columnAt, SIDE, TILE_TYPE } from "./columns.ts";
 import type { Subject } from "./bundles.ts";
 import { type Layout, TILE } from "./layout.ts";
 import { faces, slanted } from "./outlines.ts";
@@ -25,7 +26,8 @@ export function Box({ outline, paint }: { outline: ReturnType<typeof faces>; pai
     <>
       <path d={outline.top + outline.side + outline.front} fill={ink(paint)} />
       <path d={outline.top} fill={ink("glint")} opacity="0.16" />
-      <path d={outline.side} fill={ink("shade")} opacity="0.3" />
+      <path d={outline.side} fill={ink("shade")} opacity="0.24" />
+      <path d={outline.top + outline.front} fill="none" stroke={ink("shade")} opacity="0.14" />
     </>
   );
 }
@@ -124,7 +126,7 @@ export function Streams({ subject, layout, tip }: Drawn & { tip: number }) {
   );
 }
 
-export function Tiles({ subject, layout }: Drawn) {
+export function Tiles({ picture, subject, layout }: Drawn) {
   const words = subject.towers.flatMap(({ words }) => words);
   const touched = new Set([
     ...subject.threads.flatMap(({ from, to }) => [from, to]),
@@ -132,6 +134,21 @@ export function Tiles({ subject, layout }: Drawn) {
   ]);
   return (
     <>
+      <g class="whole-number">
+        {picture.shown.model.stacks.map(({ name }, tower) =>
+          name && (
+            <Words
+              key={name}
+              x={tower ? layout.width - SIDE : SIDE}
+              y={layout.towers[0].top - 14}
+              anchor={tower ? "end" : "start"}
+              strong
+            >
+              {`${capitalised(name)} ${tower ? "↑" : "↓"}`}
+            </Words>
+          )
+        )}
+      </g>
       {layout.columns.map((column) => {
         const { key, tower, place, closed, x, width } = column;
         const y = layout.towers[tower].base;

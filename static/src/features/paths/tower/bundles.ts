@@ -18,6 +18,8 @@ export interface Thread extends Mark {
   from: number;
   /** It keeps its number however little room there is. */
   named: boolean;
+  /** Its head's role, or that it is parked. */
+  tag?: string;
   told: (Piece & { number?: number })[];
 }
 
@@ -38,6 +40,23 @@ export interface Detail {
   widest: number;
   /** From 0, with the marks as close as they can be, to 1. */
   air: number;
+}
+
+/** A tag that a whole bundle shares is said once. */
+function phrasesOf(strands: Thread[], narrow: boolean): Phrase[] {
+  const several = strands.length > 1;
+  const shared = several && strands.every(({ tag }) => tag === strands[0].tag);
+  return strands.map(({ words, tag }, at) => [
+    ...at || narrow ? [] : [{ text: several ? "heads" : "head", paint: "text-3" }],
+    ...words,
+    ...tag && (!shared || at === strands.length - 1)
+      ? [{
+        text: shared ? `${at > 1 ? "all" : "both"} ${tag}` : tag,
+        paint: "text-2",
+        shape: "tag" as const,
+      }]
+      : [],
+  ]);
 }
 
 export function bandsOf(
@@ -63,16 +82,21 @@ export function bandsOf(
       ([key, own]): Bundle => {
         const [from, to] = [own[0].from, own[0].to].map(xOf);
         const strands = own.toSorted((a, b) => b.value - a.value);
-        const phrases = strands.map(({ words }) => words);
-        const lead = { text: own.length > 1 ? "heads" : "head", paint: "text-3" };
-        const numbers = set(narrow ? phrases : phrases.with(0, [lead, ...phrases[0]]), type, room);
+        const rooms = [room, Math.min(room, Math.max(Math.abs(to - from) - 40, 150))];
+        const numbers = rooms.map((room) => ({
+          key,
+          ...set(phrasesOf(strands, narrow), type, room),
+        }));
         const told = own.flatMap((thread) =>
-          thread.told.map(({ number, ...piece }) => (
-            {
-              key: `${thread.key} ${number}`,
-              ...sentence(piece, type + (number ? 1 + detail.air / 2 : 0), room, number),
-            }
-          ))
+          thread.told.map(({ number, ...piece }) => {
+            const size = type + (number ? 1 + detail.air / 2 : 0);
+            return [room, Math.max(room / 2, 240)].map((most) => (
+              {
+                key: `${thread.key} ${number}`,
+                ...sentence(piece, size, Math.min(most, room), number),
+              }
+            ));
+          })
         );
         return {
           from,
@@ -81,7 +105,7 @@ export function bandsOf(
           strands: strands.map(({ key, value }) => (
             { key, width: Math.max(1.3, detail.widest * Math.abs(value) / most) }
           )),
-          labels: [...own.some(numbered) ? [{ key, ...numbers }] : [], ...told],
+          labels: [...own.some(numbered) ? [numbers] : [], ...told],
         };
       },
     );

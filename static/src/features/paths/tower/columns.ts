@@ -22,6 +22,9 @@ const [NARROWEST, WIDEST, CLOSED, BETWEEN_TOWERS] = [34, 104, 15, 18];
 /** The least share of their own widths that the tiles shrink to, before the picture scrolls. */
 const SQUEEZE = { open: 0.9, closed: 0.74 };
 
+/** Once some tokens are closed up, the rest take this share of the room, and spread out in it. */
+const CONTEXT = 0.66;
+
 const widthOf = (word: string) =>
   Math.min(Math.max(emsOf(word) * TILE_TYPE + 17, NARROWEST), WIDEST);
 
@@ -55,7 +58,7 @@ function fitted(towers: string[][], touched: Set<number>, room: number): Column[
   for (const [place] of all.map((_, at) => [at, away(at)]).sort((a, b) => a[1] - b[1])) {
     kept.add(place);
     const wider = listed(towers, (at) => kept.has(at));
-    if (total(wider) > room) break;
+    if (total(wider) > room * CONTEXT) break;
     columns = wider;
   }
   return columns;

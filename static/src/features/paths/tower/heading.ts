@@ -4,7 +4,7 @@ import { sum } from "../../../basics/arrays.ts";
 import { counted, formatPercent } from "../../../basics/numbers.ts";
 import { shortWord } from "../../../basics/visible.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
-import { pairWords, tokenWords } from "../../../selection/paths/words.ts";
+import { crosses, pairWords, tokenWords } from "../../../selection/paths/words.ts";
 import type { Frame } from "../../../widgets/diagram/paper.tsx";
 import type { Label } from "./band.ts";
 import { type Column, columnAt } from "./columns.ts";
@@ -49,13 +49,14 @@ function legendOf(picture: Picture, columns: Column[]): Phrase[] {
   return [
     ...entry(effects, `helps “${word}”`, "solid", "positive"),
     ...entry(effects, rival ? `helps “${rival}”` : "holds it back", "notched", "negative"),
-    ...entry(threads.length, `width: ${effects ? "effect" : "attention weight"}`, "wedge"),
+    ...entry(threads.length, `width: ${effects ? "effect" : "weight. Colour: head"}`, "wedge"),
     ...entry(mlps.length, "MLP", "diamond"),
     ...entry(threads.some(({ parked }) => parked), "parked", "solid", "bar"),
     ...entry(
       effects && [...threads, ...mlps].some(({ measured }) => !measured),
       "≈ pale: an estimate",
     ),
+    ...entry(threads.some(crosses), "E: encoder, X: cross-attention"),
     ...entry(closed, `··· ${counted(closed, "token")} with no thread here, closed up`),
   ];
 }

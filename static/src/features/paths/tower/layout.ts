@@ -49,11 +49,12 @@ export const PITCH = { row: 18, most: 64 };
 /** Tried in turn until one fits. `idle` is the height that the idle blocks share. */
 const DETAILS = [
   { numbered: 16, widest: 11, air: 1, idle: 130 },
-  { numbered: 12, widest: 10, air: 1, idle: 110 },
-  { numbered: 10, widest: 9, air: 0.7, idle: 100 },
-  { numbered: 8, widest: 8, air: 0.4, idle: 90 },
-  { numbered: 6, widest: 7, air: 0.2, idle: 50 },
-  { numbered: 4, widest: 6, air: 0, idle: 30 },
+  { numbered: 16, widest: 10, air: 0.6, idle: 110 },
+  { numbered: 16, widest: 9, air: 0.3, idle: 90 },
+  { numbered: 12, widest: 8, air: 0.2, idle: 70 },
+  { numbered: 9, widest: 7, air: 0.1, idle: 50 },
+  { numbered: 6, widest: 6, air: 0, idle: 40 },
+  { numbered: 3, widest: 6, air: 0, idle: 30 },
   { numbered: 0, widest: 5, air: 0, idle: 16 },
 ];
 const SCROLLING = { numbered: 8, widest: 8, air: 0.4, idle: 130, everyBlock: true };

@@ -25,11 +25,11 @@ export interface Lettering {
 export const TAG_TYPE = 10.5;
 /** Widths are reckoned and not measured, so each gets a little more. */
 const SLACK = { plain: 1.01, strong: 1.06 };
-const SPACE = 4;
+const SPACE = 4.5;
 
 function widthOf({ text, strong, shape }: Piece, size: number): number {
   // Here the figures are proportional.
-  const ems = emsOf(text.replaceAll("1", "t")) + 0.03 * text.replace(/[^\d+−≈]/g, "").length;
+  const ems = emsOf(text.replaceAll("1", "t")) + 0.045 * text.replace(/[^\d+−≈]/g, "").length;
   if (shape === "disc") return size + 6;
   if (shape && !text) return shape === "diamond" ? 12 : 18;
   return shape ? ems * TAG_TYPE + 12 : ems * size * SLACK[strong ? "strong" : "plain"];

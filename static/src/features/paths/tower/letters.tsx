@@ -44,14 +44,22 @@ function Shape({ piece: { shape, paint, x, y, width } }: { piece: Lettering["pie
   );
 }
 
-/** `backed` interrupts the streams that pass behind it. */
-export function Letters({ label, backed }: { label: Label & Frame; backed?: boolean }) {
-  const { x, y, width, height, size, pieces } = label;
+/** They interrupt the streams that pass behind the labels. */
+export const Backings = ({ labels }: { labels: Frame[] }) => (
+  <path
+    d={labels.map(({ x, y, width, height }) =>
+      `M${x - 2} ${y}h${width + 4}v${height}h${-width - 4}Z`
+    ).join("")}
+    fill={ink("stage")}
+    opacity="0.9"
+    pointer-events="none"
+  />
+);
+
+export function Letters({ label }: { label: Label & Frame }) {
+  const { x, y, size, pieces } = label;
   return (
     <g class="whole-label" transform={`translate(${x} ${y})`} pointer-events="none">
-      {backed && (
-        <rect x={-2} width={width + 4} height={height} fill={ink("stage")} opacity="0.88" />
-      )}
       {pieces.map((piece, at) => (
         <g key={at}>
           {piece.shape && <Shape piece={piece} />}

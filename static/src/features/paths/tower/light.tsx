@@ -54,7 +54,7 @@ export function Glow(drawn: Drawn & { tip: number }) {
           <path
             key={at}
             d={course(strands[at])}
-            stroke={ink(paintOf(thread))}
+            stroke={ink(paintOf(drawn.picture, thread))}
             stroke-width={strands[at].width + 4}
             opacity="0.36"
           />

@@ -4,6 +4,7 @@ import type { Schemas } from "../../../api/types.ts";
 import { sum } from "../../../basics/arrays.ts";
 import { shortWord } from "../../../basics/visible.ts";
 import { type Stack, sublayerName } from "../../../model/parts.ts";
+import type { Role } from "../../../selection/inspector.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
 import {
   cellOf,
@@ -22,18 +23,30 @@ import {
   threadWords,
 } from "../../../selection/paths/words.ts";
 import { opposes } from "../../../selection/paths/sentences.ts";
-import { formatValue, signed } from "../../../basics/numbers.ts";
-import { NAMES, roleOf } from "../../../widgets/data/head_roles.ts";
+import { headColour } from "../../../basics/colour.ts";
+import { formatPercent, formatValue, signed } from "../../../basics/numbers.ts";
+import { roleOf } from "../../../widgets/data/head_roles.ts";
 import type { Subject } from "./bundles.ts";
 import type { Phrase } from "./lettering.ts";
 
 const MOST_LETTERS = 13;
+/** The roles that say something of a thread between two tokens. */
+const TAGS: Partial<Record<Role, string>> = {
+  previous: "previous token",
+  duplicate: "duplicate",
+  induction: "induction",
+};
 
 export const idOf = (own: Thread | Mlp) =>
   "head" in own ? keyOf(cellOf(own)) : `${own.name}*${own.token}`;
 
-export const paintOf = ({ effect }: Thread | Mlp) =>
-  effect === null ? "text-2" : effect < 0 ? "negative" : "positive";
+/** By its effect's sign. One that has only a weight has its head's colour, as in the block. */
+export const paintOf = ({ shown }: Picture, own: Thread | Mlp) =>
+  own.effect === null
+    ? headColour((own as Thread).head, shown.model.sizes.head)
+    : own.effect < 0
+    ? "negative"
+    : "positive";
 
 export const drawnThreads = ({ threads, links }: Picture) => [...threads, ...links];
 
@@ -68,14 +81,18 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
   const threads = drawnThreads(picture);
   const placeOf = (at: number, inSource: boolean) => at + (inSource ? 0 : run.source.length);
 
-  function numbers(thread: Thread): Phrase {
+  function tagOf(thread: Thread): string | undefined {
+    if (thread.parked) return "parked";
     const attention = sublayerName(model.parts.find(({ name }) => name === thread.name)!);
     const role = roles && !crosses(thread) &&
       roleOf(roles, model.attentions.indexOf(attention), thread.head);
-    const tag = thread.parked
-      ? "parked"
-      : role && NAMES[role].badge && NAMES[role].name.toLowerCase();
-    const value = answer.mode === "effect" ? effectWords(thread) : strength(thread).toFixed(2);
+    return role ? TAGS[role] : undefined;
+  }
+
+  function numbers(thread: Thread): Phrase {
+    const value = answer.mode === "effect"
+      ? effectWords(thread)
+      : formatPercent(strength(thread), 0);
     return [
       {
         text: headNumber(thread),
@@ -84,10 +101,9 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
       },
       {
         text: value,
-        paint: answer.mode === "effect" ? paintOf(thread) : "text",
+        paint: answer.mode === "effect" ? paintOf(picture, thread) : "text",
         strong: thread.measured || answer.mode !== "effect",
       },
-      ...tag ? [{ text: tag, paint: "text-2", shape: "tag" as const }] : [],
     ];
   }
 
@@ -115,6 +131,7 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
         to: placeOf(thread.token, thread.stack === "encoder"),
         value: thread.effect ?? strength(thread),
         words: numbers(thread),
+        tag: tagOf(thread),
         named: !!step || thread === opposing,
         told: thread === opposing ? [...told, remark(thread)] : told,
       };
@@ -126,7 +143,7 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
       value: mlp.effect!,
       words: [{ text: "MLP", paint: "text-2" }, {
         text: effectWords(mlp),
-        paint: paintOf(mlp),
+        paint: paintOf(picture, mlp),
         strong: mlp.measured,
       }],
     })),

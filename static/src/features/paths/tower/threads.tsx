@@ -74,8 +74,8 @@ export function Threads({ picture, layout }: Drawn) {
       <g role="group" aria-label="Threads and MLPs, from the lowest">
         {layout.strands.map((strand) => {
           const own = marks.get(strand.key) as Thread;
-          const paint = ink(own.parked ? "bar" : paintOf(own));
-          const strength = estimated(own) ? 0.36 : onPath(own) || !selected ? 1 : 0.8;
+          const paint = ink(own.parked ? "bar" : paintOf(picture, own));
+          const strength = estimated(own) ? 0.36 : onPath(own) || !selected ? 1 : 0.74;
           return (
             <g
               key={strand.key}
@@ -88,8 +88,6 @@ export function Threads({ picture, layout }: Drawn) {
                 d={ribbon(strand)}
                 fill={paint}
                 fill-opacity={strength}
-                stroke={own === selected ? ink("lead") : undefined}
-                stroke-width="0.6"
               />
               {own.effect! < 0 && <Notches d={straight(strand)} width={strand.width} />}
             </g>
@@ -101,9 +99,12 @@ export function Threads({ picture, layout }: Drawn) {
             <path
               class="mark"
               d={diamond(x, y, size)}
-              fill={ink(paintOf(marks.get(key)!))}
+              fill={ink(paintOf(picture, marks.get(key)!))}
               fill-opacity={estimated(marks.get(key)!) ? 0.36 : 1}
             />
+            {marks.get(key)!.effect! < 0 && (
+              <path d={diamond(x, y, size / 2.2)} fill={ink("stage")} />
+            )}
           </g>
         ))}
       </g>

@@ -22,7 +22,7 @@ import { useGlide } from "./glide.ts";
 import { useGrowth } from "./grow.ts";
 import { headingOf } from "./heading.ts";
 import { columnsFor, layOut, widthOf } from "./layout.ts";
-import { Letters } from "./letters.tsx";
+import { Backings, Letters } from "./letters.tsx";
 import { faces } from "./outlines.ts";
 import { idOf, levelOf, subjectOf } from "./subject.ts";
 import { Glow, Light } from "./light.tsx";
@@ -109,12 +109,14 @@ function Drawing({ picture, size, scrolled }: Props) {
         <Tiles {...drawn} />
         <Light {...drawn} tip={heading.tip} />
         <Threads {...drawn} />
-        {layout.labels.map((label) => <Letters key={label.key} label={label} backed />)}
+        <Backings labels={layout.labels} />
         <Glow {...drawn} tip={heading.tip} />
         {answer && (
           <Box outline={faces(answer.x, answer.y, answer.width, answer.height, 6)} paint="lead" />
         )}
-        {heading.labels.map((label) => <Letters key={label.key} label={label} />)}
+        {[...heading.labels, ...layout.labels].map((label) => (
+          <Letters key={label.key} label={label} />
+        ))}
       </svg>
       <span
         class="whole-save"
