@@ -134,12 +134,36 @@ def test_head_roles_find_tinys_induction_head(load):
     assert np.unravel_index(scores.argmax(), scores.shape) == (1, 0)
 
 
+def test_a_thread_runs_from_the_word_looked_at_and_says_what_cutting_it_does(load):
+    run = load("tiny").run("abcdefghijklmnopqrstuvwxyz< abc")
+    found = run.paths(toward="d", against="b")
+    figure, strongest = plot.paths(found, threads=1, mlps=0), found.threads[0]
+    cell = (strongest.head, strongest.token, strongest.source)
+    change = run["logits", -1] - run.edited(Edit.zero(strongest.name, cell))["logits", -1]
+    [label], line = figure.layout.annotations, figure.data[-1]
+    written = float(label.text.split()[0].replace("−", "-"))
+    assert written == pytest.approx(change[ord("d")] - change[ord("b")], abs=0.006)
+    names = [figure.layout.xaxis.ticktext[round(line.x[end])] for end in (0, -1)]
+    assert [int(name.split()[-1]) for name in names] == [strongest.source, strongest.token]
+    assert list(line.y) == sorted(line.y) and label.y in line.y
+    assert f"Left out: {31 - len(figure.layout.xaxis.ticktext)} tokens" in notes(figure)
+
+
+def test_a_thread_between_two_towers_leaves_the_source_for_the_target(load):
+    run = load("textbook").run([1, 2, 3], target=[1, 2])
+    figure = plot.paths(run.paths(), threads=48)
+    crossing = [line for line in figure.data if (line.name or "").startswith("cross")]
+    assert crossing and all(line.x[0] < len(run.source_tokens) <= line.x[-1] for line in crossing)
+    assert np.diff([label.y for label in figure.layout.annotations]).min() >= 16
+
+
 @pytest.mark.parametrize("name", ["textbook", "packed-block", *sorted(CHECKPOINTS.glob("*-v4"))])
 def test_every_design_is_drawn_even_on_one_token(load, name):
     run = load(name).run([1])
     figures = [plot.attention(run, 0), plot.mlp(run, 0), plot.stream(run)]
     if "logits" in run:
         figures += [plot.lens(run), plot.rank(run, 1), plot.logits(run), plot.histogram(run)]
+        figures.append(plot.paths(run.paths()))
     assert all(json.loads(each.to_json())["data"] for each in figures)
 
 
@@ -159,6 +183,8 @@ def test_every_design_is_drawn_even_on_one_token(load, name):
         (lambda run: plot.stream(run, stack="encoder"), "no separate encoder"),
         (lambda run: plot.rank(run, "ab"), "2 tokens"),
         (lambda run: plot.logits(run, count=0), "1 or more"),
+        (lambda run: plot.paths(run), "run.paths"),
+        (lambda run: plot.paths(run.paths(), threads=-1), "0 or more"),
         (lambda run: plot.sweep([1, 2]), "2-D"),
         (lambda run: plot.sweep([[1], [2, 3]]), "2-D"),
         (lambda run: plot.head_roles(run.model, "inducton"), "Did you mean 'induction'"),

@@ -3,6 +3,7 @@
 from exploded.plot.heads import attention, head_roles
 from exploded.plot.predictions import histogram, lens, logits, rank
 from exploded.plot.sweeps import sweep
+from exploded.plot.tower import paths
 from exploded.plot.vectors import mlp, stream
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "lens",
     "logits",
     "mlp",
+    "paths",
     "rank",
     "stream",
     "sweep",
