@@ -7,7 +7,7 @@ from typing import Any, cast
 import exploded
 from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
-from exploded.analysis.branches import BATCH_ROWS
+from exploded.analysis.branches import Branches
 from exploded.edits import without_positions
 from exploded.hosting import Sequences, parse_index, slice_sizes, step
 from exploded_app.runs.jobs import Job
@@ -78,7 +78,7 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
     runs = {(sequences(model, pair), bool(recipe.edits)) for pair in recipe.pairs}
     runs |= {(sequences(model, pair.source), False) for pair in recipe.pairs if pair.source}
     sizes = [model.run_bytes(given) for given, _ in runs]
-    branches = max(*sizes, model.run_bytes(Sequences((0,) * BATCH_ROWS)))
+    branches = max(Branches.bytes_for(model, given) for given, _ in runs)
     store.budget.check(sum(sizes) + branches, "This sweep", model)
     claim_for_request(branches, "This sweep")
     made = []

@@ -21,6 +21,7 @@ from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
 from exploded.graph.indexing import index_in
 from exploded.graph.rows import Rows
+from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
 from exploded.text.prompts import Sequences
 
@@ -58,10 +59,10 @@ class Branches:
             self._encoder = Tower(model.encoder, run.reader.source, run.source_ids)
 
     @staticmethod
-    def bytes_for(run: CoreRun) -> int:
-        """The most that a batch holds."""
-        batch = Sequences((0,) * BATCH_ROWS, (0,) * BATCH_ROWS if run.source_ids else ())
-        return max(map(run.model.run_bytes, (run.given, batch)))
+    def bytes_for(model: CoreModel, given: Sequences) -> int:
+        """The most that they hold: in each tower, a batch or one whole branch."""
+        ids, source = ((0,) * max(BATCH_ROWS, len(each)) for each in (given.ids, given.source))
+        return model.run_bytes(Sequences(ids, source if given.source else ()))
 
     def measured(
         self, changes: Iterable[Sequence[Edit]], measure: Measure

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis.paths.attentions import Attention, attentions
-from exploded.analysis.paths.first_word import usual_values
+from exploded.analysis.paths.first_word import usual_first
 from exploded.analysis.paths.found import Mlp, Thread, Word
 from exploded.edits import Edit
 from exploded.graph.ops.attention import shared_head
@@ -23,7 +23,7 @@ class Changes:
     def __init__(self, run: CoreRun, source: CoreRun | None) -> None:
         self.run, self.source, self.attentions = run, source, attentions(run.graph)
         # A patch puts in what a real prompt gives, and so leaves parked heads parked.
-        self.usual = {} if source else usual_values(run, self.attentions.values())
+        self.usual = {} if source else usual_first(run)
 
     def of_thread(self, thread: Thread) -> tuple[Edit, ...]:
         cell, attention = (thread.head, thread.token, thread.source), self.attentions[thread.name]
@@ -33,11 +33,12 @@ class Changes:
         return self._carrying(thread, float(self.source[thread.name, *cell]), values)
 
     def of_own_word(self, each: Thread | Word) -> tuple[Edit, ...]:
-        """On the first token: the same weights, on the values that other first words give."""
+        """Other first words' values along one thread, or their keys and values for all to see."""
         if isinstance(each, Thread):
-            return self._carrying(each, each.weight, self.usual[each.name][0])
-        usual = self.usual.items()
-        return tuple(Edit.set(self.attentions[name].values, 0, value[0]) for name, value in usual)
+            return self._carrying(
+                each, each.weight, self.usual[self.attentions[each.name].values][0]
+            )
+        return tuple(Edit.set(name, 0, usual[0]) for name, usual in self.usual.items())
 
     def of_mlp(self, mlp: Mlp) -> tuple[Edit, ...]:
         if self.source:

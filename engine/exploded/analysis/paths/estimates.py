@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import nlargest
 
 import numpy as np
@@ -13,7 +14,7 @@ from exploded.analysis.paths.changes import Changes
 from exploded.analysis.paths.found import Mlp, Thread, Word
 from exploded.graph.parts import Part
 
-THREADS = 48  # One to the first token competes by its word's own part, so idle heads stay out.
+THREADS = 48
 LINKED = 20  # The strongest threads, whose paths are followed down to the tokens and up.
 FOLLOWED_MLPS, OTHER_MLPS = 12, 6  # At the followed token, where they are cheap, and elsewhere.
 BAND_CELLS = 2**19
@@ -23,7 +24,7 @@ Cells = NDArray[np.void]
 # `own` is the effect, except on a first token: there it is the part that is due to the word.
 CELL = np.dtype(
     [(name, np.intp) for name in ("level", "head", "token", "source")]
-    + [(name, np.float32) for name in ("weight", "effect", "own")]
+    + [(name, np.float32) for name in ("weight", "effect", "own", "size")]
 )
 
 
@@ -37,15 +38,21 @@ class Band:
     effects: Floats
     own: Floats
 
+    @cached_property
+    def sizes(self) -> Floats:
+        """What a thread competes by: as much of its effect as is the word's. Idle heads lose."""
+        shared = np.minimum(np.abs(self.effects), self.own * np.sign(self.effects))
+        return np.asarray(np.maximum(shared, 0))
+
     def cells(self, index: tuple[NDArray[np.intp], ...]) -> Cells:
         head, row, source = index
         columns = [np.full_like(head, self.level), head, row + self.tokens.start, source]
-        columns += [each[index] for each in (self.weights, self.effects, self.own)]
+        columns += [each[index] for each in (self.weights, self.effects, self.own, self.sizes)]
         return np.asarray(np.rec.fromarrays(columns, dtype=CELL))
 
     def strongest_of_each(self, axis: int) -> Cells:
         """Each token's, or each source's."""
-        sizes = np.moveaxis(np.abs(self.own), axis, 0)
+        sizes = np.moveaxis(self.sizes, axis, 0)
         head, other = np.divmod(sizes.reshape(len(sizes), -1).argmax(axis=1), sizes.shape[2])
         each = np.arange(len(sizes))
         return self.cells((head, each, other) if axis == 1 else (head, other, each))
@@ -162,7 +169,7 @@ class Estimates:
                 if source:
                     effects -= source.fetch(name, box) * (slope @ theirs)
                 both = _finite(np.stack([effects, effects]))
-                if (usual := self.changes.usual.get(name)) is not None:
+                if (usual := self.changes.usual.get(attention.values)) is not None:
                     particular = own_values[..., :1] - values(usual)
                     both[1, ..., :1] = _finite(weights[..., :1] * (slope @ particular))
                 if not attention.is_cross:
@@ -170,28 +177,28 @@ class Estimates:
             yield Band(level, tokens, weights, *both)
 
     def _note(self, band: Band, attention: Attention) -> None:
-        found = np.concatenate([self.strongest, band.cells(largest(band.own, THREADS))])
+        found = np.concatenate([self.strongest, band.cells(largest(band.sizes, THREADS))])
         self.strongest = _top(found, THREADS)
         self.sums[attention.from_encoder][: band.own.shape[-1]] += band.effects.sum(axis=(0, 1))
-        if attention.pattern.name in self.changes.usual:
+        if attention.values in self.changes.usual:
             self.own_sum += float(band.own[..., 0].sum())
 
     def _thread(self, cell: np.void) -> Thread:
-        level, head, token, source, weight, effect, own = cell.item()
+        level, head, token, source, weight, effect, own, _ = cell.item()
         attention = self.attentions[level]
-        on_first = source == 0 and attention.pattern.name in self.changes.usual
+        on_first = source == 0 and attention.values in self.changes.usual
         return attention.thread((head, token, source), weight, effect, own if on_first else None)
 
 
 def _top(cells: Cells, count: int) -> Cells:
-    cells = cells[cells["own"] != 0]
-    return cells[np.argsort(-np.abs(cells["own"]), kind="stable")[:count]]
+    cells = cells[cells["size"] > 0]
+    return cells[np.argsort(-cells["size"], kind="stable")[:count]]
 
 
 def _stronger(cells: Cells, others: Cells | None) -> Cells:
     if others is None:
         return cells
-    return np.where(np.abs(cells["own"]) > np.abs(others["own"]), cells, others)
+    return np.where(cells["size"] > others["size"], cells, others)
 
 
 def _finite(values: Floats) -> Floats:

@@ -38,7 +38,7 @@ class Trial:
 
 def bytes_for(run: CoreRun) -> int:
     """What it holds at most, besides the runs. The gradient goes before the branches come."""
-    return max(Gradient.bytes_for(run), Branches.bytes_for(run))
+    return max(Gradient.bytes_for(run), Branches.bytes_for(run.model, run.given))
 
 
 def settling(
