@@ -7,7 +7,7 @@ import { Icon } from "../../widgets/controls/icon.tsx";
 import { Section } from "../../widgets/section.tsx";
 import { Said } from "./said.tsx";
 
-export function Check({ drawn }: { drawn: Picture }) {
+export function Checked({ drawn }: { drawn: Picture }) {
   const { answer, second } = drawn;
   if (!answer.check) return null;
   const [word, rival] = pairWords(answer);

@@ -3,21 +3,14 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { formatPercent } from "../../basics/numbers.ts";
-import { capitalised } from "../../basics/visible.ts";
 import { blockWords } from "../../selection/edits/words.ts";
 import { behind } from "../../selection/paths/measuring.ts";
 import { openBlock, type Picture, selectThread } from "../../selection/paths/picture.ts";
 import { ending, noThreads, opposes } from "../../selection/paths/sentences.ts";
-import {
-  arrives,
-  cellOf,
-  keyOf,
-  type Mlp,
-  strength,
-  type Thread,
-} from "../../selection/paths/threads.ts";
+import { cellOf, keyOf, type Mlp, strength, type Thread } from "../../selection/paths/threads.ts";
 import {
   apart,
+  bare,
   effectWords,
   headNumber,
   looker,
@@ -65,7 +58,7 @@ function Row({ drawn, of, lead, title, onPick, children }: RowProps) {
 
 function brief({ shown: { run } }: Picture, at: number, inSource: boolean): string {
   const { before, word, after } = apart(inSource ? run.source : run.tokens, at);
-  return before + word + after;
+  return before + bare(word) + after;
 }
 
 export function Strongest({ drawn }: { drawn: Picture }) {
@@ -92,9 +85,7 @@ export function Strongest({ drawn }: { drawn: Picture }) {
       <ol class="effect-rows">
         <li class="columns" aria-hidden="true" hidden={!threads.length}>
           <span>Head</span>
-          <span class="whom">
-            {capitalised(looker(run, { token: answer.position, stack: null }))} looks at
-          </span>
+          <span class="whom">Looks from → at</span>
           <span>{answer.mode === "effect" ? "Effect" : "Weight"}</span>
         </li>
         {listed.map((thread) => (
@@ -106,17 +97,12 @@ export function Strongest({ drawn }: { drawn: Picture }) {
             title={threadWords(run, thread) + (opposes(drawn, thread) ? ", and opposes it" : "")}
             onPick={() => selectThread(thread)}
           >
-            {brief(drawn, thread.source, looksInSource(thread))}
-            {thread.parked && <small>, parked</small>}
-            {!arrives(answer, thread) && (
-              <small>, from {brief(drawn, thread.token, thread.stack === "encoder")}</small>
-            )}
+            <small>{brief(drawn, thread.token, thread.stack === "encoder")}</small>
+            <small class="arrow">{thread.parked ? "parks on" : "→"}</small>
+            <span>{brief(drawn, thread.source, looksInSource(thread))}</span>
           </Row>
         ))}
       </ol>
-      {run.source.length > 0 && (
-        <p class="footnote">E is in the encoder, and X is cross-attention.</p>
-      )}
     </Section>
   );
 }
@@ -140,7 +126,8 @@ export function Mlps({ drawn }: { drawn: Picture }) {
             title={`Open ${blockWords(mlp)}'s MLP at ${looker(run, mlp)}`}
             onPick={() => behind.value || openBlock(mlp)}
           >
-            <small>at</small> {brief(drawn, mlp.token, mlp.stack === "encoder")}
+            <small class="arrow">at</small>
+            <span>{brief(drawn, mlp.token, mlp.stack === "encoder")}</span>
           </Row>
         ))}
       </ol>

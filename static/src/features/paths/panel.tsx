@@ -5,9 +5,11 @@ import type { Live } from "../../selection/inspector.ts";
 import { rankedBy } from "../../selection/paths/link.ts";
 import { behind, refusal } from "../../selection/paths/measuring.ts";
 import { type Picture, picture } from "../../selection/paths/picture.ts";
-import { method, standing } from "../../selection/paths/sentences.ts";
-import { pairWords, tokenWords } from "../../selection/paths/words.ts";
+import { method, mlpAhead, standing } from "../../selection/paths/sentences.ts";
+import { bare, pairWords, tokenWords } from "../../selection/paths/words.ts";
+import { firstToken } from "../../selection/selection.ts";
 import { against, toward } from "../../selection/trace/state.ts";
+import { Check } from "../../widgets/controls/check.tsx";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
 import { Hint } from "../../widgets/fields.tsx";
@@ -15,7 +17,7 @@ import { Needs } from "../../widgets/needs.tsx";
 import { SecondPrompt } from "../../widgets/second_prompt.tsx";
 import { GoalChoice } from "../../widgets/word_choice.tsx";
 import { Card } from "./card.tsx";
-import { Check } from "./check.tsx";
+import { Checked } from "./check.tsx";
 import { Mlps, Path, Strongest } from "./lists.tsx";
 import { Said } from "./said.tsx";
 
@@ -24,7 +26,7 @@ function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
     return <>Where does {tokenWords(shown.run, answer.position, false)} look?</>;
   }
   const [word, rival] = pairWords(answer).map((own, at) =>
-    own && <span data-sign={at ? -1 : 1}>{/^[\p{L}\p{N}]+$/u.test(own) ? own : `“${own}”`}</span>
+    own && <span key={at} data-sign={at ? -1 : 1}>{bare(own)}</span>
   );
   if (!rival) return <>Why {word}?</>;
   return answer.value! > 0 ? <>Why {word}, and not {rival}?</> : <>Why not {word}, but {rival}?</>;
@@ -62,10 +64,24 @@ function Patching({ shown }: { shown: Live }) {
 
 function Lead({ drawn }: { drawn: Picture }) {
   const { answer, threads, links, mlps } = drawn;
-  const words = answer.mode === "attention"
-    ? "Its heaviest threads in each block. A heavy thread need not matter to the answer."
-    : `${standing(drawn)} ${threads.length ? method(drawn, [...threads, ...links, ...mlps]) : ""}`;
-  return <Said>{words}</Said>;
+  if (answer.mode === "attention") {
+    return <>Its heaviest threads in each block. A heavy thread need not matter to the answer.</>;
+  }
+  const how = threads.length ? method(drawn, [...threads, ...links, ...mlps]) : "";
+  return <Said>{`${standing(drawn)} ${how} ${mlpAhead(drawn)}`.trim()}</Said>;
+}
+
+function FirstToken({ drawn: { hides } }: { drawn: Picture }) {
+  return (hides || firstToken.value === "full") && (
+    <p class="footnote">
+      <Check
+        label="Threads to the first token"
+        hint="Idle heads park there"
+        on={!hides}
+        set={(on) => (firstToken.value = on ? "full" : "thin")}
+      />
+    </p>
+  );
 }
 
 export function PathsPanel({ shown }: { shown: Live }) {
@@ -83,14 +99,16 @@ export function PathsPanel({ shown }: { shown: Live }) {
           {refused ? <Message text={refused} /> : told && <Lead drawn={told} />}
         </p>
         {drawn?.answer.toward && drawn.shown.model.id === shown.model.id && <Pair drawn={drawn} />}
-        {rankedBy.value !== "attention" && <Patching shown={shown} />}
+        {rankedBy.value === "attention"
+          ? told && <FirstToken drawn={told} />
+          : <Patching shown={shown} />}
         <div data-behind={late}>{told && <Card drawn={told} />}</div>
       </section>
       {told && (
         <div data-behind={late}>
           <Strongest drawn={told} />
           <Mlps drawn={told} />
-          <Check drawn={told} />
+          <Checked drawn={told} />
           <Path drawn={told} />
         </div>
       )}

@@ -107,7 +107,7 @@ Deno.test("the gap is told with its sign, its token and its edits", () => {
     "With your edits, after the first “Bo”, “Ann” is behind “Bo”, by a gap of −1.50.",
   );
   const check = (value: number, top: typeof ANN) =>
-    checked(found({ check: { threads: [0, 1], value, top } }));
+    checked(found({ threads: [], check: { threads: [0, 1], value, top } }));
   match(check(-1, BO), /from 2\.00 to −1\.00: “Bo” is then ahead\.$/);
   match(check(1, candidate(" it", 9)), /“Ann” is still ahead\. The likeliest token is then “it”/);
 });

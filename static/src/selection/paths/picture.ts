@@ -18,6 +18,7 @@ import {
   pathThrough,
   strongest,
   type Thread,
+  toFirstToken,
 } from "./threads.ts";
 import { threadWords } from "./words.ts";
 
@@ -32,6 +33,8 @@ export interface Step {
 export interface Picture extends Found {
   /** The strongest, as many as the slider asks for. */
   threads: Thread[];
+  /** Those to the first token are left out. */
+  hides: boolean;
   /** Those of the path that are not among them. */
   links: Thread[];
   mlps: Mlp[];
@@ -56,12 +59,16 @@ function selectedIn({ answer, shown: { recipe } }: Found, threads: Thread[]): Th
 export const picture = computed((): Picture | null => {
   if (!found.value) return null;
   const { answer, shown: { model, run } } = found.value;
-  const threads = strongest(answer, threadCount.value);
+  const others = answer.threads.filter((thread) => !toFirstToken(model, thread));
+  const hides = answer.mode === "attention" && selection.firstToken.value !== "full" &&
+    others.length > 0 && others.length < answer.threads.length;
+  const threads = strongest(hides ? { ...answer, threads: others } : answer, threadCount.value);
   const selected = selectedIn(found.value, threads);
   const along = selected ? pathThrough(model, answer, selected) : [];
   return {
     ...found.value,
     threads,
+    hides,
     links: along.filter((thread) => !threads.includes(thread)),
     mlps: mlpsThatMatter(answer),
     selected,

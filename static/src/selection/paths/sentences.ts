@@ -2,9 +2,11 @@
 
 import { formatPercent } from "../../basics/numbers.ts";
 import { capitalised, wordText } from "../../basics/visible.ts";
+import { blockWords } from "../edits/words.ts";
 import type { Found } from "./measuring.ts";
-import { arrives, type Mlp, type Thread } from "./threads.ts";
+import { arrives, type Mlp, strength, type Thread, toFirstToken } from "./threads.ts";
 import {
+  effectWords,
   looker,
   looksInSource,
   measureWords,
@@ -35,9 +37,16 @@ export function standing(found: Found): string {
   return capitalised(`${when}${word} ${stands}.${other}`);
 }
 
+/** For many prompts an MLP is the answer, which a picture of threads would not say. */
+export function mlpAhead({ answer: { mlps: [mlp], threads }, shown: { run } }: Found): string {
+  if (!mlp?.effect || threads.some((thread) => strength(thread) >= strength(mlp))) return "";
+  const whose = capitalised(`${blockWords(mlp)}'s MLP, at ${looker(run, mlp)},`);
+  return `${whose} does more than any thread: ${effectWords(mlp)}.`;
+}
+
 /** How the effects came about. */
 export function method({ answer, second }: Found, shown: (Thread | Mlp)[]): string {
-  const done = second ? "patched from the second prompt" : "cut";
+  const done = second ? "patched from it" : "cut";
   const measure = measureWords(answer);
   return shown.every(({ measured }) => measured)
     ? `Each thread here was ${done} in turn, to see how far ${measure} moves.`
@@ -55,14 +64,14 @@ export function opposes({ answer, second, shown: { run } }: Found, thread: Threa
 
 /** The selected thread's card. */
 export function told(found: Found, thread: Thread): string {
-  const { answer, second, shown: { run } } = found;
+  const { answer, second, shown: { model, run } } = found;
   const { effect, measured, weight, parked, own_effect } = thread;
   const looks = threadWords(run, thread);
   if (answer.mode === "attention") {
     const share = weight === null
       ? ""
       : `, with ${formatPercent(weight, 0)} of this head's attention`;
-    return `${looks}${share}.${parked ? " Idle heads rest on the first token." : ""}`;
+    return `${looks}${share}.${toFirstToken(model, thread) ? " Idle heads park there." : ""}`;
   }
   const act = second ? "Patch it" : "Cut it";
   const measure = measureWords(answer);
@@ -77,7 +86,9 @@ export function told(found: Found, thread: Thread): string {
   }
   const [word, rival] = quotedPair(found);
   const does = effect > 0 ? `helps ${word}` : rival ? `helps ${rival}` : `holds ${word} back`;
-  if (second) return `${looks}. How it differs from the second prompt's ${does}. ${result}`;
+  if (second) {
+    return `${looks}. What it carries differs between the prompts, and that ${does}. ${result}`;
+  }
   if (!opposes(found, thread)) return `${looks}, and that ${does}. ${result}`;
   return `${looks}, yet works against that very word${rival ? `: it ${does}` : ""}. ${result}`;
 }
@@ -93,10 +104,14 @@ export function ending({ answer, shown: { run } }: Found, highest: Thread): stri
 /** What happened when the most helpful were cut together. */
 export function checked(found: Found): string {
   const { answer, second } = found;
-  const { threads: { length }, value, top } = answer.check!;
+  const { threads, value, top } = answer.check!;
   const [word, rival] = quotedPair(found);
-  const which = length === 1 ? "the one that helps most" : `the ${length} that help most together`;
-  const start = `${second ? "Patch" : "Cut"} ${which}, and ${measureWords(answer)}`;
+  const passed = answer.threads.slice(0, Math.max(...threads))
+    .some(({ parked, effect }) => parked && effect! > 0);
+  const which = threads.length > 1 ? `${threads.length} that help` : "one that helps";
+  const how = [passed && " (parked ones aside)", threads.length > 1 && ", all at once"];
+  const start = `${second ? "Patch" : "Cut"} the ${which} most${how.filter(Boolean).join("")}, ` +
+    `and ${measureWords(answer)}`;
   if (value === null || answer.value === null) return `${start} is not finite.`;
   const turned = value > 0 !== answer.value > 0;
   const leads = rival && value

@@ -29,6 +29,10 @@ export const keyOf = ({ name, index }: Cell) => `${name}*${index}`;
 export const isAt = ({ name, index }: { name: string; index?: string }, cell: Cell) =>
   `${name}*${index}` === keyOf(cell);
 
+/** Under a mask, idle heads park on the first token, and so weigh it most in nearly every block. */
+export const toFirstToken = ({ parts }: ModelDescription, { name, source }: Thread) =>
+  source === 0 && !!parts.find((part) => part.name === name)?.mask;
+
 /** By attention, every block gets one before any gets a second. */
 export function strongest({ mode, threads }: Paths, count: number): Thread[] {
   if (mode === "effect") return threads.filter(({ effect }) => effect).slice(0, count);

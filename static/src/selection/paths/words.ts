@@ -22,11 +22,14 @@ export function apart(tokens: Token[], at: number) {
   return { word, before: ordinal ? `${ordinal} ` : "", after: ordinal ? "" : ` at ${at}` };
 }
 
-/** `“went”`, `the second “John”` or `the source's “house”`. */
-export function tokenWords(run: RunSummary, at: number, inSource: boolean): string {
-  const { word, before, after } = apart(inSource ? run.source : run.tokens, at);
-  return `${inSource ? "the source's " : before && "the "}${before}“${word}”${after}`;
+function quoted(tokens: Token[], at: number): string {
+  const { word, before, after } = apart(tokens, at);
+  return `${before}“${word}”${after}`.replace(/^(?!“)/, "the ");
 }
+
+/** `“went”`, `the second “John”` or `the source's “house”`. */
+export const tokenWords = (run: RunSummary, at: number, inSource: boolean) =>
+  inSource ? quoted(run.source, at).replace(/^(the )?/, "the source's ") : quoted(run.tokens, at);
 
 export const looksInSource = ({ from_encoder }: Thread) => from_encoder;
 
@@ -42,6 +45,10 @@ export const lookedAt = (run: RunSummary, thread: Thread) =>
 /** `The last “to” looks at the second “John”`, with no full stop. */
 export function threadWords(run: RunSummary, thread: Thread): string {
   const verb = thread.parked ? "is parked on" : "looks at";
+  if (thread.stack === "encoder") {
+    const [token, source] = [thread.token, thread.source].map((at) => quoted(run.source, at));
+    return `In the source, ${token} ${verb} ${source}`;
+  }
   return capitalised(`${looker(run, thread)} ${verb} ${lookedAt(run, thread)}`);
 }
 
@@ -56,6 +63,9 @@ export function pairWords({ toward, against }: Paths): [word: string, rival: str
   const spell = wordText(word) === wordText(rival) ? visibleText : wordText;
   return [spell(word), spell(rival)];
 }
+
+/** In a list or a heading, only what is not letters needs its quotes. */
+export const bare = (word: string) => /^[\p{L}\p{N}]+$/u.test(word) ? word : `“${word}”`;
 
 /** What is measured. */
 export const measureWords = ({ against }: Paths) => against ? "the gap" : "its log-probability";

@@ -28,8 +28,7 @@ export const threads: Chapter = {
   role: "pattern",
   whole: true,
   says: () =>
-    "An answer passes through many blocks. Each thread here is one head's look from a token to " +
-    "another. Cutting it shows what it does: orange helps the favourite, and blue the runner-up. " +
-    "Click one to follow its path. “Whole model” opens this for any text.",
+    "An answer passes through many blocks. Each thread is one head's look at a token, and cutting " +
+    "it shows what it does. Click one to follow its path.",
   reads: () => <Drawn />,
 };
