@@ -126,9 +126,13 @@ function About({ shown, part }: Props) {
   );
 }
 
+/** That panel goes with its drawing, which the whole window would cover. */
+const aboutWholeModel = ({ model, run }: Shown) =>
+  wholeModel.value && mode.value === "about" && !wide.value && !!run && predicts(model);
+
 function Content({ shown, part }: Props) {
   const { model, run } = shown;
-  if (run && mode.value === "about" && wholeModel.value && predicts(model)) {
+  if (run && aboutWholeModel(shown)) {
     return (
       <Page view="paths">
         <slots.PathsPanel shown={{ ...shown, run }} />
@@ -213,13 +217,15 @@ export function Inspector({ shown }: { shown: Shown }) {
           <>
             <div class="modes">
               {modes}
-              <IconButton
-                icon="enlarge"
-                class="quiet enlarge"
-                label="Use the whole window"
-                title="Use the whole window"
-                onClick={() => (selection.full.value = FULL_ID)}
-              />
+              {!aboutWholeModel(shown) && (
+                <IconButton
+                  icon="enlarge"
+                  class="quiet enlarge"
+                  label="Use the whole window"
+                  title="Use the whole window"
+                  onClick={() => (selection.full.value = FULL_ID)}
+                />
+              )}
             </div>
             {content}
           </>

@@ -64,14 +64,17 @@ function brief({ shown: { run } }: Picture, at: number, inSource: boolean): stri
 export function Strongest({ drawn }: { drawn: Picture }) {
   const all = useSignal(false);
   const { threads, answer, selected, shown: { run } } = drawn;
-  const listed = threads.filter((own, at) => all.value || at < LISTED || own === selected);
+  const awake = threads.filter(({ parked }) => !parked).slice(0, LISTED);
+  const listed = threads.filter((own) => all.value || awake.includes(own) || own === selected);
+  const passed = threads.slice(0, threads.indexOf(awake.at(-1)!) + 1)
+    .filter((own) => !listed.includes(own)).length;
   return (
     <Section
       name="strongest-threads"
       title="Strongest threads"
       lesson={!threads.length && noThreads(drawn)}
       offers={[pathsSource(drawn)]}
-      note={threads.length > LISTED && (
+      note={threads.length > awake.length && (
         <button
           type="button"
           class="quiet"
@@ -103,6 +106,9 @@ export function Strongest({ drawn }: { drawn: Picture }) {
           </Row>
         ))}
       </ol>
+      {passed > 0 && (
+        <p class="footnote">And {passed} as strong, but merely parked on the first token.</p>
+      )}
     </Section>
   );
 }

@@ -29,7 +29,8 @@ function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
     own && <span key={at} data-sign={at ? -1 : 1}>{bare(own)}</span>
   );
   if (!rival) return <>Why {word}?</>;
-  return answer.value! > 0 ? <>Why {word}, and not {rival}?</> : <>Why not {word}, but {rival}?</>;
+  if (!answer.value) return <>{word}, or {rival}?</>;
+  return answer.value > 0 ? <>Why {word}, and not {rival}?</> : <>Why not {word}, but {rival}?</>;
 }
 
 function Pair({ drawn: { answer, shown } }: { drawn: Picture }) {

@@ -93,7 +93,7 @@ Deno.test("a card claims only what was measured", () => {
     [
       found({ against: null }),
       thread(1, 5, 2, -0.004, { measured: false }),
-      "The second “Bo” looks at “met”, and that holds “Ann” back. Cut it, and its log-probability should rise by about 0.004.",
+      "The second “Bo” looks at “met”, and that probably holds “Ann” back. Cut it, and its log-probability should rise by about 0.004.",
     ],
   ];
   for (const [own, selected, words] of cards) equal(told(own, selected), words);

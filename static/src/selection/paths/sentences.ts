@@ -17,6 +17,11 @@ import {
   valueWords,
 } from "./words.ts";
 
+/** So many times stronger. */
+const CLEARLY = 1.1;
+/** A gap that rounds to 0.00 puts neither word ahead. */
+const LEVEL = 0.005;
+
 const quotedPair = ({ answer }: Found) => pairWords(answer).map((word) => word && `“${word}”`);
 
 /** Where the measure stands. */
@@ -39,9 +44,10 @@ export function standing(found: Found): string {
 
 /** For many prompts an MLP is the answer, which a picture of threads would not say. */
 export function mlpAhead({ answer: { mlps: [mlp], threads }, shown: { run } }: Found): string {
-  if (!mlp?.effect || threads.some((thread) => strength(thread) >= strength(mlp))) return "";
+  const rivalled = (thread: Thread) => strength(thread) * CLEARLY >= strength(mlp);
+  if (!mlp?.effect || !threads.length || threads.some(rivalled)) return "";
   const whose = capitalised(`${blockWords(mlp)}'s MLP, at ${looker(run, mlp)},`);
-  return `${whose} does more than any thread: ${effectWords(mlp)}.`;
+  return `${whose} does more than any thread here: ${effectWords(mlp)}.`;
 }
 
 /** How the effects came about. */
@@ -59,7 +65,7 @@ export function method({ answer, second }: Found, shown: (Thread | Mlp)[]): stri
 export function opposes({ answer, second, shown: { run } }: Found, thread: Thread): boolean {
   const { text } = (looksInSource(thread) ? run.source : run.tokens)[thread.source];
   const loser = thread.effect! < 0 ? answer.toward : answer.against;
-  return !second && !!thread.effect && !thread.parked && loser?.text === text;
+  return !second && thread.measured && !!thread.effect && !thread.parked && loser?.text === text;
 }
 
 /** The selected thread's card. */
@@ -85,7 +91,8 @@ export function told(found: Found, thread: Thread): string {
     return `${looks}. ${result} Most of that would be so whatever word came first.${own}`;
   }
   const [word, rival] = quotedPair(found);
-  const does = effect > 0 ? `helps ${word}` : rival ? `helps ${rival}` : `holds ${word} back`;
+  const side = effect > 0 ? `helps ${word}` : rival ? `helps ${rival}` : `holds ${word} back`;
+  const does = measured ? side : `probably ${side}`;
   if (second) {
     return `${looks}. What it carries differs between the prompts, and that ${does}. ${result}`;
   }
@@ -114,10 +121,11 @@ export function checked(found: Found): string {
     `and ${measureWords(answer)}`;
   if (value === null || answer.value === null) return `${start} is not finite.`;
   const turned = value > 0 !== answer.value > 0;
-  const leads = rival && value
-    ? `: ${value > 0 ? word : rival} is ${turned ? "then" : "still"} ahead`
-    : "";
-  const leader = rival && (value > 0 ? answer.toward : answer.against);
+  const lead = Math.abs(value) < LEVEL
+    ? "they are then level"
+    : `${value > 0 ? word : rival} is ${turned ? "then" : "still"} ahead`;
+  const leads = rival ? `: ${lead}` : "";
+  const leader = rival && Math.abs(value) >= LEVEL && (value > 0 ? answer.toward : answer.against);
   const likeliest = top && !(leader && leader.id === top.id)
     ? ` The likeliest token is then “${wordText(top.text)}”, at ${formatPercent(top.probability)}.`
     : "";

@@ -9,6 +9,8 @@ export type Mlp = Schemas["MlpEffect"];
 
 /** A path goes on by threads that are at least this share of the selected one's size. */
 export const FAINTEST_LINK = 0.1;
+/** Under this share of the strongest one's effect, a thread is only clutter. */
+const FAINTEST = 0.001;
 const MOST_MLPS = 4;
 /** An MLP matters if it does this share of what the strongest thread does. */
 const FAINTEST_MLP = 0.5;
@@ -35,7 +37,10 @@ export const toFirstToken = ({ parts }: ModelDescription, { name, source }: Thre
 
 /** By attention, every block gets one before any gets a second. */
 export function strongest({ mode, threads }: Paths, count: number): Thread[] {
-  if (mode === "effect") return threads.filter(({ effect }) => effect).slice(0, count);
+  if (mode === "effect") {
+    const least = FAINTEST * Math.max(0, ...threads.map(strength));
+    return threads.filter((own) => own.effect && strength(own) >= least).slice(0, count);
+  }
   const blocks = [...Map.groupBy(threads, ({ name }) => name).values()];
   const ranked = blocks.flatMap((own) => own.map((thread, rank) => ({ thread, rank })));
   const kept = ranked.sort((a, b) => a.rank - b.rank || strength(b.thread) - strength(a.thread))
