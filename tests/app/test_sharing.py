@@ -98,6 +98,25 @@ def test_a_closed_connection_stops_its_work_after_the_block(held, path, accept):
     assert held.post().json()["top"][0]["text"] == "c"
 
 
+@pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+def test_a_closed_connection_stops_paths_and_gives_their_memory_back(held, accept):
+    held.go.set()
+    run, budget = held.post().json()["id"], held.server.config.app.state.store.budget
+    until(lambda: not held.running)
+    before, steps = budget.used, held.steps
+    held.go.clear()
+    with socket.create_connection(("127.0.0.1", held.port)) as connection:
+        asked = f"GET /api/runs/{run}/paths HTTP/1.1\r\nHost: localhost\r\nAccept: {accept}"
+        connection.sendall(f"{asked}\r\n\r\n".encode())
+        until(lambda: held.steps > steps)
+        (work,) = held.running
+        assert budget.used > before
+    until(lambda: work.ticket.abandoned)
+    held.go.set()
+    until(lambda: not held.running and budget.used == before)
+    assert held.steps == steps + 1
+
+
 def test_overload_is_a_503_that_leaves_room_for_others_and_passes(held, monkeypatch):
     monkeypatch.setattr(queue, "MOST_REQUESTS", 4)
     with ThreadPoolExecutor(3) as pool:

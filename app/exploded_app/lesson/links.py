@@ -61,6 +61,7 @@ class Link:
             sloped=self.fields.get("plates") in ("gradient", "product"),
             in_encoder=self.fields.get("tower") == "encoder",
             whole=self.fields.get("by", "cut") if self.flag("whole") else None,
+            source=None,
             sampling=Sampling(
                 PLAIN.temperature if temperature is None else temperature,
                 self.whole("top_k") or None,

@@ -106,13 +106,12 @@ def _told(each: paths.Effect) -> dict[str, object]:
 
 def _recipe(edit: Edit) -> EditRecipe:
     """A patch is sent as its values, so that it needs no other run."""
-    where = {"name": edit.name, "index": spell_index(edit.index)}
+    index = spell_index(edit.index)
     if edit.kind == "zero":
-        return EditRecipe(kind="zero", **where)
+        return EditRecipe(kind="zero", name=edit.name, index=index)
     value = [float(f"{number:.7g}") for number in edit.value.tolist()]
-    return EditRecipe.model_construct(
-        kind="add" if edit.kind == "add" else "set", **where, value=value
-    )
+    kind: Literal["add", "set"] = "add" if edit.kind == "add" else "set"
+    return EditRecipe(kind=kind, name=edit.name, index=index, value=value)
 
 
 def _records(run: Run, answer: PathsResult) -> Iterator[Record]:

@@ -29,7 +29,7 @@ class Focus:
     sloped: bool  # Its plates are coloured by a gradient.
     in_encoder: bool
     whole: str | None  # In the whole model's view, what makes a thread strong.
-    source: str | None = None  # The id of the run that it patches from.
+    source: str | None  # The id of the run that it patches from.
 
     def goal(self, best: int, second: int) -> Goal:
         toward = best if self.toward is None else self.toward

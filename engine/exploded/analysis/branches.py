@@ -153,7 +153,9 @@ class Tower:
         self._segment: Segment | None = None
         # By name, the first block whose step can read a part, and the stream after each block.
         kept = {part.name: block for block, parts in enumerate(forward.steps) for part in parts}
-        self._blocks, self._streams, block = {}, {}, len(forward.steps) - 1
+        self._blocks: dict[str, int] = {}
+        self._streams: dict[int | None, str] = {}
+        block = len(forward.steps) - 1
         for name, part in reversed(list(forward.graph.parts.items())):
             self._blocks[name] = block = kept.get(name, block)
             if part.stack == forward.blocks[0].stack:

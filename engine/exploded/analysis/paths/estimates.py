@@ -46,9 +46,9 @@ class Band:
 
     def cells(self, index: tuple[NDArray[np.intp], ...]) -> Cells:
         head, row, source = index
-        columns = [np.full_like(head, self.level), head, row + self.tokens.start, source]
-        columns += [each[index] for each in (self.weights, self.effects, self.own, self.sizes)]
-        return np.asarray(np.rec.fromarrays(columns, dtype=CELL))
+        place = [np.full_like(head, self.level), head, row + self.tokens.start, source]
+        values = [each[index] for each in (self.weights, self.effects, self.own, self.sizes)]
+        return np.asarray(np.rec.fromarrays([*place, *values], dtype=CELL))
 
     def strongest_of_each(self, axis: int) -> Cells:
         """Each token's, or each source's."""
@@ -112,7 +112,8 @@ class Estimates:
 
     def mlps(self) -> list[Mlp]:
         run, source, position = self.changes.run, self.changes.source, self.gradient.position
-        followed, others = [], []
+        followed: list[Mlp] = []
+        others: list[Mlp] = []
         for part, tokens in self._mlp_writes():
             box = {"token": slice(tokens.start, tokens.stop)}
             with run.model.device.computing():

@@ -17,7 +17,7 @@ OWN_SHARE = 0.5  # With less of its effect due to the word, a cut on the first t
 class Effect:
     effect: float  # The measure, less the measure with this cut or patched. Above 0, it helps.
     measured: bool = False  # If not, the gradient has estimated it.
-    # For a cut on the first token: the effect of giving it other first words' values instead.
+    # For a cut on the first token: the effect of putting what other first words give in its place.
     own_effect: float | None = None
 
     @property

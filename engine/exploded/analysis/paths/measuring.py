@@ -30,7 +30,7 @@ Each = TypeVar("Each", Thread, Mlp, Word)
 
 @dataclass(frozen=True)
 class Trial:
-    """One branch: a cut or a patch, or with `own`, other words' values on the first token."""
+    """One branch: a cut or a patch, or with `own`, what other first words would hand on."""
 
     of: Found
     own: bool = False
@@ -93,18 +93,18 @@ def _check_source(run: CoreRun, source: CoreRun) -> None:
 def _settling(paths: Paths, measure: Measure) -> Iterator[Paths]:
     changes, branches = Changes(paths.run, paths.source), Branches(paths.run, paths.position)
     threads, mlps, words = _shortlist(changes, measure, paths.position)
-    now: dict[Found, Found] = {each: each for each in (*threads, *mlps, *words)}
+    every: list[Found] = [*threads, *mlps, *words]
+    now = {each: each for each in every}
     trials = []
     by_size = sorted(words, key=lambda word: -abs(word.effect))
     for shortlist in threads, mlps, by_size:
         trials += _affordable(shortlist, changes, branches)
 
     def edits(trial: Trial) -> Sequence[Edit]:
-        if isinstance(trial.of, Mlp):
-            return trial.of.edits
-        if trial.own:
-            return changes.of_own_word(trial.of)
-        return changes.of_word(trial.of) if isinstance(trial.of, Word) else trial.of.edits
+        with changes.run.model.device.computing():
+            if trial.own and not isinstance(trial.of, Mlp):
+                return changes.of_own_word(trial.of)
+            return changes.of_word(trial.of) if isinstance(trial.of, Word) else trial.of.edits
 
     def so_far() -> Paths:
         each = list(now.values())
@@ -140,11 +140,10 @@ def _shortlist(
 ) -> tuple[list[Thread], list[Mlp], list[Word]]:
     gradient = Gradient(changes.run, measure.toward, measure.against, position)
     estimates = Estimates(changes, gradient)
-    return (
-        [replace(each, edits=changes.of_thread(each)) for each in estimates.threads()],
-        [replace(each, edits=changes.of_mlp(each)) for each in estimates.mlps()],
-        [*estimates.words(False), *estimates.words(True)],
-    )
+    mlps = [replace(each, edits=changes.of_mlp(each)) for each in estimates.mlps()]
+    with changes.run.model.device.computing():
+        threads = [replace(each, edits=changes.of_thread(each)) for each in estimates.threads()]
+    return threads, mlps, [*estimates.words(False), *estimates.words(True)]
 
 
 def _affordable(shortlist: Sequence[Found], changes: Changes, branches: Branches) -> list[Trial]:
