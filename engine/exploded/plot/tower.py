@@ -36,7 +36,7 @@ def paths(found: Paths, threads: int = 16, mlps: int = 3) -> Figure:
         places = list(range(len(tokens)))
 
     blocks = {(part.stack or "", part.block) for part in found.run.graph.parts.values()}
-    order = sorted(
+    order: list[Block] = sorted(
         ((stack, block) for stack, block in blocks if block is not None),
         key=lambda own: (own[0] == "decoder", own[1]),
     )
@@ -135,7 +135,8 @@ def _heights(
     """Each plate's, each mark's lane's, and that of the whole."""
     held = {block: list(own) for block, own in groupby(marks, _block)}
     idle = min(16, IDLE / max(len(blocks) - len(held), 1))
-    plates, lanes, y = {}, {}, 10.0
+    lanes: dict[Mark, float] = {}
+    plates, y = {}, 10.0
     for block in blocks:
         plates[block], own = y, held.get(block, [])
         lanes |= {mark: y + LANE * (at + 1) for at, mark in enumerate(own)}

@@ -89,6 +89,7 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
   const blocks = upTo(blockCount(model, stack)).reverse();
   const title = stack ? TITLES[stack] : "Blocks";
   const level = alignment.value?.model === model ? alignment.value : null;
+  const lit = level?.lit ?? onScreen;
   const at = model.stacks.indexOf(towerOf(model, stack));
 
   return (
@@ -106,7 +107,7 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
       <div class="blocks" data-behind={expected && behind}>
         {blocks.map((block) => {
           const [word, event] = [words?.[block], events.find((each) => each.block === block)];
-          const selected = stack === onScreen?.stack && block === (level?.block ?? onScreen.block);
+          const selected = stack === lit?.stack && block === lit.block;
           const meaning = encoder ? " of its attention, on average over the heads" : "";
           return (
             <button

@@ -2,11 +2,11 @@
 
 import { signal } from "@preact/signals";
 import type { ModelDescription, RunSummary } from "../api/types.ts";
+import type { Place } from "../model/parts.ts";
 
 export interface Alignment {
   model: ModelDescription;
-  /** The one that is lit, in the shown stack. */
-  block?: number;
+  lit: Omit<Place, "model"> | null;
   /** For each stack and block: its row's middle, above the stage's foot. `null` has no room. */
   rows: (number | null)[][];
   /** For each stack: its highest block's top, above the stage's foot. */

@@ -1,9 +1,12 @@
 /** What the rail and the chips line up with. */
 
+import type { Token } from "../../../api/types.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { type Layout, PITCH, type Plate } from "./layout.ts";
 
-const RAIL_HEADER = 72;
+/** No row has room nearer to the stage's top. */
+export const RAIL_HEADER = 72;
+const NARROWEST_CHIP = 39;
 
 /** The rail's rows, in a view of this height. The selected block has the first claim, then the busy. */
 export function railOf(
@@ -32,8 +35,9 @@ export function railOf(
   };
 }
 
-/** The chips can stand over their streams if there is one row of them, with all of it in view. */
-export function chipsOf({ columns, towers, width }: Layout, seen: number) {
-  if (towers.length > 1 || width > seen || columns.some(({ closed }) => closed)) return null;
+/** The chips can stand over their streams if they are one row, all in view, and their ids fit. */
+export function chipsOf({ columns, towers, width }: Layout, seen: number, tokens: Token[]) {
+  if (towers.length > 1 || width > seen || tokens.some(({ character }) => character)) return null;
+  if (columns.some(({ closed, width }) => closed || width < NARROWEST_CHIP)) return null;
   return { left: columns[0].x - columns[0].width / 2, widths: columns.map(({ width }) => width) };
 }

@@ -3,7 +3,7 @@
 import { greatest, sum, upTo } from "../../../basics/arrays.ts";
 import { type Band, bandOf, type Bundle, collide, FLOOR } from "./band.ts";
 import { type Column, columnAt, SIDE } from "./columns.ts";
-import { type Phrase, type Piece, sentence, set } from "./lettering.ts";
+import { alone, type Phrase, type Piece, sentence, set } from "./lettering.ts";
 
 /** Levels count the blocks, and places the tokens, through the towers from the lowest. */
 export interface Mark {
@@ -131,7 +131,7 @@ export function namesIn(
   const words = subject.towers.flatMap(({ words }) => words);
   const names: Band["labels"] = [];
   for (const { from, to } of subject.threads.filter((thread) => thread.level === level)) {
-    const own = set([[{ text: words[from], paint: "text-3" }]], 11.5, Infinity);
+    const own = alone({ text: words[from], paint: "text-3" }, 11.5);
     const x = columnAt(columns, from).x - 8 - own.width;
     const name = { ...own, key: `${level} ${from}`, x, y: FLOOR - 1 };
     const free = ![...band.taken, ...names].some((each) => collide(name, each, 3));

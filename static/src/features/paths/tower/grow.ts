@@ -16,6 +16,7 @@ function grow(paper: SVGSVGElement): void {
   const centre = paper.closest("main")!;
   const [stage, whole, own] = [centre, paper, plate].map((each) => each.getBoundingClientRect());
   const ghost = paper.cloneNode(true) as SVGSVGElement;
+  ghost.querySelector(":scope > rect")!.remove();
   ghost.setAttribute("class", "whole-ghost");
   ghost.setAttribute("inert", "");
   ghost.ariaHidden = "true";

@@ -8,7 +8,7 @@ import { crosses, pairWords, tokenWords } from "../../../selection/paths/words.t
 import type { Frame } from "../../../widgets/diagram/paper.tsx";
 import type { Label } from "./band.ts";
 import { type Column, columnAt } from "./columns.ts";
-import { type Phrase, type Piece, sentence, set } from "./lettering.ts";
+import { alone, type Phrase, type Piece, sentence, set } from "./lettering.ts";
 import { drawnThreads } from "./subject.ts";
 
 export interface Heading {
@@ -28,7 +28,8 @@ const BUTTON = 34;
 function titleOf({ answer, second, shown: { run } }: Picture): string {
   if (answer.mode === "attention") return `Where ${tokenWords(run, answer.position, false)} looks`;
   const word = `“${shortWord(pairWords(answer)[0], 20)}”`;
-  return second ? `Where the prompts differ on ${word}` : `How it got to ${word}`;
+  if (second) return `Where the prompts differ on ${word}`;
+  return answer.against && answer.value! < 0 ? `For and against ${word}` : `How it got to ${word}`;
 }
 
 function legendOf(picture: Picture, columns: Column[]): Phrase[] {
@@ -96,26 +97,24 @@ export function headingOf(
     return { title, labels: whole, answer: null, tip: under(whole) + 6, bottom: under(whole) + 16 };
   }
 
-  const said = set(
-    [[
-      { text: word!, paint: "stage", strong: true },
-    ]],
-    narrow ? 17 : 23,
-    Infinity,
-  );
-  const share = set(
-    [[{ text: formatPercent(toward.probability), paint: "stage" }]],
+  const said = alone({ text: word!, paint: "stage", strong: true }, narrow ? 17 : 23);
+  const share = alone(
+    { text: formatPercent(toward.probability), paint: "stage" },
     narrow ? 12 : 14,
-    Infinity,
   );
   const plate = { width: said.width + share.width + 42, height: narrow ? 34 : 46, x: 0, y: 10 };
   plate.x = Math.max(8, Math.min(stream - plate.width / 2, width - plate.width - 8));
   const lines = [
-    { text: "Next word", paint: "text", strong: true },
+    // A word that the user chose need not be the likeliest.
+    {
+      text: picture.options.toward == null ? "Next word" : "As the next word",
+      paint: "text",
+      strong: true,
+    },
     ...against
       ? [{ text: `“${rival}” gets ${formatPercent(against.probability)}`, paint: "text-3" }]
       : [],
-  ].map((piece) => set([[piece]], narrow ? 11 : 12.5, Infinity));
+  ].map((piece) => alone(piece, narrow ? 11 : 12.5));
   const aside = Math.max(...lines.map(({ width }) => width)) + 12;
   const before = plate.x - aside > LEFT;
 

@@ -81,7 +81,7 @@ export function layOut(subject: Subject, least: number, top: number, bottom: num
   function sized(detail: Detail & { idle: number }) {
     const bands = bandsOf(subject, columns, width, detail);
     const idle = bands.filter(({ height }) => !height).length;
-    const pitch = Math.max(2, Math.min(PITCH.row, detail.idle / idle));
+    const pitch = Math.min(PITCH.row, detail.idle / idle);
     const heights = bands.map(({ height }) => height ? UNDER + height : pitch);
     return { bands, heights, spare: room - sum(heights) };
   }

@@ -51,6 +51,8 @@ export function set(phrases: Phrase[], size: number, room: number, apart = 11): 
   return { size, width, height: top + line, pieces };
 }
 
+export const alone = (piece: Piece, size: number) => set([[piece]], size, Infinity);
+
 /** A sentence broken at its spaces, after a disc with its number if it has one. */
 export function sentence(piece: Piece, size: number, room: number, number?: number): Lettering {
   const disc: Piece[] = number ? [{ text: `${number}`, paint: "stage", shape: "disc" }] : [];

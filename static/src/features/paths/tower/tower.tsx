@@ -15,7 +15,7 @@ import { useLoaded } from "../../../widgets/data/loaded.ts";
 import { ink } from "../../../widgets/diagram/paper.tsx";
 import { fileStem, savePaper } from "../../../widgets/diagram/save.ts";
 import { Tip } from "../../../widgets/marks/tip.tsx";
-import { chipsOf, railOf } from "./aligned.ts";
+import { chipsOf, RAIL_HEADER, railOf } from "./aligned.ts";
 import { Box, Plates, Streams, Tiles } from "./body.tsx";
 import { columnAt } from "./columns.ts";
 import { useGlide } from "./glide.ts";
@@ -53,20 +53,19 @@ function Drawing({ picture, size, scrolled }: Props) {
       widthOf(columns, size.width),
       size.width,
     );
-    return { subject, heading, end: layOut(subject, size.width, heading.bottom, size.height - 6) };
+    const top = Math.max(heading.bottom, RAIL_HEADER);
+    return { subject, heading, end: layOut(subject, size.width, top, size.height - 6) };
   }, [picture, roles, size]);
   const layout = useGlide(end, `${model.id} ${size.width} ${size.height}`);
   // Until the user picks a block, it is the selected thread's.
-  const place = block.value === null && picture.selected?.stack === shown.value?.stack
-    ? picture.selected!
-    : shown.value;
+  const place = block.value === null && picture.selected || shown.value;
   const selected = shown.value?.model === model ? levelOf(picture, place!.stack, place!.block) : -1;
 
   useLayoutEffect(() => {
-    const chips = chipsOf(layout, size.width);
+    const chips = chipsOf(layout, size.width, picture.shown.run.tokens);
     alignment.value = {
       model,
-      block: place?.block,
+      lit: place,
       ...railOf(layout, selected, scrolled, size.height),
       columns: chips && { ...chips, run: picture.shown.run },
     };
