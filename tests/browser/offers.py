@@ -59,7 +59,8 @@ def _read(form: str, data: bytes) -> np.ndarray:
     if form != "Save CSV":
         answer = json.loads(data)
         return _array(np.array(answer["values"], float) if "shape" in answer else answer)
-    header, *rows = csv.reader(io.StringIO(data.decode("utf-8-sig")), quoting=csv.QUOTE_NONNUMERIC)
+    text = re.sub(r"(?<=,)(True|False)\b", r'"\1"', data.decode("utf-8-sig"))
+    header, *rows = csv.reader(io.StringIO(text), quoting=csv.QUOTE_NONNUMERIC)
     # A tensor's columns of values, without those that index them.
     values = [at for at, name in enumerate(header) if re.match(r"(?!factor|value )\w+ \d", name)]
     values = values or ([len(header) - 1] if header[-1] == "value" else range(len(header)))
