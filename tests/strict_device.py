@@ -9,8 +9,9 @@ from exploded.devices.device import CapturingDevice
 
 # Only what CuPy has too.
 FUNCTIONS = (
-    "abs add arange clip concatenate copyto cos divide empty exp isfinite log matmul maximum "
-    "multiply sign sin sqrt stack subtract sum take tanh where zeros"
+    "abs add arange argsort broadcast_to clip concatenate copyto cos cumsum divide empty exp "
+    "isfinite log matmul maximum multiply sign sin sqrt stack subtract sum take take_along_axis "
+    "tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
 OPERATORS = (

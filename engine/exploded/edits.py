@@ -113,6 +113,8 @@ class Edit:
         """
         part = graph.part(self.name)
         shape = graph.shape(part.name, tokens, source)
+        if part.op.kind == "choose":
+            self._check_experts(graph.sizes["expert"])
         sizes = dict(zip(part.axes, shape, strict=True))
         at = place(part.name, part.axes, shape, self.index)
         box, kept, lengths = at.box, list(at.lengths), list(at.lengths.values())
@@ -158,6 +160,13 @@ class Edit:
         while index[-1:] == [slice(None)]:
             index.pop()
         return index
+
+    def _check_experts(self, count: int) -> None:
+        if self.kind in ("scale", "add") or not np.isin(self.value, range(count)).all():
+            raise Error(
+                f"{self.name} holds the numbers of experts. Set it to whole numbers from 0 to "
+                f"{count - 1}, or edit the router's scores."
+            )
 
     def _check_repeats(
         self, lists: Mapping[str, NDArray[np.intp]], values: NDArray[np.float32]

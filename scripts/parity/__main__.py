@@ -19,7 +19,13 @@ from .watch import load_model
 
 LONG_PROMPT_TOKENS = 1000
 GRADIENT_CELLS = 24
-LIVE_ONLY = ("distilbert/distilgpt2", "EleutherAI/pythia-70m", "google/flan-t5-small")
+LIVE_ONLY: tuple[str, ...] = (
+    "distilbert/distilgpt2",
+    "EleutherAI/pythia-70m",
+    "google/flan-t5-small",
+)
+LIVE_ONLY += ("google-bert/bert-base-uncased", "FacebookAI/roberta-base")
+LIVE_ONLY += ("distilbert/distilbert-base-uncased", "ibm-granite/granite-3.1-1b-a400m-instruct")
 
 
 def write(names: list[str]) -> None:
@@ -41,20 +47,23 @@ def write(names: list[str]) -> None:
         if name in interventions.CHECKPOINTS:
             results = hooks.intervene(checkpoint)
             reference.save(f"{name}-hooked", interventions.IDS, results, cells=10**6)
-    kinds = (*layouts.DECODERS, "t5")
+    kinds = (*layouts.ONE_STACK, "t5")
     defaults = [AutoConfig.for_model(kind).to_diff_dict() for kind in kinds]
     (FIXTURES / "defaults.jsonl").write_text("".join(f"{json.dumps(d)}\n" for d in defaults))
 
 
 def write_gradients(name: str, model: Any, ids: list[int], source: list[int]) -> None:
-    reference.save(f"{name}-gradients", ids, gradients(model, ids, source), GRADIENT_CELLS, source)
+    if model is not model.base_model:
+        found = gradients(model, ids, source)
+        reference.save(f"{name}-gradients", ids, found, GRADIENT_CELLS, source)
 
 
 def prompts(repository: str, config: Any) -> list[tuple[list[int], list[int]]]:
     """A short one and a long one, each as the decoder's ids and any encoder's."""
     encode = AutoTokenizer.from_pretrained(repository).encode
     # Any real text will do for the long prompt; every Python has this one.
-    long = encode(Path(argparse.__file__).read_text("utf-8")[:20_000])[:LONG_PROMPT_TOKENS]
+    most = min(LONG_PROMPT_TOKENS, getattr(config, "max_position_embeddings", 10**6) - 2)
+    long = encode(Path(argparse.__file__).read_text("utf-8")[:20_000])[:most]
     if not config.is_encoder_decoder:
         return [(encode(PROMPT), []), (long, [])]
     source, target = TRANSLATION

@@ -50,6 +50,28 @@ T5 |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 1
 T5 |= {"eos_token_id": None}
 FLAN = T5 | {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}
 
+YARN = {"rope_type": "yarn", "rope_theta": 50.0, "factor": 4.0, "beta_fast": 4.0}
+YARN |= {"original_max_position_embeddings": 64}
+WIDE = GROUPED | {"head_dim": 16, "num_attention_heads": 2, "max_position_embeddings": 256}
+PLAIN_HEADS = LLAMA | {"num_key_value_heads": 2, "pad_token_id": None}
+LONGROPE = {"rope_type": "longrope", "rope_theta": 50.0, "partial_rotary_factor": 0.75}
+LONGROPE |= {"short_factor": [1.0, 1.5, 2.0], "long_factor": [2.0, 4.0, 7.0]}
+PHI3 = PLAIN_HEADS | {"model_type": "phi3", "num_attention_heads": 2, "num_key_value_heads": 1}
+PHI3 |= {"rope_parameters": LONGROPE, "original_max_position_embeddings": 7}
+MULTIPLIERS = {"embedding_multiplier": 3.0, "attention_multiplier": 0.7}
+MULTIPLIERS |= {"residual_multiplier": 0.4, "logits_scaling": 2.5}
+MIXTURE = PLAIN_HEADS | {"intermediate_size": 6, "num_experts_per_tok": 2}
+QWEN_MIXTURE = MIXTURE | {"model_type": "qwen3_moe", "num_experts": 5, "moe_intermediate_size": 4}
+BERT = SMALL | {"model_type": "bert", "intermediate_size": 24, "layer_norm_eps": 0.01}
+BERT |= {"max_position_embeddings": 16}
+ROBERTA = BERT | {"model_type": "roberta", "type_vocab_size": 1}
+DISTILBERT = SMALL | {"model_type": "distilbert", "hidden_dim": 24, "max_position_embeddings": 16}
+MASKED, TEXT_LABEL, TOKEN_LABEL = (
+    {"architectures": [f"For{task}"]}
+    for task in ("MaskedLM", "SequenceClassification", "TokenClassification")
+)
+MOODS = TEXT_LABEL | {"id2label": {0: "sad", 1: "calm", 2: "glad"}}
+
 # To keep the files small.
 Sampled = partial(Case, dtype=torch.float16, cells=64)
 
@@ -133,6 +155,64 @@ CASES = {
         | {"rope_parameters": LINEAR | {"partial_rotary_factor": 0.75}}
         | {"use_parallel_residual": False, "attention_bias": False, "tie_word_embeddings": True}
     ),
+    "llama-yarn-v4": Sampled(WIDE | {"rope_parameters": YARN}, respell=(as_transformers_4,)),
+    "qwen2-yarn-untruncated-v5": Sampled(
+        WIDE
+        | {"model_type": "qwen2"}
+        | {
+            "rope_parameters": YARN
+            | {"truncate": False, "beta_slow": 2.0, "mscale": 2.0, "mscale_all_dim": 0.5}
+        }
+    ),
+    "phi3-longrope-within-v4": Sampled(PHI3 | {"sliding_window": 3}, respell=(as_transformers_4,)),
+    "phi3-longrope-beyond-v5": Sampled(PHI3 | {"tie_word_embeddings": True}, tokens=8),
+    "olmo2-bias": Sampled(PLAIN_HEADS | {"model_type": "olmo2", "attention_bias": True}),
+    "granite-bias": Sampled(GROUPED | MULTIPLIERS | {"model_type": "granite", "mlp_bias": True}),
+    "smollm3-window": Sampled(
+        PLAIN_HEADS
+        | {"model_type": "smollm3", "no_rope_layer_interval": 2}
+        | {"use_sliding_window": True, "sliding_window": 3}
+    ),
+    "mixtral-window-v4": Sampled(
+        MIXTURE | {"model_type": "mixtral", "num_local_experts": 4, "sliding_window": 3},
+        respell=(as_transformers_4,),
+    ),
+    "mixtral-held-together-long": Sampled(
+        MIXTURE | {"model_type": "mixtral", "num_local_experts": 4},
+        tokens=300,
+        original_format=False,
+    ),
+    "qwen3_moe-renormalised": Sampled(QWEN_MIXTURE | {"norm_topk_prob": True, "head_dim": 6}),
+    "qwen3_moe-dense-blocks": Sampled(
+        QWEN_MIXTURE | {"num_hidden_layers": 4, "decoder_sparse_step": 2, "mlp_only_layers": [3]}
+    ),
+    "olmoe": Sampled(MIXTURE | {"model_type": "olmoe", "num_experts": 5, "num_experts_per_tok": 3}),
+    "granitemoe-tied": Sampled(
+        MIXTURE
+        | MULTIPLIERS
+        | {"model_type": "granitemoe", "num_local_experts": 4, "tie_word_embeddings": True}
+    ),
+    "bert-masked-gamma-beta": Sampled(BERT | MASKED, respell=(spellings.with_gamma_and_beta,)),
+    "bert-masked-untied-long": Sampled(
+        BERT
+        | MASKED
+        | {"hidden_act": "silu", "tie_word_embeddings": False, "max_position_embeddings": 300},
+        tokens=300,
+    ),
+    "bert-text-label": Sampled(BERT | MOODS),
+    "bert-token-label": Sampled(BERT | TOKEN_LABEL),
+    "bert-no-head": Sampled(BERT | {"architectures": ["BertModel"]}),
+    "roberta-masked": Sampled(ROBERTA | MASKED | {"hidden_act": "silu"}, tokens=14),
+    "xlm-roberta-many-labels": Sampled(
+        ROBERTA
+        | MOODS
+        | {"model_type": "xlm-roberta", "pad_token_id": 4}
+        | {"problem_type": "multi_label_classification"}
+    ),
+    "distilbert-masked": Sampled(DISTILBERT | MASKED | {"sinusoidal_pos_embds": True}),
+    "distilbert-regression": Sampled(DISTILBERT | MOODS | {"problem_type": "regression"}),
+    "gpt2-text-label": Sampled(GPT2 | MOODS | {"n_inner": 24}),
+    "llama-no-head": Sampled(LLAMA | {"architectures": ["LlamaModel"]}),
     "t5-relu-tied-v4": Sampled(
         T5,
         source_tokens=15,

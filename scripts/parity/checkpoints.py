@@ -20,6 +20,9 @@ class Case:
     cells: int = 1024  # How many are kept of each intermediate.
     dtype: Any = torch.float32
     shard_size: str = "1GB"
+    original_format: bool = (
+        True  # Experts as they were published, and not as transformers holds them.
+    )
     respell: tuple[Callable[[Path], None], ...] = ()
 
 
@@ -41,10 +44,14 @@ def write(case: Case, folder: Path) -> tuple[list[int], list[int]]:
     model = model_class(config).from_config(config)
     torch.manual_seed(0)
     randomise(model)
-    model.to(case.dtype).save_pretrained(folder, max_shard_size=case.shard_size)
-    (folder / "generation_config.json").unlink()
+    model.to(case.dtype).save_pretrained(
+        folder, max_shard_size=case.shard_size, save_original_format=case.original_format
+    )
+    (folder / "generation_config.json").unlink(missing_ok=True)
     for respell in case.respell:
         respell(folder)
     vocabulary = config.get_text_config().vocab_size
     ids, source = (torch.randint(vocabulary, (n,)) for n in (case.tokens, case.source_tokens))
+    if "roberta" in config.model_type:  # Its positions pass over this token.
+        ids[3] = config.pad_token_id
     return ids.tolist(), source.tolist()

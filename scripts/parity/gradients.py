@@ -1,4 +1,8 @@
-"""The gradients of the mean next-token loss, from torch's autograd, under exploded's names."""
+"""Gradients from torch's autograd, under exploded's names.
+
+They are of the mean next-token loss. Where there is none, they are of logit 1 less logit 0, at
+token 2.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,9 +18,15 @@ from .reference import Array
 def gradients(model: Any, ids: Sequence[int], source: Sequence[int] = ()) -> dict[str, Array]:
     """Of each weight, and each intermediate that the loss came through. It spoils the model."""
     torch.set_grad_enabled(True)
-    model.get_input_embeddings().padding_idx = None  # Training would freeze that row.
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.padding_idx = None  # Training would freeze that row.
     values = intermediates(model, ids, source)
-    loss = torch.nn.functional.cross_entropy(values["logits"][0, :-1], torch.tensor(ids[1:]))
+    logits = values["logits"][0]
+    if model.can_generate():
+        loss = torch.nn.functional.cross_entropy(logits[:-1], torch.tensor(ids[1:]))
+    else:
+        loss = logits[2, 1] - logits[2, 0]
     bases = {
         name: value if value._base is None else value._base
         for name, value in values.items()

@@ -15,6 +15,9 @@ class Stack:
     def adding(self, inside: dict[str, str]) -> "Stack":
         return replace(self, inside=self.inside | inside)
 
+    def without(self, *names: str) -> "Stack":
+        return replace(self, inside={k: v for k, v in self.inside.items() if k not in names})
+
 
 GPT2 = Stack(
     "h",
@@ -65,7 +68,52 @@ NEOX = Stack(
     },
 )
 
-DECODERS = {
+PHI3 = LLAMA.without("attn.q", "attn.k", "mlp.pre", "mlp.pre_linear").adding(
+    {"mlp.gate_up": "mlp.gate_up_proj", "mlp.gate": "mlp.activation_fn"}
+)
+OLMO2 = LLAMA.without("ln1", "ln2").adding(
+    HEAD_NORMS | {"ln1_post": "post_attention_layernorm", "ln2_post": "post_feedforward_layernorm"}
+)
+BERT = Stack(
+    "encoder.layer",
+    {
+        "embed": "embeddings.word_embeddings",
+        "type_embed": "embeddings.token_type_embeddings",
+        "pos_embed": "embeddings.position_embeddings",
+        "ln_embed": "embeddings.LayerNorm",
+    },
+    {
+        "attn": "attention.self",
+        "attn_out": "attention.output.dense",
+        "ln1": "attention.output.LayerNorm",
+        "mlp.pre": "intermediate.dense",
+        "mlp_out": "output.dense",
+        "ln2": "output.LayerNorm",
+    },
+)
+DISTILBERT = Stack(
+    "transformer.layer",
+    {name: path for name, path in BERT.outside.items() if name != "type_embed"},
+    {
+        "attn": "attention",
+        "attn_out": "attention.out_lin",
+        "ln1": "sa_layer_norm",
+        "mlp.pre": "ffn.lin1",
+        "mlp_out": "ffn.lin2",
+        "ln2": "output_layer_norm",
+    },
+)
+# Outside the base model. Of each, a model has one at most.
+HEADS = {
+    "head.pre": (
+        "cls.predictions.transform.dense lm_head.dense vocab_transform "
+        "bert.pooler.dense classifier.dense pre_classifier"
+    ),
+    "head.ln": "cls.predictions.transform.LayerNorm lm_head.layer_norm vocab_layer_norm",
+    "unembed": "classifier.out_proj classifier score",
+}
+
+ONE_STACK = {
     "gpt2": GPT2,
     "llama": LLAMA,
     "mistral": LLAMA,
@@ -76,6 +124,18 @@ DECODERS = {
     "gemma3_text": GEMMA2.adding(HEAD_NORMS),
     "gemma3": replace(GEMMA2.adding(HEAD_NORMS), path="language_model"),
     "gpt_neox": NEOX,
+    "phi3": PHI3,
+    "olmo2": OLMO2,
+    "granite": LLAMA,
+    "smollm3": LLAMA,
+    "mixtral": LLAMA,
+    "qwen3_moe": LLAMA.adding(HEAD_NORMS),
+    "olmoe": LLAMA.adding(HEAD_NORMS),
+    "granitemoe": LLAMA,
+    "bert": BERT,
+    "roberta": BERT,
+    "xlm-roberta": BERT,
+    "distilbert": DISTILBERT,
 }
 T5_CROSS = {
     "ln_cross": "layer.1.layer_norm",
@@ -100,20 +160,34 @@ def t5_stack(name: str, mlp_layer: str, gated: bool) -> Stack:
 
 def stacks(config: Any) -> list[Stack]:
     if config.model_type != "t5":
-        return [DECODERS[config.model_type]]
+        return [ONE_STACK[config.model_type]]
     return [
         t5_stack("encoder", "layer.1", config.is_gated_act),
         t5_stack("decoder", "layer.2", config.is_gated_act).adding(T5_CROSS),
     ]
 
 
+def within(block: Any, stack: Stack) -> dict[str, str]:
+    """A mixture of experts takes the place of the MLP's modules."""
+    for home, router in ("mlp", "gate"), ("block_sparse_moe", "router"):
+        if hasattr(getattr(block, home, None), "experts"):
+            rest = {name: path for name, path in stack.inside.items() if not name.startswith("mlp")}
+            return rest | {"mlp.router": f"{home}.{router}", "mlp_out": home}
+    return stack.inside
+
+
 def module_names(model: Any) -> dict[Any, str]:
-    names = {model.get_output_embeddings(): "unembed"}
+    modules = dict(model.named_modules())
+    found = {
+        name: [modules[p] for p in paths.split() if p in modules] for name, paths in HEADS.items()
+    }
+    found["unembed"] += filter(None, [model.get_output_embeddings()])
+    names = {each[0]: name for name, each in found.items() if each}
     for stack in stacks(model.config):
         root = model.base_model.get_submodule(stack.path)
         for name, path in stack.outside.items():
             names[root.get_submodule(path)] = stack.prefix + name
         for n, block in enumerate(root.get_submodule(stack.blocks)):
-            for name, path in {"resid_post": "", **stack.inside}.items():
+            for name, path in {"resid_post": "", **within(block, stack)}.items():
                 names[block.get_submodule(path)] = f"{stack.prefix}blocks.{n}.{name}"
     return names

@@ -21,6 +21,8 @@ REAL_MODELS = {
     "gpt2": "openai-community/gpt2",
     "smollm2-135m": "HuggingFaceTB/SmolLM2-135M",
     "t5-small": "google-t5/t5-small",
+    "distilbert-sst2": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "minilm": "sentence-transformers/all-MiniLM-L6-v2",
 }
 PROMPT = "When Mary and John went to the store, John gave a drink to"
 TRANSLATION = "translate English to German: The house is small.", "Das Haus ist klein."

@@ -64,6 +64,13 @@ def as_first_released(folder: Path) -> None:
             tensors[f"h.{n}.attn.masked_bias"] = torch.tensor(-1e4)
 
 
+def with_gamma_and_beta(folder: Path) -> None:
+    """As BERT's own file names a norm's gain and bias."""
+    with tensors_of(folder) as tensors:
+        for name in [name for name in tensors if "LayerNorm" in name]:
+            tensors[name.replace("weight", "gamma").replace("bias", "beta")] = tensors.pop(name)
+
+
 def with_pythias_buffers(folder: Path) -> None:
     with tensors_of(folder) as tensors:
         attention = "gpt_neox.layers.0.attention"

@@ -1,5 +1,6 @@
 """One forward pass of a transformers model, caught on its way in and out of each module."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -9,7 +10,8 @@ from typing import Any
 from unittest.mock import Mock, patch
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
+import transformers
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from .layouts import module_names
 
@@ -38,12 +40,19 @@ class Attention:
 
 
 def model_class(config: Any) -> Any:
+    """By the name of the class that saved it, or that is to."""
+    saved = (config.architectures or [""])[0]
+    for ending in ("ForMaskedLM", "ForSequenceClassification", "ForTokenClassification"):
+        if saved.endswith(ending):
+            return getattr(transformers, f"AutoModel{ending}")
+    if re.search("(?<!Head)Model$", saved):
+        return AutoModel
     return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
 
 
 def load_model(name: str | Path) -> Any:
     return model_class(AutoConfig.from_pretrained(name)).from_pretrained(
-        name, dtype=torch.float32, attn_implementation="eager"
+        name, dtype=torch.float32, attn_implementation="eager", experts_implementation="eager"
     )
 
 
@@ -77,14 +86,25 @@ def watch(
             by_token("qk", rotate.call_args.args if rotate.called else ()),
             options.get("position_bias"),
         )
+        rotate.reset_mock()  # The next block may not rotate.
         return z, pattern
 
+    def on_every_token(module: Any, inputs: Any) -> Any:
+        """A text's label is of its first token alone, and we record what each would give."""
+        last = [call for name, call in calls.items() if name.endswith("resid_post")][-1]
+        return last.output if inputs[0].ndim == 2 else None
+
     inputs = {"input_ids": source, "decoder_input_ids": ids} if source else {"input_ids": ids}
+    batch = {name: torch.tensor([row]) for name, row in inputs.items()}
     with ExitStack() as hooks:
         hooks.enter_context(patch.object(code, "eager_attention_forward", attend))
         hooks.enter_context(patch.object(code, "apply_rotary_pos_emb", rotate, create=True))
         for module in names:
             hooks.enter_context(module.register_forward_hook(keep))
-        batch = {name: torch.tensor([row]) for name, row in inputs.items()}
-        logits = model(**batch, use_cache=False).logits
+            if names[module] == "head.pre":
+                hooks.enter_context(module.register_forward_pre_hook(on_every_token))
+        logits = getattr(model(**batch, use_cache=False), "logits", None)
+    if "ForSequenceClassification" in type(model).__name__:
+        logits, label = calls["unembed"].output, model(**batch).logits
+        torch.testing.assert_close(logits[:, 0 if "head.pre" in calls else -1], label)
     return calls, attentions, logits

@@ -58,7 +58,7 @@ def test_a_key_that_transformers_ignores_changes_nothing(kind, ignored):
         ("mistral", {"sliding_window": 0}, "sliding_window is 0"),
         ("mistral", {"layer_types": ["full_attention"]}, "layer_types .* 32 blocks"),
         ("mistral", {"num_hidden_layers": 1, "layer_types": ["chunked_attention"]}, "chunked"),
-        ("qwen2", {"rope_scaling": {"type": "yarn", "factor": 4.0}}, "rope_type 'yarn'"),
+        ("qwen2", {"rope_scaling": {"type": "dynamic", "factor": 4.0}}, "rope_type 'dynamic'"),
         ("qwen2", SLIDING, "use_sliding_window"),
         ("qwen2", {"max_window_layers": -1}, "max_window_layers is -1"),
         ("qwen3", {"partial_rotary_factor": 0.5}, "partial_rotary_factor"),
@@ -99,3 +99,19 @@ def test_copies_of_a_tensor_that_differ_are_refused(copy_of):
 def test_the_2017_design_has_no_checkpoints(copy_of):
     with pytest.raises(exploded.Error, match="described, but not run"):
         exploded.load(copy_of("t5-relu-tied-v4", model_type="transformer2017"))
+
+
+def test_a_text_that_outgrows_longropes_context_reuses_nothing_of_the_shorter_one(copy_of):
+    model, ids = exploded.load(copy_of("phi3-longrope-beyond-v5")), [3, 1, 4, 1, 5, 9, 2, 6]
+    short, long = model.run(ids[:7]), model.run(ids)
+    assert abs(short["logits"] - long["logits", :7]).max() > 0.01
+    assert model.run(ids, reuse=short)["logits"] == pytest.approx(long["logits"], abs=1e-5)
+    assert model.run(ids[:7], reuse=long)["logits"] == pytest.approx(short["logits"], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("case", "name"), [("smollm3-window", "attn.rot_q"), ("qwen3_moe-dense-blocks", "mlp.post")]
+)
+def test_a_part_that_differs_between_blocks_is_not_stacked(copy_of, case, name):
+    with pytest.raises(exploded.Error, match="blocks differ"):
+        exploded.load(copy_of(case)).run([1, 2])[f"blocks.*.{name}"]

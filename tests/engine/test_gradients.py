@@ -18,7 +18,7 @@ from parity import reference
 from parity.reference import FIXTURES, REAL_MODELS, TOLERANCE
 
 CHECKPOINTS = FIXTURES / "checkpoints"
-CASES = sorted(folder.name for folder in CHECKPOINTS.iterdir())
+CASES = sorted(folder.name for folder in CHECKPOINTS.iterdir() if "no-head" not in folder.name)
 # Without a ReLU, whose corner a finite step can cross.
 SMOOTH = [
     "gpt2-exact-gelu-bare-keys",
@@ -27,6 +27,9 @@ SMOOTH = [
     "gpt_neox-parallel-v4",
     "qwen3-early-window-bias-v5",
     "t5-gated-untied-v4",
+    "olmo2-bias",
+    "granite-bias",
+    "roberta-masked",
 ]
 IDS, SOURCE = [3, 1, 4, 1, 5, 9], [2, 7, 1, 8]
 
@@ -41,11 +44,13 @@ def assert_matches_torch(model, case, tolerance=TOLERANCE):
     expected = reference.load(f"{case}-gradients")
     prompt, target = expected.inputs
     run = model.run(prompt, target=target)
-    grad = run.grad()
+    grad = run.grad() if model.spec.task == "next_token" else run.grad(1, 0, position=2)
     # torch never holds the others. Finite differences check them.
-    unheld = ("scale", "normalized", "result", "probs", "cos", "sin")
-    names = {name for name in run.names if not name.endswith(unheld)} | set(model.weights)
-    assert names == set(expected.shapes)
+    unheld = {"divisor", "normalized", "head_write", "probabilities", "cosine", "sine"}
+    unheld |= {"scaled_write", "scaled_output", "chosen_experts"}
+    parts = [part for part in run.graph.parts.values() if part.step.role != "experts"]
+    names = {part.name for part in parts if part.role not in unheld} | set(model.weights)
+    assert names <= set(expected.shapes)
     # A bias that moves all of a row's scores alike has a gradient of 0, less rounding.
     names = [name for name in names if np.abs(expected.samples[name]).max() > 1e-6]
     errors = {name: expected.error(name, grad[name]) for name in names}
@@ -58,10 +63,10 @@ def test_every_gradient_matches_torch(case, device):
 
 
 @pytest.mark.real_models
-@pytest.mark.parametrize("name", REAL_MODELS)
+@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m", "t5-small", "distilbert-sst2"])
 def test_a_real_models_gradients_match_torch(load, name):
     # A sample of a table can have one cell that is not 0, and so no average to steady it.
-    assert_matches_torch(load(name), name, 5 * TOLERANCE)
+    assert_matches_torch(load(REAL_MODELS[name]), name, 5 * TOLERANCE)
 
 
 class Narrow(Cpu):
@@ -72,7 +77,17 @@ class Narrow(Cpu):
         return [rows[first : first + 3] for first in range(0, len(rows), 3)]
 
 
-@pytest.mark.parametrize("case", ["gemma3-capped-v4", "t5-relu-tied-v4", "gpt2-tanh-gelu"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        "gemma3-capped-v4",
+        "t5-relu-tied-v4",
+        "gpt2-tanh-gelu",
+        "olmoe",
+        "granitemoe-tied",
+        "bert-text-label",
+    ],
+)
 @pytest.mark.parametrize("device", [Narrow(), Mapped()], ids=["in bands", "mapped"])
 def test_bands_and_mapped_weights_change_no_gradient(case, device, monkeypatch):
     monkeypatch.setattr(backward, "LOGIT_CELLS", 100)

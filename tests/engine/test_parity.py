@@ -60,7 +60,7 @@ def test_edits_and_sweeps_match_transformer_lens_hooks(case, device):
 def test_a_real_model_matches_transformers(load, name):
     expected = reference.load(name)
     prompt, target = TRANSLATION if expected.source else (PROMPT, None)
-    run = load(name).run(prompt, target=target)
+    run = load(REAL_MODELS[name]).run(prompt, target=target)
     assert list(run.ids) == expected.ids
     assert_matches(run, expected)
 
@@ -97,6 +97,24 @@ def test_a_real_model_matches_transformers(load, name):
         ("gpt_neox-parallel-v4", {"use_parallel_residual": False}),
         ("gpt_neox-parallel-v4", {"rotary_pct": 0.25}),
         ("gpt_neox-parallel-v4", {"rotary_emb_base": 10_000}),
+        ("llama-yarn-v4", {"rope_scaling": None}),
+        ("phi3-longrope-within-v4", {"original_max_position_embeddings": 6}),
+        ("phi3-longrope-within-v4", {"sliding_window": None}),
+        ("phi3-longrope-beyond-v5", {"original_max_position_embeddings": 8}),
+        ("phi3-longrope-beyond-v5", {"max_position_embeddings": 8}),
+        ("granite-bias", {"embedding_multiplier": 1.0}),
+        ("granite-bias", {"attention_multiplier": 0.5}),
+        ("granite-bias", {"residual_multiplier": 1.0}),
+        ("granite-bias", {"logits_scaling": 1.0}),
+        ("smollm3-window", {"no_rope_layers": [1, 1]}),
+        ("smollm3-window", {"sliding_window": 4}),
+        ("mixtral-window-v4", {"sliding_window": None}),
+        ("qwen3_moe-renormalised", {"norm_topk_prob": False}),
+        ("olmoe", {"norm_topk_prob": True}),
+        ("bert-masked-gamma-beta", {"layer_norm_eps": 1e-12}),
+        ("bert-masked-untied-long", {"hidden_act": "gelu"}),
+        ("xlm-roberta-many-labels", {"pad_token_id": 1}),
+        ("xlm-roberta-many-labels", {"problem_type": None}),
         ("t5-relu-tied-v4", {"scale_decoder_outputs": False}),
         ("t5-relu-tied-v4", {"relative_attention_max_distance": 128}),
         ("t5-gated-untied-v4", {"tie_word_embeddings": True}),

@@ -1,5 +1,6 @@
 """One cell's arithmetic, with its real operands."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -128,7 +129,8 @@ def _edits(run: CoreRun, part: Part, cell: dict[str, int]) -> list[Edited]:
 
 class _Look:
     def __init__(self, read: Reader) -> None:
-        self.read, self.sizes = read, read.graph.sizes
+        self.read = read
+        self.sizes: Mapping[str, int] = read.sizes
 
     def __call__(self, name: str, cell: Cell) -> Operand:
         graph = self.read.graph

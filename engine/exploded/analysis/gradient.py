@@ -49,7 +49,7 @@ class Weighted:
         if name not in (self.part, "probs", LOGPROBS):
             return None
         xp, weights = read.xp, self.weights[at["token"]]
-        ids = xp.arange(read.sizes["vocabulary"])
+        ids = xp.arange(read.sizes[read.graph.answer_axis])
         picks = weights * (ids == self.toward[at["token"]])
         if self.against is not None:
             return None if name == "probs" else picks - weights * (ids == self.against)

@@ -47,5 +47,5 @@ class Measure:
 
 
 def _logit(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:
-    box = {"token": rows, "vocabulary": slice(id, id + 1)}
+    box = {"token": rows, read.graph.answer_axis: slice(id, id + 1)}
     return read.fetch("logits", box)[:, 0].astype(np.float64)

@@ -32,8 +32,7 @@ def _usual(key: str, family: Family) -> str:
 
 def _body(keys: Collection[str], family: Family) -> str:
     """What stands before the first block's keys."""
-    modules = {stored.module for stored in family.tensors.values() if "{n}" in stored.module}
-    endings = [f".{module.format(n=0)}.weight" for module in modules]
+    endings = [f".{module.format(n=0, e=0)}.weight" for module in family.block_modules()]
     found = Counter(
         key.removesuffix(ending[1:])
         for key in keys

@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from exploded.basics.errors import Error
 from exploded.checkpoints.lacking import MERGE
-from exploded.families import scorer
 
 MISMATCH = "Check that config.json belongs to these weights."
 ADAPTER = r"\.(lora_\w+|base_layer|ia3_l)\b"
@@ -13,15 +12,19 @@ QUANTISED = r"\.(qweight|qzeros|absmax|SCB|weight_packed|weight_scale\w*|scales)
 SCORE_HEAD = r"(score|classifier|classification_head|qa_outputs|reward_head|value_head)\."
 
 
-def check_kind(keys: Collection[str], head: str) -> None:
-    """Refuses what is not the plain weights of a language model. `head` is the unembedding."""
+def check_kind(keys: Collection[str], head: str | None) -> None:
+    """Refuses what are not plain weights. `head` is the one that the config asks for."""
     for key in sorted(keys):
         if re.search(ADAPTER, key):
             raise Error(f"The checkpoint holds an adapter, such as LoRA, in {key}. {MERGE}")
         if re.search(QUANTISED, key):
             raise Error(f"The checkpoint is quantised: it has {key}. Use unquantised weights.")
-        if re.match(SCORE_HEAD, key) and head not in keys:
-            raise scorer(f"its weights end in {key}")
+        if re.match(SCORE_HEAD, key) and head and head not in keys:
+            raise Error(
+                f"This is a classifier or a reward model, since its weights end in {key}. Name "
+                "the class that saved it under `architectures` in its config, such as one that "
+                "ends in ForSequenceClassification."
+            )
 
 
 def missing(lacked: list[str], wanted: Collection[str], keys: Collection[str], head: str) -> Error:
@@ -32,12 +35,14 @@ def missing(lacked: list[str], wanted: Collection[str], keys: Collection[str], h
             f"No tensor of the checkpoint is one of this model_type's: it has {min(keys)}, where "
             f"{lacked[0]} is expected. {MISMATCH}"
         )
-    if lacked == [head]:
+    if lacked == [head] and not re.match(SCORE_HEAD, head):
         return Error(
             f"The checkpoint has no language-model head, {head}, as when a model is saved from "
             "AutoModel. Save it from the class that predicts tokens. If it shares its embedding "
             "table, set tie_word_embeddings in config.json."
         )
+    if all(re.match(SCORE_HEAD, key) for key in lacked):
+        return Error(f"The checkpoint has no classifier's head, {lacked[0]}. {MISMATCH}")
     # A setting adds whole blocks, or the same tensor to every block. An accident does neither.
     blocks, kinds = {_block(key) for key in keys}, {_kind(key) for key in keys}
     by_setting = all(

@@ -123,6 +123,32 @@ class Stored:
         return out
 
 
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    """Matrices that lie apart in their files, as one array with a new first axis."""
+
+    matrices: tuple[Stored, ...]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.matrices), *(self.matrices[0].shape if self.matrices else (0, 0))
+
+    def __getitem__(self, index: Any) -> Any:
+        first, *rest = (index or (slice(None),)) if isinstance(index, tuple) else (index,)
+        if isinstance(first, slice):
+            return Shelf(tuple(matrix[*rest] for matrix in self.matrices[first]))
+        return self.matrices[first][*rest]
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self.widened(), dtype)
+
+    def widened(self) -> NDArray[np.float32]:
+        values = np.empty(self.shape, np.float32)
+        for matrix, out in zip(self.matrices, values, strict=True):
+            matrix._fill(matrix.layout, out)
+        return values
+
+
 def _outer_axis(layout: NDArray[Any]) -> int:
     steps = zip(layout.strides, layout.shape, strict=True)
     apart = [abs(stride) * (size > 1) for stride, size in steps]

@@ -36,10 +36,10 @@ def _picked_and_totals(
         chances = read.fetch("probs", {"token": rows}).astype(np.float64)
         return np.log(chances[np.arange(len(ids)), ids]), np.log(chances.sum(axis=-1))
     device, picked, log_totals = read.device, np.empty(len(ids)), []
-    band = max(1, LOGIT_CELLS // len(ids))
-    for first in range(0, read.sizes["vocabulary"], band):
+    axis, band = read.graph.answer_axis, max(1, LOGIT_CELLS // len(ids))
+    for first in range(0, read.sizes[axis], band):
         with device.computing():
-            logits = read("logits", {"token": rows, "vocabulary": slice(first, first + band)})
+            logits = read("logits", {"token": rows, axis: slice(first, first + band)})
             if len(inside := np.flatnonzero((first <= ids) & (ids < first + band))):
                 cells = read.xp.asarray(inside), read.xp.asarray(ids[inside] - first)
                 picked[inside] = device.to_host(logits[cells])

@@ -4,18 +4,30 @@ import re
 
 from exploded.basics.errors import Error
 from exploded.families import (
+    bert,
+    distilbert,
     gemma2,
     gemma3,
     gpt2,
     gpt_neox,
+    granite,
+    granitemoe,
     llama,
     mistral,
+    mixtral,
+    olmo2,
+    olmoe,
+    phi3,
     qwen2,
     qwen3,
+    qwen3_moe,
+    roberta,
+    smollm3,
     t5,
     transformer2017,
 )
-from exploded.families.family import Config, Family, Stored, scorer
+from exploded.families.family import Config, Family, Stored
+from exploded.families.tasks import classes, for_task, is_base_model, without_head
 
 FAMILIES = {
     "gpt2": gpt2.FAMILY,
@@ -28,19 +40,30 @@ FAMILIES = {
     "gemma3_text": gemma3.FAMILY,
     "gemma3": gemma3.WITH_IMAGES,
     "gpt_neox": gpt_neox.FAMILY,
+    "phi3": phi3.FAMILY,
+    "olmo2": olmo2.FAMILY,
+    "granite": granite.FAMILY,
+    "smollm3": smollm3.FAMILY,
+    "mixtral": mixtral.FAMILY,
+    "qwen3_moe": qwen3_moe.FAMILY,
+    "olmoe": olmoe.FAMILY,
+    "granitemoe": granitemoe.FAMILY,
+    "bert": bert.FAMILY,
+    "roberta": roberta.FAMILY,
+    "xlm-roberta": roberta.XLM,
+    "distilbert": distilbert.FAMILY,
     "t5": t5.FAMILY,
     "transformer2017": transformer2017.FAMILY,
 }
 
-__all__ = ["Config", "Family", "Stored", "family_of", "scorer"]
+__all__ = ["Config", "Family", "Stored", "family_of", "for_task", "is_base_model", "without_head"]
 
 
 def family_of(config: Config) -> Family:
     config.refuse("quantization_config", "Use the model's unquantised weights.")
-    _check_classes(config)
+    _check_code(config)
     config.refuse("pruned_heads", "Use the model before pruning.")
     config.refuse("per_layer_config", "Use a model whose blocks all have the same sizes.")
-    config.require("is_causal", True)
     kind = config.values.get("model_type")
     if not isinstance(kind, str) or kind not in FAMILIES:
         raise Error(
@@ -50,15 +73,10 @@ def family_of(config: Config) -> Family:
     return FAMILIES[kind]
 
 
-def _check_classes(config: Config) -> None:
-    """`architectures` names the class that saved the weights."""
-    listed = config.values.get("architectures")
-    classes = [str(name) for name in listed] if isinstance(listed, list) else []
-    for name in classes:
-        if re.search("Classification|QuestionAnswering|Reward", name):
-            raise scorer(f"config.json names the class {name[:80]}")
+def _check_code(config: Config) -> None:
+    names = classes(config)
     # Fine-tunes inherit an auto_map from the days before transformers had their class.
-    stem = re.sub("_text$|_", "", str(config.values.get("model_type")))
+    stem = re.sub("_text$|[_-]", "", str(config.values.get("model_type")))
     built_in = f"(?i:{re.escape(stem)})(Text)?(Model|LMHeadModel|For[A-Z]\\w+)"
-    if not (classes and all(re.fullmatch(built_in, name) for name in classes)):
+    if not (names and all(re.fullmatch(built_in, name) for name in names)):
         config.refuse("auto_map", "It asks for code from the model's author, which is never run.")

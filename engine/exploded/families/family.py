@@ -6,7 +6,7 @@ from math import isfinite
 from typing import Any
 
 from exploded.basics.errors import Error
-from exploded.graph.spec import Activation, Spec
+from exploded.graph.spec import Activation, Spec, Task
 
 ACTIVATIONS: dict[str, Activation] = {
     "gelu": "gelu",
@@ -68,6 +68,18 @@ class Config:
             raise self._wrong(key, "a token id, or a list of them")
         return frozenset(ids)
 
+    def numbers(self, key: str, count: int) -> tuple[float, ...]:
+        values = self._get(key, None)
+        if not isinstance(values, list) or len(values) != count:
+            raise self._wrong(key, f"a list of {count} numbers")
+        return tuple(Config({key: value}).number(key) for value in values)
+
+    def wholes(self, key: str) -> tuple[int, ...]:
+        values = self._get(key, [])
+        if not isinstance(values, list) or any(type(each) not in (int, bool) for each in values):
+            raise self._wrong(key, "a list of whole numbers")
+        return tuple(values)
+
     def section(self, key: str) -> Mapping[str, Any]:
         value = self._get(key, {})
         if not isinstance(value, dict):
@@ -102,33 +114,57 @@ class Config:
         return default if value is None else value
 
     def _wrong(self, key: str, expected: str) -> Error:
-        found = f"is {self.values[key]!r}" if key in self.values else "is missing"
+        found = f"is {self.values[key]!r:.200}" if key in self.values else "is missing"
         return Error(f"In config.json, {key} {found}. It must be {expected}.")
 
 
 @dataclass(frozen=True)
 class Stored:
-    """Where a checkpoint keeps a part's `weight` and `bias`. `{n}` is the block's number."""
+    """Where a checkpoint keeps a part's `weight` and `bias`.
+
+    `{n}` is the block's number, and `{e}` an expert's. Parts with the same module are stored as
+    one, with their outputs in the order of the pass.
+    """
 
     module: str
     transposed: bool = False  # Stored (in, out).
-    third: int | None = None  # Which third of the outputs, where Q, K and V are stored as one.
-    by_head: bool = False  # The thirds are of each head's outputs, and not of them all.
+    by_head: bool = False  # The parts that are stored as one take turns, head by head.
+    otherwise: "Stored | None" = None  # Where other checkpoints keep it.
+
+    def places(self) -> list["Stored"]:
+        return [self, *(self.otherwise.places() if self.otherwise else [])]
+
+
+Table = Mapping[str, Stored]  # By part, less its `blocks.N.`: `attn.q`, `encoder.attn.q`.
+
+
+@dataclass(frozen=True)
+class Head:
+    """What a family puts on its last block for one task."""
+
+    tensors: Table
+    activation: Activation | None = None  # Of a layer before the logits.
+    bias: bool = False
+
+
+DECODER_HEADS: Mapping[Task, Head] = {"text_label": Head({"logits": Stored("score")})}
 
 
 @dataclass(frozen=True)
 class Family:
-    spec: Callable[[Config], Spec]
+    spec: Callable[[Config], Spec]  # As a language model.
     prefix: str  # What transformers puts before the keys in `tensors`, other than the head's.
-    tensors: Mapping[str, Stored]  # By part, less its `blocks.N.`: `attn.q`, `encoder.attn.q`.
+    tensors: Table
     buffers: tuple[str, ...]  # Endings of keys that are not weights.
     # Other endings under which a tensor may be stored, with the ending that `tensors` gives it.
     synonyms: Mapping[str, str] = field(default_factory=dict)
     biases_optional: bool = False  # Its config cannot say that a model was trained without them.
+    classifiers: Mapping[Task, Head] = field(default_factory=lambda: DECODER_HEADS)
 
+    def block_modules(self) -> set[str]:
+        places = [place for stored in self.tensors.values() for place in stored.places()]
+        return {place.module for place in places if "{n}" in place.module}
 
-def scorer(evidence: str) -> Error:
-    return Error(
-        f"This is a classifier or a reward model, since {evidence}. It scores a text, and has no "
-        "language-model head to predict tokens with. Use the model that it was tuned from."
-    )
+    def table(self, task: Task) -> Table:
+        head = self.classifiers.get(task)
+        return {**self.tensors, **head.tensors} if head else self.tensors

@@ -29,7 +29,7 @@ def spec(config: Config) -> Spec:
         rope_parameters=by_kind.section(SLIDING),
     )
     base = gemma2.gemma(full, period=config.size("sliding_window_pattern", 6))
-    local = rotary(sliding, base.context)
+    local = rotary(sliding, base.context, base.head_width)
     return replace(base, head_norms=True, local_rotary=None if local == base.rotary else local)
 
 

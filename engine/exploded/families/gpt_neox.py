@@ -1,8 +1,7 @@
 """GPT-NeoX and Pythia: attention and the MLP side by side, and only part of each head rotated."""
 
-from exploded.basics.errors import Error
 from exploded.families.family import Config, Family, Stored
-from exploded.families.rotary import rotary, rotary_settings
+from exploded.families.rotary import rotary, rotary_width
 from exploded.graph.spec import Spec
 
 
@@ -17,12 +16,7 @@ def spec(config: Config) -> Spec:
         rope_theta=config.number("rotary_emb_base", 10000.0),
         partial_rotary_factor=config.number("rotary_pct", 0.25),
     )
-    turned = int(head_width * rotary_settings(rope).number("partial_rotary_factor"))
-    if turned not in range(2, head_width + 1, 2):
-        raise Error(
-            f"In config.json, rotary_pct (or partial_rotary_factor) turns {turned} of a head's "
-            f"{head_width} channels. It must turn whole pairs of them."
-        )
+    turned = rotary_width(rope, head_width)
     return Spec(
         width=width,
         blocks=config.size("num_hidden_layers", 44),
@@ -36,8 +30,8 @@ def spec(config: Config) -> Spec:
         norm="layer",
         eps=config.number("layer_norm_eps", 1e-5),
         positions="rotary",
-        rotary=rotary(rope, context),
-        rotary_width=turned if turned < head_width else None,
+        rotary=rotary(rope, context, turned or head_width),
+        rotary_width=turned,
         activation=config.activation("hidden_act", "gelu"),
         gated=False,
         attention_bias=config.flag("attention_bias", True),
@@ -53,9 +47,9 @@ FAMILY = Family(
     tensors={
         "embed": Stored("embed_in"),
         "ln1": Stored("layers.{n}.input_layernorm"),
-        "attn.q": Stored("layers.{n}.attention.query_key_value", third=0, by_head=True),
-        "attn.k": Stored("layers.{n}.attention.query_key_value", third=1, by_head=True),
-        "attn.v": Stored("layers.{n}.attention.query_key_value", third=2, by_head=True),
+        "attn.q": Stored("layers.{n}.attention.query_key_value", by_head=True),
+        "attn.k": Stored("layers.{n}.attention.query_key_value", by_head=True),
+        "attn.v": Stored("layers.{n}.attention.query_key_value", by_head=True),
         "attn_out": Stored("layers.{n}.attention.dense"),
         "ln2": Stored("layers.{n}.post_attention_layernorm"),
         "mlp.pre": Stored("layers.{n}.mlp.dense_h_to_4h"),

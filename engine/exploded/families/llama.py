@@ -1,11 +1,11 @@
 """Llama: rotary positions, RMSNorm, grouped-query attention and a gated MLP."""
 
 from exploded.families.family import Config, Family, Stored
-from exploded.families.rotary import rotary, rotary_settings
+from exploded.families.rotary import rotary, rotary_settings, rotary_width
 from exploded.graph.spec import Spec
 
 
-def spec(config: Config) -> Spec:
+def spec(config: Config, turns_part: bool = False) -> Spec:
     # Ignored, since they leave the result as it is: attention_dropout, pretraining_tp.
     config.require("rope_interleaved", False)
     width = config.size("hidden_size", 4096)
@@ -15,7 +15,9 @@ def spec(config: Config) -> Spec:
     head_width = config.size("head_dim", width // heads)
     config.quotient("head_dim", head_width, "a rotary pair", 2)
     context = config.size("max_position_embeddings", 2048)
-    rotary_settings(config).require("partial_rotary_factor", 1.0)
+    if not turns_part:
+        rotary_settings(config).require("partial_rotary_factor", 1.0)
+    turned = rotary_width(config, head_width)
     return Spec(
         width=width,
         blocks=config.size("num_hidden_layers", 32),
@@ -28,7 +30,8 @@ def spec(config: Config) -> Spec:
         norm="rms",
         eps=config.number("rms_norm_eps", 1e-6),
         positions="rotary",
-        rotary=rotary(config, context),
+        rotary=rotary(config, context, turned or head_width),
+        rotary_width=turned,
         activation=config.activation("hidden_act", "silu"),
         gated=True,
         attention_bias=config.flag("attention_bias", False),

@@ -91,6 +91,7 @@ FAMILY = Family(
     },
     # Early files have a bias for cross-attention, which was never used.
     buffers=("EncDecAttention.relative_attention_bias.weight",),
+    classifiers={},
     synonyms={
         ".wi_0.weight": ".wi.weight",  # A gated MLP's first matrix.
         "encoder.embed_tokens.weight": "shared.weight",

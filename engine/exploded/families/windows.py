@@ -24,3 +24,8 @@ def windows(config: Config, blocks: int, slides: Callable[[int], bool]) -> tuple
         return ()
     window = config.size("sliding_window")
     return tuple(window if kind == SLIDING else None for kind in kinds)
+
+
+def one_window(config: Config, blocks: int) -> tuple[int | None, ...]:
+    """For a family that gives every block its window, and reads no `layer_types`."""
+    return (config.size("sliding_window"),) * blocks if config.has("sliding_window") else ()

@@ -7,6 +7,9 @@ from exploded.graph import ops
 from exploded.graph.parts import Axes, Graph, Keep, Label, Op, Part, Stack, full_name
 from exploded.graph.spec import Spec
 
+CHANNELS = ("channel",)
+STREAM = ("token", *CHANNELS)
+
 
 @dataclass(frozen=True)
 class Builder:
@@ -51,10 +54,20 @@ class Builder:
         return self.named(name)
 
     def linear(
-        self, name: str, role: str, x: str, outputs: Axes, biased: bool, part: str = ""
+        self,
+        name: str,
+        role: str,
+        x: str,
+        outputs: Axes,
+        biased: bool,
+        part: str = "",
+        inputs: Axes = (),
     ) -> str:
-        """The part has the name of its weights, unless `part` gives another."""
-        inputs = self.parts[x].axes[1:]
+        """The part has the name of its weights, unless `part` gives another.
+
+        `inputs` renames x's axes in the weight, where the outputs have the same name.
+        """
+        inputs = inputs or self.parts[x].axes[1:]
         weight = self.weight(f"{name}.weight", (*outputs, *inputs))
         bias = self.weight(f"{name}.bias", outputs) if biased else None
         product = ops.Linear(x, weight, bias, inputs)
@@ -70,7 +83,7 @@ class Builder:
             "rotary_channel": spec.rotary_width or spec.head_width,
             "unit": spec.units,
             "row" if spec.bare else "vocabulary": spec.vocabulary,
-            "position": spec.context,
+            "position": spec.first_position + spec.context,
             "one": 1,
         }
         if spec.buckets:

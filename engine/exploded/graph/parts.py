@@ -190,8 +190,13 @@ class Graph:
             **self.weights,
             **{name: axes for name, (axes, _) in self.constants.items()},
             **{name: part.axes for name, part in self.parts.items()},
-            LOGPROBS: ("token", "vocabulary"),
+            LOGPROBS: ("token", self.answer_axis),
         }
+
+    @property
+    def answer_axis(self) -> str:
+        """What there is a logit for."""
+        return "label" if "label" in self.sizes else "vocabulary"
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
@@ -234,7 +239,7 @@ class Graph:
 
     def output(self, sublayer: str) -> Part:
         """The product with which a sub-layer writes to the stream."""
-        return self.within(sublayer, "output_projection", "down_projection")
+        return self.within(sublayer, "output_projection", "down_projection", "expert_sum")
 
     def output_weight(self, sublayer: str) -> str:
         return self.weights_of(self.output(sublayer))[0]
@@ -296,8 +301,9 @@ class Graph:
         if not isinstance(name, str):
             raise Error(f"An intermediate is read by name, as in run['embed'], not by {name!r}.")
         plain = own_name(name)
-        if plain in ("logits", "probs") and plain not in self.parts:
-            raise Error("This model is a block alone, and predicts no token. Read its resid_post.")
+        if plain in ("logits", "probs") and "logits" not in self.parts:
+            what = "has no head" if "vocabulary" in self.sizes else "is a block alone"
+            raise Error(f"This model {what}, and predicts no token. Read its resid_post.")
         if EVERY_BLOCK in plain:  # In an edit, `:, 6` would be taken for head 6, and mean token 6.
             raise Error(
                 f"{name} is a part of every block, which can only be read. Here, name one block, "

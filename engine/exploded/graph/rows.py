@@ -39,10 +39,11 @@ class Rows:
     forks: Array | None = None
     sources: Array | None = None  # The start and stop of the encoder's rows that each sees.
     in_order: bool = False  # Each row's position is its number.
+    length: int = 0  # Of the text that the rows are tokens of.
 
     @classmethod
     def plain(cls, xp: ModuleType, ids: Sequence[int]) -> "Rows":
-        return cls(xp.asarray(np.array(ids)), xp.arange(len(ids)), in_order=True)
+        return cls(xp.asarray(np.array(ids)), xp.arange(len(ids)), in_order=True, length=len(ids))
 
     @classmethod
     def branched(
@@ -61,7 +62,7 @@ class Rows:
         columns = [np.take(ids, positions), positions, sequences, np.zeros_like(sequences), forks]
         if sources:
             columns.append(np.array([(0, 0), *((s.start, s.stop) for s in sources)])[sequences])
-        return cls(*map(xp.asarray, columns))
+        return replace(cls(*map(xp.asarray, columns)), length=len(ids))
 
     def first(self, count: int) -> "Rows":
         columns = {name: each for name, each in vars(self).items() if hasattr(each, "shape")}

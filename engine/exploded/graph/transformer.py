@@ -5,18 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from exploded.graph import ops
-from exploded.graph.builder import Builder, label
+from exploded.graph.builder import CHANNELS, STREAM, Builder, label
+from exploded.graph.ends import embedding, final, head, unembedding
+from exploded.graph.norms import norm
 from exploded.graph.parts import Graph, Keep, Label, Op
 from exploded.graph.rows import Mask
-from exploded.graph.spec import Spec
+from exploded.graph.spec import Experts, Spec
 
-CHANNELS = ("channel",)
-UNITS = ("unit",)
 HEADS = ("head", "head_channel")
 KV_HEADS = ("kv_head", "head_channel")
-STREAM = ("token", *CHANNELS)
 KEYS = ("token", *KV_HEADS)
-LOGITS = ("token", "vocabulary")
 
 ATTENTION, MLP = label("attn", "attention"), label("mlp", "mlp", "MLP")
 SELF_ATTENTION = replace(ATTENTION, title="Self-attention")
@@ -37,11 +35,8 @@ def transformer(spec: Spec) -> Graph:
         encoder, decoder = replace(g, stack="encoder", on_source=True), replace(g, stack="decoder")
         source = final(encoder, stack(encoder, spec.encoder_blocks, embedding(encoder, table)))
     x = final(decoder, stack(decoder, spec.blocks, embedding(decoder, table), source))
-    if spec.output_scale != 1:
-        x = readout(decoder).part(
-            "ln_final.scaled", "scaled_output", ops.Scale(x, spec.output_scale), STREAM
-        )
-    unembedding(g, x, table if spec.tied else g.weight("logits.weight", g.weights[table]))
+    if spec.task != "none":
+        unembedding(g, head(decoder, x), table)
     return g.graph()
 
 
@@ -75,30 +70,20 @@ def residual(g: Builder, x: str, ln: str, sublayer: Sublayer, out: str) -> Op:
         total, adding = ops.Add((x, sublayer(g, x, out))), g.step(f"{ln}.in", "stream")
         added = adding.part(f"{ln}.in", "sum", total, STREAM, "held", "Stream plus write")
         return ops.Same(norm(g.step(ln, "sum_norm", "Norm of the sum"), ln, added, "derived"))
-    read = norm(g.step(ln, "norm"), ln, x)
+    read = x if g.spec.arrangement == "output_norm" else norm(g.step(ln, "norm"), ln, x)
+    if g.spec.write_scale != 1:  # x + scale × sublayer(norm(x))
+        scaled = ops.Scale(sublayer(g, read, f"{out}.unscaled"), g.spec.write_scale)
+        step = g.parts[scaled.x].step
+        return ops.Add((x, replace(g, in_step=step).part(out, "scaled_write", scaled, STREAM)))
     if g.spec.arrangement == "pre_norm":  # x + sublayer(norm(x))
         return ops.Add((x, sublayer(g, read, out)))
-    after = g.step(f"{ln}_post", "output_norm", "Norm of its output")  # x + norm(sublayer(norm(x)))
+    after = g.step(f"{ln}_post", "output_norm", "Norm of its output")  # x + norm(sublayer(…))
     normed = norm(after, f"{ln}_post", sublayer(g, read, f"{ln}_post.in"), "derived")
     return ops.Add((x, after.part(out, "normed_write", ops.Same(normed), STREAM)))
 
 
 def stream(g: Builder, name: str, op: Op, title: str, keep: Keep = "stored") -> str:
     return g.step(name, "stream").part(name, "stream", op, STREAM, keep, title)
-
-
-def norm(g: Builder, name: str, x: str, keep: Keep = "held") -> str:
-    """x / sqrt(mean(x²) + eps) × gain. LayerNorm centres x first, and adds a bias."""
-    spec, axes, centred = g.spec, g.parts[x].axes, g.spec.norm == "layer"
-    *rows, axis = axes  # The last is a token's channels, or those of each of its heads.
-    size = ops.Divisor(x, axis, centred, spec.eps)
-    scale = g.part(f"{name}.scale", "divisor", size, (*rows, "one"))
-    divide = ops.Normalize(x, scale, axis, centred)
-    normalized = g.part(f"{name}.normalized", "normalized", divide, axes)
-    gain = g.weight(f"{name}.weight", (axis,))
-    bias = g.weight(f"{name}.bias", (axis,)) if centred else None
-    stretch = ops.Gain(normalized, gain, bias, spec.gain_offset)
-    return g.part(f"{name}.out", "norm", stretch, axes, keep)
 
 
 def attention(g: Builder, x: str, out: str, source: str | None = None) -> str:
@@ -112,10 +97,9 @@ def attention(g: Builder, x: str, out: str, source: str | None = None) -> str:
     values = kv.linear(f"{name}.v", "value", source or x, KV_HEADS, bias)
     if spec.head_norms:
         q, k = (each.step(f"{name}.norms", "head_norms", "Norms on Q and K") for each in (g, other))
-        queries = norm(q, f"{name}.q_norm", queries, "derived")
-        keys = norm(k, f"{name}.k_norm", keys, "derived")
-    if spec.rotary:
-        table = rotary_table(spec, mask.window if mask else None)
+        queries = norm(q, f"{name}.q_norm", queries, "derived", spec.heads_normed_together)
+        keys = norm(k, f"{name}.k_norm", keys, "derived", spec.heads_normed_together)
+    if table := spec.rotary_table(g.block or 0):
         turn = g.step("attn.rotation", "rotation", "Rotary positions").part
         queries = turn("attn.rot_q", "turned_query", ops.Rotate(queries, table), ("token", *HEADS))
         keys = turn("attn.rot_k", "turned_key", ops.Rotate(keys, table), KEYS, "stored")
@@ -144,67 +128,51 @@ def joined_heads(g: Builder, name: str, z: str, out: str) -> str:
 
 def mlp(g: Builder, x: str, out: str) -> str:
     """activation(x W₁) W₂, or with a gate, (activation(x W₁) × x W₃) W₂."""
-    bias, gated, axes = g.spec.mlp_bias, g.spec.gated, ("token", *UNITS)
+    experts, bias, gated = g.spec.experts, g.spec.mlp_bias, g.spec.gated
+    if experts and g.block not in experts.dense_blocks:
+        return mixture(g, x, out, experts)
+    wide = (g.axis("dense_unit", experts.dense_units) if experts else "unit",)
+    axes = ("token", *wide)
     up = g.step("mlp.up", "widening", "Gate and up" if gated else "Up projection")
-    pre = up.linear("mlp.pre", "gate_projection" if gated else "up_projection", x, UNITS, bias)
+    pre = up.linear("mlp.pre", "gate_projection" if gated else "up_projection", x, wide, bias)
     post: Op = ops.Activate(pre, g.spec.activation)
     if gated:
-        linear = up.linear("mlp.pre_linear", "up_projection", x, UNITS, bias)
+        linear = up.linear("mlp.pre_linear", "up_projection", x, wide, bias)
         post = ops.Multiply(up.part("mlp.gate", "gate", post, axes, title="MLP gates"), linear)
     units = g.part("mlp.post", "units", post, axes, title="MLP units")
     down = g.step("mlp_out", "down_projection")
     return down.linear("mlp_out", "down_projection", units, CHANNELS, bias, out)
 
 
-def embedding(g: Builder, table: str) -> Op:
-    """The op that starts the stream, and whatever tells the blocks of positions."""
-    spec = g.spec
-    lookup = ops.Embed("ids", table, "vocabulary", spec.embedding_scale)
-    embed = g.part("embed", "embedding", lookup, STREAM)
-    if spec.positions == "learned":
-        learned = g.weight("pos_embed.weight", ("position", *CHANNELS))
-        rows = ops.Embed("positions", learned, "position")
-        return ops.Add((embed, g.part("pos_embed", "positions", rows, STREAM)))
-    if spec.positions == "sinusoidal":
-        waves = ops.Sinusoid(g.constant("pos_embed.speeds", CHANNELS, ops.wave_speeds(spec.width)))
-        return ops.Add((embed, g.part("pos_embed", "positions", waves, STREAM)))
-    if spec.buckets:
-        buckets = ops.buckets_by_distance(spec.buckets, both_ways=g.on_source)
-        bias = ops.RelativeBias(
-            g.weight("pos_bias.weight", ("bucket", "head")),
-            g.constant("pos_bias.buckets", ("distance",), buckets),
+def mixture(g: Builder, x: str, out: str, experts: Experts) -> str:
+    """Many gated MLPs. A router picks a few for each token, and weighs what they give."""
+    every, choices = g.axis("expert", experts.count), ("token", g.axis("choice", experts.chosen))
+    route = g.step("mlp.routing", "routing", "Router")
+    scores = route.linear("mlp.router", "router", x, (every,), False)
+    chosen = route.part("mlp.experts", "chosen_experts", ops.Choose(scores), choices, "stored")
+    shares = ops.ExpertWeights(scores, chosen, experts.among_chosen)
+    weights = route.part("mlp.expert_weights", "expert_weights", shares, choices)
+
+    def product(weight: str, x: str, output: str, input: str) -> Op:
+        matrices = g.weight(f"{weight}.weight", (every, output, input))
+        return ops.ExpertLinear(x, chosen, matrices, input)
+
+    shelf, axes = g.step("mlp.shelf", "experts"), (*choices, "unit")
+    pre, linear = (
+        shelf.part(name, role, product(name, x, "unit", "channel"), axes, "stored")
+        for name, role in (
+            ("mlp.pre", "expert_gate_projection"),
+            ("mlp.pre_linear", "expert_up_projection"),
         )
-        g.part("pos_bias", "distance_bias", bias, ("head", "token", "key"))
-    used = {rotary_table(spec, window) for window in spec.windows or [None]}
-    for name, rotary in ("rotary", spec.rotary), ("rotary_local", spec.local_rotary):
-        if rotary and name in used:
-            speeds = ops.rotary_speeds(rotary, spec.rotary_width or spec.head_width)
-            angles = g.step(name, "angles", "Rotary angles")
-            for wave, role in ("cos", "cosine"), ("sin", "sine"):
-                turn = ops.Turn(g.constant(f"{name}.speeds", ("rotary_channel",), speeds), wave)
-                angles.part(f"{name}.{wave}", role, turn, ("token", "rotary_channel"), "stored")
-    return ops.Same(embed)
-
-
-def final(g: Builder, x: str) -> str:
-    """A post-norm block's output is normalised already."""
-    if g.spec.arrangement == "post_norm":
-        return x
-    keep: Keep = "held" if g.on_source else "derived"
-    return norm(g.step("ln_final", "final_norm"), "ln_final", x, keep)
-
-
-def unembedding(g: Builder, x: str, table: str) -> None:
-    logits: Op = ops.Linear(x, table, None, CHANNELS)
-    if g.spec.logit_cap:
-        uncapped = readout(g).part("logits.uncapped", "uncapped_logits", logits, LOGITS)
-        logits = ops.Cap(uncapped, g.spec.logit_cap)
-    scores = readout(g).part("logits", "logits", logits, LOGITS)
-    g.part("probs", "probabilities", ops.Softmax(scores, "vocabulary"), LOGITS)
-
-
-def readout(g: Builder) -> Builder:
-    return g.step("logits", "unembedding")
+    )
+    gate = shelf.part("mlp.gate", "expert_gate", ops.Activate(pre, g.spec.activation), axes)
+    units = shelf.part("mlp.post", "expert_units", ops.Multiply(gate, linear), axes)
+    down = product("mlp_out", units, "channel", "unit")
+    outputs = shelf.part("mlp.expert_out", "expert_output", down, (*choices, *CHANNELS))
+    total = g.step("mlp_out", "expert_sum", "Weighted sum")
+    return total.part(
+        out, "expert_sum", ops.SumExperts(outputs, weights), STREAM, "stored", "Weighted sum"
+    )
 
 
 def within(g: Builder, sublayer: Label) -> Builder:
@@ -220,7 +188,3 @@ def mask_of(g: Builder) -> Mask | None:
     if g.on_source or not g.spec.causal:
         return None
     return Mask(g.spec.windows[g.block or 0] if g.spec.windows else None)
-
-
-def rotary_table(spec: Spec, window: int | None) -> str:
-    return "rotary_local" if window and spec.local_rotary else "rotary"

@@ -74,8 +74,8 @@ def _read(source: Source, device: Device) -> Model:
     files, tokenizer = folder.weight_files(), folder.tokenizer()
     tensors = [each for file in files for each in tensors_in(file)]
     opened = list(dict.fromkeys(tensor.file for tensor in tensors))
-    checkpoint = Checkpoint(tensors, family_of(folder.config))
-    blueprint = Blueprint(source.name, checkpoint.settled(spec_of(folder.config)))
+    checkpoint = Checkpoint(tensors, family_of(folder.config), spec_of(folder.config))
+    blueprint = Blueprint(source.name, checkpoint.settled(folder.config))
     device = fitted(blueprint, device, sum(file.size for file in opened))
     with device.computing():
         weights = read_weights(checkpoint, blueprint.graph, device)

@@ -77,8 +77,11 @@ class CoreModel(Blueprint):
 
     @cached_property
     def forward(self) -> Forward:
-        can_pad = self.spec.causal and not (self.spec.encoder_blocks or self.spec.bare)
-        schedule = Replay if isinstance(self.device, CapturingDevice) and can_pad else Forward
+        spec = self.spec
+        # A replay pads the prompt, and launches the same products whatever the tokens are.
+        can_pad = spec.causal and spec.task == "next_token" and spec.turns_alike(1, spec.context)
+        replays = can_pad and not (spec.encoder_blocks or spec.bare or spec.experts)
+        schedule = Replay if isinstance(self.device, CapturingDevice) and replays else Forward
         return schedule(self.graph, self.device, self.arrays)
 
     @cached_property

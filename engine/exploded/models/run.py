@@ -56,7 +56,8 @@ class CoreRun:
 
     def shared_tokens(self, given: Sequences) -> int:
         """How many of the first tokens of `given` it has already computed."""
-        if not self._is_whole_on(given.source):
+        turns_alike = self.model.spec.turns_alike(len(self.ids), len(given.ids))
+        if not (self._is_whole_on(given.source) and turns_alike):
             return 0
         if not self.model.spec.causal:  # Every token depends on every other.
             return len(self.ids) if given.ids == self.ids else 0

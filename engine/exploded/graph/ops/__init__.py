@@ -6,18 +6,24 @@ A function that takes `xp` first is a formula, which a GPU compiles into a singl
 
 from exploded.graph.ops.activation import Activate, Cap, Multiply
 from exploded.graph.ops.attention import Mix, Scores, Softmax
+from exploded.graph.ops.experts import Choose, ExpertLinear, ExpertWeights, SumExperts
 from exploded.graph.ops.linear import HeadWrite, Linear, SumHeads
 from exploded.graph.ops.norm import Divisor, Gain, Normalize
 from exploded.graph.ops.positions import RelativeBias, Sinusoid, buckets_by_distance, wave_speeds
 from exploded.graph.ops.rotary import Rotate, Turn, rotary_speeds
-from exploded.graph.ops.stream import Add, Embed, Same, Scale
+from exploded.graph.ops.stream import Add, Embed, EmbedAfterPadding, EmbedType, Same, Scale
 
 __all__ = [
     "Activate",
     "Add",
     "Cap",
+    "Choose",
     "Divisor",
     "Embed",
+    "EmbedAfterPadding",
+    "EmbedType",
+    "ExpertLinear",
+    "ExpertWeights",
     "Gain",
     "HeadWrite",
     "Linear",
@@ -31,6 +37,7 @@ __all__ = [
     "Scores",
     "Sinusoid",
     "Softmax",
+    "SumExperts",
     "SumHeads",
     "Turn",
     "buckets_by_distance",

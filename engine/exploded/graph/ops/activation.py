@@ -87,13 +87,29 @@ def relu_slope(xp: ModuleType, x: Array) -> Array:
     return xp.sign(xp.maximum(x, 0.0))
 
 
+def tanh(xp: ModuleType, x: Array) -> Array:
+    return xp.tanh(x)
+
+
+def tanh_slope(xp: ModuleType, x: Array) -> Array:
+    return soft_cap_slope(xp, 1.0, x)
+
+
+def sigmoid(xp: ModuleType, x: Array) -> Array:
+    return 1.0 / (xp.exp(-x) + 1.0)
+
+
+def sigmoid_slope(xp: ModuleType, x: Array) -> Array:
+    return sigmoid(xp, x) * sigmoid(xp, -x)
+
+
 def silu(xp: ModuleType, x: Array) -> Array:
     return x / (xp.exp(-x) + 1.0)
 
 
 def silu_slope(xp: ModuleType, x: Array) -> Array:
-    sigmoid = 1.0 / (xp.exp(-x) + 1.0)
-    return sigmoid * (x * (1.0 - sigmoid) + 1.0)
+    y = sigmoid(xp, x)
+    return y * (x * (1.0 - y) + 1.0)
 
 
 def gelu_tanh(xp: ModuleType, x: Array) -> Array:
@@ -152,12 +168,16 @@ FUNCTIONS: dict[Activation, Callable[[ModuleType, Array], Array]] = {
     "silu": silu,
     "gelu_tanh": gelu_tanh,
     "gelu": gelu,
+    "tanh": tanh,
+    "sigmoid": sigmoid,
 }
 SLOPES: dict[Activation, Callable[[ModuleType, Array], Array]] = {
     "relu": relu_slope,
     "silu": silu_slope,
     "gelu_tanh": gelu_tanh_slope,
     "gelu": gelu_slope,
+    "tanh": tanh_slope,
+    "sigmoid": sigmoid_slope,
 }
 
 

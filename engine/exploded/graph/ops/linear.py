@@ -19,7 +19,7 @@ class Linear(Op):
     inputs: Axes
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        x, weight = read(self.x, at), read(self.weight, at)
+        x, weight = read(self.x, {"token": at["token"]}), read(self.weight, at)
         tokens, inputs = len(x), prod(x.shape[1:])
         if out is None:
             out = read.device.empty((tokens, *weight.shape[: -len(self.inputs)]))
@@ -36,14 +36,14 @@ class Linear(Op):
         tokens, *outputs = out.grad.shape
         grad = out.grad.reshape(tokens, -1)
         if name == self.weight:
-            x = read(self.x, at)
+            x = read(self.x, {"token": at["token"]})[:, *(at[axis] for axis in self.inputs)]
             return read.device.matmul(grad.T, x.reshape(tokens, -1)).reshape(*outputs, *x.shape[1:])
         weight = read(self.weight, at)
         inputs = weight.shape[len(outputs) :]
         return read.device.matmul(grad, weight.reshape(-1, prod(inputs))).reshape(tokens, *inputs)
 
     def terms(self, look: Look, cell: Point) -> Working:
-        products = look(self.x, cell), look(self.weight, cell)
+        products = look(self.x, {"token": cell["token"]}), look(self.weight, cell)
         return Working([products, alone(look, self.bias, cell)])
 
     @property

@@ -17,14 +17,17 @@ class Divisor(Unary):
     axis: str
     centred: bool
     eps: float
+    heads: str | None = None  # An axis that the mean is over too.
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
+        x = x.reshape(len(x), -1) if self.heads else x
         return of_each_row(read.device.formula(root_mean_square, x.shape[-1], self.eps), x)
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)
-        return x * (out.grad / (out.value * x.shape[-1]))
+        each = out.grad / (out.value * x.shape[-1])
+        return x * (each[..., None] / x.shape[1] if self.heads else each)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -43,15 +46,20 @@ class Normalize(Op):
     divisor: str
     axis: str
     centred: bool
+    heads: str | None = None  # An axis that the divisor lacks.
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
-        return read.xp.divide(x, read(self.divisor, at), out=out)
+        return read.xp.divide(x, self._divisor(read, at), out=out)
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.divisor:
-            return (out.grad * out.value).sum(axis=-1, keepdims=True) / -read(self.divisor, at)
-        return (less_mean(read, out.grad) if self.centred else out.grad) / read(self.divisor, at)
+            each = (out.grad * out.value).sum(axis=-1, keepdims=True)
+            return (each.sum(axis=1) if self.heads else each) / -read(self.divisor, at)
+        return (less_mean(read, out.grad) if self.centred else out.grad) / self._divisor(read, at)
+
+    def _divisor(self, read: Read, at: Box) -> Array:
+        return read(self.divisor, at)[..., None] if self.heads else read(self.divisor, at)
 
     def terms(self, look: Look, cell: Point) -> Working:
         divisor = look(self.divisor, {**cell, "one": 0}).divisor()
@@ -86,7 +94,7 @@ class Gain(Op):
         if name == self.x:
             return out.grad * (read(self.gain, at) + self.offset)
         each = out.grad * read(self.x, at) if name == self.gain else out.grad
-        return each.reshape(-1, each.shape[-1]).sum(axis=0)
+        return each.reshape(-1, *read(name, at).shape).sum(axis=0)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)

@@ -1,6 +1,7 @@
 """Rotary positions: channels i and i + d/2 of a head are a pair, turned by the token's position."""
 
 from dataclasses import dataclass
+from math import ceil, floor, log, pi
 from types import ModuleType
 
 import numpy as np
@@ -12,7 +13,7 @@ from exploded.graph.spec import Rotary
 from exploded.graph.terms import Look, Point, Working, number
 
 
-def rotary_speeds(rotary: Rotary, width: int) -> NDArray[np.float32]:
+def rotary_speeds(rotary: Rotary, width: int, long: bool = False) -> NDArray[np.float32]:
     """Radians per position, for each channel.
 
     The steps are rounded to float32, as they were in training: far positions magnify a last digit.
@@ -25,7 +26,26 @@ def rotary_speeds(rotary: Rotary, width: int) -> NDArray[np.float32]:
         turns = rotary.original_context / (2 * np.pi / speeds)
         kept = np.clip((turns - rotary.slow_turns) / (rotary.fast_turns - rotary.slow_turns), 0, 1)
         speeds = (1 - kept) * speeds / rotary.factor + kept * speeds
+    elif rotary.scaling == "yarn":
+        slowed = yarn_blend(rotary, width)
+        speeds = slowed * speeds / rotary.factor + (1 - slowed) * speeds
+    elif rotary.scaling == "longrope":
+        speeds = speeds / np.array(
+            rotary.long_factors if long else rotary.short_factors, np.float32
+        )
     return np.tile(speeds, 2).astype(np.float32)
+
+
+def yarn_blend(rotary: Rotary, width: int) -> NDArray[np.float32]:
+    """0 up to the pair that makes `fast_turns` in the original context, and 1 from `slow_turns`."""
+    first, last = (
+        width / 2 * log(rotary.original_context / (turns * 2 * pi), rotary.base)
+        for turns in (rotary.fast_turns, rotary.slow_turns)
+    )
+    if rotary.whole_pairs:
+        first, last = floor(first), ceil(last)
+    first, last = max(first, 0), min(last, width - 1)
+    return np.clip((np.arange(width // 2, dtype=np.float32) - first) / (last - first or 1e-3), 0, 1)
 
 
 @dataclass(frozen=True)
@@ -35,18 +55,31 @@ class Turn(OfPosition):
     kind = "turn"
     speeds: str
     wave: str
+    amplitude: float = 1.0
+    long_speeds: str | None = None  # For every token of a text of over `long_after`.
+    long_after: int = 0
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        angles = read("positions", at).astype(np.float32)[:, None] * read(self.speeds, at)
-        return getattr(read.xp, self.wave)(angles, out=out)
+        speeds = read(self._speeds(read.rows.length), at)
+        angles = read("positions", at).astype(np.float32)[:, None] * speeds
+        waves = getattr(read.xp, self.wave)(angles, out=out)
+        return waves if self.amplitude == 1 else waves * self.amplitude
+
+    def _speeds(self, tokens: int) -> str:
+        return self.long_speeds if self.long_speeds and tokens > self.long_after else self.speeds
 
     def terms(self, look: Look, cell: Point) -> Working:
-        speed = number("radians per position", float(look(self.speeds, cell).values))
-        return Working([(number("position", cell["token"]), speed)], f"{self.wave}(total)")
+        speeds = look(self._speeds(look.sizes["token"]), cell)
+        angle = (
+            number("position", cell["token"]),
+            number("radians per position", float(speeds.values)),
+        )
+        times = "" if self.amplitude == 1 else f"{self.amplitude:.8g} * "
+        return Working([angle], f"{times}{self.wave}(total)")
 
     @property
-    def operands(self) -> tuple[str, ...]:
-        return "positions", self.speeds
+    def operands(self) -> tuple[str | None, ...]:
+        return "positions", self.speeds, self.long_speeds
 
 
 @dataclass(frozen=True)
