@@ -990,7 +990,7 @@ export interface components {
        * @default pre_norm
        * @enum {string}
        */
-      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
+      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "output_norm" | "parallel";
       /**
        * Gated
        * @default false
@@ -1062,6 +1062,31 @@ export interface components {
       before: number;
       /** After */
       after: number;
+    };
+    /**
+     * Experts
+     * @description Each is an MLP of the model's `units`.
+     */
+    Experts: {
+      /** Count */
+      count: number;
+      /** Chosen */
+      chosen: number;
+      /**
+       * Among Chosen
+       * @default true
+       */
+      among_chosen?: boolean;
+      /**
+       * Dense Blocks
+       * @default []
+       */
+      dense_blocks?: number[];
+      /**
+       * Dense Units
+       * @default 0
+       */
+      dense_units?: number;
     };
     /**
      * Explanation
@@ -1892,7 +1917,7 @@ export interface components {
        * @default none
        * @enum {string}
        */
-      scaling?: "none" | "linear" | "llama3";
+      scaling?: "none" | "linear" | "llama3" | "yarn" | "longrope";
       /**
        * Factor
        * @default 1
@@ -1913,6 +1938,26 @@ export interface components {
        * @default 0
        */
       fast_turns?: number;
+      /**
+       * Whole Pairs
+       * @default true
+       */
+      whole_pairs?: boolean;
+      /**
+       * Short Factors
+       * @default []
+       */
+      short_factors?: number[];
+      /**
+       * Long Factors
+       * @default []
+       */
+      long_factors?: number[];
+      /**
+       * Amplitude
+       * @default 1
+       */
+      amplitude?: number;
     };
     /** RunSummary */
     RunSummary: {
@@ -2026,7 +2071,7 @@ export interface components {
        * @default pre_norm
        * @enum {string}
        */
-      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
+      arrangement?: "pre_norm" | "post_norm" | "sandwich" | "output_norm" | "parallel";
       /**
        * Norm
        * @enum {string}
@@ -2048,7 +2093,29 @@ export interface components {
       local_rotary?: components["schemas"]["Rotary"] | null;
       /** Rotary Width */
       rotary_width?: number | null;
+      /**
+       * Unturned Blocks
+       * @default []
+       */
+      unturned_blocks?: number[];
       buckets?: components["schemas"]["Buckets"] | null;
+      /**
+       * First Position
+       * @default 0
+       */
+      first_position?: number;
+      /**
+       * Token Types
+       * @default 0
+       */
+      token_types?: number;
+      /** Separator */
+      separator?: number | null;
+      /**
+       * Embedding Norm
+       * @default false
+       */
+      embedding_norm?: boolean;
       /** Attention Bias */
       attention_bias: boolean;
       /** Output Bias */
@@ -2058,6 +2125,11 @@ export interface components {
        * @default false
        */
       head_norms?: boolean;
+      /**
+       * Heads Normed Together
+       * @default false
+       */
+      heads_normed_together?: boolean;
       /**
        * Causal
        * @default true
@@ -2086,11 +2158,43 @@ export interface components {
        * Activation
        * @enum {string}
        */
-      activation: "gelu" | "gelu_tanh" | "relu" | "silu";
+      activation: "gelu" | "gelu_tanh" | "relu" | "silu" | "tanh" | "sigmoid";
       /** Gated */
       gated: boolean;
       /** Mlp Bias */
       mlp_bias: boolean;
+      experts?: components["schemas"]["Experts"] | null;
+      /**
+       * Write Scale
+       * @default 1
+       */
+      write_scale?: number;
+      /**
+       * Task
+       * @default next_token
+       * @enum {string}
+       */
+      task?: "next_token" | "masked_token" | "text_label" | "token_label" | "none";
+      /**
+       * Labels
+       * @default []
+       */
+      labels?: string[];
+      /** Padding */
+      padding?: number | null;
+      /**
+       * Chances
+       * @default softmax
+       * @enum {string}
+       */
+      chances?: "softmax" | "sigmoid" | "none";
+      /** Head Activation */
+      head_activation?: ("gelu" | "gelu_tanh" | "relu" | "silu" | "tanh" | "sigmoid") | null;
+      /**
+       * Logit Bias
+       * @default false
+       */
+      logit_bias?: boolean;
       /** Tied */
       tied: boolean;
       /**
@@ -3571,7 +3675,7 @@ export interface operations {
       };
       header?: never;
       path: {
-        name: "gelu" | "gelu_tanh" | "relu" | "silu";
+        name: "gelu" | "gelu_tanh" | "relu" | "silu" | "tanh" | "sigmoid";
       };
       cookie?: never;
     };
@@ -4448,7 +4552,7 @@ export interface operations {
         context?: number;
         norm?: "layer" | "rms";
         positions?: "learned" | "sinusoidal" | "rotary" | "relative" | "none";
-        arrangement?: "pre_norm" | "post_norm" | "sandwich" | "parallel";
+        arrangement?: "pre_norm" | "post_norm" | "sandwich" | "output_norm" | "parallel";
         gated?: boolean;
         bias?: boolean;
         tied?: boolean;
