@@ -44,6 +44,14 @@ Deno.test("a path takes the strongest thread that meets it, in an earlier or lat
   deepEqual(pathThrough(MODELS.plain, { ...answer, threads: [high, faint] }, high), [high]);
 });
 
+Deno.test("a path takes a weaker way up where the strongest is a dead end", () => {
+  const [low, deadEnd, through] = [thread(0, 3, 1, 1), thread(1, 5, 3, 0.9), thread(1, 6, 3, 0.2)];
+  const { answer } = found({ threads: [low, deadEnd, through] });
+  deepEqual(pathThrough(MODELS.plain, answer, low), [low, through]);
+  const cutOff = { ...answer, threads: [low, deadEnd] };
+  deepEqual(pathThrough(MODELS.plain, cutOff, low), [low, deadEnd]);
+});
+
 Deno.test("a path passes from the encoder to the decoder only by cross-attention", () => {
   const inEncoder = thread(1, 2, 0, 0.3, {
     stack: "encoder",

@@ -59,7 +59,8 @@ const meet = (lower: Thread, upper: Thread) =>
 
 /**
  * From the lowest thread to the highest. Under each is the strongest that arrives at its source
- * earlier, and over each the strongest that leaves its token later, until the followed token.
+ * earlier. Over each is the strongest that leaves its token later, and leads to the followed
+ * token if any does.
  */
 export function pathThrough({ parts }: ModelDescription, answer: Paths, selected: Thread) {
   if (answer.mode !== "effect") return [selected];
@@ -74,9 +75,13 @@ export function pathThrough({ parts }: ModelDescription, answer: Paths, selected
     const lower = !upper.parked && links.find((own) => joined(own, upper));
     return lower ? [...below(lower), lower] : [];
   };
+  const onward = new Map<Thread, Thread[]>();
   const above = (lower: Thread): Thread[] => {
-    const upper = !arrives(answer, lower) && links.find((own) => joined(lower, own));
-    return upper ? [upper, ...above(upper)] : [];
+    if (!onward.has(lower) && !arrives(answer, lower)) {
+      const ways = links.filter((own) => joined(lower, own)).map((own) => [own, ...above(own)]);
+      onward.set(lower, ways.find((way) => arrives(answer, way.at(-1)!)) ?? ways[0] ?? []);
+    }
+    return onward.get(lower) ?? [];
   };
   return [...below(selected), selected, ...above(selected)];
 }
