@@ -155,7 +155,7 @@ def benchmark(args: "list[str]") -> None:
     if not shutil.which(python):
         call(PYTHON, "-m", "venv", "--upgrade-deps", python.parents[1])
     call(python, "-m", "pip", "install", "--quiet", "--editable", ".", "--group", "reference")
-    if args in (["screen"], ["features"]):
+    if args in (["screen"], ["features"], ["paths"]):
         call(python, f"benchmarks/{args[0]}.py")
     else:
         call(python, "benchmarks/compare.py", *args)
