@@ -9,6 +9,7 @@ from pathlib import Path
 
 import exploded
 from exploded.graph.description import describe_parts, describe_stacks
+from exploded.graph.spec import Experts
 from novel_family import routed
 
 FILE = Path(__file__).resolve().parents[1] / "static/tests/descriptions.json"
@@ -20,6 +21,7 @@ DESIGNS = {
     "parallel": ("pythia-70m", {"kv_heads": 8, "rotary_width": 2}),
     "sandwich": ("gemma-2-2b", {"kv_heads": 4, "windows": (4096, None) * 2}),
     "head_norms": ("qwen3-0.6b", {"kv_heads": 4}),
+    "mixture": ("smollm2-135m", {"kv_heads": 2, "experts": Experts(32, 8), "write_scale": 0.25}),
     "towers": ("t5-small", {"kv_heads": 8, "encoder_blocks": 4}),
     "post_norm": ("transformer-2017", {"kv_heads": 8, "encoder_blocks": 4}),
 }

@@ -1,4 +1,4 @@
-"""A family with kinds of part that the page has never heard of: GPT-2, with a router in its MLP.
+"""A family with kinds of part that the page has never heard of: GPT-2, with a ballot in its MLP.
 
 python tests/novel_family.py [--port N]    # serves a random one as local/routed
 """
@@ -21,7 +21,7 @@ from exploded.graph.spec import Spec
 from exploded.graph.terms import Working
 
 BASE = Path(__file__).parent / "engine/fixtures/checkpoints/gpt2-tanh-gelu"
-ID, EXPERTS = "local/routed", 3
+ID, VOTERS = "local/routed", 3
 plain_mlp = transformer.mlp
 
 
@@ -38,14 +38,14 @@ class Weigh(Op):
     votes: str
 
     def __call__(self, read, at, out):
-        votes = read(self.votes, {**at, "expert": slice(None)})
+        votes = read(self.votes, {**at, "voter": slice(None)})
         return read(self.units, at) * votes.sum(axis=-1, keepdims=True)
 
     def backward(self, read, at, out, name):
         if name == self.units:
             return out.grad * read(self.votes, at).sum(axis=-1, keepdims=True)
         each = (out.grad * read(self.units, at)).sum(axis=-1)
-        return read.xp.stack([each] * read.sizes["expert"], axis=-1)
+        return read.xp.stack([each] * read.sizes["voter"], axis=-1)
 
     def terms(self, look, cell):
         return Working([(look(self.units, cell), look(self.votes, cell))])
@@ -58,7 +58,7 @@ class Weigh(Op):
 def routed_mlp(g, x, out):
     if not isinstance(g.spec, RoutedSpec):
         return plain_mlp(g, x, out)
-    votes = g.linear("mlp.router", "router", x, (g.axis("expert", EXPERTS),), biased=False)
+    votes = g.linear("mlp.ballot", "ballot", x, (g.axis("voter", VOTERS),), biased=False)
     pre = g.step("mlp.up", "widening", "Up projection").linear(
         "mlp.pre", "up_projection", x, ("unit",), biased=True
     )
@@ -71,7 +71,7 @@ def routed_mlp(g, x, out):
 FAMILY = replace(
     gpt2.FAMILY,
     spec=lambda config: RoutedSpec(**vars(gpt2.spec(config))),
-    tensors={**gpt2.FAMILY.tensors, "mlp.router": Stored("h.{n}.mlp.router")},
+    tensors={**gpt2.FAMILY.tensors, "mlp.ballot": Stored("h.{n}.mlp.ballot")},
 )
 
 
@@ -81,8 +81,8 @@ def routed():
     config = json.loads((BASE / "config.json").read_text()) | {"model_type": "routed"}
     tensors, dice = load_file(BASE / "model.safetensors"), np.random.default_rng(0)
     for n in range(config["n_layer"]):
-        router = dice.normal(0, 0.3, (EXPERTS, config["n_embd"]))
-        tensors[f"transformer.h.{n}.mlp.router.weight"] = router.astype(np.float32)
+        ballot = dice.normal(0, 0.3, (VOTERS, config["n_embd"]))
+        tensors[f"transformer.h.{n}.mlp.ballot.weight"] = ballot.astype(np.float32)
     with (
         TemporaryDirectory() as scratch,
         patch.dict(FAMILIES, routed=FAMILY),

@@ -355,16 +355,16 @@ def test_both_fit_the_window_and_pass_axe(page: Page, server: str, width: int, t
 
 def test_a_part_of_an_unknown_role_is_a_difference_and_is_counted(page: Page, routed: str) -> None:
     compare(page, routed, "gpt2", "local/routed")
-    assert differing(page) == ["part:mlp.router", "part:mlp.weighed"]
-    lacking, having = page.locator("[data-row$=router]").all()
-    expect(lacking).to_have_text("no router1")
-    expect(having.locator(".label-name")).to_have_text("Router")
+    assert differing(page) == ["part:mlp.ballot", "part:mlp.weighed"]
+    lacking, having = page.locator("[data-row$=ballot]").all()
+    expect(lacking).to_have_text("no ballot1")
+    expect(having.locator(".label-name")).to_have_text("Ballot")
     page.locator("[data-row$=weighed]").last.click()
     page.wait_for_url(re.compile("topic=part"))
     page.reload()
     expect(page.locator(".findings [aria-expanded=true]")).to_contain_text("Weighed units")
     page.get_by_role("button", name="Counts").click()
-    # 3 experts and 64 units, on a width of 16.
+    # 3 voters and 64 units, on a width of 16.
     mlp = page.locator("[data-count=mlp_parameters] td").last
-    expect(mlp.locator(".symbols")).to_contain_text("expert·d")
+    expect(mlp.locator(".symbols")).to_contain_text("voter·d")
     expect(mlp.locator("b")).to_have_text(f"{3 * 16 + 2 * 64 * 16 + 64 + 16:,}")

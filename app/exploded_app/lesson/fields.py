@@ -22,7 +22,7 @@ FLAGS = (
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),
-    *("top_k", "seed", "tour", "slide", "count"),
+    *("expert", "top_k", "seed", "tour", "slide", "count"),
 )
 LISTS = ("ids", "source_ids", "spans")
 RANGES = {"temperature": (0, 2), "top_p": (0.01, 1), "explode": (0, 1)}

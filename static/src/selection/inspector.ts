@@ -35,6 +35,8 @@ export const pairedKey = linked("key", null, whole);
 export const averaged = linked("mean", false);
 export const role = linked("role", null, oneOf<Role>(...ROLES));
 export const unit = linked("unit", null, whole);
+/** In a mixture of experts: its own number, and not its place among the chosen. */
+export const expert = linked("expert", null, whole);
 /** The id of the token whose rank is followed through the depth. */
 export const tracked = linked("track", null, whole);
 

@@ -78,7 +78,7 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [text, selection.prompt, selection.target, selection.full, edits.source],
   [text, sweep.word, sweep.rival, inspector.tab, trace.weightSlice],
   [whole, selection.block, selection.position, selection.head, selection.seed, selection.tour],
-  [whole, inspector.pairedKey, inspector.unit, inspector.tracked],
+  [whole, inspector.pairedKey, inspector.unit, inspector.expert, inspector.tracked],
   [whole, trace.toward, lesson.slide],
   [() => flag() ? whole() : "none", trace.against],
   [() => 1 + below(1000), selection.topK, trace.termCount],

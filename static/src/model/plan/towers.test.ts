@@ -63,7 +63,7 @@ Deno.test("a tower alone has both attentions unfolded, where the stage folds one
 Deno.test("a step of an unknown role gets a plain plate in its sub-layer", () => {
   const layers = layersOf(MODELS.routed, inBlock(0)).filter(({ group }) => group === "MLP");
   assert.deepEqual(layers.map(({ title, kind, panels }) => [title, kind, panels[0].part.short]), [
-    ["Router", "plate", "mlp.router"],
+    ["Ballot", "plate", "mlp.ballot"],
     ["Up projection", "plate", "mlp.pre"],
     ["MLP units", "pins", "mlp.post"],
     ["Weighed units", "plate", "mlp.weighed"],

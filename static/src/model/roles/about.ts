@@ -12,7 +12,7 @@ export function about(model: ModelDescription, part: PartDescription) {
     sentence: said(role.sentence, subject),
     formula: said(role.formula, subject),
     // A topic's steps leave out a part that the table does not know.
-    how: isKnown(part) ? said(topicOf(model, part).how, subject) : [],
+    how: isKnown(part) ? said(role.how ?? topicOf(model, part).how, subject) : [],
   };
 }
 

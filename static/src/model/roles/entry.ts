@@ -35,6 +35,8 @@ export interface Role {
   noun: Text;
   /** How a cell comes about, where there is more to say than its op does. */
   comes?: Text<string | false>;
+  /** Step by step, where its topic's steps do not hold for it. */
+  how?: Text<string[]>;
   /** Of its matrix or table. */
   weight?: Names;
 }

@@ -7,7 +7,7 @@ import { added, product, weighted, writeNoun } from "./notation.ts";
 
 export const MLP: Topic = {
   name: "MLP",
-  opens: ["units"],
+  opens: ["units", "router"],
   kin: /^(mlp|ln2_post\.in)/,
   how: ({ spec: { width, units, gated, arrangement } }) => [
     `Each of ${n(units)} units takes a weighted sum of the token's ${n(width)} numbers.`,
@@ -25,7 +25,7 @@ const measures = ({ spec }: Subject) =>
   `Measures each token's vector against ${n(spec.units)} learned directions, ` +
   "one for each MLP unit.";
 
-function bent({ spec: { activation, gated, units } }: Subject): string {
+export function bent({ spec: { activation, gated, units } }: Subject): string {
   const name = activation === "gelu_tanh" ? "GELU_tanh" : ACTIVATIONS[activation];
   return `${name} ( ${gated ? "gate" : "up"}_${n(units)} )`;
 }

@@ -27,8 +27,10 @@ export const weighted = (inputs: string) =>
 export const capped = (cap: unknown, input: string) => `${cap} tanh ( ${input} / ${cap} )`;
 
 /** Where a sub-layer's last product goes. */
-export const added = ({ arrangement }: Spec) =>
-  arrangement === "sandwich" ? "normalised, then added to the stream" : "added to the stream";
+export const added = ({ arrangement, write_scale = 1 }: Spec) =>
+  arrangement === "sandwich"
+    ? "normalised, then added to the stream"
+    : `${write_scale === 1 ? "" : "scaled, then "}added to the stream`;
 
 /** A factor on the stream, as the root of the width where it is one. */
 export function timesFactor({ width }: Spec, factor: number): string {

@@ -4,7 +4,7 @@ import { formatCount as n } from "../../basics/numbers.ts";
 import { capitalised } from "../../basics/visible.ts";
 import { towerOf } from "../parts.ts";
 import type { Role, Subject, Topic } from "./entry.ts";
-import { writeNoun, writer } from "./notation.ts";
+import { timesFactor, writeNoun, writer } from "./notation.ts";
 
 export const STREAM: Topic = {
   name: "Stream",
@@ -96,6 +96,14 @@ export const ROLES: Record<string, Role> = {
     formula: (subject) => [`x + ${applied(subject, "x")}`],
     noun: "sum",
     comes: "The step's write is added to the stream. A norm then rescales the sum.",
+  },
+  scaled_write: {
+    title: "Scaled output",
+    sentence: (subject) =>
+      `What ${writer(subject).words} adds to the stream: its output, times a fixed factor.`,
+    formula: ({ spec, part }) => [`output ${timesFactor(spec, Number(part.settings.by))}`],
+    cell: (subject) => `${capitalised(writer(subject).noun)}'s write`,
+    noun: writeNoun,
   },
   normed_write: {
     title: "Normed output",

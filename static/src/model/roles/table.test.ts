@@ -36,19 +36,19 @@ Deno.test("a part is worded by its role, whatever its name", () => {
 });
 
 Deno.test("a role that the table lacks is worded by its op, or else plainly", () => {
-  assert.deepEqual(words("routed", "mlp.router"), {
-    title: "Router",
+  assert.deepEqual(words("routed", "mlp.ballot"), {
+    title: "Ballot",
     sentence: "It is computed from Norm (ln2.out) and its weights.",
     formula: ["input W_16×3"],
     how: [],
     topic: "MLP",
-    cell: "Router",
-    noun: "router",
+    cell: "Ballot",
+    noun: "ballot",
     comes:
       "Each of the 16 inputs is multiplied by its own learned weight, and the products are added up.",
   });
   const { formula, comes } = words("routed", "mlp.weighed");
-  assert.deepEqual(formula, ["weigh ( unit , router )"]);
+  assert.deepEqual(formula, ["weigh ( unit , ballot )"]);
   assert.equal(comes, "It is worked out from the terms below.");
 });
 

@@ -4,6 +4,7 @@ import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import { stepOf, sublayerOf } from "../parts.ts";
 import * as attention from "./attention.ts";
 import { type Role, said, type Subject, type Topic } from "./entry.ts";
+import * as experts from "./experts.ts";
 import * as mlp from "./mlp.ts";
 import * as norms from "./norms.ts";
 import { product, sentences } from "./notation.ts";
@@ -17,6 +18,7 @@ const ROLES: Record<string, Role> = {
   ...norms.ROLES,
   ...attention.ROLES,
   ...mlp.ROLES,
+  ...experts.ROLES,
   ...stream.ROLES,
 };
 

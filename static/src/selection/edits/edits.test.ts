@@ -45,7 +45,7 @@ const wordsFor = (design: keyof typeof MODELS, link: string) =>
 Deno.test("edits are named in plain words where they have a name", () => {
   const link = "zero blocks.3.attn_out;zero blocks.3.mlp_out;zero blocks.2.attn_out;" +
     "zero blocks.40.mlp.post :,7;scale blocks.1.attn.z 2,0 value:-1;zero blocks.1.attn.z :,0:2;" +
-    "zero blocks.0.resid_pre 1;zero blocks.0.resid_post;zero blocks.0.mlp.router :,1";
+    "zero blocks.0.resid_pre 1;zero blocks.0.resid_post;zero blocks.0.mlp.ballot :,1";
   for (const design of ["plain", "sandwich", "parallel", "routed"] as const) {
     deepEqual(wordsFor(design, link), [
       "Switch off block 3",
@@ -55,7 +55,7 @@ Deno.test("edits are named in plain words where they have a name", () => {
       "Zero blocks.1.attn.z[:,0:2]",
       "Zero the stream into block 0 at position 1",
       "Zero blocks.0.resid_post",
-      "Zero blocks.0.mlp.router[:,1]",
+      "Zero blocks.0.mlp.ballot[:,1]",
     ]);
   }
 });

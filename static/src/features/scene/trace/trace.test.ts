@@ -45,10 +45,10 @@ Deno.test("a traced thread's tokens get columns, however weak it is", () => {
 });
 
 Deno.test("a cell of an unknown part lies on its plate, and is named by its axis", () => {
-  const cell = { name: "blocks.0.mlp.router", index: [7, 2] };
+  const cell = { name: "blocks.0.mlp.ballot", index: [7, 2] };
   const site = planOf(MODELS.routed, inBlock(0), { ...cell, terms: [], value: 1 }).trace!.cell;
-  assert.deepEqual([site.layer.title, site.offset], ["Router", 2]);
-  assert.equal(nameFor(site, subjectOf("plain").recording!), "expert 2");
+  assert.deepEqual([site.layer.title, site.offset], ["Ballot", 2]);
+  assert.equal(nameFor(site, subjectOf("plain").recording!), "voter 2");
 });
 
 Deno.test("tags that crowd one corner stay apart and in view", () => {
