@@ -30,6 +30,20 @@ PUBLISHED = {
     "t5-small": 60_506_624,
     "flan-t5-small": 76_961_152,
     "transformer-2017": 63_082_496,  # The paper says 65M.
+    # The rest are transformers' counts, on the meta device.
+    "distilbert": 66_985_530,
+    "bert": 109_514_298,
+    "roberta": 124_697_433,
+    "distilbert-sst2": 66_955_010,
+    "minilm": 22_713_216 - 147_840,  # Less the pooler, which a sentence's vector does not use.
+    "granite-moe": 1_334_628_352,
+    "olmoe-1b-7b": 6_919_161_856,
+    "qwen3-30b-a3b": 30_532_122_624,
+    "mixtral-8x7b": 46_702_792_704,
+    "olmo-2-1b": 1_484_916_736,
+    "smollm3-3b": 3_075_098_624,
+    "phi-3-mini": 3_821_079_552,
+    "granite-3.3-8b": 8_170_864_640,
 }
 
 
