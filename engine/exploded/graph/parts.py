@@ -198,6 +198,11 @@ class Graph:
         """What there is a logit for."""
         return "label" if "label" in self.sizes else "vocabulary"
 
+    @property
+    def is_contest(self) -> bool:
+        """Whether the answers share one probability, so that only their logits' gaps count."""
+        return "probs" in self.parts and self.parts["probs"].op.kind == "softmax"
+
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """In the order of the pass: an encoder's come first."""
@@ -242,7 +247,9 @@ class Graph:
         return self.within(sublayer, "output_projection", "down_projection", "expert_sum")
 
     def output_weight(self, sublayer: str) -> str:
-        return self.weights_of(self.output(sublayer))[0]
+        """In a mixture, it has a matrix for each expert."""
+        product = self.within(sublayer, "output_projection", "down_projection", "expert_output")
+        return self.weights_of(product)[0]
 
     @cached_property
     def _sublayers(self) -> Mapping[str, list[Part]]:
@@ -304,6 +311,8 @@ class Graph:
         if plain in ("logits", "probs") and "logits" not in self.parts:
             what = "has no head" if "vocabulary" in self.sizes else "is a block alone"
             raise Error(f"This model {what}, and predicts no token. Read its resid_post.")
+        if plain == "probs" and plain not in self.parts:
+            raise Error("This model's scores are plain numbers, with no probs. Read its logits.")
         if EVERY_BLOCK in plain:  # In an edit, `:, 6` would be taken for head 6, and mean token 6.
             raise Error(
                 f"{name} is a part of every block, which can only be read. Here, name one block, "

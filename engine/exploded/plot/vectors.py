@@ -1,15 +1,17 @@
 """What the MLP and the stream hold."""
 
 from collections.abc import Iterable
+from math import prod
 
 import numpy as np
 from plotly.graph_objects import Figure
 
+from exploded.analysis import experts
 from exploded.analysis.depth import depth
 from exploded.analysis.reduction import Excerpt
 from exploded.basics.errors import Error
 from exploded.graph.indexing import check_whole, index_in
-from exploded.graph.parts import Stack
+from exploded.graph.parts import Graph, Stack
 from exploded.models.readable import Readable
 from exploded.plot.axes import TokenAxis, Window, counting, extent, token_at
 from exploded.plot.figure import about, fill, finished, template
@@ -22,34 +24,45 @@ MOST_UNITS = 128
 def mlp(
     run: Run,
     block: int | str,
-    units: int | Iterable[int] = 20,
+    units: int | Iterable[int | tuple[int, int]] = 20,
     *,
     position: int = -1,
     positions: Window = None,
 ) -> Figure:
-    """`mlp.post` of some units, on every token. A number picks the most active at `position`."""
-    notes = [about(run)]
-    part = run.part(run.graph.within(run.graph.sublayer(block, "mlp"), "units").name)
-    tokens, size = run.tokens_of(part.name), run.model.spec.units
+    """`mlp.post` of some units, on every token. A number picks the most active at `position`.
+
+    In a mixture, a unit is a pair, (expert, unit), and is blank where a token went elsewhere.
+    """
+    notes, name = [about(run)], run.graph.sublayer(block, "mlp")
+    part, mixed = (
+        run.part(experts.units_of(run.graph, name).name),
+        experts.is_mixture(run.graph, name),
+    )
+    tokens, size = run.tokens_of(part.name), prod(run.shape(part.name)[1:])
     if isinstance(units, Iterable):
-        chosen = [index_in(unit, size, "the units") for unit in units]
+        axes = ("expert", "unit") if mixed else part.axes[1:]
+        chosen = np.array([_unit(run.graph, axes, unit) for unit in units])
     else:
         check_whole("`units`", units, 1)
-        chosen = np.argsort(-np.abs(run[part.name, position]), kind="stable")[:units].tolist()
+        chosen = experts.strongest_units(run, name, position, units)
         at = token_at(tokens, position)
         notes.append(f"The {len(chosen)} of {size:,} units that are most active at {at}.")
     if not 0 < len(chosen) <= MOST_UNITS:
         raise Error(f"A figure takes from 1 to {MOST_UNITS} units, and not {len(chosen):,}.")
     across = TokenAxis.of(tokens, positions, "positions", 256)
-    picked = Readable.of(part.name, ("unit", "token"), run[part.name, across.index][:, chosen].T)
+    values = experts.activations(run, name, chosen, across.index)
+    if mixed:
+        notes.append("A cell is blank where its token did not go to that expert.")
+        values = np.nan_to_num(values) if across.pooled else values
+    picked = Readable.of(part.name, ("unit", "token"), values)
     z = Excerpt(picked, fit=(len(chosen), across.bins)).values()
     width, height = min(34 * across.bins + 100, 720), len(chosen) * (17 if len(chosen) < 40 else 12)
     hover = {"hovertemplate": "unit %{y} at %{x}<br>%{z:.4g}<extra></extra>"}
     trace = diverging(z) | hover | {"x": across.centres, "xgap": int(across.labelled(width))}
     y = {
-        "title": {"text": "unit"},
+        "title": {"text": "expert.unit" if mixed else "unit"},
         "tickvals": list(range(len(chosen))),
-        "ticktext": [*map(str, chosen)],
+        "ticktext": [".".join(map(str, unit)) for unit in chosen],
         "autorange": "reversed",
     }
     return finished(
@@ -61,6 +74,17 @@ def mlp(
         left=76,
         top=across.height(width),
     )
+
+
+def _unit(graph: Graph, axes: tuple[str, ...], unit: int | tuple[int, int]) -> list[int]:
+    numbers = list(unit) if isinstance(unit, tuple | list) else [unit]
+    if len(numbers) != len(axes):
+        kind = "a pair, (expert, unit)" if len(axes) > 1 else "one number"
+        raise Error(f"In this block a unit is {kind}, and not {unit!r}.")
+    names = ["the experts", "the units"][-len(axes) :]
+    return [
+        index_in(n, graph.sizes[a], name) for n, a, name in zip(numbers, axes, names, strict=True)
+    ]
 
 
 def stream(run: Run, position: int = -1, stack: Stack | None = None) -> Figure:

@@ -264,7 +264,7 @@ export interface paths {
     };
     /**
      * Read Top
-     * @description The likeliest next tokens. Temperature, top-k and top-p act on the whole vocabulary.
+     * @description The likeliest tokens or labels. Temperature, top-k and top-p act on the whole vocabulary.
      */
     get: operations["read_top"];
     put?: never;
@@ -284,7 +284,7 @@ export interface paths {
     };
     /**
      * Read Prediction
-     * @description The likeliest next tokens, the entropy, and the histogram of the whole vocabulary.
+     * @description The likeliest tokens or labels, the entropy, and the histogram of all the logits.
      */
     get: operations["read_prediction"];
     put?: never;
@@ -844,6 +844,8 @@ export interface components {
       active_units: number;
       /** Strongest Units */
       strongest_units: number[];
+      /** Strongest Experts */
+      strongest_experts: number[];
       /** Strongest Activations */
       strongest_activations: number[];
       /** Residual Norm */
@@ -859,7 +861,10 @@ export interface components {
       /** Reach */
       reach: number;
     };
-    /** Candidate */
+    /**
+     * Candidate
+     * @description A token, or a classifier's label. A regression's score is its `logit`.
+     */
     Candidate: {
       /** Id */
       id: number;
@@ -1146,6 +1151,11 @@ export interface components {
     Generation: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Pair
+       * @description A second sentence, for an encoder.
+       */
+      pair?: string | null;
       /**
        * Messages
        * @description A chat, run in the model's template. Each has a `role` and a `content`.
@@ -1446,6 +1456,27 @@ export interface components {
        */
       changed: boolean;
       spec: components["schemas"]["Spec"];
+      /**
+       * Labels
+       * @description A classifier's, by id. Otherwise empty.
+       */
+      labels: string[];
+      /**
+       * Chances
+       * @description How logits become probabilities: together, one by one, or not at all.
+       * @enum {string}
+       */
+      chances: "softmax" | "sigmoid" | "none";
+      /**
+       * Mask Token
+       * @description What to type for a gap, if the model fills gaps and its files are here.
+       */
+      mask_token: string | null;
+      /**
+       * Takes Pair
+       * @description Whether a prompt may have a `pair`.
+       */
+      takes_pair: boolean;
       counts: components["schemas"]["Counts"];
       /**
        * Worked Counts
@@ -1623,6 +1654,11 @@ export interface components {
       /** Prompt */
       prompt?: string | null;
       /**
+       * Pair
+       * @description A second sentence, for an encoder.
+       */
+      pair?: string | null;
+      /**
        * Messages
        * @description A chat, run in the model's template. Each has a `role` and a `content`.
        */
@@ -1651,7 +1687,7 @@ export interface components {
       source?: components["schemas"]["Prompt"] | null;
       /**
        * Toward
-       * @description A token's id, or the text of a single token.
+       * @description A token's or a label's id, or its text.
        */
       toward: number | string;
       /** Against */
@@ -1823,6 +1859,11 @@ export interface components {
       /** Prompt */
       prompt?: string | null;
       /**
+       * Pair
+       * @description A second sentence, for an encoder.
+       */
+      pair?: string | null;
+      /**
        * Messages
        * @description A chat, run in the model's template. Each has a `role` and a `content`.
        */
@@ -1865,6 +1906,11 @@ export interface components {
     Recipe: {
       /** Prompt */
       prompt?: string | null;
+      /**
+       * Pair
+       * @description A second sentence, for an encoder.
+       */
+      pair?: string | null;
       /**
        * Messages
        * @description A chat, run in the model's template. Each has a `role` and a `content`.
@@ -1992,6 +2038,39 @@ export interface components {
         number,
       ][];
       /**
+       * Pair Typed
+       * @description The same for the tokens of `pair`,
+       */
+      pair_typed: [
+        number,
+        number,
+      ] | null;
+      /**
+       * Pair Offsets
+       * @description and for their characters in it.
+       */
+      pair_offsets: [
+        number,
+        number,
+      ][];
+      /**
+       * Sentences
+       * @description For each token, 0, or 1 in the second sentence.
+       */
+      sentences: number[];
+      /**
+       * Special
+       * @description For each token, whether it stands for no word, as `[CLS]` does. A mask is false.
+       */
+      special: boolean[];
+      /** @description If the model fills gaps: put its `text` in place of a token's characters, or its `id` in place of a token's. */
+      mask: components["schemas"]["Token"] | null;
+      /**
+       * Answer Position
+       * @description Where the answer is read, and `position`'s default.
+       */
+      answer_position: number;
+      /**
        * Has Chat
        * @description Whether the model has a chat template.
        */
@@ -2005,10 +2084,10 @@ export interface components {
       ended: boolean;
       /**
        * Top
-       * @description The likeliest next tokens. The packed block has none.
+       * @description The likeliest answers, if the model predicts.
        */
       top: components["schemas"]["Ranked"][];
-      /** @description The last position's logits, over the vocabulary. */
+      /** @description The answer position's logits, over the vocabulary or the labels. */
       histogram: components["schemas"]["Histogram"] | null;
       /**
        * Tensors
@@ -2215,7 +2294,7 @@ export interface components {
      * @description A tower of blocks. It `has_source` if it reads another, which `is_source`.
      *
      *     Its `name` is `null` where it is the only one. The logits' parts are in no stack, and stand on
-     *     the one that `predicts`.
+     *     the one that `predicts`. Its `task` says what they are of, and any other's is `none`.
      */
     StackDescription: {
       /** Name */
@@ -2226,6 +2305,11 @@ export interface components {
       causal: boolean;
       /** Predicts */
       predicts: boolean;
+      /**
+       * Task
+       * @enum {string}
+       */
+      task: "next_token" | "masked_token" | "text_label" | "token_label" | "none";
       /** Has Source */
       has_source: boolean;
       /** Is Source */
@@ -2315,7 +2399,7 @@ export interface components {
     };
     /**
      * SweepRecipe
-     * @description Each result is the last position's logit of `toward` less that of `against`.
+     * @description Each result is the answer position's logit of `toward` less that of `against`.
      *
      *     With no `against`, it is the log-probability of `toward`.
      */
@@ -2803,7 +2887,8 @@ export interface operations {
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
       };
       header?: never;
       path: {
@@ -2850,7 +2935,8 @@ export interface operations {
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
@@ -2910,7 +2996,8 @@ export interface operations {
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description As in NumPy: `6,-1,:`. */
         index?: string;
         /** @description `npy` is binary. */
@@ -3059,8 +3146,8 @@ export interface operations {
         toward?: number | null;
         /** @description Its rival's. Left out, the measure is a log-probability. */
         against?: number | null;
-        /** @description The token whose prediction is measured. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description Multiply each by its value. */
         times_value?: boolean;
         /** @description As in NumPy: `6,-1,:`. */
@@ -3121,8 +3208,8 @@ export interface operations {
         toward?: number | null;
         /** @description Its rival's. Left out, the measure is a log-probability. */
         against?: number | null;
-        /** @description The token whose prediction is measured. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description Multiply each by its value. */
         times_value?: boolean;
       };
@@ -3174,8 +3261,8 @@ export interface operations {
         toward?: number | null;
         /** @description Its rival's. */
         against?: number | null;
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description The id of a run to patch from, in place of cutting. */
         source?: string | null;
         /** @description `attention` gives the token's heaviest threads, and needs no word. */
@@ -3236,8 +3323,8 @@ export interface operations {
   read_top: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         count?: number;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
@@ -3286,8 +3373,8 @@ export interface operations {
   read_prediction: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         count?: number;
         /** @description Text to find among the tokens. */
         search?: string;
@@ -3338,8 +3425,8 @@ export interface operations {
   read_prediction_piece: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         count?: number;
         /** @description Text to find among the tokens. */
         search?: string;
@@ -3396,8 +3483,8 @@ export interface operations {
   read_chance: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
         temperature?: number;
@@ -3713,8 +3800,8 @@ export interface operations {
   read_lens: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         count?: number;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
@@ -3808,8 +3895,8 @@ export interface operations {
     parameters: {
       query: {
         token: number;
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
       };
@@ -3854,8 +3941,8 @@ export interface operations {
   read_depth: {
     parameters: {
       query?: {
-        /** @description A token of the prompt. */
-        position?: number;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
         stack?: ("encoder" | "decoder") | null;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
