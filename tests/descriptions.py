@@ -33,7 +33,7 @@ def described(blueprint):
         "spec": asdict(blueprint.spec),
         "parameters": blueprint.parameters,
         "sizes": dict(graph.sizes),
-        "stacks": [asdict(stack) for stack in describe_stacks(graph)],
+        "stacks": [asdict(stack) for stack in describe_stacks(graph, blueprint.spec.task)],
         "parts": [asdict(part) for part in describe_parts(graph)],
     }
 

@@ -81,6 +81,14 @@ class HubModel(Posted):
 
 class ModelDescription(ModelSummary):
     spec: Spec
+    labels: list[str] = Field(description="A classifier's, by id. Otherwise empty.")
+    chances: Literal["softmax", "sigmoid", "none"] = Field(
+        description="How logits become probabilities: together, one by one, or not at all."
+    )
+    mask_token: str | None = Field(
+        description="What to type for a gap, if the model fills gaps and its files are here."
+    )
+    takes_pair: bool = Field(description="Whether a prompt may have a `pair`.")
     counts: Counts
     worked_counts: list[WorkedCount] = Field(description="Each count, with its formula.")
     symbols: list[Size] = Field(description="The sizes in those formulas.")
@@ -97,6 +105,7 @@ class Prompt(Posted):
     """Give one of `prompt`, `messages` and `ids`."""
 
     prompt: str | None = None
+    pair: str | None = Field(default=None, description="A second sentence, for an encoder.")
     messages: list[dict[str, JsonValue]] | None = Field(
         default=None,
         min_length=1,
@@ -115,9 +124,10 @@ class Prompt(Posted):
 
 
 class EditRecipe(Posted):
-    kind: Literal["zero", "scale", "set", "add", "patch", "steer"] = Field(
+    kind: Literal["zero", "scale", "set", "add", "patch", "steer", "ban", "force"] = Field(
         description="`patch` puts in the same slice of `source`. `steer` adds `value` times the "
-        "last token of `source` less that of `baseline`."
+        "last token of `source` less that of `baseline`. In a router's scores, `ban` switches "
+        "experts off, and `force` has them chosen."
     )
     name: str
     index: str = Field(default="", description="As in NumPy: `:,6`.")
@@ -160,12 +170,12 @@ class Generation(Recipe):
 
 class PairRecipe(Prompt):
     source: Prompt | None = Field(default=None, description="Where patches come from.")
-    toward: int | str = Field(description="A token's id, or the text of a single token.")
+    toward: int | str = Field(description="A token's or a label's id, or its text.")
     against: int | str | None = None
 
 
 class SweepRecipe(Posted):
-    """Each result is the last position's logit of `toward` less that of `against`.
+    """Each result is the answer position's logit of `toward` less that of `against`.
 
     With no `against`, it is the log-probability of `toward`.
     """
@@ -287,12 +297,23 @@ class RunSummary(BaseModel):
         "They count in `source`, if there is an encoder."
     )
     offsets: list[tuple[int, int]] = Field(description="Each `typed` token's characters there.")
+    pair_typed: tuple[int, int] | None = Field(description="The same for the tokens of `pair`,")
+    pair_offsets: list[tuple[int, int]] = Field(description="and for their characters in it.")
+    sentences: list[int] = Field(description="For each token, 0, or 1 in the second sentence.")
+    special: list[bool] = Field(
+        description="For each token, whether it is a marker such as `[CLS]`. A mask is not."
+    )
+    mask: Token | None = Field(
+        description="If the model fills gaps: put its `text` in place of a token's characters, or "
+        "its `id` in place of a token's."
+    )
+    answer_position: int = Field(description="Where the answer is read, and `position`'s default.")
     has_chat: bool = Field(description="Whether the model has a chat template.")
     has_bos: bool
     ended: bool = Field(description="Whether its last token is one after which writing stops.")
-    top: list[Ranked] = Field(description="The likeliest next tokens. The packed block has none.")
+    top: list[Ranked] = Field(description="The likeliest answers, if the model predicts.")
     histogram: Histogram | None = Field(
-        description="The last position's logits, over the vocabulary."
+        description="The answer position's logits, over the vocabulary or the labels."
     )
     tensors: dict[str, list[int]] = Field(description="Every intermediate's shape, by name.")
 

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis import heads
+from exploded.analysis import experts, heads
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.gradient import Gradient
@@ -53,6 +53,7 @@ class Model(CoreModel):
         prompt: Prompt,
         *,
         target: Prompt | None = None,
+        pair: str | None = None,
         edits: Iterable[Edit] = (),
         reuse: Run | None = None,
         bos: bool | None = None,
@@ -60,9 +61,10 @@ class Model(CoreModel):
     ) -> Run:
         """Run text, token ids or a chat's messages. What `reuse` shares is not computed again.
 
-        In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's.
+        In an encoder-decoder the prompt is the encoder's, and `target` is the decoder's. An encoder
+        takes a second sentence as `pair`.
         """
-        given = self.sequences(prompt, target, bos, chat)
+        given = self.sequences(prompt, target, bos, chat, pair)
         if given.source and target is None and isinstance(reuse, Run) and prompt is reuse.ids:
             raise Error(
                 "An encoder-decoder's run.ids are its decoder's. Run them as "
@@ -94,6 +96,7 @@ class Model(CoreModel):
         chat: bool = False,
     ) -> Iterator[Run]:
         """Yield a run that ends in each new token. Stops at an end token, or the context limit."""
+        self.check_writes()
         sampling = Sampling(temperature, top_k, top_p)
         check_whole("max_tokens", max_tokens, 0)
         check_whole("The seed", 0 if seed is None else seed, 0)
@@ -136,16 +139,16 @@ class Run(CoreRun, Outlined):
     def top(
         self,
         count: int = 5,
-        position: int = -1,
+        position: int | None = None,
         temperature: float = 1.0,
         top_k: int | None = None,
         top_p: float = 1.0,
     ) -> tuple[Candidate, ...]:
-        """The likeliest tokens to follow `position`."""
+        """The likeliest tokens or labels at `position`. By default, that is `answer_position`."""
         sampling = Sampling(temperature, top_k, top_p)
-        return candidates(self.choices(position), self.model.tokenizer, count, sampling)
+        return candidates(self.choices(position), self.model, count, sampling)
 
-    def choices(self, position: int = -1) -> NDArray[np.float32]:
+    def choices(self, position: int | None = None) -> NDArray[np.float32]:
         """The logits that the next token is drawn from, which follow an edit to `probs` too."""
         return choices(self, position)
 
@@ -154,13 +157,24 @@ class Run(CoreRun, Outlined):
         return explain(self, name, index if isinstance(index, tuple) else (index,), terms)
 
     def attribute(
-        self, toward: int | str, against: int | str | None = None, position: int = -1
+        self, toward: int | str, against: int | str | None = None, position: int | None = None
     ) -> Attribution:
         """One token's logit, less a rival's or else the vocabulary's mean, by what wrote it."""
         return Attribution(self, toward, against, position)
 
+    def routing(self, block: int | str) -> experts.Routing:
+        """In a mixture: each token's experts in this block, their weights, and each one's load."""
+        return experts.routing(self, block)
+
+    def routings(self) -> list[experts.Routing]:
+        """The same, for every block that has experts."""
+        return experts.routings(self)
+
     def grad(
-        self, toward: int | str | None = None, against: int | str | None = None, position: int = -1
+        self,
+        toward: int | str | None = None,
+        against: int | str | None = None,
+        position: int | None = None,
     ) -> Gradient:
         """Of one token's lead over a rival, or its log-probability. With neither, of the loss."""
         return Gradient(self, toward, against, position)
@@ -169,7 +183,7 @@ class Run(CoreRun, Outlined):
         self,
         toward: int | str | None = None,
         against: int | str | None = None,
-        position: int = -1,
+        position: int | None = None,
         source: Run | None = None,
     ) -> Paths:
         """The threads, MLPs and words that matter most to a token, each measured by cutting it.
@@ -215,6 +229,7 @@ class Run(CoreRun, Outlined):
     ) -> Iterator[Run]:
         """What `Model.generate` yields. `extended` runs one more token."""
         model, run = self.model, self
+        model.check_writes()
         for _ in range(min(most, model.spec.context - len(run.ids))):
             chosen = sampling.draw(run.choices(), seed, position=len(run.ids))
             run = extended(run, chosen)

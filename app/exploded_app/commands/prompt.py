@@ -32,6 +32,7 @@ MessagesFile = Annotated[
     Path | None,
     _option(help="A chat in place of text: a JSON file with a list of roles and contents."),
 ]
+Pair = Annotated[str | None, _option(help="A second sentence, for an encoder such as BERT.")]
 Target = Annotated[str | None, _option(help="What an encoder-decoder's decoder reads.")]
 TargetIds = Annotated[
     str | None, _option(metavar="1,2,3", help="The same as exact ids, with no start token added.")
@@ -61,6 +62,7 @@ class Request:
     bos: bool | None
     chat: bool
     edits: list[str]
+    pair: str | None = None
 
     def run(self, name: str, device: str) -> Run:
         recipes = []
@@ -70,7 +72,7 @@ class Request:
             chat = self.chat or any(isinstance(each, dict) for each in self.prompt)
             recipes = edit_links.parse(self.edits, self.bos, chat)
         model = exploded.load(name, device)
-        given = model.sequences(self.prompt, self.target, self.bos, self.chat)
+        given = model.sequences(self.prompt, self.target, self.bos, self.chat, self.pair)
         edits = edit_links.made(recipes, model, given) if recipes else []
         with progress("Running", "block") as advance:
             for done, run in enumerate(model.stream(given, edits)):

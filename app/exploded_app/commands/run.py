@@ -18,6 +18,7 @@ def run(
     file: prompt.File = None,
     ids: prompt.Ids = None,
     messages: prompt.MessagesFile = None,
+    pair: prompt.Pair = None,
     target: prompt.Target = None,
     target_ids: prompt.TargetIds = None,
     chat: prompt.Chat = False,
@@ -35,10 +36,10 @@ def run(
     """
     prompt.check_saving(save, only)
     given = prompt.prompt_of(text, file, ids, messages), prompt.target_of(target, target_ids)
-    result = prompt.Request(*given, bos, chat, edit or []).run(model, device.value)
+    result = prompt.Request(*given, bos, chat, edit or [], pair).run(model, device.value)
     # A run whose logits are NaN is saved all the same, to be looked into.
     prompt.save(result, save, only)
-    likeliest = () if result.model.spec.bare else result.top(top)
+    likeliest = result.top(top) if result.model.spec.predicts else ()
     if json:
         return say_json(
             {

@@ -63,7 +63,8 @@ class Answers:
         self.ids["runs"] = id
         self._given |= {"run": run, "model": run.model}
         for position in range(last + 1):
-            at = Spellings([position, -1]) if position == last else position
+            others = {-1: last, None: run.answer_position}
+            at = Spellings([position, *(way for way in others if others[way] == position)])
             for name, stored in STORED.items():
                 yield from self.keep(name, stored.of_token(shown, position), position=at)
             self._made.clear()

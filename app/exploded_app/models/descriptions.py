@@ -37,17 +37,29 @@ def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
     return ModelDescription(
         **dict(summary(catalogue, entry)),
         spec=entry.blueprint.spec,
+        labels=list(entry.blueprint.spec.labels),
+        chances=entry.blueprint.spec.chances,
+        mask_token=_mask_token(catalogue, entry),
+        takes_pair=entry.blueprint.spec.takes_pair,
         counts=entry.blueprint.counts,
         worked_counts=worked,
         symbols=sizes_in(entry.blueprint.graph, worked),
         design=Design.nearest(entry.blueprint.spec),
         design_leaves_out=left_out(entry.blueprint.spec),
         sizes=dict(entry.blueprint.graph.sizes),
-        stacks=describe_stacks(entry.blueprint.graph),
+        stacks=describe_stacks(entry.blueprint.graph, entry.blueprint.spec.task),
         parts=describe_parts(entry.blueprint.graph),
         attentions=list(entry.blueprint.graph.attentions),
         buffer=list(LAYOUT) if entry.blueprint.spec.bare else [],
     )
+
+
+def _mask_token(catalogue: Catalogue, entry: Entry) -> str | None:
+    if entry.blueprint.spec.task != "masked_token":
+        return None
+    loaded = catalogue.loaded.get(entry.preset.id)
+    tokenizer = loaded.tokenizer if loaded else entry.tokenizer()
+    return None if tokenizer is None or tokenizer.mask is None else tokenizer.text(tokenizer.mask)
 
 
 def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:

@@ -1,5 +1,6 @@
 """One model of a server's list."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Lock
@@ -63,6 +64,15 @@ class Entry:
     @property
     def has_weights(self) -> bool:
         return bool(self.given) or (self.source != "" and is_downloaded(self.source))
+
+    def tokenizer(self) -> Tokenizer | None:
+        """Without loading the weights, if its files are here."""
+        if self.given:
+            return self.given.tokenizer
+        folder = on_disk(self.preset) if self.preset.hub_id else self.source
+        with suppress(exploded.Error):  # A run says what is wrong.
+            return folder.tokenizer() if isinstance(folder, Folder) else None
+        return None
 
     def stamps(self) -> Stamps:
         folder = on_disk(self.preset) if self.preset.hub_id else self.source

@@ -31,7 +31,9 @@ Sublayer = Annotated[
     Path(description="A block's number, or a name such as `decoder.blocks.2.cross_attn`."),
     BeforeValidator(lambda text: int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text),
 ]
-Position = Annotated[int, Query(description="A token of the prompt.")]
+Position = Annotated[
+    int | None, Query(description="A token of the prompt. By default, the `answer_position`.")
+]
 Count = Annotated[int, Query(ge=1, le=1000)]
 StoredRun = Annotated[Run, Depends(_run)]
 LoadedModel = Annotated[Model, Depends(_model)]

@@ -6,13 +6,13 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Response
 
-from exploded.analysis import readings
+from exploded.analysis import experts, readings
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.measure import Measure
 from exploded.hosting import Readable, parse_index
 from exploded.hosting.description import Block
-from exploded_app.routes import StoredRun, Sublayer
+from exploded_app.routes import Position, StoredRun, Sublayer
 from exploded_app.routes.declaration import Question, Spellings, Stored, analysis, ask, tensor
 from exploded_app.routes.shown import Shown
 from exploded_app.routes.slices import Labelled, by_key
@@ -40,7 +40,7 @@ def _attribution(
         int | None,
         Query(description="Less this token's logit. By default, less the vocabulary's mean logit."),
     ] = None,
-    position: int = -1,
+    position: Position = None,
 ) -> Attribution:
     return run.attribute(toward, against, position)
 
@@ -111,8 +111,22 @@ def _by_unit(shown: Shown, position: int) -> Iterator[Question]:
 
 @tensor("/runs/{id}/attribution/{block}/units", Stored(of_token=_by_unit))
 def read_units(split: Attributed, block: Sublayer) -> Labelled:
-    """An MLP's share of that lead, split by unit."""
-    return Labelled(Readable.of("units", ("unit",), split.units(block)), {})
+    """An MLP's share of that lead, split by unit. In a mixture, experts by units."""
+    shares = split.units(block)
+    return Labelled(Readable.of("units", ("expert", "unit")[-shares.ndim :], shares), {})
+
+
+def _by_expert(shown: Shown, position: int) -> Iterator[Question]:
+    graph = shown.run.model.graph
+    for block in graph.stack():
+        if experts.is_mixture(graph, f"{block.name}.mlp"):
+            yield from _goals(shown, position, block=_spelled(block, "mlp"))
+
+
+@tensor("/runs/{id}/attribution/{block}/experts", Stored(of_token=_by_expert))
+def read_expert_shares(split: Attributed, block: Sublayer) -> Labelled:
+    """A mixture's share of that lead, split by expert."""
+    return Labelled(Readable.of("experts", ("expert",), split.experts(block)), {})
 
 
 def _swept(shown: Shown) -> Iterator[Question]:

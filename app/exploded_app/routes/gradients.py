@@ -9,7 +9,7 @@ from fastapi import Depends, Query, Response
 
 from exploded.analysis import readings
 from exploded.analysis.surprise import Surprise, surprise
-from exploded_app.routes import Store, StoredRun, rounding, slices
+from exploded_app.routes import Position, Store, StoredRun, rounding, slices
 from exploded_app.routes.declaration import Question, Stored, analysis, ask, router, tensor
 from exploded_app.routes.shown import Shown
 from exploded_app.routes.slices import Labelled
@@ -17,7 +17,8 @@ from exploded_app.routes.tables import Format, either, texts_in, texts_of
 
 
 def _losses(shown: Shown) -> list[Question]:
-    return [] if shown.run.model.spec.bare else [ask()]
+    spec = shown.run.model.spec
+    return [ask()] if spec.predicts and spec.task == "next_token" else []
 
 
 @analysis("/runs/{id}/losses", Stored(_losses), csv=Surprise)
@@ -38,7 +39,7 @@ def _gradients(
     against: Annotated[
         int | None, Query(description="Its rival's. Left out, the measure is a log-probability.")
     ] = None,
-    position: Annotated[int, Query(description="The token whose prediction is measured.")] = -1,
+    position: Position = None,
     times_value: Annotated[bool, Query(description="Multiply each by its value.")] = False,
 ) -> Callable[[str], Labelled]:
     """The backward pass waits until the name and the slice have been accepted."""

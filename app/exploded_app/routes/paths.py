@@ -9,7 +9,7 @@ from fastapi import Header, Query, Response
 
 from exploded import Edit, Error, Run
 from exploded.analysis import paths
-from exploded.hosting import index_in, spell_index
+from exploded.hosting import spell_index
 from exploded_app.routes import Position, Store, StoredRun, events
 from exploded_app.routes.declaration import Question, Stored, analysis, ask
 from exploded_app.routes.shown import Shown
@@ -42,7 +42,7 @@ def read_paths(
         int | None, Query(description="A token's id. By default, the likeliest against its rival.")
     ] = None,
     against: Annotated[int | None, Query(description="Its rival's.")] = None,
-    position: Position = -1,
+    position: Position = None,
     source: Annotated[
         str | None, Query(description="The id of a run to patch from, in place of cutting.")
     ] = None,
@@ -89,12 +89,12 @@ def _results(found: Iterable[paths.Paths], claim: object) -> Iterator[PathsResul
         yield PathsResult.model_validate({**vars(each), **told, "mode": "effect", "check": check})
 
 
-def _by_attention(run: Run, position: int) -> PathsResult:
+def _by_attention(run: Run, position: int | None) -> PathsResult:
     threads = [_told(each) | {"effect": None} for each in paths.heaviest(run, position)]
     return PathsResult.model_validate(
         dict.fromkeys(("toward", "against", "value", "in_source", "check"))
         | {name: [] for name in ("mlps", "tokens", "source_tokens")}
-        | {"mode": "attention", "position": index_in(position, len(run.ids), "the prompt")}
+        | {"mode": "attention", "position": run.row(position)}
         | {"threads": threads, "settled": True}
     )
 

@@ -28,8 +28,9 @@ Settings = Annotated[Sampling, Depends()]
 
 
 def _draws(shown: Shown, position: int) -> Iterator[Question]:
-    if not shown.run.model.spec.bare:
-        for sampling in [PLAIN, *(view.sampling for view in shown.views)]:
+    if shown.run.model.spec.predicts:
+        views = shown.views if shown.run.graph.is_contest else []
+        for sampling in [PLAIN, *(view.sampling for view in views)]:
             yield ask(count=CANDIDATES, **vars(sampling))
 
 
@@ -38,11 +39,11 @@ def _draws(shown: Shown, position: int) -> Iterator[Question]:
 def read_top(
     run: StoredRun,
     sampling: Settings,
-    position: Position = -1,
+    position: Position = None,
     count: Count = 12,
     format: Format = "json",
 ) -> list[Candidate] | Response:
-    """The likeliest next tokens. Temperature, top-k and top-p act on the whole vocabulary."""
+    """The likeliest tokens or labels. Temperature, top-k and top-p act on the whole vocabulary."""
     top = list(run.top(count, position, **vars(sampling)))
     return either(format, "top", top, map(vars, top))
 
@@ -52,12 +53,12 @@ def read_top(
 def read_prediction(
     run: StoredRun,
     sampling: Settings,
-    position: Position = -1,
+    position: Position = None,
     count: Count = 12,
     search: Search = "",
     format: Format = "json",
 ) -> Prediction | Response:
-    """The likeliest next tokens, the entropy, and the histogram of the whole vocabulary."""
+    """The likeliest tokens or labels, the entropy, and the histogram of all the logits."""
     found = prediction(run, position, sampling, count, search)
     return either(format, "prediction", found, map(vars, found.matches if search else found.top))
 
@@ -72,7 +73,7 @@ def read_prediction_piece(
     run: StoredRun,
     piece: Literal["matches", "histogram", "entropy"],
     sampling: Settings,
-    position: Position = -1,
+    position: Position = None,
     count: Count = 12,
     search: Search = "",
     format: Format = "json",
@@ -99,7 +100,11 @@ def _traced_chances(shown: Shown) -> Iterator[Question]:
 @analysis("/runs/{id}/chance/{token}", Stored(_traced_chances), csv=list[Stage])
 @step()
 def read_chance(
-    run: StoredRun, token: int, sampling: Settings, position: Position = -1, format: Format = "json"
+    run: StoredRun,
+    token: int,
+    sampling: Settings,
+    position: Position = None,
+    format: Format = "json",
 ) -> list[Stage] | Response:
     """How the probability of the token with this id becomes its chance in the draw."""
     stages = chance(run, token, position, sampling)

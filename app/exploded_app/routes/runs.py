@@ -55,6 +55,7 @@ def generate(store: Store, recipe: Generation) -> Response:
     """
     sampling = Sampling(recipe.temperature, recipe.top_k, recipe.top_p)
     job = recipes.accept(store, recipe)
+    store.catalogue.model(job.entry).check_writes()
     return events.stream(written(*store.generation(job, recipe.max_tokens, sampling, recipe.seed)))
 
 
@@ -69,12 +70,17 @@ def written(start: Run, longer: Iterator[tuple[str, Run]]) -> Iterator[events.Ev
 
 @step()
 def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
-    tokenizer, next_token = run.model.tokenizer, None if run.model.spec.bare else prediction(run)
-    typed, offsets = None, []
+    spec, tokenizer = run.model.spec, run.model.tokenizer
+    answer = prediction(run) if spec.predicts else None
+    mask = tokenizer.mask if spec.task == "masked_token" else None
+    typed, offsets, pair_typed, pair_offsets = None, [], None, []
     if (text := recipe.messages or recipe.prompt) is not None:
         chat = recipe.chat or bool(recipe.messages)
         typed = tokenizer.typed(text, run.source_ids or run.ids, chat)
         offsets = tokenizer.offsets(text, chat)
+    if recipe.prompt and recipe.pair:
+        typed, pair_typed = tokenizer.typed_pair(recipe.prompt, recipe.pair, run.ids)
+        pair_offsets = tokenizer.offsets(recipe.pair, False)
     return RunSummary(
         id=job.id,
         model=job.entry.preset.id,
@@ -82,10 +88,16 @@ def summary(recipe: Recipe, job: Job, run: Run) -> RunSummary:
         source=list(run.source_tokens),
         typed=typed,
         offsets=offsets,
+        pair_typed=pair_typed,
+        pair_offsets=pair_offsets,
+        sentences=list(run.sentences),
+        special=[id in tokenizer.special for id in run.ids],
+        mask=None if mask is None else tokenizer.tokens([mask])[0],
+        answer_position=run.answer_position,
         has_chat=tokenizer.chat is not None,
         has_bos=tokenizer.bos is not None,
         ended=run.ended,
-        top=next_token.top if next_token else [],
-        histogram=next_token.histogram if next_token else None,
+        top=answer.top if answer else [],
+        histogram=answer.histogram if answer else None,
         tensors={name: list(run.shape(name)) for name in run.names},
     )

@@ -24,7 +24,7 @@ RANKED = 5  # The lens offers to follow this many of the likeliest tokens.
 
 
 def _guesses(shown: Shown, position: int) -> Iterator[Question]:
-    if not shown.run.model.spec.bare:
+    if shown.run.model.spec.predicts:
         yield Question(answer=lambda: [[each] for each in shown.lens(position)])
 
 
@@ -32,19 +32,19 @@ def _guesses(shown: Shown, position: int) -> Iterator[Question]:
 @step()
 def read_lens(
     run: StoredRun,
-    position: Position = -1,
+    position: Position = None,
     count: Annotated[int, Query(ge=1, le=100)] = 1,
     format: Format = "json",
 ) -> list[list[Candidate]] | Response:
     """For each block, the likeliest next tokens if the model had stopped there."""
-    lens = [list(candidates(logits, run.model.tokenizer, count)) for logits in run.lens(position)]
+    lens = [list(candidates(logits, run.model, count)) for logits in run.lens(position)]
     records = ({"block": n, **vars(each)} for n, top in enumerate(lens) for each in top)
     return either(format, "lens", lens, records)
 
 
 def _whole_table(shown: Shown) -> Iterator[Question]:
     count = len(shown.run.ids)
-    if not shown.run.model.spec.bare:
+    if shown.run.model.spec.predicts:
         yield Question(
             {"count": count}, lambda: [*zip(*map(shown.lens, range(count)), strict=True)]
         )
@@ -71,12 +71,15 @@ def _ranked_words(shown: Shown, position: int) -> Iterator[Question]:
     """The likeliest, the lens's own, and the views'."""
     run, views = shown.run, shown.views
     words = [id for view in views for id in (view.track, view.toward, view.against)]
-    if position == len(run.ids) - 1:  # The page learns a word's text from its rank there.
+    if position in (
+        len(run.ids) - 1,
+        run.answer_position,
+    ):  # The page learns a word's text from its rank there.
         words += [at[-1] for view in views for name, at in view.walk if name in ("logits", "probs")]
         words += [id for at in range(len(run.ids)) for goal in shown.goals(at) for id in goal]
     with suppress(Error):  # It has no logits, or they are not finite.
         words += [each.id for each in (*run.top(RANKED, position), *shown.lens(position))]
-        ids = sorted({id for id in words if id is not None and id < run.model.spec.vocabulary})
+        ids = sorted({id for id in words if id is not None and id < run.model.answers})
         for id, ranks in zip(ids, depth.lens_ranks(run, ids, position), strict=True):
             yield Question({"token": id}, ranks.copy)
 
@@ -84,7 +87,7 @@ def _ranked_words(shown: Shown, position: int) -> Iterator[Question]:
 @analysis("/runs/{id}/lens/rank", Stored(of_token=_ranked_words), csv=list[Ranked])
 @step()
 def read_lens_rank(
-    run: StoredRun, token: int, position: Position = -1, format: Format = "json"
+    run: StoredRun, token: int, position: Position = None, format: Format = "json"
 ) -> list[Ranked] | Response:
     """For each block, where the token with this id would stand if the model had stopped there."""
     ranks = depth.lens_rank(run, token, position)
@@ -101,7 +104,7 @@ def _every_stream(shown: Shown) -> Iterator[Question]:
 
 @analysis("/runs/{id}/depth", Stored(_every_stream), csv=depth.Depth)
 def read_depth(
-    run: StoredRun, position: Position = -1, stack: Stack | None = None, format: Format = "json"
+    run: StoredRun, position: Position = None, stack: Stack | None = None, format: Format = "json"
 ) -> depth.Depth | Response:
     """For each block, the length of a token's stream and of what each sub-layer adds."""
     lengths = depth.depth(run, position, stack)

@@ -65,7 +65,7 @@ class Sheet(Excerpt):
 
 
 def texts_of(model: CoreModel) -> Texts:
-    return {"vocabulary": model.tokenizer.text}
+    return {"vocabulary": model.tokenizer.text, "label": model.answer_text}
 
 
 def texts_in(run: CoreRun, name: str) -> Texts:

@@ -6,7 +6,6 @@ from weakref import WeakKeyDictionary
 
 from exploded import Model, Run
 from exploded.analysis.gradient import Gradient
-from exploded.hosting import index_in
 from exploded_app.sharing.budget import Budget
 
 KEPT_SHARE = 0.2  # Of the budget, besides the latest. They are the first to go when room is needed.
@@ -21,9 +20,11 @@ class Gradients:
         self._computing: WeakKeyDictionary[Run, Semaphore] = WeakKeyDictionary()
         budget.evictors.insert(0, self._evict)
 
-    def of(self, run: Run, toward: int | None, against: int | None, position: int) -> Gradient:
+    def of(
+        self, run: Run, toward: int | None, against: int | None, position: int | None
+    ) -> Gradient:
         """Call it outside a turn: it may wait for another request's pass."""
-        measure = toward, against, index_in(position, len(run.ids), "the prompt")
+        measure = toward, against, run.row(position)
         with self._lock:
             computing = self._computing.setdefault(run, Semaphore())
         with computing:

@@ -54,7 +54,7 @@ def sequences(model: Model, prompt: Prompt) -> Sequences:
     given = [each for each in (prompt.prompt, prompt.messages, prompt.ids) if each is not None]
     if len(given) != 1:
         raise exploded.Error("Give either `prompt`, `messages` or `ids`.")
-    return model.sequences(given[0], prompt.target, prompt.bos, prompt.chat)
+    return model.sequences(given[0], prompt.target, prompt.bos, prompt.chat, prompt.pair)
 
 
 def patch(
@@ -87,8 +87,8 @@ def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
         source = None
         if pair.source:
             source = run_of(store, recipe.model, pair.source, positions=recipe.positions)
-        against = None if pair.against is None else run.model.token_id(pair.against)
-        made.append(Pair(run, source, run.model.token_id(pair.toward), against))
+        against = None if pair.against is None else run.model.answer_id(pair.against)
+        made.append(Pair(run, source, run.model.answer_id(pair.toward), against))
     return sweeps.checked(recipe.kind, made)
 
 
@@ -109,8 +109,10 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
     if recipe.at is not None and recipe.kind != "patch":
         raise exploded.Error(f"Only a `patch` takes `at`. Leave it out of this `{recipe.kind}`.")
     match recipe.kind, recipe.source, recipe.baseline:
-        case "zero", None, None if value is None:
-            return Edit.zero(name, index)
+        case "zero" | "ban" | "force", None, None if value is None:
+            return {"zero": Edit.zero, "ban": Edit.ban, "force": Edit.force}[recipe.kind](
+                name, index
+            )
         case "scale" | "set" | "add", None, None if value is not None:
             make = {"scale": Edit.scale, "set": Edit.set, "add": Edit.add}[recipe.kind]
             return make(name, index, value)
@@ -120,7 +122,7 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
             runs = run(source), run(baseline)
             return Edit.steer(name, index, *runs, by=1 if value is None else value)
     takes = {
-        "zero": "no",
+        **dict.fromkeys(("zero", "ban", "force"), "no"),
         "patch": "a `source` and no",
         "steer": "a `source`, a `baseline` and one",
     }

@@ -11,11 +11,11 @@ did by way of later blocks counts for those blocks, and what an encoder did, for
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.analysis import experts
 from exploded.analysis.direct import Vector, carries, through
 from exploded.analysis.measure import Measure
 from exploded.basics.errors import Error
 from exploded.graph import ops
-from exploded.graph.indexing import index_in
 from exploded.models.run import CoreRun
 
 MEAN_ROWS = 4096  # Of the unembedding, added up at once.
@@ -25,9 +25,9 @@ class Attribution:
     """`embed`, `pos_embed`, `heads`, `cross_heads`, `mlps`, `biases` and `edits` make `total`."""
 
     def __init__(
-        self, run: CoreRun, toward: int | str, against: int | str | None, position: int
+        self, run: CoreRun, toward: int | str, against: int | str | None, position: int | None
     ) -> None:
-        self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
+        self.run, self.position = run, run.row(position)
         run.part("logits")  # Refuses a run that has none.
         self.embed = self.pos_embed = self.biases = 0.0
         self._directions: dict[str, Vector] = {}  # By sub-layer: the logit's gain from its write.
@@ -58,15 +58,21 @@ class Attribution:
             return np.asarray(pattern * effects.reshape(pattern.shape))
 
     def units(self, block: int | str) -> Vector:
-        """Each MLP unit's part of that MLP's share."""
+        """Each MLP unit's part of that MLP's share. In a mixture, experts by units."""
         model, device = self.run.model, self.run.model.device
         name = model.graph.sublayer(block, "mlp")
+        if experts.is_mixture(model.graph, name):
+            return experts.unit_shares(self.run, name, self.position, self._direction(name))
         [units] = model.graph.reads(model.graph.output(name))
         with device.computing():
             direction = device.put(self._direction(name)[None])
             readout = device.matmul(direction, model.arrays[model.graph.output_weight(name)])
             activations = self.run[units, self.position].astype(np.float64)
             return np.asarray(activations * device.to_host(readout)[0])
+
+    def experts(self, block: int | str) -> Vector:
+        """Each expert's part of a mixture's share. One that was not chosen has none."""
+        return np.asarray(self.units(experts.mixture(self.run.graph, block)).sum(axis=-1))
 
     def _heads(self, role: str) -> Vector:
         graph = self.run.graph
@@ -87,7 +93,7 @@ class Attribution:
             op, direction = part.op, directions[name] * self._kept(name)
             if isinstance(op, ops.Linear | ops.Gain) and op.bias:
                 self.biases += float(model.weights[op.bias] @ direction)
-            if isinstance(op, ops.Linear):
+            if isinstance(op, ops.Linear | ops.SumExperts):
                 self._directions[part.sublayer_name] = direction
             elif isinstance(op, ops.Normalize):
                 direction = direction / run[op.divisor, self.position]

@@ -19,7 +19,6 @@ from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
-from exploded.graph.indexing import index_in
 from exploded.graph.rows import Rows
 from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
@@ -50,9 +49,9 @@ class Branch:
 class Branches:
     """Of a run, as far as they bear on what it predicts at one position."""
 
-    def __init__(self, run: CoreRun, position: int = -1) -> None:
+    def __init__(self, run: CoreRun, position: int | None = None) -> None:
         model = run.model
-        self.run, self.position = run, index_in(position, len(run.ids), "the prompt")
+        self.run, self.position = run, run.row(position)
         self._tower = Tower(model.forward, run.reader, run.ids)
         self._encoder = None
         if run.reader.source:

@@ -15,7 +15,7 @@ from exploded.basics.hints import hint
 from exploded.devices import Array
 from exploded.evaluation.backward import Backward, stored
 from exploded.evaluation.reader import Reader
-from exploded.graph.indexing import Item, index_in, locate
+from exploded.graph.indexing import Item, locate
 from exploded.graph.parts import LOGPROBS, Box, Part
 from exploded.models.readable import Readable, intermediate, readable_part
 from exploded.models.run import CoreRun
@@ -53,9 +53,15 @@ class Weighted:
         picks = weights * (ids == self.toward[at["token"]])
         if self.against is not None:
             return None if name == "probs" else picks - weights * (ids == self.against)
-        if name == LOGPROBS:
+        if name == LOGPROBS or "probs" not in read.graph.parts:
             return picks
         probs = read("probs", at)
+        if not read.graph.is_contest:
+            return (
+                picks * (1 - probs)
+                if name == "logits"
+                else xp.where(picks != 0, picks / probs, 0.0)
+            )
         if name == "logits":
             return picks - weights * probs
         return xp.where(picks != 0, picks / probs, 0.0) - weights / probs.sum(-1, keepdims=True)
@@ -69,14 +75,20 @@ class Gradient:
         run: CoreRun,
         toward: int | str | None = None,
         against: int | str | None = None,
-        position: int = -1,
+        position: int | None = None,
     ) -> None:
         run.part("logits")  # Refuses a run that has none.
         self.run, self.given, self.graph = run, run.given, run.graph
-        self.position, tokens = index_in(position, len(run.ids), "the prompt"), len(run.ids)
+        self.position, tokens = run.row(position), len(run.ids)
         self.measure = None if toward is None else Measure.of(run.model, toward, against)
         if self.measure:
             weights, ids = np.arange(tokens) == self.position, np.full(tokens, self.measure.toward)
+        elif run.model.spec.task != "next_token":
+            what = "label" if run.model.spec.labels else "token"
+            raise Error(
+                f"{run.model.name} predicts no next token, and so has no loss to take the gradient "
+                f"of. Name a {what} as `toward`."
+            )
         elif against is not None or self.position != tokens - 1:
             raise Error("`against` and `position` go with a token. Give `toward` too, or neither.")
         elif tokens == 1:

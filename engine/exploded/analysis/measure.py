@@ -13,34 +13,42 @@ from numpy.typing import NDArray
 
 from exploded.evaluation.likelihood import log_probability
 from exploded.evaluation.reader import Reader
-from exploded.graph.indexing import index_in
 from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
 
 
 @dataclass(frozen=True)
 class Measure:
-    """The logit of `toward` less that of `against`. With no rival, its log-probability."""
+    """The logit of `toward` less that of `against`. With no rival, its log-probability.
+
+    A regression has no probabilities, so there it is the score itself.
+    """
 
     toward: int
     against: int | None
+    is_score: bool = False
 
     @classmethod
     def of(cls, model: CoreModel, toward: int | str, against: int | str | None = None) -> Measure:
-        return cls(model.token_id(toward), None if against is None else model.token_id(against))
+        rival = None if against is None else model.answer_id(against)
+        return cls(model.answer_id(toward), rival, model.spec.chances == "none")
 
     @property
     def name(self) -> str:
+        if self.is_score:
+            return "score" if self.against is None else "score difference"
         return "log-probability" if self.against is None else "logit difference"
 
-    def in_run(self, run: CoreRun, position: int = -1) -> float:
+    def in_run(self, run: CoreRun, position: int | None = None) -> float:
         run.part("logits")  # Refuses a run that has none.
-        row = index_in(position, len(run.ids), "the prompt")
+        row = run.row(position)
         return float(self.in_rows(run.reader, slice(row, row + 1))[0])
 
     def in_rows(self, read: Reader, rows: slice) -> NDArray[np.float64]:
         """One for each of these tokens."""
         with np.errstate(all="ignore"):
+            if self.against is None and self.is_score:
+                return _logit(read, rows, self.toward)
             if self.against is None:
                 return log_probability(read, rows, self.toward)
             return _logit(read, rows, self.toward) - _logit(read, rows, self.against)

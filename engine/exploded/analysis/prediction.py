@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis import vocabulary
-from exploded.analysis.sampling import PLAIN, Candidate, Sampling, choices, likeliest
-from exploded.graph.indexing import index_in
+from exploded.analysis.sampling import PLAIN, Candidate, Sampling, chances, choices, likeliest
 from exploded.models.run import CoreRun
 
 BINS = 64
@@ -33,7 +32,7 @@ class Histogram:
 class Prediction:
     top: list[Ranked]
     matches: list[Ranked]
-    entropy: float  # In bits.
+    entropy: float  # In bits. For labels that are judged one by one, the sum of theirs.
     kept: int
     histogram: Histogram
 
@@ -54,36 +53,47 @@ class Stage:
 
 
 def prediction(
-    run: CoreRun, position: int = -1, sampling: Sampling = PLAIN, count: int = 12, search: str = ""
+    run: CoreRun,
+    position: int | None = None,
+    sampling: Sampling = PLAIN,
+    count: int = 12,
+    search: str = "",
 ) -> Prediction:
     logits = choices(run, position)
-    probabilities = sampling.distribution(logits)
+    probabilities = chances(logits, run.model, sampling)
     found = vocabulary.search(run.model, search, logits, count) if search else []
     possible = probabilities[probabilities > 0]
+    outcomes = (
+        np.append(possible, 1 - possible) if run.model.spec.chances == "sigmoid" else possible
+    )
+    outcomes = outcomes[outcomes > 0]
 
     def ranked(id: int) -> Ranked:
-        text = run.model.tokenizer.text(id)
+        text = run.model.answer_text(id)
         return Ranked(id, text, float(probabilities[id]), float(logits[id]), rank(logits, id))
 
     return Prediction(
         top=[ranked(id) for id in likeliest(logits, count).tolist()],
         matches=[ranked(id) for id in found],
-        entropy=abs(float((possible * np.log2(possible)).sum())),
+        entropy=abs(float((outcomes * np.log2(outcomes)).sum())),
         kept=len(possible),
         histogram=histogram(logits, probabilities),
     )
 
 
-def chance(run: CoreRun, id: int, position: int = -1, sampling: Sampling = PLAIN) -> list[Stage]:
+def chance(
+    run: CoreRun, id: int, position: int | None = None, sampling: Sampling = PLAIN
+) -> list[Stage]:
     """How a token's cell of `probs` becomes its chance in the draw. The last stage has that."""
-    id = index_in(id, run.model.spec.vocabulary, "the vocabulary")
+    id, position = run.model.answer_id(id), run.row(position)
     logits, own = choices(run, position), run["probs", position].astype(np.float64)
-    now, so_far = PLAIN.distribution(logits), PLAIN
-    stages = [Stage("model", own[id], own.sum(), now[id], int(np.count_nonzero(now)))]
+    now, so_far = chances(logits, run.model), PLAIN
+    total = own.sum() if run.model.spec.chances == "softmax" else 1.0
+    stages = [Stage("model", own[id], total, now[id], int(np.count_nonzero(now)))]
     for name in ("temperature", "top_k", "top_p"):
         if (further := replace(so_far, **{name: getattr(sampling, name)})) == so_far:
             continue
-        before, now, so_far = now, further.distribution(logits), further
+        before, now, so_far = now, chances(logits, run.model, further), further
         weights = now / now.max() if name == "temperature" else np.where(now > 0, before, 0)
         stages.append(Stage(name, weights[id], weights.sum(), now[id], int(np.count_nonzero(now))))
     return stages
@@ -96,7 +106,7 @@ def rank(logits: NDArray[np.float32], id: int) -> int:
 
 def histogram(logits: NDArray[np.float32], probabilities: NDArray[np.float64]) -> Histogram:
     finite = np.isfinite(logits)
-    values, probabilities = logits[finite].astype(np.float64), probabilities[finite]
+    values, probabilities = logits[finite].astype(np.float64), np.nan_to_num(probabilities[finite])
     low = values.min()
     width = (values.max() - low) / BINS or 1 / BINS
     places = np.minimum(((values - low) / width).astype(int), BINS - 1)

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from exploded.analysis.overflow import origin
 from exploded.basics.errors import Error
-from exploded.graph.indexing import check_whole, index_in
+from exploded.graph.indexing import check_whole
+from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
-from exploded.text.tokens import Tokenizer
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A token, or a classifier's label. A regression's score is its `logit`."""
+
     id: int
     text: str
-    probability: float
+    probability: float  # Not a number (null, in JSON) for a regression.
     logit: float
 
 
@@ -72,25 +74,45 @@ def likeliest(values: NDArray[np.float32], count: int) -> NDArray[np.intp]:
     return ids[np.argsort(-values[ids], kind="stable")][:count]
 
 
-def choices(run: CoreRun, position: int = -1) -> NDArray[np.float32]:
+def choices(run: CoreRun, position: int | None = None) -> NDArray[np.float32]:
     """The logits that the next token is drawn from, which follow an edit to `probs` too."""
-    position = index_in(position, len(run.ids), "the prompt")
+    position = run.row(position)
     if all(edit.name != "probs" for edit in run.edits):
         logits = run["logits", position]
     else:
         with np.errstate(all="ignore"):
-            logits = np.log(run["probs", position])
+            own = run["probs", position]
+            if run.model.spec.chances == "sigmoid":  # Whose ends have no finite logit.
+                own = own.clip(0, 1 - np.finfo(np.float32).epsneg)
+                own = own / (1 - own)
+            logits = np.log(own)
     if not np.isfinite(logits.max()):
         raise Error(f"The logits are not finite. {origin(run, position)}")
     return logits
 
 
+def chances(
+    logits: NDArray[np.float32], model: CoreModel, sampling: Sampling = PLAIN
+) -> NDArray[np.float64]:
+    """The probabilities, as this model's head gives them. A regression's are NaN."""
+    if model.spec.chances == "softmax":
+        return sampling.distribution(logits)
+    if sampling != PLAIN:
+        raise Error(
+            f"{model.name} scores each label by itself, so there is no draw among them. Leave out "
+            "the temperature, top_k and top_p."
+        )
+    if model.spec.chances == "none":
+        return np.full(len(logits), np.nan)
+    return np.asarray(np.exp(-np.logaddexp(0, -logits.astype(np.float64))))
+
+
 def candidates(
-    logits: NDArray[np.float32], tokenizer: Tokenizer, count: int, sampling: Sampling = PLAIN
+    logits: NDArray[np.float32], model: CoreModel, count: int, sampling: Sampling = PLAIN
 ) -> tuple[Candidate, ...]:
-    probabilities = sampling.distribution(logits)
+    probabilities = chances(logits, model, sampling)
     return tuple(
-        Candidate(id, tokenizer.text(id), float(probabilities[id]), float(logits[id]))
+        Candidate(id, model.answer_text(id), float(probabilities[id]), float(logits[id]))
         for id in likeliest(logits, count).tolist()
     )
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis import direct
+from exploded.analysis import direct, experts
 from exploded.analysis.sampling import likeliest
 from exploded.basics.errors import Error
 from exploded.devices import Array
@@ -42,26 +42,37 @@ def neighbours(model: CoreModel, id: int, count: int = 10) -> list[Scored]:
 
 
 def promoted(
-    model: CoreModel, block: int | str, unit: int, count: int = 10
+    model: CoreModel, block: int | str, unit: int, count: int = 10, expert: int | None = None
 ) -> tuple[list[Scored], ...]:
     """The tokens whose logits an MLP unit raises most, and those that it lowers most.
 
     A score is the direct change in the logit, less the vocabulary's mean change, for an activation
-    of 1 and before the norms' divisors.
+    of 1 and before the norms' divisors. In a mixture, the unit is `expert`'s, at a weight of 1.
     """
-    return promoted_by(model, block, [unit], count)[0]
+    return promoted_by(model, block, [unit], count, expert)[0]
 
 
 def promoted_by(
-    model: CoreModel, block: int | str, units: Sequence[int], count: int = 10
+    model: CoreModel,
+    block: int | str,
+    units: Sequence[int],
+    count: int = 10,
+    expert: int | None = None,
 ) -> list[tuple[list[Scored], ...]]:
     """The same for several units, in one pass over the unembedding."""
-    weight = model.graph.output_weight(model.graph.sublayer(block, "mlp"))
-    writes = []
+    graph, name = model.graph, model.graph.sublayer(block, "mlp")
+    weight, whose, writes = graph.output_weight(name), [], []
+    if expert is not None:
+        experts.mixture(graph, name)  # Refuses a dense MLP.
+        expert = index_in(expert, graph.sizes["expert"], "the experts")
+        whose = [slice(expert, expert + 1)]
+    elif experts.is_mixture(graph, name):
+        raise Error(f"Each expert of {name} has units of its own. Say whose, with `expert`.")
     for unit in units:
-        unit = index_in(unit, model.spec.units, "the MLP units")
-        writes.append(model.weights.read(weight, (slice(None), slice(unit, unit + 1)))[:, 0])
-    directions = direct.arriving(model, weight, np.array(writes, np.float64))
+        unit = index_in(unit, graph.shape(weight)[-1], "the MLP units")
+        column = (*whose, slice(None), slice(unit, unit + 1))
+        writes.append(model.weights.read(weight, column).ravel())
+    directions = direct.arriving(model, graph.output(name).name, np.array(writes, np.float64))
     if directions is None:
         raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
     with model.device.computing():
@@ -74,7 +85,7 @@ def promoted_by(
 def search(model: CoreModel, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
     """Tokens that contain `text` in any case: whole matches first, and then the likeliest."""
     if model not in _TEXTS:
-        _TEXTS[model] = [model.tokenizer.text(id).lower() for id in range(model.spec.vocabulary)]
+        _TEXTS[model] = [model.answer_text(id).lower() for id in range(model.answers)]
     texts, wanted = _TEXTS[model], text.lower()
     found = [id for id, own in enumerate(texts) if wanted in own]
     found.sort(key=lambda id: (wanted not in (texts[id], texts[id].strip()), -logits[id]))

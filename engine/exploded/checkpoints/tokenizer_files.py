@@ -54,7 +54,7 @@ def _splitter(folder: Path, config: Config) -> Tokenizer:
     pipeline = tokenizers.Tokenizer.from_str(found.pipeline)
     pipeline.encode_special_tokens = found.splits_special
     bos = min(config.ids("bos_token_id"), default=None) if found.bos is None else found.bos
-    tokenizer = Subwords(pipeline, bos, found.tidies)
+    tokenizer = Subwords(pipeline, bos, found.tidies, found.special_tokens.get("mask_token"))
     tokenizer.chat = ChatTemplate(found.template, found.special_tokens) if found.template else None
     return tokenizer
 

@@ -1,4 +1,4 @@
-"""Log-probabilities of the next token. As a draw does, they follow an edit to `probs`."""
+"""Log-probabilities of a token or a label. As a draw does, they follow an edit to `probs`."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,8 @@ def log_probabilities(read: Reader, box: Box) -> NDArray[np.float32]:
         scores = np.log(read.fetch("probs", box)) if edited else read.fetch("logits", box)
         if not scores.size:
             return scores
+        if not read.graph.is_contest:
+            return scores if edited else -np.logaddexp(np.float32(0), -scores)
         _, totals = _picked_and_totals(read, box["token"], 0)
         return np.asarray(scores - totals[:, None], np.float32)
 
@@ -24,6 +26,9 @@ def log_probabilities(read: Reader, box: Box) -> NDArray[np.float32]:
 def log_probability(read: Reader, rows: slice, ids: ArrayLike) -> NDArray[np.float64]:
     """Of one id after all of these tokens, or of one for each."""
     with np.errstate(all="ignore"):
+        if not read.graph.is_contest:
+            every = log_probabilities(read, {"token": rows}).astype(np.float64)
+            return np.asarray(every[np.arange(len(every)), np.asarray(ids)])
         return np.asarray(np.subtract(*_picked_and_totals(read, rows, ids)))
 
 

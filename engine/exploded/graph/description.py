@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from exploded.graph.counts import flops, part_parameters
 from exploded.graph.parts import Graph, Junction, Label, Stack
 from exploded.graph.rows import Mask
+from exploded.graph.spec import Task
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,14 @@ class StackDescription:
     """A tower of blocks. It `has_source` if it reads another, which `is_source`.
 
     Its `name` is `null` where it is the only one. The logits' parts are in no stack, and stand on
-    the one that `predicts`.
+    the one that `predicts`. Its `task` says what they are of, and any other's is `none`.
     """
 
     name: Stack | None
     blocks: int
     causal: bool
     predicts: bool
+    task: Task
     has_source: bool
     is_source: bool
     sublayers: list[Label]
@@ -94,18 +96,20 @@ def describe_parts(graph: Graph) -> list[PartDescription]:
     ]
 
 
-def describe_stacks(graph: Graph) -> list[StackDescription]:
+def describe_stacks(graph: Graph, task: Task) -> list[StackDescription]:
     """In the order of the pass."""
     names = list(dict.fromkeys(block.stack for block in graph.blocks))
     stacks = []
     for name in names:
         parts = [part for part in graph.parts.values() if (part.stack or names[-1]) == name]
+        predicts = any(part.role == "logits" for part in parts)
         stacks.append(
             StackDescription(
                 name=name,
                 blocks=len(graph.stack(name)),
                 causal=any(part.op.mask for part in parts),
-                predicts=any(part.role == "logits" for part in parts),
+                predicts=predicts,
+                task=task if predicts else "none",
                 has_source=any("source" in part.axes for part in parts),
                 is_source=all(part.on_source for part in parts),
                 sublayers=list(dict.fromkeys(part.sublayer for part in parts if part.sublayer)),

@@ -106,6 +106,15 @@ class Spec:
     output_scale: float = 1.0  # On the stream, just before the unembedding.
     logit_cap: float | None = None
 
+    @property
+    def predicts(self) -> bool:
+        return not self.bare and self.task != "none"
+
+    @property
+    def takes_pair(self) -> bool:
+        """Whether it reads two sentences at once, as encoders are trained to."""
+        return not (self.causal or self.bare)
+
     def rotary_table(self, block: int) -> str | None:
         """The name of the angles that turn this block's queries and keys."""
         if not self.rotary or block in self.unturned_blocks:

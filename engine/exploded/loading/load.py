@@ -75,7 +75,10 @@ def _read(source: Source, device: Device) -> Model:
     tensors = [each for file in files for each in tensors_in(file)]
     opened = list(dict.fromkeys(tensor.file for tensor in tensors))
     checkpoint = Checkpoint(tensors, family_of(folder.config), spec_of(folder.config))
-    blueprint = Blueprint(source.name, checkpoint.settled(folder.config))
+    spec = checkpoint.settled(folder.config)
+    if spec.token_types > 1 and tokenizer.types_pair:
+        spec = replace(spec, separator=tokenizer.separator)
+    blueprint = Blueprint(source.name, spec)
     device = fitted(blueprint, device, sum(file.size for file in opened))
     with device.computing():
         weights = read_weights(checkpoint, blueprint.graph, device)

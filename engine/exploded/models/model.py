@@ -1,9 +1,12 @@
 """A design, and a design with weights."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
 
 from exploded.basics.errors import Error
 from exploded.devices import Array, Device
@@ -20,7 +23,9 @@ from exploded.graph.parts import Block, Graph
 from exploded.graph.spec import Spec
 from exploded.graph.transformer import transformer
 from exploded.models import outline
+from exploded.models.changes import Changes, checked
 from exploded.models.weights import Weights
+from exploded.text.answers import label_id
 from exploded.text.naming import named
 from exploded.text.prompts import Prompt, Sequences, decode, encode, sequences
 from exploded.text.tokens import Tokenizer
@@ -55,6 +60,11 @@ class Blueprint(outline.Outlined):
     def parameters(self) -> int:
         return self.counts.parameters
 
+    @property
+    def answers(self) -> int:
+        """How many logits a token has: one for each word of the vocabulary, or for each label."""
+        return len(self.spec.labels) or self.spec.vocabulary
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CoreModel(Blueprint):
@@ -66,6 +76,7 @@ class CoreModel(Blueprint):
     arrays: Mapping[str, Array]  # The weights on the device, with the axes in `graph.weights`.
     trained: bool = True  # Not so a built-in model, or a kernel's test data.
     folder: Path | None = None  # If it was loaded by its path.
+    changes: Changes | None = None  # If `with_weights` made it.
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -91,6 +102,28 @@ class CoreModel(Blueprint):
     @cached_property
     def weights(self) -> Weights:
         return Weights(self.arrays, self.device, self.graph)
+
+    def with_weights(self, weights: Mapping[str, ArrayLike]) -> Self:
+        """A copy in which these weights are replaced. It shares the rest with this model."""
+        arrays = checked(self.graph, weights)
+        if not arrays:
+            return self
+        changes = (self.changes or Changes(self.name, self.revision, self.folder)).then(arrays)
+        if self.device.kind != "cpu":
+            with self.device.computing():
+                arrays = {name: self.device.put(array) for name, array in arrays.items()}
+        copy = self._with(
+            name=f"{changes.name} (changed)",
+            revision=changes.new_revision,
+            arrays={**self.arrays, **arrays},
+            folder=None,
+            changes=changes,
+        )
+        vars(copy)["graph"] = self.graph  # Building it again would cost a small model's pass.
+        return copy
+
+    def _with(self, **fields: Any) -> Self:
+        return replace(self, **fields)
 
     def passes(
         self, given: Sequences, edits: Iterable[Edit], before: Reader | None, shared: int
@@ -138,11 +171,29 @@ class CoreModel(Blueprint):
             return index_in(token, self.spec.vocabulary, "the vocabulary")
         return named(self, token)
 
+    def answer_id(self, answer: int | str) -> int:
+        """The same for what there is a logit for: in a classifier, a label."""
+        self.graph.part("logits")  # Refuses a model that has none.
+        return label_id(self, answer) if self.spec.labels else self.token_id(answer)
+
+    def check_writes(self, what: str = "cannot write") -> None:
+        """Refuses a model that does not predict the next token."""
+        self.graph.part("logits")
+        if self.spec.task != "next_token":
+            does = "gives labels" if self.spec.labels else "fills in masked words"
+            raise Error(
+                f"{self.name} {does}. It predicts no next token, and so {what}. Ask a run of it "
+                "for its likeliest answers."
+            )
+
+    def answer_text(self, id: int) -> str:
+        return self.spec.labels[id] if self.spec.labels else self.tokenizer.text(id)
+
     def encode(
-        self, prompt: Prompt, bos: bool | None = None, chat: bool = False
+        self, prompt: Prompt, bos: bool | None = None, chat: bool = False, pair: str | None = None
     ) -> tuple[int, ...]:
         """The ids that this prompt runs as."""
-        return encode(self, prompt, bos, chat)
+        return encode(self, prompt, bos, chat, pair=pair)
 
     def decode(self, ids: int | Iterable[int]) -> str:
         """The text of these ids, special tokens included, as the tokenizer decodes them."""
@@ -154,5 +205,6 @@ class CoreModel(Blueprint):
         target: Prompt | None = None,
         bos: bool | None = None,
         chat: bool = False,
+        pair: str | None = None,
     ) -> Sequences:
-        return sequences(self, self.encode(prompt, bos, chat), target)
+        return sequences(self, self.encode(prompt, bos, chat, pair), target)

@@ -16,6 +16,7 @@ from exploded.graph.indexing import Item, index_in
 from exploded.graph.parts import LOGPROBS, Block, Box, Graph, Part
 from exploded.models.model import CoreModel
 from exploded.models.readable import indexed, intermediate, readable_part
+from exploded.text.answers import answer_position
 from exploded.text.prompts import Sequences
 from exploded.text.tokens import Token
 
@@ -86,6 +87,24 @@ class CoreRun:
     def tokens(self) -> tuple[Token, ...]:
         return self.model.tokenizer.tokens(self.ids)
 
+    @property
+    def sentences(self) -> tuple[int, ...]:
+        """For each token, 0, or 1 in the second sentence of a pair."""
+        if not self.model.spec.takes_pair:
+            return (0,) * len(self.ids)
+        return self.model.tokenizer.sentences(self.ids)
+
+    @cached_property
+    def answer_position(self) -> int:
+        """The token at which the model's answer is read: the last, a mask, or a text's first."""
+        return answer_position(self.model, self.ids)
+
+    def row(self, position: int | None) -> int:
+        """A position, checked and counted from the start. By default, the answer's."""
+        if position is None:
+            return self.answer_position
+        return index_in(position, len(self.ids), "the prompt")
+
     @cached_property
     def source_tokens(self) -> tuple[Token, ...]:
         return self.model.tokenizer.tokens(self.source_ids)
@@ -135,15 +154,16 @@ class CoreRun:
     def losses(self) -> NDArray[np.float32]:
         """The surprise of each token but the first, in nats: minus its log-probability."""
         self.part("logits")  # Refuses a run that has none.
+        self.model.check_writes("has no loss")
         losses = np.empty(len(self.ids) - 1, np.float32)
         if len(losses):
             losses[:] = -log_probability(self.reader, slice(0, -1), self.ids[1:])
         losses.flags.writeable = False
         return losses
 
-    def lens(self, position: int = -1) -> NDArray[np.float32]:
-        """Blocks by vocabulary: the logits if the model had stopped after each block."""
-        return self.lenses([position])[:, 0]
+    def lens(self, position: int | None = None) -> NDArray[np.float32]:
+        """Blocks by words or labels: the logits if the model had stopped after each block."""
+        return self.lenses([self.row(position)])[:, 0]
 
     def lenses(self, positions: Sequence[int]) -> NDArray[np.float32]:
         """Blocks by positions by vocabulary."""

@@ -26,7 +26,7 @@ def outline_of(run: CoreRun) -> Outline:
         facts.append(("edits", edits))
     if "logits" in run:
         try:
-            top = candidates(choices(run), run.model.tokenizer, 5)
+            top = candidates(choices(run), run.model, 5)
             facts.append(("next", [f"{visible(c.text)} {c.probability:.1%}" for c in top]))
         except Error as error:
             facts.append(("next", [str(error)]))

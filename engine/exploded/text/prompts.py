@@ -65,9 +65,12 @@ def encode(
     bos: bool | None = None,
     chat: bool = False,
     what: str = "prompt",
+    pair: str | None = None,
 ) -> tuple[int, ...]:
     given = _plain(prompt, what)
-    if isinstance(given, str):
+    if pair is not None and pair != "":  # As in transformers, an empty one is none.
+        ids = _paired(model, given, pair, bos, chat)
+    elif isinstance(given, str):
         check_text(model, given, what)
         ids = model.tokenizer.encode(given, bos, chat) if given or bos else []
         check_rows(model, ids)
@@ -87,6 +90,22 @@ def encode(
             f"{model.spec.context:,}. Shorten it."
         )
     return _checked(model, ids, what)
+
+
+def _paired(
+    model: TextModel, first: object, second: object, bos: bool | None, chat: bool
+) -> list[int]:
+    if not model.spec.takes_pair:
+        raise Error(f"{model.name} takes no pair of sentences. Give it both as one prompt.")
+    if not (isinstance(first, str) and isinstance(second, str)) or chat:
+        raise Error("A pair is two plain texts. Give ids or a chat whole, with no pair.")
+    if not first:
+        raise Error("The prompt is empty. Give it the first sentence of the pair.")
+    check_text(model, first, "prompt")
+    check_text(model, second, "pair")
+    ids = model.tokenizer.encode(first, bos, pair=second)
+    check_rows(model, ids)
+    return ids
 
 
 def decode(model: TextModel, ids: int | Iterable[int]) -> str:

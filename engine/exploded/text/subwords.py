@@ -16,7 +16,11 @@ LOOSE = (" .", " ?", " !", " ,", " ' ", " n't", " 'm", " 's", " 've", " 're")
 
 class Subwords(Tokenizer):
     def __init__(
-        self, tokenizer: tokenizers.Tokenizer, bos: int | None, tidies: bool = False
+        self,
+        tokenizer: tokenizers.Tokenizer,
+        bos: int | None,
+        tidies: bool = False,
+        mask: str | None = None,
     ) -> None:
         self._tokenizer, self._tidies = tokenizer, tidies
         # Training scripts leave these on in the saved file, where they would alter the prompt.
@@ -33,9 +37,20 @@ class Subwords(Tokenizer):
         self.adds_bos = ids[0] != NO_ID
         self.bos = ids[0] if self.adds_bos else bos
         self.appends = ids[::-1].index(NO_ID)
+        self.mask = None if mask is None else tokenizer.token_to_id(mask)
+        marked = {id for id, token in added.items() if token.special and not self.is_unknown(id)}
+        self.special = frozenset({*marked, *ids} - {NO_ID, self.mask})
+        if self.appends:
+            pair = tokenizer.post_process(sample, sample)
+            after = pair.ids[pair.ids.index(NO_ID) + 1]
+            self.separator = None if after == NO_ID else after
+            self.types_pair = pair.type_ids[-1] == 1
 
     def split(self, text: str, special: bool = True) -> list[int]:
         return list(self._encoding(text, special).ids)
+
+    def split_pair(self, first: str, second: str) -> list[int]:
+        return list(self._encoding(first, True, second).ids)
 
     def spell(self, id: int) -> bytes | None:
         piece: str | None = self._tokenizer.id_to_token(id) if 0 <= id < NO_ID else None
@@ -90,9 +105,9 @@ class Subwords(Tokenizer):
         origin = len(before) - trimmed
         return [(first - origin, last - origin) for first, last in spans], start, max(start, stop)
 
-    def _encoding(self, text: str, special: bool) -> tokenizers.Encoding:
+    def _encoding(self, text: str, special: bool, pair: str | None = None) -> tokenizers.Encoding:
         try:
-            return self._tokenizer.encode(text, add_special_tokens=special)
+            return self._tokenizer.encode(text, pair, add_special_tokens=special)
         except Exception as error:  # The library raises nothing narrower.
             raise Error(
                 f"The tokenizer cannot split this text ({error}). Keep to its vocabulary."

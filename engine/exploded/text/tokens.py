@@ -29,6 +29,10 @@ class Tokenizer(ABC):
     start: int | None = None  # What a decoder reads first, in a model with an encoder.
     chat: ChatTemplate | None = None
     ends: frozenset[int] = frozenset()  # The tokens after which generation stops.
+    special: frozenset[int] = frozenset()  # Those that stand for no word, as [CLS] does.
+    mask: int | None = None  # It stands for a word that the model is to fill in.
+    separator: int | None = None  # It ends the first sentence of a pair,
+    types_pair = False  # and the second then has token type 1.
 
     @abstractmethod
     def split(self, text: str, special: bool = True) -> list[int]:
@@ -39,15 +43,28 @@ class Tokenizer(ABC):
         """A token's bytes, or `None` for an id that has no text."""
 
     def encode(
-        self, prompt: str | Messages, bos: bool | None = None, chat: bool = False
+        self,
+        prompt: str | Messages,
+        bos: bool | None = None,
+        chat: bool = False,
+        pair: str | None = None,
     ) -> list[int]:
         if bos and self.bos is None:
             raise Error("This model has no BOS token. Run without one.")
         if chat or not isinstance(prompt, str):  # A template writes its own special tokens.
             ids = self.split(self.template.render(prompt), special=False)
         else:
-            ids = self.split(prompt)[self.adds_bos and bos is not None :]
+            ids = self.split_pair(prompt, pair) if pair else self.split(prompt)
+            ids = ids[self.adds_bos and bos is not None :]
         return [self.bos, *ids] if bos and self.bos is not None and ids[:1] != [self.bos] else ids
+
+    def split_pair(self, first: str, second: str) -> list[int]:
+        raise Error("This model has no tokenizer to join a pair. Give both sentences as one text.")
+
+    def sentences(self, ids: Sequence[int]) -> tuple[int, ...]:
+        """For each token, 0 through the first separator, and then 1."""
+        first = ids.index(self.separator) + 1 if self.separator in ids else len(ids)
+        return (0,) * first + (1,) * (len(ids) - first)
 
     def decode(self, ids: Sequence[int]) -> str:
         return b"".join(map(self._bytes, ids)).decode(errors="replace")
@@ -60,6 +77,14 @@ class Tokenizer(ABC):
         """Which tokens came from the text or the last message, and not a template or a rule."""
         stop = len(ids) - self.appends
         return stop - len(self.split(str(prompt), special=False)), stop
+
+    def typed_pair(self, first: str, second: str, ids: Sequence[int]) -> list[tuple[int, int]]:
+        """The same for each sentence of a pair. Tokens are added before, between and after them."""
+        start, stop = self.typed(first, ids[: len(ids) - self._pair_adds(first, second)], False)
+        return [(start, stop), self.typed(second, ids, False)]
+
+    def _pair_adds(self, first: str, second: str) -> int:
+        return len(self.split_pair(first, second)) - len(self.split(first))
 
     def offsets(self, prompt: str | Messages, chat: bool) -> list[tuple[int, int]]:
         """Where each typed token starts and stops in that text. Numbers stand for no text."""

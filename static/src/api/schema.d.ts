@@ -141,9 +141,29 @@ export interface paths {
     };
     /**
      * Read Units
-     * @description An MLP's share of that lead, split by unit.
+     * @description An MLP's share of that lead, split by unit. In a mixture, experts by units.
      */
     get: operations["read_units"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/attribution/{block}/experts": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Expert Shares
+     * @description A mixture's share of that lead, split by expert.
+     */
+    get: operations["read_expert_shares"];
     put?: never;
     post?: never;
     delete?: never;
@@ -1016,10 +1036,10 @@ export interface components {
     EditRecipe: {
       /**
        * Kind
-       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the last token of `source` less that of `baseline`.
+       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the last token of `source` less that of `baseline`. In a router's scores, `ban` switches experts off, and `force` has them chosen.
        * @enum {string}
        */
-      kind: "zero" | "scale" | "set" | "add" | "patch" | "steer";
+      kind: "zero" | "scale" | "set" | "add" | "patch" | "steer" | "ban" | "force";
       /** Name */
       name: string;
       /**
@@ -1060,7 +1080,7 @@ export interface components {
        * Kind
        * @enum {string}
        */
-      kind: "zero" | "scale" | "set" | "add" | "patch";
+      kind: "zero" | "scale" | "set" | "add" | "patch" | "ban" | "force";
       /** Amount */
       amount: number;
       /** Before */
@@ -2060,7 +2080,7 @@ export interface components {
       sentences: number[];
       /**
        * Special
-       * @description For each token, whether it stands for no word, as `[CLS]` does. A mask is false.
+       * @description For each token, whether it is a marker such as `[CLS]`. A mask is not.
        */
       special: boolean[];
       /** @description If the model fills gaps: put its `text` in place of a token's characters, or its `id` in place of a token's. */
@@ -2990,6 +3010,67 @@ export interface operations {
     };
   };
   read_units: {
+    parameters: {
+      query: {
+        /** @description A token's id. */
+        toward: number;
+        /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
+        against?: number | null;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
+        /** @description As in NumPy: `6,-1,:`. */
+        index?: string;
+        /** @description `npy` is binary. */
+        format?: "json" | "npy" | "csv";
+        /** @description Keep these on each whole token or key axis: `0,5,9`. */
+        positions?: string | null;
+        /** @description The same, on cross-attention's source axis. */
+        sources?: string | null;
+        /** @description Pool to this shape, by greatest magnitude: `12,8,8`. */
+        fit?: string | null;
+      };
+      header?: never;
+      path: {
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Tensor"];
+          "application/octet-stream": unknown;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_expert_shares: {
     parameters: {
       query: {
         /** @description A token's id. */

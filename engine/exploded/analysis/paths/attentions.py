@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from exploded.analysis.paths.found import Thread
 from exploded.edits import Edit
-from exploded.graph.indexing import index_in
 from exploded.graph.parts import Graph, Part
 from exploded.models.run import CoreRun
 
@@ -64,13 +63,13 @@ def largest(values: NDArray[np.float32], count: int) -> tuple[NDArray[np.intp], 
     return np.unravel_index(flat[sizes[flat] > 0], values.shape)
 
 
-def heaviest(run: CoreRun, position: int = -1) -> list[Thread]:
+def heaviest(run: CoreRun, position: int | None = None) -> list[Thread]:
     """One token's heaviest threads in each sub-layer, heaviest first. They have no effects.
 
     Under a causal mask, idle heads park on the first token. So of the threads to it there is only
     the heaviest, besides the others.
     """
-    position, threads = index_in(position, len(run.ids), "the prompt"), []
+    position, threads = run.row(position), []
     for name, attention in attentions(run.graph).items():
         if attention.pattern.on_source:
             continue

@@ -13,10 +13,9 @@ from exploded.analysis.measure import Measure
 from exploded.analysis.paths.changes import Changes
 from exploded.analysis.paths.estimates import Estimates
 from exploded.analysis.paths.found import Check, Mlp, Paths, Thread, Word
-from exploded.analysis.sampling import PLAIN, Candidate, candidates, choices, likeliest
+from exploded.analysis.sampling import Candidate, candidates, chances, choices, likeliest
 from exploded.basics.errors import Error
 from exploded.edits import Edit
-from exploded.graph.indexing import index_in
 from exploded.models.run import CoreRun
 
 CHECKED = 12
@@ -45,29 +44,29 @@ def settling(
     run: CoreRun,
     toward: int | str | None = None,
     against: int | str | None = None,
-    position: int = -1,
+    position: int | None = None,
     source: CoreRun | None = None,
 ) -> Iterator[Paths]:
     """The estimate, then the same after each batch of measurements, and last with the check.
 
     Bad input is refused at once, and the work is done as the answers are taken.
     """
-    logits, position = choices(run, position), index_in(position, len(run.ids), "the prompt")
+    logits, position = choices(run, position), run.row(position)
     if source is not None:
         _check_source(run, source)
     if toward is None:
-        rival = None if against is None else run.model.token_id(against)
-        toward, *others = (id for id in likeliest(logits, 2).tolist() if id != rival)
-        against = others[0] if rival is None else rival
+        rival = None if against is None else run.model.answer_id(against)
+        toward, *others = [id for id in likeliest(logits, 2).tolist() if id != rival] or [0]
+        against = others[0] if rival is None and others and run.graph.is_contest else rival
     measure = Measure.of(run.model, toward, against)
     if measure.toward == measure.against:
         raise Error("A word has no lead over itself. Give another as `against`, or none.")
     if not isfinite(value := measure.in_run(run, position)):
         raise Error(f"The {measure.name} is not finite. Choose a word that no edit rules out.")
-    chances, text = PLAIN.distribution(logits), run.model.tokenizer.text
+    own, text = chances(logits, run.model), run.model.answer_text
 
     def candidate(id: int) -> Candidate:
-        return Candidate(id, text(id), float(chances[id]), float(logits[id]))
+        return Candidate(id, text(id), float(own[id]), float(logits[id]))
 
     words = (
         candidate(measure.toward),
@@ -179,7 +178,7 @@ def _check(paths: Paths, measure: Measure) -> Check | None:
     run, edits = paths.run, [edit for each in threads for edit in each.edits]
     changed = CoreRun.of(run.model, run.given, [*run.edits, *edits], run)
     try:
-        [top] = candidates(choices(changed, paths.position), run.model.tokenizer, 1)
+        [top] = candidates(choices(changed, paths.position), run.model, 1)
     except Error:
         top = None
     return Check(threads, measure.in_run(changed, paths.position), top)
