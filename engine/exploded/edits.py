@@ -17,7 +17,8 @@ from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, plac
 from exploded.graph.parts import SEQUENCE_AXES, Graph, Part
 
 Index = Item | tuple[Item, ...]
-Kind = Literal["zero", "scale", "set", "add", "patch"]
+Kind = Literal["zero", "scale", "set", "add", "patch", "ban", "force"]
+ROUTING: tuple[Kind, ...] = ("ban", "force")  # Of a router's scores alone. They have no value.
 
 
 @runtime_checkable
@@ -55,6 +56,23 @@ class Edit:
     @classmethod
     def add(cls, name: str, index: Index, value: ArrayLike) -> Edit:
         return cls._of("add", name, index, value)
+
+    @classmethod
+    def ban(cls, name: str, index: Index) -> Edit:
+        """Switch experts off: their scores become -inf, so the next best take their places.
+
+        `name` is a router, and `index` picks tokens and experts. Where too few are left on to fill
+        a token's places, the spare places have no weight.
+        """
+        return cls._of("ban", name, index, 0)
+
+    @classmethod
+    def force(cls, name: str, index: Index) -> Edit:
+        """Raise experts' scores to just over the token's highest, so that they are chosen first.
+
+        Such an expert weighs as much as the router's own favourite then does.
+        """
+        return cls._of("force", name, index, 0)
 
     @classmethod
     def patch(cls, name: str, index: Index, source: Intermediates, at: int | None = None) -> Edit:
@@ -113,6 +131,11 @@ class Edit:
         """
         part = graph.part(self.name)
         shape = graph.shape(part.name, tokens, source)
+        if self.kind in ROUTING and part.role != "router":
+            raise Error(
+                f"`{self.kind}` takes the router of a mixture of experts, such as "
+                f"blocks.0.mlp.router, and {part.name} is none. Use `zero` or `set` on it."
+            )
         if part.op.kind == "choose":
             self._check_experts(graph.sizes["expert"])
         sizes = dict(zip(part.axes, shape, strict=True))

@@ -15,7 +15,7 @@ import numpy as np
 from fastapi import Depends, Query, Response
 
 from exploded import Model, Run
-from exploded.analysis import heads, vocabulary
+from exploded.analysis import experts, heads, vocabulary
 from exploded.analysis.alignment import Alignment, alignment
 from exploded.analysis.order import Order, order
 from exploded.analysis.sampling import Sampling
@@ -139,27 +139,43 @@ def read_neighbours(
 
 def _strongest_units(shown: Shown) -> Iterator[Question]:
     """Each token's, and the views' own."""
-    run, model = shown.run, shown.run.model
-    chosen = set(range(model.spec.units)).intersection(view.unit for view in shown.views)
+    model = shown.run.model
     for name in [] if model.spec.bare else [f"{block.name}.mlp" for block in model.graph.stack()]:
-        strongest = np.abs(run[f"{name}.post"]).argmax(axis=-1).tolist()
-        if units := [unit for _, unit in shown.new((name, n) for n in [*strongest, *chosen])]:
+        if units := [unit for _, unit in shown.new((name, n) for n in _units(shown, name))]:
             found = vocabulary.promoted_by(model, name, units, PROMOTED)
-            for unit, (raised, lowered) in zip(units, found, strict=True):
-                answer = partial(Promoted, raised=raised, lowered=lowered)
-                yield Question({"block": name, "unit": unit, "count": PROMOTED}, answer)
+            for (expert, unit), (raised, lowered) in zip(units, found, strict=True):
+                asked = {"block": name, "unit": unit, "expert": expert, "count": PROMOTED}
+                yield Question(asked, partial(Promoted, raised=raised, lowered=lowered))
+
+
+def _units(shown: Shown, name: str) -> Iterator[tuple[int | None, int]]:
+    """With their experts. In a mixture, only the tokens that views open on get theirs."""
+    run, sizes = shown.run, np.abs(shown.run[f"{name}.post"])
+    chosen = set(range(sizes.shape[-1])).intersection(view.unit for view in shown.views)
+    strongest = sizes.argmax(axis=-1)
+    if not experts.is_mixture(run.graph, name):
+        yield from ((None, unit) for unit in [*strongest.tolist(), *chosen])
+        return
+    for token in shown.followed:
+        for expert, own in zip(experts.chosen(run, name, token), strongest[token], strict=True):
+            yield from ((int(expert), unit) for unit in [int(own), *chosen])
 
 
 @analysis("/models/{id:path}/units/{block}/{unit}", Stored(_strongest_units, cut=1), csv=Promoted)
 @step()
 def read_promoted(
-    model: LoadedModel, block: Sublayer, unit: int, count: Count = 10, format: Format = "json"
+    model: LoadedModel,
+    block: Sublayer,
+    unit: int,
+    count: Count = 10,
+    expert: Annotated[int | None, Query(description="In a mixture, whose unit it is.")] = None,
+    format: Format = "json",
 ) -> Promoted | Response:
     """The tokens whose logits an MLP unit raises and lowers most, directly.
 
     A score is for an activation of 1, less the vocabulary's mean, before the final norm's divisor.
     """
-    raised, lowered = vocabulary.promoted(model, block, unit, count)
+    raised, lowered = vocabulary.promoted(model, block, unit, count, expert)
     promoted = Promoted(raised=raised, lowered=lowered)
     records = ({"effect": effect, **vars(each)} for effect, tokens in promoted for each in tokens)
     return either(format, "unit", promoted, records)

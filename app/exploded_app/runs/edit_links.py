@@ -28,8 +28,9 @@ def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
                 recipes.append(EditRecipe.model_validate({**settings, **dict(places)}))
         except (ValueError, TypeError):  # The second is for text that is not Unicode.
             raise Error(
-                f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch or steer, an "
-                'intermediate, an index with no spaces, and then any value:2 or source:"text".'
+                f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch, steer, ban or "
+                "force, an intermediate, an index with no spaces, and then any value:2 or "
+                'source:"text".'
             ) from None
     return recipes
 

@@ -87,7 +87,7 @@ def _spelled(store: RunStore, run: Run, edit: Edit) -> str:
     if edit.kind == "patch" or edit.value.ndim or not np.isfinite(edit.value):
         handle = edit.digest[:16]
         store.held[handle], settings = edit, {"held": handle}
-    elif edit.kind != "zero":
+    elif edit.kind in ("scale", "set", "add"):
         settings = {"value": float(str(edit.value))}  # The fewest digits that give this float32.
     words = [edit.kind, edit.name, spell_index(edit.short_index(run))]
     words += [f"{name}:{json.dumps(value)}" for name, value in settings.items()]

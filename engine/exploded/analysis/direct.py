@@ -36,11 +36,11 @@ def through(model: CoreModel, op: Op, vector: Vector) -> Vector:
     return vector
 
 
-def arriving(model: CoreModel, weight: str, write: Vector) -> Vector | None:
-    """What the unembedding sees of vectors that this weight writes, if it sees them directly."""
+def arriving(model: CoreModel, output: str, write: Vector) -> Vector | None:
+    """What the unembedding sees of vectors that this part writes, if it sees them directly."""
     vectors: dict[str, Vector] = {}
     for name, part in model.graph.parts.items():
-        if isinstance(part.op, ops.Linear) and part.op.weight == weight:
+        if name == output:
             vectors[name] = write
         elif inputs := [vectors[x] for x in carries(part.op) if x in vectors]:
             vectors[name] = through(model, part.op, np.sum(inputs, axis=0))

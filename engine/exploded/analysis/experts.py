@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.basics.errors import Error
+from exploded.graph.indexing import index_in
 from exploded.graph.parts import Graph, Part
+from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
 
 ALL = slice(None)
@@ -73,6 +75,14 @@ def chosen(run: CoreRun, sublayer: str, tokens: int | slice = ALL) -> NDArray[np
     return run[run.graph.within(sublayer, "chosen_experts").name, tokens].astype(np.intp)
 
 
+def owner(run: CoreRun, name: str, index: tuple[int, ...]) -> int | None:
+    """The expert that a cell belongs to, if its part has an axis of choices."""
+    part = run.graph.parts.get(name)
+    if part is None or "choice" not in part.axes:
+        return None
+    return int(chosen(run, part.sublayer_name, index[0])[index[1]])
+
+
 def units_of(graph: Graph, sublayer: str) -> Part:
     """T,M in a dense MLP, and T,k,M in a mixture."""
     return graph.within(sublayer, "units", "expert_units")
@@ -98,6 +108,21 @@ def activations(
     went = chosen(run, sublayer, tokens)[..., None] == units[:, 0]  # T,k,n
     own = np.take_along_axis(values, went.argmax(axis=1)[:, None], axis=1)[:, 0]
     return np.where(went.any(axis=1), own, np.float32("nan")).T
+
+
+def unit_write(
+    model: CoreModel, sublayer: str, expert: int | None, unit: int
+) -> NDArray[np.float32]:
+    """D: what a unit writes for an activation of 1. A dense MLP's has no expert."""
+    graph, weight, whose = model.graph, model.graph.output_weight(sublayer), []
+    if expert is not None:
+        mixture(graph, sublayer)  # Refuses a dense MLP.
+        expert = index_in(expert, graph.sizes["expert"], "the experts")
+        whose = [slice(expert, expert + 1)]
+    elif is_mixture(graph, sublayer):
+        raise Error(f"Each expert of {sublayer} has units of its own. Say whose, with `expert`.")
+    unit = index_in(unit, graph.shape(weight)[-1], "the MLP units")
+    return model.weights.read(weight, (*whose, ALL, slice(unit, unit + 1))).ravel()
 
 
 def unit_shares(

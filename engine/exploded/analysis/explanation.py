@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exploded.analysis import experts
 from exploded.basics.errors import Error
-from exploded.edits import Kind
+from exploded.edits import ROUTING, Kind
 from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import Item, locate
 from exploded.graph.parts import Part
@@ -24,6 +25,7 @@ class Factor:
     index: tuple[int, ...] | None
     value: float
     divides: bool
+    expert: int | None = None  # Whose it is, where its index has a place among a token's choices.
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Explanation:
     edited: bool
     unedited_formula: str  # It makes the value that the first of `edits` starts from.
     edits: tuple[Edited, ...]
+    expert: int | None = None  # As a factor's.
 
 
 def explain(run: CoreRun, name: str, index: tuple[Item, ...], most: int) -> Explanation:
@@ -80,7 +83,7 @@ def explain(run: CoreRun, name: str, index: tuple[Item, ...], most: int) -> Expl
             working, edits = Working([(number(origin, value),)]), []
         else:
             working, edits = _working(run, run.part(name), cell), _edits(run, run.part(name), cell)
-        terms = [term for product in working.products for term in _terms(product, most)]
+        terms = [term for product in working.products for term in _terms(run, product, most)]
     formula = working.formula
     for edit in edits:
         sign = {"scale": "*", "add": "+"}.get(edit.kind)
@@ -96,6 +99,7 @@ def explain(run: CoreRun, name: str, index: tuple[Item, ...], most: int) -> Expl
         edited=bool(edits),
         unedited_formula=working.formula,
         edits=tuple(edits),
+        expert=experts.owner(run, name, tuple(cell.values())),
     )
 
 
@@ -122,9 +126,21 @@ def _edits(run: CoreRun, part: Part, cell: dict[str, int]) -> list[Edited]:
     edits = []
     for kind, amount in changes:
         before = float(value)
+        if kind in ROUTING:
+            amount = _rerouted(read, part, cell, len(edits))
         value = np.float32({"scale": value * amount, "add": value + amount}.get(kind, amount))
         edits.append(Edited(kind, amount, before, float(value)))
     return edits
+
+
+def _rerouted(read: Reader, part: Part, cell: dict[str, int], count: int) -> float:
+    """The score that a cell's edit leaves, after `count` others. It can depend on the whole row."""
+    row = read.bounded(part, {"token": slice(cell["token"], cell["token"] + 1)})
+    spans = [range(at, at + 1) for at in cell.values()]
+    with read.device.computing():
+        stages = read.editor.stages(part, row, read.op(part)(read, row, None))
+        own = [scores for change, scores in stages if change.meeting(spans)]
+        return float(read.device.to_host(own[count])[0, cell["expert"]])
 
 
 class _Look:
@@ -141,7 +157,7 @@ class _Look:
         return Operand(name, values, tuple(index.values()))
 
 
-def _terms(product: Product, most: int) -> list[Term]:
+def _terms(run: CoreRun, product: Product, most: int) -> list[Term]:
     """The largest terms of a product, and the rest in one."""
     if product is None:
         return []
@@ -153,7 +169,7 @@ def _terms(product: Product, most: int) -> list[Term]:
     terms = []
     for flat in shown:
         at = tuple(int(n) for n in np.unravel_index(flat, values.shape))
-        factors = tuple(_factor(operand, at) for operand in product)
+        factors = tuple(_factor(run, operand, at) for operand in product)
         cells = dict.fromkeys((each.name, each.index) for each in factors if each.index)
         terms.append(Term(float(values[at]), factors, tuple(cells), 1))
     if rest := len(order) - len(shown):
@@ -161,9 +177,10 @@ def _terms(product: Product, most: int) -> list[Term]:
     return terms
 
 
-def _factor(operand: Operand, at: tuple[int, ...]) -> Factor:
+def _factor(run: CoreRun, operand: Operand, at: tuple[int, ...]) -> Factor:
     """Summed axes start at 0, so a term's place in the sum is its index on them."""
     summed = iter(at)
     index = [next(summed) if isinstance(item, slice) else item for item in operand.index or ()]
     value = float(operand.values[at if operand.values.ndim else ()])
-    return Factor(operand.name, tuple(index) or None, value, operand.divides)
+    expert = experts.owner(run, operand.name, tuple(index))
+    return Factor(operand.name, tuple(index) or None, value, operand.divides, expert)

@@ -49,29 +49,18 @@ def promoted(
     A score is the direct change in the logit, less the vocabulary's mean change, for an activation
     of 1 and before the norms' divisors. In a mixture, the unit is `expert`'s, at a weight of 1.
     """
-    return promoted_by(model, block, [unit], count, expert)[0]
+    return promoted_by(model, block, [(expert, unit)], count)[0]
 
 
 def promoted_by(
     model: CoreModel,
     block: int | str,
-    units: Sequence[int],
+    units: Sequence[tuple[int | None, int]],
     count: int = 10,
-    expert: int | None = None,
 ) -> list[tuple[list[Scored], ...]]:
-    """The same for several units, in one pass over the unembedding."""
+    """The same for several units, each after its expert, in one pass over the unembedding."""
     graph, name = model.graph, model.graph.sublayer(block, "mlp")
-    weight, whose, writes = graph.output_weight(name), [], []
-    if expert is not None:
-        experts.mixture(graph, name)  # Refuses a dense MLP.
-        expert = index_in(expert, graph.sizes["expert"], "the experts")
-        whose = [slice(expert, expert + 1)]
-    elif experts.is_mixture(graph, name):
-        raise Error(f"Each expert of {name} has units of its own. Say whose, with `expert`.")
-    for unit in units:
-        unit = index_in(unit, graph.shape(weight)[-1], "the MLP units")
-        column = (*whose, slice(None), slice(unit, unit + 1))
-        writes.append(model.weights.read(weight, column).ravel())
+    writes = [experts.unit_write(model, name, expert, unit) for expert, unit in units]
     directions = direct.arriving(model, graph.output(name).name, np.array(writes, np.float64))
     if directions is None:
         raise Error("An encoder's unit reaches the logits only by way of cross-attention.")

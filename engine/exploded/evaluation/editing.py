@@ -1,6 +1,6 @@
 """Applying edits to whatever box of a part has just been computed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf, lcm
 
@@ -12,6 +12,7 @@ from exploded.edits import Edit, Kind
 from exploded.graph.parts import Box, Graph, Part
 
 ENDLESS = 2**40
+LEAD = 2**-20  # Of a forced expert's score over the highest, as a share of it: a few roundings.
 
 Index = tuple[slice | NDArray[np.intp], ...]
 
@@ -82,23 +83,39 @@ class Editor(dict[str, list[Change]]):
     def apply(self, part: Part, box: Box, array: Array) -> None:
         """Change `array`, which holds `box` of `part`, in place."""
         spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
-        for change, index, value in self._meetings(part.name, spans):
-            target, index = array.transpose(change.order), self._on_device(index)
-            if change.edit.kind == "scale":
-                target[index] *= value
-            elif change.edit.kind == "add":
-                target[index] += value
-            else:
-                target[index] = value
+        for meeting in self._meetings(part.name, spans):
+            self._make(*meeting, array)
         self.mask(part, box, array, -inf if part.op.kind == "scores" else 0.0)
 
-    def backward(self, part: Part, box: Box, grad: Array) -> None:
-        """The backward rule of `apply`, in place. No gradient passes a value that was replaced."""
+    def stages(self, part: Part, box: Box, unedited: Array) -> Iterator[tuple[Change, Array]]:
+        """Each change that touches the box, with a copy of the values that it leaves."""
         spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
-        for change, index, value in self._meetings(part.name, spans):
+        array = unedited
+        for meeting in self._meetings(part.name, spans):
+            self._make(*meeting, array := array.copy())
+            yield meeting[0], array
+
+    def backward(
+        self, part: Part, box: Box, grad: Array, unedited: Callable[[], Array] | None = None
+    ) -> None:
+        """The backward rule of `apply`, in place. No gradient passes a value that was replaced.
+
+        A forced expert's goes to the score that it was raised to, which takes the `unedited` ones.
+        """
+        spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
+        meetings, xp = list(self._meetings(part.name, spans)), self.device.xp
+        before: list[Array] = []
+        if unedited and any(change.edit.kind == "force" for change, _, _ in meetings):
+            before = [first := unedited(), *(each for _, each in self.stages(part, box, first))]
+        for n, (change, index, value) in reversed(list(enumerate(meetings))):
             target, index = grad.transpose(change.order), self._on_device(index)
             if change.edit.kind == "scale":
                 target[index] *= value
+            elif change.edit.kind == "force":
+                whole, target[index] = grad.copy(), 0.0
+                highest = xp.argsort(-before[n], axis=-1, kind="stable")[:, :1]
+                moved = (whole - grad).sum(axis=-1, keepdims=True)
+                grad += moved * (highest == xp.arange(grad.shape[-1]))
             elif change.edit.kind != "add":
                 target[index] = 0.0
 
@@ -136,6 +153,23 @@ class Editor(dict[str, list[Change]]):
             same += 1
         axis = self.graph.axes[name].index("token")
         return min((c.start(axis) for c in ours[same:] + theirs[same:]), default=ENDLESS)
+
+    def _make(self, change: Change, index: Index, value: Array, array: Array) -> None:
+        target, index, xp = array.transpose(change.order), self._on_device(index), self.device.xp
+        match change.edit.kind:
+            case "scale":
+                target[index] *= value
+            case "add":
+                target[index] += value
+            case "ban":
+                target[index] = -inf
+            case "force":  # A router's scores are stored, so each row here has every expert's.
+                top = array.max(axis=-1, keepdims=True)
+                top = xp.where(top == -inf, xp.zeros(top.shape, "float32"), top)
+                raised = xp.broadcast_to(top + (xp.abs(top) + 1) * LEAD, array.shape)
+                target[index] = raised.transpose(change.order)[index]
+            case _:
+                target[index] = value
 
     def _meetings(self, name: str, spans: Sequence[range]) -> Iterator[tuple[Change, Index, Array]]:
         """Each change that touches this box: where in the box, and with which of its values."""

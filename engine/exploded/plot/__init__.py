@@ -2,6 +2,7 @@
 
 from exploded.plot.heads import attention, head_roles
 from exploded.plot.predictions import histogram, lens, logits, rank
+from exploded.plot.routing import routing
 from exploded.plot.sweeps import sweep
 from exploded.plot.tower import paths
 from exploded.plot.vectors import mlp, stream
@@ -15,6 +16,7 @@ __all__ = [
     "mlp",
     "paths",
     "rank",
+    "routing",
     "stream",
     "sweep",
 ]

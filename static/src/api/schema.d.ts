@@ -192,6 +192,46 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/routing": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Loads
+     * @description For each block that has experts, how many tokens went to each of them.
+     */
+    get: operations["read_loads"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/routing/{block}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Routing
+     * @description Each token's experts in one block, the highest score first, their weights, and the loads.
+     */
+    get: operations["read_routing"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/losses": {
     parameters: {
       query?: never;
@@ -806,6 +846,8 @@ export interface paths {
     /**
      * Describe Model
      * @description A model's parts and exact counts, which need no weights.
+     *
+     *     Bytes are counted as `number_type`, and the KV cache for `batch_size` texts of `context_length`.
      */
     get: operations["describe_model"];
     put?: never;
@@ -929,6 +971,14 @@ export interface components {
       weight_bytes: number;
       /** Kv Cache Bytes Per Token */
       kv_cache_bytes_per_token: number;
+      /** Kv Cache Bytes */
+      kv_cache_bytes: number;
+      /** Context Length */
+      context_length: number;
+      /** Batch Size */
+      batch_size: number;
+      /** Active Parameters */
+      active_parameters: number;
     };
     /** Curve */
     Curve: {
@@ -1031,6 +1081,19 @@ export interface components {
        * @default true
        */
       tied?: boolean;
+      /**
+       * Experts
+       * @default 0
+       */
+      experts?: number;
+      /** Chosen Experts */
+      chosen_experts?: number | null;
+      /**
+       * Task
+       * @default next_token
+       * @enum {string}
+       */
+      task?: "next_token" | "masked_token";
     };
     /** EditRecipe */
     EditRecipe: {
@@ -1138,6 +1201,8 @@ export interface components {
       unedited_formula: string;
       /** Edits */
       edits: components["schemas"]["Edited"][];
+      /** Expert */
+      expert?: number | null;
     };
     /**
      * Factor
@@ -1152,6 +1217,8 @@ export interface components {
       value: number;
       /** Divides */
       divides: boolean;
+      /** Expert */
+      expert?: number | null;
     };
     /**
      * Formula
@@ -1330,6 +1397,13 @@ export interface components {
       /** Views */
       views: components["schemas"]["View"][];
     };
+    /** Load */
+    Load: {
+      /** Block */
+      block: number;
+      /** Load */
+      load: number[];
+    };
     /**
      * LogitSplit
      * @description The others add up to `total`: a logit, less the rival's or else the vocabulary's mean.
@@ -1406,7 +1480,7 @@ export interface components {
       name: string;
       /**
        * Family
-       * @description The button that it is under: GPT-2, Llama, T5 or Other.
+       * @description Its kind: GPT-2, Llama, T5, BERT, Experts or Other.
        */
       family: string;
       /** Note */
@@ -1465,6 +1539,11 @@ export interface components {
        * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
+      /**
+       * Nearest
+       * @description Its `relative`, or else the most alike of its kind.
+       */
+      nearest: string | null;
       /**
        * Revision
        * @description Which save answers, once it has been loaded.
@@ -1545,7 +1624,7 @@ export interface components {
       name: string;
       /**
        * Family
-       * @description The button that it is under: GPT-2, Llama, T5 or Other.
+       * @description Its kind: GPT-2, Llama, T5, BERT, Experts or Other.
        */
       family: string;
       /** Note */
@@ -1604,6 +1683,11 @@ export interface components {
        * @description A small model of the same design that anyone can run.
        */
       relative: string | null;
+      /**
+       * Nearest
+       * @description Its `relative`, or else the most alike of its kind.
+       */
+      nearest: string | null;
       /**
        * Revision
        * @description Which save answers, once it has been loaded.
@@ -2024,6 +2108,17 @@ export interface components {
        * @default 1
        */
       amplitude?: number;
+    };
+    /** Routing */
+    Routing: {
+      /** Block */
+      block: number;
+      /** Load */
+      load: number[];
+      /** Experts */
+      experts: (number | null)[][];
+      /** Weights */
+      weights: (number | null)[][];
     };
     /** RunSummary */
     RunSummary: {
@@ -3176,6 +3271,96 @@ export interface operations {
       };
     };
   };
+  read_loads: {
+    parameters: {
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Load"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_routing: {
+    parameters: {
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Routing"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   read_losses: {
     parameters: {
       query?: {
@@ -3791,6 +3976,8 @@ export interface operations {
     parameters: {
       query?: {
         count?: number;
+        /** @description In a mixture, whose unit it is. */
+        expert?: number | null;
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
       };
@@ -4668,7 +4855,11 @@ export interface operations {
   };
   describe_model: {
     parameters: {
-      query?: never;
+      query?: {
+        number_type?: "float32" | "bfloat16" | "float16" | "float8" | "int8";
+        context_length?: number | null;
+        batch_size?: number;
+      };
       header?: never;
       path: {
         id: string;
@@ -4724,6 +4915,12 @@ export interface operations {
         gated?: boolean;
         bias?: boolean;
         tied?: boolean;
+        experts?: number;
+        chosen_experts?: number | null;
+        task?: "next_token" | "masked_token";
+        number_type?: "float32" | "bfloat16" | "float16" | "float8" | "int8";
+        context_length?: number | null;
+        batch_size?: number;
       };
       header?: never;
       path?: never;

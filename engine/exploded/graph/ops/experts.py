@@ -60,8 +60,10 @@ class ExpertWeights(Op):
         chosen = xp.take_along_axis(scores, read(self.experts, tokens).astype(np.intp), axis=-1)
         rivals = chosen if self.among_chosen else scores
         top = rivals.max(axis=-1, keepdims=True)
+        all_off = top == -np.inf  # Then none has any weight.
+        top = xp.where(all_off, xp.zeros(top.shape, np.float32), top)
         powers = xp.exp(rivals - top)
-        total = powers.sum(axis=-1, keepdims=True)
+        total = powers.sum(axis=-1, keepdims=True) + all_off
         return xp.exp(chosen - top) / total, powers / total
 
     def terms(self, look: Look, cell: Point) -> Working:
@@ -70,6 +72,8 @@ class ExpertWeights(Op):
         rivals = -np.logaddexp.reduce(scores[chosen] if self.among_chosen else scores)
         whose = "the chosen experts'" if self.among_chosen else "all the experts'"
         own = look(self.router, {**cell, "expert": int(chosen[cell["choice"]])})
+        if own.values == -np.inf:
+            return Working([(own,)], "exp(total)")
         rest = number(f"minus the log of {whose} sum of exp", rivals)
         return Working([(own,), (rest,)], "exp(total)")
 
