@@ -1,9 +1,13 @@
 """A model is pickled as where it came from, and loaded again when its weights are first needed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from exploded.basics.errors import Error
 from exploded.checkpoints.folder import Folder
@@ -52,6 +56,17 @@ class Origin:
         return model
 
 
+@dataclass(frozen=True)
+class ChangedOrigin(Origin):
+    """Of a copy from `with_weights`: the model that was loaded, and the weights that differ."""
+
+    original: Origin
+    replaced: Mapping[str, NDArray[np.float32]]
+
+    def load(self) -> Model:
+        return self.original.model().with_weights(self.replaced)
+
+
 class Deferred(Model):
     """An unpickled model. Each field that its origin lacks is the loaded model's."""
 
@@ -62,6 +77,9 @@ class Deferred(Model):
 
     def _brief(self) -> str:
         return f"<Model {self.name}: {self.parameters:,} parameters, from a pickle>"
+
+    def _with(self, **fields: Any) -> Any:
+        return self.loaded._with(**fields)
 
     @cached_property
     def loaded(self) -> Model:
@@ -83,13 +101,18 @@ for _field in fields(Model):
 def reduce_model(model: Model) -> Reduced:
     if isinstance(model, Deferred):
         return Origin.model, (model.origin,)
-    if not _loads_again(model):  # Made in memory, as a kernel's packed block is.
+    was, kind = model.changes or model, model.device.kind
+    origin = Origin(was.name, model.spec, was.revision, model.trained, was.folder, kind)
+    if not _loads_again(origin):  # Made in memory, as a kernel's packed block is.
         own = {field.name: getattr(model, field.name) for field in fields(model) if field.init}
         arrays = {name: model.weights.read(name, ()) for name in model.arrays}
         return _whole_model, ({**own, "device": model.device.kind, "arrays": arrays},)
     note_alive(model)
-    known = model.name, model.spec, model.revision, model.trained, model.folder
-    return Origin.model, (Origin(*known, model.device.kind),)
+    if model.changes:
+        replaced = {name: model.weights.read(name, ()) for name in model.changes.digests}
+        known = model.name, model.spec, model.revision, model.trained, None, kind
+        origin = ChangedOrigin(*known, origin, replaced)
+    return Origin.model, (origin,)
 
 
 def _whole_model(own: dict[str, Any]) -> Model:
@@ -99,13 +122,13 @@ def _whole_model(own: dict[str, Any]) -> Model:
     return Model(**{**own, "device": device, "arrays": arrays})
 
 
-def _loads_again(model: Model) -> bool:
-    if model.folder:
+def _loads_again(origin: Origin) -> bool:
+    if origin.folder:
         return True
-    preset = preset_named(model.name)
+    preset = preset_named(origin.name)
     if preset and preset.id in BUILT_IN:
-        return model.revision == _built_in_revision(preset.id)
-    return preset is not None and model.trained
+        return origin.revision == _built_in_revision(preset.id)
+    return preset is not None and origin.trained
 
 
 @cache
