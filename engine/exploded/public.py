@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from exploded.analysis import experts, heads
 from exploded.analysis.attribution import Attribution
+from exploded.analysis.collection import Position, collect
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.gradient import Gradient
 from exploded.analysis.paths import Paths, settling
@@ -102,6 +103,19 @@ class Model(CoreModel):
         check_whole("The seed", 0 if seed is None else seed, 0)
         run = self.run(prompt, target=target, edits=edits, reuse=reuse, bos=bos, chat=chat)
         return run.continuations(max_tokens, sampling, seed)
+
+    def collect(
+        self,
+        prompts: Iterable[Prompt | Sequences],
+        names: str | Iterable[str],
+        position: Position = None,
+        progress: Progress | None = None,
+    ) -> dict[str, NDArray[np.float32]]:
+        """For each name, an array with a row for each prompt. They run in shared passes.
+
+        `position` is one for all, a list with one for each, or "all". By default, the answer's.
+        """
+        return collect(self, prompts, names, position, progress)
 
     def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
         """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads.

@@ -132,12 +132,10 @@ class Branches:
             for n, branch in enumerate(branches)
             for editor in (self.run.reader.editor, branch.editor)
         ]
-        name, forward, each = read.graph.streams[-1], self.run.model.forward, range(len(rows))
         with read.device.computing():
-            own = read(name, {"token": slice(spans[0].rows.start, None)})
+            own = read(read.graph.streams[-1], {"token": slice(spans[0].rows.start, None)})
             streams = own[read.xp.asarray(rows - spans[0].rows.start)]
-        given = {**forward.weights, name: streams}
-        return Reader(given, Rows(each, each), forward.empty_record, BranchEditor(editors))
+        return self.run.model.forward.after_blocks(streams, BranchEditor(editors))
 
 
 def _joining(branch: Branch) -> tuple[bool, int]:

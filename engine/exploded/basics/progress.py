@@ -20,3 +20,20 @@ def step() -> Iterator[None]:
             yield
     finally:
         AROUND_STEP.reset(outer)
+
+
+@contextmanager
+def bar(progress: Progress | None, unit: str) -> Iterator[Progress]:
+    """`progress`, or else a bar on standard error, which appears once the work has taken 2 s."""
+    if progress:
+        yield progress
+        return
+    from tqdm import tqdm  # Slow to import.
+
+    with tqdm(unit=f" {unit}", delay=2, leave=False) as shown:
+
+        def advance(done: int, total: int) -> None:
+            shown.total = total
+            shown.update(done - shown.n)
+
+        yield advance

@@ -16,6 +16,7 @@ from typing import Protocol
 from exploded.devices import Array
 from exploded.evaluation.reader import Reader
 from exploded.graph.parts import KEY_AXES, Box, Graph, Op, Part
+from exploded.graph.rows import Mask
 
 LOGIT_CELLS = 2**23  # In a band whose tokens each have a value for the whole vocabulary.
 
@@ -91,7 +92,7 @@ class Backward:
         rows = _hull([self.reached[user.name] for user in users if user.name in self.reached])
         read = self.read.of(users[0].name)
         attends = self.graph.spans_keys(users[0])
-        fill = partial(self._fill, read, names, attends and bool(users[0].op.mask))
+        fill = partial(self._fill, read, names, users[0].op.mask if attends else None)
         bands = list(self._bands(users[0], rows))
         if attends or len(bands) == 1:  # In attention, every band adds to the same keys.
             for band in bands:
@@ -101,12 +102,12 @@ class Backward:
             with self.device.computing():
                 self.device.each(fill, bands)
 
-    def _fill(self, read: Reader, names: Sequence[str], masked: bool, rows: range) -> None:
-        band = Band(self, read, rows, rows.stop if masked else None)
+    def _fill(self, read: Reader, names: Sequence[str], mask: Mask | None, rows: range) -> None:
+        band = Band(self, read, rows, mask)
         for name in names:
             for use in self.uses[name]:
                 grad = band.passed(use, name)
-                first = 0 if use.op.looks_across == name else rows.start
+                first = band.first_key(use.op) if use.op.looks_across == name else rows.start
                 self.stored[name][first : first + len(grad)] += grad
 
     def _kind(self, part: Part) -> tuple[bool, bool, bool]:
@@ -114,11 +115,11 @@ class Backward:
 
     def _bands(self, part: Part, rows: range, weight: str | None = None) -> Iterator[range]:
         if self.graph.spans_keys(part):
-            size = self.read.of(part.name).band()
-        elif "vocabulary" in (self.graph.axes[weight] if weight else part.axes):
-            size = max(1, LOGIT_CELLS // self.graph.sizes["vocabulary"])
-        else:
+            read = self.read.of(part.name)
+            return read.rows.bands(rows, read.band())
+        if "vocabulary" not in (self.graph.axes[weight] if weight else part.axes):
             return iter(self.device.split(rows) if rows else [])
+        size = max(1, LOGIT_CELLS // self.graph.sizes["vocabulary"])
         return (rows[first : first + size] for first in range(0, len(rows), size))
 
     def _shape(self, name: str) -> tuple[int, ...]:
@@ -172,13 +173,19 @@ def stored(graph: Graph) -> list[str]:
 class Band:
     """Some tokens' gradients, and the values behind them, each computed once."""
 
-    def __init__(self, backward: Backward, read: Reader, rows: range, keys: int | None = None):
+    def __init__(self, backward: Backward, read: Reader, rows: range, mask: Mask | None = None):
         self.backward, self.read = backward, Remembering(read)
         self.at = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
         self.at["token"] = slice(rows.start, rows[-1] + 1, rows.step)
-        if keys:
-            self.at["key"] = slice(0, keys, 1)
+        for axis in self.at.keys() & KEY_AXES:
+            seen = read.rows.seen(axis, mask if axis == "key" else None, self.at["token"])
+            self.at[axis] = slice(*seen.indices(read.sizes[axis]))
         self._results: dict[str, Result] = {}
+
+    def first_key(self, op: Op) -> int:
+        """The row of the first key that an op of attention reads for these tokens."""
+        axis = str(op.settings["axis"])
+        return int(self.read.rows.holding(axis, self.at["token"], self.at[axis])[0].start)
 
     def gradient(self, name: str) -> Array:
         """With respect to a part as the run holds it, after any edit."""
@@ -213,7 +220,8 @@ class Band:
     def _before_edits(self, use: Use) -> Array:
         grad, editor = self.gradient(use.part.name), self.read.editor
         if use.part.name in editor:
-            editor.backward(use.part, self.at, grad := grad.copy())
+            unedited = partial(use.op, self.read, self.read.bounded(use.part, self.at), None)
+            editor.backward(use.part, self.at, grad := grad.copy(), unedited)
         return grad
 
 

@@ -75,7 +75,7 @@ class Forward:
         if len(tiles) == 1:
             return self.fill(read, parts, reuse, rows)
         band = min(read.band(), (len(tiles[0]) + 1) // 2)
-        bands = [rows[first : first + band] for first in range(0, len(rows), band)]
+        bands = list(read.rows.bands(rows, band))
         for attends, stage in groupby(parts, self.graph.spans_keys):
             work = partial(self.fill, read, list(stage), reuse)
             self.device.each(work, bands[::-1] if attends else tiles)  # The longest first.
@@ -98,7 +98,11 @@ class Forward:
             if first < rows.stop:
                 read.compute(part, {"token": changed}, out)
 
-    def unembed(self, streams: Array) -> Array:
-        """The logits of any rows of the stream, as if each had just left the last block."""
+    def after_blocks(self, streams: Array, editor: Editor | None = None) -> Reader:
+        """What would follow from any rows of the stream, if each had just left the last block."""
         given, rows = {**self.weights, self.graph.streams[-1]: streams}, range(len(streams))
-        return Reader(given, Rows(rows, rows), self.empty_record, self.no_edits)("logits", {})
+        editor = self.no_edits if editor is None else editor
+        return Reader(given, Rows(rows, rows), self.empty_record, editor)
+
+    def unembed(self, streams: Array) -> Array:
+        return self.after_blocks(streams)("logits", {})

@@ -31,9 +31,9 @@ class Reader:
         self.editor, self.edited = editor, bool(editor)
         self.graph, self.device, self.xp = editor.graph, editor.device, editor.device.xp
         self._inputs, tokens = {"ids": rows.ids, "positions": rows.positions}, len(rows.ids)
-        self.sizes = {**self.graph.sizes, "token": tokens, "key": tokens}
+        self.sizes = {**self.graph.sizes, "token": tokens, "key": rows.keys}
         if source:
-            self.sizes["source"] = source.sizes["token"]
+            self.sizes["source"] = source.sizes["key"]
         self.held: dict[str, tuple[range, Array]] = {}  # Some rows of a derived part.
 
     def __call__(self, name: str, at: Box) -> Array:
@@ -81,11 +81,10 @@ class Reader:
         """Run a part's op into `out`. Attention goes in bands of queries, to bound its memory."""
         box = self.bounded(part, at)
         rows = range(self.sizes["token"])[box["token"]]
-        band = self.band() if self.graph.spans_keys(part) else len(rows)
         before = (WHOLE,) * part.axes.index("token")
-        for first in range(0, len(rows), band):
-            some = rows[first : first + band]
-            target = out[*before, first : first + band]
+        for some in self.rows.bands(rows, self.band()) if self.graph.spans_keys(part) else [rows]:
+            first = rows.index(some[0])
+            target = out[*before, first : first + len(some)]
             tile = {**box, "token": slice(some[0], some[-1] + 1, some.step)}
             if (result := self._derive(part, tile, target)) is not target:
                 target[...] = result

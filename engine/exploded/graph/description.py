@@ -35,7 +35,7 @@ class PartDescription:
     step: str
     junction: Junction | None
     op: str
-    settings: dict[str, bool | float | str]
+    settings: dict[str, bool | int | float | str]
     on_source: bool
     mask: Mask | None
     reads: list[str]

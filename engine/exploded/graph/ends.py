@@ -84,6 +84,7 @@ def head(g: Builder, x: str) -> str:
         layer = g.step("head", "head_layer", "Prediction head")
         inputs = (g.axis("input_channel", spec.width),)
         pre = layer.linear("head.pre", "head_projection", x, CHANNELS, True, inputs=inputs)
+        g.parts[pre] = replace(g.parts[pre], keep="derived")  # As is all after the last block.
         x = layer.part("head.post", "head_units", ops.Activate(pre, spec.head_activation), STREAM)
         x = x if spec.labels else norm(layer, "head.ln", x, "derived")
     if spec.output_scale != 1:

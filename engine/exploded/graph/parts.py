@@ -227,6 +227,12 @@ class Graph:
         return tuple(last[block.stack, block.number] for block in self.stack())
 
     @cached_property
+    def after_blocks(self) -> tuple[str, ...]:
+        """The parts that lead from the last block to the answer."""
+        names = tuple(self.parts)
+        return names[names.index(self.streams[-1]) + 1 :]
+
+    @cached_property
     def attentions(self) -> tuple[str, ...]:
         return self.sublayers("attention", "cross_attention")
 
@@ -334,6 +340,14 @@ class Graph:
         if own_name(name) not in starred:
             raise self._unknown(name, starred)
         return starred[own_name(name)]
+
+    def alike(self, name: str) -> list[str]:
+        """The same, where every block has one, of one shape."""
+        names = self.every(name)
+        blocks = self.stack(self.parts[names[0]].stack)
+        if len(names) < len(blocks) or len(set(map(self.shape, names))) > 1:
+            raise Error(f"This model's blocks differ in {name}. Name one, as in {names[0]!r}.")
+        return names
 
     def _unknown(self, name: str, names: Collection[str]) -> UnknownName:
         return UnknownName(

@@ -1,7 +1,7 @@
 """Who sees whom."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from types import ModuleType
@@ -67,6 +67,26 @@ class Rows:
     def first(self, count: int) -> "Rows":
         columns = {name: each for name, each in vars(self).items() if hasattr(each, "shape")}
         return replace(self, **{name: column[:count] for name, column in columns.items()})
+
+    @property
+    def keys(self) -> int:
+        """The length of the key axis."""
+        return len(self.ids)
+
+    def bands(self, rows: range, size: int) -> Iterator[range]:
+        """These queries, in stretches of up to `size` that can attend at once."""
+        return (rows[first : first + size] for first in range(0, len(rows), size))
+
+    def seen(self, axis: str, mask: Mask | None, queries: slice) -> slice:
+        """The first so many keys, past which a band sees none."""
+        return slice(0, queries.stop if mask else None)
+
+    def holding(self, axis: str, queries: slice, keys: slice) -> tuple[slice, int]:
+        """The rows that hold these keys for a band, and how many prompts' keys that is."""
+        return keys, 1
+
+    def key_positions(self, xp: ModuleType, keys: slice) -> Array:
+        return self.positions[keys]
 
     def hide(
         self, xp: ModuleType, mask: Mask | None, queries: slice, keys: slice, scores: Array

@@ -10,7 +10,6 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.basics.errors import Error
 from exploded.graph.indexing import Item, Place, locate, place
 from exploded.graph.parts import EVERY_BLOCK, LOGPROBS, Axes, Box, Graph, Part
 from exploded.text.prompts import Sequences
@@ -76,9 +75,7 @@ class Computed(Protocol):
 def intermediate(run: Computed, name: str) -> Readable:
     """A name such as `blocks.*.attn.pattern` is that part of every block, on a new first axis."""
     if isinstance(name, str) and EVERY_BLOCK in name:
-        names = run.graph.every(name)
-        count = len(run.graph.stack(run.graph.parts[names[0]].stack))
-        return _stacked(name, [intermediate(run, each) for each in names], count)
+        return _stacked(name, [intermediate(run, each) for each in run.graph.alike(name)])
     part = readable_part(run, name)
     shape = run.graph.shape(part.name, *run.given.lengths)
     joint = part.axes[-1] if part.op.kind == "softmax" else None
@@ -108,13 +105,11 @@ def _boxed(
     return values[finish]
 
 
-def _stacked(name: str, blocks: Sequence[Readable], count: int) -> Readable:
+def _stacked(name: str, blocks: Sequence[Readable]) -> Readable:
     def read(index: tuple[slice, ...]) -> NDArray[np.float32]:
         return np.stack([block.read(index[1:]) for block in blocks[index[0]]])
 
     first = blocks[0]
-    if len(blocks) < count or any(block.shape != first.shape for block in blocks):
-        raise Error(f"This model's blocks differ in {name}. Name one, as in {first.name!r}.")
     return Readable(name, ("block", *first.axes), (len(blocks), *first.shape), read, first.joint)
 
 

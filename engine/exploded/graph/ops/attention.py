@@ -1,4 +1,7 @@
-"""Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`."""
+"""Attention: softmax(Q Kᵀ × scale + mask) V. Its keys lie along the axis `key`, or `source`.
+
+In the shapes, K counts the key/value heads, and B the prompts in a band: 1, unless they are packed.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -32,9 +35,8 @@ class Scores(Op):
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         queries = read(self.queries, at).swapaxes(0, 1) * self.scale  # H,T,d
-        keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
-        scores = read.device.matmul(by_group(queries, len(keys)), keys.swapaxes(1, 2))
-        scores = scores.reshape(*queries.shape[:2], -1)  # H,T,S
+        keys = shared_heads(read, self.keys, self.axis, at)  # K,B,S,d
+        scores = by_shared_head(read, queries, keys.swapaxes(2, 3))  # H,T,S
         if self.bias:
             scores += read(self.bias, at)
         if self.cap:
@@ -53,10 +55,9 @@ class Scores(Op):
         if name == self.bias:
             return grad
         if name == self.keys:
-            return to_shared_heads(read, grad, read(self.queries, at) * self.scale)
-        keys = shared_heads(read, self.keys, at["head"], {"token": at[self.axis]})  # K,S,d
-        queries = read.device.matmul(by_group(grad, len(keys)), keys) * self.scale
-        return queries.reshape(*grad.shape[:2], -1).swapaxes(0, 1)
+            return to_shared_heads(read, self.axis, at, grad, read(self.queries, at) * self.scale)
+        keys = shared_heads(read, self.keys, self.axis, at)  # K,B,S,d
+        return (by_shared_head(read, grad, keys) * self.scale).swapaxes(0, 1)
 
     def stages(self) -> Iterator[tuple[Stage, "Scores"]]:
         """Each step that it takes, as the op that stops after that step."""
@@ -106,8 +107,8 @@ class Softmax(Unary):
     def powers(self, read: Read, at: Box) -> Array:
         """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
         # Masked keys add nothing to the sum, so those past the last query can be left out.
-        stop = max(at[self.axis].stop, at["token"].stop) if self.mask else None
-        x = read(self.x, {**at, self.axis: slice(0, stop)})
+        stop = read.rows.seen(self.axis, self.mask, at["token"]).stop
+        x = read(self.x, {**at, self.axis: slice(0, stop and max(stop, at[self.axis].stop))})
         return read.device.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
 
     def terms(self, look: Look, cell: Point) -> Working:
@@ -127,25 +128,22 @@ class Mix(Op):
     mask: Mask | None
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        seen = slice(0, at["token"].stop if self.mask else None)
-        pattern = read(self.pattern, {**at, self.axis: seen})  # H,T,S
-        values = shared_heads(read, self.values, at["head"], {**at, "token": seen})  # K,S,d
-        weights, xp = by_group(pattern, len(values)), read.xp
-        z = read.device.matmul(weights, values)
+        at, xp = {**at, self.axis: read.rows.seen(self.axis, self.mask, at["token"])}, read.xp
+        pattern = read(self.pattern, at)  # H,T,S
+        values = shared_heads(read, self.values, self.axis, at)[..., at["head_channel"]]
+        z = by_shared_head(read, pattern, values)  # H,T,d
         # An edit can make a value infinite, and a weight of 0 must not turn that into NaN.
         if read.edited and not np.isfinite(read.device.to_host(z.sum())):
             finite = xp.isfinite(values)
-            reached = read.device.matmul(xp.abs(weights), (~finite).astype(np.float32)) > 0
-            z = xp.where(reached, z, read.device.matmul(weights, xp.where(finite, values, 0.0)))
-        return z.reshape(*pattern.shape[:2], -1).swapaxes(0, 1)  # T,H,d
+            reached = by_shared_head(read, xp.abs(pattern), (~finite).astype(np.float32)) > 0
+            z = xp.where(reached, z, by_shared_head(read, pattern, xp.where(finite, values, 0.0)))
+        return z.swapaxes(0, 1)
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.values:
-            return to_shared_heads(read, read(self.pattern, at), out.grad)
-        values = shared_heads(read, self.values, at["head"], {"token": at[self.axis]})  # K,S,d
-        grad = out.grad.swapaxes(0, 1)  # H,T,d
-        pattern = read.device.matmul(by_group(grad, len(values)), values.swapaxes(1, 2))
-        return pattern.reshape(*grad.shape[:2], -1)
+            return to_shared_heads(read, self.axis, at, read(self.pattern, at), out.grad)
+        values = shared_heads(read, self.values, self.axis, at)  # K,B,S,d
+        return by_shared_head(read, out.grad.swapaxes(0, 1), values.swapaxes(2, 3))
 
     def terms(self, look: Look, cell: Point) -> Working:
         seen = slice(0, cell["token"] + 1 if self.mask else None)
@@ -170,25 +168,35 @@ def shared_head(sizes: Mapping[str, int], head: int) -> int:
     return head // (sizes["head"] // sizes["kv_head"])
 
 
-def shared_heads(read: Read, name: str, heads: slice, at: Box) -> Array:
-    """The key/value heads of these query heads: one for each, or all of them for all."""
-    x = read(name, at).swapaxes(0, 1)  # K,S,d
-    every = range(read.sizes["head"])
-    if every[heads] == every:
-        return x
-    return read.xp.stack([x[shared_head(read.sizes, head)] for head in every[heads]])
+def shared_heads(read: Read, name: str, axis: str, at: Box) -> Array:
+    """The keys or values that a box reads: one head for each of its heads, or all for all."""
+    rows, prompts = read.rows.holding(axis, at["token"], at[axis])
+    x, every = read(name, {"token": rows}).swapaxes(0, 1), range(read.sizes["head"])
+    if every[at["head"]] != every:
+        x = read.xp.stack([x[shared_head(read.sizes, head)] for head in every[at["head"]]])
+    return x.reshape(len(x), prompts, -1, x.shape[-1])  # K,B,S,d
 
 
-def to_shared_heads(read: Read, weights: Array, x: Array) -> Array:
+def by_shared_head(read: Read, x: Array, shared: Array) -> Array:
+    """Each head's product with the matrix that it shares: H,T,m by K,B,m,n gives H,T,n."""
+    groups, prompts, *matrix = shared.shape
+    product = read.device.matmul(by_group(x, groups, prompts), shared.reshape(-1, *matrix))
+    product = product.reshape(groups, prompts, len(x) // groups, -1, matrix[-1])
+    return product.swapaxes(1, 2).reshape(*x.shape[:2], -1)
+
+
+def to_shared_heads(read: Read, axis: str, at: Box, weights: Array, x: Array) -> Array:
     """Each key's sum over the queries that read it: H,T,S weights on T,H,d vectors give S,K,d."""
-    groups = read.sizes["kv_head"]
-    by_key = by_group(weights, groups).swapaxes(1, 2)  # K,S,(H/K × T)
-    return read.device.matmul(by_key, by_group(x.swapaxes(0, 1), groups)).swapaxes(0, 1)
+    shared = read.sizes["kv_head"], read.rows.holding(axis, at["token"], at[axis])[1]
+    by_key = by_group(weights, *shared).swapaxes(1, 2)
+    sums = read.device.matmul(by_key, by_group(x.swapaxes(0, 1), *shared))
+    return sums.reshape(shared[0], -1, x.shape[-1]).swapaxes(0, 1)
 
 
-def by_group(x: Array, groups: int) -> Array:
-    """The heads that share a key/value head, one below the other: H,T,n as K,(H/K × T),n."""
-    return x.reshape(groups, -1, x.shape[-1])
+def by_group(x: Array, groups: int, prompts: int) -> Array:
+    """The heads that share a prompt's keys, one below the other: H,T,n as (K × B),rows,n."""
+    x = x.reshape(groups, len(x) // groups, prompts, -1, x.shape[-1])
+    return x.swapaxes(1, 2).reshape(groups * prompts, -1, x.shape[-1])
 
 
 def shifted_exp(xp: ModuleType, x: Array, largest: Array) -> Array:

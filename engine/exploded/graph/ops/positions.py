@@ -76,7 +76,7 @@ class RelativeBias(Op):
     def distances(self, read: Read, at: Box) -> Array:
         """T,S: each pair's place on the distance axis."""
         reach = read.sizes["distance"] // 2
-        ahead = read("positions", {"token": at["key"]}) - read("positions", at)[:, None]
+        ahead = read.rows.key_positions(read.xp, at["key"]) - read("positions", at)[:, None]
         return read.xp.clip(ahead, -reach, reach) + reach
 
     def terms(self, look: Look, cell: Point) -> Working:
