@@ -7,13 +7,19 @@ from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
+from urllib.parse import unquote
 
 COMMIT = "0123456789abcdef0123456789abcdef01234567"
+
+
+def commit_of(name):
+    return sha1(name.encode()).hexdigest() if "@" in name else COMMIT
 
 
 class MockHub:
     """`with MockHub({"owner/name": folder}) as hub:`, and start a process in `hub.env(home)`.
 
+    A revision is listed as "owner/name@revision", and answers to `commit_of` that too.
     While `hub.flowing` is cleared, a file of weights stalls after its first half. With
     `hub.cuts_off` it ends there. With `hub.status`, that is the answer to everything.
     """
@@ -59,6 +65,8 @@ class MockHub:
 
 
 class Handler(BaseHTTPRequestHandler):
+    commit = COMMIT
+
     def do_HEAD(self):
         hub = self.server.hub
         hub.requests.append((self.command, self.path))
@@ -67,12 +75,17 @@ class Handler(BaseHTTPRequestHandler):
         listing = re.match(r"/api/models/(.+)/tree/", self.path)
         if listing and listing[1] in hub.repositories and not hub.is_mirror:
             return self.list(Path(hub.repositories[listing[1]]))
-        match = re.fullmatch(r"/(.+)/resolve/[^/]+/([^/?]+)", self.path)
+        match = re.fullmatch(r"/(.+)/resolve/([^/]+)/([^/?]+)", self.path)
         if match and match[1] in hub.gated:
             return self.answer(401, {"X-Error-Code": "GatedRepo"})
         if not match or match[1] not in hub.repositories:
             return self.answer(404, {} if hub.is_mirror else {"X-Error-Code": "RepoNotFound"})
-        file = Path(hub.repositories[match[1]]) / match[2]
+        revision = unquote(match[2])
+        names = [name for name in hub.repositories if name.partition("@")[0] == match[1]]
+        found = [n for n in names if revision in (n.partition("@")[2] or "main", commit_of(n))]
+        if not found:
+            return self.answer(404, {} if hub.is_mirror else {"X-Error-Code": "RevisionNotFound"})
+        file, self.commit = Path(hub.repositories[found[0]]) / match[3], commit_of(found[0])
         if not file.is_file():
             return self.answer(404, {} if hub.is_mirror else {"X-Error-Code": "EntryNotFound"})
         size = file.stat().st_size
@@ -102,7 +115,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, status, headers):
         self.send_response(status)
-        for name, value in {"X-Repo-Commit": COMMIT, "Content-Length": 0, **headers}.items():
+        for name, value in {"X-Repo-Commit": self.commit, "Content-Length": 0, **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
 

@@ -68,7 +68,10 @@ def published(copy_of, local_hub):
         (moved(config=CONFIG, weights="pytorch_model.bin"), r"pytorch_model\.bin.*save_pretrained"),
         (moved(config="README.md", weights="q4.gguf"), "GGUF.*converted from"),
         (moved(config=CONFIG, weights="q4.gguf"), "GGUF"),
-        (moved(config="adapter_config.json", weights="adapter_model.safetensors"), "merge_and_"),
+        (
+            moved(config="adapter_config.json", weights="adapter_model.safetensors"),
+            "peft_type is missing",
+        ),
         (moved(config="params.json", weights=WEIGHTS), r"config\.json beside them"),
         (moved(config=CONFIG, weights="final.safetensors"), "final.safetensors.*rename it"),
         (moved(config=CONFIG, weights="model-00001-of-00002.safetensors"), f"no {INDEX}"),
@@ -123,7 +126,7 @@ def test_a_pasted_address_is_its_id(pasted):
     ("pasted", "cause"),
     [
         ("https://huggingface.co/datasets/some/data", "not a model's page"),
-        ("https://huggingface.co/some/model/tree/step3000", "names a branch"),
+        ("some/model@../main", "A revision is the name of"),
         ("https://huggingface.co/some/model/tree/main/onnx", "subfolder"),
         ("https://huggingface.co.example/some/model", "no preset or folder"),
     ],

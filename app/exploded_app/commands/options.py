@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-MODEL_HELP = "A preset such as gpt2 or tiny, a Hugging Face id, or a folder."
+MODEL_HELP = "A preset such as gpt2 or tiny, a Hugging Face id (with any @revision), or a folder."
 
 
 class DeviceName(StrEnum):

@@ -4,6 +4,7 @@ import gc
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from threading import Lock
 
 import exploded
@@ -110,7 +111,7 @@ class ModelCache:
         saved, blueprint = entry.stamps(), entry.blueprint
         if isinstance(entry.source, Folder):
             with suppress(exploded.Error):  # The load says better what is wrong.
-                blueprint = exploded.describe(entry.source.path)
+                blueprint = exploded.describe(replace(entry.source))  # Its config as it is now.
         size = footprint(blueprint, self.device, self.budget.total)
         self.budget.check(size, preset.name)  # Before anything is unloaded for it.
         while size + sum(map(self.budget.size_of, self.models.copy().values())) > self.budget.total:

@@ -6,7 +6,7 @@ from threading import Thread
 
 import exploded
 from exploded import Model
-from exploded.hosting import Device, Folder, resolve
+from exploded.hosting import Device, Folder, limited, resolve
 from exploded_app.models.cache import ModelCache
 from exploded_app.models.downloader import Downloader
 from exploded_app.models.entry import Entry
@@ -26,9 +26,13 @@ class Catalogue:
         self.budget = Budget(memory or int(DEFAULT_SHARE * device.memory))
         self.registry, self.downloader = Registry(shared), Downloader(device, shared)
         self.cache = ModelCache(self.registry, device, self.budget)
+        given = [name if isinstance(name, Model) else resolve(name) for name in named or ["gpt2"]]
+        sources = [each for each in given if not isinstance(each, Model)]
         owned = [
-            self.cache.take(name) if isinstance(name, Model) else self.registry.offer(resolve(name))
-            for name in named or ["gpt2"]
+            self.cache.take(each)
+            if isinstance(each, Model)
+            else self.registry.offer(limited(each, sources) if shared else each)
+            for each in given
         ]
         self._default = owned[0].preset.id
         if isinstance(self.default.source, Folder):

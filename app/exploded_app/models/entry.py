@@ -14,9 +14,9 @@ from exploded.hosting import (
     Source,
     Stamps,
     Tokenizer,
+    files_on_disk,
     is_downloaded,
-    on_disk,
-    stamps,
+    stamps_of,
 )
 from exploded_app.models.downloads import Download
 from exploded_app.models.relatives import relative
@@ -69,14 +69,13 @@ class Entry:
         """Without loading the weights, if its files are here."""
         if self.given:
             return self.given.tokenizer
-        folder = on_disk(self.preset) if self.preset.hub_id else self.source
+        files = None if isinstance(self.source, str) else files_on_disk(self.source)
         with suppress(exploded.Error):  # A run says what is wrong.
-            return folder.tokenizer() if isinstance(folder, Folder) else None
+            return files.tokenizer() if files else None
         return None
 
     def stamps(self) -> Stamps:
-        folder = on_disk(self.preset) if self.preset.hub_id else self.source
-        return stamps(folder) if isinstance(folder, Folder) else {}
+        return {} if isinstance(self.source, str) else stamps_of(self.source)
 
     def renewed(self) -> "Entry":
         rewrites = self.rewrites + bool(self.preset.hub_id)
@@ -84,10 +83,17 @@ class Entry:
 
 
 def opening(preset: Preset, blueprint: Blueprint, tokenizer: Tokenizer | None) -> Preset:
-    """With the prompt to open on. With an encoder, that is a task that its design suits."""
+    """With the prompt to open on. It suits what the model does: it has a task, say, or a gap."""
     if isinstance(tokenizer, NoTokenizer):
         tokens = min(7, blueprint.spec.vocabulary - 1, blueprint.spec.context)
         preset = replace(preset, prompt=" ".join(str(id + 1) for id in range(tokens)))
-    elif blueprint.spec.encoder_blocks and (small := relative(preset.id, blueprint)):
+    elif blueprint.spec.task == "masked_token":
+        mask = "<mask>" if blueprint.spec.first_position else "[MASK]"  # RoBERTa's, and BERT's.
+        if tokenizer and tokenizer.mask is not None:
+            mask = tokenizer.text(tokenizer.mask)
+        preset = replace(preset, prompt=f"The capital of France is {mask}.")
+    elif (blueprint.spec.encoder_blocks or blueprint.spec.labels) and (
+        small := relative(preset.id, blueprint)
+    ):
         preset = replace(preset, prompt=small.prompt)
     return preset

@@ -15,6 +15,7 @@ from exploded.hosting import (
     UnknownName,
     describe_cached,
     download_megabytes,
+    files_on_disk,
     nearest,
     on_hub,
 )
@@ -50,7 +51,7 @@ class Registry:
     def offer(self, source: Source) -> Entry:
         """A mistake in what the owner named is theirs to see, at the terminal."""
         if isinstance(source, Folder):
-            exploded.describe(source)
+            exploded.download(source)  # An adapter's base. A folder has no button for that.
             source.weight_files()
             for n in count(1):
                 name = f"{source.name}-{n}" if n > 1 else source.name
@@ -79,7 +80,7 @@ class Registry:
                 "the address of its page. A folder is named with --model when the server starts."
             )
         new = _described(preset, preset)
-        megabytes = download_megabytes(preset.id, new.blueprint)
+        megabytes = download_megabytes(preset, new.blueprint)
         new.preset = replace(new.preset, download_megabytes=megabytes)
         with self._lock:
             if entry := self._entry(preset.id):
@@ -123,7 +124,8 @@ class Registry:
 def _described(preset: Preset, source: Source) -> Entry:
     """A model that is no preset."""
     blueprint = exploded.describe(source)
-    tokenizer = source.tokenizer() if isinstance(source, Folder) else None
+    files = files_on_disk(source) if isinstance(source, Folder) else None
+    tokenizer = files.tokenizer() if files else None
     return Entry(opening(preset, blueprint, tokenizer), source, described=blueprint)
 
 

@@ -14,6 +14,7 @@ from exploded.basics.errors import Error
 from exploded.checkpoints import files
 from exploded.checkpoints.files import CONFIG, OLDER_TOKENIZER, TOKENIZER
 from exploded.checkpoints.folder import Folder
+from exploded.checkpoints.hub_ids import COMMIT, split
 from exploded.checkpoints.tensors import tensors_in
 
 # Nearly every model has these, and gives other tokens without them.
@@ -34,16 +35,21 @@ def cached(hub_id: str) -> Folder | None:
 
 def with_weights(hub_id: str) -> Folder | None:
     """The model's folder, if its weights are here and nothing is damaged."""
-    config = in_cache(hub_id, CONFIG)
-    if config is None:
+    folder = with_config(hub_id)
+    if folder is None:
         return None
-    folder = folder_of(config)
     try:
         weights = folder.weight_files()
     except Error:
         return None
     texts = [folder.path / name for name in small_files(_in(folder)) if _in(folder)(name)]
     return None if any(map(damage, [*texts, *weights])) else folder
+
+
+def with_config(hub_id: str) -> Folder | None:
+    """The model's folder, if its config is here, or an adapter's."""
+    config = in_cache(hub_id, files.ADAPTER_CONFIG) or in_cache(hub_id, CONFIG)
+    return folder_of(config) if config and not damage(config) else None
 
 
 def unaccounted(folder: Folder) -> list[str]:
@@ -69,10 +75,13 @@ def _in(folder: Folder) -> Callable[[str], bool]:
 
 
 def in_cache(hub_id: str, name: str) -> Path | None:
-    """A file of the main branch."""
-    repository = Path(constants.HF_HUB_CACHE, f"models--{hub_id.replace('/', '--')}")
+    """A branch or a tag stays at the commit that was last fetched of it."""
+    id, revision = split(hub_id)
+    repository = Path(constants.HF_HUB_CACHE, f"models--{id.replace('/', '--')}")
     try:
-        file = repository / "snapshots" / (repository / "refs" / "main").read_text("ascii") / name
+        if not COMMIT.fullmatch(revision):
+            revision = (repository / "refs" / revision).read_text("ascii")
+        file = repository / "snapshots" / revision / name
         return file if file.is_file() else None
     except (OSError, ValueError):
         return None

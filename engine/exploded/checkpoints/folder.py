@@ -1,15 +1,15 @@
 """A model's files, as transformers saves them."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from exploded.basics.errors import Error
-from exploded.checkpoints.files import CONFIG, read_json, read_text
+from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, read_json, read_text
 from exploded.checkpoints.lacking import lacking_in
 from exploded.checkpoints.tokenizer_files import read_tokenizer
-from exploded.checkpoints.weight_files import weight_files
+from exploded.checkpoints.weight_files import has_own_weights, weight_files
 from exploded.families import Config
 from exploded.text.tokens import Tokenizer
 
@@ -18,6 +18,8 @@ from exploded.text.tokens import Tokenizer
 class Folder:
     path: Path
     commit: str | None = None  # On the hub.
+    # If it is an adapter, the only models that it may stand on. None allows any.
+    bases: frozenset[str] | None = field(default=None, compare=False)
 
     @classmethod
     def at(cls, path: Path) -> "Folder":
@@ -42,8 +44,19 @@ class Folder:
             raise lacking_in(self.path, CONFIG)
         return Config(read_json(self.path / CONFIG))
 
+    @property
+    def is_adapter(self) -> bool:
+        return (self.path / ADAPTER_CONFIG).is_file()
+
+    @property
+    def has_own_weights(self) -> bool:
+        """Besides any adapter's."""
+        return has_own_weights(lambda name: (self.path / name).is_file())
+
     def tokenizer(self) -> Tokenizer:
-        return read_tokenizer(self.path, self.config)
+        return read_tokenizer([self.path], self.config)
 
     def weight_files(self) -> list[Path]:
-        return weight_files(self.path, self.config)
+        """An adapter's is the last."""
+        is_alone = self.is_adapter and not self.has_own_weights
+        return weight_files(self.path, Config({}) if is_alone else self.config)

@@ -18,11 +18,13 @@ from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
 from exploded.checkpoints import cache
 from exploded.checkpoints.cache import absence, damage, folder_of, in_cache
-from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, WEIGHTS
+from exploded.checkpoints.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, CONFIG, WEIGHTS
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.hub_faults import OTHER_DISK, explained, unknown
+from exploded.checkpoints.hub_ids import split
 from exploded.checkpoints.lacking import lacking
 from exploded.checkpoints.weight_files import weight_names
+from exploded.families import Config
 
 # In a notebook, the hub's library asks for widgets to draw bars that are never shown.
 warnings.filterwarnings("ignore", "IProgress not found")
@@ -31,22 +33,24 @@ MOST_CONFIG_BYTES = 2**20
 
 
 def fetch_config(hub_id: str) -> Folder:
-    """A folder with at least the config."""
-    config = in_cache(hub_id, CONFIG)
-    if config and not damage(config):
-        return folder_of(config)
-    size = _size(hub_id, CONFIG)
-    if size is None:
-        raise _lacking(hub_id, CONFIG)
-    if size > MOST_CONFIG_BYTES:
-        raise Error(f"The {CONFIG} of {hub_id} has {size:,} bytes, too many for a language model.")
-    return folder_of(_download(hub_id, CONFIG, size))
+    """A folder with at least the config, or an adapter's."""
+    if folder := cache.with_config(hub_id):
+        return folder
+    for name in (CONFIG, ADAPTER_CONFIG):
+        if (size := _size(hub_id, name)) is None:
+            continue
+        if size > MOST_CONFIG_BYTES:
+            raise Error(
+                f"The {name} of {hub_id} has {size:,} bytes, too many for a language model."
+            )
+        return folder_of(_download(hub_id, name, size))
+    raise _lacking(hub_id, CONFIG)
 
 
-def weights_size(hub_id: str) -> int | None:
+def weights_size(hub_id: str, name: str = WEIGHTS) -> int | None:
     """In bytes, where one request can tell."""
     with suppress(Error):
-        return _size(hub_id, WEIGHTS)
+        return _size(hub_id, name)
     return None
 
 
@@ -65,7 +69,7 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
             ) from None
         return here
     absent = [name for name, size in small.items() if size is None]
-    if CONFIG in absent:
+    if CONFIG in absent and ADAPTER_CONFIG in absent:
         raise _lacking(hub_id, CONFIG)
     sizes = {name: size for name, size in small.items() if size is not None}
     sizes |= _weight_sizes(hub_id, sizes)
@@ -108,9 +112,10 @@ def _weight_sizes(hub_id: str, small: dict[str, int]) -> dict[str, int]:
     def get(name: str) -> Path:
         return _download(hub_id, name, size(name) or 0)
 
-    names = weight_names(folder_of(get(CONFIG)).config, lambda name: size(name) is not None, get)
+    config = folder_of(get(CONFIG)).config if CONFIG in small else Config({})
+    names = weight_names(config, lambda name: size(name) is not None, get)
     if not names:
-        raise _lacking(hub_id, WEIGHTS)
+        raise _lacking(hub_id, ADAPTER_WEIGHTS if ADAPTER_CONFIG in small else WEIGHTS)
     return {name: size(name) or 0 for name in names}
 
 
@@ -129,8 +134,11 @@ def _download(
 ) -> Path:
     # The client trusts any file that is in its cache.
     again = in_cache(hub_id, name) is not None and not _has(hub_id, name, size)
+    repository, revision = split(hub_id)
     with explained(hub_id, name):
-        file = hub.hf_hub_download(hub_id, name, force_download=again, tqdm_class=_bar(advance))
+        file = hub.hf_hub_download(
+            repository, name, revision=revision, force_download=again, tqdm_class=_bar(advance)
+        )
     if fault := damage(Path(file)):
         raise Error(
             f"{hub_id} is published with a faulty file, so choose another copy of the model. "
@@ -146,23 +154,27 @@ def _has(hub_id: str, name: str, size: int) -> bool:
 
 def _size(hub_id: str, name: str) -> int | None:
     """Asks once, so that having no network shows at once, where a download would keep trying."""
+    repository, revision = split(hub_id)
     with explained(hub_id):
         try:
-            return hub.get_hf_file_metadata(hub.hf_hub_url(hub_id, name)).size or 0
+            url = hub.hf_hub_url(repository, name, revision=revision)
+            return hub.get_hf_file_metadata(url).size or 0
         except errors.HfHubHTTPError as error:
             # A mirror's 404 may not say what is missing, where the hub's own does.
             missing = error.response.status_code == 404
-            if not missing or isinstance(error, errors.RepositoryNotFoundError):
+            whole = errors.RepositoryNotFoundError | errors.RevisionNotFoundError
+            if not missing or isinstance(error, whole):
                 raise
             return None
 
 
 def _lacking(hub_id: str, wanted: str) -> Error:
+    repository, revision = split(hub_id)
     try:
         with explained(hub_id):
-            found = hub.HfApi().list_repo_files(hub_id)
+            found = hub.HfApi().list_repo_files(repository, revision=revision)
     except Error:  # A mirror may serve files, and no list of them.
-        usual = ("README.md", CONFIG, ADAPTER_CONFIG, "pytorch_model.bin")
+        usual = ("README.md", CONFIG, ADAPTER_CONFIG, "pytorch_model.bin", "adapter_model.bin")
         found = [name for name in usual if _size(hub_id, name) is not None]
     return lacking(hub_id, wanted, found, on_hub=True) if found else unknown(hub_id)
 

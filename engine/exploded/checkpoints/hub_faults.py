@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from huggingface_hub import constants, errors
 
 from exploded.basics.errors import Error, UnknownName
+from exploded.checkpoints.hub_ids import split
 
 # The base of every failure of the HTTP library that the client uses.
 HTTP_ERROR: type[Exception] = errors.HTTPError  # type: ignore[attr-defined]
@@ -25,6 +26,12 @@ def explained(hub_id: str, file: str | None = None) -> Iterator[None]:
 
 
 def unknown(hub_id: str) -> UnknownName:
+    repository, revision = split(hub_id)
+    if revision != "main":
+        return UnknownName(
+            f"Hugging Face has no branch, tag or commit {revision!r} of {repository}. Check the "
+            "spelling, or run `hf auth login` if the model is private."
+        )
     return UnknownName(
         f"There is no folder or public Hugging Face model {hub_id!r}. Check the spelling, or "
         "run `hf auth login` if it is private."
@@ -34,10 +41,12 @@ def unknown(hub_id: str) -> UnknownName:
 def _explanation(hub_id: str, file: str | None, error: BaseException) -> Error:
     if isinstance(error, errors.GatedRepoError):
         return Error(
-            f"{hub_id} is gated. Accept its licence at https://huggingface.co/{hub_id}, "
+            f"{hub_id} is gated. Accept its licence at https://huggingface.co/{split(hub_id)[0]}, "
             "run `hf auth login`, and try again."
         )
     if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
+        return unknown(split(hub_id)[0])
+    if isinstance(error, errors.RevisionNotFoundError):
         return unknown(hub_id)
     if isinstance(error, errors.HfHubHTTPError):
         status = error.response.status_code

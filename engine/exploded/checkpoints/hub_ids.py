@@ -1,10 +1,13 @@
 """A model's id on Hugging Face, from what someone has typed or pasted."""
 
 import re
+from urllib.parse import unquote
 
 from exploded.basics.errors import Error
 
 ID = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
+REVISION = re.compile(r"(?!.*\.\.)\w[\w.+-]{0,99}(/\w[\w.+-]{0,99}){0,3}", re.ASCII)
+COMMIT = re.compile("[0-9a-f]{40}")
 URL = re.compile(r"(?:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/|hf://)([^?#]*).*", re.I)
 NOT_MODELS = ("datasets", "spaces", "collections", "papers", "docs", "blog")
 # How many steps follow each at the top of a branch: the branch, and for some a file.
@@ -21,8 +24,9 @@ TRANSFORMER_LENS = {"gpt2-small": "gpt2", "gpt2-xs": "distilgpt2", "distil-gpt2"
 
 
 def hub_id(text: str) -> str | None:
-    """`owner/name`, from that or from the address of one of the model's pages."""
+    """`owner/name` or `owner/name@revision`, from that or the address of one of its pages."""
     text = text.strip()
+    text, at, revision = (text, "", "") if URL.fullmatch(text) else text.partition("@")
     if url := URL.fullmatch(text):
         steps = url[1].strip("/").split("/")
         steps = _owned(steps[0]).split("/") + steps[1:]
@@ -31,14 +35,32 @@ def hub_id(text: str) -> str | None:
                 f"{text[:200]} is not a model's page. Give one like huggingface.co/owner/name."
             )
         view, place = "".join(steps[2:3]), steps[3:]  # Such as blob, and main/config.json.
-        if view in VIEWS and (place[:1] != ["main"] or len(place) > VIEWS[view]):
+        if view in VIEWS and len(place) > VIEWS[view]:
             raise Error(
-                f"{text[:200]} names a branch, a commit or a subfolder, and only the top of the "
-                "main branch is fetched. Get it with `hf download`, and give its folder."
+                f"{text[:200]} names a subfolder, and only the top of a repository is fetched. "
+                "Get it with `hf download`, and give its folder."
             )
-        text = "/".join(steps[:2])
+        text, at, revision = "/".join(steps[:2]).partition("@")
+        if view in VIEWS and place:
+            at, revision = "@", unquote(place[0])
     text = _owned(TRANSFORMER_LENS.get(text, text))
-    return text if ID.fullmatch(text) else None
+    if not ID.fullmatch(text):
+        return None
+    return joined(text, revision) if at else text
+
+
+def joined(repository: str, revision: object) -> str:
+    if not (isinstance(revision, str) and REVISION.fullmatch(revision)):
+        raise Error(
+            f"A revision is the name of a branch, a tag or a commit, not {revision!r:.200}."
+        )
+    return repository if revision == "main" else f"{repository}@{revision}"
+
+
+def split(hub_id: str) -> tuple[str, str]:
+    """The repository and the revision."""
+    repository, _, revision = hub_id.partition("@")
+    return repository, revision or "main"
 
 
 def _owned(name: str) -> str:

@@ -6,7 +6,7 @@ from fnmatch import filter as matching
 from pathlib import Path, PurePosixPath
 
 from exploded.basics.errors import Error
-from exploded.checkpoints.files import ADAPTER_CONFIG, CONFIG, INDEX, WEIGHTS
+from exploded.checkpoints.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, CONFIG, INDEX, WEIGHTS
 
 MERGE = "Merge it into its base with peft's merge_and_unload, and save that with save_pretrained."
 
@@ -14,11 +14,20 @@ MERGE = "Merge it into its base with peft's merge_and_unload, and save that with
 def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = False) -> Error:
     """`wanted` is the config or the weights. `files` are paths within `place`, with slashes."""
     beside = sorted(file for file in files if "/" not in file)
-    inner = [str(PurePosixPath(file).parent) for file in matching(files, f"*/{CONFIG}")]
+    configs = [*matching(files, f"*/{CONFIG}"), *matching(files, f"*/{ADAPTER_CONFIG}")]
+    inner = [str(PurePosixPath(file).parent) for file in configs]
     tensors = matching(beside, "*.safetensors")
     pickles = [file for file in beside if re.search(r"(model|consolidated).*\.(bin|pth?)$", file)]
-    if ADAPTER_CONFIG in beside:
-        cause = f"It holds an adapter, such as LoRA, which only changes another model. {MERGE}"
+    if wanted == ADAPTER_WEIGHTS:
+        cause = (
+            "Its adapter_model.bin is not read, since such a file can run code. If you trust it, "
+            "load it in peft and save it with save_pretrained."
+            if "adapter_model.bin" in beside
+            else "Get that file. If the adapter is merged into weights that are there, use a copy "
+            f"without {ADAPTER_CONFIG}."
+        )
+    elif ADAPTER_WEIGHTS in beside and wanted == CONFIG:
+        cause = f"It holds an adapter's weights. Put its {ADAPTER_CONFIG} beside them."
     elif matching(files, "*.gguf") and not tensors:
         cause = (
             "It holds GGUF, llama.cpp's format, which is not read. Use the safetensors model that "
@@ -52,7 +61,7 @@ def lacking(place: str, wanted: str, files: Collection[str], on_hub: bool = Fals
 
 
 def lacking_in(folder: Path, wanted: str) -> Error:
-    patterns = ("*", f"*/{CONFIG}", f"snapshots/*/{CONFIG}")
+    patterns = ("*", f"*/{CONFIG}", f"*/{ADAPTER_CONFIG}", f"snapshots/*/{CONFIG}")
     if (folder / wanted).is_symlink():
         return Error(
             f"In {folder}, {wanted} is a link to a file that is gone. Copy a model out "

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection
 
 from exploded.basics.errors import Error
-from exploded.checkpoints.lacking import MERGE
 
 MISMATCH = "Check that config.json belongs to these weights."
 ADAPTER = r"\.(lora_\w+|base_layer|ia3_l)\b"
@@ -16,7 +15,10 @@ def check_kind(keys: Collection[str], head: str | None) -> None:
     """Refuses what are not plain weights. `head` is the one that the config asks for."""
     for key in sorted(keys):
         if re.search(ADAPTER, key):
-            raise Error(f"The checkpoint holds an adapter, such as LoRA, in {key}. {MERGE}")
+            raise Error(
+                f"The checkpoint has an adapter's layers in it, such as {key}. Save the adapter "
+                "by itself, with peft's save_pretrained, or merge it with merge_and_unload."
+            )
         if re.search(QUANTISED, key):
             raise Error(f"The checkpoint is quantised: it has {key}. Use unquantised weights.")
         if re.match(SCORE_HEAD, key) and head and head not in keys:

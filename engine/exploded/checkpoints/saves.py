@@ -21,7 +21,7 @@ TEXTS = re.compile(
     r"|.*\.model"
 )
 # The weights, and the names under which safetensors, rsync and scripts write before they rename.
-WEIGHTS = re.compile(r"\.?model.*\.safetensors.*|\.tmp.*")
+WEIGHTS = re.compile(r"\.?(adapter_)?model.*\.safetensors.*|\.tmp.*")
 LEAST_QUIET, MOST_QUIET = 0.02, 2.0  # Seconds. The least is more than a tick of a file's clock.
 BETWEEN_SAVES = 10**9  # Nanoseconds, at least.
 HASHED_BYTES = 2**19

@@ -22,9 +22,15 @@ SETTINGS = (files.TOKENIZER_CONFIG, files.SPECIAL_TOKENS, files.ADDED_TOKENS, fi
 CONFIG_KEYS = ("model_type", "model_name", "tokenizer_class", "transformers_version")
 
 
-def read_tokenizer(folder: Path, config: Config) -> Tokenizer:
-    tokenizer = _splitter(folder, config)
-    generation = Config(files.read_optional(folder / files.GENERATION_CONFIG))
+def read_tokenizer(folders: list[Path], config: Config) -> Tokenizer:
+    """From the first of these folders that has one."""
+
+    def first_with(*names: str) -> Path:
+        return next((folder for folder in folders if _among(folder, *names)), folders[-1])
+
+    tokenizer = _splitter(first_with(TOKENIZER, *files.OLDER_TOKENIZER), config)
+    settings = first_with(files.GENERATION_CONFIG) / files.GENERATION_CONFIG
+    generation = Config(files.read_optional(settings))
     tokenizer.ends = config.ids("eos_token_id") | generation.ids("eos_token_id")
     starts = generation.ids("decoder_start_token_id") or config.ids("decoder_start_token_id")
     tokenizer.start = min(starts, default=None)

@@ -4,8 +4,16 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 
 from exploded.basics.errors import Error
-from exploded.checkpoints.files import ADAPTER_CONFIG, INDEX, WEIGHTS, shard_names
-from exploded.checkpoints.lacking import MERGE, lacking_in
+from exploded.checkpoints.adapter_config import AdapterConfig
+from exploded.checkpoints.files import (
+    ADAPTER_CONFIG,
+    ADAPTER_WEIGHTS,
+    CONFIG,
+    INDEX,
+    WEIGHTS,
+    shard_names,
+)
+from exploded.checkpoints.lacking import lacking_in
 from exploded.families import Config
 
 
@@ -15,7 +23,7 @@ def weight_files(folder: Path, config: Config) -> list[Path]:
 
     names = weight_names(config, has, folder.joinpath)
     if not names:
-        raise lacking_in(folder, WEIGHTS)
+        raise lacking_in(folder, ADAPTER_WEIGHTS if has(ADAPTER_CONFIG) else WEIGHTS)
     # Saving one form over the other leaves both, and transformers reads the single file even if it
     # is the older. What is published cannot be tidied, and its users get what transformers reads.
     unsettled = not (config.has("transformers_weights") or folder.parent.name == "snapshots")
@@ -31,11 +39,18 @@ def weight_names(
     config: Config, has: Callable[[str], bool], get: Callable[[str], Path]
 ) -> list[str]:
     """As transformers chooses them, or none if there are none. Other files are not weights."""
-    if has(ADAPTER_CONFIG):
-        raise Error(
-            f"There is an adapter, such as LoRA, beside the weights, and it would be left out. "
-            f"{MERGE} If it is merged already, or not wanted, use a copy without {ADAPTER_CONFIG}."
-        )
+    if not has(ADAPTER_CONFIG):
+        return _own_names(config, has, get)
+    AdapterConfig(get(ADAPTER_CONFIG))  # Refuses the other kinds, before any weights are fetched.
+    own = _own_names(config, has, get) if has_own_weights(has) else []
+    return [*own, ADAPTER_WEIGHTS] if has(ADAPTER_WEIGHTS) else []
+
+
+def has_own_weights(has: Callable[[str], bool]) -> bool:
+    return has(CONFIG) and (has(WEIGHTS) or has(INDEX))
+
+
+def _own_names(config: Config, has: Callable[[str], bool], get: Callable[[str], Path]) -> list[str]:
     name = _named(config, has) or next(filter(has, (WEIGHTS, INDEX)), None)
     if name is None or name.endswith(".safetensors"):
         return [name] if name else []

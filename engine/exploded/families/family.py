@@ -25,6 +25,7 @@ class Config:
     """The values of a `config.json`, checked as they are read. A `null` takes the default."""
 
     values: Mapping[str, Any]
+    file: str = "config.json"  # That messages name.
 
     def with_defaults(self, **defaults: object) -> "Config":
         """For the keys that are missing. A `null` stays, since it can switch a setting off."""
@@ -40,56 +41,56 @@ class Config:
         value = self._get(key, default)
         if type(value) is not int or value < least:
             bound = f"above {least - 1}" if least else "from 0 up"
-            raise self._wrong(key, f"a whole number {bound}")
+            raise self.wrong(key, f"a whole number {bound}")
         return value
 
     def number(self, key: str, default: float | None = None) -> float:
         value = self._get(key, default)
         if type(value) not in (int, float) or not isfinite(value) or value <= 0:
-            raise self._wrong(key, "a number above 0")
+            raise self.wrong(key, "a number above 0")
         return float(value)
 
     def flag(self, key: str, default: bool) -> bool:
         value = self._get(key, default)
         if not isinstance(value, bool):
-            raise self._wrong(key, "true or false")
+            raise self.wrong(key, "true or false")
         return value
 
     def text(self, key: str, default: str) -> str:
         value = self._get(key, default)
         if not isinstance(value, str):
-            raise self._wrong(key, "text")
+            raise self.wrong(key, "text")
         return value
 
     def ids(self, key: str) -> frozenset[int]:
         value = self._get(key, [])
         ids = value if isinstance(value, list) else [value]
         if any(type(id) is not int for id in ids):
-            raise self._wrong(key, "a token id, or a list of them")
+            raise self.wrong(key, "a token id, or a list of them")
         return frozenset(ids)
 
     def numbers(self, key: str, count: int) -> tuple[float, ...]:
         values = self._get(key, None)
         if not isinstance(values, list) or len(values) != count:
-            raise self._wrong(key, f"a list of {count} numbers")
+            raise self.wrong(key, f"a list of {count} numbers")
         return tuple(Config({key: value}).number(key) for value in values)
 
     def wholes(self, key: str) -> tuple[int, ...]:
         values = self._get(key, [])
         if not isinstance(values, list) or any(type(each) not in (int, bool) for each in values):
-            raise self._wrong(key, "a list of whole numbers")
+            raise self.wrong(key, "a list of whole numbers")
         return tuple(values)
 
     def section(self, key: str) -> Mapping[str, Any]:
         value = self._get(key, {})
         if not isinstance(value, dict):
-            raise self._wrong(key, "an object")
+            raise self.wrong(key, "an object")
         return value
 
     def activation(self, key: str, default: str) -> Activation:
         value = self._get(key, default)
         if not isinstance(value, str) or value not in ACTIVATIONS:
-            raise self._wrong(key, f"one of those implemented: {', '.join(ACTIVATIONS)}")
+            raise self.wrong(key, f"one of those implemented: {', '.join(ACTIVATIONS)}")
         return ACTIVATIONS[value]
 
     def quotient(self, whole: str, whole_size: int, part: str, part_size: int) -> int:
@@ -103,7 +104,7 @@ class Config:
     def require(self, key: str, value: object) -> None:
         """For a setting that changes the arithmetic, of which only one value is implemented."""
         if self._get(key, value) != value:
-            raise self._wrong(key, f"{value!r}, since nothing else is implemented")
+            raise self.wrong(key, f"{value!r}, since nothing else is implemented")
 
     def refuse(self, key: str, advice: str) -> None:
         if self.values.get(key):
@@ -113,9 +114,9 @@ class Config:
         value = self.values.get(key)
         return default if value is None else value
 
-    def _wrong(self, key: str, expected: str) -> Error:
+    def wrong(self, key: str, expected: str) -> Error:
         found = f"is {self.values[key]!r:.200}" if key in self.values else "is missing"
-        return Error(f"In config.json, {key} {found}. It must be {expected}.")
+        return Error(f"In {self.file}, {key:.200} {found}. It must be {expected}.")
 
 
 @dataclass(frozen=True)

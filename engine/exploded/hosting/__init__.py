@@ -9,16 +9,19 @@ from exploded.basics.progress import AROUND_STEP, Progress, step
 from exploded.basics.wording import in_units, plural, table
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.opened import Changed
-from exploded.checkpoints.saves import Stamps, stamps
+from exploded.checkpoints.saves import Stamps
 from exploded.devices import Device, choose_device, heap, spare
 from exploded.graph.indexing import check_whole, index_in, parse_index, spell_index
+from exploded.loading.bases import limited
 from exploded.loading.inventory import (
     describe_cached,
     download_megabytes,
+    files_on_disk,
     is_built_in,
     is_downloaded,
     on_disk,
     preset_of,
+    stamps_of,
 )
 from exploded.loading.presets import PRESETS, Preset
 from exploded.loading.sources import Source, on_hub, resolve
@@ -63,6 +66,7 @@ __all__ = [
     "describe_cached",
     "destination",
     "download_megabytes",
+    "files_on_disk",
     "footprint",
     "growth",
     "heap",
@@ -73,6 +77,7 @@ __all__ = [
     "is_built_in",
     "is_downloaded",
     "is_in_pieces",
+    "limited",
     "logit_bytes",
     "nearest",
     "on_disk",
@@ -86,7 +91,7 @@ __all__ = [
     "slice_sizes",
     "spare",
     "spell_index",
-    "stamps",
+    "stamps_of",
     "start_of",
     "step",
     "table",

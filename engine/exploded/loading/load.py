@@ -1,5 +1,6 @@
 """From a name (a preset, a Hugging Face id or a folder) to a blueprint or a model."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -7,55 +8,68 @@ from pathlib import Path
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
 from exploded.checkpoints.cache import cached
-from exploded.checkpoints.checkpoint import Checkpoint
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.limits import spec_of
-from exploded.checkpoints.saves import one_save, revision_of
-from exploded.checkpoints.tensors import tensors_in
+from exploded.checkpoints.model_files import ModelFiles
+from exploded.checkpoints.saves import one_save
 from exploded.checkpoints.weights import read_weights
 from exploded.devices import Device, choose_device
-from exploded.families import Config, family_of
+from exploded.families import Config
+from exploded.loading.bases import files_of
 from exploded.loading.built_in import BUILT_IN
 from exploded.loading.presets import Preset
-from exploded.loading.sources import Name, Source, resolve
+from exploded.loading.sources import Name, Source, at_revision, resolve
 from exploded.models.fit import fitted
 from exploded.models.model import Blueprint
 from exploded.public import Model
 
 
-def describe(name: Name) -> Blueprint:
+def describe(name: Name, *, revision: str | None = None) -> Blueprint:
     """Needs no weights. Needs the network only for the config of a model that is not a preset."""
-    source = resolve(name)
-    if isinstance(source, Folder):
-        config = source.config
-    elif source.id in BUILT_IN:
+    source = at_revision(resolve(name), revision)
+    if isinstance(source, Preset) and source.id in BUILT_IN:
         return Blueprint(source.name, BUILT_IN[source.id].SPEC)
-    elif source.config:
-        config = Config(source.config)
-    else:
-        from exploded.checkpoints import hub
+    if isinstance(source, Preset) and source.config:
+        return Blueprint(source.name, spec_of(Config(source.config)))
+    return Blueprint(source.name, spec_of(files_of(source, with_config).config))
 
-        config = hub.fetch_config(source.id).config
-    return Blueprint(source.name, spec_of(config))
+
+def with_config(source: Source) -> Folder:
+    if isinstance(source, Folder):
+        return source
+    from exploded.checkpoints import hub
+
+    return hub.fetch_config(source.hub_id or source.id)
 
 
 def download(
-    name: Name, progress: Progress | None = None, device: Device | None = None
+    name: Name,
+    progress: Progress | None = None,
+    device: Device | None = None,
+    *,
+    revision: str | None = None,
 ) -> Path | None:
     """Fetch a model's files unless they are here, and give their folder. A built-in has none.
 
     `progress` is called with the bytes so far and in all, and can raise to cancel.
     A model too large for the disk, or for `device`, is refused before its weights are fetched.
     """
-    source = resolve(name)
+    source = at_revision(resolve(name), revision)
     if isinstance(source, Preset) and source.id in BUILT_IN:
         return None
-    return _folder(source, progress, device).path
+    describe(source)  # Refuses an architecture that could not be run.
+    files = files_of(
+        source, lambda each: each if isinstance(each, Folder) else _fetched(each, progress, device)
+    )
+    return files.own.path
 
 
-def load(name: Name, device: str | Device = "auto") -> Model:
-    """Load a model, downloading it if need be. `device` is `auto`, `cpu` or `cuda`."""
-    source, device = resolve(name), choose_device(device)
+def load(name: Name, device: str | Device = "auto", *, revision: str | None = None) -> Model:
+    """Load a model, or a LoRA adapter on its base, downloading them if need be.
+
+    `device` is `auto`, `cpu` or `cuda`. `revision` is a branch, a tag or a commit on Hugging Face.
+    """
+    source, device = at_revision(resolve(name), revision), choose_device(device)
     if isinstance(source, Preset) and source.id in BUILT_IN:
         module = BUILT_IN[source.id]
         arrays = module.weights()
@@ -63,33 +77,33 @@ def load(name: Name, device: str | Device = "auto") -> Model:
         weights = {key: device.put(array) for key, array in arrays.items()}
         return Model(source.name, module.SPEC, revision, module.tokenizer(), device, weights, False)
 
-    if isinstance(source, Preset):  # A file in the hub's cache is never written again.
-        return _read(source, device)
-    with one_save(folder := replace(source)):  # A copy, which has not read an earlier config.
-        return _read(folder, device)
+    with ExitStack() as saves:
+
+        def whole(each: Source) -> Folder:
+            if isinstance(each, Preset):  # A file in the hub's cache is never written again.
+                return _fetched(each, None, device)
+            folder = replace(each)  # A copy, which has not read an earlier config.
+            saves.enter_context(one_save(folder))
+            return folder
+
+        return _read(source, files_of(source, whole), device)
 
 
-def _read(source: Source, device: Device) -> Model:
-    folder = _folder(source, None, device)
-    files, tokenizer = folder.weight_files(), folder.tokenizer()
-    tensors = [each for file in files for each in tensors_in(file)]
-    opened = list(dict.fromkeys(tensor.file for tensor in tensors))
-    checkpoint = Checkpoint(tensors, family_of(folder.config), spec_of(folder.config))
-    spec = checkpoint.settled(folder.config)
+def _read(source: Source, files: ModelFiles, device: Device) -> Model:
+    checkpoint, tokenizer = files.checkpoint(), files.tokenizer()
+    spec = checkpoint.settled(files.config)
     if spec.token_types > 1 and tokenizer.types_pair:
         spec = replace(spec, separator=tokenizer.separator)
     blueprint = Blueprint(source.name, spec)
-    device = fitted(blueprint, device, sum(file.size for file in opened))
+    device = fitted(blueprint, device, files.stored_bytes)
     with device.computing():
         weights = read_weights(checkpoint, blueprint.graph, device)
-    path, revision = folder.path if folder is source else None, revision_of(folder, opened)
+    path, revision = source.path if isinstance(source, Folder) else None, files.revision()
     return Model(source.name, blueprint.spec, revision, tokenizer, device, weights, folder=path)
 
 
-def _folder(source: Source, progress: Progress | None, device: Device | None) -> Folder:
+def _fetched(source: Preset, progress: Progress | None, device: Device | None) -> Folder:
     blueprint = describe(source)  # Refuses an architecture that could not be run.
-    if isinstance(source, Folder):
-        return source
     if source.hub_id is None:
         raise Error(f"{source.name} has no published weights. It can be described, but not run.")
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
+from exploded.checkpoints.hub_ids import split
+
 DEFAULT_PROMPT = "When Mary and John went to the store, John gave a drink to"
 
 
@@ -22,14 +24,16 @@ class Preset:
     gated: bool = False
     download_megabytes: int | None = None
     config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.
+    bases: frozenset[str] | None = field(default=None, compare=False)  # As a Folder's.
 
     @property
     def download_bytes(self) -> int | None:
         return self.download_megabytes and self.download_megabytes * 10**6
 
     def has_hub_id(self, id: str) -> bool:
-        """As on the hub, its case does not matter."""
-        return self.hub_id is not None and self.hub_id.lower() == id.lower()
+        """As on the hub, its case does not matter, though a revision's does."""
+        ours, theirs = split(self.hub_id or ""), split(id)
+        return bool(self.hub_id) and (ours[0].lower(), ours[1]) == (theirs[0].lower(), theirs[1])
 
 
 def _read() -> dict[str, Preset]:
