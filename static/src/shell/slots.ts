@@ -1,5 +1,6 @@
 import { EditedBand } from "../features/edits/band.tsx";
 import { EditPanel } from "../features/edits/panel.tsx";
+import { SideBySide } from "../features/edits/side_by_side.tsx";
 import { LessonButton, LessonLayer } from "../features/lesson/lesson.tsx";
 import { PathsPanel } from "../features/paths/panel.tsx";
 import { viewFor } from "../features/scene/framing.ts";
@@ -9,5 +10,8 @@ import { type Slots, slots } from "../widgets/slots.ts";
 
 export function fillSlots(): void {
   const panels = { TracePanel, EditPanel, EditedBand, PathsPanel, Sweeps, StoredSweep };
-  Object.assign(slots, { ...panels, LessonButton, LessonLayer, viewFor } satisfies Slots);
+  Object.assign(
+    slots,
+    { ...panels, SideBySide, LessonButton, LessonLayer, viewFor } satisfies Slots,
+  );
 }

@@ -1,16 +1,17 @@
 /** The buttons that edit one thing, for wherever that thing is shown. */
 
 import { batch } from "@preact/signals";
-import { predicts } from "../model/parts.ts";
+import { mlpNoun, routerIn } from "../model/roles/mixture.ts";
 import { Icon } from "./controls/icon.tsx";
 import { Needs } from "./needs.tsx";
-import { mode, pairedKey, unit } from "../selection/inspector.ts";
+import { expert, mode, pairedKey, unit } from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
 import { showBlock } from "../selection/actions.ts";
 import { shown } from "../selection/shown.ts";
 import { type Edit, switchedOff, type Target } from "../selection/edits/edit.ts";
 import { inForce, toggle, tool, type TOOLS } from "../selection/edits/state.ts";
 import { attentionWords, blockWords, headWords } from "../selection/edits/words.ts";
+import { isBare } from "../model/task.ts";
 
 export function openEditor(at: typeof TOOLS[number] = tool.value): void {
   batch(() => {
@@ -21,7 +22,9 @@ export function openEditor(at: typeof TOOLS[number] = tool.value): void {
 }
 
 /** Pressed while these edits are in force. */
-export function EditToggle({ edits, children }: { edits: Edit[]; children: string }) {
+export function EditToggle(
+  { edits, onPress, children }: { edits: Edit[]; onPress?(): void; children: string },
+) {
   const made = inForce(edits);
   return (
     <button
@@ -29,9 +32,9 @@ export function EditToggle({ edits, children }: { edits: Edit[]; children: strin
       class="button small edit-toggle"
       aria-pressed={made}
       title={made ? "Press again to undo it" : undefined}
-      onClick={() => toggle(edits)}
+      onClick={onPress ?? (() => toggle(edits))}
     >
-      <Icon name={made ? "check" : edits[0].kind === "zero" ? "off" : "right"} />
+      <Icon name={made ? "check" : ["zero", "ban"].includes(edits[0].kind) ? "off" : "right"} />
       {children}
     </button>
   );
@@ -40,6 +43,7 @@ export function EditToggle({ edits, children }: { edits: Edit[]; children: strin
 /** The strongest unit or thread is the one shown until one is chosen, and off it is the weakest. */
 function holdOn(target: Target): void {
   if (target.kind === "unit") unit.value = target.unit!;
+  if (target.kind === "expert") expert.value = target.expert!;
   if (target.kind === "thread") pairedKey.value = target.key!;
 }
 
@@ -65,13 +69,16 @@ export function EditActions({ target: given, brief }: { target: Target; brief?: 
     </button>
   );
   // A block alone has no second prompt to take values from.
-  if (!edits.length || target.kind === "stream" && !predicts(model)) return null;
+  if (!edits.length || target.kind === "stream" && isBare(model)) return null;
   const labels = {
     head: `Switch off ${headWords(target)}`,
     unit: `Switch off unit ${target.unit}`,
+    expert: `Switch off expert ${target.expert}`,
     thread: "Cut this thread",
     attention: brief ? `Its ${attention}` : `Switch off this ${attention}`,
-    mlp: brief ? "Its MLP" : "Switch off this MLP",
+    mlp: brief
+      ? `Its ${mlpNoun(target)}`
+      : `Switch off ${routerIn(target) ? "all its experts" : "this MLP"}`,
     block: brief ? `Block ${target.block}` : `Switch off ${blockWords(target)}`,
   };
   return (

@@ -1,15 +1,17 @@
 /** Where a cell lies, in words. */
 
 import type { ComponentChildren } from "preact";
-import { tokensOn } from "../model/parts.ts";
+import { predicts, tokensOn, withRole } from "../model/parts.ts";
 import type { PartDescription } from "../api/types.ts";
 import { Followed, TokenText } from "./controls/token_text.tsx";
 import { NotHeld } from "../api/abilities.ts";
-import { useAnswer } from "./data/loaded.ts";
+import { useAnswer, useLoaded } from "./data/loaded.ts";
+import { tensor } from "./data/sources.ts";
 import type { Live } from "../selection/inspector.ts";
 import { lensRank } from "./token_search.tsx";
 import type { Point } from "../model/cells.ts";
 import { axisName } from "../model/roles/words.ts";
+import { hasLabels, isAnswerAxis, labelsOf } from "../model/task.ts";
 
 function AskedText({ shown, id }: { shown: Live; id: number }) {
   const asked = useAnswer({ ranks: lensRank(shown, id, shown.run.tokens.length - 1) });
@@ -17,14 +19,14 @@ function AskedText({ shown, id }: { shown: Live; id: number }) {
   return asked ? <TokenText text={asked.ranks[0].text} /> : <span data-behind>…</span>;
 }
 
-/** Any token of the vocabulary, by its id. */
+/** Whatever has a logit, by its id: a label, or else a token of the vocabulary. */
 export function Word({ shown, id }: { shown: Live; id: number }) {
-  const known = [...shown.run.top, ...shown.run.tokens, ...shown.run.source].find((token) =>
-    token.id === id
-  );
+  const known = labelsOf(shown.model)[id] ??
+    [...shown.run.top, ...shown.run.tokens, ...shown.run.source].find((token) => token.id === id)
+      ?.text;
   return (
     <span class="quoted" title={`Id ${id}`}>
-      “{known ? <TokenText text={known.text} /> : <AskedText {...{ shown, id }} />}”
+      “{known !== undefined ? <TokenText text={known} /> : <AskedText {...{ shown, id }} />}”
     </span>
   );
 }
@@ -40,16 +42,28 @@ export const TokenOn = ({ shown, part, at, axis = "token" }: Props & { axis?: st
   <Followed tokens={tokensOn(shown.run, part, axis)} position={at[axis]} />
 );
 
+/** A place among a token's choices goes by the expert that holds it. */
+function Chosen({ shown, part, at }: Props) {
+  const { name } = withRole({ ...shown, block: part.block! }, "chosen_experts")!;
+  const loaded = useLoaded({ chosen: tensor(shown, name, `${at.token},${at.choice}`) });
+  if (name === part.name) return <>place {at.choice + 1}</>;
+  return <span data-behind={!loaded}>expert&nbsp;{loaded?.chosen.values[0] ?? "…"}</span>;
+}
+
 /** `head 6, on “Mary”`: every axis but the token's. */
 export function Place({ shown, part, at }: Props) {
   function name(axis: string): ComponentChildren {
-    if (axis === "vocabulary") {
+    // A classifier's embedding table still has a row for each token.
+    if (
+      isAnswerAxis(axis) && (axis === "label" || predicts(shown.model) && !hasLabels(shown.model))
+    ) {
       return (
         <>
           of <Word shown={shown} id={at[axis]} />
         </>
       );
     }
+    if (axis === "choice") return <Chosen {...{ shown, part, at }} />;
     return axis === "key" || axis === "source"
       ? (
         <>

@@ -8,6 +8,8 @@ export interface Slots {
   TracePanel: ComponentType<PanelProps>;
   EditPanel: ComponentType;
   EditedBand: ComponentType;
+  /** The prediction, without the edits and with them. */
+  SideBySide: ComponentType<{ shown: Live }>;
   PathsPanel: ComponentType<{ shown: Live }>;
   Sweeps: ComponentType<{ shown: Live }>;
   StoredSweep: ComponentType<{ shown: Live }>;

@@ -3,6 +3,7 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { formatPercent } from "../../basics/numbers.ts";
+import { mlpNoun } from "../../model/roles/mixture.ts";
 import { blockWords } from "../../selection/edits/words.ts";
 import { behind } from "../../selection/paths/measuring.ts";
 import { openBlock, type Picture, selectThread } from "../../selection/paths/picture.ts";
@@ -114,7 +115,7 @@ export function Strongest({ drawn }: { drawn: Picture }) {
 }
 
 export function Mlps({ drawn }: { drawn: Picture }) {
-  const { mlps, second, shown: { run } } = drawn;
+  const { mlps, second, shown: { model, run } } = drawn;
   if (!mlps.length) return null;
   return (
     <Section
@@ -129,7 +130,7 @@ export function Mlps({ drawn }: { drawn: Picture }) {
             drawn={drawn}
             of={mlp}
             lead={`${mlp.stack === "encoder" ? "E" : "Block"} ${mlp.block}`}
-            title={`Open ${blockWords(mlp)}'s MLP at ${looker(run, mlp)}`}
+            title={`Open ${blockWords(mlp)}'s ${mlpNoun({ ...mlp, model })} at ${looker(run, mlp)}`}
             onPick={() => behind.value || openBlock(mlp)}
           >
             <small class="arrow">at</small>

@@ -11,6 +11,8 @@ function inWords({ kind, amount }: Edited): string {
     zero: "Set to 0",
     set: `Set to ${operandDigits(amount)}`,
     patch: "Patched from the other run",
+    ban: "Switched off",
+    force: "Forced: raised to the highest score",
     scale: `Multiplied by ${operandDigits(amount)}`,
     add: `Plus ${operandDigits(amount)}`,
   };

@@ -69,7 +69,8 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
     }
     const at = point(first);
     const key = keyAt(at);
-    if (key === undefined) return axes.map((axis) => at[axis]).join(", ");
+    const number = (axis: string) => axis === "choice" ? first.expert : at[axis];
+    if (key === undefined) return axes.map(number).join(", ");
     const tokens = tokensOn(run, describe(model, run, first.name)!.part, own.at(-1)!);
     return <NumberedToken tokens={tokens} position={key} />;
   }
@@ -105,7 +106,7 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
         : [],
     };
   });
-  const named = axes.map(axisName).join(", ");
+  const named = axes.map((axis) => axis === "choice" ? "expert" : axisName(axis)).join(", ");
   const heading: Heading = {
     label: axes.length + factors.length > 3 ? named.replace("channel", "ch.") : named,
     operands: product ? factors.map((factor) => nounOf(model, factor)) : [],
@@ -113,18 +114,21 @@ function rowsOf({ factors, terms }: Group, { shown, explanation, onPick }: Props
   return lone && !product ? entries : [heading, ...entries];
 }
 
-/** The unit, thread or head that a cell belongs to. */
-function targetsAt({ model, run }: Live, cell: Cell): Target[] {
+/** The unit, expert, thread or head that a cell belongs to. */
+function targetsAt({ model, run }: Live, cell: Explanation): Target[] {
   const [{ part }, at] = [describe(model, run, cell.name)!, locate(model, run, cell)!];
-  const [{ stack, block, sublayer }, { token, head, unit }, key] = [part, at, keyAt(at)];
+  const [{ stack, block, sublayer }, { token, head }, key] = [part, at, keyAt(at)];
+  const unit = at.unit ?? at.dense_unit;
   if (block === null) return [];
+  const expert = cell.expert ?? at.expert;
   const found = {
-    unit: unit >= 0,
+    unit: unit >= 0 && expert === undefined,
+    expert: expert >= 0,
     thread: key !== undefined && !isMasked(part.mask, token, at.key),
     head: head >= 0,
   };
-  return (["unit", "thread", "head"] as const).filter((kind) => found[kind])
-    .map((kind) => ({ kind, stack, block, sublayer, head, unit, query: token, key }));
+  return (["unit", "expert", "thread", "head"] as const).filter((kind) => found[kind])
+    .map((kind) => ({ kind, stack, block, sublayer, head, unit, expert, query: token, key }));
 }
 
 export function Terms(props: Props) {

@@ -21,6 +21,8 @@ function names(model: ModelDescription, name: string): Names {
 /** The engine's descriptions of the numbers that are not cells, where a shorter one will do. */
 const NUMBERS: Record<string, string> = {
   "minus the log of the row's sum of exp": "−log Σ exp(row)",
+  "minus the log of the chosen experts' sum of exp": "−log Σ exp(chosen)",
+  "minus the log of all the experts' sum of exp": "−log Σ exp(all)",
   "minus the mean": "−mean",
   "added to the gain": "offset",
   "radians per position": "speed",
@@ -35,6 +37,7 @@ const AXES: Record<string, string> = {
   head_channel: "channel",
   rotary_channel: "channel",
   kv_head: "head",
+  dense_unit: "unit",
   vocabulary: "token id",
 };
 export const axisName = (axis: string) => AXES[axis] ?? axis.replaceAll("_", " ");

@@ -6,7 +6,9 @@ import type { ModelDescription, PartDescription, Recipe, Schemas } from "../../a
 export type EditRecipe = Schemas["EditRecipe"];
 export type Kind = EditRecipe["kind"];
 
-export const KINDS = ["zero", "scale", "set", "add", "patch", "steer"] as const;
+/** Of a router's scores: an expert may not be chosen, or must be. */
+export const REROUTING = ["ban", "force"] as const;
+export const KINDS = ["zero", "scale", "set", "add", "patch", "steer", ...REROUTING] as const;
 
 export interface Edit {
   kind: Kind;
@@ -29,13 +31,14 @@ export interface Edit {
 export const KERNEL = "kernel";
 
 export interface Target {
-  kind: "head" | "unit" | "thread" | "attention" | "mlp" | "block" | "stream";
+  kind: "head" | "unit" | "thread" | "attention" | "mlp" | "block" | "stream" | "expert";
   stack?: Stack;
   block: number;
   /** Which attention, if the block has several. Left out, the first. */
   sublayer?: string | null;
   head?: number;
   unit?: number;
+  expert?: number;
   query?: number;
   key?: number;
 }
@@ -47,15 +50,16 @@ export type Found = Target & Place & { token?: number };
 export const sublayerRole = ({ model, stack, sublayer }: Omit<Found, "kind">) =>
   towerOf(model, stack).sublayers.find(({ name }) => name === sublayer)?.role;
 
-/** Any block's will do, so an edit keeps its meaning in a model that lacks its block. */
-function blockParts(model: ModelDescription, stack: Stack): PartDescription[] {
-  const { name } = towerOf(model, stack);
-  return model.parts.filter((part) => part.stack === name && part.block === 0);
+/** Or else the first block's, so that an edit keeps its meaning in a model that lacks its block. */
+function blockParts({ model, stack, block }: Place): PartDescription[] {
+  const { name, blocks } = towerOf(model, stack);
+  const own = block < blocks ? block : 0;
+  return model.parts.filter((part) => part.stack === name && part.block === own);
 }
 
 /** The slices that make up a target. */
-function slices(target: Found, parts = blockParts(target.model, target.stack)) {
-  const { kind, stack, block, sublayer, head, unit, query, key, token } = target;
+function slices(target: Found, parts = blockParts(target)) {
+  const { kind, stack, block, sublayer, head, unit, expert, query, key, token } = target;
   const attention = parts.filter((part) => part.sublayer === (sublayer ?? part.sublayer));
   const first = (among: PartDescription[], role: string) =>
     among.filter((part) => part.role === role).slice(0, 1);
@@ -64,6 +68,7 @@ function slices(target: Found, parts = blockParts(target.model, target.stack)) {
   const [own, index] = ({
     head: [first(attention, "mix"), `${token ?? ":"},${head}`],
     unit: [first(parts, "units"), `${token ?? ":"},${unit}`],
+    expert: [first(parts, "router"), `${token ?? ":"},${expert}`],
     thread: [first(attention, "pattern"), `${head},${query},${key}`],
     attention: [writes.filter((part) => attention.includes(part)).slice(0, 1), whole],
     mlp: [writes.filter(({ sublayer }) => sublayerRole({ ...target, sublayer }) === "mlp"), whole],
@@ -73,9 +78,13 @@ function slices(target: Found, parts = blockParts(target.model, target.stack)) {
   return own.map(({ short }) => ({ name: `${blockName(stack, block)}.${short}`, index }));
 }
 
+export const rerouted = (kind: typeof REROUTING[number], target: Found): Edit[] =>
+  slices(target).map((slice) => ({ kind, ...slice }));
+
 /** For every token. */
 export const switchedOff = (target: Found): Edit[] =>
-  slices({ ...target, token: undefined }).map((slice) => ({ kind: "zero", ...slice }));
+  slices({ ...target, token: undefined })
+    .map((slice) => ({ kind: target.kind === "expert" ? "ban" : "zero", ...slice }));
 
 export const patched = (target: Found, from: Pick<Edit, "source" | "at">): Edit[] =>
   slices(target).map((slice) => ({ kind: "patch", ...slice, ...from }));
@@ -93,7 +102,7 @@ export function targetOf(
 ): Found | null {
   const [, prefix = null, block] = name.match(/^(?:(\w+)\.)?blocks\.(\d+)/) ?? [];
   const stack = prefix as Stack;
-  const parts = blockParts(model, stack);
+  const parts = blockParts({ model, stack, block: Number(block) });
   const part = block && parts.find(({ short }) => short === shortName(name));
   if (!part) return null;
   const place = { model, stack, block: Number(block), sublayer: part.sublayer };
@@ -104,6 +113,7 @@ export function targetOf(
   const candidates: Found[] = [
     { kind: "head", ...place, token: first, head: second },
     { kind: "unit", ...place, token: first, unit: second },
+    { kind: "expert", ...place, token: first, expert: second },
     { kind: "thread", ...place, head: first, query: second, key: third },
     { kind: attends ? "attention" : "mlp", ...place, token: first },
     { kind: "stream", ...place, token: first },
@@ -114,7 +124,7 @@ export function targetOf(
   }) ?? null;
 }
 
-export type Wrapping = Pick<Recipe, "bos" | "chat">;
+export type Wrapping = Pick<Recipe, "bos" | "chat" | "pair">;
 
 /** A patch's prompt is wrapped as the main one is, and has its target, so that positions line up. */
 export function asRecipe(

@@ -2,6 +2,7 @@
 
 import type { ModelDescription, RunSummary, Token } from "../../api/types.ts";
 import { shortName, towerOf } from "../../model/parts.ts";
+import { mlpNoun } from "../../model/roles/mixture.ts";
 import { withMinus } from "../../basics/numbers.ts";
 import { lineText, wordText } from "../../basics/visible.ts";
 import {
@@ -51,7 +52,7 @@ export function headWords(target: Found): string {
 }
 
 export function named(target: Found, run: Sequences): string {
-  const { kind, unit, query, key, token } = target;
+  const { kind, unit, expert, query, key, token } = target;
   const tokens = tokensOf(target, run);
   if (kind === "thread") {
     const to = tokenAt(isAcross(target) ? run.source : tokens, key!);
@@ -61,8 +62,9 @@ export function named(target: Found, run: Sequences): string {
   const whole = {
     head: headWords(target),
     unit: `unit ${unit} of ${block}`,
+    expert: `expert ${expert} of ${block}`,
     attention: `${block}'s ${attentionWords(target)}`,
-    mlp: `${block}'s MLP`,
+    mlp: `${block}'s ${mlpNoun(target)}`,
     block,
     stream: `the stream into ${block}`,
   }[kind];
@@ -93,8 +95,9 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
   }
   const amount = held || Array.isArray(value) ? "an array" : withMinus(value!);
   const target = placed(model, edit, run);
-  const what = target ? named(target, run) : index ? `${name}[${index}]` : name;
-  const off = !target || target.kind === "stream" ? "Zero" : "Switch off";
+  const plain = target ? named(target, run) : index ? `${name}[${index}]` : name;
+  const what = target?.kind === "expert" ? `the score of ${plain}` : plain;
+  const off = !target || ["stream", "expert"].includes(target.kind) ? "Zero" : "Switch off";
   const words = {
     zero: `${target?.kind === "thread" ? "Cut" : off} ${what}`,
     scale: `Scale ${what} by ${amount}`,
@@ -102,6 +105,8 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
     add: `Add ${amount} to ${what}`,
     patch: `Patch ${what}`,
     steer: `Steer ${what}`,
+    ban: `Switch off ${plain}`,
+    force: `Force ${plain}`,
   }[kind];
   const from = held
     ? "made in Python"

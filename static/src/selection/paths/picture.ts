@@ -1,13 +1,14 @@
 /** What the whole model's view shows, for the drawing and the panel alike. */
 
 import { batch, computed } from "@preact/signals";
-import { shortName } from "../../model/parts.ts";
+import { predicts, shortName } from "../../model/parts.ts";
+import { routerIn } from "../../model/roles/mixture.ts";
 import { follow, showBlock } from "../actions.ts";
 import { mode, pairedKey, tab } from "../inspector.ts";
 import { trueScale } from "../scene.ts";
 import * as selection from "../selection.ts";
 import { shown } from "../shown.ts";
-import { chosenThread, threadCount, wholeModel } from "./link.ts";
+import { chosenThread, rankedBy, threadCount, wholeModel } from "./link.ts";
 import { type Found, found } from "./measuring.ts";
 import {
   cellOf,
@@ -21,6 +22,7 @@ import {
   toFirstToken,
 } from "./threads.ts";
 import { threadWords } from "./words.ts";
+import { isBare } from "../../model/task.ts";
 
 export interface Step {
   thread: Thread;
@@ -86,6 +88,8 @@ export function showWholeModel(on: boolean): void {
     if (!on && lit && lit.stack === shown.value?.stack) selection.block.value ??= lit.block;
     wholeModel.value = on;
     if (on) mode.value = "about";
+    const model = shown.value?.model;
+    if (on && model && !predicts(model) && !isBare(model)) rankedBy.value = "attention";
   });
 }
 
@@ -104,7 +108,10 @@ export function openBlock(own: Thread | Mlp): void {
   batch(() => {
     showBlock(stack, block);
     if (stack !== shown.value!.stack || token !== shown.value!.position) follow(stack, token);
-    selection.part.value = shortName(name);
+    const router = "head" in own
+      ? undefined
+      : routerIn({ model: shown.value!.model, stack, block });
+    selection.part.value = router?.short ?? shortName(name);
     if ("head" in own) [selection.head.value, pairedKey.value] = [own.head, own.source];
     [wholeModel.value, trueScale.value, mode.value, tab.value] = [false, false, "about", null];
     [selection.full.value, selection.pane.value] = [null, "stage"];

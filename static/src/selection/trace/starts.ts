@@ -32,7 +32,7 @@ export async function traceLargest(shown: Live, part: PartDescription): Promise<
   const lead = axes.slice(0, free < 0 ? undefined : free).map((axis) => selected[axis]);
   const { values } = await fetchTensor(shown.run, name, { index: lead.join() });
   // Among rivals the winner matters, and elsewhere the largest of either sign.
-  const rivals = ["key", "source", "vocabulary"].includes(axes.at(-1)!);
+  const rivals = ["key", "source", "expert", "vocabulary", "label"].includes(axes.at(-1)!);
 
   tracer(shown, name, ...lead)(rivals ? indexOfLargest(values) : peak(values));
 }

@@ -5,7 +5,7 @@ import { askRun } from "../../api/client.ts";
 import { isMasked, predicts, towerOf } from "../../model/parts.ts";
 import type { Schemas } from "../../api/types.ts";
 import { backend } from "../../api/backend.ts";
-import { mode, pairedKey, traceView, unit } from "../inspector.ts";
+import { expert, mode, pairedKey, traceView, unit } from "../inspector.ts";
 import { showBlock } from "../actions.ts";
 import { anyText, linked, positive, whole } from "../linked.ts";
 import { resource } from "../resource.ts";
@@ -13,6 +13,7 @@ import * as selection from "../selection.ts";
 import { predictingPosition, shown, shownRun } from "../shown.ts";
 import { type Cell, describe, keyAt, locate } from "../../model/cells.ts";
 import { cells } from "./link.ts";
+import { answerCount, answerPosition, chancesOf } from "../../model/task.ts";
 
 export type Explanation = Schemas["Explanation"];
 
@@ -52,7 +53,8 @@ export function retrace(path: Cell[]): void {
     }
     if ("head" in at) selection.head.value = at.head;
     if ("kv_head" in at) selection.head.value = at.kv_head * group + head % group;
-    if ("unit" in at) unit.value = at.unit;
+    unit.value = at.unit ?? at.dense_unit ?? unit.value;
+    if ("expert" in at) expert.value = at.expert;
     pairedKey.value = keyAt(at) ?? pairedKey.value;
   });
 }
@@ -64,22 +66,23 @@ export const termCount = linked("terms", FEW_TERMS, positive(MOST_TERMS));
 /** The part of a weight that is drawn, as NumPy would index it. By default, around the cell. */
 export const weightSlice = linked("slice", null, anyText);
 
-/** A block alone has no word to ask about. */
+/** Without logits there is no word to ask about. */
 export const askingWhy = computed(() =>
   traceView.value === "word" && !!shown.value && predicts(shown.value.model)
 );
 
 const tracing = computed(() => mode.value === "trace" && !askingWhy.value);
 
-/** JSON has `null` for a masked score's −∞, and for whatever an edit made NaN or infinite. */
+/** JSON has `null` for a masked or banned score's −∞, and for whatever an edit made NaN or infinite. */
 function withNumbers(explanation: Explanation, masked: boolean): Explanation {
   const missing = masked ? -Infinity : NaN;
+  const off = explanation.edits.at(-1)?.kind === "ban";
   const gaps: Record<string, number> = {
-    value: missing,
+    value: off ? -Infinity : missing,
     total: missing,
     amount: NaN,
     before: NaN,
-    after: NaN,
+    after: off ? -Infinity : NaN,
   };
   return JSON.parse(JSON.stringify(explanation), (key, own) => own ?? gaps[key] ?? own);
 }
@@ -116,11 +119,13 @@ const predicting = computed(() =>
   shown.value && predicts(shown.value.model) ? shownRun.value : null
 );
 
-const atEnd = computed(() => predictingPosition.value === (shownRun.value?.tokens.length ?? 1) - 1);
+const atAnswer = computed(() =>
+  !shownRun.value || predictingPosition.value === answerPosition(shownRun.value)
+);
 
 /** The prediction, if it is one whose likeliest tokens the run does not come with. */
 const earlier = computed(() =>
-  predicting.value && !atEnd.value
+  predicting.value && !atAnswer.value
     ? { run: predicting.value, position: predictingPosition.value }
     : null
 );
@@ -147,25 +152,32 @@ export const goalState = computed(() =>
 );
 
 export function inVocabulary(id: number | null | undefined): number | null {
-  return (id ?? Infinity) < shown.value!.model.sizes.vocabulary ? id! : null;
+  return (id ?? Infinity) < answerCount(shown.value!.model) ? id! : null;
 }
 
-const top = computed(() => (atEnd.value ? predicting.value : earlierTop.value)?.top);
+const top = computed(() => (atAnswer.value ? predicting.value : earlierTop.value)?.top);
 
 const towardId = computed(() =>
   predicting.value && (inVocabulary(toward.value) ?? inVocabulary(top.value?.[0]?.id))
 );
 
+/** Labels that do not compete have a rival only if one is chosen. */
+export const unrivalled = computed(() =>
+  against.value === "none" ||
+  !!shown.value && chancesOf(shown.value.model) !== "softmax" &&
+    inVocabulary(against.value) === null
+);
+
 /** The likeliest other token, unless one is chosen. With none, the mean logit stands in. */
 const againstId = computed(() => {
-  if (!predicting.value || against.value === "none") return null;
-  return inVocabulary(against.value) ??
+  if (!predicting.value || unrivalled.value) return null;
+  return inVocabulary(against.value as number | null) ??
     inVocabulary(top.value?.find(({ id }) => id !== towardId.value)?.id);
 });
 
 /** Whose logit counts after `predictingPosition`, and less whose. */
 export const outputGoal = computed((): Goal | null =>
-  towardId.value === null || (againstId.value === null && against.value !== "none")
+  towardId.value === null || (againstId.value === null && !unrivalled.value)
     ? null
     : { toward: towardId.value, against: againstId.value }
 );

@@ -1,7 +1,8 @@
 /** A logit's split, as the sections load and offer it. */
 
 import type { PartDescription } from "../../api/types.ts";
-import { sublayerName, withRole } from "../../model/parts.ts";
+import { sublayerName } from "../../model/parts.ts";
+import { mlpPart } from "../../model/roles/mixture.ts";
 import { pythonValue } from "./snippets.ts";
 import { aboutRun } from "./sources.ts";
 import type { Live } from "../../selection/inspector.ts";
@@ -30,9 +31,13 @@ export function bySource(shown: Live, goal: Goal) {
   return { ...aboutRun(shown, "attribution/{block}/sources", options, lines), label: "sources" };
 }
 
-export function byUnit(shown: Live, goal: Goal) {
-  const [block, { position }] = [blockOf(withRole(shown, "units")!), shown];
-  const lines = `${python(shown, goal)}.units(${JSON.stringify(block)})`;
-  const options = { ...goal, position, block };
-  return { ...aboutRun(shown, "attribution/{block}/units", options, lines), label: "units" };
+/** An MLP's share by its units or its experts, or one expert's by its units. */
+export function mlpShares(shown: Live, goal: Goal, by: "units" | "experts", expert?: number) {
+  const [block, { position }] = [blockOf(mlpPart(shown, "units")!), shown];
+  const index = expert?.toString();
+  const lines = `${python(shown, goal)}.${by}(${JSON.stringify(block)})${
+    index ? `[${index}]` : ""
+  }`;
+  const options = { ...goal, position, block, index };
+  return { ...aboutRun(shown, `attribution/{block}/${by}`, options, lines), label: by };
 }

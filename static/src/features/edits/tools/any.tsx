@@ -1,24 +1,25 @@
 import { signal } from "@preact/signals";
-import { findPart, partsAt, predicts, withRole } from "../../../model/parts.ts";
+import { findPart, partsAt, withRole } from "../../../model/parts.ts";
 import { BlockRange, Options } from "../../../widgets/pickers.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { formatShape } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
-import { type Edit, type Kind, KINDS } from "../../../selection/edits/edit.ts";
+import { type Edit, type Kind, KINDS, REROUTING } from "../../../selection/edits/edit.ts";
 import { Field, Hint, ToolForm } from "../../../widgets/fields.tsx";
 import { SecondPrompt } from "../../../widgets/second_prompt.tsx";
 import { add, source } from "../../../selection/edits/state.ts";
+import { isBare } from "../../../model/task.ts";
 
 const draft = signal({ kind: "zero" as Kind, part: "", index: "", value: "1" });
 const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
 
-const CHOICES = KINDS.filter((kind) => kind !== "steer")
+const CHOICES = KINDS.filter((kind) => !["steer", ...REROUTING].includes(kind))
   .map((kind): [Kind, string] => [kind, capitalised(kind)]);
 
 export function AnySlice({ shown }: { shown: Live }) {
   const { model, stack, block, run } = shown;
   const { index, value } = draft.value;
-  const choices = CHOICES.filter(([kind]) => kind !== "patch" || predicts(model));
+  const choices = CHOICES.filter(([kind]) => kind !== "patch" || !isBare(model));
   const kind = choices.find(([own]) => own === draft.value.kind)?.[0] ?? "zero";
   const parts = partsAt(model, stack, block);
   const part = findPart(model, stack, block, draft.value.part) ?? withRole(shown, "mix") ??

@@ -10,6 +10,9 @@ import { within } from "../../../selection/choose.ts";
 import { headWeights } from "../../../selection/shown.ts";
 import { formatValue } from "../../../basics/numbers.ts";
 import { EditActions } from "../../../widgets/edit_actions.tsx";
+import { routerIn } from "../../../model/roles/mixture.ts";
+import { useExpert } from "../../../widgets/data/routing.ts";
+import { ExpertEdits } from "../../../widgets/expert_edits.tsx";
 import { Field, WhichAttention } from "../../../widgets/fields.tsx";
 
 function Thread({ shown }: { shown: Live }) {
@@ -62,6 +65,11 @@ function Unit({ shown, part }: PanelProps) {
   );
 }
 
+function Expert({ shown }: { shown: Live }) {
+  const expert = useExpert(shown);
+  return expert === null ? null : <ExpertEdits shown={shown} expert={expert} />;
+}
+
 export function SwitchOff({ shown }: { shown: Live }) {
   const { model, block, head } = shown;
   const units = withRole(shown, "units");
@@ -70,7 +78,8 @@ export function SwitchOff({ shown }: { shown: Live }) {
       name="edit-tool switch-off"
       title="Switch something off"
       lesson={"What it would have written becomes 0. A cut thread's weight goes to no other token." +
-        (hasStep(model, "sum_norm") ? " The norms on the stream still apply." : "")}
+        (hasStep(model, "sum_norm") ? " The norms on the stream still apply." : "") +
+        (routerIn(shown) ? " An expert's place goes to the next best." : "")}
     >
       <BlockRange shown={shown} />
       <WhichAttention shown={shown} />
@@ -85,6 +94,7 @@ export function SwitchOff({ shown }: { shown: Live }) {
       </div>
       <Thread shown={shown} />
       {units && <Unit shown={shown} part={units} />}
+      {routerIn(shown) && <Expert shown={shown} />}
     </Section>
   );
 }

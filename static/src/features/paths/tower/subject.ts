@@ -2,8 +2,9 @@
 
 import type { Schemas } from "../../../api/types.ts";
 import { sum } from "../../../basics/arrays.ts";
-import { shortWord } from "../../../basics/visible.ts";
+import { capitalised, shortWord } from "../../../basics/visible.ts";
 import { type Stack, sublayerName } from "../../../model/parts.ts";
+import { mlpNoun } from "../../../model/roles/mixture.ts";
 import type { Role } from "../../../selection/inspector.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
 import {
@@ -60,7 +61,7 @@ export const levelOf = ({ shown: { model } }: Picture, stack: Stack, block: numb
   );
 
 /** What the pointer and a screen reader are told, with more digits than a label has. */
-export function exactly({ shown: { run } }: Picture, own: Thread | Mlp): string {
+export function exactly({ shown: { model, run } }: Picture, own: Thread | Mlp): string {
   const { effect, measured } = own;
   const value = effect !== null &&
     `${measured ? "Measured" : "Estimated"} effect ${signed(effect, formatValue)}`;
@@ -71,7 +72,9 @@ export function exactly({ shown: { run } }: Picture, own: Thread | Mlp): string 
       own.weight !== null && `Weight ${formatValue(own.weight)}`,
     ]
     : [
-      `The MLP of ${own.stack ?? ""} block ${own.block}, at ${looker(run, own)}`.replace("  ", " "),
+      `The ${mlpNoun({ ...own, model })} of ${own.stack ?? ""} block ${own.block}, at ${
+        looker(run, own)
+      }`.replace("  ", " "),
     ];
   return [...said, value].filter(Boolean).join(". ");
 }
@@ -141,7 +144,7 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
       level: levelOf(picture, mlp.stack, mlp.block),
       to: placeOf(mlp.token, mlp.stack === "encoder"),
       value: mlp.effect!,
-      words: [{ text: "MLP", paint: "text-2" }, {
+      words: [{ text: capitalised(mlpNoun({ ...mlp, model })), paint: "text-2" }, {
         text: effectWords(mlp),
         paint: paintOf(picture, mlp),
         strong: mlp.measured,

@@ -1,6 +1,8 @@
 /** One head's share by source token, or one MLP's by unit. */
 
-import { findPart, patternIn, seenKeys, sublayerOf, withRole } from "../../../model/parts.ts";
+import { findPart, patternIn, seenKeys, sublayerOf } from "../../../model/parts.ts";
+import { mlpNoun, mlpPart, routerIn } from "../../../model/roles/mixture.ts";
+import { ExpertShares } from "./experts.tsx";
 import { sum } from "../../../basics/arrays.ts";
 import { NumberedToken } from "../../../widgets/controls/token_text.tsx";
 import { can, ifAble } from "../../../api/backend.ts";
@@ -14,7 +16,7 @@ import { Ledger } from "../../../widgets/ledger.tsx";
 import { ROUNDING } from "../../../selection/sweeps/map.ts";
 import { tracer } from "../../../selection/trace/starts.ts";
 import { largestShares, type Share, writerName } from "../../../widgets/shares.ts";
-import { bySource, byUnit, logitSplit, type WhyProps } from "../../../widgets/data/by_source.ts";
+import { bySource, logitSplit, mlpShares, type WhyProps } from "../../../widgets/data/by_source.ts";
 
 const LISTED = 6;
 
@@ -28,7 +30,7 @@ export function chosenKind({ model, stack, block, cross }: Live): Role {
 
 /** The part whose cells a writer's share is split among. */
 const partOf = (shown: Live, role: Role) =>
-  (role === "mlp" ? withRole(shown, "units") : patternIn(shown, role === "cross_attention"))!;
+  (role === "mlp" ? mlpPart(shown, "units") : patternIn(shown, role === "cross_attention"))!;
 
 export function chooseKind(shown: Live, role: Role): void {
   selection.part.value = partOf(shown, role).short;
@@ -47,7 +49,18 @@ export function Writer({ shown, goal }: WhyProps) {
     label: <NumberedToken tokens={keys} position={start + at} />,
     onPick: trace(head, position, start + at),
   });
-  const shares = (mlp ? byUnit : bySource)(shown, goal);
+  const writers = (
+    <Options<Role>
+      label="Writer"
+      options={tower.has_source
+        ? [["attention", "Self"], ["cross_attention", "Cross-attention"], ["mlp", "MLP"]]
+        : [["attention", `Block ${block}'s heads`], ["mlp", `Its ${mlpNoun(shown)}`]]}
+      value={kind}
+      onPick={(role) => chooseKind(shown, role)}
+    />
+  );
+  if (mlp && routerIn(shown)) return <ExpertShares {...{ shown, goal }} controls={writers} />;
+  const shares = mlp ? mlpShares(shown, goal, "units") : bySource(shown, goal);
   const effect = selection.threads.value === "effect";
   return (
     <Measured
@@ -59,14 +72,7 @@ export function Writer({ shown, goal }: WhyProps) {
       edits={[mlp ? { kind: "mlp", block } : { kind: "head", block, head }]}
       controls={
         <>
-          <Options<Role>
-            label="Writer"
-            options={tower.has_source
-              ? [["attention", "Self"], ["cross_attention", "Cross-attention"], ["mlp", "MLP"]]
-              : [["attention", `Block ${block}'s heads`], ["mlp", "Its MLP"]]}
-            value={kind}
-            onPick={(role) => chooseKind(shown, role)}
-          />
+          {writers}
           {!mlp && <HeadRange shown={shown} />}
         </>
       }
