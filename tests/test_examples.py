@@ -117,6 +117,9 @@ def test_every_call_has_an_example_that_works_with_curl_and_in_python(
 ):
     stand_in = ROOT / "tests/engine/fixtures/checkpoints/gpt2-tanh-gelu"
     local_hub.repositories["distilbert/distilgpt2"] = stand_in
+    mixture = stand_in.with_name("granitemoe-tied")
+    local_hub.repositories["ibm-granite/granite-3.1-1b-a400m-instruct"] = mixture
+    exploded.download("granite-moe")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     catalogue = Catalogue(choose_device("cpu"), "tiny")
