@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 
 import exploded
 from exploded import Edit
+from worded import worded
 
 IDS = [3, 1, 4, 1, 5, 9]
 FUNCTIONS = {
     "gelu_tanh": lambda x: x / 2 * (1 + math.tanh((2 / math.pi) ** 0.5 * (x + 0.044715 * x**3))),
     "gelu": lambda x: x / 2 * (1 + math.erf(x / 2**0.5)),
     "silu": lambda x: x / (1 + math.exp(-x)),
+    "relu": lambda x: max(x, 0),
+    "sigmoid": lambda x: 1 / (1 + math.exp(-x)),
     **vars(math),
 }
 
@@ -51,6 +54,15 @@ def test_any_cell_follows_from_its_explanation(small, data):
     run = small.run(IDS)
     for name in run.names:
         assert not check(run, name, data.draw(cells(run, name))).edited
+
+
+@pytest.mark.parametrize(
+    "case", ["bert-masked-gamma-beta", "xlm-roberta-many-labels", "distilbert-regression"]
+)
+def test_so_does_a_cell_of_an_encoder_and_of_its_head(case, device):
+    run, dice = worded(case, device).run([2, 7, 3, 4, 9, 3]), np.random.default_rng(0)
+    for name in (name for name in run.names if not name.startswith("blocks.1")):
+        check(run, name, tuple(int(dice.integers(size // 2, size)) for size in run.shape(name)))
 
 
 @settings(max_examples=3)

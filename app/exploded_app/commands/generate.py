@@ -40,6 +40,7 @@ def generate(
     seed = secrets.randbelow(2**32) if seed is None else seed
     given = prompt.prompt_of(text, file, ids, messages), prompt.target_of(target, target_ids)
     run = start = prompt.Request(*given, bos, chat, edit or []).run(model, device.value)
+    start.model.check_writes()
     chosen(start, only)  # A mistyped glob is refused before the long part.
 
     # A decoder's start token is no part of its text.

@@ -35,7 +35,7 @@ def read_steps(run: StoredRun, name: str) -> list[readings.Step]:
 
 def _attribution(
     run: StoredRun,
-    toward: Annotated[int, Query(description="A token's id.")],
+    toward: Annotated[int, Query(description="A token's or a label's id.")],
     against: Annotated[
         int | None,
         Query(description="Less this token's logit. By default, less the vocabulary's mean logit."),
@@ -85,8 +85,9 @@ def read_attribution(split: Attributed, format: Format = "json") -> LogitSplit |
 
     This is the direct effect, with the final divisor held fixed.
     """
-    arrays = {name: getattr(split, name).tolist() for name in ("heads", "cross_heads", "mlps")}
-    return either(format, "attribution", LogitSplit(**vars(split) | arrays), share_records(split))
+    pieces = {name: getattr(split, name) for name in LogitSplit.model_fields}
+    pieces |= {name: pieces[name].tolist() for name in ("heads", "cross_heads", "mlps")}
+    return either(format, "attribution", LogitSplit(**pieces), share_records(split))
 
 
 def _by_source(shown: Shown, position: int) -> Iterator[Question]:
@@ -138,7 +139,7 @@ def _swept(shown: Shown) -> Iterator[Question]:
 @analysis("/runs/{id}/measure", Stored(_swept))
 def read_measure(
     run: StoredRun,
-    toward: Annotated[int, Query(description="A token's id.")],
+    toward: Annotated[int, Query(description="A token's or a label's id.")],
     against: Annotated[int | None, Query(description="Its rival's.")] = None,
 ) -> float | None:
     """What a sweep measures, in this run. It is null if it is not finite."""
@@ -160,11 +161,13 @@ def share_records(split: Attribution) -> Iterator[Record]:
     """With no row for the total, so that the column adds up to it."""
     shares: list[tuple[str, int | None, float]]
     shares = [("embed", None, split.embed), ("pos_embed", None, split.pos_embed)]
+    shares += [("type_embed", None, split.type_embed)] * bool(split.run.model.spec.token_types)
     for n, block in enumerate(split.run.model.graph.stack()):
         for kind, heads in ("attn", split.heads), ("cross_attn", split.cross_heads):
             for row in heads[n : n + 1].tolist():
                 shares += [(f"{block.name}.{kind}", head, share) for head, share in enumerate(row)]
         shares.append((f"{block.name}.mlp", None, float(split.mlps[n])))
     shares += [("biases", None, split.biases), ("edits", None, split.edits)]
+    shares += [("remainder", None, split.remainder)] * bool(split.caveat)
     for part, head, share in shares:
         yield {"part": part, "head": head, "share": share}

@@ -12,7 +12,7 @@ from exploded.analysis import paths
 from exploded.hosting import spell_index
 from exploded_app.routes import Position, Store, StoredRun, events
 from exploded_app.routes.declaration import Question, Stored, analysis, ask
-from exploded_app.routes.shown import Shown
+from exploded_app.routes.shown import Shown, leaders
 from exploded_app.routes.spreadsheet import Record
 from exploded_app.routes.tables import Format, either
 from exploded_app.schemas import EditRecipe, PathsCheck, PathsResult
@@ -27,7 +27,7 @@ def _shown(shown: Shown, position: int) -> Iterator[Question]:
             pair = {}
             if view.alone or (view.toward, view.against) != (None, None):
                 with suppress(Error):
-                    best, second = (each.id for each in shown.run.top(2, position))
+                    best, second = leaders(shown.run, position)
                     toward, against = view.goal(best, second)
                     rival = second if toward == best else best
                     pair = {"toward": toward, "against": rival if against == toward else against}

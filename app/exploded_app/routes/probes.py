@@ -57,7 +57,7 @@ def _with_roles(store: Store, model: LoadedModel) -> Model:
     if model not in _probed:
         with _probing:
             if model not in _probed:
-                ids = (0,) * (2 * heads.REPEAT + 1)
+                ids = (0,) * (2 * heads.REPEAT + 2)
                 size = model.run_bytes(Sequences(ids, ids if model.spec.encoder_blocks else ()))
                 claim = store.budget.claim(size, "Finding the heads' roles", model, for_run=True)
                 model.head_roles()
@@ -140,7 +140,8 @@ def read_neighbours(
 def _strongest_units(shown: Shown) -> Iterator[Question]:
     """Each token's, and the views' own."""
     model = shown.run.model
-    for name in [] if model.spec.bare else [f"{block.name}.mlp" for block in model.graph.stack()]:
+    is_direct = model.spec.predicts and not model.spec.head_activation
+    for name in [f"{block.name}.mlp" for block in model.graph.stack()] if is_direct else []:
         if units := [unit for _, unit in shown.new((name, n) for n in _units(shown, name))]:
             found = vocabulary.promoted_by(model, name, units, PROMOTED)
             for (expert, unit), (raised, lowered) in zip(units, found, strict=True):

@@ -13,6 +13,12 @@ Key = TypeVar("Key")
 Goal = tuple[int, int | None]  # A token, and its rival.
 
 
+def leaders(run: Run, position: int) -> Goal:
+    """The likeliest answer and its rival. Labels that are scored one by one have none."""
+    best, *others = (each.id for each in run.top(2, position))
+    return best, others[0] if others and run.graph.is_contest else None
+
+
 @dataclass(frozen=True)
 class Focus:
     """What one view singles out. `None` leaves the choice to the page."""
@@ -30,10 +36,13 @@ class Focus:
     in_encoder: bool
     whole: str | None  # In the whole model's view, what makes a thread strong.
     source: str | None  # The id of the run that it patches from.
+    baseline: str | None = (
+        None  # The id of the same tokens' run in the model that it is set against.
+    )
 
-    def goal(self, best: int, second: int) -> Goal:
+    def goal(self, best: int, second: int | None) -> Goal:
         toward = best if self.toward is None else self.toward
-        if self.against is not None or self.alone:
+        if self.against is not None or self.alone or second is None:
             return toward, self.against
         return toward, second if toward == best else best
 
@@ -63,7 +72,7 @@ class Shown:
             goals = self._goals[position] = []
             for run in self.run, *self.edited:
                 with suppress(Error):
-                    best, second = (each.id for each in run.top(2, position))
+                    best, second = leaders(run, position)
                     goals += [(best, second), *(view.goal(best, second) for view in self.views)]
         return list(dict.fromkeys(self._goals[position]))
 
@@ -73,7 +82,9 @@ class Shown:
 
         def followed(view: Focus) -> int:
             in_encoder = view.in_encoder and self.run.source_ids
-            return last if in_encoder or view.position is None else min(view.position, last)
+            if in_encoder or view.position is None:
+                return self.run.answer_position
+            return min(view.position, last)
 
         return [view for view in self.views if followed(view) == position]
 
@@ -81,7 +92,7 @@ class Shown:
         """Whose gradient a view shows."""
         if views := [view for view in self.predicting(position) if view.sloped]:
             with suppress(Error):
-                best, second = (each.id for each in self.run.top(2, position))
+                best, second = leaders(self.run, position)
                 return list(dict.fromkeys(view.goal(best, second) for view in views))
         return []
 

@@ -78,7 +78,7 @@ def _weights(shown: Shown) -> Iterator[Question]:
     run, model, graph = shown.run, shown.run.model, shown.run.model.graph
     is_small = model.parameters <= ALL_WEIGHTS
     for part in graph.parts.values():
-        if is_small or part.op.kind in ("gain", "relative_bias"):
+        if is_small or part.op.kind in ("gain", "relative_bias") or part.role == "token_type":
             yield from (ask(name=name) for name in graph.weights_of(part))
     yield from (ask(name=name) for name in graph.constants if name.endswith(".buckets"))
     if model.spec.positions == "learned" and not is_small:

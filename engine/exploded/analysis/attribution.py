@@ -1,11 +1,15 @@
 """Why this word: a logit's lead, split into what each part wrote to the stream.
 
 The lead is over a rival's logit, or else over the vocabulary's mean logit. Both take away the
-offset that all tokens share, and unlike a log-probability, both are sums that can be split.
+offset that all tokens share, and unlike a log-probability, both are sums that can be split. Labels
+that are scored one by one share no offset, so with no rival it is the logit itself.
 
 This is the direct effect. With the norms' divisors held at their values in the run, and a cap's
 ratio too, a logit is a dot product with the stream, and the stream is a sum of writes. What a write
 did by way of later blocks counts for those blocks, and what an encoder did, for cross-attention.
+
+A head with a layer of its own has a curve between the stream and the logits, and no sum passes
+through a curve. The pieces then follow its tangent in this run, and the rest is the remainder.
 """
 
 import numpy as np
@@ -16,29 +20,43 @@ from exploded.analysis.direct import Vector, carries, through
 from exploded.analysis.measure import Measure
 from exploded.basics.errors import Error
 from exploded.graph import ops
+from exploded.graph.ops.activation import FUNCTIONS, SLOPES
 from exploded.models.run import CoreRun
 
 MEAN_ROWS = 4096  # Of the unembedding, added up at once.
+CURVES = {"gelu": "GELU", "gelu_tanh": "GELU", "relu": "ReLU", "silu": "SiLU"}
+CAVEAT = (
+    "This model's head passes the stream through a {}, so the split is not exact. Each piece is "
+    "taken along that curve's slope in this run, and the remainder is what the slope misses."
+)
 
 
 class Attribution:
-    """`embed`, `pos_embed`, `heads`, `cross_heads`, `mlps`, `biases` and `edits` make `total`."""
+    """A logit's lead, as `total`, and the pieces that add up to it.
+
+    They are `embed`, `pos_embed`, `type_embed`, `heads`, `cross_heads`, `mlps`, `biases`, `edits`
+    and `remainder`. Where the split is not exact, `caveat` says so in a sentence.
+    """
+
+    embed = pos_embed = type_embed = biases = remainder = 0.0
+    caveat: str | None = None
 
     def __init__(
         self, run: CoreRun, toward: int | str, against: int | str | None, position: int | None
     ) -> None:
         self.run, self.position = run, run.row(position)
         run.part("logits")  # Refuses a run that has none.
-        self.embed = self.pos_embed = self.biases = 0.0
         self._directions: dict[str, Vector] = {}  # By sub-layer: the logit's gain from its write.
         with np.errstate(all="ignore"):
-            self.total, direction = self._lead(Measure.of(run.model, toward, against))
-            self._walk_back(direction)
+            self.total, weights = self._lead(Measure.of(run.model, toward, against))
+            self._walk_back(self._through_readout(weights))
             self.heads, self.cross_heads = self._heads("attention"), self._heads("cross_attention")
             self.mlps = np.array([self.units(n).sum() for n in range(run.model.spec.blocks)])
             writes = self.heads.sum() + self.cross_heads.sum() + self.mlps.sum()
         # What an edit puts into the stream, or into a sub-layer's write, is no head's or unit's.
-        parts = self.embed + self.pos_embed + writes + self.biases
+        parts = (
+            self.embed + self.pos_embed + self.type_embed + writes + self.biases + self.remainder
+        )
         self.edits = float(self.total - parts) if run.edits else 0.0
 
     def sources(self, block: int | str) -> Vector:
@@ -93,49 +111,64 @@ class Attribution:
             op, direction = part.op, directions[name] * self._kept(name)
             if isinstance(op, ops.Linear | ops.Gain) and op.bias:
                 self.biases += float(model.weights[op.bias] @ direction)
-            if isinstance(op, ops.Linear | ops.SumExperts):
+            if isinstance(op, ops.Activate):
+                directions[op.x] = self._along_tangent(op, direction)
+            elif isinstance(op, ops.Linear) and part.role == "head_projection":
+                directions[op.x] = direction @ model.weights[op.weight]
+            elif isinstance(op, ops.Linear | ops.SumExperts):
                 self._directions[part.sublayer_name] = direction
             elif isinstance(op, ops.Normalize):
                 direction = direction / run[op.divisor, self.position]
-            elif not carries(op):  # The path starts here, at `embed` or `pos_embed`.
+            elif not carries(op):  # The path starts here, at one of the embeddings.
                 share = float(run[name, self.position] @ directions[name])
                 setattr(self, part.label.name, share)
             for x in carries(op):
                 directions[x] = directions.get(x, 0) + through(model, op, direction)
 
-    def _lead(self, measure: Measure) -> tuple[float, Vector]:
-        """The number to split, and its gain from each channel that the unembedding reads."""
-        own = self._row(measure.toward)
-        if measure.against is not None:
-            return measure.in_run(self.run, self.position), own - self._row(measure.against)
-        logits = self.run["logits", self.position].astype(np.float64)
-        counted = logits != -np.inf  # A token that an edit rules out would swamp the mean.
-        mean_row = self._sum_of_rows(counted * self._gains(slice(None))) / counted.sum()
-        mean = logits[counted].sum() / counted.sum()
-        return float(logits[measure.toward] - mean), own - mean_row
+    def _along_tangent(self, curve: ops.Activate, direction: Vector) -> Vector:
+        """The direction before the head's activation. What its tangent misses is the remainder."""
+        x = self.run[curve.x, self.position].astype(np.float64)
+        slopes = SLOPES[curve.function](np, x)
+        self.remainder += float(direction @ (FUNCTIONS[curve.function](np, x) - slopes * x))
+        self.caveat = CAVEAT.format(CURVES.get(curve.function, curve.function))
+        return np.asarray(direction * slopes)
 
-    def _gains(self, ids: slice) -> Vector:
+    def _lead(self, measure: Measure) -> tuple[float, Vector]:
+        """The number to split, and how much each logit counts in it."""
+        logits = self.run["logits", self.position].astype(np.float64)
+        weights = np.zeros(len(logits))
+        if measure.against is not None:
+            weights[measure.against] = -1
+        elif self.run.graph.is_contest:
+            counted = logits != -np.inf  # A token that an edit rules out would swamp the mean.
+            weights -= counted / counted.sum()
+        weights[measure.toward] += 1
+        return float(weights[weights != 0] @ logits[weights != 0]), weights
+
+    def _through_readout(self, weights: Vector) -> Vector:
+        """The lead's gain from each channel that the unembedding reads. Its bias is counted."""
+        model, device, readout = self.run.model, self.run.model.device, self.run.graph.readout
+        gains, total = weights * self._gains(), np.zeros(model.spec.width)
+        for bias in model.graph.weights_of(readout)[1:]:
+            self.biases += float(model.weights[bias] @ gains)
+        table, ids = model.arrays[model.graph.unembedding], np.flatnonzero(weights).tolist()
+        # In bands, so that a table that is left in its file is read once, in order.
+        bands = [slice(n, n + MEAN_ROWS) for n in range(0, len(gains), MEAN_ROWS)]
+        for band in bands if ids[2:] else [slice(id, id + 1) for id in ids]:
+            with device.computing():
+                total += device.to_host(device.matmul(device.put(gains[None, band]), table[band]))[
+                    0
+                ]
+        return total
+
+    def _gains(self) -> Vector:
         """How much of each token's product with the stream a cap and edits leave in its logit."""
-        model, gains = self.run.model, self._kept("logits")[ids].astype(np.float64)
+        model, gains = self.run.model, self._kept("logits").astype(np.float64)
         if cap := model.spec.logit_cap:
             readout = model.graph.readout.name
-            x = self.run[readout, self.position, ids].astype(np.float64) / cap
-            gains *= self._kept(readout)[ids] * np.where(x == 0, 1, np.tanh(x) / x)
+            x = self.run[readout, self.position].astype(np.float64) / cap
+            gains *= self._kept(readout) * np.where(x == 0, 1, np.tanh(x) / x)
         return gains
-
-    def _row(self, id: int) -> Vector:
-        model, ids = self.run.model, slice(id, id + 1)
-        return np.asarray(self._gains(ids) * model.weights.read(model.graph.unembedding, (ids,))[0])
-
-    def _sum_of_rows(self, gains: Vector) -> Vector:
-        """In bands, so that a table that is left in its file is read once, in order."""
-        model, device = self.run.model, self.run.model.device
-        table, total = model.arrays[model.graph.unembedding], np.zeros(model.spec.width)
-        for first in range(0, len(gains), MEAN_ROWS):
-            ids = slice(first, first + MEAN_ROWS)
-            with device.computing():
-                total += device.to_host(device.matmul(device.put(gains[None, ids]), table[ids]))[0]
-        return total
 
     def _direction(self, sublayer: str) -> Vector:
         if sublayer not in self._directions:

@@ -14,14 +14,18 @@ def head_roles(model: CoreModel) -> dict[str, NDArray[np.float32]]:
     """Attentions by heads: the mean weight on each role's target, on a random sequence said twice.
 
     An opening token comes before both, so that `first` is never another role's target too.
-    An encoder-decoder gets the same sequence on both sides.
+    An encoder-decoder gets the same sequence on both sides. An encoder's ends in its separator, as
+    all its texts do, since that is where its idle heads look.
     """
-    length = min(REPEAT, (model.spec.context - 1) // 2, model.spec.vocabulary - 1)
+    separator = model.tokenizer.separator if model.spec.takes_pair else None
+    closing = [separator] if separator is not None and separator < model.spec.vocabulary else []
+    length = min(REPEAT, (model.spec.context - 1 - len(closing)) // 2, model.spec.vocabulary - 1)
     if length < 2:
         raise Error(f"{model.name} has too short a context for a repeated sequence.")
     opening, *once = np.random.default_rng(0).choice(model.spec.vocabulary, length + 1, False)
     bos = model.tokenizer.bos
     ids = [bos if bos is not None and 0 <= bos < model.spec.vocabulary else opening, *once, *once]
+    ids += closing
     run = CoreRun.of(model, model.sequences(ids, ids if model.spec.encoder_blocks else None))
     every, again = np.arange(2, 2 * length + 1), np.arange(length + 1, 2 * length + 1)
     targets = {

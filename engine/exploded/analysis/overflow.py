@@ -17,7 +17,7 @@ def origin(run: CoreRun, position: int) -> str:
         return not np.isfinite(run[name, position if "vocabulary" in part.axes else rows]).all()
 
     stored = (name for name, part in graph.parts.items() if part.keep == "stored")
-    name = next(filter(spoilt, stored), "probs")
+    name = next(filter(spoilt, stored), [*graph.parts][-1])
     while earlier := next(filter(spoilt, graph.reads(graph.parts[name])), None):
         name = earlier
     for weight in graph.weights_of(graph.parts[name]):

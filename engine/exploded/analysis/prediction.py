@@ -76,7 +76,7 @@ def prediction(
         top=[ranked(id) for id in likeliest(logits, count).tolist()],
         matches=[ranked(id) for id in found],
         entropy=abs(float((outcomes * np.log2(outcomes)).sum())),
-        kept=len(possible),
+        kept=len(possible) if run.graph.is_contest else len(logits),
         histogram=histogram(logits, probabilities),
     )
 
@@ -106,13 +106,13 @@ def rank(logits: NDArray[np.float32], id: int) -> int:
 
 def histogram(logits: NDArray[np.float32], probabilities: NDArray[np.float64]) -> Histogram:
     finite = np.isfinite(logits)
-    values, probabilities = logits[finite].astype(np.float64), np.nan_to_num(probabilities[finite])
+    values, probabilities = logits[finite].astype(np.float64), probabilities[finite]
     low = values.min()
     width = (values.max() - low) / BINS or 1 / BINS
     places = np.minimum(((values - low) / width).astype(int), BINS - 1)
     return Histogram(
         edges=(low + width * np.arange(BINS + 1)).tolist(),
         counts=np.bincount(places, minlength=BINS).tolist(),
-        kept=np.bincount(places[probabilities > 0], minlength=BINS).tolist(),
-        probabilities=np.bincount(places, probabilities, minlength=BINS).tolist(),
+        kept=np.bincount(places[probabilities != 0], minlength=BINS).tolist(),
+        probabilities=np.bincount(places, np.nan_to_num(probabilities), minlength=BINS).tolist(),
     )

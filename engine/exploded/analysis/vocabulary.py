@@ -1,6 +1,6 @@
 """Directions in the stream, read as tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -28,7 +28,8 @@ class Scored:
 def neighbours(model: CoreModel, id: int, count: int = 10) -> list[Scored]:
     """The other tokens whose rows of the embedding table are nearest, by cosine."""
     id = index_in(id, model.spec.vocabulary, "the vocabulary")
-    model.graph.part("logits")  # Refuses a model that has no vocabulary.
+    if model.spec.bare:
+        model.graph.part("logits")  # Refuses it, for it has no vocabulary.
     device, table = model.device, model.forward.weights["embed.weight"]
     with device.computing():
         if model not in _LENGTHS:
@@ -38,7 +39,7 @@ def neighbours(model: CoreModel, id: int, count: int = 10) -> list[Scored]:
         [products] = _products(model, table[id : id + 1], table)
         cosines = np.nan_to_num(products / (lengths * lengths[id]))
     cosines[id] = -np.inf
-    return _ranked(model, cosines, min(count, len(cosines) - 1))
+    return _ranked(model.tokenizer.text, cosines, min(count, len(cosines) - 1))
 
 
 def promoted(
@@ -62,13 +63,19 @@ def promoted_by(
     graph, name = model.graph, model.graph.sublayer(block, "mlp")
     writes = [experts.unit_write(model, name, expert, unit) for expert, unit in units]
     directions = direct.arriving(model, graph.output(name).name, np.array(writes, np.float64))
+    if model.spec.head_activation:
+        raise Error(
+            "This model's head has a curve in it, so what a unit promotes depends on the prompt. "
+            "Split a run's logit by unit instead."
+        )
     if directions is None:
         raise Error("An encoder's unit reaches the logits only by way of cross-attention.")
     with model.device.computing():
         table = model.forward.weights[model.graph.unembedding]
         scores = _products(model, model.device.put(directions), table)
-    scores = np.nan_to_num(scores - scores.mean(axis=-1, keepdims=True))
-    return [(_ranked(model, own, count), _ranked(model, own, count, sign=-1)) for own in scores]
+    offset = scores.mean(axis=-1, keepdims=True) if model.graph.is_contest else 0
+    scores, text = np.nan_to_num(scores - offset), model.answer_text
+    return [(_ranked(text, own, count), _ranked(text, own, count, sign=-1)) for own in scores]
 
 
 def search(model: CoreModel, text: str, logits: NDArray[np.float32], count: int) -> list[int]:
@@ -86,7 +93,7 @@ def _products(model: CoreModel, rows: Array, table: Array) -> NDArray[np.float32
 
 
 def _ranked(
-    model: CoreModel, scores: NDArray[np.float32], count: int, sign: int = 1
+    text: Callable[[int], str], scores: NDArray[np.float32], count: int, sign: int = 1
 ) -> list[Scored]:
     ids = likeliest(sign * scores, count).tolist()
-    return [Scored(id, model.tokenizer.text(id), float(scores[id])) for id in ids]
+    return [Scored(id, text(id), float(scores[id])) for id in ids]

@@ -41,7 +41,7 @@ def slice_sizes(
     part = model.graph.part(name)
     shape = model.graph.shape(part.name, *given.lengths)
     sizes = dict(place(part.name, part.axes, shape, index).lengths)
-    whole = {"vocabulary": model.spec.vocabulary} if part.role == "probabilities" else {}
+    whole = {model.graph.answer_axis: model.answers} if part.role == "probabilities" else {}
     return prod(sizes.values()), prod((sizes | whole).values())
 
 

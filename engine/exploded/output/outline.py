@@ -25,11 +25,7 @@ def outline_of(run: CoreRun) -> Outline:
             edits[MOST_EDITS:] = [f"and {len(edits) - MOST_EDITS:,} more"]
         facts.append(("edits", edits))
     if "logits" in run:
-        try:
-            top = candidates(choices(run), run.model, 5)
-            facts.append(("next", [f"{visible(c.text)} {c.probability:.1%}" for c in top]))
-        except Error as error:
-            facts.append(("next", [str(error)]))
+        facts.append((_heading(run), _likeliest(run)))
     reach = f", as far as {run.last_block.name}" if run.last_block else ""
     return Outline(
         f"Run of {visible_name(run.model.name)} on {plural(len(run.ids), 'token')}{reach}",
@@ -40,6 +36,23 @@ def outline_of(run: CoreRun) -> Outline:
             for heading, parts in grouped(run.model.graph, run.names)
         ],
     )
+
+
+def _heading(run: CoreRun) -> str:
+    task = run.model.spec.task
+    if task in ("masked_token", "token_label"):
+        return f"at {run.answer_position}"
+    return "label" if task == "text_label" else "next"
+
+
+def _likeliest(run: CoreRun) -> list[str]:
+    try:
+        top = candidates(choices(run), run.model, 5)
+    except Error as error:
+        return [str(error)]
+    if run.model.spec.chances == "none":
+        return [f"{visible(each.text)} {each.logit:.3g}" for each in top]
+    return [f"{visible(each.text)} {each.probability:.1%}" for each in top]
 
 
 def _edit(run: CoreRun, edit: Edit) -> str:

@@ -146,6 +146,10 @@ def _notes(run: CoreRun) -> dict[str, str]:
         "tokens": json.dumps([token.text for token in run.tokens]),
         "edits": json.dumps(edits),
     }
+    if run.model.spec.labels:
+        notes["labels"] = json.dumps(run.model.spec.labels)
+    if run.model.spec.task != "next_token":
+        notes["answer_position"] = str(run.answer_position)
     if run.source_ids:
         notes["source_tokens"] = json.dumps([token.text for token in run.source_tokens])
     return notes

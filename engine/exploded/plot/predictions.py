@@ -1,18 +1,18 @@
-"""What the model would say next, at its end and after each block."""
+"""What the model would answer, at its end and after each block."""
 
-from math import log10
+from math import isnan, log10
 
 import numpy as np
 from plotly.graph_objects import Figure
 
 from exploded.analysis.depth import lens_rank, lens_table
 from exploded.analysis.prediction import prediction
-from exploded.analysis.sampling import Sampling
+from exploded.analysis.sampling import Candidate, Sampling
 from exploded.basics.errors import Error
 from exploded.basics.visible import visible
 from exploded.graph.indexing import check_whole
 from exploded.plot.axes import TokenAxis, Window, counting, extent, short, token_at
-from exploded.plot.figure import LETTER, about, finished, literal, signed, template
+from exploded.plot.figure import LETTER, Json, about, finished, literal, signed, template
 from exploded.public import Run
 
 LENS_COLUMNS = 10
@@ -21,10 +21,18 @@ MOST_BARS = 100
 
 
 def lens(run: Run, positions: Window = None) -> Figure:
-    """The likeliest next token if the model had stopped after each block, token by token."""
-    notes = [about(run), "The likeliest token to follow each one. The shade is its probability."]
-    if positions is None and len(run.ids) > LENS_COLUMNS + 4:
-        positions = slice(-LENS_COLUMNS, None)
+    """The likeliest token or label if the model had stopped after each block, token by token."""
+    notes, spec = [about(run)], run.model.spec
+    what = (
+        "token to follow each one" if spec.task == "next_token" else f"{_kind(run)} at each token"
+    )
+    shade = "" if spec.chances == "none" else " The shade is its probability."
+    notes.append(f"The likeliest {what}.{shade}")
+    if positions is None and spec.task == "text_label":  # The head was trained on no other token.
+        positions = slice(run.answer_position, run.answer_position + 1)
+    elif positions is None and len(run.ids) > LENS_COLUMNS + 4:
+        first = min(max(0, run.answer_position - LENS_COLUMNS // 2), len(run.ids) - LENS_COLUMNS)
+        positions = slice(first, first + LENS_COLUMNS)
     across = TokenAxis.of(run.tokens, positions, "positions", MOST_LENS_COLUMNS)
     if across.pooled:
         raise Error(f"The lens is drawn for {MOST_LENS_COLUMNS} positions at most. Give fewer.")
@@ -36,12 +44,12 @@ def lens(run: Run, positions: Window = None) -> Figure:
     column = 6.2 * max(len(text) for row in (names, *cells) for text in row) + 10
     trace = {
         "x": x,
-        "z": [[cell.probability for cell in row] for row in table],
+        "z": [[_share(cell) for cell in row] for row in table],
         "text": [[*map(literal, row)] for row in cells],
         "textfont": {"size": 11},
         "hovertext": [
             [
-                f"{literal(visible(cell.text))}: {cell.probability:.2%}<br>"
+                f"{literal(visible(cell.text))}: {_told(cell, '.2%')}<br>"
                 f"block {block}, position {at}"
                 for at, cell in zip(x, row, strict=True)
             ]
@@ -58,29 +66,29 @@ def lens(run: Run, positions: Window = None) -> Figure:
     return finished(template("lens"), values, "The logit lens", notes, size, top=22)
 
 
-def rank(run: Run, token: int | str, position: int = -1) -> Figure:
+def rank(run: Run, token: int | str, position: int | None = None) -> Figure:
     """Where one token would stand among the guesses, if the model had stopped after each block."""
-    notes, vocabulary = [about(run)], run.model.spec.vocabulary
-    ranks = lens_rank(run, run.model.token_id(token), position)
+    notes, vocabulary = [about(run)], run.model.answers
+    ranks = lens_rank(run, run.model.answer_id(token), position)
     trace = {
         "x": list(range(len(ranks))),
         "y": [each.rank for each in ranks],
-        "hovertext": [f"rank {each.rank:,}, {each.probability:.3%}" for each in ranks],
+        "hovertext": [f"rank {each.rank:,}, {_told(each, '.3%')}" for each in ranks],
     }
     layout = {"xaxis": counting(len(ranks)), "yaxis": {"range": [log10(vocabulary), -0.1]}}
     return finished(
         template("rank"),
         {"data": [trace], "layout": layout},
-        f"The rank of “{short(ranks[0].text)}” after {token_at(run.tokens, position)}",
-        [*notes, f"Under the logit lens, among {vocabulary:,} tokens."],
+        f"The rank of “{short(ranks[0].text)}” {_where(run, position)}",
+        [*notes, f"Under the logit lens, among {vocabulary:,} {_kind(run)}s."],
         (500, 260),
         left=84,
         top=8,
     )
 
 
-def logits(run: Run, position: int = -1, count: int = 10) -> Figure:
-    """The likeliest next tokens, with their probabilities and logits."""
+def logits(run: Run, position: int | None = None, count: int = 10) -> Figure:
+    """The likeliest tokens or labels, with their probabilities and logits."""
     notes = [about(run)]
     check_whole("`count`", count, 1)
     if count > MOST_BARS:
@@ -93,16 +101,27 @@ def logits(run: Run, position: int = -1, count: int = 10) -> Figure:
         "text": [f"{_percent(each.probability)} ({signed(each.logit)})" for each in top],
         "hovertext": [f"{literal(visible(each.text))}<br>id {each.id}" for each in top],
     }
-    layout = {
+    layout: Json = {
         "xaxis": {"range": [0, top[0].probability]},
         "yaxis": {"tickvals": rows, "ticktext": [*map(literal, names)]},
     }
     share = _percent(sum(each.probability for each in top))
+    spec, summary = (
+        run.model.spec,
+        f"The likeliest {len(top)} hold {share}. Logits are in brackets.",
+    )
+    if spec.chances == "sigmoid":
+        summary = "Each label is judged by itself. Logits are in brackets."
+    elif spec.chances == "none":
+        scores, summary = [each.logit for each in top], "Its scores are plain numbers."
+        trace |= {"x": scores, "text": [*map(signed, scores)]}
+        layout["xaxis"] = {"title": {"text": "score"}, "tickformat": "~g"}
+    what = "next token" if spec.task == "next_token" else _kind(run)
     return finished(
         template("top"),
         {"data": [trace], "layout": layout},
-        f"The next token after {token_at(run.tokens, position)}",
-        [*notes, f"The likeliest {len(top)} hold {share}. Logits are in brackets."],
+        f"The {what} {_where(run, position)}",
+        [*notes, summary],
         (340, 23 * len(top)),
         left=LETTER * max(map(len, names)) + 28,
         right=130,
@@ -111,18 +130,18 @@ def logits(run: Run, position: int = -1, count: int = 10) -> Figure:
 
 def histogram(
     run: Run,
-    position: int = -1,
+    position: int | None = None,
     temperature: float = 1.0,
     top_k: int | None = None,
     top_p: float = 1.0,
 ) -> Figure:
     """The logits of the whole vocabulary, and the probability that each bin of them holds."""
     notes, found = [about(run)], prediction(run, position, Sampling(temperature, top_k, top_p))
-    bins, vocabulary = found.histogram, run.model.spec.vocabulary
+    bins, vocabulary = found.histogram, run.model.answers
     x = np.convolve(bins.edges, [0.5, 0.5], "valid")
     hovertext = [
         f"logits {signed(bins.edges[n])} to {signed(bins.edges[n + 1])}<br>"
-        f"{count:,} tokens, {bins.kept[n]:,} can be drawn<br>"
+        f"{count:,} {_kind(run)}s, {bins.kept[n]:,} can be drawn<br>"
         f"probability {bins.probabilities[n]:.4g}"
         for n, count in enumerate(bins.counts)
     ]
@@ -137,10 +156,29 @@ def histogram(
             "yaxis": {"range": [-0.3, log10(max(bins.counts)) + 0.1]},  # So that 1 has a bar.
         },
     }
-    notes.append(f"{found.kept:,} of {vocabulary:,} tokens can be drawn.")
-    notes.append(f"Entropy {found.entropy:.2f} bits, at temperature {temperature:g}.")
-    title = f"All logits after {token_at(run.tokens, position)}"
+    if run.graph.is_contest:
+        notes.append(f"{found.kept:,} of {vocabulary:,} {_kind(run)}s can be drawn.")
+        notes.append(f"Entropy {found.entropy:.2f} bits, at temperature {temperature:g}.")
+    title = f"All logits {_where(run, position)}"
     return finished(template("histogram"), values, title, notes, (520, 320), left=84, top=20)
+
+
+def _kind(run: Run) -> str:
+    return "label" if run.model.spec.labels else "token"
+
+
+def _where(run: Run, position: int | None) -> str:
+    side = "after" if run.model.spec.task == "next_token" else "at"
+    return f"{side} {token_at(run.tokens, run.row(position))}"
+
+
+def _share(each: Candidate) -> float:
+    return 0 if isnan(each.probability) else each.probability
+
+
+def _told(each: Candidate, digits: str) -> str:
+    """Its probability, or a regression's score."""
+    return signed(each.logit) if isnan(each.probability) else format(each.probability, digits)
 
 
 def _percent(share: float) -> str:

@@ -88,7 +88,7 @@ def _measure(result: Sweep) -> str:
     if len(result.pairs) > 1:
         kinds = {pair.measure.name for pair in result.pairs}
         return f"the mean {' or '.join(sorted(kinds))} of {len(result.pairs)} prompts"
-    measure, text = result.pairs[0].measure, result.pairs[0].run.model.tokenizer.text
+    measure, text = result.pairs[0].measure, result.pairs[0].run.model.answer_text
     if measure.against is None:
-        return f"the log-probability of “{short(text(measure.toward))}”"
+        return f"the {measure.name} of “{short(text(measure.toward))}”"
     return f"logit(“{short(text(measure.toward))}”) − logit(“{short(text(measure.against))}”)"

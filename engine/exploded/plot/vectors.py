@@ -26,7 +26,7 @@ def mlp(
     block: int | str,
     units: int | Iterable[int | tuple[int, int]] = 20,
     *,
-    position: int = -1,
+    position: int | None = None,
     positions: Window = None,
 ) -> Figure:
     """`mlp.post` of some units, on every token. A number picks the most active at `position`.
@@ -39,6 +39,7 @@ def mlp(
         experts.is_mixture(run.graph, name),
     )
     tokens, size = run.tokens_of(part.name), prod(run.shape(part.name)[1:])
+    position = (-1 if part.on_source else run.answer_position) if position is None else position
     if isinstance(units, Iterable):
         axes = ("expert", "unit") if mixed else part.axes[1:]
         chosen = np.array([_unit(run.graph, axes, unit) for unit in units])
@@ -87,7 +88,7 @@ def _unit(graph: Graph, axes: tuple[str, ...], unit: int | tuple[int, int]) -> l
     ]
 
 
-def stream(run: Run, position: int = -1, stack: Stack | None = None) -> Figure:
+def stream(run: Run, position: int | None = None, stack: Stack | None = None) -> Figure:
     """The length of one token's stream after each block, and of what each block adds to it."""
     notes, lengths, look = [about(run)], depth(run, position, stack), template("depth")
     series = [lengths.resid_post, lengths.attn_out, lengths.cross_attn_out, lengths.mlp_out]
@@ -96,6 +97,8 @@ def stream(run: Run, position: int = -1, stack: Stack | None = None) -> Figure:
         fill(t, {"x": blocks, "y": y}) for t, y in zip(look["data"], series, strict=True) if y
     ]
     tokens = run.source_tokens if stack == "encoder" else run.tokens
+    if position is None:
+        position = -1 if stack == "encoder" else run.answer_position
     return finished(
         look,
         {"layout": {"xaxis": counting(len(blocks))}},

@@ -10,15 +10,15 @@ LABELS_LISTED = 8
 
 
 def answer_position(model: TextModel, ids: Sequence[int]) -> int:
-    spec, tokenizer = model.spec, model.tokenizer
-    if spec.task == "masked_token" and tokenizer.mask in ids:
-        return ids.index(tokenizer.mask)
+    spec = model.spec  # An unpickled model is loaded only if its tokenizer is asked for.
+    if spec.task == "masked_token" and model.tokenizer.mask in ids:
+        return ids.index(model.tokenizer.mask)
     if spec.task == "text_label":
         said = (at for at, id in enumerate(ids) if id != spec.padding)
         return max(said, default=0) if spec.causal else 0
     if spec.causal and spec.task != "token_label":
         return len(ids) - 1
-    typed = (at for at, id in enumerate(ids) if id not in tokenizer.special)
+    typed = (at for at, id in enumerate(ids) if id not in model.tokenizer.special)
     return max(typed, default=len(ids) - 1)
 
 

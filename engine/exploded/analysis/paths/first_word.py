@@ -42,7 +42,7 @@ def _markers(model: CoreModel) -> list[int]:
 
 def _openers(model: CoreModel) -> list[int]:
     """The words with which the model would begin a text, or else some from all over."""
-    if markers := _markers(model):
+    if model.spec.task == "next_token" and (markers := _markers(model)):
         logits = choices(CoreRun.of(model, Sequences((markers[0],))))
         return list(likeliest(logits, OTHER_WORDS).tolist())
     return [(2 * n + 1) * model.spec.vocabulary // (2 * OTHER_WORDS) for n in range(OTHER_WORDS)]
