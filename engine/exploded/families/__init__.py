@@ -27,6 +27,7 @@ from exploded.families import (
     transformer2017,
 )
 from exploded.families.family import Config, Family, Stored
+from exploded.families.nearest import nearest_family
 from exploded.families.tasks import classes, for_task, is_base_model, without_head
 
 FAMILIES = {
@@ -60,16 +61,17 @@ __all__ = ["Config", "Family", "Stored", "family_of", "for_task", "is_base_model
 
 
 def family_of(config: Config) -> Family:
+    kind = config.values.get("model_type")
+    if not isinstance(kind, str) or kind not in FAMILIES:
+        known = ", ".join(kind for kind, family in FAMILIES.items() if family.tensors)
+        raise Error(
+            f"config.json has model_type {kind!r:.80}, which is not implemented. "
+            f"{nearest_family(config.values)} The types that run are: {known}."
+        )
     config.refuse("quantization_config", "Use the model's unquantised weights.")
     _check_code(config)
     config.refuse("pruned_heads", "Use the model before pruning.")
     config.refuse("per_layer_config", "Use a model whose blocks all have the same sizes.")
-    kind = config.values.get("model_type")
-    if not isinstance(kind, str) or kind not in FAMILIES:
-        raise Error(
-            f"config.json has model_type {kind!r}, which is not implemented. "
-            f"These are: {', '.join(kind for kind, family in FAMILIES.items() if family.tensors)}."
-        )
     return FAMILIES[kind]
 
 
