@@ -44,7 +44,7 @@ class Progress(BaseModel):
 class ModelSummary(BaseModel):
     id: str
     name: str
-    family: str = Field(description="The button that it is under: GPT-2, Llama, T5 or Other.")
+    family: str = Field(description="Its kind: GPT-2, Llama, T5, BERT, Experts or Other.")
     note: str | None
     parameters: int
     prompt: str = Field(description="A prompt to open on.")
@@ -62,6 +62,8 @@ class ModelSummary(BaseModel):
     relative: str | None = Field(
         description="A small model of the same design that anyone can run."
     )
+    nearest: str | None = Field(description="Its `relative`, or else the most alike of its kind.")
+    shape: str = Field(description="Models with the same can be compared, and patched across.")
     revision: str | None = Field(description="Which save answers, once it has been loaded.")
     changed: bool = Field(description="Its files have been written since. `reload` takes them.")
 
@@ -126,7 +128,7 @@ class Prompt(Posted):
 class EditRecipe(Posted):
     kind: Literal["zero", "scale", "set", "add", "patch", "steer", "ban", "force"] = Field(
         description="`patch` puts in the same slice of `source`. `steer` adds `value` times the "
-        "last token of `source` less that of `baseline`. In a router's scores, `ban` switches "
+        "answer position of `source` less that of `baseline`. In a router's scores, `ban` switches "
         "experts off, and `force` has them chosen."
     )
     name: str
@@ -134,6 +136,11 @@ class EditRecipe(Posted):
     value: float | list[Any] | None = Field(default=None, description="A number, or nested lists.")
     source: Prompt | None = None
     baseline: Prompt | None = None
+    model: str | None = Field(
+        default=None,
+        description="For a patch: another model of the same shape to take it from. That runs the "
+        "token ids of `source`, or with none, the run's own.",
+    )
     at: int | None = Field(
         default=None,
         description="For a patch of one token: the position to read in `source`, if another.",
@@ -182,6 +189,11 @@ class SweepRecipe(Posted):
 
     model: str
     kind: sweeps.Kind
+    source_model: str | None = Field(
+        default=None,
+        description="Another model of the same shape to patch from. That runs the token ids of "
+        "each `source`, or with none, the pair's own.",
+    )
     pairs: list[PairRecipe] = Field(min_length=1, max_length=64)
     positions: bool = Field(default=True, description="`false` takes them from every prompt.")
     edits: list[EditRecipe] = Field(
@@ -275,16 +287,22 @@ class PathsResult(BaseModel):
 
 
 class LogitSplit(BaseModel):
-    """The others add up to `total`: a logit, less the rival's or else the vocabulary's mean."""
+    """The others add up to `total`: a logit, less the rival's or else the mean logit.
+
+    A label that is scored by itself has no mean taken from it.
+    """
 
     total: float
     embed: float
     pos_embed: float
+    type_embed: float
     heads: list[list[float]]
     cross_heads: list[list[float]] = Field(description="Empty without an encoder.")
     mlps: list[float]
     biases: float
     edits: float = Field(description="What edits put in that no head or unit wrote.")
+    remainder: float = Field(description="What a curve in the model's head keeps from being split.")
+    caveat: str | None = Field(description="Why the split is not exact, if it is not.")
 
 
 class RunSummary(BaseModel):

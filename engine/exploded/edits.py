@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from sys import maxsize
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from exploded.basics.errors import EmptyEdit, Error
 from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, place
+from exploded.graph.likeness import check_same_shape
 from exploded.graph.parts import SEQUENCE_AXES, Graph, Part
 
 Index = Item | tuple[Item, ...]
@@ -24,6 +25,11 @@ ROUTING: tuple[Kind, ...] = ("ban", "force")  # Of a router's scores alone. They
 @runtime_checkable
 class Intermediates(Protocol):
     """A run, as far as an edit reads it."""
+
+    def row(self, position: int | None) -> int: ...
+
+    @property
+    def graph(self) -> Graph: ...
 
     def part(self, name: str) -> Part: ...
 
@@ -40,6 +46,7 @@ class Edit:
     name: str
     index: tuple[Item, ...]
     value: NDArray[np.float32] = field(repr=False)  # Broadcast over the slice, as in NumPy.
+    origin: Graph | None = field(default=None, repr=False)  # Of a patch's model, until it is fixed.
 
     @classmethod
     def zero(cls, name: str, index: Index = ()) -> Edit:
@@ -91,21 +98,26 @@ class Edit:
                     f"position {item} to patch from. Lengthen it, or patch a token that both have."
                 )
         read: tuple[Item, ...] = _items(index) if at is None else tuple(items)
-        return cls._of("patch", name, index, source[name, *read])
+        return replace(cls._of("patch", name, index, source[name, *read]), origin=source.graph)
 
     @classmethod
     def steer(
         cls, name: str, index: Index, toward: Intermediates, away: Intermediates, by: float = 1
     ) -> Edit:
-        """Add `by` times the difference between two runs' last tokens. For a token-first part."""
+        """Add `by` times the gap between two runs' answer positions. For a token-first part."""
         _require_runs(toward, away)
         if toward.part(name).axes[0] != "token":
             raise Error(f"{name} has no vector for each token. Steer the stream instead.")
         tokens, *rest = one_per_axis(name, toward.part(name).axes, _items(index))
         listed = isinstance(tokens, tuple | range)  # It may pair up with another list.
-        last: tuple[Item, ...] = ([-1] if listed else slice(-1, None), *rest)
+
+        def read(run: Intermediates) -> NDArray[np.float32]:
+            row = run.shape(name)[0] - 1 if run.part(name).on_source else run.row(None)
+            own: tuple[Item, ...] = ([row] if listed else slice(row, row + 1), *rest)
+            return run[name, *own]
+
         with np.errstate(all="ignore"):
-            difference = toward[name, *last] - away[name, *last]
+            difference = read(toward) - read(away)
             difference = difference if listed else difference[0]
             return cls.add(name, index, _value(name, by) * difference)
 
@@ -129,6 +141,8 @@ class Edit:
         in later tokens too, unless the value has a row for each token. An index that picks
         nothing is refused, unless later tokens would fall in it.
         """
+        if self.origin:
+            check_same_shape(graph, self.origin, ("this model", "the patch's"))
         part = graph.part(self.name)
         shape = graph.shape(part.name, tokens, source)
         if self.kind in ROUTING and part.role != "router":
@@ -219,7 +233,7 @@ class Edit:
             own not in (length, *spreads) for own, length in zip(shape, lengths, strict=True)
         ):
             advice = (
-                "Patch from a run of the same model."
+                "Patch from a model of the same shape."
                 if self.kind == "patch"
                 else "Give a number, or an array that broadcasts to it."
             )
@@ -233,7 +247,9 @@ class Edit:
 def without_positions(graph: Graph) -> list[Edit]:
     """The edits that leave every token with no position: no row or bias added, and no turn."""
     return [
-        Edit.set(name, (), 1) if part.role == "cosine" else Edit.zero(name)
+        Edit.set(name, (), float(part.op.settings["amplitude"]))
+        if part.role == "cosine"
+        else Edit.zero(name)
         for name, part in graph.parts.items()
         if part.role in ("positions", "distance_bias", "cosine", "sine")
     ]

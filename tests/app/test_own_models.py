@@ -179,6 +179,14 @@ def test_a_relative_is_small_and_of_the_same_design(client):
     assert {id: relatives[id] for id in expected} == expected
 
 
+def test_a_blueprint_with_no_relative_offers_the_nearest_of_its_kind(client):
+    nearest = {each["id"]: each["nearest"] for each in client.get("/api/models").json()["models"]}
+    expected = {"gpt3": "gpt2", "mixtral-8x7b": "granite-moe", "bert": "distilbert"}
+    expected |= {"phi-3-mini": "smollm2-135m", "flan-t5-small": "t5-small"}
+    expected |= dict.fromkeys(["gpt2", "granite-moe", "distilbert"])
+    assert {id: nearest[id] for id in expected} == expected
+
+
 def test_a_model_too_large_for_float32_is_served_from_its_files(monkeypatch):
     folder = CHECKPOINTS / "llama-mlp-bias-bfloat16-sharded"
     wide = exploded.load(folder, "cpu")

@@ -30,6 +30,15 @@ def test_a_blueprint_has_its_parts_and_counts(client):
     assert parts["blocks.0.attn.z"]["reads"] == ["blocks.0.attn.pattern", "blocks.0.attn.v"]
 
 
+def test_counts_take_a_number_type_a_length_and_a_batch(client):
+    query = "number_type=bfloat16&context_length=2000&batch_size=4"
+    for path in "models/gpt2", "design":
+        counts = client.get(f"/api/{path}?{query}").json()["counts"]
+        assert counts["kv_cache_bytes"] == 4 * 2000 * 12 * 2 * 768 * 2
+    for wrong in "number_type=bf16", "batch_size=0", "context_length=99999999999":
+        assert client.get(f"/api/models/gpt2?{wrong}").status_code in (400, 422)
+
+
 def test_a_preset_answers_to_its_hub_id(client):
     assert client.get("/api/models/openai-community/gpt2").json()["id"] == "gpt2"
 

@@ -60,7 +60,9 @@ def test_every_formula_gives_the_servers_count(page: Page, server: str) -> None:
             model = described(server, id)
             spec, counts = model["spec"], model["counts"]
             tables = sum(
-                p["parameters"] for p in model["parts"] if p["op"] in ("embed", "relative_bias")
+                p["parameters"]
+                for p in model["parts"]
+                if p["op"].startswith(("embed", "relative_bias")) or p["step"] == "ln_embed"
             )
             blocks = spec["blocks"] * counts["block_parameters"]
             blocks += spec["encoder_blocks"] * counts["encoder_block_parameters"]
@@ -71,6 +73,9 @@ def test_every_formula_gives_the_servers_count(page: Page, server: str) -> None:
             sizes = "width blocks encoder_blocks heads kv_heads head_width units vocabulary context"
             names = dict(zip("dNEHKhMVC", map(spec.get, sizes.split()), strict=True))
             names |= counts | {"bytes": 4, "B": spec["buckets"] and spec["buckets"]["count"]}
+            axes = ["expert", "choice", "token_type", "label", "position"]
+            names |= zip("XkSLC", map(model["sizes"].get, axes), strict=True)
+            names |= {"b": 1, "T": spec["context"], "W": next(filter(None, spec["windows"]), 0)}
             names |= {
                 "block": counts["block_parameters"],
                 "encoder": counts["encoder_block_parameters"],
@@ -79,10 +84,33 @@ def test_every_formula_gives_the_servers_count(page: Page, server: str) -> None:
                 "MLP": counts["mlp_parameters"],
             }
             listed = {key for key in counts if counts[key]} - {"mlp_share", "number_type"}
+            listed -= {"context_length", "batch_size", "active_parameters"}
             assert listed <= set(dict(rows))
             for key, cells in rows:
                 values = [evaluate(text, **names) for text in cells[column]]
                 assert values == [counts[key]] * 3, (id, key)
+
+
+def test_experts_encoders_and_a_cache_in_bfloat16(page: Page, server: str) -> None:
+    compare(page, server, "mistral-7b", "mixtral-8x7b")
+    assert differing(page) == ["mask", "experts"]
+    compare(page, server, "bert", "distilbert-sst2")
+    assert differing(page) == ["embedding", "task", "tying"]
+    compare(page, server, "llama-3.2-1b", "llama-3-8b", "smollm3-3b", "olmo-2-1b")
+    assert differing(page) == ["positions", "wiring", "attention", "scaling", "tying"]
+    compare(page, server, "bert", "roberta")
+    assert differing(page) == ["constants"]
+    expect(page.locator(".finding dd").last).to_contain_text("first position: 2")
+
+    compare(page, server, "llama-3-8b", "mistral-7b", "bert", aspect="counts")
+    page.get_by_label("Number type").select_option("bfloat16")
+    for label, text in ("Context", "8,192"), ("Batch", "2"):
+        page.get_by_label(label, exact=True).fill(text)
+        page.keyboard.press("Enter")
+    caches = page.locator("[data-count=kv_cache_bytes] td :is(.total b, .none)")
+    expect(caches).to_have_text([f"{2**31:,}", f"{2**30:,}", "None"])
+    page.reload()
+    expect(caches).to_have_text([f"{2**31:,}", f"{2**30:,}", "None"])
 
 
 def test_it_marks_what_differs_and_says_what_that_buys(page: Page, server: str) -> None:

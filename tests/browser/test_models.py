@@ -61,7 +61,7 @@ def test_from_gpt2s_first_screen_to_the_same_token_in_llama(page, real_server):
 
 def test_a_size_without_weights_is_a_blueprint_with_true_counts(page, server):
     visit(page, server)
-    page.get_by_label("Llama sizes").click()
+    page.get_by_label("Other models").click()
     page.get_by_role("button", name="Llama 3 8B").click()
     expect(page.locator(".stats")).to_contain_text("8,030,261,248 parameters")
     # 2 × 32 blocks × 8 key/value heads × 128 channels × 4 bytes.

@@ -78,7 +78,7 @@ def test_the_word_outlasts_blueprints_written_tokens_and_wrapping(page, real_ser
     press(page, "Next token")
     expect(page.locator(".written")).to_be_visible()
     page.locator(".chip", has_text="she").first.click()
-    choose(page, "Llama sizes", "Llama 3 8B")
+    choose(page, "Other models", "Llama 3 8B")
     expect(page.locator(".offer")).to_be_visible()
     assert "position" not in addressed(page)
     page.get_by_role("button", name="Run SmolLM2-135M now").click()
@@ -92,7 +92,7 @@ def test_the_word_outlasts_blueprints_written_tokens_and_wrapping(page, real_ser
 
     page.evaluate("history.go(-2)")
     expect(page.locator(".offer")).to_be_visible()
-    choose(page, "Llama sizes", "SmolLM2-135M-Instruct")
+    choose(page, "Other models", "SmolLM2-135M-Instruct")
     expect_following(page, f"{LLAMA}-instruct", "she")
     assert int(addressed(page)["position"]) > 20  # After the template's system message.
     press(page, "Chat")

@@ -4,7 +4,7 @@ import pytest
 
 import exploded
 from exploded.graph.builder import Builder, label
-from exploded.graph.counts import Size, count, part_parameters, sizes_in, work_out
+from exploded.graph.counts import Counting, Size, count, part_parameters, sizes_in, work_out
 from exploded.graph.transformer import transformer
 from exploded.loading.presets import PRESETS
 
@@ -52,6 +52,59 @@ def test_a_preset_has_its_published_size(name):
     assert exploded.describe(name).parameters == PUBLISHED[name]
 
 
+@pytest.mark.parametrize(
+    ("name", "active"),
+    [
+        ("mixtral-8x7b", 12_879_925_248),
+        ("qwen3-30b-a3b", 3_353_032_704),
+        ("olmoe-1b-7b", 1_282_017_280),
+        ("granite-moe", 428_658_688),
+        ("gpt2", 124_439_808),
+    ],
+)
+def test_active_parameters_leave_out_the_experts_that_are_not_chosen(name, active):
+    assert exploded.describe(name).counts.active_parameters == active
+
+
+def test_only_the_chosen_experts_and_the_head_take_work():
+    attention, experts = 2 * 4096 * (4096 + 1024), 2 * 3 * 4096 * 14336 + 8 * 4096
+    mixtral = 2 * (32 * (attention + experts) + 4096 * 32000)
+    assert exploded.describe("mixtral-8x7b").counts.flops_per_token == mixtral
+    assert exploded.describe("bert").counts.flops_per_token == 2 * (145 * 768**2 + 768 * 30522)
+    assert exploded.describe("distilbert-sst2").counts.flops_per_token == 2 * (73 * 768**2 + 1536)
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "cache"),
+    [
+        ("llama-3-8b", ("bfloat16",), 2**30),  # 128 KiB for each of 8,192 tokens.
+        ("llama-3-8b", ("float8", 1000, 3), 3000 * 2**16),
+        ("mistral-7b", ("bfloat16", 100), 100 * 2**17),
+        ("mistral-7b", ("bfloat16", 32768), 4096 * 2**17),  # Its window.
+        ("gemma-2-2b", ("float16", 8192, 2), 2 * 2 * 13 * (4096 + 8192) * 2 * 4 * 256),
+        ("bert", ("bfloat16", 512, 8), 0),
+    ],
+)
+def test_a_cache_is_counted_for_a_number_type_a_length_and_a_batch(name, asked, cache):
+    counts = exploded.describe(name).count(*asked)
+    assert counts.kv_cache_bytes == cache
+    assert counts.weight_bytes == PUBLISHED[name] * (1 if asked[0] == "float8" else 2)
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"number_type": "bf16"}, "'bf16'. Give one of float32, bfloat16"),
+        ({"context_length": 0}, "context length is 0"),
+        ({"context_length": 2.5}, "whole number"),
+        ({"batch_size": 10**9}, "from 1 to 65,536"),
+    ],
+)
+def test_what_cannot_be_counted_for_is_refused(asked, message):
+    with pytest.raises(exploded.Error, match=message):
+        exploded.describe("gpt2").count(**asked)
+
+
 def test_gpt2s_parameters_by_part():
     parameters = part_parameters(exploded.describe("gpt2").graph)
     assert parameters["embed"] == 50257 * 768
@@ -81,8 +134,11 @@ def test_a_preset_agrees_with_its_real_config(load, name):
     assert load(name).spec == exploded.describe(name).spec
 
 
+COUNTING = Counting("float32", 5000, 3)
+
+
 def written(graph):
-    return {each.key: each.formula for each in work_out(graph)}
+    return {each.key: each.formula for each in work_out(graph, COUNTING)}
 
 
 def test_gpt2s_formulas_are_the_textbooks():
@@ -92,10 +148,17 @@ def test_gpt2s_formulas_are_the_textbooks():
     assert formulas["flops_per_token"].text == "2·(N·(2·H·h·d + 2·K·h·d + 2·M·d) + V·d)"
 
 
-@pytest.mark.parametrize("name", ["gemma-3-270m", "t5-small", "transformer-2017", "packed-block"])
+def test_blocks_that_cost_the_same_are_one_term():
+    formulas = written(exploded.describe("smollm3-3b").graph)
+    assert formulas["parameters"].text == "input + N·block + output"
+
+
+@pytest.mark.parametrize(
+    "name", ["gemma-3-270m", "t5-small", "transformer-2017", "packed-block", "bert", "granite-moe"]
+)
 def test_a_formula_gives_its_value_from_the_sizes_and_the_counts_before_it(name):
     graph = exploded.describe(name).graph
-    counts = work_out(graph)
+    counts = work_out(graph, COUNTING)
     sizes = {size.symbol: size.value for size in sizes_in(graph, counts)} | {"bytes": 4}
     before = set()
     for formula in (each.formula for each in counts):
@@ -115,9 +178,7 @@ def test_a_new_axis_sublayer_and_kind_of_block_are_counted():
     assert formulas["memory_parameters"].text == "slot·d"
     assert formulas["block_parameters"].text == "attention + MLP + memory + 4·d"
     assert formulas["parameters"].text == "input + block + 11·(attention + MLP + 4·d) + output"
-    assert count(work_out(graph)).parameters == 124_439_808 + 5 * 768
-    assert (
-        count(work_out(graph)).flops_per_token - count(work_out(plain)).flops_per_token
-        == 2 * 5 * 768
-    )
-    assert Size("slot", "slot", "Slot", 5) in sizes_in(graph, work_out(graph))
+    more, fewer = (count(work_out(each, COUNTING), COUNTING) for each in (graph, plain))
+    assert more.parameters == 124_439_808 + 5 * 768
+    assert more.flops_per_token - fewer.flops_per_token == 2 * 5 * 768
+    assert Size("slot", "slot", "Slot", 5) in sizes_in(graph, work_out(graph, COUNTING))

@@ -8,15 +8,15 @@ from urllib.parse import parse_qsl, urlencode
 
 from pydantic import TypeAdapter, ValidationError
 
-from exploded import Blueprint, Error, Run
+from exploded import Blueprint, Error, Model, Run
 from exploded.analysis import sweeps
-from exploded.hosting import Progress, in_units
-from exploded.hosting.description import Design
+from exploded.hosting import Progress, Sequences, check_same_shape, in_units
+from exploded.hosting.description import Counting, Design
 from exploded_app.lesson import fields, page
 from exploded_app.lesson.answers import Answers
 from exploded_app.lesson.archive import Archive, Call
 from exploded_app.lesson.links import Link
-from exploded_app.lesson.on_show import is_design, on_show
+from exploded_app.lesson.on_show import COUNTING, is_design, on_show
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.descriptions import description, health_of, summary
@@ -37,7 +37,7 @@ SWEEP_STEPS = 50  # Of the progress, for each pair. A token's answers are one.
 MOST_BLOCKS = 30_000  # In all of its models. A browser must hold their descriptions as one string.
 BLOCK_BYTES, BLOCK_WORKING_BYTES = 500, 10**5  # To describe one: in the file, and meanwhile.
 COPIES = 3  # Of the file, in memory: the compressed numbers, their base64, and the whole.
-DESIGN = TypeAdapter(Design)
+DESIGN, COUNTED = TypeAdapter(Design), TypeAdapter(Counting)
 
 Claim = Callable[[int], object]  # Given more bytes that are about to be used. It can refuse.
 Summary = TypeVar("Summary", bound=ModelSummary)
@@ -72,12 +72,15 @@ class Export:
         """The last `typed` views are new. The rest were saved, and open as in the page."""
         self.store, self.lesson = store, lesson.model_copy(deep=True)
         self.blocks: dict[str, int] = {}  # Of each model and design that it shows, by id.
+        self.countings: dict[str, set[Counting]] = {}  # The others that each is compared in.
         self.planned: dict[str, Planned] = {}
+        self.baselines: dict[str, Recipe] = {}  # In another model, by the view's link.
         self.swept: list[Swept] = []
         for number, view in enumerate(self.lesson.views):
             with self._about(number):
                 self._plan(number, view, is_saved=number < len(lesson.views) - typed)
-        if (blocks := sum(self.blocks.values())) > MOST_BLOCKS:
+        blocks = sum(n * (1 + len(self.countings.get(id, ()))) for id, n in self.blocks.items())
+        if blocks > MOST_BLOCKS:
             raise Error(
                 f"This lesson's models and designs have {blocks:,} blocks in all, and the limit "
                 f"is {MOST_BLOCKS:,}. Compare fewer designs, or split the lesson."
@@ -120,12 +123,10 @@ class Export:
         """One model after another, in case memory has room for only one. Yields steps done."""
         store, answers = self.store, Answers(archive, self.store, id)
         entry = Entry.designed(_design(id)) if is_design(id) else self._entry(id)
-        model = self._held(description(store.catalogue, entry))
-        model.id = id
-        design = Call("describe_design", "design", _choices(id))
-        archive.add(
-            [design if is_design(id) else Call("describe_model", f"models/{id}")], answer=model
-        )
+        for counting in (*sorted(self.countings.get(id, ()), key=repr), Counting()):
+            model = self._held(description(store.catalogue, entry, counting))
+            model.id = id
+            archive.add([_describing(id, counting)], answer=model)
         yield from answers.keep(
             "read_activation", [ask(name=model.spec.activation, reach=REACHES[0])]
         )
@@ -140,8 +141,8 @@ class Export:
                 told = runs.summary(recipe, job, run)
                 archive.add([_posted("make_run", "runs", recipe)], answer=told, event="run")
                 views = [self._focus(archive, link, model, recipe) for link in planned.links]
-                # A view that names no token follows the last, or the last that was typed.
-                followed = {len(run.ids) - 1, max(0, told.typed[1] - 1) if told.typed else 0}
+                # A view that names no token follows the answer's, or the last that was typed.
+                followed = {run.answer_position, max(0, told.typed[1] - 1) if told.typed else 0}
                 followed |= {view.position for view in views if view.position is not None}
                 edited = [store.run(recipes.accept(store, each).id) for each in planned.edited]
                 about = (
@@ -157,7 +158,9 @@ class Export:
 
     def _focus(self, archive: Archive, link: Link, model: ModelDescription, run: Recipe) -> Focus:
         """Of a run that is only patched from, the file needs no more than its tokens."""
-        focus = link.focus(model.spec.vocabulary)
+        focus = link.focus(len(model.labels) or model.spec.vocabulary)
+        if baseline := self.baselines.get(str(link)):
+            focus = replace(focus, baseline=recipes.accept(self.store, baseline).id)
         if (second := link.second(model, run)) is None:
             return focus
         job = recipes.accept(self.store, second)
@@ -219,7 +222,10 @@ class Export:
         catalogue = self.store.catalogue
         # By their ids, which the file answers to, and not by any address that named them.
         if link.fields.get("sheet") == "compare":
-            link.fields["compare"] = ",".join(map(self._include, link.blueprints))
+            ids = list(map(self._include, link.blueprints))
+            link.fields["compare"] = ",".join(ids)
+            for id in ids:
+                self.countings.setdefault(id, set()).update({_counting(link)} - {Counting()})
             view.link = str(link)
             return
         id = link.fields.get("model") or catalogue.default.preset.id
@@ -232,6 +238,8 @@ class Export:
         if model is not None and not model.spec.encoder_blocks:
             link.fields.pop("target", None)
             link.fields.pop("source_ids", None)
+        if model is not None and not model.spec.takes_pair:
+            link.fields.pop("pair", None)
         view.link = str(link)
         recipe = None if is_design(id) else link.recipe(self._summary(id))
         if recipe is None or model is None:
@@ -248,9 +256,24 @@ class Export:
             planned.links.append(link)
         if recipe.edits and recipe not in planned.edited:
             planned.edited.append(recipe)
+        if link.fields.get("baseline"):
+            baseline = self._baseline(link, model, given)
+            fresh = Planned(baseline, number, tokens, *sizes, planned.working)
+            planned = self.planned.setdefault(baseline.model_dump_json(), fresh)
+            planned.edited += [] if recipe in planned.edited else [recipe]
+            view.link = str(link)
         if link.flag("swept"):
             pairs = link.sweep(self._summary(id), recipe, likeliest=0).pairs
             self.swept.append(Swept(link, recipe, number, SWEEP_STEPS * len(pairs)))
+
+    def _baseline(self, link: Link, model: Model, given: Sequences) -> Recipe:
+        """The view's tokens, in the model that it is set against."""
+        id = link.fields["baseline"] = self._include(self._entry(link.fields["baseline"]).preset.id)
+        other = self.store.catalogue.model(self._entry(id))
+        check_same_shape(model.graph, other.graph, (model.name, other.name))
+        tokens, positions = dict(recipes.prompt_of(given)), link.flag("positions") is not False
+        self.baselines[str(link)] = Recipe(model=id, **tokens, positions=positions)
+        return self.baselines[str(link)]
 
     def _entry(self, id: str) -> Entry:
         catalogue = self.store.catalogue
@@ -288,6 +311,21 @@ def page_of(run: Run, link: str = "") -> str:
 
 def _posted(route: str, path: str, recipe: Recipe | SweepRecipe) -> Call:
     return Call(route, path, recipe.model_dump(exclude_defaults=True))
+
+
+def _counting(link: Link) -> Counting:
+    try:
+        return COUNTED.validate_python({n: v for n in COUNTING if (v := link.fields.get(n))})
+    except ValidationError as error:
+        raise Error(f"The link's number_type cannot be read. {error.errors()[0]['msg']}.") from None
+
+
+def _describing(id: str, counting: Counting) -> Call:
+    said = COUNTED.dump_python(counting, exclude_defaults=True)
+    query = {name: str(value) for name, value in said.items()}
+    if is_design(id):
+        return Call("describe_design", "design", _choices(id) | query)
+    return Call("describe_model", f"models/{id}", query)
 
 
 def _choices(design: str) -> dict[str, str]:

@@ -12,17 +12,20 @@ TEXTS = (
     *("model", "prompt", "target", "edits", "writers", "tool", "source"),
     *("tower", "part", "view", "first", "threads", "histogram", "pane", "full"),
     *("mode", "tab", "role", "trace", "walk", "slice", "plates", "tint"),
-    *("sheet", "compare", "from", "aspect", "topic"),
+    *("sheet", "compare", "from", "aspect", "topic", "number_type"),
     *("sweep", "word", "rival", "pairs", "by", "thread"),
+    *("pair", "hidden", "click"),
+    "baseline",
     *("before_tour", "before_experiment"),
 )
 FLAGS = (
     *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),
-    *("flat", "scale", "mean", "lesson", "whole"),
+    *("flat", "scale", "mean", "lesson", "whole", "from_baseline"),
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),
     *("expert", "top_k", "seed", "tour", "slide", "count"),
+    *("context_length", "batch_size"),
 )
 LISTS = ("ids", "source_ids", "spans")
 RANGES = {"temperature": (0, 2), "top_p": (0.01, 1), "explode": (0, 1)}

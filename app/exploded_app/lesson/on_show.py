@@ -3,8 +3,9 @@
 from exploded_app.lesson.pair_links import read_pairs, write_pairs
 
 PLACE = ("lesson", "slide", "tour", "before_tour", "before_experiment")
-COMPARISON = ("sheet", "compare", "aspect", "topic")  # It covers all else.
-RUN = ("prompt", "target", "ids", "source_ids", "spans", "edits", "writers")
+COUNTING = ("number_type", "context_length", "batch_size")
+COMPARISON = ("sheet", "compare", "aspect", "topic", *COUNTING)  # It covers all else.
+RUN = ("prompt", "target", "ids", "source_ids", "spans", "edits", "writers", "pair", "hidden")
 SWEEP = ("sweep", "word", "rival", "pairs", "sweep_edited", "swept")
 
 
@@ -31,6 +32,8 @@ def _hidden(fields: dict[str, str]) -> set[str]:
     tool = get("tool") if runs and get("mode") == "edit" else None
     tracing, why = get("mode") == "trace", get("trace") == "word"
     by = get("by", "cut") if get("whole") == "on" else None
+    patches = tool == "patch" or (tool == "sweep" and get("sweep") != "ablate_heads")
+    across = get("from_baseline") == "on" and bool(get("baseline"))
     shown = {
         PLACE: False,
         COMPARISON[1:]: False,
@@ -39,13 +42,17 @@ def _hidden(fields: dict[str, str]) -> set[str]:
         ("writers",): "ids" in fields,
         ("from",): designed and get("sheet") == "design",
         SWEEP: tool == "sweep",
-        ("source",): "patch" in (tool, by) or (tool == "sweep" and get("sweep") != "ablate_heads"),
+        ("baseline",): not designed,
+        ("from_baseline",): patches and across,
+        ("source",): by == "patch" or (patches and not across),
         ("by", "count", "thread"): by is not None,
         ("walk", "terms", "slice"): tracing and not why,
         ("toward", "against"): (tracing and why)
         or get("threads") == "effect"
         or get("plates") in ("gradient", "product")
         or by in ("cut", "patch"),
-        ("track",): not tracing and get("mode") != "edit" and get("tab") == "lens",
+        ("track",): not tracing
+        and get("mode") not in ("edit", "baseline")
+        and get("tab") == "lens",
     }
     return {name for names, is_shown in shown.items() if not is_shown for name in names}

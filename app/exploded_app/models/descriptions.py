@@ -6,6 +6,7 @@ import exploded
 from exploded.hosting import Device, step
 from exploded.hosting.checker import LAYOUT
 from exploded.hosting.description import (
+    Counting,
     Design,
     describe_parts,
     describe_stacks,
@@ -13,7 +14,7 @@ from exploded.hosting.description import (
     sizes_in,
 )
 from exploded_app.models.catalogue import Catalogue, Entry
-from exploded_app.models.relatives import relative
+from exploded_app.models.relatives import nearest, relative
 from exploded_app.schemas import (
     Health,
     ModelDescription,
@@ -32,8 +33,10 @@ def health_of(device: Device) -> Health:
 
 
 @step()
-def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
-    worked = entry.blueprint.worked_counts
+def description(
+    catalogue: Catalogue, entry: Entry, counting: Counting | None = None
+) -> ModelDescription:
+    counts, worked = entry.blueprint.worked(counting or Counting())
     return ModelDescription(
         **dict(summary(catalogue, entry)),
         spec=entry.blueprint.spec,
@@ -41,7 +44,7 @@ def description(catalogue: Catalogue, entry: Entry) -> ModelDescription:
         chances=entry.blueprint.spec.chances,
         mask_token=_mask_token(catalogue, entry),
         takes_pair=entry.blueprint.spec.takes_pair,
-        counts=entry.blueprint.counts,
+        counts=counts,
         worked_counts=worked,
         symbols=sizes_in(entry.blueprint.graph, worked),
         design=Design.nearest(entry.blueprint.spec),
@@ -75,7 +78,9 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
     else:
         state = "absent" if preset.hub_id else "unpublished"
     loaded = catalogue.loaded.get(preset.id)
+    has_template = loaded is not None and loaded.tokenizer.chat is not None
     small = relative(preset.id, entry.blueprint)
+    near = small or nearest(preset.id, entry.blueprint)
     return ModelSummary(
         id=preset.id,
         name=preset.name,
@@ -90,10 +95,12 @@ def summary(catalogue: Catalogue, entry: Entry) -> ModelSummary:
         progress=progress,
         failure=failure,
         hub_id=preset.hub_id,
-        chat=preset.chat or (loaded is not None and loaded.tokenizer.chat is not None),
+        chat=has_template if preset.chat is None else preset.chat,
         gated=preset.gated,
         download_bytes=preset.download_bytes,
         relative=small.id if small and small.id in catalogue.entries else None,
+        nearest=near.id if near and near.id in catalogue.entries else None,
+        shape=entry.blueprint.graph.shape_key,
         revision=entry.revision,
         changed=entry.has_changed,
     )

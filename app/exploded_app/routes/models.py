@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from exploded.hosting.description import Design
+from exploded.hosting.description import Counting, Design
 from exploded_app.models.descriptions import description, health_of, summary
 from exploded_app.models.entry import Entry
 from exploded_app.routes import Store
@@ -17,6 +17,7 @@ from exploded_app.schemas import (
 )
 
 router = APIRouter()
+CountedFor = Annotated[Counting, Depends()]
 
 
 @router.get("/health")
@@ -69,12 +70,17 @@ def reload_model(store: Store, id: str) -> ModelSummary:
 
 
 @router.get("/models/{id:path}")
-def describe_model(store: Store, id: str) -> ModelDescription:
-    """A model's parts and exact counts, which need no weights."""
-    return description(store.catalogue, store.catalogue.find(id))
+def describe_model(store: Store, id: str, counting: CountedFor) -> ModelDescription:
+    """A model's parts and exact counts, which need no weights.
+
+    Bytes are counted as `number_type`, and the KV cache for `batch_size` texts of `context_length`.
+    """
+    return description(store.catalogue, store.catalogue.find(id), counting)
 
 
 @router.get("/design")
-def describe_design(store: Store, design: Annotated[Design, Depends()]) -> ModelDescription:
+def describe_design(
+    store: Store, design: Annotated[Design, Depends()], counting: CountedFor
+) -> ModelDescription:
     """The blueprint of a model with these choices."""
-    return description(store.catalogue, Entry.designed(design.blueprint()))
+    return description(store.catalogue, Entry.designed(design.blueprint()), counting)

@@ -10,16 +10,25 @@ from exploded.graph.parts import Axes
 # A symbol and a title for each, in the order that a product is written.
 SYMBOLS = {
     "vocabulary": ("V", "Vocabulary"),
-    "position": ("C", "Context"),
+    "label": ("L", "Labels"),
+    "position": ("C", "Positions"),
+    "token_type": ("S", "Token types"),
     "bucket": ("B", "Buckets"),
+    "expert": ("X", "Experts"),
+    "choice": ("k", "Chosen"),
     "unit": ("M", "MLP units"),
+    "dense_unit": ("D", "Dense units"),
     "head": ("H", "Heads"),
     "kv_head": ("K", "K/V heads"),
     "head_channel": ("h", "Head width"),
     "channel": ("d", "Width"),
     "block": ("N", "Blocks"),
     "encoder_block": ("E", "Encoder"),
+    "batch": ("b", "Batch"),
+    "context": ("T", "Context"),
+    "window": ("W", "Window"),
 }
+ALIASES = {"input_channel": "channel"}  # A square matrix's second axis has a name of its own.
 PLACES = {axis: place for place, axis in enumerate(SYMBOLS)}
 
 
@@ -39,6 +48,10 @@ def symbol_of(axis: str) -> tuple[str, str]:
 
 def named(symbol: str, value: int) -> Formula:
     return Formula(symbol, value, {symbol: value})
+
+
+def sized(axis: str, value: int) -> Formula:
+    return named(symbol_of(axis)[0], value)
 
 
 def number(value: int) -> Formula:
@@ -69,11 +82,11 @@ def symbols_in(formulas: Iterable[Formula]) -> dict[str, int]:
 
 def size_of(tensors: Iterable[Axes], sizes: Mapping[str, int]) -> Formula:
     """The numbers in some tensors, for one token. Like terms are collected, the longest first."""
-    sized = ([axis for axis in axes if axis in sizes] for axes in tensors)
-    alike = Counter(tuple(sorted(axes, key=lambda axis: PLACES.get(axis, -1))) for axes in sized)
+    known = ([ALIASES.get(a, a) for a in axes if a in sizes] for axes in tensors)
+    alike = Counter(tuple(sorted(axes, key=lambda axis: PLACES.get(axis, -1))) for axes in known)
     return plus(
         *(
-            times(number(alike[axes]), *(named(symbol_of(axis)[0], sizes[axis]) for axis in axes))
+            times(number(alike[axes]), *(sized(axis, sizes[axis]) for axis in axes))
             for axes in sorted(alike, key=len, reverse=True)
         )
     )

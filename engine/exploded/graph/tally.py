@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from exploded.graph.formulas import Formula, named, number, plus, size_of, symbol_of, times
+from exploded.graph.formulas import Formula, named, number, plus, size_of, sized, symbol_of, times
 from exploded.graph.parts import KEY_AXES, Axes, Graph, Stack
 
 STREAM_NORMS = ("norm", "sum_norm", "output_norm")  # Steps that count for no sub-layer.
@@ -28,8 +28,16 @@ class Cost:
     sublayer: str | None  # The role of the one that it counts for.
     weights: tuple[Axes, ...]
     cached: Axes | None
+    window: int | None  # It keeps no more tokens than this.
     product: Axes | None
     on_source: bool
+
+    def active(self) -> "Cost":
+        """With the weights of only those experts that a token is sent to."""
+        if "choice" not in (self.product or ()):
+            return self
+        chosen = (tuple("choice" if a == "expert" else a for a in axes) for axes in self.weights)
+        return replace(self, weights=tuple(chosen))
 
 
 Costs = Sequence[Cost]
@@ -51,6 +59,7 @@ class Tally:
                 else None,
                 tuple(graph.axes[name] for name in owned[part.name]),
                 graph.axes[op.looks_back_at] if op.looks_back_at else None,
+                op.mask.window if op.mask else None,
                 (*part.axes, *op.sums_over) if op.sums_over else None,
                 part.on_source,
             )
@@ -71,17 +80,32 @@ class Tally:
         here = [cost.product for cost in costs if cost.product and cost.on_source == on_source]
         return self.size([a for a in here if along == next((k for k in KEY_AXES if k in a), None)])
 
+    def cache(self, tokens: int, costs: Costs) -> Formula:
+        """The numbers that are kept of a text. A block with a window keeps only its last tokens."""
+        window = max((cost.window or 0 for cost in costs), default=0)
+        kept = sized("window", window) if 0 < window < tokens else sized("context", tokens)
+        return times(kept, self.size([cost.cached for cost in costs]))
+
+    def fullest(self, axis: str) -> Costs:
+        """The kind of block that stands for its stack: where only some have experts, those."""
+        return max(self.stacks[axis], key=lambda costs: sum(len(cost.weights) for cost in costs))
+
     def over_blocks(self, each: Callable[[Costs], Formula]) -> Formula:
         """N times a block's, or where a stack's blocks differ, so many of each kind."""
         terms = []
         for axis, kinds in self.stacks.items():
+            formulas, alike = {}, Counter[str]()
             for costs, blocks in kinds.items():
-                many = named(symbol_of(axis)[0], blocks) if len(kinds) == 1 else number(blocks)
-                terms.append(times(many, each(costs)))
+                formula = each(costs)
+                formulas[formula.text] = formula
+                alike[formula.text] += blocks
+            for text, blocks in alike.items():
+                many = sized(axis, blocks) if len(alike) == 1 else number(blocks)
+                terms.append(times(many, formulas[text]))
         return plus(*terms)
 
     def parameters(self) -> list[tuple[str, str, Formula]]:
-        """Keys, titles and sums, from the input to the output. The last is the total."""
+        """Keys, titles and sums, from the input to the output, and then the totals."""
         rows = [("input", "Input tables", self.weights(self.before))]
         symbols: dict[object, Formula] = {}  # For the sub-layers and blocks that have a row.
 
@@ -92,24 +116,31 @@ class Tally:
 
         def block(costs: Costs) -> Formula:
             own = sublayers(costs).items()
-            return symbols.get(costs) or plus(*(symbols.get((r, f.text), f) for r, f in own))
+            total = plus(*(symbols.get((role, each.text), each) for role, each in own))
+            return symbols.get(total.text, total)
 
-        for role, formula in sublayers(next(iter(self.stacks["block"]))).items():
+        def active(costs: Costs) -> Costs:
+            return [cost.active() for cost in costs]
+
+        for role, formula in sublayers(self.fullest("block")).items():
             if role:
                 symbol, title = SUBLAYERS.get(role) or symbol_of(role)
                 rows.append((f"{role}_parameters", f"{title}, per block", formula))
                 symbols[role, formula.text] = named(symbol, formula.value)
         for axis, (symbol, title) in BLOCKS.items():
-            for first in list(self.stacks.get(axis, ()))[:1]:
-                rows.append((f"{axis}_parameters", title, block(first)))
-                symbols[first] = named(symbol, block(first).value)
+            if axis in self.stacks:
+                formula = block(self.fullest(axis))
+                rows.append((f"{axis}_parameters", title, formula))
+                symbols.setdefault(formula.text, named(symbol, formula.value))
         output = self.weights(self.after)
         ends = named("input", rows[0][2].value), named("output", output.value)
-        return [
-            *rows,
-            ("output", "Output: final norm, and any own table", output),
-            ("parameters", "All parameters", plus(ends[0], self.over_blocks(block), ends[1])),
-        ]
+        total = plus(ends[0], self.over_blocks(block), ends[1])
+        rows.append(("output", "Output: all that follows the blocks", output))
+        rows.append(("parameters", "All parameters", total))
+        if "expert" in self.sizes:
+            used = plus(ends[0], self.over_blocks(lambda costs: block(active(costs))), ends[1])
+            rows.append(("active_parameters", "Active parameters: those that a token uses", used))
+        return rows
 
 
 def owned_weights(graph: Graph) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """What a host tells its clients of a design: its tree, its counts and its choices."""
 
-from exploded.graph.counts import Size, WorkedCount, sizes_in
+from exploded.graph.counts import Counting, NumberType, Size, WorkedCount, sizes_in
 from exploded.graph.description import (
     PartDescription,
     StackDescription,
@@ -16,7 +16,9 @@ __all__ = [
     "Activation",
     "Axes",
     "Block",
+    "Counting",
     "Design",
+    "NumberType",
     "Part",
     "PartDescription",
     "Size",

@@ -20,7 +20,7 @@ class Preset:
     target: str = ""  # What an encoder-decoder's decoder opens on.
     tasks: dict[str, str] = field(default_factory=dict)  # The prefixes it was trained on, by name.
     hub_id: str | None = None
-    chat: bool = False  # Tuned to be asked in its chat template.
+    chat: bool | None = None  # Whether it opens in its chat template. Left out: if it has one.
     gated: bool = False
     download_megabytes: int | None = None
     config: dict[str, Any] = field(default_factory=dict)  # As in its config.json.

@@ -17,7 +17,7 @@ from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.replay import Replay
 from exploded.evaluation.reuse import Reuse, changed_rows, reusable
-from exploded.graph.counts import Counts, WorkedCount, count, work_out
+from exploded.graph.counts import Counting, Counts, NumberType, WorkedCount, count, work_out
 from exploded.graph.indexing import check_whole, index_in
 from exploded.graph.parts import Block, Graph
 from exploded.graph.spec import Spec
@@ -42,19 +42,35 @@ class Blueprint(outline.Outlined):
         return f"<Blueprint {self.name}: {self.parameters:,} parameters>"
 
     def _outline(self) -> outline.Outline:
-        return outline.of_model(self.name, self.graph, "no weights loaded")
+        return outline.of_model(self.name, self.graph, "no weights loaded", self.spec.context)
 
     @cached_property
     def graph(self) -> Graph:
         return transformer(self.spec)
 
+    def worked(self, counting: Counting) -> tuple[Counts, list[WorkedCount]]:
+        """The counts, and each of them with its formula."""
+        length = counting.context_length or self.spec.context
+        counting = Counting(counting.number_type, length, counting.batch_size)
+        worked = work_out(self.graph, counting)
+        return count(worked, counting), worked
+
+    def count(
+        self,
+        number_type: NumberType = "float32",
+        context_length: int | None = None,
+        batch_size: int = 1,
+    ) -> Counts:
+        """Its counts, with a KV cache of so many texts, by default as long as its context."""
+        return self.worked(Counting(number_type, context_length, batch_size))[0]
+
     @cached_property
     def worked_counts(self) -> list[WorkedCount]:
-        return work_out(self.graph)
+        return self.worked(Counting())[1]
 
     @cached_property
     def counts(self) -> Counts:
-        return count(self.worked_counts)
+        return self.count()
 
     @property
     def parameters(self) -> int:
@@ -84,7 +100,7 @@ class CoreModel(Blueprint):
         return f"<Model {self.name}: {self.parameters:,} parameters, {self.device.name}>"
 
     def _outline(self) -> outline.Outline:
-        return outline.of_model(self.name, self.graph, f"on {self.device.name}")
+        return outline.of_model(self.name, self.graph, f"on {self.device.name}", self.spec.context)
 
     @cached_property
     def forward(self) -> Forward:

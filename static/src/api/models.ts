@@ -25,8 +25,14 @@ export function modelCall(id: string, call: Call): Call {
   return fromHub ? { ...call, remind: () => addModel(id, call.signal ?? undefined) } : call;
 }
 
-export async function fetchModel(id: string, signal?: AbortSignal): Promise<ModelDescription> {
-  const path = isDesign(id) ? `/api/${id}` : modelPath(id);
+/** `counting` is what its sizes in bytes are counted for, where that is not the default. */
+export async function fetchModel(
+  id: string,
+  signal?: AbortSignal,
+  counting = new URLSearchParams(),
+): Promise<ModelDescription> {
+  const plain = isDesign(id) ? `/api/${id}` : modelPath(id);
+  const path = counting.size ? `${plain}${plain.includes("?") ? "&" : "?"}${counting}` : plain;
   return { ...await json<ModelDescription>(path, modelCall(id, { signal })), id };
 }
 

@@ -292,6 +292,28 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/parting": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Parting
+     * @description For each block, how far a token's stream, and what each sub-layer adds, is from another run's.
+     *
+     *     Each is a share of the length of the baseline's stream. `divergence` is between the predictions.
+     */
+    get: operations["read_parting"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/paths": {
     parameters: {
       query?: never;
@@ -1099,7 +1121,7 @@ export interface components {
     EditRecipe: {
       /**
        * Kind
-       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the last token of `source` less that of `baseline`. In a router's scores, `ban` switches experts off, and `force` has them chosen.
+       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the answer position of `source` less that of `baseline`. In a router's scores, `ban` switches experts off, and `force` has them chosen.
        * @enum {string}
        */
       kind: "zero" | "scale" | "set" | "add" | "patch" | "steer" | "ban" | "force";
@@ -1118,6 +1140,11 @@ export interface components {
       value?: number | unknown[] | null;
       source?: components["schemas"]["Prompt"] | null;
       baseline?: components["schemas"]["Prompt"] | null;
+      /**
+       * Model
+       * @description For a patch: another model of the same shape to take it from. That runs the token ids of `source`, or with none, the run's own.
+       */
+      model?: string | null;
       /**
        * At
        * @description For a patch of one token: the position to read in `source`, if another.
@@ -1406,7 +1433,9 @@ export interface components {
     };
     /**
      * LogitSplit
-     * @description The others add up to `total`: a logit, less the rival's or else the vocabulary's mean.
+     * @description The others add up to `total`: a logit, less the rival's or else the mean logit.
+     *
+     *     A label that is scored by itself has no mean taken from it.
      */
     LogitSplit: {
       /** Total */
@@ -1415,6 +1444,8 @@ export interface components {
       embed: number;
       /** Pos Embed */
       pos_embed: number;
+      /** Type Embed */
+      type_embed: number;
       /** Heads */
       heads: number[][];
       /**
@@ -1431,6 +1462,16 @@ export interface components {
        * @description What edits put in that no head or unit wrote.
        */
       edits: number;
+      /**
+       * Remainder
+       * @description What a curve in the model's head keeps from being split.
+       */
+      remainder: number;
+      /**
+       * Caveat
+       * @description Why the split is not exact, if it is not.
+       */
+      caveat: string | null;
     };
     /**
      * Mask
@@ -1544,6 +1585,11 @@ export interface components {
        * @description Its `relative`, or else the most alike of its kind.
        */
       nearest: string | null;
+      /**
+       * Shape
+       * @description Models with the same can be compared, and patched across.
+       */
+      shape: string;
       /**
        * Revision
        * @description Which save answers, once it has been loaded.
@@ -1688,6 +1734,11 @@ export interface components {
        * @description Its `relative`, or else the most alike of its kind.
        */
       nearest: string | null;
+      /**
+       * Shape
+       * @description Models with the same can be compared, and patched across.
+       */
+      shape: string;
       /**
        * Revision
        * @description Which save answers, once it has been loaded.
@@ -1846,6 +1897,24 @@ export interface components {
       parameters: number;
       /** Flops */
       flops: number;
+    };
+    /**
+     * Parting
+     * @description For one token, and each block: the length of a difference between the two runs.
+     *
+     *     Each is a share of the length of the baseline's stream there, so 0 is no difference.
+     */
+    Parting: {
+      /** Embedding */
+      embedding: number;
+      /** Stream */
+      stream: number[];
+      /** Attention */
+      attention: number[];
+      /** Mlp */
+      mlp: number[];
+      /** Divergence */
+      divergence: number | null;
     };
     /**
      * PathsCheck
@@ -2526,6 +2595,11 @@ export interface components {
        * @enum {string}
        */
       kind: "patch_heads" | "ablate_heads" | "patch_stream";
+      /**
+       * Source Model
+       * @description Another model of the same shape to patch from. That runs the token ids of each `source`, or with none, the pair's own.
+       */
+      source_model?: string | null;
       /** Pairs */
       pairs: components["schemas"]["PairRecipe"][];
       /**
@@ -2998,7 +3072,7 @@ export interface operations {
       query: {
         /** @description `csv` is a file for a spreadsheet. */
         format?: "json" | "csv";
-        /** @description A token's id. */
+        /** @description A token's or a label's id. */
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
@@ -3046,7 +3120,7 @@ export interface operations {
   read_sources: {
     parameters: {
       query: {
-        /** @description A token's id. */
+        /** @description A token's or a label's id. */
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
@@ -3107,7 +3181,7 @@ export interface operations {
   read_units: {
     parameters: {
       query: {
-        /** @description A token's id. */
+        /** @description A token's or a label's id. */
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
@@ -3168,7 +3242,7 @@ export interface operations {
   read_expert_shares: {
     parameters: {
       query: {
-        /** @description A token's id. */
+        /** @description A token's or a label's id. */
         toward: number;
         /** @description Less this token's logit. By default, less the vocabulary's mean logit. */
         against?: number | null;
@@ -3229,7 +3303,7 @@ export interface operations {
   read_measure: {
     parameters: {
       query: {
-        /** @description A token's id. */
+        /** @description A token's or a label's id. */
         toward: number;
         /** @description Its rival's. */
         against?: number | null;
@@ -3498,6 +3572,55 @@ export interface operations {
         };
         content: {
           "application/octet-stream": unknown;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_parting: {
+    parameters: {
+      query: {
+        /** @description The id of a run of the same tokens, in a model of the same shape. */
+        baseline: string;
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
+        stack?: ("encoder" | "decoder") | null;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Parting"];
+          "text/csv": string;
         };
       };
       /** @description The server is busy. See `Retry-After`. */

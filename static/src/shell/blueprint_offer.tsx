@@ -46,8 +46,7 @@ function Advice({ model }: { model: ModelSummary }) {
 export function BlueprintOffer({ described }: { described: ModelSummary }) {
   const { id } = described;
   const model = summaryOf(id) ?? described;
-  const relative = summaryOf(model.relative === id ? null : model.relative) ??
-    readyModel.value;
+  const relative = summaryOf(model.nearest) ?? readyModel.value;
   const needsOwner = model.gated && isShared.value;
   return (
     <div class="token-row">

@@ -2,106 +2,103 @@ import { useId } from "preact/hooks";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { runModel, showModel } from "../selection/actions.ts";
-import { isShared, models } from "../selection/catalogue.ts";
+import { isShared, lacksWeights, models } from "../selection/catalogue.ts";
 import { modelId } from "../selection/run.ts";
 import { formatCompact, formatDownload } from "../basics/numbers.ts";
 import { AddModel } from "./add_model.tsx";
 
-/** Models that share no design: their button only opens the menu. */
+/** Models that share no design. They have no button, and are only in the menu. */
 const OTHER = "Other";
 
-/** That menu's headings, in order. A model stands under the first that fits. */
-const KINDS: Record<string, (model: ModelSummary) => boolean> = {
-  "Your own": ({ id }) => id.includes("/"),
-  "Built in": ({ hub_id, state }) => hub_id === null && state === "ready",
-  "More designs": () => true,
-};
+/** A larger download waits for a click on the blueprint's button, which has its size. */
+const MOST_UNASKED_BYTES = 6e8;
+
+function headingOf({ family, id, hub_id, state }: ModelSummary): string {
+  if (family !== OTHER) return family;
+  if (id.includes("/")) return "Your own";
+  return hub_id === null && state === "ready" ? "Built in" : "More designs";
+}
+
+/** The families stand between these. */
+const PLACES: Record<string, number> = { "Your own": -1, "Built in": 1, "More designs": 2 };
 
 function availability({ state, download_bytes }: ModelSummary): string {
   if (state === "ready") return "runs now";
   if (state === "downloading") return "downloading";
   if (state === "unpublished") return "blueprint only";
-  return download_bytes ? `blueprint, or get ${formatDownload(download_bytes)}` : "blueprint";
+  return download_bytes ? `get ${formatDownload(download_bytes)}` : "blueprint";
 }
 
-function Members({ members, menu }: { members: ModelSummary[]; menu: string }) {
+function Member({ member, menu }: { member: ModelSummary; menu: string }) {
   return (
-    <>
-      {members.map((member) => (
-        <button
-          key={member.id}
-          type="button"
-          class="member"
-          aria-current={member.id === modelId.value}
-          data-state={member.state}
-          title={member.note ?? member.hub_id ?? undefined}
-          popovertarget={menu}
-          popovertargetaction="hide"
-          onClick={() => showModel(member.id)}
-        >
-          <b>{member.name}</b>
-          <span>{formatCompact(member.parameters)}</span>
-          <small>{availability(member)}</small>
-        </button>
-      ))}
-    </>
+    <button
+      type="button"
+      class="member"
+      aria-current={member.id === modelId.value}
+      data-state={member.state}
+      title={member.note ?? member.hub_id ?? undefined}
+      popovertarget={menu}
+      popovertargetaction="hide"
+      onClick={() => showModel(member.id)}
+    >
+      <b>{member.name}</b>
+      <span>{formatCompact(member.parameters)}</span>
+      <small>{availability(member)}</small>
+    </button>
   );
 }
 
-function Others({ members, menu }: { members: ModelSummary[]; menu: string }) {
-  const kinds = Object.keys(KINDS);
-  const sorted = Map.groupBy(members, (member) => kinds.find((kind) => KINDS[kind](member)));
-  return (
-    <>
-      {kinds.filter((kind) => sorted.has(kind)).map((kind) => (
-        <div key={kind} role="group" aria-label={kind}>
-          <h2>{kind}</h2>
-          <Members members={sorted.get(kind)!} menu={menu} />
-        </div>
-      ))}
-      {!isShared.value && <AddModel />}
-    </>
-  );
-}
-
-function Family({ family, members }: { family: string; members: ModelSummary[] }) {
+function AllModels({ alone }: { alone: boolean }) {
   const menu = useId();
-  const active = members.some(({ id }) => id === modelId.value);
-  const List = family === OTHER ? Others : Members;
-  // A shared server lists them as its owner named them, and not by size.
-  const first = isShared.value && members.find(({ state }) => state === "ready") || members[0];
+  const groups = [...Map.groupBy(models.value, headingOf)]
+    .sort(([a], [b]) => (PLACES[a] ?? 0) - (PLACES[b] ?? 0));
+  const active = models.value.some(({ id, family }) => id === modelId.value && family === OTHER);
   return (
     <div class="family" data-active={active}>
-      {family !== OTHER && (
-        <button
-          type="button"
-          aria-pressed={active}
-          title={`Run ${first.name}`}
-          onClick={() => runModel(first.id)}
-        >
-          {family}
-        </button>
-      )}
-      {(family === OTHER || members.length > 1 || isShared.value && first.state !== "ready") && (
-        <button
-          type="button"
-          popovertarget={menu}
-          aria-label={family === OTHER ? "Other models" : `${family} sizes`}
-        >
-          {family === OTHER && family}
-          <Icon name="down" />
-        </button>
-      )}
-      <div id={menu} popover="auto" class="popover sizes">
-        <List members={members} menu={menu} />
+      <button type="button" popovertarget={menu} aria-label="Other models" title="Other models">
+        {alone && OTHER}
+        <Icon name="down" />
+      </button>
+      <div id={menu} popover="auto" class="popover sizes" data-many={models.value.length > 16}>
+        <div class="kinds">
+          {groups.map(([heading, members]) => (
+            <div key={heading} role="group" aria-label={heading}>
+              <h2>{heading}</h2>
+              {members.map((member) => <Member key={member.id} member={member} menu={menu} />)}
+            </div>
+          ))}
+        </div>
+        {!isShared.value && <AddModel />}
       </div>
     </div>
   );
 }
 
+function Family({ family, members }: { family: string; members: ModelSummary[] }) {
+  const active = members.some(({ id }) => id === modelId.value);
+  // A shared server lists them as its owner named them, and not by size.
+  const first = isShared.value && members.find(({ state }) => state === "ready") || members[0];
+  const bytes = lacksWeights(first) && first.download_bytes || 0;
+  const asks = bytes > MOST_UNASKED_BYTES;
+  const size = bytes ? ` (${formatDownload(bytes)} to download)` : "";
+  return (
+    <div class="family" data-active={active}>
+      <button
+        type="button"
+        aria-pressed={active}
+        title={`${asks ? "Show" : "Run"} ${first.name}${size}`}
+        onClick={() => (asks ? showModel : runModel)(first.id)}
+      >
+        {family}
+      </button>
+    </div>
+  );
+}
+
+/** One small model of each kind of design, and a menu of all. */
 export function ModelSwitch() {
-  const families = [...Map.groupBy(models.value, ({ family }) => family)]
-    .sort(([a], [b]) => Number(a === OTHER) - Number(b === OTHER));
+  const named = models.value.filter(({ family }) => family !== OTHER);
+  const families = [...Map.groupBy(named, ({ family }) => family)];
   return (
     <nav class="model-switch" aria-label="Model">
       {families.map(([family, members]) => (
@@ -111,6 +108,7 @@ export function ModelSwitch() {
           members={members}
         />
       ))}
+      {models.value.length > 0 && <AllModels alone={!families.length} />}
     </nav>
   );
 }

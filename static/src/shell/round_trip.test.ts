@@ -5,6 +5,7 @@ import type { Signal } from "@preact/signals";
 import { MathUtils } from "three";
 import { upTo } from "../basics/arrays.ts";
 import { startedFrom } from "../features/compare/draft.ts";
+import { chosenBaseline, fromBaseline } from "../selection/baseline.ts";
 import * as compare from "../selection/compare.ts";
 import { TOPICS } from "../model/roles/designs/topics.ts";
 import { type Edit, KINDS } from "../selection/edits/edit.ts";
@@ -60,6 +61,7 @@ const edit = (): Edit => ({
   ...flag() && flag() && { value: some(between(-5, 5))() },
   ...flag() && { source: text() },
   ...flag() && { baseline: text() },
+  ...flag() && { model: text() },
   ...flag() && { length: whole() },
   ...flag() && { held: text() },
 });
@@ -73,7 +75,7 @@ const view = () => ({
 });
 
 const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
-  [model, selection.model, startedFrom],
+  [model, selection.model, startedFrom, chosenBaseline],
   [part, selection.part],
   [text, selection.prompt, selection.target, selection.full, edits.source],
   [text, sweep.word, sweep.rival, inspector.tab, trace.weightSlice],
@@ -85,7 +87,7 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [some(whole), selection.ids, selection.sourceIds, selection.spans],
   [flag, selection.chat, selection.bos, selection.positions, selection.flat, selection.greedy],
   [flag, edits.difference, sweep.withEdits, inspector.averaged, lesson.editing, trueScale],
-  [flag, sweep.mapped, paths.wholeModel],
+  [flag, sweep.mapped, paths.wholeModel, fromBaseline],
   [any("cut", "patch", "attention"), paths.rankedBy],
   [() => 1 + below(paths.MOST_THREADS), paths.threadCount],
   [() => flag() ? { name: part(), index: some(whole)() } : "none", paths.chosenThread],
@@ -105,6 +107,9 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   ],
   [() => [...new Set(["tiny", ...some(model)()])], compare.chosen],
   [any("decoder", "encoder"), selection.tower],
+  [text, selection.pair],
+  [() => [...some(text, 0)(), "a word"], selection.hidden],
+  [any("mask", "follow"), selection.click],
   [any("thin", "full", "hidden"), selection.firstToken],
   [any("attention", "carried", "effect"), selection.threads],
   [any("value", "gradient", "product"), plates],
@@ -113,11 +118,13 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [any("compare", "design"), selection.sheet],
   [any(...edits.TOOLS), edits.tool],
   [any(...sweep.KINDS), sweep.kind],
-  [any("about", "trace", "edit"), inspector.mode],
+  [any("about", "trace", "edit", "baseline"), inspector.mode],
   [any("cell", "word"), inspector.traceView],
   [any(...inspector.ROLES), inspector.role],
   [any("rail", "stage", "inspector"), pane],
   [any("design", "counts"), compare.aspect],
+  [any(...compare.NUMBER_TYPES), compare.numberType],
+  [() => 1 + below(compare.MOST_TEXTS), compare.contextLength, compare.batchSize],
   [any(...TOPICS.map(({ id }) => id)), compare.topic],
 ];
 const SIGNALS = FIELDS.flatMap(([, ...signals]) => signals);

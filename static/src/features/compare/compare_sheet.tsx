@@ -9,6 +9,7 @@ import { slots } from "../../widgets/slots.ts";
 import { models } from "../../selection/catalogue.ts";
 import { sheet } from "../../selection/selection.ts";
 import { CloseButton, closeSheet } from "./close.tsx";
+import { Counting } from "./counting.tsx";
 import { CountsTable } from "./counts_table.tsx";
 import { Differences } from "./differences.tsx";
 import { startedFrom } from "./draft.ts";
@@ -60,6 +61,7 @@ export function CompareSheet() {
           value={aspect.value}
           onPick={(picked) => (aspect.value = picked)}
         />
+        {aspect.value === "counts" && <Counting />}
         <div class="additions">
           <slots.LessonButton />
           {can("models") && compared.value.length < MOST && !allTaken && (

@@ -2,7 +2,7 @@
 
 import type { ModelDescription } from "../../api/types.ts";
 import { formatBytes, formatCount, formatFlops } from "../../basics/numbers.ts";
-import type { Column } from "../../selection/compare.ts";
+import { type Column, recounting } from "../../selection/compare.ts";
 import { ColumnHeading } from "./column_heading.tsx";
 import { merged } from "./merged.ts";
 
@@ -26,11 +26,30 @@ function Worked({ count }: { count?: ModelDescription["worked_counts"][number] }
   );
 }
 
+/** Where a count alone would mislead. */
+function Remark({ model: { counts, design }, about }: { model: ModelDescription; about: string }) {
+  const beyond = counts.kv_cache_bytes > 0 && counts.context_length > design.context!;
+  return about === "kv_cache_bytes" && beyond && (
+    <p class="none">Over its context of {formatCount(design.context!)}</p>
+  );
+}
+
+/** With no experts, a model uses all of its parameters. */
+const countOf = (own: ModelDescription["worked_counts"], key: string) =>
+  own.find((count) => count.key === key) ??
+    own.find((count) => key === "active_parameters" && count.key === "parameters");
+
 export function CountsTable({ columns }: { columns: Column[] }) {
   const counts = columns.map(({ model }) => model?.worked_counts ?? []);
   const keys = merged(counts.map((own) => own.map(({ key }) => key)));
   return (
-    <div class="counts-table" role="region" aria-label="Sizes and counts" tabIndex={0}>
+    <div
+      class="counts-table"
+      role="region"
+      aria-label="Sizes and counts"
+      tabIndex={0}
+      data-behind={recounting.value}
+    >
       <table>
         <thead>
           <tr>
@@ -61,12 +80,15 @@ export function CountsTable({ columns }: { columns: Column[] }) {
             ))}
           </tr>
           {keys.map((key) => {
-            const row = counts.map((own) => own.find((count) => count.key === key));
+            const row = counts.map((own) => countOf(own, key));
             return (
               <tr key={key} data-count={key}>
-                <th scope="row">{row.find(Boolean)!.title}</th>
+                <th scope="row">{row.find((count) => count?.key === key)!.title}</th>
                 {columns.map(({ model, name }, index) => (
-                  <td key={index} data-name={name}>{model && <Worked count={row[index]} />}</td>
+                  <td key={index} data-name={name}>
+                    {model && <Worked count={row[index]} />}
+                    {model && <Remark model={model} about={key} />}
+                  </td>
                 ))}
               </tr>
             );

@@ -32,6 +32,7 @@ const fitted = (count: number) => count < 1e11 ? formatCount(count) : formatComp
 
 const TOTALS: [Exclude<keyof Counts, "number_type">, string, (total: number) => string][] = [
   ["parameters", "Parameters", fitted],
+  ["active_parameters", "Active", fitted],
   ["block_parameters", "One block", fitted],
   ["weight_bytes", "Weights", formatBytes],
   ["kv_cache_bytes_per_token", "KV / token", formatBytes],
@@ -84,6 +85,8 @@ function Totals({ model }: { model: ModelDescription }) {
   const models = isDesign(model.id) && first && first.id !== model.id
     ? [isDesign(first.id) ? { ...first, name: "Before" } : first, model]
     : [model];
+  const sparse = models.some(({ counts }) => counts.active_parameters < counts.parameters);
+  const rows = TOTALS.filter(([key]) => sparse || key !== "active_parameters");
   return (
     <table class="totals" data-behind={stale.value || unanswered.value}>
       <thead>
@@ -93,10 +96,12 @@ function Totals({ model }: { model: ModelDescription }) {
         </tr>
       </thead>
       <tbody>
-        {TOTALS.map(([key, title, format]) => (
+        {rows.map(([key, title, format]) => (
           <tr key={key} data-count={key}>
             <th scope="row">{title}</th>
-            {models.map(({ id, counts }) => <td key={id}>{format(counts[key])}</td>)}
+            {models.map(({ id, counts }) => (
+              <td key={id}>{counts[key] ? format(counts[key]) : "None"}</td>
+            ))}
           </tr>
         ))}
       </tbody>
@@ -127,6 +132,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
     closeSheet();
   }
   const [entered, first] = [choices.value!, original.value];
+  const hasExperts = designOf(model).experts > 0;
   const lost = first?.design_leaves_out ?? [];
   const changed = first?.id === model.id ? "" : ", changed";
   return (
@@ -152,7 +158,7 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
               onPick={startFrom}
             />
           </div>
-          {SIZES.map((size) => (
+          {SIZES.filter(({ applies }) => applies?.(designOf(model)) ?? true).map((size) => (
             <SizeField
               key={size.key}
               size={size}
@@ -160,7 +166,9 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
               text={entered[size.key]}
             />
           ))}
-          {SWITCHES.map(([key, title, options]) => (
+          {SWITCHES.filter(([key]) => !(hasExperts && key === "gated")).map((
+            [key, title, options],
+          ) => (
             <div key={key} class="field">
               <span>{title}</span>
               {options.length > 2
@@ -187,7 +195,9 @@ export function DesignSheet({ model }: { model: ModelDescription }) {
             </div>
           ))}
           <p class="key">
-            A grey size follows the others until you set it.{lost.length > 0 &&
+            A grey size follows the others until you set it.{hasExperts &&
+              " Each expert is a gated MLP of that many units, with no biases."}
+            {lost.length > 0 &&
               ` A design does not keep ${first!.name}'s ${
                 new Intl.ListFormat("en-GB").format(lost)
               }.`}

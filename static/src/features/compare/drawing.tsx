@@ -3,10 +3,11 @@
 import type { ModelDescription } from "../../api/types.ts";
 import { sum } from "../../basics/arrays.ts";
 import { counted, formatCount } from "../../basics/numbers.ts";
-import { parametersOf, towerOf } from "../../model/parts.ts";
+import { towerOf } from "../../model/parts.ts";
 import { type Label, MARKED } from "../../model/roles/designs/faces.ts";
 import type { Finding } from "../../model/roles/designs/topics.ts";
 import { topic as chosen } from "../../selection/compare.ts";
+import { ExpertFan } from "../../widgets/diagram/experts.tsx";
 import { emsOf } from "../../widgets/diagram/fit.ts";
 import { type Frame, ink, levelOf, Paper, Words } from "../../widgets/diagram/paper.tsx";
 import { Pipe } from "../../widgets/diagram/pipe.tsx";
@@ -36,7 +37,7 @@ function spread(labels: Label[], frame: Frame) {
 
 function place(rows: Row[], model: ModelDescription): Placed[] {
   const heights = rows.map(({ layer, lacked }) =>
-    FACE + ((layer ?? lacked)!.kind === "attention" ? FAN : 0)
+    FACE + (/attention|router/.test((layer ?? lacked)!.kind) ? FAN : 0)
   );
   const gaps = rows.map((row, at) => {
     const under = rows[at - 1] ?? row;
@@ -158,8 +159,10 @@ export function BlockDrawing({ model, rows: own, findings, open }: Props) {
   const [bottom, top, block] = [rows[0], rows.at(-1)!, rows.filter(inBlock)];
   const [blockTop, blockFoot] = [block.at(-1)!.y - 15, block[0].y + FACE + 10];
   const { name: tower, blocks } = towerOf(model);
-  const tied = top.layer!.parts.some(({ weights }) => weights.length) &&
-    !parametersOf(top.layer!.parts);
+  const [first, last] = [bottom, top].map(({ layer }) =>
+    layer!.parts.flatMap(({ weights }) => weights)
+  );
+  const tied = last.some(({ name }) => name === first[0]?.name);
   const names = rows.flatMap(({ plates }) => plates.map(({ name }) => name));
   return (
     <Paper
@@ -215,6 +218,7 @@ export function BlockDrawing({ model, rows: own, findings, open }: Props) {
           >
             <Plates row={row} lit={lit} />
             {row.layer?.kind === "attention" && <Fan frame={fan} sizes={model.sizes} />}
+            {row.layer?.kind === "router" && <ExpertFan frame={fan} sizes={model.sizes} />}
             {marks.map((finding, at) => (
               <Mark
                 key={finding.mark}

@@ -2,6 +2,7 @@
 
 import type { ModelDescription } from "../../api/types.ts";
 import type { Layer } from "../../model/layers.ts";
+import { towerOf } from "../../model/parts.ts";
 import { towerLayers } from "../../model/plan/towers.ts";
 import { type Face, faceOf, groupOf } from "../../model/roles/designs/faces.ts";
 import { merged } from "./merged.ts";
@@ -19,9 +20,17 @@ export interface Row {
 export const feeds = (from: Layer, to: Layer) =>
   to.parts.some(({ reads }) => from.parts.some(({ name }) => reads.includes(name)));
 
+/** Where only some blocks have a part, one of those is drawn. */
+function fullestBlock(model: ModelDescription): number {
+  const { name } = towerOf(model);
+  const own = model.parts.filter(({ stack, block }) => stack === name && block !== null);
+  const blocks = [...Map.groupBy(own, ({ block }) => block!)];
+  return blocks.reduce((most, next) => next[1].length > most[1].length ? next : most)[0];
+}
+
 /** The last tower's. What the blocks share, such as a bias by distance, stands where it is read. */
 function ownRows(model: ModelDescription): Row[] {
-  const layers = towerLayers(model, null, 0);
+  const layers = towerLayers(model, null, fullestBlock(model));
   const readerOf = (layer: Layer) =>
     layer.inBlock || layer.junction
       ? undefined

@@ -13,6 +13,8 @@ export interface Size {
   title: string;
   /** Where a slider may stop, such that the server accepts the design. */
   stops(design: Design, choices: Choices): number[];
+  /** Left out, it always applies. */
+  applies?(design: Design): boolean;
   /** What the server makes of it when it is left out. */
   follows?: { words: string; value(design: Design): number };
 }
@@ -54,8 +56,10 @@ export const SIZES: Size[] = [
   {
     key: "encoder_blocks",
     title: "Encoder",
-    stops: ({ positions, arrangement }) =>
-      positions === "rotary" || arrangement === "parallel" ? [0] : [0, ...oneTo(128)],
+    stops: ({ positions, arrangement, task }) =>
+      positions === "rotary" || arrangement === "parallel" || task === "masked_token"
+        ? [0]
+        : [0, ...oneTo(128)],
     follows: { words: "no encoder blocks", value: () => 0 },
   },
   { key: "heads", title: "Heads", stops: headCounts },
@@ -76,6 +80,22 @@ export const SIZES: Size[] = [
     title: "MLP units",
     stops: () => ladder(32, 131_072),
     follows: { words: "4 × width", value: ({ width }) => 4 * width },
+  },
+  {
+    key: "experts",
+    title: "Experts",
+    stops: ({ chosen_experts }, choices) =>
+      [0, ...ladder(2, 1024)].filter((count) =>
+        !count || !choices.chosen_experts || count >= chosen_experts
+      ),
+    follows: { words: "no experts", value: () => 0 },
+  },
+  {
+    key: "chosen_experts",
+    title: "Chosen",
+    applies: ({ experts }) => experts > 0,
+    stops: ({ experts }) => oneTo(Math.min(experts, 32)),
+    follows: { words: "2 for each token", value: ({ experts }) => experts === 1 ? 1 : 2 },
   },
   { key: "vocabulary", title: "Vocabulary", stops: () => ladder(256, 262_144) },
   { key: "context", title: "Context", stops: () => ladder(64, 1_048_576) },

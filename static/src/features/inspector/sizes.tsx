@@ -11,6 +11,7 @@ import {
 } from "../../basics/numbers.ts";
 import { tensor } from "../../widgets/data/sources.ts";
 import { type Fact, Facts, Section } from "../../widgets/section.tsx";
+import { writes } from "../../model/task.ts";
 
 /** With no run, T stands for the tokens, and S for the source's. */
 const shapeOf = ({ shape, axes, on_source }: PartDescription) =>
@@ -65,19 +66,23 @@ export function BlockSizes({ shown: { model, stack, block, tower } }: { shown: S
 
 export function ModelSizes({ model }: { model: ModelDescription }) {
   const { name, sizes, counts } = model;
+  const cache: Fact = [
+    `KV cache at that length${windowsOf(model).some(Boolean) ? ", within its windows" : ""}`,
+    formatBytes(counts.kv_cache_bytes),
+  ];
   return (
     <Section name="model-sizes" title={name} note={`sizes as ${counts.number_type}`}>
       <Facts
         facts={[
           ["Parameters", formatCount(counts.parameters)],
+          ...sizes.expert
+            ? [["Active for each token", formatCount(counts.active_parameters)] as Fact]
+            : [],
           ["Weights", formatBytes(counts.weight_bytes)],
-          ["MLP units per block", formatCount(sizes.unit)],
+          [sizes.expert ? "MLP units per expert" : "MLP units per block", formatCount(sizes.unit)],
           ["Vocabulary", formatCount(sizes.vocabulary)],
-          ["Longest context", formatCount(sizes.position)],
-          [
-            `KV cache at that length${windowsOf(model).some(Boolean) ? ", if all is kept" : ""}`,
-            formatBytes(counts.kv_cache_bytes_per_token * sizes.position),
-          ],
+          ["Longest context", formatCount(counts.context_length)],
+          ...writes(model) ? [cache] : [],
         ]}
       />
     </Section>

@@ -3,7 +3,16 @@
 import { counted, formatCount as n } from "../../basics/numbers.ts";
 import { towerOf, withRole } from "../parts.ts";
 import type { Role, Subject, Topic } from "./entry.ts";
-import { added, capped, product, sentences, weighted, writeNoun } from "./notation.ts";
+import {
+  added,
+  beforeAdding,
+  capped,
+  product,
+  scoreDivisor,
+  sentences,
+  weighted,
+  writeNoun,
+} from "./notation.ts";
 
 function matched({ model, part: { stack, block, sublayer } }: Subject): string {
   const { mask } = withRole({ model, stack, block: block! }, "pattern", sublayer)!;
@@ -49,7 +58,7 @@ export const CROSS: Topic = {
 function scores({ spec, part, cross }: Subject, around = (score: string) => score): string[] {
   const match = sentences(
     "Q K^T",
-    spec.scale_scores && `/ √{ ${spec.score_width ?? spec.head_width} }`,
+    spec.scale_scores && `/ ${scoreDivisor(spec, (width) => `√{ ${width} }`)}`,
     spec.scale_by_depth && `/ ${part.block! + 1}`,
     spec.buckets && !cross && "+ bias",
   );
@@ -60,7 +69,7 @@ function scores({ spec, part, cross }: Subject, around = (score: string) => scor
 }
 
 function ruledOut({ part: { mask }, cross }: Subject): string {
-  if (!mask) return `There is no mask: every ${cross ? "source " : ""}token counts.`;
+  if (!mask) return `There is no causal mask: every ${cross ? "source " : ""}token counts.`;
   return mask.window
     ? `The mask leaves the last ${counted(mask.window, "token")}, counting the query's own.`
     : "The mask rules out the tokens that come later.";
@@ -68,7 +77,7 @@ function ruledOut({ part: { mask }, cross }: Subject): string {
 
 function looks({ part: { mask }, cross }: Subject): string {
   if (cross) return "Each token of the target looks at the whole source";
-  if (!mask) return "With no mask, each token looks at every token, before and after it,";
+  if (!mask) return "Each token looks at every token, before and after it,";
   return mask.window
     ? `Each token looks at a window of ${counted(mask.window, "token")}, ending with itself,`
     : "Each token looks back at the tokens before it";
@@ -144,8 +153,8 @@ export const ROLES: Record<string, Role> = {
   },
   head_write: {
     sentence: ({ spec }) =>
-      (spec.arrangement === "sandwich"
-        ? "One head's share of attention's output, before its norm"
+      (beforeAdding(spec)
+        ? `One head's share of attention's output, before its ${beforeAdding(spec)}`
         : "What one head adds to the stream") +
       ": its mix of values, through its own rows of the output projection.",
     formula: ({ spec }) => [`z_head W_${spec.head_width}×${n(spec.width)}`],

@@ -3,31 +3,35 @@
 import { formatCount as n } from "../../basics/numbers.ts";
 import { ACTIVATIONS } from "../activations.ts";
 import type { Role, Subject, Topic } from "./entry.ts";
-import { added, product, weighted, writeNoun } from "./notation.ts";
+import { unitCount } from "./mixture.ts";
+import { added, beforeAdding, product, weighted, writeNoun } from "./notation.ts";
+
+const unitsOf = ({ model, part }: Pick<Subject, "model" | "part">) =>
+  n(unitCount({ model, stack: part.stack, block: part.block ?? 0 }));
 
 export const MLP: Topic = {
   name: "MLP",
   opens: ["units", "router"],
   kin: /^(mlp|ln2_post\.in)/,
-  how: ({ spec: { width, units, gated, arrangement } }) => [
-    `Each of ${n(units)} units takes a weighted sum of the token's ${n(width)} numbers.`,
+  how: ({ spec, spec: { width, gated }, ...subject }) => [
+    `Each of ${unitsOf(subject)} units takes a weighted sum of the token's ${n(width)} numbers.`,
     "The activation curve lets a positive sum through and holds a negative one near 0. Without that bend, the two projections would be no better than one.",
     ...gated
       ? ["That is the gate. It multiplies a second weighted sum, which can have either sign."]
       : [],
     `Each unit then adds its own direction to the ${
-      arrangement === "sandwich" ? "output" : "stream"
+      beforeAdding(spec) ? "output" : "stream"
     }, as strongly as it fired.`,
   ],
 };
 
-const measures = ({ spec }: Subject) =>
-  `Measures each token's vector against ${n(spec.units)} learned directions, ` +
+const measures = (subject: Subject) =>
+  `Measures each token's vector against ${unitsOf(subject)} learned directions, ` +
   "one for each MLP unit.";
 
-export function bent({ spec: { activation, gated, units } }: Subject): string {
+export function bent({ spec: { activation, gated }, ...subject }: Subject): string {
   const name = activation === "gelu_tanh" ? "GELU_tanh" : ACTIVATIONS[activation];
-  return `${name} ( ${gated ? "gate" : "up"}_${n(units)} )`;
+  return `${name} ( ${gated ? "gate" : "up"}_${unitsOf(subject)} )`;
 }
 
 export const ROLES: Record<string, Role> = {
@@ -61,7 +65,7 @@ export const ROLES: Record<string, Role> = {
           `${spec.activation === "relu" ? "is" : "stays near"} 0 elsewhere.`) +
       " The MLP works on each token alone.",
     formula: (subject) => [
-      bent(subject) + (subject.spec.gated ? ` × up_${n(subject.spec.units)}` : ""),
+      bent(subject) + (subject.spec.gated ? ` × up_${unitsOf(subject)}` : ""),
     ],
     cell: "MLP",
     noun: "unit",
@@ -73,6 +77,6 @@ export const ROLES: Record<string, Role> = {
       `Each unit writes its own direction, as strongly as it fired. The sum is ${added(spec)}.`,
     formula: ({ part }) => [product(part, "units")],
     noun: writeNoun,
-    comes: ({ spec }) => weighted(`the ${n(spec.units)} MLP units`),
+    comes: (subject) => weighted(`the ${unitsOf(subject)} MLP units`),
   },
 };

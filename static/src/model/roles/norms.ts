@@ -4,6 +4,8 @@ import { formatCount as n } from "../../basics/numbers.ts";
 import { capitalised } from "../../basics/visible.ts";
 import type { Names, Role, Subject, Topic } from "./entry.ts";
 import { plusBias } from "./notation.ts";
+import { hasLabels } from "../task.ts";
+import { predicts } from "../parts.ts";
 
 interface Place {
   title: string;
@@ -18,8 +20,9 @@ interface Place {
 }
 
 /** A norm is told by its step. One that the table does not know gets the plainest words. */
-export function normPlace({ spec, part, step }: Subject): Place {
-  const vector = part.axes.includes("kv_head") ? "key" : "query";
+export function normPlace({ model, spec, part, step }: Subject): Place {
+  const vector = [...part.axes, part.settings.heads].includes("kv_head") ? "key" : "query";
+  const together = spec.heads_normed_together;
   const trained = "then gets numbers of the size that it was trained on.";
   const places: Record<string, Partial<Place>> = {
     norm: {
@@ -30,18 +33,23 @@ export function normPlace({ spec, part, step }: Subject): Place {
       title: "Final norm",
       why: part.on_source
         ? ". This is what the decoder reads of the source."
-        : ", for the unembedding.",
+        : !predicts(model)
+        ? ". This is the model's output."
+        : `, for the ${hasLabels(model) ? "classifier" : "unembedding"}.`,
       effect: `What reads the last vector ${trained}`,
       ...part.on_source && { output: ["Encoder's output", "encoder"] },
     },
     head_norms: {
       title: `${capitalised(vector)} norm`,
-      what: `each head's ${vector}`,
+      what: together
+        ? `the ${vector === "key" ? "keys" : "queries"} of all heads, as one vector,`
+        : `each head's ${vector}`,
       noun: vector,
       why: ", so that no score can blow up.",
       output: [`${capitalised(vector)}, after its norm`, vector],
-      effect:
-        "Each head has its own too. A score then depends on direction and the gain, and not on length.",
+      effect: together
+        ? "All of its heads share it, so one head's vector can be longer than another's."
+        : "Each head has its own too. A score then depends on direction and the gain, and not on length.",
     },
     output_norm: {
       title: "Output norm",
@@ -50,6 +58,20 @@ export function normPlace({ spec, part, step }: Subject): Place {
       why: ", before it is added to the stream.",
       output: ["Write, after its norm", "normed write"],
       effect: "However large the sub-layer's output was, the gain alone decides how much is added.",
+    },
+    embedding_norm: {
+      title: "Embedding norm",
+      what: "the sum of a token's embeddings",
+      noun: "sum",
+      why: ". The result starts the stream.",
+      effect: `Block 0 ${trained}`,
+    },
+    head_layer: {
+      title: "Head's norm",
+      what: "the prediction head's units",
+      noun: "unit",
+      why: ", for the unembedding.",
+      effect: `The unembedding ${trained}`,
     },
     sum_norm: {
       what: "the sum",
@@ -68,8 +90,14 @@ export function normPlace({ spec, part, step }: Subject): Place {
   };
 }
 
-const widthOf = ({ model, part }: Subject) =>
-  n(model.sizes[`${part.settings.axis ?? part.axes.at(-1)}`]);
+/** How many numbers share a divisor. */
+const widthOf = ({ model: { sizes }, part: { settings, axes }, spec, step }: Subject) =>
+  n(
+    sizes[`${settings.axis ?? axes.at(-1)}`] *
+      (spec.heads_normed_together && step === "head_norms"
+        ? sizes[`${settings.heads ?? axes[1]}`]
+        : 1),
+  );
 
 export const NORM: Topic = {
   name: "Norm",

@@ -8,6 +8,9 @@ import type { Subject } from "./entry.ts";
 
 export const sentences = (...all: unknown[]) => all.filter(Boolean).join(" ");
 
+/** A setting, to four digits. */
+export const short = (value: number) => n(Number(value.toPrecision(4)));
+
 export const isBias = (weight: string) => weight.endsWith(".bias");
 export const plusBias = ({ weights }: PartDescription) =>
   weights.some(({ name }) => isBias(name)) ? " + b" : "";
@@ -26,11 +29,17 @@ export const weighted = (inputs: string) =>
 
 export const capped = (cap: unknown, input: string) => `${cap} tanh ( ${input} / ${cap} )`;
 
+/** What stands between a sub-layer's last product and the stream, if anything does. */
+export const beforeAdding = ({ arrangement, write_scale = 1 }: Spec) =>
+  arrangement === "sandwich" || arrangement === "output_norm"
+    ? "norm"
+    : write_scale !== 1 && "multiplier";
+
 /** Where a sub-layer's last product goes. */
-export const added = ({ arrangement, write_scale = 1 }: Spec) =>
-  arrangement === "sandwich"
-    ? "normalised, then added to the stream"
-    : `${write_scale === 1 ? "" : "scaled, then "}added to the stream`;
+export function added(spec: Spec): string {
+  const first = { norm: "normalised, then ", multiplier: "scaled, then ", none: "" };
+  return `${first[beforeAdding(spec) || "none"]}added to the stream`;
+}
 
 /** A factor on the stream, as the root of the width where it is one. */
 export function timesFactor({ width }: Spec, factor: number): string {
@@ -54,3 +63,10 @@ export function writer({ model, part, sublayer }: Subject) {
 /** With a norm after it, a projection is no longer what its sub-layer adds to the stream. */
 export const writeNoun = (subject: Subject) =>
   subject.part.junction === "adds" ? writer(subject).noun : "write";
+
+/** What the scores are divided by. A config that gives a multiplier has no root worth showing. */
+export function scoreDivisor(spec: Spec, root: (width: string) => string): string {
+  const width = spec.score_width ?? spec.head_width;
+  const isRoot = Number.isInteger(width) && width <= 1024;
+  return isRoot ? root(`${width}`) : `${Number(Math.sqrt(width).toPrecision(4))}`;
+}

@@ -5,6 +5,7 @@ import type { Subject, Text } from "./entry.ts";
 import { inputsOf, plusBias, sentences, weighted } from "./notation.ts";
 
 function normed({ part, step }: Subject): string {
+  if (part.settings.heads) return "all the heads'";
   if (part.settings.axis === "head_channel") return "this head's";
   return step === "output_norm" ? "this write's" : "this token's";
 }
@@ -43,7 +44,11 @@ export const OPS: Record<string, Text> = {
     "It is fixed, not learned: the sine of position × speed in an even channel, and the cosine in an odd one.",
   relative_bias:
     "The distance from query to key falls in a bucket, and this head has learned a bias for each bucket.",
-  turn: "Each pair of channels turns at its own speed, so the angle is position × speed.",
+  turn: ({ part: { settings: { amplitude = 1 } } }) =>
+    sentences(
+      "Each pair of channels turns at its own speed, so the angle is position × speed.",
+      amplitude !== 1 && "The result is multiplied by a fixed factor.",
+    ),
   rotate: ({ model: { sizes: { rotary_channel, head_channel } } }) =>
     sentences(
       "This channel and its partner make a point, which is turned by the token's angle.",

@@ -3,9 +3,36 @@
 import type { PartDescription, Spec } from "../../api/types.ts";
 import { counted, formatCount as n } from "../../basics/numbers.ts";
 import { type Role, said, type Text, type Topic } from "./entry.ts";
-import { sentences } from "./notation.ts";
+import { sentences, short } from "./notation.ts";
 
 const ONCE = "It is added to the token's vector once, before block 0.";
+
+/** How a model was made to read longer texts than it was first trained on. */
+function stretched({ rotary }: Spec): string {
+  const { scaling = "none", factor = 1, original_context = 0, amplitude = 1 } = rotary!;
+  const some = `the slow pairs turn up to ${
+    short(factor)
+  } times slower still, and the fast ones as before.`;
+  return sentences(
+    {
+      none: "",
+      linear: `To fit a longer text, every pair turns ${short(factor)} times slower.`,
+      llama3: `To fit a longer text, ${some}`,
+      yarn: `To fit a longer text, as YaRN does, ${some}`,
+      longrope: "LongRoPE divides each pair's speed by a factor of its own. In a text of over " +
+        `${counted(original_context, "token")}, every position takes a second set of factors.`,
+    }[scaling],
+    amplitude !== 1 &&
+      `The cosines and sines are multiplied by ${short(amplitude)}, and so what turns is too.`,
+  );
+}
+
+function unturned({ unturned_blocks: still = [], blocks }: Spec): string {
+  if (!still.length) return "";
+  const listed = new Intl.ListFormat("en-GB").format(still.map(String));
+  return `Nothing turns in block${still.length > 1 ? "s" : ""} ${listed}, of ${blocks}. ` +
+    "There, order shows only through the mask and what earlier blocks wrote.";
+}
 
 const TOLD: Record<Spec["positions"], Text<string[]>> = {
   learned: ({ spec: { context } }) => [
@@ -17,11 +44,12 @@ const TOLD: Record<Spec["positions"], Text<string[]>> = {
     "which grow at different speeds.",
     ONCE,
   ],
-  rotary: ({ model: { sizes: { rotary_channel, head_channel } } }) => [
+  rotary: ({ spec, model: { sizes: { rotary_channel, head_channel } } }) => [
     `${rotary_channel < head_channel ? "Part of each" : "Each"} query and key is split into ${
       counted(rotary_channel / 2, "pair")
     } of channels, and each pair turns at its own speed as the position grows.`,
     "Turning a query and a key by the same angle leaves their match as it was, so only the distance between them counts.",
+    ...[stretched(spec), unturned(spec)].filter((text) => text !== ""),
   ],
   relative: ({ spec: { buckets } }) => [
     `The distance from a query to a key falls in one of ${buckets!.count} buckets. ` +
@@ -54,16 +82,25 @@ const ROTARY = {
       "Turns pairs of channels in the queries and keys by an angle that grows with position, so that a score depends on how far apart two tokens are.",
       rotary_channel < head_channel &&
         `Only the first ${rotary_channel} of a head's ${head_channel} channels turn.`,
+      spec.unturned_blocks?.length &&
+        `It is left out in ${counted(spec.unturned_blocks.length, "block")}.`,
       spec.local_rotary &&
         `These speeds are for the blocks ${isLocal(part) ? "with" : "without"} a window.`,
     ),
   formula({ model, spec, part }) {
-    const { base, scaling, factor } = (isLocal(part) ? spec.local_rotary : spec.rotary)!;
-    const slowed = { none: "", linear: ` / ${factor}`, llama3: " × scaling_i" }[scaling ?? "none"];
+    const { base, scaling, factor, amplitude = 1 } =
+      (isLocal(part) ? spec.local_rotary : spec.rotary)!;
+    const slowed = {
+      none: "",
+      linear: ` / ${factor}`,
+      llama3: " × scaling_i",
+      yarn: " × scaling_i",
+      longrope: " / factor_i",
+    }[scaling ?? "none"];
     return [
       `speed_i = ${n(base)}^−2i/${model.sizes.rotary_channel}`,
       `angle_i = position × speed_i${slowed}`,
-      "( a cos − b sin , a sin + b cos )",
+      `${amplitude === 1 ? "" : `${short(amplitude)} × `}( a cos − b sin , a sin + b cos )`,
     ];
   },
 } satisfies Partial<Role>;
@@ -89,7 +126,11 @@ export const ROLES: Record<string, Role> = {
           "P_2i = sin ( angle_i )",
           "P_2i+1 = cos ( angle_i )",
         ]
-        : [`P_${n(spec.context)}×${n(spec.width)} [ position ]`],
+        : [
+          `P_${n(part.weights[0].shape[0])}×${n(spec.width)} [ position${
+            spec.first_position ? ` + ${spec.first_position}` : ""
+          } ]`,
+        ],
     cell: "Position vector",
     noun: "position",
     comes: ({ part }) =>

@@ -2,9 +2,10 @@
 
 import { formatCount as n } from "../../basics/numbers.ts";
 import { capitalised } from "../../basics/visible.ts";
-import { towerOf } from "../parts.ts";
+import { hasStep, predicts, towerOf } from "../parts.ts";
 import type { Role, Subject, Topic } from "./entry.ts";
 import { timesFactor, writeNoun, writer } from "./notation.ts";
+import { answerWords, PREDICTS_NOTHING } from "./answers.ts";
 
 export const STREAM: Topic = {
   name: "Stream",
@@ -31,7 +32,11 @@ export const STREAM: Topic = {
       `Each of ${blocks} blocks ${work}`,
       is_source
         ? "The last vectors go to the decoder's cross-attention. They predict no token, so the encoder has no logit lens."
-        : "The last vector is read as the next token. The logit lens reads the earlier ones in the same way.",
+        : !predicts(model)
+        ? PREDICTS_NOTHING
+        : `The last vector is read as ${
+          answerWords(model).guess
+        }. The logit lens reads the earlier ones in the same way.`,
     ];
   },
 };
@@ -53,11 +58,15 @@ function formula(subject: Subject): string[] {
   const { spec, part } = subject;
   if (isInput(subject)) return [`x_T×${n(spec.width)}`];
   if (!subject.sublayer) {
-    const start = `embedding${part.op === "add" ? " + position" : ""}`;
+    const start = hasStep(subject.model, "embedding_norm")
+      ? "norm ( sum of the embeddings )"
+      : `embedding${part.op === "add" ? " + position" : ""}`;
     return [`x = ${part.block ? "output of the block below" : start}`];
   }
+  const by = spec.write_scale ?? 1;
   return {
-    pre_norm: [`x + ${applied(subject, "norm ( x )")}`],
+    pre_norm: [`x + ${by === 1 ? "" : `${by} × `}${applied(subject, "norm ( x )")}`],
+    output_norm: [`x + norm ( ${applied(subject, "x")} )`],
     post_norm: [`norm ( x + ${applied(subject, "x")} )`],
     sandwich: [`x + norm ( ${applied(subject, "norm ( x )")} )`],
     parallel: ["x + attention ( norm_1 ( x ) )", "+ MLP ( norm_2 ( x ) )"],
@@ -104,6 +113,7 @@ export const ROLES: Record<string, Role> = {
     formula: ({ spec, part }) => [`output ${timesFactor(spec, Number(part.settings.by))}`],
     cell: (subject) => `${capitalised(writer(subject).noun)}'s write`,
     noun: writeNoun,
+    comes: ({ part }) => `The output is multiplied by ${part.settings.by}, as every write is.`,
   },
   normed_write: {
     title: "Normed output",

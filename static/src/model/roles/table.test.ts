@@ -60,3 +60,24 @@ Deno.test("a part of another design opens what stands for it in this one", () =>
   assert.equal(opened("plain", "ln1.in"), "resid_post");
   assert.equal(opened("towers", "logits", "encoder"), undefined);
 });
+
+Deno.test("what stands between a sub-layer and the stream is in its words and formulas", () => {
+  assert.deepEqual(words("output_norm", "resid_mid").formula, ["x + norm ( attention ( x ) )"]);
+  assert.match(words("output_norm", "ln2_post.in").sentence, /normalised, then added/);
+  assert.deepEqual(words("multiplied", "resid_post").formula, ["x + 0.22 × MLP ( norm ( x ) )"]);
+  assert.match(words("multiplied", "attn.result").sentence, /before its multiplier/);
+  assert.deepEqual(words("multiplied", "attn.scores").formula, ["Q K^T / 128 + mask"]);
+});
+
+Deno.test("a norm over all heads says so, with their whole width", () => {
+  const [divisor, norm] = ["scale", "out"].map((own) => words("output_norm", `attn.k_norm.${own}`));
+  assert.deepEqual([divisor.title, norm.title], ["Key norm", "Key norm"]);
+  assert.match(norm.sentence, /of all heads/);
+  assert.equal(norm.formula[1], "x / s × g_32");
+});
+
+Deno.test("rotary positions tell of their amplitude, and of the blocks that lack them", () => {
+  const { formula, how } = words("unturned", "attn.rot_q");
+  assert.equal(formula[2], "1.25 × ( a cos − b sin , a sin + b cos )");
+  assert.match(how.join(" "), /YaRN.*Nothing turns in block 3/);
+});

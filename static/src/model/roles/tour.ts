@@ -30,6 +30,7 @@ export const isPostNorm = (model: ModelDescription) => hasStep(model, "sum_norm"
 
 export function arrangementOf(model: ModelDescription): string {
   if (isPostNorm(model)) return "post-norm";
+  if (!hasStep(model, "norm")) return "neither: its norms are on what each step writes";
   if (hasStep(model, "output_norm")) return "pre-norm, with a second norm on what each step writes";
   const together = model.parts.some(({ role, reads }) => role === "stream" && reads.length > 2);
   return together ? "pre-norm, with its two steps side by side" : "pre-norm";

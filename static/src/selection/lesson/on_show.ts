@@ -5,9 +5,20 @@ import { readRecords, writeRecords } from "../../basics/records.ts";
 
 /** Where the page is in a lesson or in the tour, which is no part of a view. */
 export const PLACE = ["lesson", "slide", "tour", "before_tour", "before_experiment"];
+const COUNTING = ["number_type", "context_length", "batch_size"];
 /** A comparison covers all else. */
-export const COMPARISON = ["sheet", "compare", "aspect", "topic"];
-export const RUN = ["prompt", "target", "ids", "source_ids", "spans", "edits", "writers"];
+export const COMPARISON = ["sheet", "compare", "aspect", "topic", ...COUNTING];
+export const RUN = [
+  "prompt",
+  "target",
+  "ids",
+  "source_ids",
+  "spans",
+  "edits",
+  "writers",
+  "pair",
+  "hidden",
+];
 const SWEEP = ["sweep", "word", "rival", "pairs", "sweep_edited", "swept"];
 
 export const isComparison = (link: string) => new URLSearchParams(link).get("sheet") === "compare";
@@ -23,6 +34,8 @@ function hidden(fields: URLSearchParams): string[] {
   const [tracing, why] = [is("mode", "trace"), is("trace", "word")];
   const by = is("whole", "on") ? fields.get("by") ?? "cut" : null;
   const sloped = is("plates", "gradient") || is("plates", "product");
+  const patches = uses("patch") || uses("sweep") && !is("sweep", "ablate_heads");
+  const across = is("from_baseline", "on") && !!fields.get("baseline");
   const shown: [string[], boolean][] = [
     [PLACE, false],
     [COMPARISON.slice(1), false],
@@ -31,14 +44,16 @@ function hidden(fields: URLSearchParams): string[] {
     [["writers"], fields.has("ids")],
     [["from"], designed && is("sheet", "design")],
     [SWEEP, uses("sweep")],
-    [["source"], uses("patch") || by === "patch" || uses("sweep") && !is("sweep", "ablate_heads")],
+    [["baseline"], !designed],
+    [["from_baseline"], patches && across],
+    [["source"], by === "patch" || patches && !across],
     [["by", "count", "thread"], by !== null],
     [["walk", "terms", "slice"], tracing && !why],
     [
       ["toward", "against"],
       tracing && why || is("threads", "effect") || sloped || by === "cut" || by === "patch",
     ],
-    [["track"], !tracing && !is("mode", "edit") && is("tab", "lens")],
+    [["track"], !tracing && !is("mode", "edit") && !is("mode", "baseline") && is("tab", "lens")],
   ];
   return shown.flatMap(([names, isShown]) => isShown ? [] : names);
 }

@@ -26,6 +26,9 @@ const lettered = (letter: string, token: ComponentChildren) => (
 function Pair({ shown, paired }: { shown: Live; paired: number }) {
   const { model: { spec }, pattern, head, position, keys: tokens } = shown;
   const [queried, keyed] = inAttention(shown, "scores").reads;
+  const turned = shown.model.parts.some(({ name, role }) =>
+    name === queried && role === "turned_query"
+  );
   const group = spec.heads / spec.kv_heads;
   const first = sharedHead(shown.model, head) * group;
   const sharing = ` Heads ${first} to ${first + group - 1} share these keys and values.`;
@@ -33,7 +36,7 @@ function Pair({ shown, paired }: { shown: Live; paired: number }) {
     <Measured
       name="pair"
       title="1. Match a query with a key"
-      note={spec.rotary ? "after the turn" : spec.head_norms && "after their norms"}
+      note={turned ? "after the turn" : spec.head_norms && "after their norms"}
       lesson={`Multiply them channel by channel, and add up. The sum is large where their signs agree.${
         group > 1 ? sharing : ""
       }`}

@@ -1,3 +1,4 @@
+import { batch } from "@preact/signals";
 import { sharedHead, withRole } from "../../../model/parts.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { followed } from "../../../widgets/controls/token_text.tsx";
@@ -52,8 +53,10 @@ export function Dials({ shown, part }: PanelProps) {
   const index = `${position},${side === "turned_key" ? sharedHead(model, head) : head}`;
   const half = rotary_channel / 2;
   // A table that the shown block does not read is drawn with the first block that does.
-  const turned = [withRole(shown, side)!, ...model.parts]
-    .find((own) => own.role === side && rotaryTable(own) === rotaryTable(part))!;
+  const turned = [withRole(shown, side), ...model.parts]
+    .find((own) => own?.role === side && rotaryTable(own) === rotaryTable(part))!;
+  const turnsHere = !!withRole(shown, side);
+  const amplitude = model.spec.rotary?.amplitude ?? 1;
   // No pair turns more than a radian in one step, so position 1 tells of the whole turns.
   const wave = (name: string, at: number) => tensor(shown, `${rotaryTable(part)}.${name}`, `${at}`);
   const sources = {
@@ -73,7 +76,9 @@ export function Dials({ shown, part }: PanelProps) {
       }${
         turned.block === shown.block
           ? ""
-          : ` Block ${shown.block} has other speeds, so this is block ${turned.block}.`
+          : ` Block ${shown.block} ${
+            turnsHere ? "has other speeds" : "turns nothing"
+          }, so this is block ${turned.block}.`
       }`}
       sources={{ ...sources, stepCos, stepSin }}
       offers={Object.values(sources)}
@@ -84,7 +89,11 @@ export function Dials({ shown, part }: PanelProps) {
             label="Vector"
             options={[["turned_query", "Query"], ["turned_key", "Key"]]}
             value={side}
-            onPick={(own) => (selection.part.value = withRole(shown, own)!.short)}
+            onPick={(own) =>
+              batch(() => {
+                if (!turnsHere) selection.block.value = turned.block;
+                selection.part.value = model.parts.find(({ role }) => role === own)!.short;
+              })}
           />
           <TokenRange shown={shown} />
           <HeadRange shown={shown} />
@@ -110,8 +119,11 @@ export function Dials({ shown, part }: PanelProps) {
             </ol>
           </Drawing>
           <p class="footnote">
-            <i class="key before" />before{" "}
-            <i class="key after" />after. Hands show direction only: a turn keeps the length.
+            <i class="key before" />before <i class="key after" />after. Hands show direction only:
+            {" "}
+            {amplitude === 1
+              ? "a turn keeps the length"
+              : `each length is also multiplied by ${formatValue(amplitude)}`}.
           </p>
         </>
       )}

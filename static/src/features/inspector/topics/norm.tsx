@@ -19,8 +19,10 @@ export function NormPanel({ shown, part }: PanelProps) {
   const first = model.parts.indexOf(part) - ["divisor", "normalized", "norm"].indexOf(part.role);
   const [divisor, divided, output] = model.parts.slice(first, first + 3);
   const [{ centred }, offset] = [divisor.settings, Number(output.settings.offset)];
-  const ofHead = part.axes.length > 2;
+  // Where all heads share one divisor, they are drawn as one vector.
+  const ofHead = divisor.axes.length > 2;
   const inHead = ofHead ? [part.axes[1] === "head" ? head : sharedHead(model, head)] : [];
+  const headWidth = !ofHead && output.axes.length > 2 ? model.sizes.head_channel : 0;
   const own = (name: string) => slice(shown, name, position, ...inHead);
   const steps = {
     before: own(divisor.reads[0]),
@@ -68,7 +70,12 @@ export function NormPanel({ shown, part }: PanelProps) {
           return (
             <Facts
               facts={[
-                [`Channel ${channel}`, of(data.before)],
+                [
+                  headWidth
+                    ? `Head ${Math.floor(channel / headWidth)}, channel ${channel % headWidth}`
+                    : `Channel ${channel}`,
+                  of(data.before),
+                ],
                 ...centred ? [shift] : [],
                 ["÷ divisor", worked(data.scale.values[0])],
                 ["= normalized", of(data.normalized)],

@@ -6,6 +6,7 @@ export const ARRANGEMENTS = {
   pre_norm: "Pre-norm",
   post_norm: "Post-norm",
   sandwich: "Sandwich",
+  output_norm: "Output norm",
   parallel: "Parallel",
 };
 
@@ -27,4 +28,5 @@ export const SWITCHES: [key: string, title: string, options: [string, string][]]
   ["gated", "MLP", [["false", "Plain"], ["true", "Gated"]]],
   ["bias", "Biases", [["true", "With"], ["false", "Without"]]],
   ["tied", "Unembedding", [["true", "Tied"], ["false", "Its own"]]],
+  ["task", "Predicts", [["next_token", "Next"], ["masked_token", "Masked"]]],
 ];

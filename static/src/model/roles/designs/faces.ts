@@ -35,6 +35,9 @@ const tableOf = ({ parts }: Layer) =>
   parts.flatMap(({ weights }) => weights)[0]?.shape.map(formatCount).join("×");
 
 const plain = (layer: Layer) => [{ name: layer.title, size: widthOf(layer) }];
+const written: Face["labels"] = (layer, { spec: { write_scale: by = 1 } }) => [
+  { name: by === 1 ? layer.title : `${layer.title} × ${by}`, size: widthOf(layer) },
+];
 const normed: Face["labels"] = ({ role }, { spec }) => [
   { name: NORMS[spec.norm], size: role === "sum_norm" ? "of the sum" : "" },
 ];
@@ -66,6 +69,12 @@ const FACES: Record<string, Partial<Face> | null> = {
       size: tableOf(layer),
     }],
   },
+  token_type: {
+    topic: "embedding",
+    absent: "no token types",
+    labels: (layer) => [{ name: "Token types", size: tableOf(layer) }],
+  },
+  embedding_norm: { topic: "embedding", absent: "no norm on the embeddings", labels: normed },
   positions: {
     topic: "positions",
     absent: "no position table",
@@ -81,12 +90,18 @@ const FACES: Record<string, Partial<Face> | null> = {
     topic: "scaling",
     absent: "no norm on Q and K",
     across: 2,
-    labels: () => [{ name: "Norm Q and K" }],
+    labels: (
+      _,
+      { spec },
+    ) => [{ name: "Norm Q and K", size: spec.heads_normed_together ? "as one" : "" }],
   },
   rotation: {
     ...turned,
-    labels: (_, { sizes: { rotary_channel: some, head_channel: all } }) => [
-      { name: "Rotate Q and K", size: some < all ? `${some}/${all}` : "" },
+    labels: (_, { spec, sizes: { rotary_channel: some, head_channel: all } }) => [
+      {
+        name: spec.unturned_blocks?.length ? "Rotate, in some" : "Rotate Q and K",
+        size: some < all ? `${some}/${all}` : "",
+      },
     ],
   },
   distance_bias: {
@@ -101,7 +116,7 @@ const FACES: Record<string, Partial<Face> | null> = {
       return [{ name: `Attention${reach}`, size: counted(sizes.head, "head") }];
     },
   },
-  output_projection: { topic: "biases" },
+  output_projection: { topic: "biases", labels: written },
   "cross_attention.norm": crossInputs,
   "cross_attention.projections": crossInputs,
   "cross_attention.weighing": null,
@@ -119,11 +134,33 @@ const FACES: Record<string, Partial<Face> | null> = {
   },
   units: {
     topic: "mlp",
+    absent: "the units are the experts’",
     labels: (_, { spec: { activation, gated } }) => [
       { name: ACTIVATIONS[activation] + (gated ? "(gate) × up" : "") },
     ],
   },
-  down_projection: { topic: "biases" },
+  routing: {
+    row: "routing",
+    topic: "experts",
+    absent: "no router",
+    labels: (_, { sizes }) => [{ name: "Router", size: `${sizes.choice} of ${sizes.expert}` }],
+  },
+  experts: {
+    row: "widening",
+    topic: "experts",
+    labels: (_, { sizes }) => [
+      { name: "Gated experts", size: `${sizes.expert} × ${formatCount(sizes.unit)} units` },
+    ],
+  },
+  expert_sum: { row: "down_projection", topic: "experts", labels: written },
+  down_projection: { topic: "biases", labels: written },
+  head_layer: { topic: "task", absent: "no layer before the logits" },
+  classifier: {
+    row: "unembedding",
+    topic: "task",
+    labels: (layer) => [{ name: "Classifier", size: tableOf(layer) }],
+  },
+  outputs: null,
   final_norm: { topic: "norm", absent: "no final norm", labels: normed },
   unembedding: {
     topic: "tying",
@@ -137,14 +174,18 @@ const FACES: Record<string, Partial<Face> | null> = {
 
 /** The rows that may carry a topic's number: the first that a model has, or else lacks. */
 export const MARKED: Record<string, string[]> = {
+  embedding: ["input.token_type", "input.embedding_norm"],
   positions: ["input.positions", "attention.rotation"],
   norm: ["attention.norm", "mlp.after"],
+  multipliers: ["input.embedding"],
+  experts: ["mlp.routing"],
+  task: ["output.head_layer", "output.unembedding"],
   wiring: ["mlp.norm", "attention.after"],
   attention: ["attention.weighing"],
   mask: ["attention.weighing"],
   scaling: ["attention.weighing"],
   towers: ["cross_attention.output_projection"],
-  mlp: ["mlp.units"],
+  mlp: ["mlp.units", "mlp.widening"],
   biases: ["attention.output_projection"],
   tying: ["output.unembedding"],
 };

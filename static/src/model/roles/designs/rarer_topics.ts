@@ -4,11 +4,12 @@ import type { ModelDescription } from "../../../api/types.ts";
 import { parametersOf, partsAt, towerOf } from "../../parts.ts";
 import { counted, formatCount, formatPercent } from "../../../basics/numbers.ts";
 import { ARRANGEMENTS } from "./choices.ts";
+import { capitalised } from "../../../basics/visible.ts";
+import { ACTIVATIONS } from "../../activations.ts";
+import { scoreDivisor, sentences, short } from "../notation.ts";
 import type { Topic } from "./topics.ts";
 
 export const normsOf = ({ parts }: ModelDescription) => parts.filter(({ op }) => op === "gain");
-
-const short = (value: number) => formatCount(Number(value.toPrecision(4)));
 
 export const wiring: Topic = {
   id: "wiring",
@@ -22,6 +23,8 @@ export const wiring: Topic = {
       pre_norm: "x + step(norm(x)). The stream is only ever added to.",
       post_norm: "norm(x + step(x)). No final norm is needed.",
       sandwich: "x + norm(step(norm(x))). Each write is brought to a learned size too.",
+      output_norm: "x + norm(step(x)). A step reads the stream as it is, and its write is " +
+        "brought to a learned size.",
       parallel: "x + attention(norm(x)) + MLP(norm(x)). The MLP does not see this block's " +
         "attention, so the two can run at once.",
     }[arrangement];
@@ -70,12 +73,15 @@ export const scaling: Topic = {
   choice(model) {
     const { scale_scores, score_width, head_width, head_norms, score_cap, logit_cap } = model.spec;
     const onHeads = normsOf(model).filter(({ axes }) => axes.includes("head_channel"));
-    const divisor = `√${short(score_width ?? head_width)}` +
+    const together = model.spec.heads_normed_together ? " over all heads" : "";
+    const divisor = scoreDivisor(model.spec, (width) => `√${width}`) +
       (model.spec.scale_by_depth ? ", and by the block's number" : "");
     return {
       name: [
         scale_scores ? "Divided" : "Undivided",
-        head_norms && "Q and K normed",
+        scale_scores && (score_width ?? head_width) !== head_width && "by its own number",
+        model.spec.scale_by_depth && "by depth",
+        head_norms && `Q and K normed${together}`,
         (score_cap || logit_cap) && "capped",
       ].filter(Boolean).join(", "),
       figures: [
@@ -94,13 +100,14 @@ export const towers: Topic = {
   usual: "Decoder only",
   explanation: "A decoder alone reads its prompt and its answer as one text. An encoder reads " +
     "the prompt once, in both directions, and every decoder block then takes its keys and values " +
-    "for cross-attention from the encoder's output.",
+    "for cross-attention from the encoder's output. An encoder alone writes nothing.",
   choice({ spec, counts }) {
     if (spec.bare) {
       return { name: "A block alone", figures: "Vectors go in and come out. It has no tokens." };
     }
     if (!spec.encoder_blocks) {
-      return { name: "Decoder only", figures: `One tower of ${counted(spec.blocks, "block")}.` };
+      const name = spec.causal ? "Decoder only" : "Encoder only";
+      return { name, figures: `One tower of ${counted(spec.blocks, "block")}.` };
     }
     const share = (parameters: number) => formatPercent(parameters / counts.parameters);
     const encoder = spec.encoder_blocks * counts.encoder_block_parameters;
@@ -109,6 +116,96 @@ export const towers: Topic = {
       figures: `The encoder's ${counted(spec.encoder_blocks, "block")}: ${share(encoder)} of the ` +
         `parameters. Cross-attention in the decoder's ${formatCount(spec.blocks)}: ` +
         `${share(spec.blocks * counts.cross_attention_parameters)}.`,
+    };
+  },
+};
+
+export const inputs: Topic = {
+  id: "embedding",
+  title: "Embedding",
+  usual: "Plain",
+  explanation: "A token's first vector is its row of a table. A model that reads pairs of " +
+    "sentences adds a row for the sentence that the token is in. A norm may then bring the sum " +
+    "to a standard size.",
+  choice({ spec: { token_types = 0, embedding_norm } }) {
+    const has = [token_types > 0 && "token types", embedding_norm && "normed"].filter(Boolean);
+    return {
+      name: has.length ? capitalised(has.join(", ")) : "Plain",
+      figures: sentences(
+        token_types ? `It has ${counted(token_types, "token type")}.` : "It has no token types.",
+        embedding_norm ? "A norm comes before block 0." : "It has no norm here.",
+      ),
+    };
+  },
+};
+
+export const multipliers: Topic = {
+  id: "multipliers",
+  title: "Multipliers",
+  usual: "None",
+  explanation: "A multiplier is a fixed number, chosen before training. The weights could have " +
+    "learned it, so it changes how a model trains, and not what it can compute.",
+  choice({ spec }) {
+    const all = {
+      embeddings: spec.embedding_scale,
+      writes: spec.write_scale,
+      logits: spec.output_scale,
+    };
+    const own = Object.entries(all).filter(([, by = 1]) => by !== 1);
+    if (!own.length) return { name: "None", figures: "Nothing is scaled on its way." };
+    return {
+      name: `On ${new Intl.ListFormat("en-GB").format(own.map(([what]) => what))}`,
+      figures: own.map(([what, by]) => `Its ${what} are multiplied by ${short(by!)}.`).join(" "),
+    };
+  },
+};
+
+export const experts: Topic = {
+  id: "experts",
+  title: "Experts",
+  usual: "None",
+  explanation: "A mixture of experts has many MLPs in a block, and a router that sends each " +
+    "token to a few. All of them take memory, and only the chosen ones take work.",
+  choice({ spec: { experts, blocks }, counts: { parameters, active_parameters: active } }) {
+    if (!experts) return { name: "None", figures: "Every token goes through the block's one MLP." };
+    const dense = experts.dense_blocks?.length;
+    return {
+      name: `${experts.chosen} of ${formatCount(experts.count)}${dense ? ", in some blocks" : ""}`,
+      figures: sentences(
+        `A token uses ${formatCount(active)} of ${counted(parameters, "parameter")}, ` +
+          `or ${formatPercent(active / parameters)}.`,
+        experts.among_chosen
+          ? "The chosen experts' weights add up to 1."
+          : "The weights add up to 1 over all the experts, so the chosen ones' come to less.",
+        dense && `${dense} of ${blocks} blocks keep one MLP.`,
+      ),
+    };
+  },
+};
+
+const TASKS = {
+  next_token: ["The next token", "It scores the whole vocabulary, for what comes next."],
+  masked_token: ["A masked token", "It scores the whole vocabulary, for what stands in a gap."],
+  text_label: ["A text's label", "It is read at one token."],
+  token_label: ["Each token's label", "It is read at every token."],
+  none: ["Nothing", "It ends in a vector for each token."],
+};
+
+export const task: Topic = {
+  id: "task",
+  title: "Predicts",
+  usual: TASKS.next_token[0],
+  explanation: "The same blocks can serve several ends. The head on top of them, and what it " +
+    "was trained on, decide what their last vectors are read as.",
+  choice({ spec: { task = "next_token", bare, labels = [], head_activation } }) {
+    const [name, how] = TASKS[bare ? "none" : task];
+    return {
+      name,
+      figures: sentences(
+        labels.length && `It has ${counted(labels.length, "label")}.`,
+        how,
+        head_activation && `One more layer, with ${ACTIVATIONS[head_activation]}, comes first.`,
+      ),
     };
   },
 };

@@ -3,11 +3,23 @@
 import { product, sum } from "../../../basics/arrays.ts";
 import { ACTIVATIONS } from "../../activations.ts";
 import { parametersOf, stepOf } from "../../parts.ts";
+import { short } from "../notation.ts";
 import { isKnown } from "../table.ts";
 import type { ModelDescription } from "../../../api/types.ts";
 import { counted, formatBytes, formatCount, formatPercent } from "../../../basics/numbers.ts";
 import { NORMS } from "./choices.ts";
-import { normsOf, reach, scaling, towers, wiring } from "./rarer_topics.ts";
+import { constantsOf } from "./constants.ts";
+import {
+  experts,
+  inputs,
+  multipliers,
+  normsOf,
+  reach,
+  scaling,
+  task,
+  towers,
+  wiring,
+} from "./rarer_topics.ts";
 
 export interface Choice {
   /** Models made the same choice when this is the same. */
@@ -47,6 +59,14 @@ const POSITIONS: Record<string, string> = {
   "None": "With no positions, order shows only through the mask, if there is one.",
 };
 
+const STRETCHES = {
+  none: "",
+  linear: "stretched evenly",
+  llama3: "stretched",
+  yarn: "YaRN",
+  longrope: "LongRoPE",
+};
+
 function positions({ spec, parts, sizes }: ModelDescription): Choice {
   const { head_width, context, buckets, local_rotary } = spec;
   const learned = counted(
@@ -56,14 +76,25 @@ function positions({ spec, parts, sizes }: ModelDescription): Choice {
   switch (spec.positions) {
     case "rotary": {
       const turned = sizes.rotary_channel;
+      const { scaling = "none", factor = 1 } = spec.rotary!;
+      const still = spec.unturned_blocks?.length;
+      const who = still
+        ? `${spec.blocks - still} of ${spec.blocks} blocks turn`
+        : "Every block turns";
       return {
-        name: turned < head_width ? "Rotary, in part" : "Rotary",
-        figures:
-          `No parameters. Every block turns ${
-            counted(turned / 2, "pair")
-          } of channels in each head` +
+        name: [
+          "Rotary",
+          turned < head_width && "in part",
+          still && "in some blocks",
+          STRETCHES[scaling],
+        ].filter(Boolean).join(", "),
+        figures: `No parameters. ${who} ${counted(turned / 2, "pair")} of channels in each head` +
           (turned < head_width ? `, and leaves ${head_width - turned} channels alone` : "") +
           (local_rotary ? ", at other speeds where it has a window" : "") +
+          (still ? ". The others are told of no positions" : "") +
+          (scaling === "none"
+            ? ""
+            : `. Pairs are slowed, for texts ${short(factor)} times as long`) +
           `. Its context is ${counted(context, "token")}.`,
       };
     }
@@ -100,6 +131,7 @@ function biased({ spec: { attention_bias, output_bias, mlp_bias } }: ModelDescri
 
 /** In the order that a token meets them. */
 export const TOPICS: Topic[] = [
+  inputs,
   {
     id: "positions",
     title: "Positions",
@@ -152,6 +184,7 @@ export const TOPICS: Topic[] = [
   },
   reach,
   scaling,
+  multipliers,
   towers,
   {
     id: "mlp",
@@ -159,24 +192,27 @@ export const TOPICS: Topic[] = [
     explanation: "A plain MLP bends each unit through a curve. A gated one computes two numbers " +
       "for each unit and multiplies them, so that one feature can turn another up or down. That " +
       "takes a third matrix, which is often paid for with fewer units.",
-    choice({ spec: { units, width, gated, activation }, counts }) {
+    choice({ spec: { units, width, gated, activation, experts }, counts }) {
       const ratio = Number((units / width).toFixed(2));
       return {
         name: `${gated ? "Gated" : "Plain"}, ${ACTIVATIONS[activation]}`,
         figures: `${gated ? "Three" : "Two"} matrices and ${counted(units, "unit")}, ` +
-          `${ratio} times the width: ${counted(counts.mlp_parameters, "parameter")}, ` +
+          `${ratio} times the width${experts ? ", in each expert. With the router" : ""}: ${
+            counted(counts.mlp_parameters, "parameter")
+          }, ` +
           `${formatPercent(counts.mlp_share, 0)} of a block.`,
       };
     },
   },
+  experts,
   {
     id: "biases",
     title: "Biases",
     explanation: "A bias is a fixed vector that a projection adds after its matrix. Biases are a " +
       "tiny share of the parameters, so leaving them out buys simplicity more than memory.",
     choice(model) {
-      const vectors = model.parts.flatMap(({ op, weights }) =>
-        op === "linear" ? weights.slice(1) : []
+      const vectors = model.parts.flatMap(({ op, weights, block }) =>
+        op === "linear" && block !== null ? weights.slice(1) : []
       );
       const biases = sum(vectors.map(({ shape }) => product(shape)));
       return biases
@@ -184,9 +220,10 @@ export const TOPICS: Topic[] = [
           name: biased(model),
           figures: `${counted(biases, "parameter")}, ${shareOf(model, biases)} of the model.`,
         }
-        : { name: "No biases", figures: "Every projection is one matrix product." };
+        : { name: "No biases", figures: "Every projection in a block is one matrix product." };
     },
   },
+  task,
   {
     id: "tying",
     title: "Unembedding",
@@ -194,7 +231,9 @@ export const TOPICS: Topic[] = [
       "against every token. They have the same shape, so a model can tie them: use one table " +
       "for both. That matters most in a small model.",
     choice(model) {
-      if (model.spec.bare) return { name: "None", figures: "It predicts no token." };
+      if (model.spec.bare || model.spec.task === "none" || model.spec.labels?.length) {
+        return { name: "None", figures: "It predicts no token." };
+      }
       const table = model.spec.vocabulary * model.spec.width;
       const [size, share] = [counted(table, "parameter"), shareOf(model, table)];
       return model.spec.tied
@@ -237,10 +276,16 @@ export interface Finding {
 }
 
 export function findingsOf(models: ModelDescription[]): Finding[] {
+  const findings = marked([...TOPICS, ...otherTopics(models)], models);
+  if (findings.some(({ mark }) => mark)) return findings;
+  return [...findings, ...marked([constantsOf(models)], models)];
+}
+
+function marked(topics: Topic[], models: ModelDescription[]): Finding[] {
   let marks = 0;
-  return [...TOPICS, ...otherTopics(models)].flatMap((topic) => {
+  return topics.flatMap((topic) => {
     const choices = models.map(topic.choice);
-    if (topic.usual && choices.every(({ name }) => name === topic.usual)) return [];
+    if (topic.usual !== undefined && choices.every(({ name }) => name === topic.usual)) return [];
     const differs = choices.some(({ name }) => name !== choices[0].name);
     return { topic, choices, mark: differs ? ++marks : 0 };
   });
