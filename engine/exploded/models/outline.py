@@ -82,7 +82,7 @@ class Outlined(ABC):
         printer.text(str(self) if len(printer.stack) == 1 else repr(self))
 
 
-def of_model(name: str, graph: Graph, where: str, context: int | None = None) -> Outline:
+def of_model(name: str, graph: Graph, where: str, context: int) -> Outline:
     parameters = part_parameters(graph)
 
     def row(part: Part, name: str) -> Row:
@@ -96,7 +96,7 @@ def of_model(name: str, graph: Graph, where: str, context: int | None = None) ->
         lengths = "S and T are the numbers of source and target tokens"
     return Outline(
         f"{visible_name(name)}: {sum(parameters.values()):,} parameters, {where}. "
-        f"{lengths}, at most {context or graph.sizes['position']:,}.",
+        f"{lengths}, at most {context:,}.",
         [],
         ("part", "shape", "axes", "parameters"),
         [(h, [row(*each) for each in parts]) for h, parts in grouped(graph, list(graph.parts))],
