@@ -1,7 +1,7 @@
 /** The layers that a drawing is made of. */
 
 import type { PartDescription } from "../api/types.ts";
-import { product } from "../basics/arrays.ts";
+import { product, upTo } from "../basics/arrays.ts";
 import type { Stack } from "./parts.ts";
 
 export type Kind =
@@ -14,6 +14,9 @@ export type Kind =
   /** The posts of the tokens that cross-attention looks at. */
   | "source"
   | "pins"
+  /** A mixture's scores for each token, and the row of its experts. */
+  | "router"
+  | "shelf"
   | "bars";
 
 /** One tensor's plate. A layer holds up to three, side by side. */
@@ -60,6 +63,8 @@ export interface Layer {
   cross?: boolean;
   /** It stands for the whole of an attention that is not the opened one. */
   folded?: boolean;
+  /** It is a part of a mixture that has the room of a folded attention. */
+  spacious?: boolean;
   /** The part that a click on its caption selects, where that is not its first plate's. */
   selects?: string;
   /** What this model's design does here that others do not. */
@@ -86,9 +91,14 @@ export const rowSize = (part: PartDescription) => product(part.shape.map((size) 
 /** The token whose row fills a panel, or `null` where it has a row for each column. */
 export const loneToken = (layer: Layer, { part, only }: Panel, followed: number) =>
   only ??
-    (layer.kind === "pins" || (part.axes.includes("vocabulary") && !layer.printed)
+    (layer.kind === "pins" || layer.kind === "shelf" ||
+        (part.axes.includes("vocabulary") && !layer.printed)
       ? followed
       : null);
+
+/** As many experts as a token goes to, evenly spaced, for a drawing that has no token. */
+export const sampleOfExperts = ({ expert, choice }: Record<string, number>) =>
+  upTo(choice).map((slot) => Math.floor((slot + 0.5) * expert / choice));
 
 /** A part with a value for each pair of tokens shows the followed query's, under each key. */
 export const isByKey = ({ axes }: PartDescription) => axes[2] === "key";
