@@ -43,7 +43,7 @@ def test_threads_reach_the_source_and_a_click_opens_the_encoder(page: Page, serv
 def test_every_designs_captions_add_up_to_its_parameters(page: Page, server: str) -> None:
     for model, place, remark in [
         ("transformer-2017", {}, "Norm of the sum"),
-        ("transformer-2017", {"tower": "encoder"}, "no mask"),
+        ("transformer-2017", {"tower": "encoder"}, "both ways"),
         ("gemma-2-2b", {"block": 0}, "window: the last 4,096 tokens"),
         ("qwen3-0.6b", {}, "Norms on Q and K"),
     ]:

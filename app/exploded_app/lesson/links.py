@@ -124,18 +124,21 @@ class Link:
         wrapping = self._wrapping(model) | {"target": run.target}
         prompts = [run.model_dump(include=set(Prompt.model_fields))]
         prompts += [{"prompt": pair["prompt"], **wrapping} for pair in more]
+        across = kind != "ablate_heads" and self.flag("from_baseline")
+        other = (across and self.fields.get("baseline")) or None
         for prompt, pair in zip(prompts, [own, *more], strict=True):
-            if kind != "ablate_heads":
+            if kind != "ablate_heads" and not other:
                 prompt["source"] = {"prompt": pair["source"], **wrapping}
             prompt["toward"] = pair["word"] or own["word"] or likeliest
             prompt["against"] = pair["rival"] or None
         edits = run.edits if self.flag("sweep_edited") else []
         given = {"kind": kind, "pairs": prompts, "positions": run.positions, "edits": edits}
-        return SweepRecipe.model_validate({"model": run.model, **given})
+        return SweepRecipe.model_validate({"model": run.model, "source_model": other, **given})
 
     def _wrapping(self, model: ModelSummary) -> dict[str, Any]:
         chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))
-        return {"bos": None if chat else self.flag("bos"), "chat": chat}
+        pair = None if chat else self.fields.get("pair") or None
+        return {"bos": None if chat else self.flag("bos"), "chat": chat, "pair": pair}
 
 
 def wholes(text: str) -> list[int] | None:

@@ -2,26 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 from pydantic_core import from_json
 
-from exploded import Edit, Error, Model, Run
+from exploded import Edit, Error, Model, Run, load
 from exploded.hosting import EmptyEdit, Sequences, parse_index
-from exploded_app.runs.recipes import edit
+from exploded_app.runs.recipes import edit, sequences, with_source
 from exploded_app.schemas import EditRecipe, Prompt
 
 PIECE = re.compile(r'([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+')
 
 
-def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
-    recipes = []
+def parse(
+    texts: list[str], bos: bool | None, chat: bool, pair: str | None = None
+) -> list[EditRecipe]:
+    recipes, alike = [], {"bos": bos, "chat": chat, "pair": pair}
     for text in texts:
         try:
             for words, settings in records(text):
                 # A patch's prompt is wrapped as the main one is, so that their positions line up.
-                wrapping = {"bos": bos, "chat": chat} if words[:1] == ["patch"] else {}
+                wrapping = alike if words[:1] == ["patch"] else {}
                 for prompt in {"source", "baseline"} & set(settings):
                     settings[prompt] = {"prompt": settings[prompt], **wrapping}
                 places = zip(("kind", "name", "index", "extra"), words, strict=False)
@@ -38,11 +41,21 @@ def parse(texts: list[str], bos: bool | None, chat: bool) -> list[EditRecipe]:
 def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit]:
     def run(other: Prompt) -> Run:
         target = given.ids if given.source else None
-        return model.run(other.prompt or "", target=target, bos=other.bos, chat=other.chat)
+        text, pair = other.prompt or "", other.pair
+        return model.run(text, target=target, bos=other.bos, chat=other.chat, pair=pair)
+
+    loaded = cache(lambda name: load(name, model.device))
+
+    def run_in(name: str, other: Prompt) -> Run:
+        own = sequences(model, other) if other.ids else run(other).given
+        return loaded(name).run(own.source or own.ids, target=own.ids if own.source else None)
 
     edits = []
     for recipe in recipes:
-        edits += model.fix([edit(recipe, run)], recipe.length or len(given.ids), len(given.source))
+        one = edit(
+            with_source(recipe, given), partial(run_in, recipe.model) if recipe.model else run
+        )
+        edits += model.fix([one], recipe.length or len(given.ids), len(given.source))
     return edits
 
 

@@ -29,7 +29,7 @@ export const sourceOf = ({ stacks }: ModelDescription) => stacks.find((each) => 
 
 export const hasEncoder = (model: ModelDescription) => !!sourceOf(model);
 
-/** Whether it ends in logits. The packed block does not. */
+/** Whether it ends in logits. The packed block does not, nor a model with no head. */
 export const predicts = ({ stacks }: ModelDescription) => stacks.some((each) => each.predicts);
 
 export const blockCount = (model: ModelDescription, stack: Stack) =>

@@ -3,6 +3,7 @@
 import { batch, effect, untracked } from "@preact/signals";
 import { sourceOf, type Stack, towerOf } from "../model/parts.ts";
 import { keptInPlace } from "./edits/edit.ts";
+import { carryBaseline } from "./baseline.ts";
 import { droppedEdits, pack, unpackOnArrival } from "./carry.ts";
 import { catalogue, download, lacksWeights, summaryOf, takesNumbers } from "./catalogue.ts";
 import { within } from "./choose.ts";
@@ -11,6 +12,7 @@ import { modelId, promptText } from "./run.ts";
 import * as selection from "./selection.ts";
 import { predictingPosition, shown, sourcePosition, wanted } from "./shown.ts";
 import { continued, type Writer } from "./writers.ts";
+import { forgetHidden, packSentences, unpackSentences } from "./masking.ts";
 
 /** Show a model, keeping the prompt and the places in it. It downloads nothing. */
 export function showModel(id: string): void {
@@ -22,9 +24,14 @@ export function showModel(id: string): void {
   const numbers = [modelId.value, id].some(takesNumbers);
   batch(() => {
     pack(modelId.value);
+    packSentences();
+    carryBaseline(id);
     selection.model.value = id;
     // Text is not numbers, and one model's numbers are not another's.
-    if (numbers) selection.prompt.value = selection.target.value = null;
+    if (numbers) {
+      selection.prompt.value = selection.target.value = null;
+      forgetHidden();
+    }
     if ((from === null) !== (to === null)) {
       selection.block.value = selection.part.value = selection.target.value = null;
       selection.tower.value = "decoder";
@@ -45,6 +52,7 @@ export function runModel(id: string): void {
 /** When the default model takes over from the fallback, it opens on its own block and head. */
 export function startAfreshOnArrival(): void {
   unpackOnArrival();
+  unpackSentences();
   let standIn: string | null = null;
   effect(() => {
     const chosen = selection.model.value !== null;
@@ -92,9 +100,21 @@ export function follow(stack: Stack, position: number): void {
 export function typePrompt(text: string): void {
   batch(() => {
     selection.prompt.value = text;
+    forgetHidden();
     dropWritten();
     selection.position.value = null;
     droppedEdits.value = 0;
+  });
+}
+
+/** `null` closes the second sentence's field. */
+export function typePair(text: string | null): void {
+  batch(() => {
+    if (text || selection.pair.value) {
+      forgetHidden();
+      selection.position.value = null;
+    }
+    selection.pair.value = text;
   });
 }
 

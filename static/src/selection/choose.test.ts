@@ -14,5 +14,5 @@ Deno.test("a head parked on the first token or on itself is not the busiest", ()
 
 Deno.test("without a mask, any other typed word counts", () => {
   const tokens = ["a", ":", " b", " c", "</s>"].map((text) => ({ text, character: null }) as Token);
-  deepEqual([0, 1, 2, 3, 4].filter(otherWords(tokens, [0, 4], 2)), [0, 3]);
+  deepEqual([0, 1, 2, 3, 4].filter(otherWords(tokens, { typed: [0, 4] }, 2)), [0, 3]);
 });

@@ -1,7 +1,7 @@
 /** What the page picks where the user has not, and how a choice carries over to another run. */
 
 import type { Tensor } from "../api/npy.ts";
-import type { Token } from "../api/types.ts";
+import type { RunSummary, Token } from "../api/types.ts";
 
 /** The choice where it exists, or else the nearest that does. */
 export function within(choice: number, count: number): number {
@@ -27,9 +27,14 @@ export function busiestHead(
 }
 
 /** Without a mask, idle heads park on punctuation and on what the tokenizer adds. */
-export function otherWords(tokens: Token[], typed: number[] | null, position: number) {
-  const [start, stop] = typed ?? [0, tokens.length];
+export function otherWords(
+  tokens: Token[],
+  run: Pick<RunSummary, "typed"> & Partial<RunSummary>,
+  position: number,
+) {
+  const [start, end] = run.typed ?? [0, tokens.length];
+  const [stop, special] = run.pair_typed ? [run.pair_typed[1], run.special] : [end, []];
   return (at: number) =>
-    at !== position && at >= start && at < stop &&
+    at !== position && at >= start && at < stop && !special?.[at] &&
     /[\p{L}\p{N}]/u.test(tokens[at].character ?? tokens[at].text);
 }

@@ -30,6 +30,12 @@ export const wholes: Codec<number[]> = {
   },
 };
 
+/** With commas between them. A text's own commas and percent signs are escaped. */
+export const texts: Codec<string[]> = {
+  parse: (text) => text.split(",").map((own) => own.replaceAll("%2C", ",").replaceAll("%25", "%")),
+  format: (all) => all.map((own) => own.replaceAll("%", "%25").replaceAll(",", "%2C")).join(),
+};
+
 export const flag: Codec<boolean> = {
   parse: (text) => (text === "on" ? true : text === "off" ? false : undefined),
   format: (value) => (value ? "on" : "off"),

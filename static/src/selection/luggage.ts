@@ -13,6 +13,8 @@ import {
   type Split,
 } from "./places.ts";
 import type { Shown } from "./shown.ts";
+import { hasLabels, isAnswerAxis } from "../model/task.ts";
+import { predicts } from "../model/parts.ts";
 
 /** Fields of the address: positions, then token ids. */
 export const PLACES = ["position", "key"];
@@ -38,7 +40,7 @@ const partOf = ({ parts }: ModelDescription, { name }: Edit) =>
   parts.find((part) => part.name === name.replace("*", "0"));
 
 const picks = (item: string, axis: string) =>
-  ["token", "key", "source", "vocabulary"].includes(axis) && !holdsAnywhere(item);
+  (["token", "key", "source"].includes(axis) || isAnswerAxis(axis)) && !holdsAnywhere(item);
 
 /** Whether it picks tokens by position or by id. */
 export const picksTokens = (model: ModelDescription, edit: Edit) =>
@@ -59,6 +61,7 @@ const MATCHES = 50;
 
 async function sameWord(from: Typed, to: Typed, id: number, abort: AbortSignal) {
   if (from.model.id === to.model.id) return id;
+  if (!predicts(to.model) || hasLabels(from.model) !== hasLabels(to.model)) return null;
   const [{ text }] = await askRun(from.run, "lens/rank", { token: id }, abort);
   const { matches } = await askRun(to.run, "prediction", { search: text, count: MATCHES }, abort);
   return matches.find((match) => match.text === text)?.id ?? null;
@@ -74,6 +77,7 @@ function movedEdit(edit: Edit, from: Typed, to: Typed, rows: (ofSource: boolean)
     const { length } = after.tokens;
     const splitsAlike = from.model.sizes.vocabulary === to.model.sizes.vocabulary &&
       before.tokens.length === length && beginAlike(before.tokens, after.tokens, length);
+    if (axis === "label") return from.model.id === to.model.id ? item : null;
     if (axis === "vocabulary") return splitsAlike || from.model.id === to.model.id ? item : null;
     // The same position must suit a patch's own prompt too, and an array has the old one's rows.
     if ((edit.kind === "patch" || edit.held) && !splitsAlike) return null;

@@ -23,7 +23,10 @@ export const writtenCount = computed(() =>
 export function originOf(position: number): Origin {
   const [start, stop, written] = spans.value;
   if (position >= written) return "written";
-  return position >= start && position < stop ? "typed" : "added";
+  const [from, to] = shownRun.value?.pair_typed ?? [0, 0];
+  return position >= start && position < stop || position >= from && position < to
+    ? "typed"
+    : "added";
 }
 
 export function sourceOriginOf(position: number): Origin {

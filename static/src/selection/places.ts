@@ -17,11 +17,13 @@ export const beginAlike = (one: Token[], other: Token[], count: number) =>
   count <= Math.min(one.length, other.length) &&
   one.slice(0, count).every(({ text }, at) => text === other[at].text);
 
-/** Where a typed token ends in the other text, which may have a prefix more. */
+/** Where a typed token ends in the other text, which may have a prefix more, or other masks. */
 function endIn(from: Split, to: Split, at: number): number | null {
-  const [, stop] = from.offsets[at - from.first] ?? [];
-  if (stop === undefined || from.text === null || !to.text?.endsWith(from.text)) return null;
-  return stop + [...to.text].length - [...from.text].length;
+  const [start, stop] = from.offsets[at - from.first] ?? [];
+  if (stop === undefined || from.text === null || to.text === null) return null;
+  const [own, other] = [[...from.text], [...to.text]];
+  if (to.text.endsWith(own.slice(start).join(""))) return stop + other.length - own.length;
+  return to.text.startsWith(own.slice(0, stop).join("")) ? stop : null;
 }
 
 /** The token that spells the same letters at the same place. */

@@ -47,10 +47,10 @@ const isInstruct = computed(() => summaryOf(modelId.value)?.chat ?? false);
 /** Whether the prompt is wrapped in the model's chat template. */
 export const chatting = computed(() => selection.chat.value ?? isInstruct.value);
 
-/** What is added around the typed text. */
+/** What is added around the typed text, and around any second prompt too. */
 export const wrapping = computed((): Wrapping => {
-  const bos = selection.bos.value;
-  return chatting.value ? { chat: true } : bos === null ? {} : { bos };
+  const [bos, pair] = [selection.bos.value, selection.pair.value];
+  return chatting.value ? { chat: true } : { ...bos !== null && { bos }, ...pair && { pair } };
 });
 
 /** Ids do not say which of them were typed, so that travels beside their recipe. */

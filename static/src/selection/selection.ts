@@ -12,6 +12,7 @@ import {
   oneOf,
   positive,
   rounded,
+  texts,
   typedText,
   whole,
   wholes,
@@ -65,6 +66,12 @@ export const head = linked("head", null, whole);
 export const prompt = linked<string>("prompt", null, typedText);
 /** What an encoder-decoder's decoder reads after its start token. */
 export const target = linked<string>("target", null, typedText);
+/** An encoder's second sentence. Empty while its field is open, and nothing is typed there. */
+export const pair = linked<string>("pair", null, typedText);
+/** The word under each mask of the prompt and the pair. Empty for a mask that was typed. */
+export const hidden = linked<string[]>("hidden", [], texts);
+/** What a click on a word does, in a model that fills gaps. */
+export const click = linked("click", "mask", oneOf("mask", "follow"));
 export const chat = linked("chat", null, flag);
 export const bos = linked("bos", null, flag);
 
@@ -114,12 +121,12 @@ export const hovered = signal<number | null>(null);
 /** What has left the selection until the next run can say where it belongs. */
 export const luggage = signal<Luggage | null>(null);
 
-/** The three settings, as the API names them. */
-export function sampling() {
+/** The three settings, as the API names them. `sampling` in shown.ts has those that apply. */
+export function chosenSampling() {
   return { temperature: temperature.value, top_k: topK.value ?? undefined, top_p: topP.value };
 }
 
-export type Sampling = ReturnType<typeof sampling>;
+export type Sampling = ReturnType<typeof chosenSampling>;
 
 /** Those that are not at their defaults. */
 export const samplingInWords = ({ temperature, top_k, top_p }: Sampling) =>

@@ -14,6 +14,7 @@ import {
   sublayerOf,
   tokensOn,
   towerOf,
+  withRole,
 } from "../model/parts.ts";
 import type {
   ModelDescription,
@@ -28,6 +29,7 @@ import { busiestHead, defaultBlock, otherWords, within } from "./choose.ts";
 import { resource } from "./resource.ts";
 import { outcome, recipe, type Refusal } from "./run.ts";
 import * as selection from "./selection.ts";
+import { answerPosition, writes } from "../model/task.ts";
 
 export interface Shown {
   /** Its download state is as first seen: the catalogue has the live one. */
@@ -70,7 +72,9 @@ const wantedStack = computed((): Stack =>
 /** The selected part's short name, or that of what stands for it in this stack. */
 function partIn(model: ModelDescription, stack: Stack): string {
   const [place, name] = [{ model, stack, block: 0 }, selection.part.value];
-  if (name === null) return (patternIn(place, true) ?? patternIn(place)!).short;
+  if (name === null) {
+    return (withRole(place, "router") ?? patternIn(place, true) ?? patternIn(place)!).short;
+  }
   const elsewhere = !findPart(model, stack, 0, name) && model.parts.find((p) => p.short === name);
   if (!elsewhere || sublayerOf(model, elsewhere)?.role !== "cross_attention") return name;
   const alike = partsAt(model, stack, 0).find((part) =>
@@ -98,8 +102,12 @@ export const wanted = computed(() => {
   const block = within(selection.block.value ?? opening, blocks);
   const tokens = (tower.is_source ? run?.source : run?.tokens) ?? [];
   // Heads park on what a tokenizer puts after a source, so that is no place to start from.
-  const stop = tower.is_source && run?.typed?.[1] || tokens.length;
-  const position = within(selection.position.value ?? stop - 1, tokens.length);
+  const first = tower.is_source
+    ? (run?.typed?.[1] || tokens.length) - 1
+    : run
+    ? answerPosition(run)
+    : 0;
+  const position = within(selection.position.value ?? first, tokens.length);
   const place = { stack, tower, blocks, block, name: blockName(stack, block), tokens, position };
   const pattern = patternIn({ model, stack, block }, cross)!;
   const attention = { cross, pattern, sublayer: pattern.sublayer!, mask: pattern.mask };
@@ -116,7 +124,7 @@ const answered = resource(async (abort) => {
     run && own ? fetchTensor(run, own.name, { index: `:,${position},:` }, abort) : null;
   const [attention, across] = await Promise.all([looks(pattern), looks(patternIn(place, true))]);
   const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.sizes.head);
-  const counts = pattern.mask || !run ? undefined : otherWords(keys, run.typed, position);
+  const counts = pattern.mask || !run ? undefined : otherWords(keys, run, position);
   const busiest = attention ? busiestHead(attention, position, counts) : 0;
   const head = cross ? crossHead : within(chosenHead ?? busiest, model.sizes.head);
   const toSource = across && { head: crossHead, weights: row(across, crossHead) };
@@ -136,11 +144,17 @@ export const stale = computed(() =>
 
 // For loads that need only some of it, and should not restart when the rest changes.
 export const shownRun = computed(() => shown.value?.run ?? null);
-/** The selected part's short name. Until the user picks one, it is the attention pattern. */
+/** The selected part's short name. Until the user picks one, it is a router or the pattern. */
 export const shownPart = computed(() =>
   shown.value ? partIn(shown.value.model, shown.value.stack) : ""
 );
 export const shownPosition = computed(() => shown.value?.position ?? 0);
+
+const draws = computed(() => !shown.value || writes(shown.value.model));
+
+/** The settings that reshape the chances on screen. Only a model that writes has a draw. */
+export const sampling = (): selection.Sampling =>
+  draws.value ? selection.chosenSampling() : { temperature: 1, top_k: undefined, top_p: 1 };
 
 /** The followed token among those that have logits. While a source is shown, their last. */
 export const predictingPosition = computed(() =>

@@ -4,18 +4,16 @@ import { computed } from "@preact/signals";
 import { askRun } from "../api/client.ts";
 import { greatest } from "../basics/arrays.ts";
 import { formatValue } from "../basics/numbers.ts";
-import { predicts } from "../model/parts.ts";
 import { linked, oneOf } from "./linked.ts";
 import { resource } from "./resource.ts";
 import { shown, shownRun } from "./shown.ts";
 import type { Tint } from "./tint.ts";
+import { writes } from "../model/task.ts";
 
 export const tintedBy = linked("tint", "attention", oneOf("attention", "surprise"));
 
 const asked = computed(() =>
-  tintedBy.value === "surprise" && shown.value && predicts(shown.value.model)
-    ? shownRun.value
-    : null
+  tintedBy.value === "surprise" && shown.value && writes(shown.value.model) ? shownRun.value : null
 );
 
 const measured = resource((abort) => {

@@ -26,7 +26,7 @@ export const playing = computed(() => owed.value === Infinity);
 
 /** A translation or an answer is meant to be the likeliest one, until the user asks for a draw. */
 export const greedy = computed(() => {
-  const { temperature, top_k, top_p } = selection.sampling();
+  const { temperature, top_k, top_p } = selection.chosenSampling();
   const untouched = temperature === 1 && !top_k && top_p === 1 && selection.seed.value === 0;
   return selection.greedy.value ?? (targetText.value !== null && untouched);
 });
@@ -34,7 +34,7 @@ export const greedy = computed(() => {
 const draw = computed(() =>
   greedy.value || selection.temperature.value === 0
     ? { temperature: 0 }
-    : { ...selection.sampling(), seed: selection.seed.value }
+    : { ...selection.chosenSampling(), seed: selection.seed.value }
 );
 
 /** What would write the next token. */

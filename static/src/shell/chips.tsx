@@ -13,10 +13,12 @@ import { originOf, sourceOriginOf } from "../selection/origins.ts";
 import * as selection from "../selection/selection.ts";
 import { headWeights, type Shown, sourcePosition } from "../selection/shown.ts";
 import type { Tint } from "../selection/tint.ts";
-import { Target } from "./prompt.tsx";
+import { Pair, Target } from "./prompt.tsx";
 import { PromptHints } from "./prompt_hints.tsx";
 import { type Sequence, Strip } from "./strip.tsx";
 import { crossRows, held, lookedFrom, looking, ownRows, tint } from "./tints.ts";
+import { clickOn, hiddenAt, toggleMask } from "../selection/masking.ts";
+import { isGap, typeOf } from "../model/task.ts";
 
 const UNTINTED = new Float32Array();
 const ALL = [0, Infinity];
@@ -138,6 +140,14 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
   const { model, stack, tower } = shown;
   const ready = (shown.cross ? crossRows : ownRows).value !== null;
 
+  const marks = (at: number) => ({
+    isGap: isGap(run, at),
+    hidden: hiddenAt(shown, at),
+    type: typeOf(model, run, at),
+    startsSecond: at === run.pair_typed?.[0],
+    click: clickOn(shown, at),
+  });
+
   function draw(plain: Row, label: string, isSource = false) {
     const tokens = isSource ? run.source : run.tokens;
     const isTinted = !!(isSource ? tint.value?.sourceValues : tint.value);
@@ -161,7 +171,11 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
             label={label}
             tokens={tokens}
             origin={isSource ? sourceOriginOf : originOf}
-            pick={(at) => follow(stack && (isSource ? "encoder" : "decoder"), at)}
+            marks={stack ? undefined : marks}
+            pick={(at) =>
+              clickOn(shown, at)
+                ? toggleMask(at)
+                : follow(stack && (isSource ? "encoder" : "decoder"), at)}
           />
           {!isSource && <Target />}
         </div>
@@ -172,6 +186,7 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
   const followed = followedRow(shown);
   return (
     <section class="token-row live" aria-label="Running text" data-ready={ready} data-stack={stack}>
+      <Pair />
       {stack && draw(tower.is_source ? followed : sourceRow(shown), "Source tokens", true)}
       {draw(tower.is_source ? unreadTarget(run) : followed, stack ? "Target tokens" : "Tokens")}
       <PromptHints shown={shown} />

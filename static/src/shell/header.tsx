@@ -1,5 +1,4 @@
 import { accessToken } from "../api/http.ts";
-import { predicts } from "../model/parts.ts";
 import { address } from "../api/routes.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { Menu } from "../widgets/controls/menu.tsx";
@@ -16,9 +15,10 @@ import { chapter, leave, turnTo } from "../features/tour/state.ts";
 import { ModelSwitch } from "./model_switch.tsx";
 import { Prompt } from "./prompt.tsx";
 import { Settings } from "./settings.tsx";
+import { writes } from "../model/task.ts";
+import { TaskControls } from "./task_controls.tsx";
 
 function WriteButtons() {
-  if (shown.value && !predicts(shown.value.model)) return null;
   // Not `disabled`, which would drop the keyboard's focus when the text ends.
   const off = whyNot("write");
   const cannot = !!off || !shownRun.value || stopped.value !== null;
@@ -128,9 +128,13 @@ export function Header() {
         <Prompt />
       </div>
       <div class="header-actions">
-        <Needs ability="write">
-          <WriteButtons />
-        </Needs>
+        {shown.value && !writes(shown.value.model)
+          ? <TaskControls model={shown.value.model} />
+          : (
+            <Needs ability="write">
+              <WriteButtons />
+            </Needs>
+          )}
         <div class="header-links">
           <TourButton />
           <ThemeSwitch />

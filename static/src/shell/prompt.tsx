@@ -1,12 +1,12 @@
-import { Icon } from "../widgets/controls/icon.tsx";
+import { Icon, IconButton } from "../widgets/controls/icon.tsx";
 import { Menu } from "../widgets/controls/menu.tsx";
 import { VERBATIM } from "../widgets/controls/verbatim.ts";
 import { can, whyNot } from "../api/backend.ts";
-import { typePrompt, typeTarget, wrapPrompt } from "../selection/actions.ts";
+import { typePair, typePrompt, typeTarget, wrapPrompt } from "../selection/actions.ts";
 import { takesNumbers } from "../selection/catalogue.ts";
 import { problems } from "../selection/resource.ts";
 import { chatting, modelId, promptText, targetText } from "../selection/run.ts";
-import { ids, prompt, sourceIds, spans } from "../selection/selection.ts";
+import { ids, pair, prompt, sourceIds, spans } from "../selection/selection.ts";
 import { shown, shownRun, stale } from "../selection/shown.ts";
 import { playing } from "../selection/writing.ts";
 import { counted } from "../basics/numbers.ts";
@@ -75,6 +75,27 @@ export function Target() {
   );
 }
 
+/** The second sentence of a pair. */
+export function Pair() {
+  if (pair.value === null) return null;
+  return (
+    <div class="prompt pair">
+      <span class="kind" aria-hidden="true">Second sentence</span>
+      <Field label="Second sentence" placeholder="Type one" value={pair.value} type={typePair} />
+      {can("type") && (
+        <IconButton icon="close" label="Remove the second sentence" onClick={togglePair} />
+      )}
+    </div>
+  );
+}
+
+function togglePair(): void {
+  const opens = pair.value === null;
+  typePair(opens ? "" : null);
+  const field = opens ? ".prompt.pair textarea" : ".header .prompt textarea";
+  requestAnimationFrame(() => document.querySelector<HTMLElement>(field)?.focus());
+}
+
 /** What the field holds, where that is not just text to continue. */
 function kind(numbers: boolean): string | null {
   if (takesRows()) return "Rows of x";
@@ -109,6 +130,17 @@ export function Prompt() {
           onClick={() => wrapPrompt("chat", !chatting.value)}
         >
           Chat
+        </button>
+      )}
+      {shownRun.value && shown.value!.model.takes_pair && !numbers && can("type") && (
+        <button
+          type="button"
+          class="quiet toggle"
+          title="Give it a second sentence"
+          aria-pressed={pair.value !== null}
+          onClick={togglePair}
+        >
+          Pair
         </button>
       )}
       {!numbers && can("type") && (

@@ -1,12 +1,5 @@
 import type { ComponentChildren } from "preact";
-import {
-  blockCount,
-  blockParameters,
-  predicts,
-  type Stack,
-  towerOf,
-  windowsOf,
-} from "../model/parts.ts";
+import { blockCount, blockParameters, type Stack, towerOf, windowsOf } from "../model/parts.ts";
 import type { BlockEvent, ModelDescription } from "../api/types.ts";
 import { upTo } from "../basics/arrays.ts";
 import { alignment } from "../widgets/alignment.ts";
@@ -23,8 +16,10 @@ import {
   sourcePosition,
   stale,
 } from "../selection/shown.ts";
-import { formatCompact, formatCount, formatPercent } from "../basics/numbers.ts";
+import { formatCompact, formatCount, formatPercent, formatValue } from "../basics/numbers.ts";
 import { lens, reads, type Word } from "./rail_words.ts";
+import { isBare, isUnread, taskOf, writes } from "../model/task.ts";
+import { answerWords } from "../model/roles/answers.ts";
 
 const TITLES = { encoder: "Encoder", decoder: "Decoder" };
 
@@ -40,14 +35,17 @@ function Slab({ open }: { open: boolean }) {
   );
 }
 
+const figure = ({ probability, logit }: Word, decimals: number) =>
+  probability === null ? formatValue(logit!) : formatPercent(probability, decimals);
+
 function Prediction({ word, final }: { word: Word; final: boolean }) {
   return (
     <>
       <span class="word" data-final={final}>
         <TokenText text={word.text} word />
       </span>
-      <Meter share={word.probability} />
-      <span class="share">{formatPercent(word.probability, 0)}</span>
+      {word.probability !== null && <Meter share={word.probability} />}
+      <span class="share">{figure(word, 0)}</span>
     </>
   );
 }
@@ -59,23 +57,40 @@ function describeArrival({ block, active_units, residual_norm }: BlockEvent): st
 
 function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null): ComponentChildren {
   const { run } = onScreen ?? {};
-  if (!predicts(model)) return "One block alone, which predicts nothing";
+  if (isBare(model)) return "One block alone, which predicts nothing";
   if (run === null) {
     return `${
       windowsOf(model).length > 1 ? "Alike but for their windows" : "All alike"
     }, each with parameters of its own`;
   }
-  if (towerOf(model, stack).predicts) return "The word it would predict if it stopped here";
+  const { predicts, is_source } = towerOf(model, stack);
+  if (predicts) {
+    const unread = run && isUnread(model, run, predictingPosition.value);
+    const verb = writes(model)
+      ? "predict"
+      : taskOf(model) === "masked_token"
+      ? "put there"
+      : "give";
+    return unread
+      ? (
+        <>
+          If it stopped here, and read the {answerWords(model).noun} at{" "}
+          <Followed tokens={run.tokens} position={predictingPosition.value} />
+        </>
+      )
+      : `The ${answerWords(model).noun} it would ${verb} if it stopped here`;
+  }
   return run && (
     <>
-      The other word that <Followed tokens={run.source} position={sourcePosition.value} />{" "}
+      The other word that{" "}
+      <Followed tokens={is_source ? run.source : run.tokens} position={sourcePosition.value} />{" "}
       reads most
     </>
   );
 }
 
 function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
-  const encoder = towerOf(model, stack).is_source;
+  const encoder = !towerOf(model, stack).predicts;
   const events = arriving.value?.blocks.filter((event) => event.stack === stack) ?? [];
   const onScreen = shown.value?.model === model ? shown.value : null;
   const [{ value: loaded }, { value: position }] = encoder
@@ -83,8 +98,8 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
     : [lens, predictingPosition];
   const words = onScreen?.run && loaded?.run.model === model.id ? loaded.words : null;
   const behind = stale.value || loaded?.run !== onScreen?.run || loaded?.position !== position;
-  const expected = !!words || (!!onScreen?.run && predicts(model) && !problems.value.length);
-  const counted = (onScreen?.run === null || !predicts(model)) && !arriving.value;
+  const expected = !!words || (!!onScreen?.run && !isBare(model) && !problems.value.length);
+  const counted = (onScreen?.run === null || isBare(model)) && !arriving.value;
 
   const blocks = upTo(blockCount(model, stack)).reverse();
   const title = stack ? TITLES[stack] : "Blocks";
@@ -120,7 +135,7 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
               data-closed={level?.rows[at][block] === null}
               style={{ "--level": level?.rows[at][block] }}
               title={word &&
-                `${JSON.stringify(word.text)} ${formatPercent(word.probability, 2)}${meaning}`}
+                `${JSON.stringify(word.text)} ${figure(word, 2)}${meaning}`}
               {...choice(selected, () => showBlock(stack, block))}
             >
               <span class="block-row">

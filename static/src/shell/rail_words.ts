@@ -1,7 +1,7 @@
 /** The word beside each block in the rail. */
 
 import { fetchLens, fetchTensor, type Tensor } from "../api/client.ts";
-import { inEveryBlock, patternIn, predicts, sourceOf } from "../model/parts.ts";
+import { inEveryBlock, patternIn, predicts } from "../model/parts.ts";
 import { indexOfLargest } from "../basics/arrays.ts";
 import { current } from "../features/scene/subject.ts";
 import { otherWords } from "../selection/choose.ts";
@@ -9,11 +9,14 @@ import { painted } from "./rendering.ts";
 import { problems, resource } from "../selection/resource.ts";
 import { predictingPosition, shown, shownRun, sourcePosition } from "../selection/shown.ts";
 import { until } from "../basics/waiting.ts";
+import { isBare } from "../model/task.ts";
 
 export interface Word {
   id: number;
   text: string;
-  probability: number;
+  /** `null` for a regression, whose output is its `logit`. */
+  probability: number | null;
+  logit?: number;
 }
 
 /** It reads the whole unembedding on every core, so the threads are drawn first. */
@@ -36,16 +39,19 @@ function meanOverHeads({ shape: [blocks, heads, keys], values }: Tensor): Float3
 /** For a stack that predicts nothing: the other typed word that each block reads most. */
 export const reads = resource(async (abort) => {
   const [run, position] = [shownRun.value, sourcePosition.value];
-  if (!run?.source.length) return null;
+  if (!run) return null;
   const index = `:,:,${position},:`;
   const { model } = shown.peek()!;
-  const pattern = patternIn({ model, stack: sourceOf(model)!.name, block: 0 })!;
+  const { name, predicts, is_source } = model.stacks[0];
+  if (predicts || isBare(model)) return null;
+  const tokens = is_source ? run.source : run.tokens;
+  const pattern = patternIn({ model, stack: name, block: 0 })!;
   const rows = await fetchTensor(run, inEveryBlock(pattern), { index }, abort);
-  const counts = otherWords(run.source, run.typed, position);
+  const counts = otherWords(tokens, run, position);
   const words = meanOverHeads(rows).map((weights): Word | undefined => {
     const others = weights.map((weight, at) => (counts(at) ? weight : -1));
     const at = indexOfLargest(others);
-    const { id, text, character } = run.source[at] ?? {};
+    const { id, text, character } = tokens[at] ?? {};
     return others[at] >= 0 ? { id, text: character ?? text, probability: weights[at] } : undefined;
   });
   return { run, position, words };

@@ -14,6 +14,16 @@ const ORIGINS = {
   written: ", written after what you typed",
 };
 
+export interface Marks {
+  isGap: boolean;
+  /** The word under its mask. */
+  hidden?: string;
+  /** In a pair. */
+  type: number | null;
+  startsSecond: boolean;
+  click: "mask" | "unmask" | null;
+}
+
 export interface Sequence {
   tokens: Token[];
   origin(at: number): Origin;
@@ -29,6 +39,8 @@ export interface Sequence {
   seen: number[];
   /** A few words on what tints this one, if anything does. */
   weightOn?(at: number): string;
+  /** What sets a token apart in an encoder's prompt. */
+  marks?(at: number): Marks;
   pick(at: number): void;
   hover(at: number | null): void;
   /** Told which chips the row holds. */
@@ -50,6 +62,10 @@ export function Strip({ label, ...sequence }: Props) {
 
   const chip = (at: number) => {
     const { id, text, bytes, character } = tokens[at];
+    const { isGap, hidden, type, startsSecond, click } = sequence.marks?.(at) ?? {};
+    const more = [type != null && `, token type ${type}`, click && `. Click to ${click} it`].filter(
+      Boolean,
+    ).join("");
     const weight = sequence.weightOn ? `, ${sequence.weightOn(at)}` : "";
     return (
       <button
@@ -60,7 +76,11 @@ export function Strip({ label, ...sequence }: Props) {
         data-id={id}
         data-origin={origin(at)}
         data-later={at < seen[0] || at >= seen[1]}
-        title={`Position ${at}, id ${id}${weight}${ORIGINS[origin(at)]}`}
+        title={`Position ${at}, id ${id}${weight}${ORIGINS[origin(at)]}${more}`}
+        data-gap={isGap || undefined}
+        data-type={type ?? undefined}
+        data-second={startsSecond || undefined}
+        data-click={click ?? undefined}
         // The root lets a weight of 0.05 be seen beside one of 0.5.
         style={{
           "--tint": Math.sqrt(Math.max(0, weights[at] || 0)),
@@ -73,7 +93,7 @@ export function Strip({ label, ...sequence }: Props) {
         onPointerEnter={() => hover(at)}
       >
         {character === null && <TokenText text={text} />}
-        <code>{character === null ? id : bytes ?? id}</code>
+        {hidden ? <s>{hidden}</s> : <code>{character === null ? id : bytes ?? id}</code>}
       </button>
     );
   };

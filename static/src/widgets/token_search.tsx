@@ -3,19 +3,21 @@ import type { Schemas } from "../api/types.ts";
 import { TokenText } from "./controls/token_text.tsx";
 import { VERBATIM } from "./controls/verbatim.ts";
 import { can } from "../api/backend.ts";
-import * as selection from "../selection/selection.ts";
+
 import { useLatest, useLoaded } from "./data/loaded.ts";
 import { pythonValue } from "./data/snippets.ts";
 import { aboutRun, type Source } from "./data/sources.ts";
 import type { Live } from "../selection/inspector.ts";
+import { sampling } from "../selection/shown.ts";
+import { answerWords } from "../model/roles/answers.ts";
 
 /** The sampling settings, as Python's arguments. */
-export const pythonSampling = () => Object.values(selection.sampling()).map(pythonValue).join(", ");
+export const pythonSampling = () => Object.values(sampling()).map(pythonValue).join(", ");
 
 /** The followed token's prediction, under the sampling settings. */
 export function prediction(shown: Live, count: number, search = "") {
   const { position } = shown;
-  const options = { position, count, ...selection.sampling(), search: search || undefined };
+  const options = { position, count, ...sampling(), search: search || undefined };
   const given = `${position}, Sampling(${pythonSampling()}), ${count}, ${JSON.stringify(search)}`;
   const whole = aboutRun(
     shown,
@@ -60,13 +62,13 @@ export const lensRank = (shown: Live, token: number, position: number) => ({
   figure: `plot.rank(run, ${token}, ${position})`,
 });
 
-export function TokenSearch({ text }: { text: Signal<string> }) {
+export function TokenSearch({ text, entry }: { text: Signal<string>; entry: string }) {
   return (
     <input
       class="token-search"
       type="search"
-      aria-label="Find a token"
-      placeholder={can("search") ? "Find any token" : "Searching needs the engine"}
+      aria-label={`Find a ${entry}`.replace("a o", "an o")}
+      placeholder={can("search") ? `Find any ${entry}` : "Searching needs the engine"}
       disabled={!can("search")}
       maxLength={200}
       {...VERBATIM}
@@ -81,7 +83,7 @@ export function useTokenSearch(shown: Live, count: number) {
   const text = useSignal("");
   const loaded = useLoaded({ found: prediction(shown, count, text.value) })?.found;
 
-  return { text, found: useLatest(loaded), behind: !loaded };
+  return { text, entry: answerWords(shown.model).entry, found: useLatest(loaded), behind: !loaded };
 }
 
 interface ChoicesProps {
@@ -93,12 +95,12 @@ interface ChoicesProps {
 
 /** A search field, over its matches or else the likeliest tokens. */
 export function TokenChoices(
-  { search: { text, found, behind }, label, value, onPick }: ChoicesProps,
+  { search: { text, entry, found, behind }, label, value, onPick }: ChoicesProps,
 ) {
   const offered = text.value ? found?.matches : found?.top;
   return (
     <>
-      <TokenSearch text={text} />
+      <TokenSearch text={text} entry={entry} />
       <div class="token-choices" role="group" aria-label={label} data-behind={behind}>
         {offered?.map(({ id, text }) => (
           <button
@@ -111,7 +113,7 @@ export function TokenChoices(
             <TokenText text={text} />
           </button>
         ))}
-        {!behind && !offered?.length && <p class="footnote">No token holds that text.</p>}
+        {!behind && !offered?.length && <p class="footnote">No {entry} holds that text.</p>}
       </div>
     </>
   );

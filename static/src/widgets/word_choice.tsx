@@ -9,6 +9,7 @@ import { TokenChoices, useTokenSearch } from "./token_search.tsx";
 import { Word } from "./place.tsx";
 import { against, chooseWord } from "../selection/trace/state.ts";
 import type { WhyProps } from "./data/by_source.ts";
+import { chancesOf } from "../model/task.ts";
 
 interface Props {
   shown: Live;
@@ -29,11 +30,18 @@ function Choice({ shown, label, value, onPick, onClear }: Props) {
     <>
       <button type="button" class="button" popovertarget={id}>
         <small>{label}</small>
-        {value === null ? "the rest" : <Word shown={shown} id={value} />}
+        {value === null
+          ? chancesOf(shown.model) === "softmax" ? "the rest" : "none"
+          : <Word shown={shown} id={value} />}
         <Icon name="down" />
       </button>
       <div ref={menu} id={id} popover="auto" class="popover word-menu">
-        <TokenChoices search={search} label={`${label} which token`} value={value} onPick={pick} />
+        <TokenChoices
+          search={search}
+          label={`${label} which ${search.entry}`}
+          value={value}
+          onPick={pick}
+        />
         {onClear && value !== null && (
           <button type="button" class="button small" popovertarget={id} onClick={onClear}>
             No rival
@@ -51,7 +59,7 @@ export function GoalChoice({ shown, goal, children }: WhyProps & { children?: Co
         <Choice shown={shown} label="Why" value={goal.toward} onPick={chooseWord} />
         <Choice
           shown={shown}
-          label="and not"
+          label={chancesOf(shown.model) === "softmax" ? "and not" : "Rival"}
           value={goal.against}
           onPick={(id) => (against.value = id)}
           onClear={() => (against.value = "none")}

@@ -1,4 +1,4 @@
-/** For a block with no logits: how far the edits move its output. */
+/** Where there are no chances: how far the edits move its output. */
 
 import { lengthOf, peak } from "../../basics/arrays.ts";
 import { followed } from "../../widgets/controls/token_text.tsx";
@@ -6,30 +6,35 @@ import { tensor } from "../../widgets/data/sources.ts";
 import { Facts, Measured } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { digits } from "../../basics/digits.ts";
+import { axisName } from "../../model/roles/words.ts";
 
-type Runs = Record<"plain" | "edited", Live>;
+/** A run and what it is set against: itself without the edits, or another model's. */
+export interface Runs extends Record<"plain" | "edited", Live> {
+  names: [plain: string, edited: string];
+}
 
 /** One token's row of a part, without the edits and with them. */
 export function beforeAndAfter(
-  { plain, edited }: Runs,
+  { plain, edited, names }: Runs,
   name: string,
   position: number,
   figure?: string,
 ) {
   const side = (live: Live, which: string) => {
     const source = tensor(live, name, `${position}`);
-    return { ...source, label: `${source.label} ${which} edits`, figure };
+    return { ...source, label: `${source.label} ${which}`, figure };
   };
-  return { after: side(edited, "with"), before: side(plain, "without") };
+  return { after: side(edited, names[1]), before: side(plain, names[0]) };
 }
 
 export function OutputChange(runs: Runs) {
   const { edited } = runs;
+  const part = edited.model.parts.at(-1)!;
   return (
     <Measured
       name="output-change"
       title={<>Output for {followed(edited)}</>}
-      sources={beforeAndAfter(runs, edited.model.parts.at(-1)!.name, edited.position)}
+      sources={beforeAndAfter(runs, part.name, edited.position)}
     >
       {({ before, after }) => {
         const change = after.values.map((value, at) => value - before.values[at]);
@@ -37,9 +42,12 @@ export function OutputChange(runs: Runs) {
         return (
           <Facts
             facts={[
-              ["Length without edits", digits(lengthOf(before.values))],
+              [
+                `Length ${runs.plain.run.model === edited.run.model ? "" : "in "}${runs.names[0]}`,
+                digits(lengthOf(before.values)),
+              ],
               ["Length of the change", digits(lengthOf(change))],
-              [`Largest, in channel ${most}`, digits(change[most])],
+              [`Largest, in ${axisName(part.axes.at(-1)!)} ${most}`, digits(change[most])],
             ]}
           />
         );

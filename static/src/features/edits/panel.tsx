@@ -1,4 +1,4 @@
-/** The inspector's Edit mode: a tool, the edits made, and what they do to the next token. */
+/** The inspector's Edit mode: a tool, the edits made, and what they do to the answer. */
 
 import { predicts } from "../../model/parts.ts";
 import { can, whyNot } from "../../api/backend.ts";
@@ -13,6 +13,7 @@ import { AnySlice } from "./tools/any.tsx";
 import { SwitchOff } from "./tools/off.tsx";
 import { Patch } from "./tools/patch.tsx";
 import { Steer } from "./tools/steer.tsx";
+import { isBare } from "../../model/task.ts";
 
 const FORMS = {
   off: { name: "Switch off", Tool: SwitchOff },
@@ -27,8 +28,12 @@ export function EditPanel() {
     return <p class="section lesson">A blueprint has no numbers to edit. Run a model first.</p>;
   }
   const shown = shownSignal.value as Live;
-  // A block alone has no second prompt, and no logit to measure.
-  const offered = TOOLS.filter((each) => predicts(shown.model) || each === "off" || each === "any");
+  // A sweep needs a logit to measure, and a block alone has no second prompt either.
+  const offered = TOOLS.filter((each) =>
+    each === "sweep"
+      ? predicts(shown.model)
+      : !isBare(shown.model) || each === "off" || each === "any"
+  );
   const open = offered.find((each) => each === tool.value) ?? "off";
   const { Tool } = FORMS[open];
   return (

@@ -11,19 +11,25 @@ import { Looks } from "./attention/looks.tsx";
 import { StepsPanel } from "./attention/steps.tsx";
 import { ThreadsPanel } from "./attention/threads.tsx";
 import { byHand, type PanelProps, wide } from "../../selection/inspector.ts";
+import { isUnitAxis, routerIn } from "../../model/roles/mixture.ts";
+import { RoutingPanel } from "./experts/routing.tsx";
+import { ExpertPanel } from "./experts/units.tsx";
 import { BUFFER, BufferPanel } from "./topics/buffer.tsx";
 import { EmbeddingPanel } from "./topics/embedding.tsx";
-import { LogitsPanel, NextToken } from "./topics/logits.tsx";
+import { Answer, LogitsPanel } from "./topics/logits.tsx";
 import { MlpPanel } from "./topics/mlp.tsx";
 import { NormPanel } from "./topics/norm.tsx";
 import { PositionsPanel } from "./topics/positions.tsx";
 import { LensPanel, SizePanel } from "./topics/stream.tsx";
 import { ValuesPanel } from "./topics/values.tsx";
+import { isAnswerAxis, isBare } from "../../model/task.ts";
+import { predicts } from "../../model/parts.ts";
+import { PREDICTS_NOTHING } from "../../model/roles/answers.ts";
 
 type Tab = [id: string, name: string, Panel: ComponentType<PanelProps>];
 
 export function HeadsPanel({ shown }: PanelProps) {
-  const { cross, tower } = shown;
+  const { model, cross, tower } = shown;
   // Where there is room, or the words are the point, the selected head is drawn with its words.
   const mapped = cross || tower.is_source || byHand.value;
   return (
@@ -31,7 +37,8 @@ export function HeadsPanel({ shown }: PanelProps) {
       {mapped && <Alignment shown={shown} />}
       <Heads shown={shown} small={mapped} />
       {(!mapped || wide.value || tower.is_source) && <Looks shown={shown} />}
-      {tower.predicts && <NextToken shown={shown} brief />}
+      {tower.predicts && <Answer shown={shown} brief />}
+      {!predicts(model) && !isBare(model) && <p class="section footnote">{PREDICTS_NOTHING}</p>}
     </>
   );
 }
@@ -52,6 +59,13 @@ function attentionTabs(part: PartDescription, { blocks, cross }: Shown): Tab[] {
   ];
 }
 
+function mlpTabs({ axes }: PartDescription, shown: Shown): Tab[] {
+  if (!routerIn(shown)) return [isUnitAxis(axes.at(-1)!) ? ["mlp", "Numbers", MlpPanel] : VALUES];
+  const routing: Tab = ["routing", "Routing", RoutingPanel];
+  const inExperts = axes.includes("choice") && axes.at(-1) !== "choice";
+  return inExperts ? [["mlp", "One expert", ExpertPanel], routing] : [routing, VALUES];
+}
+
 /** By topic. The first is the one to open on. */
 const TABS: Record<string, (part: PartDescription, shown: Shown) => Tab[]> = {
   Tokens: () => [["embedding", "Numbers", EmbeddingPanel]],
@@ -59,13 +73,13 @@ const TABS: Record<string, (part: PartDescription, shown: Shown) => Tab[]> = {
   Norm: () => [["norm", "Numbers", NormPanel]],
   Attention: attentionTabs,
   Cross: attentionTabs,
-  MLP: ({ axes }) => [axes.includes("unit") ? ["mlp", "Numbers", MlpPanel] : VALUES],
+  MLP: mlpTabs,
   Stream: (_, { tower }) => [
     ["size", "Size", SizePanel],
     ...tower.predicts ? [["lens", "Logit lens", LensPanel] as Tab] : [],
     VALUES,
   ],
-  Logits: ({ axes }) => [axes.includes("vocabulary") ? ["logits", "Numbers", LogitsPanel] : VALUES],
+  Logits: ({ axes }) => [axes.some(isAnswerAxis) ? ["logits", "Numbers", LogitsPanel] : VALUES],
 };
 
 export function tabsOf(part: PartDescription, shown: Shown): Tab[] {

@@ -3,10 +3,12 @@
 import { asOnePress } from "../../basics/one_press.ts";
 import { counted } from "../../basics/numbers.ts";
 import { MOST_THREADS, rankedBy, threadCount, wholeModel } from "../../selection/paths/link.ts";
-import { behind, cancel, progress, resume, whyNone } from "../../selection/paths/measuring.ts";
+import { behind, cancel, progress, resume } from "../../selection/paths/measuring.ts";
 import { picture, showWholeModel } from "../../selection/paths/picture.ts";
 import { Toggle } from "../../widgets/controls/toggle.tsx";
 import { Range } from "../../widgets/pickers.tsx";
+import { shown } from "../../selection/shown.ts";
+import { isBare } from "../../model/task.ts";
 
 export const ScopeSwitch = () => (
   <Toggle
@@ -40,7 +42,7 @@ function Progress() {
 
 export function PathsControls() {
   const [drawn, state] = [picture.value, progress.value];
-  if (whyNone.value) return null;
+  if (!shown.value?.run || isBare(shown.value.model)) return null;
   const weighs = rankedBy.value === "attention";
   return (
     <div class="paths-controls">

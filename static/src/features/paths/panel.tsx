@@ -20,6 +20,7 @@ import { Card } from "./card.tsx";
 import { Checked } from "./check.tsx";
 import { Mlps, Path, Strongest } from "./lists.tsx";
 import { Said } from "./said.tsx";
+import { predicts, towerOf } from "../../model/parts.ts";
 
 function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
   if (answer.mode === "attention") {
@@ -66,14 +67,19 @@ function Patching({ shown }: { shown: Live }) {
 function Lead({ drawn }: { drawn: Picture }) {
   const { answer, threads, links, mlps } = drawn;
   if (answer.mode === "attention") {
-    return <>Its heaviest threads in each block. A heavy thread need not matter to the answer.</>;
+    return (
+      <>
+        Its heaviest threads in each block.{predicts(drawn.shown.model) &&
+          " A heavy thread need not matter to the answer."}
+      </>
+    );
   }
   const how = threads.length ? method(drawn, [...threads, ...links, ...mlps]) : "";
   return <Said>{`${standing(drawn)} ${how} ${mlpAhead(drawn)}`.trim()}</Said>;
 }
 
-function FirstToken({ drawn: { hides } }: { drawn: Picture }) {
-  return (hides || firstToken.value === "full") && (
+function FirstToken({ drawn: { hides, shown } }: { drawn: Picture }) {
+  return (hides || firstToken.value === "full" && towerOf(shown.model).causal) && (
     <p class="footnote">
       <Check
         label="Threads to the first token"

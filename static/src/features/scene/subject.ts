@@ -4,10 +4,19 @@ import { computed, signal } from "@preact/signals";
 import { backend, can } from "../../api/backend.ts";
 import { fetchTensor } from "../../api/client.ts";
 import { outputPart } from "../../model/parts.ts";
+import { openedFor } from "../../model/plan/towers.ts";
+import { baselineRun, hasBaseline } from "../../selection/baseline.ts";
 import { baseline, difference } from "../../selection/edits/state.ts";
 import { resource } from "../../selection/resource.ts";
-import { hovered, sampling, threads, view } from "../../selection/selection.ts";
-import { lagging, predictingPosition, shown, shownRun } from "../../selection/shown.ts";
+import { hovered, threads, view } from "../../selection/selection.ts";
+import {
+  lagging,
+  predictingPosition,
+  sampling,
+  shown,
+  shownPart,
+  shownRun,
+} from "../../selection/shown.ts";
 import { explanation, goal, goalState, outputGoal, steps } from "../../selection/trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
@@ -36,9 +45,13 @@ const tight = computed(() => (stageSize.value?.width ?? TIGHT) < TIGHT && !shows
 const space = () => ({ room: room.value, tight: tight.value });
 const near = computed(() => view.value.zoom > FAR);
 
-const compared = computed(() => difference.value ? baseline.value : null);
+const compared = computed(() =>
+  !difference.value ? null : hasBaseline.value ? baselineRun.value?.run ?? null : baseline.value
+);
 /** The plates show the difference, which comes before a gradient. */
-export const comparing = computed(() => difference.value && !!shown.value?.recipe.edits);
+export const comparing = computed(() =>
+  difference.value && (hasBaseline.value || !!shown.value?.recipe.edits)
+);
 
 /** `null` where nothing is predicted, or a lesson's file lacks this one's gradient. */
 const slopeMeasure = computed(() => {
@@ -56,6 +69,10 @@ const explained = computed(() => {
   return cell && last ? (current ? cell : undefined) : null;
 });
 
+const opened = computed(() =>
+  shown.value && openedFor(shown.value.model, shown.value, shownPart.value).sublayer
+);
+
 /** Everything that the drawing depends on. `undefined` while a part of it is still to come. */
 const asked = computed(() => {
   const [source, measure] = [shown.value, threads.value];
@@ -63,10 +80,11 @@ const asked = computed(() => {
   const quantity = comparing.value || plates.value === "value" ? null : plates.value;
   const awaited = comparing.value && !compared.value || quantity && goalState.value === "awaited";
   if (awaited || explained.value === undefined) return;
-  const plan = planOf(source.model, source, source.run && explained.value, steps.peek().at(-2));
+  const place = { stack: source.stack, block: source.block, sublayer: opened.value! };
+  const plan = planOf(source.model, place, source.run && explained.value, steps.peek().at(-2));
   const towards = measure === "effect" ? goal.value : null;
   const sloped = quantity && slopeMeasure.value && { quantity, measure: slopeMeasure.value };
-  return { source, ...plan, measure, goal: towards, baseline: compared.value, sloped };
+  return { source, place, ...plan, measure, goal: towards, baseline: compared.value, sloped };
 });
 
 const framed = resource((abort) => {
@@ -108,7 +126,7 @@ export const subject = computed(() => {
   const overtaken = outline.value?.frame !== framed.value?.frame;
   if (!outline.value || !contents.value || overtaken) return latest;
   const { looks, from: source } = outline.value;
-  const { layers, trace, source: { model, stack, block, sublayer } } = source;
+  const { layers, trace, source: { model }, place: { stack, block, sublayer } } = source;
   return latest = {
     source,
     model,

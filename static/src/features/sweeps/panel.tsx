@@ -10,6 +10,7 @@ import { type Live, wide } from "../../selection/inspector.ts";
 import { within } from "../../selection/choose.ts";
 import * as selection from "../../selection/selection.ts";
 import { formatLogit, withMinus } from "../../basics/numbers.ts";
+import { nameOfModel } from "../../selection/baseline.ts";
 import { Apply } from "./apply.tsx";
 import {
   isRunOf,
@@ -39,6 +40,8 @@ import {
   type Swept,
   swept,
 } from "../../selection/sweeps/state.ts";
+import { chancesOf } from "../../model/task.ts";
+import { answerWords } from "../../model/roles/answers.ts";
 
 const LISTED = 5;
 
@@ -64,7 +67,12 @@ function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
   return (
     <Table
       name="sweep-pairs"
-      columns={["draw", "prompt", ...patching ? ["second"] : [], "this cell"]}
+      columns={[
+        "draw",
+        "prompt",
+        ...patching ? [sweep.recipe.source_model ? "baseline" : "second"] : [],
+        "this cell",
+      ]}
     >
       {[null, ...sweep.results.keys()].map((pair) => {
         const { unedited, source, values } = mapOf(sweep, pair);
@@ -109,6 +117,7 @@ function Settings({ shown, sweep, pair }: Props & { pair: number }) {
           <b>Pair {pair}.</b> {prompt && `Prompt: “${lineText(prompt)}”. `}
         </>
       )}
+      {sweep.recipe.source_model && `From ${nameOfModel(sweep.recipe.source_model)}. `}
       {source && `Second prompt: “${lineText(source.prompt ?? "")}”. `}
       <Measures word={word(toward)} rival={against != null && word(against)} />
     </p>
@@ -128,9 +137,10 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
   const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
   const numbers = drawnPair.value === null ? [...recipe.pairs.keys()] : [drawnPair.value];
   const drawn = numbers.map((pair) => recipe.pairs[pair]);
-  const measure = measureName(drawn);
+  const isPlain = chancesOf(shown.model) === "none";
+  const measure = isPlain ? "output" : measureName(drawn);
   // A mean of logarithms is no one prompt's chance.
-  const ofChance = drawn.length === 1 && drawn[0].against == null;
+  const ofChance = drawn.length === 1 && drawn[0].against == null && !isPlain;
   const pair = numbers.find((pair) => isRunOf(sweep, pair, shown.recipe));
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
@@ -159,13 +169,16 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
               {drawn.length > 1 && ` as the mean of ${drawn.length} pairs`}, from{" "}
               {formatLogit(map.unedited)}
               {share !== null &&
-                `: ${withMinus(Math.round(100 * share))}% of the way to the second ` +
-                  `prompt's ${formatLogit(map.source!)}`}
+                `: ${withMinus(Math.round(100 * share))}% of the way to the ` +
+                  `${recipe.source_model ? "baseline" : "second prompt"}'s ${
+                    formatLogit(map.source!)
+                  }`}
             </Headline>
             {ofChance && (
               <p class="footnote chance">
-                That is the log of the word's chance, which goes from {chance(map.unedited)} to{" "}
-                {chance(cell.value)}.
+                That is the log of the {answerWords(shown.model).noun}'s chance, which goes from
+                {" "}
+                {chance(map.unedited)} to {chance(cell.value)}.
               </p>
             )}
           </div>

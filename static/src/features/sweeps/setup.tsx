@@ -1,4 +1,6 @@
 import { SweepButton } from "../../widgets/sweep_progress.tsx";
+import { PatchSource } from "../../widgets/baseline.tsx";
+import { sourceModel } from "../../selection/baseline.ts";
 import { Check } from "../../widgets/controls/check.tsx";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
@@ -11,23 +13,25 @@ import { Options } from "../../widgets/pickers.tsx";
 import type { Live } from "../../selection/inspector.ts";
 import { promptText } from "../../selection/run.ts";
 import { formatCount } from "../../basics/numbers.ts";
-import { lineText } from "../../basics/visible.ts";
+import { capitalised, lineText } from "../../basics/visible.ts";
 import { pairFor } from "../../selection/sweeps/examples.ts";
 import type { Pair } from "../../selection/sweeps/pairs.ts";
 import * as sweep from "../../selection/sweeps/state.ts";
 import { Measures } from "./measures.tsx";
+import { answerWords } from "../../model/roles/answers.ts";
+import { shown as onScreen } from "../../selection/shown.ts";
 
 /** The server's limit. */
 const MOST_PAIRS = 64;
 
 const ABOUT = {
-  patch_heads: ["Patch heads", "Take each head in turn from the second prompt."],
-  ablate_heads: ["Ablate heads", "Switch off each head in turn."],
+  patch_heads: ["Patch heads", (from: string) => `Take each head in turn from ${from}.`],
+  ablate_heads: ["Ablate heads", () => "Switch off each head in turn."],
   patch_stream: [
     "Patch stream",
-    "Take the stream from the second prompt, at each block and token in turn.",
+    (from: string) => `Take the stream from ${from}, at each block and token in turn.`,
   ],
-};
+} as const;
 
 function setPairs(pairs: Pair[]): void {
   asOnePress();
@@ -40,7 +44,7 @@ function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
     <>
       <div class="field-pair">
         <TokenField
-          label="Word"
+          label={capitalised(answerWords(onScreen.value!.model).noun)}
           placeholder={lineText(unsaid)}
           value={pair.word}
           set={(word) => set({ word })}
@@ -77,7 +81,7 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
         />
       </header>
       <TextField label="Prompt" required value={pair.prompt} set={(prompt) => set({ prompt })} />
-      {sweep.kind.value !== "ablate_heads" && (
+      {sweep.kind.value !== "ablate_heads" && !sourceModel.value && (
         <TextField
           label="Second prompt"
           required
@@ -108,7 +112,7 @@ export function Setup({ shown }: { shown: Live }) {
       name="sweep-setup"
       title="Try every one"
       note={pairs > 1 && "the prompt is pair 0"}
-      lesson={ABOUT[kind.value][1]}
+      lesson={ABOUT[kind.value][1](sourceModel.value ? "the baseline" : "the second prompt")}
       submit={() => sweep.underWay.value || sweep.start()}
     >
       <Options
@@ -117,8 +121,12 @@ export function Setup({ shown }: { shown: Live }) {
         value={kind.value}
         onPick={(own: typeof kind.value) => (kind.value = own)}
       />
-      {kind.value !== "ablate_heads" && <SecondPrompt shown={shown} />}
-      {!source.value && !word.value && example && (
+      {kind.value !== "ablate_heads" && (
+        <PatchSource>
+          <SecondPrompt shown={shown} />
+        </PatchSource>
+      )}
+      {!source.value && !word.value && !sourceModel.value && example && (
         <Hint onClick={() => sweep.setUp(example)}>Open an example pair</Hint>
       )}
       <Words

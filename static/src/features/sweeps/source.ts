@@ -1,20 +1,24 @@
 /** A sweep's data, with the lines that make it again. */
 
-import { pythonRun } from "../../widgets/data/python.ts";
+import { pythonOn, pythonRun } from "../../widgets/data/python.ts";
 import type { Source } from "../../widgets/data/sources.ts";
 import type { Swept } from "../../selection/sweeps/state.ts";
 
 const tokenId = (token?: number | string | null) =>
-  typeof token === "string" ? `model.token_id(${JSON.stringify(token)})` : token ?? "None";
+  typeof token === "string" ? `model.answer_id(${JSON.stringify(token)})` : token ?? "None";
 
 /** In Python, the map that is drawn: one pair's, or with `null` their mean. */
 export function sweepSource(sweep: Swept, drawn: number | null): Source {
   const { recipe, settings: _, edits: __, ...result } = sweep;
-  const { model, kind, positions, edits } = recipe;
+  const { model, kind, positions, edits, source_model: other } = recipe;
   const pairs = recipe.pairs.map(({ source, toward, against, ...prompt }) => {
     const given = [
       pythonRun({ ...prompt, positions, edits }),
-      source ? pythonRun({ ...source, positions }) : "None",
+      other
+        ? pythonOn(pythonRun({ ...source ?? prompt, positions }), { model: other, positions })
+        : source
+        ? pythonRun({ ...source, positions })
+        : "None",
       `${tokenId(toward)}, ${tokenId(against)}`,
     ];
     return `    exploded.Pair(\n        ${given.join(",\n        ")},\n    ),\n`;

@@ -32,6 +32,10 @@ export interface Chapter {
   asksWhy?: boolean;
   /** The stage shows the whole model. */
   whole?: boolean;
+  /** Whether it is true of this model. Left out, it is of any that reads tokens. */
+  suits?(model: ModelDescription): boolean;
+  /** In place of `title`. */
+  titled?(model: ModelDescription): string;
   /** True of any run, and of a blueprint. */
   says(model: ModelDescription): string;
   /** What this run did. */
@@ -63,15 +67,18 @@ export const percent = (share: number) => <b>{formatPercent(share)}</b>;
 
 export const logit = (value: number) => <b>{formatLogit(value)}</b>;
 
-export const atChance = (guess: Pick<Candidate, "text" | "probability">) => (
-  <>{word(guess)}, at {percent(guess.probability)}</>
+export const atChance = (guess: Candidate) => (
+  <>
+    {word(guess)}, at{" "}
+    {guess.probability === null ? figure(guess.logit) : percent(guess.probability)}
+  </>
 );
 
 /** The followed token, or the last that predicts while a source token is followed. */
 export const predictor = ({ run, tower, position }: Live) =>
   tower.predicts ? position : run.tokens.length - 1;
 
-/** The likeliest tokens to come next. */
+/** The likeliest answers there. */
 export const guesses = (live: Live, count: number, abort: AbortSignal, settings?: Sampling) =>
   askRun(live.run, "top", { position: predictor(live), count, ...settings }, abort);
 

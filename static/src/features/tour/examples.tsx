@@ -6,9 +6,22 @@ import { FALLBACK_MODEL, modelId, targetText } from "../../selection/run.ts";
 import * as selection from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { partOf } from "./chapter.tsx";
-import { CHAT, ENGLISH, type Example, QUESTIONS, TASKS, TINY } from "./prompts.ts";
+import {
+  CHAT,
+  ENGLISH,
+  type Example,
+  gaps,
+  QUESTIONS,
+  READINGS,
+  TASKS,
+  TINY,
+  VERDICTS,
+} from "./prompts.ts";
+import { hasLabels, writes } from "../../model/task.ts";
 
-export function openExample({ prompt, role, chat, heads }: Omit<Example, "title" | "shows">): void {
+export function openExample(
+  { prompt, pair, role, chat, heads }: Omit<Example, "title" | "shows">,
+): void {
   const model = modelId.value!;
   // The last stream is the block's output. Of the other roles, the first part is meant.
   const pick = (parts: PartDescription[]) => parts.findLast((part) => part.role === "stream");
@@ -17,6 +30,7 @@ export function openExample({ prompt, role, chat, heads }: Omit<Example, "title"
     selection.model.value = model;
     selection.part.value = role && shown.value ? partOf({ role, pick }, shown.value.model) : null;
     selection.target.value = null;
+    selection.pair.value = pair ?? null;
     selection.tower.value = "decoder";
     selection.chat.value = !chat && summaryOf(model)?.chat ? false : null;
     selection.bos.value = null;
@@ -26,20 +40,34 @@ export function openExample({ prompt, role, chat, heads }: Omit<Example, "title"
   });
 }
 
-export function Examples() {
+function examples(): Example[] {
+  const model = shown.value?.model;
+  if (model && !writes(model)) {
+    const own = model.mask_token
+      ? gaps(model.mask_token.trim())
+      : hasLabels(model)
+      ? VERDICTS
+      : READINGS;
+    return own.filter(({ pair }) => !pair || model.takes_pair);
+  }
   const english = summaryOf(modelId.value)?.chat ? [CHAT, ...ENGLISH] : ENGLISH;
   const tasks = modelId.value?.includes("flan-t5") ? QUESTIONS : TASKS;
   const trained = targetText.value === null ? english : tasks;
+  return modelId.value === FALLBACK_MODEL ? TINY : trained;
+}
+
+export function Examples() {
   return (
     <>
-      {(modelId.value === FALLBACK_MODEL ? TINY : trained).map((example) => (
+      {examples().map((example) => (
         <button
           key={example.title}
           type="button"
           class="choice"
           onClick={() => openExample(example)}
         >
-          <b>{example.title}</b> <q>{example.prompt}</q> <small>{example.shows}</small>
+          <b>{example.title}</b> <q>{[example.prompt, example.pair].join(" ").trim()}</q>{" "}
+          <small>{example.shows}</small>
         </button>
       ))}
     </>

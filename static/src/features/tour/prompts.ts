@@ -3,6 +3,8 @@
 export interface Example {
   title: string;
   prompt: string;
+  /** An encoder's second sentence. */
+  pair?: string;
   /** What to look for. */
   shows: string;
   /** The role of the part to select, if not the one that the page opens on. */
@@ -98,6 +100,49 @@ export const QUESTIONS: Example[] = [
     title: "A verdict",
     prompt: "Is this review positive or negative? The food was cold and the waiter was rude.",
     shows: "It answers “negative”. Try a kinder review.",
+  },
+];
+
+/** For a model that fills gaps. These name no answer, so they hold for any. */
+export const gaps = (mask: string): Example[] => [
+  {
+    title: "The clue comes after",
+    prompt: `The ${mask} landed at the airport.`,
+    shows: "All that points to the word lies to its right, where a decoder could not look.",
+  },
+  {
+    title: "Choose the gap",
+    prompt: "She poured the tea into a cup and drank it.",
+    shows: "Click any word to mask it, and again to bring it back.",
+  },
+  {
+    title: "Two sentences",
+    prompt: "I left my umbrella at home.",
+    pair: `Then it began to ${mask}.`,
+    shows: "The threads cross from one sentence to the other.",
+  },
+];
+
+/** For a classifier. */
+export const VERDICTS: Example[] = [
+  {
+    title: "One word",
+    prompt: "The film was wonderful.",
+    shows: "Change the last word, and watch the bars.",
+  },
+  {
+    title: "A negation",
+    prompt: "The film was not bad at all.",
+    shows: "Whole model shows which words the answer rests on.",
+  },
+];
+
+/** For a model with no head. */
+export const READINGS: Example[] = [
+  {
+    title: "What is “it”?",
+    prompt: "The animal did not cross the street because it was too tired.",
+    shows: "Follow “it”, and see where each head looks.",
   },
 ];
 

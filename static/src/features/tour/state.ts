@@ -32,6 +32,8 @@ import { tokens } from "./chapters/tokens.tsx";
 import { towers } from "./chapters/towers.tsx";
 import { why } from "./chapters/why.tsx";
 import { stopExperiment, tidyUp } from "./experiment.tsx";
+import { shown } from "../../selection/shown.ts";
+import { isBare, taskOf } from "../../model/task.ts";
 
 export const CHAPTERS = [
   guess,
@@ -53,16 +55,27 @@ export const CHAPTERS = [
   threads,
 ];
 
-export const chapter = computed((): Chapter | null =>
-  CHAPTERS[(selection.tour.value ?? 0) - 1] ?? null
-);
+/** Those that are true of the model on screen. The address counts in all of them. */
+export const chapters = computed(() => {
+  const model = shown.value?.model;
+  return CHAPTERS.filter(({ suits }) => !model || isBare(model) || (suits?.(model) ?? true));
+});
 
-/** Turning past the last chapter ends the tour. */
+/** The one that the address names, or else the next that suits the model. */
+export const chapter = computed((): Chapter | null => {
+  const at = (selection.tour.value ?? 0) - 1;
+  if (!CHAPTERS[at]) return null;
+  return chapters.value.find((own) => CHAPTERS.indexOf(own) >= at) ?? chapters.value.at(-1)!;
+});
+
+export const chapterNumber = computed(() => chapters.value.indexOf(chapter.value!) + 1);
+
+/** It counts in `chapters`. Turning past the last ends the tour. */
 export function turnTo(to: number): void {
-  if (to > CHAPTERS.length) return leave();
+  if (to > chapters.value.length) return leave();
   batch(() => {
     mark(beforeTour);
-    selection.tour.value = Math.max(1, to);
+    selection.tour.value = CHAPTERS.indexOf(chapters.value[Math.max(1, to) - 1]) + 1;
     if (!chapter.value!.edits) tidyUp();
     // One chapter takes them away, and the others assume that they are there.
     selection.positions.value = true;
@@ -93,6 +106,8 @@ export function setStage(open: Chapter, model: ModelDescription): void {
       selection.block.value = block ? { first: 0, last: blocks - 1 }[block] : null;
       selection.head.value = null;
     }
+    // Its chapters are about the answer, which is read at one token.
+    if (taskOf(model) === "text_label") selection.position.value = null;
     mode.value = edits ? "edit" : "about";
     if (asksWhy) {
       against.value = null;

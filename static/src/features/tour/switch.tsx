@@ -2,13 +2,15 @@ import { batch } from "@preact/signals";
 import { summaryOf } from "../../selection/catalogue.ts";
 import { runModel } from "../../selection/actions.ts";
 import { modelId } from "../../selection/run.ts";
-import { edits, prompt } from "../../selection/selection.ts";
+import { edits, pair, prompt } from "../../selection/selection.ts";
 import { formatDownload } from "../../basics/numbers.ts";
+import { forgetHidden } from "../../selection/masking.ts";
 
 /** On its own example: T5 would not translate a text that names no task. */
 function open(id: string): void {
   batch(() => {
-    [prompt.value, edits.value] = [null, []];
+    [prompt.value, pair.value, edits.value] = [null, null, []];
+    forgetHidden();
     runModel(id);
   });
 }

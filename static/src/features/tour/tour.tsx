@@ -1,23 +1,23 @@
 /** The built-in tour: what each chapter says, and what it does to the stage. */
 
 import { useEffect } from "preact/hooks";
-import { predicts } from "../../model/parts.ts";
 import type { ModelDescription } from "../../api/types.ts";
 import type { Live } from "../../selection/inspector.ts";
 import { models, summaryOf } from "../../selection/catalogue.ts";
 import { resource } from "../../selection/resource.ts";
 import { modelId } from "../../selection/run.ts";
-import { tour, view } from "../../selection/selection.ts";
+import { view } from "../../selection/selection.ts";
 import { shown, stale } from "../../selection/shown.ts";
 import { slots } from "../../widgets/slots.ts";
 import { Caption } from "../../widgets/caption.tsx";
 import { type Chapter, partOf } from "./chapter.tsx";
-import { chapter, CHAPTERS, leave, setStage, turnTo } from "./state.ts";
+import { chapter, chapterNumber, chapters, leave, setStage, turnTo } from "./state.ts";
 import { SwitchTo } from "./switch.tsx";
+import { isBare } from "../../model/task.ts";
 
 const reading = resource(async (abort) => {
   const [open, source] = [chapter.value, shown.value];
-  return open && source?.run && predicts(source.model)
+  return open && source?.run && !isBare(source.model)
     ? { open, source, words: await open.reads(source as Live, abort) }
     : null;
 });
@@ -48,13 +48,13 @@ function Reading({ open }: { open: Chapter }) {
 }
 
 export function Tour({ open, model }: { open: Chapter; model: ModelDescription }) {
-  const suits = predicts(model);
+  const suits = !isBare(model);
   const other = models.value.find(({ id, state }) => state === "ready" && id !== model.id);
   return (
     <Caption
-      number={tour}
+      number={chapterNumber}
       {...{ turnTo, leave }}
-      titles={CHAPTERS.map(({ title }) => title)}
+      titles={chapters.value.map(({ title, titled }) => titled?.(model) ?? title)}
       action={suits
         ? shown.value?.run && open.Action && <open.Action />
         : other && <SwitchTo id={other.id} />}

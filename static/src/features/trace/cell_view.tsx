@@ -26,6 +26,8 @@ import { applied, grouped, inWords } from "./sums.ts";
 import { Terms } from "./terms.tsx";
 import { WeightView } from "./weight.tsx";
 import { howItComes, titleOf } from "../../model/roles/words.ts";
+import { answerWords } from "../../model/roles/answers.ts";
+import { isAnswerAxis } from "../../model/task.ts";
 
 const unedited = ({ edits, value }: Explanation) => edits[0]?.before ?? value;
 
@@ -35,9 +37,10 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
   const [described, at] = [describe(model, run, name)!, locate(model, run, explanation)!];
   const [{ part }, value] = [described, digits(explanation.value)];
   const { stack, block } = part;
+  const isAnswer = Object.keys(at).some(isAnswerAxis);
   const joint = "one" in at
     ? ""
-    : "vocabulary" in at || name === part.name && part.role === "units"
+    : isAnswer || name === part.name && part.role === "units"
     ? " "
     : ", ";
   const passesOnNorm = part.op === "same" &&
@@ -56,7 +59,7 @@ function Value({ shown, explanation }: { shown: Live; explanation: Explanation }
         </strong>
         {"token" in at && (
           <>
-            {"vocabulary" in at ? " after " : ", for "}
+            {isAnswer ? ` ${answerWords(model).at} ` : ", for "}
             <TokenOn {...{ shown, part, at }} />
           </>
         )}

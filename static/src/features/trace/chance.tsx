@@ -6,9 +6,10 @@ import { Table } from "../../widgets/marks/table.tsx";
 import { Headline, Measured } from "../../widgets/section.tsx";
 import { editsProbs, type Live } from "../../selection/inspector.ts";
 import { pythonSampling } from "../../widgets/token_search.tsx";
-import { sampling, samplingInWords } from "../../selection/selection.ts";
+import { samplingInWords } from "../../selection/selection.ts";
 import { counted, formatPercent } from "../../basics/numbers.ts";
 import { digits } from "../../basics/digits.ts";
+import { sampling } from "../../selection/shown.ts";
 
 type Stage = Schemas["Stage"];
 

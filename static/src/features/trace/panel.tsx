@@ -8,6 +8,7 @@ import { CellView } from "./cell_view.tsx";
 import { openTrace } from "../../selection/trace/starts.ts";
 import { askingWhy, askWhy, steps } from "../../selection/trace/state.ts";
 import { WhyView } from "./why/why.tsx";
+import { answerWords } from "../../model/roles/answers.ts";
 
 export function TracePanel({ shown, part }: PanelProps) {
   const word = askingWhy.value;
@@ -26,7 +27,7 @@ export function TracePanel({ shown, part }: PanelProps) {
             aria-pressed={word}
             onClick={() => askWhy()}
           >
-            Why this word
+            Why this {answerWords(shown.model).noun}
           </button>
         )}
       </h2>

@@ -9,6 +9,7 @@ import { perform } from "../../selection/resource.ts";
 import { type Cell, describe, locate } from "../../model/cells.ts";
 import { selectedPoint, traceLargest } from "../../selection/trace/starts.ts";
 import { startTrace } from "../../selection/trace/state.ts";
+import { answerWords } from "../../model/roles/answers.ts";
 
 function IndexField({ axis, value, count }: { axis: string; value: number; count: number }) {
   return (
@@ -36,6 +37,7 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
   const weights = new Set(parts.flatMap((own) => own.weights.map(({ name }) => name)));
   const at: Record<string, number> = {
     vocabulary: run.top[0]?.id,
+    label: run.top[0]?.id,
     ...selectedPoint(shown, part),
     ...locate(model, run, opensOn),
   };
@@ -83,6 +85,7 @@ function Form({ shown, opensOn }: { shown: Live; opensOn: Cell }) {
 }
 
 export function Picker({ shown, part, cell }: PanelProps & { cell?: Cell }) {
+  const { best, noun } = answerWords(shown.model);
   const opensOn = cell ?? { name: part.name, index: [] };
   const fromTheTop = () => perform(() => traceLargest(shown, shown.model.parts.at(-1)!));
   return (
@@ -93,7 +96,7 @@ export function Picker({ shown, part, cell }: PanelProps & { cell?: Cell }) {
     >
       <Form key={JSON.stringify(opensOn)} {...{ shown, opensOn }} />
       <button type="button" class="button small" onClick={fromTheTop}>
-        Start from {predicts(shown.model) ? "the likeliest word" : "the largest output"}
+        Start from {predicts(shown.model) ? `the ${best} ${noun}` : "the largest output"}
       </button>
     </Section>
   );

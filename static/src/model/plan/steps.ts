@@ -56,8 +56,11 @@ function junctionOf(model: ModelDescription, parts: PartDescription[]): Junction
 function stepLayer(tower: Tower, step: Label, parts: PartDescription[]): Layer {
   const { model } = tower;
   const { kind, title, shows, letters, slots, remarks } = PLATES[step.role] ?? {};
-  const shown = shows?.flatMap((role) => parts.filter((one) => one.role === role)) ??
-    resultsOf(parts);
+  // Where a write is scaled, the plate shows what reaches the stream.
+  const scaled = parts.filter(({ role }) => role === "scaled_write");
+  const shown = scaled.length
+    ? scaled
+    : shows?.flatMap((role) => parts.filter((one) => one.role === role)) ?? resultsOf(parts);
   const [first = parts[0], second] = shown;
   const layer = plainLayer(tower, step, kind);
   const junction = junctionOf(model, parts);
@@ -68,7 +71,7 @@ function stepLayer(tower: Tower, step: Label, parts: PartDescription[]): Layer {
   return {
     ...layer,
     key: first.short,
-    title: title?.(first) || step.title,
+    title: title?.(first, model) || step.title,
     parts,
     panels: panelsOf(shown, second && letters),
     slots: slots ?? (shown.length || 1),
@@ -128,6 +131,9 @@ export function folded(layers: Layer[], opened: string): Layer[] {
   return layers.flatMap((layer) => {
     const group = layers.filter((one) => layer.group && one.group === layer.group);
     const pattern = group.find(({ kind }) => kind === "attention")?.panels[0].part;
+    if (layer.kind === "router" || layer.kind === "shelf") {
+      return { ...layer, spacious: layer.parts[0].sublayer === opened };
+    }
     if (!pattern || pattern.sublayer === opened) return layer;
     if (layer !== group.at(-1)) return [];
     return {

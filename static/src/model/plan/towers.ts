@@ -2,15 +2,25 @@
 
 import type { ModelDescription, PartDescription } from "../../api/types.ts";
 import { capitalised } from "../../basics/visible.ts";
-import { type Stack, towerOf } from "../parts.ts";
+import { findPart, predicts, type Stack, towerOf, withRole } from "../parts.ts";
 import { isStream, type Layer } from "../layers.ts";
 import { folded, panelsOf, parted, plainLayer, stepLayers, type Tower } from "./steps.ts";
+import { chancesOf, isBare } from "../task.ts";
 
-/** What is opened: a block, and one of its attentions. */
+/** What is opened: a block, and one of its attentions or its mixture of experts. */
 export interface Place {
   stack: Stack;
   block: number;
   sublayer: string;
+}
+
+/** A block with experts opens those, unless the selected part is one of its attention's. */
+export function openedFor(model: ModelDescription, place: Place, selected: string): Place {
+  const { stack, block, sublayer } = place;
+  const router = withRole({ model, stack, block }, "router");
+  const part = findPart(model, stack, block, selected);
+  const attends = part?.sublayer === sublayer && !isStream(part);
+  return { stack, block, sublayer: router && !attends ? router.sublayer! : sublayer };
 }
 
 const own = (role: string, title: string) => ({ name: role, role, title });
@@ -65,6 +75,12 @@ function slab(tower: Tower, side: string, parts: PartDescription[], stream?: str
   }];
 }
 
+/** Where no probabilities follow the logits, the bars are the logits' own. */
+const outputBars = (tower: Tower, last: PartDescription): Layer[] =>
+  last.role === "logits" && chancesOf(tower.model) === "none"
+    ? [{ ...plainLayer(tower, own("outputs", "Outputs"), "bars"), selects: last.short }]
+    : [];
+
 /** One tower, with one block opened and all of its attentions unfolded. */
 export function towerLayers(
   model: ModelDescription,
@@ -79,8 +95,9 @@ export function towerLayers(
   const output = blocks.findLast(isStream)!;
   // Unless its block is the opened one, a slab stands for the bare output.
   const [end, ...rest] = after.length
-    ? stepLayers(tower, after)
+    ? [...stepLayers(tower, after), ...outputBars(tower, after.at(-1)!)]
     : [{ ...streamPlate(tower, "output", output), parts: later.length ? [] : [output] }];
+  if (!predicts(model) && !isBare(model)) end.remarks = ["no head: it predicts nothing"];
   return [
     ...entrance(tower, before, blocks),
     ...slab(tower, "earlier", earlier, opened.find(isStream)!.name),

@@ -9,11 +9,15 @@ import * as mlp from "./mlp.ts";
 import * as norms from "./norms.ts";
 import { product, sentences } from "./notation.ts";
 import * as positions from "./positions.ts";
+import * as head from "./prediction_head.ts";
 import * as stream from "./stream.ts";
+import * as types from "./token_types.ts";
 import * as vocabulary from "./vocabulary.ts";
 
 const ROLES: Record<string, Role> = {
   ...vocabulary.ROLES,
+  ...types.ROLES,
+  ...head.ROLES,
   ...positions.ROLES,
   ...norms.ROLES,
   ...attention.ROLES,
@@ -27,11 +31,13 @@ const OTHER: Topic = { name: "Other", opens: [], how: [] };
 export const TOPICS = [
   vocabulary.TOKENS,
   positions.POSITIONS,
+  types.START,
   norms.NORM,
   attention.ATTENTION,
   attention.CROSS,
   mlp.MLP,
   stream.STREAM,
+  head.HEAD,
   vocabulary.LOGITS,
   OTHER,
 ];

@@ -19,6 +19,8 @@ export interface Edit {
   value?: number | number[];
   source?: string;
   baseline?: string;
+  /** Another model, whose run of the same tokens a patch reads. */
+  model?: string;
   /** The position that a patch reads in `source`, where the index cannot say it. */
   at?: number;
   /** The text's length when the edit was made, once tokens have been written after it. */
@@ -86,7 +88,7 @@ export const switchedOff = (target: Found): Edit[] =>
   slices({ ...target, token: undefined })
     .map((slice) => ({ kind: target.kind === "expert" ? "ban" : "zero", ...slice }));
 
-export const patched = (target: Found, from: Pick<Edit, "source" | "at">): Edit[] =>
+export const patched = (target: Found, from: Pick<Edit, "source" | "at" | "model">): Edit[] =>
   slices(target).map((slice) => ({ kind: "patch", ...slice, ...from }));
 
 export const steered = (

@@ -11,9 +11,11 @@ import type { Live } from "../inspector.ts";
 import { resource } from "../resource.ts";
 import { wrapping } from "../run.ts";
 import { predictingPosition, shown, shownRun, stale } from "../shown.ts";
-import { against, inVocabulary, toward } from "../trace/state.ts";
+import { against, inVocabulary, toward, unrivalled } from "../trace/state.ts";
 import { rankedBy, wholeModel } from "./link.ts";
 import type { Paths } from "./threads.ts";
+import { isBare } from "../../model/task.ts";
+import { PREDICTS_NOTHING } from "../../model/roles/answers.ts";
 
 /** An answer, with all that it is an answer to. */
 export interface Found {
@@ -29,12 +31,15 @@ const TYPING_MS = 300;
 /** Why this model has no threads to show. */
 export const whyNone = computed(() => {
   if (!shown.value) return null;
-  if (!predicts(shown.value.model)) {
+  if (isBare(shown.value.model)) {
     return "This is one block alone. It predicts no word, so there is no answer to follow.";
   }
-  return shown.value.run
-    ? null
-    : "A blueprint has no weights, so it has no threads to measure. Run a model to see them.";
+  if (!shown.value.run) {
+    return "A blueprint has no weights, so it has no threads to measure. Run a model to see them.";
+  }
+  return needsWord.value && !predicts(shown.value.model)
+    ? `${PREDICTS_NOTHING} No thread has an effect on an answer, so choose Attention.`
+    : null;
 });
 
 const needsWord = computed(() => rankedBy.value !== "attention");
@@ -43,7 +48,9 @@ const secondText = computed(() => rankedBy.value === "patch" ? source.value : ""
 const question = computed(() => {
   const run = shownRun.value;
   if (!wholeModel.value || !run || whyNone.value) return null;
-  const pair = needsWord.value ? { toward: toward.value, against: against.value } : null;
+  const pair = needsWord.value
+    ? { toward: toward.value, against: unrivalled.value ? "none" : against.value }
+    : null;
   return { run, position: predictingPosition.value, pair, text: secondText.value };
 });
 

@@ -16,6 +16,8 @@ import {
   tokenWords,
   valueWords,
 } from "./words.ts";
+import { answerPosition, isUnread, writes } from "../../model/task.ts";
+import { answerWords } from "../../model/roles/answers.ts";
 
 /** So many times stronger. */
 const CLEARLY = 1.1;
@@ -26,14 +28,19 @@ const quotedPair = ({ answer }: Found) => pairWords(answer).map((word) => word &
 
 /** Where the measure stands. */
 export function standing(found: Found): string {
-  const { answer: { value, toward, in_source, position }, shown: { run, recipe } } = found;
+  const { answer: { value, toward, in_source, position }, shown: { model, run, recipe } } = found;
   const [word, rival] = quotedPair(found);
   const when = [
     recipe.edits?.length && "with your edits, ",
-    position < run.tokens.length - 1 && `after ${tokenWords(run, position, false)}, `,
+    (position !== answerPosition(run) || !writes(model)) &&
+    `${isUnread(model, run, position) ? "if it were read " : ""}${answerWords(model).at} ${
+      tokenWords(run, position, false)
+    }, `,
   ].filter(Boolean).join("");
   if (value === null) return capitalised(`${when}the score of ${word} is not finite.`);
-  const stands = !rival
+  const stands = !rival && toward!.probability === null
+    ? `is ${valueWords(value)}`
+    : !rival
     ? `gets ${formatPercent(toward!.probability)}, a log-probability of ${valueWords(value)}`
     : value
     ? `is ${value > 0 ? "ahead of" : "behind"} ${rival}, by a gap of ${valueWords(value)}`
@@ -101,10 +108,12 @@ export function told(found: Found, thread: Thread): string {
 }
 
 /** How a path ends, after its highest thread. */
-export function ending({ answer, shown: { run } }: Found, highest: Thread): string {
+export function ending({ answer, shown: { model, run } }: Found, highest: Thread): string {
   const token = looker(run, highest);
   return arrives(answer, highest)
-    ? `The answer is read from the stream of ${token}.`
+    ? isUnread(model, run, answer.position)
+      ? `It ends in the stream of ${token}, which the model's own answer is not read from.`
+      : `The answer is read from the stream of ${token}.`
     : `No strong thread that was found goes on from ${token}.`;
 }
 
@@ -126,8 +135,10 @@ export function checked(found: Found): string {
     : `${value > 0 ? word : rival} is ${turned ? "then" : "still"} ahead`;
   const leads = rival ? `: ${lead}` : "";
   const leader = rival && Math.abs(value) >= LEVEL && (value > 0 ? answer.toward : answer.against);
-  const likeliest = top && !(leader && leader.id === top.id)
-    ? ` The likeliest token is then “${wordText(top.text)}”, at ${formatPercent(top.probability)}.`
+  const likeliest = top && top.probability !== null && !(leader && leader.id === top.id)
+    ? ` The likeliest ${answerWords(found.shown.model).entry} is then “${wordText(top.text)}”, at ${
+      formatPercent(top.probability)
+    }.`
     : "";
   return `${start} goes from ${valueWords(answer.value)} to ${
     valueWords(value)
@@ -135,8 +146,8 @@ export function checked(found: Found): string {
 }
 
 /** Why an answer has no thread to show. */
-export function noThreads({ answer, second, shown: { run } }: Found): string {
-  return !answer.position && !run.source.length
+export function noThreads({ answer, second, shown: { run, mask } }: Found): string {
+  return !answer.position && !run.source.length && mask
     ? "A first token has no other to look at, so it has no threads."
     : `No thread moves ${measureWords(answer)} when it is ${second ? "patched" : "cut"}.`;
 }

@@ -68,7 +68,8 @@ export function pairWords({ toward, against }: Paths): [word: string, rival: str
 export const bare = (word: string) => /^[\p{L}\p{N}]+$/u.test(word) ? word : `“${word}”`;
 
 /** What is measured. */
-export const measureWords = ({ against }: Paths) => against ? "the gap" : "its log-probability";
+export const measureWords = ({ against, toward }: Paths) =>
+  against ? "the gap" : toward?.probability === null ? "its value" : "its log-probability";
 
 /** Two decimals, or two digits where those would hide it. */
 export function size(value: number): string {

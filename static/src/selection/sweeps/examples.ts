@@ -4,6 +4,7 @@ import type { ModelDescription } from "../../api/types.ts";
 import { hasEncoder } from "../../model/parts.ts";
 import { takesNumbers } from "../catalogue.ts";
 import type { Pair } from "./pairs.ts";
+import { writes } from "../../model/task.ts";
 
 export interface ExamplePair extends Pair {
   /** What an encoder-decoder has written so far. */
@@ -48,7 +49,17 @@ const BUILT_IN = new Map<string, ExamplePair>([
   }],
 ]);
 
-/** `null` for a model that reads no text. */
-export const pairFor = (model: ModelDescription) =>
-  BUILT_IN.get(model.id) ??
+const capitals = (mask: string): ExamplePair => ({
+  source: `The capital of France is ${mask}.`,
+  prompt: `The capital of Italy is ${mask}.`,
+  word: " Paris",
+  rival: " Rome",
+  spoilt: "changing France to Italy",
+});
+
+/** `null` for a model that reads no text, or answers with no word. */
+export function pairFor(model: ModelDescription): ExamplePair | null {
+  if (!writes(model)) return model.mask_token ? capitals(model.mask_token.trim()) : null;
+  return BUILT_IN.get(model.id) ??
     (takesNumbers(model.id) ? null : hasEncoder(model) ? TRANSLATION : NAMES);
+}

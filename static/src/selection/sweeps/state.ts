@@ -3,11 +3,12 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { outdatings, streamSweep } from "../../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../../api/types.ts";
-import { sourceOf, towerOf } from "../../model/parts.ts";
+import { predicts, sourceOf, towerOf } from "../../model/parts.ts";
 import type { Edit } from "../edits/edit.ts";
 import { baseline, edits, source, tool } from "../edits/state.ts";
 import { type Live, mode } from "../inspector.ts";
 import { typePrompt, typeTarget } from "../actions.ts";
+import { fromBaseline, sourceModel } from "../baseline.ts";
 import { explain } from "../faults.ts";
 import { linked, oneOf, openings, typedText } from "../linked.ts";
 import { modelId, recipe, wrapping } from "../run.ts";
@@ -40,8 +41,9 @@ function recipeFor(toward: string | number): SweepRecipe {
     ...wrapping.value,
     ...target != null && { target },
   });
+  const across = kind.value !== "ablate_heads" && sourceModel.value;
   const measured = (pair: Omit<Pair, "prompt">) => ({
-    ...kind.value !== "ablate_heads" && { source: wrapped(pair.source) },
+    ...kind.value !== "ablate_heads" && !across && { source: wrapped(pair.source) },
     toward: pair.word || toward,
     ...pair.rival && { against: pair.rival },
   });
@@ -49,7 +51,8 @@ function recipeFor(toward: string | number): SweepRecipe {
     { ...prompt, ...measured({ source: source.value, word: word.value, rival: rival.value }) },
     ...morePairs.value.map((pair) => ({ ...wrapped(pair.prompt), ...measured(pair) })),
   ];
-  return { model, kind: kind.value, pairs, positions, edits: withEdits.value ? edits : undefined };
+  const settings = { positions, edits: withEdits.value ? edits : undefined };
+  return { model, kind: kind.value, pairs, ...settings, ...across && { source_model: across } };
 }
 
 export const wanted = computed((): SweepRecipe | null => {
@@ -75,7 +78,7 @@ export function sizeOf(
   { kind, pairs: [pair] }: SweepRecipe,
 ): [number, number] {
   if (kind !== "patch_stream") return [model.attentions.length, model.sizes.head];
-  const source = pair.prompt !== pair.source?.prompt && sourceOf(model);
+  const source = pair.source && pair.prompt !== pair.source.prompt && sourceOf(model);
   return source ? [source.blocks, run.source.length] : [towerOf(model).blocks, run.tokens.length];
 }
 
@@ -85,7 +88,7 @@ export function setUp(pair: ExamplePair): void {
     typePrompt(pair.prompt);
     if (pair.target) typeTarget(pair.target);
     [source.value, word.value, rival.value] = [pair.source, pair.word, pair.rival];
-    morePairs.value = [];
+    [morePairs.value, fromBaseline.value] = [[], false];
   });
 }
 
@@ -176,7 +179,10 @@ export async function start(): Promise<Swept | null> {
   }
 }
 
-const panelOpen = computed(() => mode.value === "edit" && tool.value === "sweep");
+const panelOpen = computed(() =>
+  mode.value === "edit" && tool.value === "sweep" &&
+  (!shown.value || stale.value || predicts(shown.value.model))
+);
 /** The sweep that is set up is running. */
 export const underWay = computed(() => !!progress.value && isWanted(progress.value));
 const begun = computed(() => !!ownMap.value || underWay.value);

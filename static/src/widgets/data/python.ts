@@ -1,20 +1,34 @@
 /** A recipe as Python, given `exploded`, `model` and NumPy's `s_`. */
 
 import type { Recipe, Schemas } from "../../api/types.ts";
+import { catalogue, summaryOf } from "../../selection/catalogue.ts";
 import { type EditRecipe, KERNEL } from "../../selection/edits/edit.ts";
 
 /** JSON's strings, numbers and lists are also Python's. */
 const literal = JSON.stringify;
+
+/** The same tokens as `run`'s, in another model. */
+export function pythonOn(run: string, { model, positions }: Pick<Recipe, "model" | "positions">) {
+  const local = model.startsWith("local/") &&
+    (catalogue.value?.folders?.[model] ?? summaryOf(model)?.name);
+  const edits = positions === false ? ", exploded.edits.without_positions(model.graph)" : "";
+  return `${run}.on(exploded.load(${literal(local || model)})${edits})`;
+}
 
 function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>): string {
   const { positions, target, prompt, ids } = run;
   const { kind, name, index, value, source, baseline, at, length, held } = recipe;
   if (held === KERNEL) return `exploded.Edit.set(${literal(name)}, (), yours)`;
   if (held) return `exploded_app.notebook.held(${literal(held)})`;
+  const until = <T>(tokens: T) =>
+    Array.isArray(tokens) ? tokens.slice(0, length ?? undefined) : tokens;
+  const own = target == null ? { ids: until(ids) } : { target: until(target) };
+  const prompts = [source ?? (recipe.model ? { ...run, ...own, edits: [] } : null), baseline];
+  const runs = prompts.flatMap((prompt) => prompt ? [pythonRun({ ...prompt, positions })] : []);
   const given = [
     literal(name),
     index ? `s_[${index.replaceAll(",", ", ")}]` : "()",
-    ...[source, baseline].flatMap((prompt) => prompt ? [pythonRun({ ...prompt, positions })] : []),
+    ...recipe.model ? [pythonOn(runs[0], { model: recipe.model, positions })] : runs,
     ...value === undefined ? [] : [literal(value)],
     ...at == null ? [] : [`at=${at}`],
   ];
@@ -24,8 +38,9 @@ function pythonEdit(recipe: EditRecipe, run: Schemas["Prompt"] & Partial<Recipe>
 }
 
 export function pythonRun(recipe: Schemas["Prompt"] & Partial<Recipe>): string {
-  const { prompt, ids, target, bos, chat, positions, edits = [] } = recipe;
+  const { prompt, ids, pair, target, bos, chat, positions, edits = [] } = recipe;
   const given = [literal(ids ?? prompt)];
+  if (pair) given.push(`pair=${literal(pair)}`);
   if (target?.length) given.push(`target=${literal(target)}`);
   if (typeof bos === "boolean") given.push(`bos=${bos ? "True" : "False"}`);
   if (chat) given.push("chat=True");

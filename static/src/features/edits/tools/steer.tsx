@@ -6,6 +6,8 @@ import { steered } from "../../../selection/edits/edit.ts";
 import { Strength, TextField, ToolForm, WhichTokens } from "../../../widgets/fields.tsx";
 import { add } from "../../../selection/edits/state.ts";
 import { blockWords } from "../../../selection/edits/words.ts";
+import { takesNumbers } from "../../../selection/catalogue.ts";
+import { writes } from "../../../model/task.ts";
 
 const draft = signal({ source: "", baseline: "", value: 1, all: true });
 const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
@@ -14,12 +16,14 @@ export function Steer({ shown }: { shown: Live }) {
   const { all, ...steering } = draft.value;
   const { stack, tower } = shown;
   const pair = pairFor(shown.model);
-  const [toward, away] = stack || !pair
+  const [toward, away] = stack || takesNumbers(shown.model.id)
     ? [pair?.prompt, pair?.source]
     : ["I love it. It is wonderful", "I hate it. It is terrible"];
   const compared = tower.has_source
     ? "the streams of their decoders' start tokens"
-    : "their last tokens' streams";
+    : writes(shown.model)
+    ? "their last tokens' streams"
+    : "their streams, each at the token that the page first follows";
   const token = all ? undefined : shown.position;
   return (
     <ToolForm

@@ -28,6 +28,9 @@ import type { Live, PanelProps } from "../../../selection/inspector.ts";
 import { positionsIn, type Stretch, stretchAround } from "../../../basics/stretch.ts";
 import { Between } from "./between.tsx";
 import { seen, strongestSeen } from "./keys.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { chancesOf } from "../../../model/task.ts";
+import { hasStep } from "../../../model/parts.ts";
 
 const [WORDS, SOURCES] = [128, 8];
 
@@ -144,7 +147,7 @@ function RunningText({ shown }: { shown: Live }) {
 function Weighting({ shown }: { shown: Live }) {
   const { model: { spec }, head, position, keys } = shown;
   const weights = headWeights(shown);
-  const direct = shown.tower.predicts;
+  const [direct, { noun, entry }] = [shown.tower.predicts, answerWords(shown.model)];
   const by = direct || selection.threads.value !== "effect" ? selection.threads.value : "attention";
   const effect = by === "effect" && goal.value;
   const index = `${head},${position}`;
@@ -158,19 +161,23 @@ function Weighting({ shown }: { shown: Live }) {
       name="weighting"
       title="Weight the threads by"
       note={effect && (
-        <button type="button" class="quiet" onClick={() => askWhy()}>Choose the word</button>
+        <button type="button" class="quiet" onClick={() => askWhy()}>Choose the {noun}</button>
       )}
       lesson={effect
         ? (
           <>
             A thread's effect is what it adds directly to the logit of{" "}
             <Word shown={shown} id={effect.toward} />
-            {effect.against === null ? " less the mean logit of all tokens" : (
-              <>
-                {" less that of "}
-                <Word shown={shown} id={effect.against} />
-              </>
-            )}, with the final norm's scale held fixed.
+            {effect.against === null
+              ? chancesOf(shown.model) === "softmax" && ` less the mean logit of all ${entry}s`
+              : (
+                <>
+                  {" less that of "}
+                  <Word shown={shown} id={effect.against} />
+                </>
+              )}, with {hasStep(shown.model, "sum_norm") ? "each" : "the final"}{" "}
+            norm's scale held fixed.{hasStep(shown.model, "head_layer") &&
+              " It is not exact, since the prediction head has a curve in it."}
           </>
         )
         : "A heavy weight on a token whose value is small moves little. What a thread carries is its weight times the length of what that token would write."}

@@ -51,7 +51,7 @@ function inWords({ mask }: Live, steps: Step[]): string {
       ? `The mask sets later tokens${
         mask.window ? `, and those before the window of ${mask.window},` : ""
       } to −∞.`
-      : "Nothing is masked.",
+      : "No token is ruled out.",
     "Softmax raises e to each score less the largest (exp), and divides by the total of those.",
   ].filter(Boolean).join(" ");
 }

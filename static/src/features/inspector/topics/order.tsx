@@ -17,7 +17,7 @@ const ROUNDING = 1e-5;
 
 function leak({ stacks: [first], parts }: ModelDescription, worded: boolean): string {
   if (!first.causal) {
-    return "This is the encoder. It has no mask, so without positions none of its blocks can tell the order.";
+    return "An encoder has no causal mask, so without positions none of its blocks can tell the order.";
   }
   const seen = worded
     ? "“bites” has seen “dog” in one sentence and “man” in the other"

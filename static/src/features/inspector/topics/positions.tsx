@@ -17,7 +17,7 @@ import { Waves } from "./waves.tsx";
 const [TABLE_COLUMNS, TABLE_ROWS] = [128, 32];
 
 function Table({ shown, part }: PanelProps) {
-  const { context, width } = shown.model.spec;
+  const { context, width, first_position } = shown.model.spec;
   const step = Math.ceil(context / TABLE_COLUMNS);
   return (
     <Measured
@@ -25,7 +25,7 @@ function Table({ shown, part }: PanelProps) {
       title="The learned table"
       note={`positions 0 to ${formatCount(context - 1)}`}
       lesson="Each row is one channel, and each column a position. Where the colours change slowly, nearby positions get similar vectors."
-      sources={{ table: weight(shown, part.weights[0].name, `::${step}`) }}
+      sources={{ table: weight(shown, part.weights[0].name, `${first_position || ""}::${step}`) }}
     >
       {({ table: { shape: [columns], values } }) => {
         const channels = upTo(width).map((channel) =>
@@ -58,12 +58,18 @@ function Table({ shown, part }: PanelProps) {
 }
 
 function Sum({ shown, part }: PanelProps) {
-  const start = withRole({ ...shown, block: 0 }, "stream")!;
+  const start = shown.model.parts.find(({ reads }) => reads.includes(part.name))!;
+  const type = withRole(shown, "token_type");
   return (
     <Addition
       name="position-sum"
       title={<>{followed(shown)} at position {shown.position}</>}
-      parts={[["token", start.reads[0]], ["+ position", part.name], ["= stream", start.name]]}
+      parts={[
+        ["token", start.reads[0]],
+        ...type ? [["+ type", type.name] as [string, string]] : [],
+        ["+ position", part.name],
+        [start.role === "stream" ? "= stream" : "= sum", start.name],
+      ]}
       shown={shown}
     />
   );

@@ -1,4 +1,5 @@
 import { batch } from "@preact/signals";
+import type { Candidate } from "../../../api/types.ts";
 import { partsAt } from "../../../model/parts.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { Chart } from "../../../widgets/charts/chart.tsx";
@@ -10,8 +11,8 @@ import rankTemplate from "chart-templates/rank.json" with { type: "json" };
 import { followed, TokenText } from "../../../widgets/controls/token_text.tsx";
 import { within } from "../../../selection/choose.ts";
 import * as selection from "../../../selection/selection.ts";
-import { formatCount, formatPercent } from "../../../basics/numbers.ts";
-import { shortWord, visibleText } from "../../../basics/visible.ts";
+import { formatCount, formatPercent, formatValue } from "../../../basics/numbers.ts";
+import { capitalised, shortWord, visibleText } from "../../../basics/visible.ts";
 import { aboutRun } from "../../../widgets/data/sources.ts";
 import { Pager } from "../../../widgets/pickers.tsx";
 import { Measured } from "../../../widgets/section.tsx";
@@ -25,6 +26,10 @@ import {
 import { positionsIn, stretchAround } from "../../../basics/stretch.ts";
 import { lensRank, TokenChoices, useTokenSearch } from "../../../widgets/token_search.tsx";
 import { Addition } from "./values.tsx";
+import { sampling } from "../../../selection/shown.ts";
+import { answerCount, chancesOf, writes } from "../../../model/task.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { whereRead } from "../../../model/roles/prediction_head.ts";
 
 const DEPTH = "from exploded.analysis import depth";
 const LETTERS = 9;
@@ -40,7 +45,7 @@ const cellText = (text: string) => literal(shortWord(text, LETTERS));
 const WRITERS: Record<string, string> = { attention: "attention", cross_attention: "cross" };
 
 /** The rows of the shown block's sums, in order. */
-function writes({ model, stack, block, tower }: Live): [label: string, name: string][] {
+function sumRows({ model, stack, block, tower }: Live): [label: string, name: string][] {
   const parts = partsAt(model, stack, block).filter((part) => part.block === block);
   const last = parts.at(-1);
   return parts.flatMap((part): [string, string][] => {
@@ -105,7 +110,7 @@ export function SizePanel({ shown }: PanelProps) {
       name="writes"
       title={`What block ${shown.block} adds`}
       shown={shown}
-      parts={writes(shown)}
+      parts={sumRows(shown)}
     />
   );
   return (
@@ -117,19 +122,25 @@ export function SizePanel({ shown }: PanelProps) {
   );
 }
 
-/** Why the last block's guess may not be the next token's. */
+/** Why the last block's guess may not be the model's answer. */
 function leftOut({ model, recipe }: Live): string {
   const last = model.parts.findLastIndex(({ block }) => block !== null);
   const late = model.parts.slice(last + 1)
     .some((part) => recipe.edits?.some(({ name }) => name === part.name));
   const things = [
-    selection.samplingInWords(selection.sampling()),
+    selection.samplingInWords(sampling()),
     late && "your edits after the last block",
   ].filter(Boolean);
   return things.length ? ` The lens leaves out ${things.join(" and ")}.` : "";
 }
 
+/** A regression's output has no probability. */
+const figure = ({ probability, logit }: Candidate, decimals: number) =>
+  probability === null ? formatValue(logit) : formatPercent(probability, decimals);
+
 function LensTable({ shown }: { shown: Live }) {
+  const { guess, at, best, entry } = answerWords(shown.model);
+  const plain = chancesOf(shown.model) === "none";
   const { run: { tokens }, position, block, model: { spec: { blocks } } } = shown;
   const stretch = stretchAround(position, sized(4, Math.floor(innerWidth / 140)), tokens.length);
   const [{ start, stop }, x] = [stretch, positionsIn(stretch)];
@@ -148,28 +159,32 @@ function LensTable({ shown }: { shown: Live }) {
     <Measured
       name="lens broad"
       title="The logit lens"
-      note="shade is probability"
-      lesson={`Stop after any block and ask for the next token. Each column shows the guess after one token taking shape, from the bottom up.${
-        leftOut(shown)
-      }`}
+      note={!plain && "shade is probability"}
+      lesson={`Stop after any block and ask for ${guess}. Each column shows the guess ${at} one token taking shape, from the bottom up.${
+        writes(shown.model) ? "" : ` ${whereRead(shown)}`
+      }${leftOut(shown)}`}
       sources={{ table }}
     >
       {({ table }) => (
         <>
           <Chart
             name="lens"
-            label="The likeliest next token, by block and position"
+            label={`The ${best} ${
+              writes(shown.model) ? "next " : ""
+            }${entry}, by block and position`}
             template={lensTemplate}
             values={{
               data: [{
                 x,
                 y: upTo(blocks),
-                z: table.map((row) => row.map(({ probability }) => probability)),
-                text: table.map((row) => row.map(({ text }) => cellText(text))),
+                z: table.map((row) => row.map(({ probability }) => probability ?? 0)),
+                text: table.map((row) =>
+                  row.map((own) => plain ? figure(own, 0) : cellText(own.text))
+                ),
                 textfont: { size: sized(11, 15) },
                 hovertext: table.map((row, at) =>
-                  row.map(({ text, probability }, column) =>
-                    `${literal(visibleText(text))}: ${formatPercent(probability, 2)}<br>` +
+                  row.map((own, column) =>
+                    `${literal(visibleText(own.text))}: ${figure(own, 2)}<br>` +
                     `block ${at}, position ${x[column]}`
                   )
                 ),
@@ -199,19 +214,20 @@ function LensTable({ shown }: { shown: Live }) {
 }
 
 function Rank({ shown }: { shown: Live }) {
-  const { position, model: { spec: { blocks, vocabulary } } } = shown;
+  const { position, model, model: { spec: { blocks } } } = shown;
+  const [vocabulary, { entry, at }] = [answerCount(model), answerWords(model)];
   const search = useTokenSearch(shown, 5);
   if (!search.found) return null;
   const token = within(tracked.value ?? search.found.top[0].id, vocabulary);
   return (
     <Measured
       name="rank"
-      title={<>A token's rank after {followed(shown)}</>}
+      title={<>A {entry}'s rank {at} {followed(shown)}</>}
       sources={{ ranks: lensRank(shown, token, position) }}
       controls={
         <TokenChoices
           search={search}
-          label="Token to rank"
+          label={`${capitalised(entry)} to rank`}
           value={token}
           onPick={(id) => (tracked.value = id)}
         />
@@ -229,7 +245,7 @@ function Rank({ shown }: { shown: Live }) {
           </p>
           <Chart
             name="rank"
-            label="The token's rank after each block"
+            label={`The ${entry}'s rank after each block`}
             template={rankTemplate}
             values={{
               data: [{
@@ -257,7 +273,7 @@ export function LensPanel({ shown }: PanelProps) {
   return (
     <>
       <LensTable shown={shown} />
-      <Rank shown={shown} />
+      {chancesOf(shown.model) !== "none" && <Rank shown={shown} />}
     </>
   );
 }

@@ -1,8 +1,10 @@
 /** What stands over the tower: its title, how to read it, and the answer. */
 
 import { sum } from "../../../basics/arrays.ts";
-import { counted, formatPercent } from "../../../basics/numbers.ts";
-import { shortWord } from "../../../basics/visible.ts";
+import { counted, formatPercent, formatValue } from "../../../basics/numbers.ts";
+import { capitalised, shortWord } from "../../../basics/visible.ts";
+import type { Candidate } from "../../../api/types.ts";
+import { mlpNoun } from "../../../model/roles/mixture.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
 import { crosses, pairWords, tokenWords } from "../../../selection/paths/words.ts";
 import type { Frame } from "../../../widgets/diagram/paper.tsx";
@@ -10,6 +12,8 @@ import type { Label } from "./band.ts";
 import { type Column, columnAt } from "./columns.ts";
 import { alone, type Phrase, type Piece, sentence, set } from "./lettering.ts";
 import { drawnThreads } from "./subject.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { isGap, isUnread, writes } from "../../../model/task.ts";
 
 export interface Heading {
   title: string;
@@ -47,11 +51,12 @@ function legendOf(picture: Picture, columns: Column[]): Phrase[] {
   ): Phrase[] =>
     shown ? [[...shape ? [{ text: "", paint, shape }] : [], { text, paint: "text-3" }]] : [];
   const effects = answer.mode === "effect";
+  const noun = (mlp: typeof mlps[0]) => mlpNoun({ ...mlp, model: picture.shown.model });
   return [
     ...entry(effects, `helps “${word}”`, "solid", "positive"),
     ...entry(effects, rival ? `helps “${rival}”` : "holds it back", "notched", "negative"),
     ...entry(threads.length, `width: ${effects ? "effect" : "weight. Colour: head"}`, "wedge"),
-    ...entry(mlps.length, "MLP", "diamond"),
+    ...entry(mlps.length, [...new Set(mlps.map(noun))].join(" or "), "diamond"),
     ...entry(threads.some(({ parked }) => parked), "parked", "solid", "bar"),
     ...entry(
       effects && [...threads, ...mlps].some(({ measured }) => !measured),
@@ -60,6 +65,18 @@ function legendOf(picture: Picture, columns: Column[]): Phrase[] {
     ...entry(threads.some(crosses), "E: encoder, X: cross-attention"),
     ...entry(closed, `··· ${counted(closed, "token")} with no thread here, closed up`),
   ];
+}
+
+const figure = ({ probability, logit }: Candidate) =>
+  probability === null ? formatValue(logit) : formatPercent(probability);
+
+/** A word that the user chose need not be the likeliest. */
+function whatItIs({ answer, options, shown: { model, run } }: Picture): string {
+  if (writes(model)) return options.toward == null ? "Next word" : "As the next word";
+  const { noun } = answerWords(model);
+  if (isUnread(model, run, answer.position)) return "If it were read here";
+  if (noun !== "word") return options.toward == null ? capitalised(noun) : `As the ${noun}`;
+  return isGap(run, answer.position) ? "Under the mask" : "In this place";
 }
 
 /** `width` is the picture's, of which `seen` is in view at once. */
@@ -73,7 +90,7 @@ export function headingOf(
   const { toward, against } = picture.answer;
   const [title, narrow] = [titleOf(picture), seen < 600];
   const [word, rival] = pairWords(picture.answer).map((text) => text && shortWord(text, 14));
-  const guide = picture.shown.run.source.length
+  const guide = picture.shown.model.stacks.some(({ causal }) => !causal)
     ? "Read upward. Each thread is a word looking at another."
     : "Read upward. Each thread is a word looking at an earlier word.";
 
@@ -99,21 +116,18 @@ export function headingOf(
 
   const said = alone({ text: word!, paint: "stage", strong: true }, narrow ? 17 : 23);
   const share = alone(
-    { text: formatPercent(toward.probability), paint: "stage" },
+    { text: figure(toward), paint: "stage" },
     narrow ? 12 : 14,
   );
   const plate = { width: said.width + share.width + 42, height: narrow ? 34 : 46, x: 0, y: 10 };
   plate.x = Math.max(8, Math.min(stream - plate.width / 2, width - plate.width - 8));
   const lines = [
-    // A word that the user chose need not be the likeliest.
     {
-      text: picture.options.toward == null ? "Next word" : "As the next word",
+      text: whatItIs(picture),
       paint: "text",
       strong: true,
     },
-    ...against
-      ? [{ text: `“${rival}” gets ${formatPercent(against.probability)}`, paint: "text-3" }]
-      : [],
+    ...against ? [{ text: `“${rival}” gets ${figure(against)}`, paint: "text-3" }] : [],
   ].map((piece) => alone(piece, narrow ? 11 : 12.5));
   const aside = Math.max(...lines.map(({ width }) => width)) + 12;
   const before = plate.x - aside > LEFT;

@@ -103,8 +103,8 @@ export function drawAttention(
   { firstToken }: Options,
 ): Drawing {
   const { closed, explode, pipeX } = layout;
-  if (closed > 0.5) return combine([]);
   const [placed, keys] = decksOf(layout);
+  if (closed > 0.5 || !placed) return combine([]);
   const { box, headroom, layer } = placed;
   const pathFor = (thread: Thread) => pathOf(thread, layout, recording);
 
@@ -129,7 +129,9 @@ export function drawAttention(
   const labelled = roomy ? threadsToLabel(threads, recording) : [];
   // The first tokens' own threads stand where the label would, so it moves to their right.
   const followed = postOf(placed, columnOf(recording, recording.position)!);
-  const crowded = !recording.cross && followed.x - box.min.x < 90;
+  // An encoder's first token sends all of its threads to the right, and leaves the label's place free.
+  const opens = recording.markers && !recording.position;
+  const crowded = !recording.cross && !opens && followed.x - box.min.x < 90;
   const beside = layout.placed.some((one) => one.layer.cross);
   const level = box.max.y + (beside ? 30 : 14) + Math.max(headroom * 0.46, 28);
   // Cross-attention's label stands over the word that is looked at, clear of the threads.

@@ -1,4 +1,4 @@
-/** The histogram of the likeliest next tokens. */
+/** The histogram of the likeliest answers. */
 
 import { Box3 } from "three";
 import { greatest } from "../../../basics/arrays.ts";
@@ -15,9 +15,19 @@ const TALLEST = 66;
 /** The room over the last bar. The base slopes away from there, leaving more for the others. */
 const ROOM_AT_THE_END = 5;
 
+/** A regression's outputs have no probability. */
+export const isPlain = ({ probability, logit }: Pick<Contender, "logit" | "probability">) =>
+  probability === null && logit !== null;
+
 /** Logits have no natural zero, so their bars rise from the least of those shown. */
+export const floorOf = (top: Contender[]) =>
+  Math.min(
+    ...top.map(({ logit }) => logit).filter(Number.isFinite),
+    ...top.some(isPlain) ? [0] : [],
+  );
+
 export function barValues(top: Contender[], mode: Options["histogram"]): number[] {
-  const floor = Math.min(...top.map(({ logit }) => logit).filter(Number.isFinite));
+  const floor = floorOf(top);
   return top.map((one) => valueOf(one, mode) - (mode === "logits" ? floor : 0))
     .map((value) => Number.isFinite(value) ? value : 0);
 }
@@ -27,8 +37,10 @@ const valueOf = (one: Pick<Contender, "logit" | "probability">, mode: Options["h
   (mode === "logits" ? one.logit : one.probability) ?? NaN;
 
 /** A logit can fall while its token grows likelier, so its change is that in log-probability. */
-const changeIn = ({ before, probability }: Contender, mode: Options["histogram"]) =>
-  mode === "logits"
+const changeIn = ({ before, probability, logit }: Contender, mode: Options["histogram"]) =>
+  isPlain({ probability, logit })
+    ? changeOf(before!.logit, logit, 0)
+    : mode === "logits"
     ? changeOf(before!.logProbability, Math.log(probability), Math.abs(before!.logit))
     : changeOf(before!.probability, probability ?? NaN, 1);
 
@@ -46,7 +58,7 @@ export function barOf(rank: number, recording: Recording, mode: Options["histogr
   };
   const word = visibleText(text);
   const live = {
-    choice: { next: id, cell: { name, index: [position, id] } },
+    choice: { next: id, word: text, cell: { name, index: [position, id] } },
     tip: { title: `“${word}”`, reading },
   };
   if (!before) {

@@ -18,6 +18,8 @@ import {
   topOf,
 } from "./shapes.ts";
 import { bridge, inDashes } from "./threads.ts";
+import { answerCount, chancesOf } from "../../../model/task.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
 
 const FAINT: Stroke["paint"] = ["text-3", "stage", 0.55];
 
@@ -72,11 +74,13 @@ function drawReach(source: Placed, { placed, pipeX }: Layout, heads: number): Pa
   return { strokes };
 }
 
-export function wordsFor(layer: Layer, { sizes }: ModelDescription): string | null {
+export function wordsFor(layer: Layer, model: ModelDescription): string | null {
+  const { sizes } = model;
   if (layer.kind === "source") return "every source token";
   if (layer.kind === "tokens") return `up to ${counted(sizes.position, "token")}`;
   if (layer.kind === "bars") {
-    return `a probability for each of ${counted(sizes.vocabulary, "token")}`;
+    const all = counted(answerCount(model), answerWords(model).entry);
+    return chancesOf(model) === "none" ? all : `a probability for each of ${all}`;
   }
   if (layer.kind !== "attention") return null;
   return sizes.head === sizes.kv_head

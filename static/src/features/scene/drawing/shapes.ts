@@ -19,9 +19,12 @@ export interface Choice {
   tower?: Stack;
   position?: number;
   head?: number;
+  expert?: number;
   block?: number;
   /** The id of a token to write next. */
   next?: number;
+  /** That token's text. */
+  word?: string;
   /** What can be traced. */
   cell?: Cell;
   /** What can be cut, or mended if it is cut. */
@@ -83,6 +86,8 @@ export interface Patch extends Sheet, Rows {
   position: number;
   /** Set where `position` is a key's: the token that looks at it. */
   query?: number;
+  /** Set where it is one chosen expert's part of the row: that expert's place among the chosen. */
+  slot?: number;
   /** Its numbers are printed wherever they fit. */
   printed?: boolean;
   title: string;
@@ -150,7 +155,7 @@ export interface Label {
 
 export interface Mark extends Interactive {
   at: Vector3;
-  sign: "plus" | "read" | "add" | "up" | "cut";
+  sign: "plus" | "join" | "read" | "add" | "up" | "cut";
 }
 
 /** The path of the sign for what is cut or switched off. */

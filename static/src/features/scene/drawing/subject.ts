@@ -2,7 +2,7 @@
 
 import type { Tensor } from "../../../api/npy.ts";
 import type { Mask } from "../../../model/parts.ts";
-import type { Candidate, ModelDescription, Token } from "../../../api/types.ts";
+import type { Candidate, ModelDescription, PartDescription, Token } from "../../../api/types.ts";
 import { upTo } from "../../../basics/arrays.ts";
 import { blockWords } from "../../../selection/edits/words.ts";
 import { robustRange } from "../../../basics/scales.ts";
@@ -78,8 +78,12 @@ export interface Looks extends Weights, Line {
   other: Line | null;
   cross: boolean;
   mask: Mask;
+  /** In an encoder alone: which tokens stand for no word, as `[SEP]` does. */
+  markers?: boolean[];
   /** The same without the edits, while the drawing shows the difference. */
   before: Weights | null;
+  /** That difference is from another model's run, and not from the unedited one. */
+  ofModels?: boolean;
   /** Whose logit `effect` is on, and less whose, in words. */
   goal: string;
   off: SwitchedOff;
@@ -91,17 +95,37 @@ export interface Contender extends Candidate {
   before?: Pick<Candidate, "logit" | "probability"> & { logProbability: number };
 }
 
+/** The experts that a token goes to, the best first, their weights, and every expert's score. */
+export type Choices = Record<"chosen" | "weights" | "scores", number[]>;
+
+export interface Route extends Choices {
+  /** Without the edits, while the drawing shows the difference. */
+  before?: Choices;
+  forced: number[];
+}
+
+export interface Routing {
+  router: PartDescription;
+  weights: PartDescription;
+  /** By position, for each token that has a column. */
+  routes: Map<number, Route>;
+}
+
 /** The rest, which is empty until it has arrived. */
 export interface Contents {
   /** For each panel's tensor: a row per column, or the followed token's alone. */
   rows: Map<string, Rows>;
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
+  /** In a block with experts. */
+  routing?: Routing;
   top: Contender[];
   /** The names of the tensors that `top` ranks. */
   ranked?: Record<Options["histogram"], string>;
   /** In words, the settings that have reshaped `top`, or why it is empty. */
   sampling: string;
+  /** Why `top` is not the model's answer, if it is not. */
+  caveat?: string;
 }
 
 export type Recording = Looks & Contents;
@@ -118,6 +142,7 @@ export interface Subject extends Place {
 
 export interface Options {
   part: string;
+  expert?: number | null;
   firstToken: "thin" | "full" | "hidden";
   histogram: "probabilities" | "logits";
 }

@@ -8,7 +8,7 @@ import { signPaint } from "./change.ts";
 import { formatFixed, formatRough } from "./figures.ts";
 import { type Interactive, type Paint, point, type Stroke } from "./shapes.ts";
 import { keysOf, type Looks, type Options, quoted } from "./subject.ts";
-import { isParked, isSigned, type Thread } from "./weighing.ts";
+import { isParked, isSigned, parkingOf, type Thread } from "./weighing.ts";
 
 const { lerp } = MathUtils;
 
@@ -17,7 +17,7 @@ export const threadWidth = (weight: number) => 0.6 + 5.4 * weight;
 
 /** In any other measure, parked threads are as thin as they deserve. */
 export const isThinned = (looks: Looks, firstToken: Options["firstToken"]) =>
-  firstToken === "thin" && !!looks.mask && !looks.carried && !isSigned(looks);
+  firstToken === "thin" && !!parkingOf(looks) && !looks.carried && !isSigned(looks);
 
 export const inkOf = ({ head, size }: Thread, looks: Looks) =>
   isSigned(looks) && size ? (size < 0 ? "negative" : "positive") : head;
@@ -31,7 +31,7 @@ export function styleOf(
 ): Omit<Stroke, "points"> {
   const { position, head, off } = looks;
   const thin = isThinned(looks, firstToken) &&
-    (isParked(thread, looks) || (thread.query === 0 && position > 0));
+    (isParked(thread, looks) || (!!looks.mask && thread.query === 0 && position > 0));
   const width = threadWidth(thread.weight);
   const faded = (share: number): Paint => [
     inkOf(thread, looks),

@@ -36,7 +36,12 @@ type Compared = Weighing & { before: Weighing | null };
 export const isSigned = ({ effect, before }: Compared) => !!(effect || before);
 
 /** Under a causal mask, idle heads park on the first token. It has nowhere else to look itself. */
-export const isParked = ({ query, key }: Link, { mask }: Looks) => !!mask && key === 0 && query > 0;
+export const isParked = ({ query, key }: Link, { mask, markers }: Looks) =>
+  mask ? key === 0 && query > 0 : !!markers?.[key];
+
+/** Where idle heads park, in words, if that is known. */
+export const parkingOf = ({ mask, markers }: Looks) =>
+  mask ? "the first token" : markers && "the markers";
 
 const measured = ({ attention, carried, effect }: Weighing) =>
   effect?.values ?? attention.values.map((weight, at) => weight * (carried?.values[at] ?? 1));

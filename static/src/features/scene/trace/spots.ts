@@ -46,16 +46,19 @@ function spanOf(token: number | undefined, line: Line): Span {
 
 /** With `atKey`, an attention weight stands on the post of the token that is looked at. */
 export function spotOf(site: Site, survey: Survey, recording: Recording, atKey = false): Spot {
-  const { layer, panel, stream, offset, at: { token, key, head, vocabulary } } = site;
+  const { layer, panel, stream, offset, at: { token, key, head, label, vocabulary = label } } =
+    site;
   const [patch] = survey.patches
-    .filter(({ tensor, position }) =>
-      tensor === (stream ?? panel?.part.name) && position === (key ?? token)
+    .filter(({ tensor, position, slot }) =>
+      tensor === (stream ?? panel?.part.name) && position === (key ?? token) &&
+      (slot === undefined || slot === site.at.choice)
     )
     .sort((a, b) => b.size[1] - a.size[1]);
   if (patch && offset !== undefined) {
     const { along, deep } = placeOf(patch, offset);
     return { ...survey.seen(onSheet(patch, along, deep)), tall: survey.pin(patch, offset) };
   }
+  if (patch?.slot !== undefined) return survey.seen(onSheet(patch, 0.5, 0));
   if (patch) return survey.seen(onSheet(patch, 0, 0.5));
   if (stream) return survey.onPipe(layer);
   if (layer.kind === "bars") {

@@ -25,9 +25,26 @@ function partOf({ name, panel, layer, at }: Site): string {
 const lineAt = ({ across }: Site, axis: "token" | "key", looks: Looks) =>
   across[axis] ? looks.other! : looks;
 
+/** A place among the chosen is named for the expert that has it, if the drawing knows which. */
+function byExpert({ at }: Site, { routing }: Recording): Site["at"] {
+  const { choice, ...rest } = at;
+  const expert = routing?.routes.get(at.token)?.chosen[choice];
+  return expert === undefined ? at : { expert, ...rest };
+}
+
 export function nameFor(site: Site, looks: Recording): string {
-  const { token, key, source: _, head, kv_head, channel, head_channel, vocabulary, ...rest } =
-    site.at;
+  const {
+    token,
+    key,
+    source: _,
+    head,
+    kv_head,
+    channel,
+    head_channel,
+    label,
+    vocabulary = label,
+    ...rest
+  } = byExpert(site, looks);
   if (token === undefined) return `${shortName(site.name)}[${site.index.join(", ")}]`;
   const said = (word: string, at?: number) => at === undefined ? "" : `${word} ${at}`;
   const candidate = looks.top.find(({ id }) => id === vocabulary);
@@ -46,7 +63,7 @@ export function nameFor(site: Site, looks: Recording): string {
 }
 
 /** One of many from the same part is named by what sets it apart. One alone gives its value. */
-export function sourceText(site: Valued, all: Site[], looks: Looks): string {
+export function sourceText(site: Valued, all: Site[], looks: Recording): string {
   const kin = all.filter(({ name }) => name === site.name);
   const differing = Object.keys(site.at)
     .filter((axis) => axis !== "source" && kin.some(({ at }) => at[axis] !== site.at[axis]));
@@ -56,6 +73,8 @@ export function sourceText(site: Valued, all: Site[], looks: Looks): string {
   return differing.map((axis) =>
     axis === "token" || axis === "key"
       ? nameOf(lineAt(site, axis, looks), site.at[axis])
+      : axis === "choice"
+      ? byExpert(site, looks).expert ?? site.at.choice
       : site.at[axis]
   ).join(":");
 }

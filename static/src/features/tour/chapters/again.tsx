@@ -4,6 +4,7 @@ import { writtenCount } from "../../../selection/origins.ts";
 import { greedy, write } from "../../../selection/writing.ts";
 import { counted } from "../../../basics/numbers.ts";
 import { atChance, type Chapter, guesses } from "../chapter.tsx";
+import { writes } from "../../../model/task.ts";
 
 export const DrawToken = () => (
   <button type="button" class="button" onClick={() => write(1)}>Draw a token</button>
@@ -11,6 +12,7 @@ export const DrawToken = () => (
 
 export const again: Chapter = {
   title: "Draw one, and go round again",
+  suits: writes,
   role: "probabilities",
   points: "tokens",
   says: (model) =>

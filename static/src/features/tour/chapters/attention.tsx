@@ -1,4 +1,4 @@
-import { hasEncoder } from "../../../model/parts.ts";
+import { hasEncoder, towerOf } from "../../../model/parts.ts";
 import { indexOfLargest } from "../../../basics/arrays.ts";
 import { Followed, followed } from "../../../widgets/controls/token_text.tsx";
 import { headWeights } from "../../../selection/shown.ts";
@@ -12,6 +12,8 @@ export const attention: Chapter = {
   says: (model) =>
     (hasEncoder(model)
       ? "The encoder looks both ways, and a mask keeps the decoder from looking ahead. "
+      : !towerOf(model).causal
+      ? "A token may look at every token, before it and after it. "
       : "A token may look at itself and back, never ahead: that rule is the mask. ") +
     "A formula, softmax, turns its scores into shares that " +
     "add up to 100%, and it takes in that share of each token's value. Each thread is one share. " +

@@ -1,10 +1,11 @@
 import { fetchLens } from "../../../api/client.ts";
-import { hasEncoder, towerOf } from "../../../model/parts.ts";
+import { hasEncoder, predicts, towerOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
-import { type Chapter, percent, predictor, word } from "../chapter.tsx";
+import { type Chapter, figure, percent, predictor, word } from "../chapter.tsx";
 
 export const depth: Chapter = {
   title: "Block after block",
+  suits: predicts,
   role: "stream",
   pick: (streams) => streams.at(-1),
   block: "last",
@@ -22,7 +23,8 @@ export const depth: Chapter = {
     return (
       <>
         After block 0 the guess is {word(guesses[0])}. From block <b>{settled}</b> on it stays{" "}
-        {word(last)}, which ends at {percent(last.probability)}.
+        {word(last)}, which ends at{" "}
+        {last.probability === null ? figure(last.logit) : percent(last.probability)}.
       </>
     );
   },

@@ -2,6 +2,7 @@ import { howPositionsEnter, POSITION_ROLES } from "../../../model/roles/tour.ts"
 import { followed } from "../../../widgets/controls/token_text.tsx";
 import { positions as given } from "../../../selection/selection.ts";
 import { atChance, type Chapter, guesses } from "../chapter.tsx";
+import { predicts } from "../../../model/parts.ts";
 
 export const positions: Chapter = {
   title: "Order has to be put in",
@@ -13,6 +14,13 @@ export const positions: Chapter = {
     "“Dog bites man” is not “man bites dog”, but a token's row is the same wherever it stands. " +
     howPositionsEnter(model),
   async reads(live, abort) {
+    if (!predicts(live.model)) {
+      return (
+        <>
+          {followed(live)} is at position <b>{live.position}</b>.
+        </>
+      );
+    }
     const [best] = await guesses(live, 1, abort);
     return (
       <>

@@ -6,9 +6,11 @@ import { editOf } from "../../../selection/sweeps/cells.ts";
 import { pairFor } from "../../../selection/sweeps/examples.ts";
 import { atChance, type Chapter, logit, word } from "../chapter.tsx";
 import { finding, isSetUp, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
+import { writes } from "../../../model/task.ts";
 
 export const proof: Chapter = {
   title: "Put that head back",
+  suits: writes,
   role: "pattern",
   edits: true,
   says: ({ id, stacks }) =>

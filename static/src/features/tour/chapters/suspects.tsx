@@ -4,9 +4,11 @@ import { counted } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
 import { type Chapter, logit, word } from "../chapter.tsx";
 import { finding, measured, NO_TEXT, RunExperiment } from "../experiment.tsx";
+import { writes } from "../../../model/task.ts";
 
 export const suspects: Chapter = {
   title: "Which head does it?",
+  suits: writes,
   role: "pattern",
   edits: true,
   says(model) {

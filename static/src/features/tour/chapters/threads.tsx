@@ -3,6 +3,7 @@ import { behind, refusal } from "../../../selection/paths/measuring.ts";
 import { picture } from "../../../selection/paths/picture.ts";
 import { noThreads, standing, told } from "../../../selection/paths/sentences.ts";
 import type { Chapter } from "../chapter.tsx";
+import { predicts } from "../../../model/parts.ts";
 
 /** It reads the picture itself, so that it settles with it. */
 function Drawn() {
@@ -25,6 +26,7 @@ function Drawn() {
 
 export const threads: Chapter = {
   title: "All the blocks at once",
+  suits: predicts,
   role: "pattern",
   whole: true,
   says: () =>

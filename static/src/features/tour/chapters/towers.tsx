@@ -1,4 +1,4 @@
-import { hasEncoder } from "../../../model/parts.ts";
+import { hasEncoder, towerOf } from "../../../model/parts.ts";
 import { indexOfLargest } from "../../../basics/arrays.ts";
 import { Followed, followed } from "../../../widgets/controls/token_text.tsx";
 import { takesNumbers } from "../../../selection/catalogue.ts";
@@ -29,9 +29,20 @@ export const towers: Chapter = {
     "A tower of blocks that looks back and writes is a decoder. A translator adds an encoder, which " +
     "first reads your text, the source, in both directions. Cross-attention then lets each token of " +
     `the answer, the target, look at all of the source. ${called(model)} has ` +
-    (hasEncoder(model) ? "two towers." : "one tower."),
+    (hasEncoder(model)
+      ? "two towers."
+      : towerOf(model).causal
+      ? "one tower."
+      : "one tower: an encoder, with no decoder."),
   async reads(live, abort) {
     const { run, stack, block, toSource } = live;
+    if (!stack && !live.mask) {
+      return (
+        <>
+          Here every token sees all <b>{counted(run.tokens.length, "token")}</b>.
+        </>
+      );
+    }
     if (!stack) {
       return (
         <>

@@ -1,15 +1,23 @@
 import { askRun } from "../../../api/client.ts";
 import { sharesOf, writerName } from "../../../widgets/shares.ts";
 import { type Chapter, guesses, logit, predictor, word } from "../chapter.tsx";
+import { hasRivals } from "../../../model/task.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { hasStep } from "../../../model/parts.ts";
 
 export const why: Chapter = {
   title: "Why that word?",
+  titled: (model) => `Why that ${answerWords(model).noun}?`,
+  suits: hasRivals,
   role: "pattern",
   asksWhy: true,
-  says: () =>
+  says: (model) =>
     "Every head and MLP adds to the stream, so the favourite's lead over the runner-up can be " +
-    "shared out among them: orange is for it, and blue against. Head 1.0 means head 0 of block 1. " +
-    "Click a head to see which tokens it read. “Why this word?” opens this for any text that you type.",
+    `shared out among them${hasStep(model, "head_layer") ? ", in this model only roughly" : ""}` +
+    ": orange is for it, and blue against. Head 1.0 means head 0 of block 1. " +
+    `Click a head to see which tokens it read. “Why this ${
+      answerWords(model).noun
+    }?” opens this for any text that you type.`,
   async reads(live, abort) {
     const [first, second] = await guesses(live, 2, abort);
     const goal = { position: predictor(live), toward: first.id, against: second.id };

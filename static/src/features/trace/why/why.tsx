@@ -20,13 +20,18 @@ import { WriterMap } from "./map.tsx";
 import { largestShares, type Share, sharesOf, writerName } from "../../../widgets/shares.ts";
 import { logitSplit, type WhyProps } from "../../../widgets/data/by_source.ts";
 import { chooseKind, chosenKind, Writer } from "./writer.tsx";
+import { sampling } from "../../../selection/shown.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { chancesOf, isUnread } from "../../../model/task.ts";
+import { capitalised } from "../../../basics/visible.ts";
 
 const LISTED = 8;
 
 /** A gap between two logits is the logarithm of their odds. */
 function odds(shown: Live, gap: number): string {
+  if (chancesOf(shown.model) !== "softmax") return "";
   const times = Math.exp(Math.abs(gap));
-  const settings = selection.samplingInWords(selection.sampling());
+  const settings = selection.samplingInWords(sampling());
   const before = editsProbs(shown) ? "your edit to the probabilities" : settings;
   const words = `${formatCompact(times)} times ${gap < 0 ? "less" : "as"} likely`;
   return times < 1e12 ? ` (${words}${before && `, before ${before}`})` : "";
@@ -43,6 +48,7 @@ function choose(shown: Live, { block, role, head }: Share): void {
 function Sum({ shown, goal }: WhyProps) {
   const { model, blocks, position, tower: { has_source: crosses } } = shown;
   const [heads, logits] = [blocks * model.sizes.head, outputPart(model, "logits")!];
+  const [{ at, noun, entry }, contest] = [answerWords(model), chancesOf(model) === "softmax"];
   const held = hasStep(model, "sum_norm") || hasStep(model, "output_norm")
     ? "each norm's"
     : "the final norm's";
@@ -60,8 +66,8 @@ function Sum({ shown, goal }: WhyProps) {
   return (
     <Measured
       name="logit-split"
-      title={<>After {followed(shown)}</>}
-      note="direct effect"
+      title={<>{capitalised(at)} {followed(shown)}</>}
+      note={hasStep(model, "head_layer") ? "direct effect, not exact" : "direct effect"}
       sources={{ split: logitSplit(shown, goal) }}
       controls={<GoalChoice {...{ shown, goal }} />}
     >
@@ -71,6 +77,7 @@ function Sum({ shown, goal }: WhyProps) {
           );}
         const rows: (Entry | false)[] = [
           { label: "Embedding", value: split.embed },
+          !!withRole(shown, "token_type") && { label: "Token type", value: split.type_embed },
           !!withRole(shown, "positions") &&
           { label: "Positions", value: split.pos_embed },
           {
@@ -82,28 +89,33 @@ function Sum({ shown, goal }: WhyProps) {
           { label: counted(blocks, "MLP"), value: sum(split.mlps) },
           split.biases !== 0 && { label: "Biases", value: split.biases },
           isEdited(shown) && { label: "Edits", value: split.edits },
+          !!split.caveat && { label: "Remainder", value: split.remainder },
         ];
         return (
           <>
             <Headline value={digits(split.total)}>
               is the logit of {logit(goal.toward)}
               {goal.against === null
-                ? " less the mean logit of all tokens"
+                ? contest && ` less the mean logit of all ${entry}s`
                 : <>{" less that of "}{logit(goal.against)}{odds(shown, split.total)}</>}. Who wrote
               it?
             </Headline>
+            {isUnread(model, shown.run, position) && (
+              <p class="lesson">The model's own answer is not read at this token.</p>
+            )}
             <Ledger
               rows={rows.filter((row) => row !== false)}
               total={{ label: "Sum", value: split.total }}
             />
+            {split.caveat && <p class="lesson caveat">{split.caveat}</p>}
             <p class="footnote">
               Each part adds to the stream, and so to this score. This is the direct effect, with
               {" "}
               {held} scale{logits.op === "cap" ? " and the cap's ratio" : ""}{" "}
               held fixed. What a part does by way of later blocks is counted as theirs{crosses &&
                 ", and the encoder's work as cross-attention's"}.
-              {goal.against === null &&
-                " The mean is taken away because only gaps between logits decide the word."}
+              {goal.against === null && contest &&
+                ` The mean is taken away because only gaps between logits decide the ${noun}.`}
             </p>
           </>
         );
@@ -160,7 +172,10 @@ function Writers({ shown, goal }: WhyProps) {
                 {...{ range, chosen }}
                 onPick={(share) => choose(shown, share)}
               />
-              <Legend range={range} note="Orange is for the word, and blue against." />
+              <Legend
+                range={range}
+                note={`Orange is for the ${answerWords(shown.model).noun}, and blue against.`}
+              />
             </>
           );
         }}
