@@ -189,6 +189,12 @@ def test_a_trace_names_the_real_experts():
     assert cell.expert == cell.terms[0].factors[1].index[0] == shares[4].argmax()
 
 
+def test_an_overflow_is_not_blamed_on_an_expert_that_is_off():
+    edits = [Edit.ban(ROUTER, (ALL, 0)), Edit.set("blocks.1.resid_post", (), np.nan)]
+    with pytest.raises(exploded.Error, match=r"first appears in blocks\.1\.resid_post"):
+        model_of("olmoe", CPU).run(IDS, edits=edits).top()
+
+
 def test_a_dense_block_or_model_has_no_routing():
     run = model_of("qwen3_moe-dense-blocks", CPU).run(IDS)
     assert [each.block for each in run.routings()] == [1]

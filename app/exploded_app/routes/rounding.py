@@ -67,7 +67,7 @@ def rounded(values: NDArray[np.float32], bits: int) -> NDArray[np.float32]:
 
 
 def _bits(part: Part) -> int:
-    if part.axes[-1] in ("key", "source", "one", "label"):
+    if part.axes[-1] in ("key", "source", "one", "label", "expert", "choice"):
         return EXACT
     return COARSE if part.op.kind == "head_write" or part.name == "probs" else FINE
 

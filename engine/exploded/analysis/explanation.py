@@ -123,7 +123,7 @@ def _edits(run: CoreRun, part: Part, cell: dict[str, int]) -> list[Edited]:
     with read.device.computing():
         box = {axis: slice(at, at + 1, 1) for axis, at in cell.items()}
         value = np.float32(read.device.to_host(read.op(part)(read, box, None)).item())
-    edits = []
+    edits: list[Edited] = []
     for kind, amount in changes:
         before = float(value)
         if kind in ROUTING:

@@ -14,7 +14,10 @@ def origin(run: CoreRun, position: int) -> str:
         if part.axes[0] != "token":  # Attention's own parts are too large to read whole.
             return any(map(spoilt, graph.reads(part))) or name in run.reader.editor
         rows = slice(None) if part.on_source or not run.model.spec.causal else slice(position + 1)
-        return not np.isfinite(run[name, position if "vocabulary" in part.axes else rows]).all()
+        values = run[name, position if "vocabulary" in part.axes else rows]
+        if part.role == "router":  # An expert that is switched off scores -inf.
+            values = values[values != -np.inf]
+        return not np.isfinite(values).all()
 
     stored = (name for name, part in graph.parts.items() if part.keep == "stored")
     name = next(filter(spoilt, stored), [*graph.parts][-1])

@@ -106,7 +106,8 @@ class Editor(dict[str, list[Change]]):
         meetings, xp = list(self._meetings(part.name, spans)), self.device.xp
         before: list[Array] = []
         if unedited and any(change.edit.kind == "force" for change, _, _ in meetings):
-            before = [first := unedited(), *(each for _, each in self.stages(part, box, first))]
+            before = [unedited()]
+            before += [after for _, after in self.stages(part, box, before[0])]
         for n, (change, index, value) in reversed(list(enumerate(meetings))):
             target, index = grad.transpose(change.order), self._on_device(index)
             if change.edit.kind == "scale":

@@ -169,7 +169,7 @@ def mixture(g: Builder, x: str, out: str, experts: Experts) -> str:
     units = shelf.part("mlp.post", "expert_units", ops.Multiply(gate, linear), axes)
     down = product("mlp_out", units, "channel", "unit")
     outputs = shelf.part("mlp.expert_out", "expert_output", down, (*choices, *CHANNELS))
-    total = g.step("mlp_out", "expert_sum", "Weighted sum")
+    total = g.step("mlp.sum", "expert_sum", "Weighted sum")
     return total.part(
         out, "expert_sum", ops.SumExperts(outputs, weights), STREAM, "stored", "Weighted sum"
     )

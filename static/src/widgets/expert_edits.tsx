@@ -10,20 +10,22 @@ import { Options, Range } from "./pickers.tsx";
 
 const WORDS = { ban: "Switch it off", force: "Force it" };
 
-/** What the buttons last applied to. */
-const everyToken = signal(true);
+/** What the buttons apply to, once that has been chosen. */
+const everyToken = signal<boolean | null>(null);
 
 export function ExpertEdits({ shown, expert }: { shown: Live; expert: number }) {
   const { model, stack, block, position } = shown;
-  const target = (all: boolean): Found => (
-    { kind: "expert", model, stack, block, expert, token: all ? undefined : position }
+  const target = (every: boolean): Found => (
+    { kind: "expert", model, stack, block, expert, token: every ? undefined : position }
   );
-  const own = target(everyToken.value);
+  const all = everyToken.value ?? !REROUTING.some((kind) => inForce(rerouted(kind, target(false))));
+  const own = target(all);
   function press(kind: typeof REROUTING[number]) {
     const contrary = rerouted(kind === "ban" ? "force" : "ban", own);
     batch(() => {
       // The one shown until one is chosen is the token's first choice, which this changes.
       selected.value = expert;
+      everyToken.value = all;
       if (inForce(contrary)) toggle(contrary);
       toggle(rerouted(kind, own));
     });
@@ -40,8 +42,8 @@ export function ExpertEdits({ shown, expert }: { shown: Live; expert: number }) 
         <Options
           label="For which tokens"
           options={[[true, "For every token"], [false, "For this one alone"]]}
-          value={everyToken.value}
-          onPick={(all) => (everyToken.value = all)}
+          value={all}
+          onPick={(every) => (everyToken.value = every)}
         />
         <div class="edit-actions">
           {REROUTING.map((kind) => (

@@ -23,9 +23,8 @@ export function Choice({ shown, expert }: { shown: Live; expert: number }) {
     <Measured
       name="expert-choice"
       title={<>Where {followed(shown)} goes</>}
-      note="and who missed"
+      note="and the runners-up"
       sources={{ routing: routingOf(shown), scores: slice(shown, routerIn(shown)!.name, position) }}
-      results={["scores"]}
     >
       {({ routing, scores: { values: scores, onTrace } }) => {
         const [places, weights] = [

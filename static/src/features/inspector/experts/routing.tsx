@@ -116,8 +116,10 @@ function EveryToken({ shown, expert }: ExpertProps) {
     >
       {({ routing }) => {
         const { load } = routing;
-        const heaviest = Math.max(...rows.flatMap((at) => routing.weights[at].map(Number))) || 1;
-        const [most, idle] = [Math.max(...load), load.filter((count) => !count).length];
+        // A typical token's heaviest: the first token often gives one expert nearly all.
+        const tops = rows.map((at) => Math.max(...routing.weights[at].map(Number)));
+        const heaviest = tops.sort((a, b) => a - b)[Math.floor(tops.length / 2)] || 1;
+        const [most, used] = [Math.max(...load), load.filter(Boolean).length];
         return (
           <>
             <ol class="routes" data-crowded={sizes.expert > sized(40, 128)}>
@@ -137,7 +139,7 @@ function EveryToken({ shown, expert }: ExpertProps) {
                       <TokenName tokens={tokens} position={token} />
                     </RowLabel>
                     <Row
-                      shares={weights.map((weight) => weight && weight / heaviest)}
+                      shares={weights.map((weight) => weight === null ? null : weight / heaviest)}
                       expert={expert}
                       name={(own) => `expert ${own}: ${words(weights[own])}`}
                       onPick={(own) => pick(token, own)}
@@ -156,10 +158,9 @@ function EveryToken({ shown, expert }: ExpertProps) {
               </li>
             </ol>
             <p class="footnote">
-              The fullest colour is a weight of{" "}
-              {formatPercent(heaviest)}. A bar counts an expert's tokens:{" "}
-              {most ? `expert ${load.indexOf(most)} has the most, ${most}` : "none has any"}
-              {most > 0 && idle > 0 && `, and ${idle} ${idle === 1 ? "has" : "have"} none`}.
+              Colour is weight, clipped at {formatPercent(heaviest)}. The bars count tokens, up to
+              {" "}
+              {most}. This prompt uses {used} of the {load.length} experts.
             </p>
             <Pager shown={shown} stretch={stretch} />
           </>

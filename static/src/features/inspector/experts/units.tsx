@@ -33,7 +33,8 @@ export function ExpertPanel(props: PanelProps) {
                 aria-pressed={own === expert}
                 onClick={() => (selected.value = own)}
               >
-                <b>{own}</b> {formatPercent(Number(routing.weights[shown.position][at]))}
+                <b>{own}</b>
+                <small>at {formatPercent(Number(routing.weights[shown.position][at]))}</small>
               </button>
             )
           )}
