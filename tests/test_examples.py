@@ -59,7 +59,16 @@ def loading_once(monkeypatch, load):
 @pytest.mark.real_models
 @pytest.mark.usefixtures("loading_once")
 @pytest.mark.parametrize(
-    "name", ["../README.md", "python.md", "causes.md", "gradients.md", "paths.md", "coming-from.md"]
+    "name",
+    [
+        "../README.md",
+        "python.md",
+        "causes.md",
+        "gradients.md",
+        "paths.md",
+        "coming-from.md",
+        "fine-tunes.md",
+    ],
 )
 def test_the_python_gives_the_results_that_are_quoted(name):
     assert run_page(page(name), {}) > 0

@@ -20,6 +20,7 @@ from exploded.analysis.attribution import Attribution
 from exploded.analysis.collection import Position, collect
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.gradient import Gradient
+from exploded.analysis.parting import Parting, parting
 from exploded.analysis.paths import Paths, settling
 from exploded.analysis.sampling import Candidate, Sampling, candidates, choices
 from exploded.basics.errors import Error
@@ -27,7 +28,8 @@ from exploded.basics.progress import Progress
 from exploded.basics.wording import plural
 from exploded.edits import Edit
 from exploded.graph.indexing import check_whole
-from exploded.graph.parts import Block
+from exploded.graph.likeness import check_same_shape
+from exploded.graph.parts import Block, Stack
 from exploded.models.model import CoreModel
 from exploded.models.outline import Outline, Outlined
 from exploded.models.run import CoreRun
@@ -205,6 +207,21 @@ class Run(CoreRun, Outlined):
         By default it is the likeliest, against its rival. With a `source`, each is patched from it.
         """
         return deque(settling(self, toward, against, position, source), maxlen=1)[0]
+
+    def on(self, model: Model, edits: Iterable[Edit] = ()) -> Run:
+        """The same token ids, in another model of the same shape, without this run's edits."""
+        if not isinstance(model, Model):
+            raise Error(f"`on` takes a model from exploded.load, not {type(model).__name__}.")
+        check_same_shape(self.graph, model.graph, (self.model.name, model.name))
+        if self.source_ids:
+            return model.run(self.source_ids, target=self.ids, edits=edits)
+        return model.run(self.ids, edits=edits)
+
+    def parting(
+        self, baseline: Run, position: int | None = None, stack: Stack | None = None
+    ) -> Parting:
+        """Block by block, how far one token is from itself in another run of the same tokens."""
+        return parting(self, baseline, position, stack)
 
     def save(
         self,

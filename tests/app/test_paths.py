@@ -85,7 +85,7 @@ def test_bad_input_is_refused_before_a_stream_begins(client):
     run, longer = (made(client, TINY[0] | {"prompt": text}) for text in ("abc", "abcd"))
     for options, cause in [
         ({"source": longer}, "same length"),
-        ({"source": made(client, TOWERS[0])}, "same model"),
+        ({"source": made(client, TOWERS[0])}, "not of the same shape"),
         ({"toward": 256}, "vocabulary"),
         ({"position": 3}, "prompt"),
         ({"mode": "attention", "toward": 97}, "takes no"),

@@ -150,7 +150,7 @@ def test_bad_input_is_refused_with_its_cause(load):
     run = load("tiny").run("abc")
     for options, cause in [
         ({"source": load("tiny").run("abcd")}, "3 tokens and the second prompt has 4"),
-        ({"source": "abd"}, "a run of the same model"),
+        ({"source": "abd"}, "is a run, of this model"),
         ({"toward": "a", "against": "a"}, "no lead over itself"),
         ({"position": 3}, "the prompt"),
     ]:

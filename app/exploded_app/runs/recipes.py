@@ -9,7 +9,7 @@ from exploded import Edit, Model, Pair, Run
 from exploded.analysis import sweeps
 from exploded.analysis.branches import Branches
 from exploded.edits import without_positions
-from exploded.hosting import Sequences, parse_index, slice_sizes, step
+from exploded.hosting import Sequences, check_same_shape, footprint, parse_index, slice_sizes, step
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
@@ -24,9 +24,9 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     model = store.catalogue.model(entry)
     ids = sequences(model, recipe)
     edits = [] if recipe.positions else without_positions(model.graph)
-    run_alike = partial(run_of, store, recipe.model, positions=recipe.positions)
     values, claims = 0, []
-    for each in recipe.edits:
+    for each in (with_source(posted, ids) for posted in recipe.edits):
+        run_alike = partial(source_run, store, recipe.model, each.model, recipe.positions)
         computed = 0
         if each.kind == "patch" and each.source:  # Its values are counted before they are read.
             source = sequences(model, each.source)
@@ -57,6 +57,34 @@ def sequences(model: Model, prompt: Prompt) -> Sequences:
     return model.sequences(given[0], prompt.target, prompt.bos, prompt.chat, prompt.pair)
 
 
+def prompt_of(given: Sequences, length: int | None = None) -> Prompt:
+    """These very tokens, up to a length."""
+    ids = list(given.ids[:length])
+    return Prompt(ids=list(given.source), target=ids) if given.source else Prompt(ids=ids)
+
+
+def with_source(recipe: EditRecipe, given: Sequences) -> EditRecipe:
+    """A patch from another model reads the run's own tokens, unless it names others."""
+    if recipe.model is None:
+        return recipe
+    if recipe.kind != "patch" or recipe.held:
+        raise exploded.Error("Only a `patch` takes a `model`, to read its values from.")
+    return recipe.model_copy(update={"source": recipe.source or prompt_of(given, recipe.length)})
+
+
+def source_run(store: RunStore, own: str, other: str | None, positions: bool, given: Prompt) -> Run:
+    """In the model `other`, if there is one, of the tokens that `own` makes of the prompt."""
+    if other is None:
+        return run_of(store, own, given, positions=positions)
+    catalogue = store.catalogue
+    model, entry = catalogue.model(catalogue.find(own)), catalogue.find(other)
+    check_same_shape(model.graph, entry.blueprint.graph, (model.name, entry.preset.name))
+    if entry.preset.id not in catalogue.loaded:
+        size = footprint(entry.blueprint, catalogue.device, store.budget.total)
+        store.budget.check(size, f"{entry.preset.name}, beside {model.name},", model)
+    return run_of(store, other, prompt_of(sequences(model, given)), positions=positions)
+
+
 def patch(
     store: RunStore, recipe: EditRecipe, run: Callable[[Prompt], Run], computed: int
 ) -> tuple[Edit, Claim]:
@@ -75,18 +103,19 @@ def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
 
 def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
     model = store.catalogue.model(store.catalogue.find(recipe.model))
+    runs: set[tuple[Sequences, object]]
     runs = {(sequences(model, pair), bool(recipe.edits)) for pair in recipe.pairs}
-    runs |= {(sequences(model, pair.source), False) for pair in recipe.pairs if pair.source}
+    other = None if recipe.kind == "ablate_heads" else recipe.source_model
+    sources = [pair.source or (pair if other else None) for pair in recipe.pairs]
+    runs |= {(sequences(model, each), other or False) for each in sources if each}
     sizes = [model.run_bytes(given) for given, _ in runs]
     branches = max(Branches.bytes_for(model, given) for given, _ in runs)
     store.budget.check(sum(sizes) + branches, "This sweep", model)
     claim_for_request(branches, "This sweep")
     made = []
-    for pair in recipe.pairs:
+    for pair, given in zip(recipe.pairs, sources, strict=True):
         run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)
-        source = None
-        if pair.source:
-            source = run_of(store, recipe.model, pair.source, positions=recipe.positions)
+        source = source_run(store, recipe.model, other, recipe.positions, given) if given else None
         against = None if pair.against is None else run.model.answer_id(pair.against)
         made.append(Pair(run, source, run.model.answer_id(pair.toward), against))
     return sweeps.checked(recipe.kind, made)

@@ -23,7 +23,7 @@ def keep(recipe: SweepRecipe, sweep: Sweep) -> Sweep:
     """Its numbers alone, since its runs are large. They go when their model does."""
     with _lock:
         kept = _results.setdefault(sweep.pairs[0].run.model, {})
-        kept.pop(key := _key(recipe), None)
+        kept.pop(key := _key(recipe, sweep.pairs), None)
         kept[key] = sweep.results
         size = sum(ENTRY_BYTES + each.nbytes for each in kept.values())
         while size > KEPT_BYTES and len(kept) > 1:
@@ -33,9 +33,12 @@ def keep(recipe: SweepRecipe, sweep: Sweep) -> Sweep:
 
 def recall(recipe: SweepRecipe, pairs: Sequence[Pair]) -> Sweep | None:
     with _lock:
-        results = _results.get(pairs[0].run.model, {}).get(_key(recipe))
+        results = _results.get(pairs[0].run.model, {}).get(_key(recipe, pairs))
     return None if results is None else Sweep.of(recipe.kind, pairs, list(results))
 
 
-def _key(recipe: SweepRecipe) -> bytes:
-    return sha256(repr(recipe).encode()).digest()
+def _key(recipe: SweepRecipe, pairs: Sequence[Pair]) -> bytes:
+    """With what comes from other models, which may have been saved again."""
+    run, source = pairs[0].run, pairs[0].source
+    others = source and source.model.revision, [edit.digest for edit in run.edits]
+    return sha256(repr((recipe, others)).encode()).digest()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, product, starmap
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from exploded.analysis.measure import Measure
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress
 from exploded.edits import Edit
+from exploded.graph.likeness import check_same_shape
 from exploded.models.run import CoreRun
 
 Kind = Literal["patch_heads", "ablate_heads", "patch_stream"]
@@ -22,15 +23,15 @@ ALL = slice(None)
 
 @dataclass(frozen=True)
 class Pair:
-    """Measures the last position's `logits[toward] - logits[against]` in `run`.
+    """Measures `logits[toward] - logits[against]` in `run`, at its answer position.
 
     With no `against`, it measures the log-probability of `toward`.
     """
 
     run: CoreRun
     source: CoreRun | None  # Where patches come from.
-    toward: int
-    against: int | None = None
+    toward: int | str  # A token or a label.
+    against: int | str | None = None
 
     @property
     def measure(self) -> Measure:
@@ -69,19 +70,21 @@ class Sweep:
 
 
 def patch_heads(
-    run: CoreRun, source: CoreRun, toward: int, against: int | None = None
+    run: CoreRun, source: CoreRun, toward: int | str, against: int | str | None = None
 ) -> NDArray[np.float32]:
     """Blocks by heads, with each head's `z` in turn taken from `source`."""
     return sweep("patch_heads", [Pair(run, source, toward, against)]).mean
 
 
-def ablate_heads(run: CoreRun, toward: int, against: int | None = None) -> NDArray[np.float32]:
+def ablate_heads(
+    run: CoreRun, toward: int | str, against: int | str | None = None
+) -> NDArray[np.float32]:
     """Blocks by heads, with each head's `z` in turn set to zero."""
     return sweep("ablate_heads", [Pair(run, None, toward, against)]).mean
 
 
 def patch_stream(
-    run: CoreRun, source: CoreRun, toward: int, against: int | None = None
+    run: CoreRun, source: CoreRun, toward: int | str, against: int | str | None = None
 ) -> NDArray[np.float32]:
     """Blocks by positions, with each token's `resid_pre` in turn taken from `source`."""
     return sweep("patch_stream", [Pair(run, source, toward, against)]).mean
@@ -120,9 +123,12 @@ def checked(kind: Kind, pairs: Iterable[Pair]) -> list[Pair]:
         raise Error("A sweep is patch_heads, ablate_heads or patch_stream.")
     for number, pair in enumerate(pairs):
         which = f"In pair {number}, the" if len(pairs) > 1 else "The"
-        runs = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
-        if not all(isinstance(run, CoreRun) and run.model is pairs[0].run.model for run in runs):
-            raise Error(f"{which} run and the source must both be given, as runs of one model.")
+        runs: list[Any] = [pair.run] if kind == "ablate_heads" else [pair.run, pair.source]
+        if not all(isinstance(run, CoreRun) for run in runs):
+            raise Error(f"{which} run and the source must both be given. Make them with model.run.")
+        if pair.run.model is not pairs[0].run.model:
+            raise Error("A sweep's runs must be of one model. Only their sources may be another's.")
+        check_same_shape(pair.run.graph, runs[-1].graph, (pair.run.model.name, runs[-1].model.name))
         lengths = pair.run.given.lengths
         others = pair.source.given.lengths if pair.source and kind != "ablate_heads" else lengths
         for own, other in zip(lengths, others, strict=True):
@@ -145,7 +151,7 @@ def _sweep_pair(kind: Kind, pair: Pair) -> Iterator[NDArray[np.float32]]:
     names = swept(kind, pair)
     # Patching a token that the two runs share changes nothing.
     shared = 0
-    if source and not run.edits and not source.edits:
+    if source and source.model is run.model and not run.edits and not source.edits:
         shared = min(source.shared_tokens(run.given), len(run.ids) - 1)
     variants = range(run.model.spec.heads)
     if kind == "patch_stream":

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from types import ModuleType
 from typing import ClassVar, Literal, Protocol, TypeAlias
 
@@ -192,6 +193,12 @@ class Graph:
             **{name: part.axes for name, part in self.parts.items()},
             LOGPROBS: ("token", self.answer_axis),
         }
+
+    @cached_property
+    def shape_key(self) -> str:
+        """The same for all models whose intermediates have the same names and shapes."""
+        shapes = [(name, part.axes, self.shape(name)) for name, part in self.parts.items()]
+        return sha256(repr(shapes).encode()).hexdigest()[:16]
 
     @property
     def answer_axis(self) -> str:

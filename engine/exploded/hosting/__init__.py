@@ -12,6 +12,7 @@ from exploded.checkpoints.opened import Changed
 from exploded.checkpoints.saves import Stamps
 from exploded.devices import Device, choose_device, heap, spare
 from exploded.graph.indexing import check_whole, index_in, parse_index, spell_index
+from exploded.graph.likeness import check_same_shape
 from exploded.loading.bases import limited
 from exploded.loading.inventory import (
     describe_cached,
@@ -60,6 +61,7 @@ __all__ = [
     "Tokenizer",
     "UnknownName",
     "check_room",
+    "check_same_shape",
     "check_whole",
     "choose_device",
     "chosen",

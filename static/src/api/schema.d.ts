@@ -301,7 +301,7 @@ export interface paths {
     };
     /**
      * Read Parting
-     * @description For each block, how far a token's stream, and what each sub-layer adds, is from another run's.
+     * @description For each block, how far a token's stream and each sub-layer's write are from another run's.
      *
      *     Each is a share of the length of the baseline's stream. `divergence` is between the predictions.
      */

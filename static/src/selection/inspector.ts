@@ -22,7 +22,7 @@ export interface PanelProps<S = Live> {
 export const ROLES = ["previous", "duplicate", "induction", "self", "first"] as const;
 export type Role = typeof ROLES[number];
 
-const MODES = ["about", "trace", "edit"] as const;
+const MODES = ["about", "trace", "edit", "baseline"] as const;
 export type Mode = typeof MODES[number];
 
 export const mode = linked("mode", "about", oneOf<Mode>(...MODES));

@@ -6,6 +6,7 @@ import type { ModelSummary } from "../api/types.ts";
 import { IconButton } from "../widgets/controls/icon.tsx";
 import { Message } from "../widgets/controls/message.tsx";
 import { EditedBand } from "../features/edits/band.tsx";
+import { BaselineBand } from "../features/edits/baseline/band.tsx";
 import { can } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
 import { FileNotice } from "../features/lesson/file/frame.tsx";
@@ -94,6 +95,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
       {children}
       {selected?.changed && can("models") && <SavedAgain model={selected} />}
       {run && !positions.value && <WithoutPositions />}
+      <BaselineBand />
       <EditedBand />
       {model?.hub_id && run?.source.length && run.tokens.length === 1 && can("write")
         ? <Unwritten />

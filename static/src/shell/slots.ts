@@ -1,4 +1,6 @@
 import { EditedBand } from "../features/edits/band.tsx";
+import { BaselineBand } from "../features/edits/baseline/band.tsx";
+import { BaselinePanel } from "../features/edits/baseline/panel.tsx";
 import { EditPanel } from "../features/edits/panel.tsx";
 import { SideBySide } from "../features/edits/side_by_side.tsx";
 import { LessonButton, LessonLayer } from "../features/lesson/lesson.tsx";
@@ -12,6 +14,14 @@ export function fillSlots(): void {
   const panels = { TracePanel, EditPanel, EditedBand, PathsPanel, Sweeps, StoredSweep };
   Object.assign(
     slots,
-    { ...panels, SideBySide, LessonButton, LessonLayer, viewFor } satisfies Slots,
+    {
+      ...panels,
+      BaselineBand,
+      BaselinePanel,
+      SideBySide,
+      LessonButton,
+      LessonLayer,
+      viewFor,
+    } satisfies Slots,
   );
 }

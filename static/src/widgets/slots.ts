@@ -8,6 +8,8 @@ export interface Slots {
   TracePanel: ComponentType<PanelProps>;
   EditPanel: ComponentType;
   EditedBand: ComponentType;
+  BaselineBand: ComponentType;
+  BaselinePanel: ComponentType<{ shown: Live }>;
   /** The prediction, without the edits and with them. */
   SideBySide: ComponentType<{ shown: Live }>;
   PathsPanel: ComponentType<{ shown: Live }>;

@@ -16,6 +16,7 @@ from exploded.analysis.paths.found import Check, Mlp, Paths, Thread, Word
 from exploded.analysis.sampling import Candidate, candidates, chances, choices, likeliest
 from exploded.basics.errors import Error
 from exploded.edits import Edit
+from exploded.graph.likeness import check_same_shape
 from exploded.models.run import CoreRun
 
 CHECKED = 12
@@ -79,8 +80,9 @@ def settling(
 
 
 def _check_source(run: CoreRun, source: CoreRun) -> None:
-    if not isinstance(source, CoreRun) or source.model is not run.model:
-        raise Error("`source` is a run of the same model. Make one with model.run(prompt).")
+    if not isinstance(source, CoreRun):
+        raise Error("`source` is a run, of this model or a like one. Make it with model.run.")
+    check_same_shape(run.graph, source.graph, (run.model.name, source.model.name))
     for own, other in zip(run.given.lengths, source.given.lengths, strict=True):
         if own != other:
             raise Error(

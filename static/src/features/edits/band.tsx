@@ -1,14 +1,16 @@
 /** Says, above whatever else is shown, that the run is edited. */
 
 import { fetchTensor } from "../../api/client.ts";
-import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
+import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Message } from "../../widgets/controls/message.tsx";
 import { can } from "../../api/backend.ts";
 import { resource } from "../../selection/resource.ts";
 import { shown, shownRun } from "../../selection/shown.ts";
 import { counted } from "../../basics/numbers.ts";
 import { openEditor } from "../../widgets/edit_actions.tsx";
-import { difference, edits, undo, whyLeftOut } from "../../selection/edits/state.ts";
+import { DifferenceToggle } from "./difference.tsx";
+import { hasBaseline } from "../../selection/baseline.ts";
+import { edits, undo, whyLeftOut } from "../../selection/edits/state.ts";
 import { entries, type Entry } from "../../selection/edits/words.ts";
 
 /** The latest stand in the band, and all of them in the inspector. */
@@ -75,17 +77,7 @@ export function EditedBand() {
           ? `All ${counted(listed.length, "edit")}`
           : "Details"}
       </button>
-      {recipe!.edits && (
-        <button
-          type="button"
-          class="button small edit-toggle difference"
-          aria-pressed={difference.value}
-          title="Colour the drawing by how far each value is from the unedited run's"
-          onClick={() => (difference.value = !difference.value)}
-        >
-          {difference.value && <Icon name="check" />}Colour by difference
-        </button>
-      )}
+      {recipe!.edits && !hasBaseline.value && <DifferenceToggle from="the unedited run's" />}
       <button type="button" class="button small" onClick={() => undo(edits.value)}>Undo all</button>
     </div>
   );

@@ -6,6 +6,7 @@ import { Needs } from "../../widgets/needs.tsx";
 import { useLoaded } from "../../widgets/data/loaded.ts";
 import { Section } from "../../widgets/section.tsx";
 import type { Live } from "../../selection/inspector.ts";
+import { hasBaseline } from "../../selection/baseline.ts";
 import { wrapping } from "../../selection/run.ts";
 import { Undo } from "./band.tsx";
 import { asRecipe, type Edit } from "../../selection/edits/edit.ts";
@@ -59,7 +60,7 @@ export function EditList({ shown }: { shown: Live }) {
                     Left out. <Message text={whyLeftOut(entry.edits)!} />
                   </small>
                 )
-                : entry.edits[0].kind === "patch" && !entry.edits[0].held && (
+                : entry.edits[0].kind === "patch" && entry.edits[0].source !== undefined && (
                   <Taken edit={entry.edits[0]} shown={shown} />
                 )}
             </p>
@@ -72,7 +73,7 @@ export function EditList({ shown }: { shown: Live }) {
           </li>
         ))}
       </ol>
-      {listed.length > 0 && recipe.edits && (
+      {listed.length > 0 && recipe.edits && !hasBaseline.value && (
         <Check
           label="Colour by difference"
           hint="The drawing shows how far the change spreads"

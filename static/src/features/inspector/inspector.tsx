@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Activation } from "../../model/activations.ts";
-import { partsAt, predicts } from "../../model/parts.ts";
+import { partsAt } from "../../model/parts.ts";
 import { Icon, IconButton } from "../../widgets/controls/icon.tsx";
 import { slots } from "../../widgets/slots.ts";
 import { can } from "../../api/backend.ts";
 import { wholeModel } from "../../selection/paths/link.ts";
+import { baselineId, openMode } from "../../selection/baseline.ts";
 import { perform, problems } from "../../selection/resource.ts";
 import * as selection from "../../selection/selection.ts";
 import { lagging, type Shown, shownPart } from "../../selection/shown.ts";
@@ -34,6 +35,7 @@ import {
 } from "../../selection/inspector.ts";
 import { HeadsPanel, isPattern, tabsOf } from "./topics.tsx";
 import { BUFFER, InBuffer } from "./topics/buffer.tsx";
+import { whyNone } from "../../selection/paths/measuring.ts";
 
 type Props = PanelProps<Shown>;
 
@@ -127,19 +129,26 @@ function About({ shown, part }: Props) {
 }
 
 /** That panel goes with its drawing, which the whole window would cover. */
-const aboutWholeModel = ({ model, run }: Shown) =>
-  wholeModel.value && mode.value === "about" && !wide.value && !!run && predicts(model);
+const aboutWholeModel = () =>
+  wholeModel.value && mode.value === "about" && !wide.value && !whyNone.value;
 
 function Content({ shown, part }: Props) {
   const { model, run } = shown;
-  if (run && aboutWholeModel(shown)) {
+  if (run && aboutWholeModel()) {
     return (
       <Page view="paths">
         <slots.PathsPanel shown={{ ...shown, run }} />
       </Page>
     );
   }
-  if (!run || mode.value === "about") return <About shown={shown} part={part} />;
+  if (!run || openMode.value === "about") return <About shown={shown} part={part} />;
+  if (mode.value === "baseline") {
+    return (
+      <Page view="baseline">
+        <slots.BaselinePanel shown={{ ...shown, run }} />
+      </Page>
+    );
+  }
   return mode.value === "trace"
     ? (
       <Page view={traceView.value}>
@@ -158,6 +167,11 @@ function Content({ shown, part }: Props) {
     );
 }
 
+const MODES: [Mode, string][] = [["about", "About"], ["trace", "Trace"], ["edit", "Edit"], [
+  "baseline",
+  "Baseline",
+]];
+
 /** Only a run has numbers to trace or edit. */
 function ModeSwitch({ shown, part }: Props) {
   const { run } = shown;
@@ -171,8 +185,8 @@ function ModeSwitch({ shown, part }: Props) {
   return (
     <Options<Mode>
       label="Inspector mode"
-      options={[["about", "About"], ["trace", "Trace"], ["edit", "Edit"]]}
-      value={mode.value}
+      options={MODES.filter(([own]) => own !== "baseline" || baselineId.value)}
+      value={openMode.value}
       onPick={pick}
     />
   );
@@ -194,6 +208,7 @@ function WholeWindow({ header, children }: Record<"header" | "children", Compone
         </button>
       </header>
       {problems.value.map((problem) => <p key={problem} class="failure" role="alert">{problem}</p>)}
+      <slots.BaselineBand />
       <slots.EditedBand />
       {children}
       <slots.LessonLayer inDialog />
@@ -217,7 +232,7 @@ export function Inspector({ shown }: { shown: Shown }) {
           <>
             <div class="modes">
               {modes}
-              {!aboutWholeModel(shown) && (
+              {!aboutWholeModel() && (
                 <IconButton
                   icon="enlarge"
                   class="quiet enlarge"

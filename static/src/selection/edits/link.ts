@@ -8,6 +8,7 @@ const SETTINGS = {
   value: "number or numbers",
   source: "string",
   baseline: "string",
+  model: "string",
   at: "number",
   length: "number",
   held: "string",
@@ -15,9 +16,9 @@ const SETTINGS = {
 
 export function spelled(edits: Edit[]): string {
   return writeRecords(
-    edits.map(({ kind, name, index, value, source, baseline, at, length, held }) => ({
+    edits.map(({ kind, name, index, value, source, baseline, model, at, length, held }) => ({
       words: [kind, name, index].filter(Boolean),
-      settings: { value, source, baseline, at, length, held },
+      settings: { value, source, baseline, model, at, length, held },
     })),
   );
 }

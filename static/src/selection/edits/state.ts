@@ -13,7 +13,7 @@ import { spelled } from "./link.ts";
 
 export { edits };
 
-/** Colour the scene by its difference from `baseline`. */
+/** Colour the scene by its difference from another model's run, or else from `baseline`. */
 export const difference = linked("difference", false);
 
 export const TOOLS = ["off", "steer", "patch", "any", "sweep"] as const;

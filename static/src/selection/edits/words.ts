@@ -113,7 +113,7 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
     : kind === "steer"
     ? `toward ${quoted(source)}, away from ${quoted(baseline)}`
     : kind === "patch"
-    ? `from ${quoted(source)}`
+    ? `from ${[edit.model, source !== undefined && quoted(source)].filter(Boolean).join(" on ")}`
     : undefined;
   return { edits: [edit], words, from };
 }

@@ -58,5 +58,6 @@ export function isRunOf({ recipe }: Swept, pair: number, run: Recipe): boolean {
 export function editOf(sweep: Swept, pair: number, row: number, column: number): Edit[] {
   const { source } = sweep.recipe.pairs[pair];
   const target = targetAt(sweep, row, column);
+  if (sweep.recipe.source_model) return patched(target, { model: sweep.recipe.source_model });
   return source ? patched(target, { source: source.prompt ?? "" }) : switchedOff(target);
 }

@@ -4,6 +4,9 @@ import { batch } from "@preact/signals";
 import { predicts } from "../../../model/parts.ts";
 import { Icon } from "../../../widgets/controls/icon.tsx";
 import { Toggle } from "../../../widgets/controls/toggle.tsx";
+import { can } from "../../../api/backend.ts";
+import { BaselineSelect } from "../../../widgets/baseline.tsx";
+import { alike } from "../../../selection/baseline.ts";
 import { difference } from "../../../selection/edits/state.ts";
 import { tintedBy } from "../../../selection/surprise.ts";
 import { perform } from "../../../selection/resource.ts";
@@ -13,6 +16,8 @@ import { savePng, saveSvg } from "../save.ts";
 import { comparing, subject } from "../subject.ts";
 import { ParkingSwitch } from "./legends.tsx";
 import { Switch } from "./switch.tsx";
+import { chancesOf, writes } from "../../../model/task.ts";
+import { parkingOf } from "../drawing/weighing.ts";
 
 const MENU = "stage-menu";
 
@@ -66,6 +71,16 @@ export function Tools({ paper }: { paper: boolean }) {
               <>
                 <span>Plates show</span>
                 <PlateSwitch />
+              </>
+            )}
+            {alike.value.length > 0 && can("models") && (
+              <>
+                <span>Compare with</span>
+                <BaselineSelect onPick={() => document.getElementById(MENU)!.hidePopover()} />
+              </>
+            )}
+            {writes(model) && (
+              <>
                 <span>Tint the tokens by</span>
                 <Switch
                   label="Tint the tokens by"
@@ -80,13 +95,13 @@ export function Tools({ paper }: { paper: boolean }) {
               choices={bars ? ["attention", "carried", "effect"] : ["attention", "carried"]}
               chosen={threads}
             />
-            {recording.mask && (
+            {parkingOf(recording) && (
               <>
-                <span>To the first token</span>
-                <ParkingSwitch />
+                <span>To {parkingOf(recording)}</span>
+                <ParkingSwitch looks={recording} />
               </>
             )}
-            {bars && (
+            {bars && chancesOf(model) !== "none" && (
               <>
                 <span>Bars show</span>
                 <Switch

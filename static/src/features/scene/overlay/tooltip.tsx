@@ -2,10 +2,17 @@ import { signed } from "../../../basics/numbers.ts";
 import { hintsFor } from "../choose.ts";
 import { formatExact } from "../drawing/figures.ts";
 import { hit, pointer } from "../state.ts";
-import { stageSize } from "../subject.ts";
+import { stageSize, subject } from "../subject.ts";
 
 function Change({ value, before }: { value: number; before: number }) {
-  if (value === before) return <div class="tip-change">Unchanged by the edits</div>;
+  if (value === before) {
+    const { ofModels } = subject.value?.recording ?? {};
+    return (
+      <div class="tip-change">
+        {ofModels ? "The same in the baseline" : "Unchanged by the edits"}
+      </div>
+    );
+  }
   return (
     <div class="tip-change">
       <b>{signed(value - before, formatExact)}</b> from <span>{formatExact(before)}</span>
