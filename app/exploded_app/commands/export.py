@@ -31,6 +31,7 @@ def export(
     ] = None,
     file: prompt.File = None,
     ids: prompt.Ids = None,
+    pair: prompt.Pair = None,
     target: prompt.Target = None,
     chat: prompt.Chat = False,
     bos: prompt.Bos = None,
@@ -51,6 +52,7 @@ def export(
     earlier = views.read_file(lesson) if lesson else None
     listed = [*(earlier.views if earlier else []), *(views.View(link=each) for each in link or [])]
     fields = {"target": target, "chat": "on" if chat else None, "edits": edit and ";".join(edit)}
+    fields["pair"] = pair
     fields["bos"] = None if bos is None else "on" if bos else "off"
     is_prompted = not listed or any(each is not None for each in (text, file, ids))
     if is_prompted:
@@ -64,7 +66,9 @@ def export(
         filled = {name: value for name, value in fields.items() if value is not None}
         listed.append(views.View(link=urlencode(filled, errors="surrogatepass")))
     elif any(value is not None for value in fields.values()):
-        raise Error("--target, --chat, --bos and --edit go with a prompt. A link has its own.")
+        raise Error(
+            "--pair, --target, --chat, --bos and --edit go with a prompt. A link has its own."
+        )
     heading = title if title is not None else earlier.title if earlier else ""
     whole = views.checked({"title": heading, "views": listed}, "The lesson")
     catalogue = Catalogue(choose_device(device.value), *model or [])

@@ -70,7 +70,7 @@ class Request:
             from exploded_app.runs import edit_links  # Slow to import, and most runs have no edit.
 
             chat = self.chat or any(isinstance(each, dict) for each in self.prompt)
-            recipes = edit_links.parse(self.edits, self.bos, chat)
+            recipes = edit_links.parse(self.edits, self.bos, chat, self.pair or None)
         model = exploded.load(name, device)
         given = model.sequences(self.prompt, self.target, self.bos, self.chat, self.pair)
         edits = edit_links.made(recipes, model, given) if recipes else []

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 
@@ -38,7 +39,8 @@ def _tokens(run: Run) -> dict[str, str]:
     """As text that can be edited in the page, and as ids too where that text gives others."""
     model, listed = run.model, ",".join(map(str, run.ids))
     if not run.source_ids:
-        return _typed(model, run.ids) or {"prompt": _readings(model, run.ids)[0], "ids": listed}
+        typed = _paired(run) if 1 in run.sentences else _typed(model, run.ids)
+        return typed or {"prompt": _readings(model, run.ids)[0], "ids": listed}
     source = _typed(model, run.source_ids) or {"source_ids": ",".join(map(str, run.source_ids))}
     readings = _readings(model, run.ids[1:])
     for text in readings:
@@ -46,6 +48,20 @@ def _tokens(run: Run) -> dict[str, str]:
             if model.sequences(run.source_ids, text) == run.given:
                 return {**source, "target": text}
     return {**source, "target": readings[0], "ids": listed}
+
+
+def _paired(run: Run) -> dict[str, str] | None:
+    """The two sentences that give these tokens, if any do."""
+    model, words = run.model, list(zip(run.ids, run.sentences, strict=True))
+    first, second = (
+        _readings(model, [id for id, n in words if n == own and id not in model.tokenizer.special])
+        for own in (0, 1)
+    )
+    for prompt, pair in product(first, second):
+        with suppress(Error):
+            if model.encode(prompt, pair=pair) == run.ids:
+                return {"prompt": prompt, "pair": pair}
+    return None
 
 
 def _typed(model: Model, ids: tuple[int, ...]) -> dict[str, str] | None:
@@ -68,6 +84,8 @@ def _readings(model: Model, ids: Sequence[int]) -> list[str]:
     if not any(spellings):
         return [numbers]
     text = b"".join(filter(None, spellings)).decode(errors="replace")
+    if model.spec.takes_pair:  # WordPiece's tokens have no spaces of their own.
+        return [model.decode(ids), text.removeprefix(" "), text, numbers]
     return [text.removeprefix(" "), text, model.decode(ids), numbers]
 
 
