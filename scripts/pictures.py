@@ -17,7 +17,7 @@ from browser.servers import EXPLODED, serving
 
 MOST_BYTES = 350_000
 EXACT_COLOURS = 32
-MODELS = ("gpt2", "smollm2-135m", "t5-small")
+MODELS = ("gpt2", "smollm2-135m", "t5-small", "granite-moe")
 LAPTOP, PROJECTOR, PHONE = (1440, 900), (1280, 720), (390, 844)
 
 
@@ -38,6 +38,7 @@ PICTURES = [
     Picture("llama", "model=smollm2-135m"),
     Picture("translation", "model=t5-small", presses=("Next token",) * 4),
     Picture("blueprint", "model=llama-3-8b"),
+    Picture("routing", "model=granite-moe&chat=off&block=12&position=8"),
     Picture("towers", "model=t5-small&target=Das+Haus+ist"),
     Picture("textbook-flat", "model=textbook&flat=on&tower=encoder&block=0", "light"),
     Picture("flat", "model=gpt2&flat=on", "light"),

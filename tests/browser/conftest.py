@@ -9,6 +9,7 @@ from playwright.sync_api import Browser, ConsoleMessage, Page, Request, expect
 
 from browser.chromium import chromium
 from browser.servers import EXPLODED, PRINTED, announced, api, running, serving
+from random_runs import CHECKPOINTS
 
 expect.set_options(timeout=30_000)
 
@@ -32,6 +33,13 @@ def real_server() -> Iterator[str]:
     for model in ["gpt2", "smollm2-135m", "smollm2-135m-instruct"]:
         subprocess.run([*EXPLODED, "download", model], check=True)
     with serving() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def mixed() -> Iterator[str]:
+    """The address of a server whose model's block 1 alone has experts: 2 of 5 for each token."""
+    with serving(f"--model={CHECKPOINTS / 'qwen3_moe-dense-blocks'}") as url:
         yield url
 
 

@@ -1,27 +1,17 @@
 """A mixture of experts in the inspector: its routing, edits and trace, and a lesson of them."""
 
-from collections.abc import Iterator
 from urllib.parse import urlencode
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 from browser.accessibility import serious_findings
 from browser.screen import addressed, settle, shown_run, visit
-from browser.servers import api, serving
+from browser.servers import api
 from browser.walk import faults, show
-from random_runs import CHECKPOINTS
 
-FOLDER = CHECKPOINTS / "qwen3_moe-dense-blocks"  # Block 1 sends a token to 2 of 5 experts.
-MODEL = f"local/{FOLDER.name}"
+MODEL = "local/qwen3_moe-dense-blocks"
 LINK = {"model": MODEL, "ids": "3,1,4,1,5", "block": 1, "flat": "on"}
-
-
-@pytest.fixture(scope="module")
-def mixed() -> Iterator[str]:
-    with serving(f"--model={FOLDER}") as url:
-        yield url
 
 
 def chosen(page):

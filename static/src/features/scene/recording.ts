@@ -26,11 +26,24 @@ import {
   type Slope,
   type Weighing,
 } from "./drawing/subject.ts";
+import { changedByExpert } from "./drawing/routing.ts";
+import { loadRouting } from "./routes.ts";
 import { slopedRows } from "./drawing/slope.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
 import { capacityFor } from "./plan/columns.ts";
 import { isByKey, type Layer, loneToken, type Panel, rowSize } from "../../model/layers.ts";
+import {
+  answerCount,
+  answerPart,
+  chancesOf,
+  isGap,
+  isUnread,
+  labelsOf,
+  taskOf,
+} from "../../model/task.ts";
+import { aloneWords } from "../../model/roles/answers.ts";
+import { type Live } from "../../selection/inspector.ts";
 
 const BARS = { alone: 12, tight: 9, beside: 5 };
 /** More columns would leave no room to print their numbers. */
@@ -66,15 +79,16 @@ async function fetchEffects(run: RunSummary, now: Shown, goal: Goal, abort: Abor
 
 /** `alone` words a token with no rival. */
 async function goalInWords(
-  run: RunSummary,
+  { model, run }: Live,
   { toward, against }: Goal,
   alone: (word: string) => string,
   abort: AbortSignal,
 ) {
   async function word(token: number) {
-    const known = [...run.top, ...run.tokens].find(({ id }) => id === token);
+    const known = labelsOf(model)[token] ??
+      [...run.top, ...run.tokens].find(({ id }) => id === token)?.text;
     const asked = { token, position: run.tokens.length - 1 };
-    return `“${wordText((known ?? (await askRun(run, "lens/rank", asked, abort))[0]).text)}”`;
+    return `“${wordText(known ?? (await askRun(run, "lens/rank", asked, abort))[0].text)}”`;
   }
   if (against === null) return alone(await word(toward));
   return (await Promise.all([word(toward), word(against)])).join(" less ");
@@ -90,7 +104,7 @@ const SHARES = { source: 0.75, target: 0.5, closed: 0.25 };
 interface Asked {
   room: number;
   tight: boolean;
-  /** The run without the edits, if the drawing is to show the difference from it. */
+  /** The run without the edits, or another model's, if the drawing is to show the difference from it. */
   baseline: RunSummary | null;
   /** The gradient that the plates are to show. */
   sloped: Pick<Slope, "quantity"> & { measure: Goal & Measure } | null;
@@ -120,15 +134,28 @@ export async function loadFrame(
   const [own, before, words, of] = await Promise.all([
     weigh(run),
     baseline && weigh(baseline),
-    goal ? goalInWords(run, goal, (word) => `${word} less the mean`, abort) : "",
+    goal
+      ? goalInWords(
+        { ...now, run },
+        goal,
+        (word) => chancesOf(now.model) === "softmax" ? `${word} less the mean` : word,
+        abort,
+      )
+      : "",
     sloped
-      ? goalInWords(run, sloped.measure, (word) => `the log-probability of ${word}`, abort)
+      ? goalInWords(
+        { ...now, run },
+        sloped.measure,
+        (word) => `the ${aloneWords(now.model)} of ${word}`,
+        abort,
+      )
       : "",
   ]);
   const slope = sloped ? { quantity: sloped.quantity, of } : undefined;
 
   const off = switchedOff(now.recipe, now);
   const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
+  const markers = !mask && !stack && run.special?.includes(true) ? run.special : undefined;
   const lineOn = (
     tokens: Token[],
     position: number,
@@ -145,7 +172,7 @@ export async function loadFrame(
         layers[0].printed ? MOST_PRINTED : Infinity,
       ),
       wanted: seen ? [...wanted, ...cut] : wanted,
-      fitted: tight || !!stack,
+      fitted: tight || !!stack || !!markers,
     });
   const share = tower.has_source ? SHARES.target : tower.is_source ? SHARES.source : 1;
   const line = lineOn(tokens, position, share, wanted.own, !cross);
@@ -154,7 +181,20 @@ export async function loadFrame(
   const other = tower.is_source
     ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
     : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
-  return { ...line, other, cross, mask, position, head, ...own, before, off, goal: words, slope };
+  return {
+    ...line,
+    other,
+    cross,
+    mask,
+    markers,
+    position,
+    head,
+    ...own,
+    before,
+    off,
+    goal: words,
+    slope,
+  };
 }
 
 export async function loadLooks(
@@ -171,7 +211,15 @@ export async function loadLooks(
     [now.run, baseline].map((of) => of && fetchTensor(of, now.pattern.name, slice, abort)),
   );
   const before = frame.before && { ...frame.before, pattern: unedited! };
-  return { ...frame, pattern: pattern!, before };
+  const ofModels = !!baseline && baseline.model !== now.run!.model;
+  return { ...frame, pattern: pattern!, before, ofModels };
+}
+
+function caveatOn({ model, run, position }: Shown): string | undefined {
+  if (isUnread(model, run!, position)) return "no answer: not read at this token";
+  if (taskOf(model) === "masked_token" && !isGap(run!, position)) {
+    return "no gap: it sees this token";
+  }
 }
 
 /** Unless `near`, a plate gets no more values than it can show. */
@@ -206,7 +254,7 @@ export async function loadContents(
         slopedRows(rows, gradient, frame.slope!, slice.positions?.length ?? 1),
       ] as const;
     }
-    const vocabulary = centred ? now.model.sizes.vocabulary : undefined;
+    const vocabulary = centred ? answerCount(now.model) : undefined;
     return [name, before ? changedRows(before, rows, vocabulary) : rows] as const;
   }
 
@@ -220,7 +268,7 @@ export async function loadContents(
         );
       return read(part.name, { index: `:,${position},:` }, 1, false, pick);
     }
-    const whole = near || baseline || sloped || layer.kind === "pins";
+    const whole = near || baseline || sloped || /pins|router|shelf/.test(layer.kind);
     const step = whole ? 1 : strideFor(part, token === null ? positions.length : 1);
     const index = `${token ?? ":"},${":,".repeat(part.shape.length - 2)}::${step}`;
     // Adding a constant to every logit changes nothing, so zero is no landmark among them.
@@ -234,11 +282,13 @@ export async function loadContents(
     const most = now.stack
       ? BARS.beside
       : Math.min(tight ? BARS.tight : BARS.alone, BARS.alone * room);
-    const asked = { position, count: Math.min(most, now.model.sizes.vocabulary) };
+    const asked = { position, count: Math.min(most, answerCount(now.model)) };
     const row = (of: RunSummary, name: string) =>
       fetchTensor(of, name, { index: `${position},::1` }, abort);
-    const [logits, probabilities] = ["logits", "probabilities"]
-      .map((role) => outputPart(now.model, role)!.name);
+    const [logits, probabilities] = [
+      outputPart(now.model, "logits")!.name,
+      answerPart(now.model).name,
+    ];
     const ranked = { logits, probabilities };
     // The server ranks no logits that are not finite, and its refusal would hold back the plates.
     if (now.recipe.edits && !(await row(run, logits)).values.every(Number.isFinite)) {
@@ -256,17 +306,32 @@ export async function loadContents(
     const before = (id: number) => ({
       logit: scores[id],
       probability: chances[id],
-      logProbability: scores[id] - scores[best] + Math.log(chances[best]),
+      logProbability: chancesOf(now.model) === "softmax"
+        ? scores[id] - scores[best] + Math.log(chances[best])
+        : Math.log(chances[id]),
     });
     return { top: top.map((one) => ({ ...one, before: before(one.id) })), ranked, sampling: "" };
   }
 
   const plates = layers.filter(({ kind }) => kind !== "attention" && kind !== "bars");
   const streams = layers.flatMap(({ junction }) => junction?.stream ?? []);
-  const [bars, rows, stream] = await Promise.all([
+  const [bars, panels, stream, routing] = await Promise.all([
     readTop(),
     Promise.all(plates.flatMap((layer) => layer.panels.map((panel) => readPanel(layer, panel)))),
     Promise.all(streams.map((name) => read(name, { index: `${position}` }))),
+    loadRouting(layers, positionsOf(frame), now.recipe, own, unedited),
   ]);
-  return { rows: new Map(rows), stream: new Map(stream), ...bars };
+  const rows = new Map(panels);
+  for (const { kind, panels: [panel] } of plates) {
+    const drawn = panel && rows.get(panel.part.name)!;
+    if (kind === "shelf" && baseline) {
+      rows.set(panel.part.name, changedByExpert(drawn, routing!.routes.get(position)!));
+    }
+    // A score of −∞ is no fault: that expert is switched off.
+    if (kind === "router") {
+      const finite = (drawn.own ?? drawn.values).every((score) => score < Infinity);
+      rows.set(panel.part.name, { ...drawn, finite });
+    }
+  }
+  return { rows, stream: new Map(stream), routing, ...bars, caveat: caveatOn(now) };
 }

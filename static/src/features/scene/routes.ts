@@ -9,7 +9,7 @@ import type { Routing } from "./drawing/subject.ts";
 type Tensors = ReturnType<typeof tensorsOf>;
 
 function forcedFor(token: number, router: PartDescription, { edits = [] }: Recipe): number[] {
-  return edits.filter(({ kind, name }) => `${kind}` === "force" && name === router.name)
+  return edits.filter(({ kind, name }) => kind === "force" && name === router.name)
     .flatMap(({ index = "" }) => index.match(`^(?::|${token}),(\\d+)$`)?.[1] ?? []).map(Number);
 }
 

@@ -2,18 +2,21 @@
 
 import { computed, signal } from "@preact/signals";
 import * as selection from "../../selection/selection.ts";
+import { expert } from "../../selection/inspector.ts";
 import { shownPart } from "../../selection/shown.ts";
 import { theme } from "../../basics/theme.ts";
 import { drawAttention } from "./drawing/attention.ts";
 import { drawBody } from "./drawing/block.ts";
 import { type Hit, pick } from "./drawing/pick.ts";
 import { combine } from "./drawing/shapes.ts";
+import { drawShelf } from "./drawing/shelf.ts";
 import { explode, morph, view } from "./motion.ts";
 import { cameraFor, type Point } from "./plan/camera.ts";
 import { layOut, type Size } from "./plan/layout.ts";
 import { morphed } from "./plan/morph.ts";
 import { paletteFor } from "./render/palette.ts";
 import { looks, subject } from "./subject.ts";
+import { chancesOf } from "../../model/task.ts";
 
 /** The canvas's size, while there is one. The callouts stand to the right of it. */
 export const viewport = signal<Size | null>(null);
@@ -23,8 +26,11 @@ export const flatHit = signal<Partial<Hit> | null>(null);
 
 export const options = computed(() => ({
   part: shownPart.value,
+  expert: expert.value,
   firstToken: selection.firstToken.value,
-  histogram: selection.histogram.value,
+  histogram: subject.value && chancesOf(subject.value.model) === "none"
+    ? "logits" as const
+    : selection.histogram.value,
 }));
 
 /** As it will be once every glide has ended. */
@@ -43,9 +49,11 @@ export const layout = computed(() => {
 const body = computed(() => layout.value && drawBody(subject.value!, layout.value, options.value));
 
 export const drawing = computed(() =>
-  body.value && looks.value
-    ? combine([body.value, drawAttention(looks.value, layout.value!, options.value)])
-    : body.value
+  body.value && combine([
+    body.value,
+    looks.value ? drawAttention(looks.value, layout.value!, options.value) : {},
+    drawShelf(subject.value!, layout.value!, options.value, looks.value?.position),
+  ])
 );
 
 export const camera = computed(() =>

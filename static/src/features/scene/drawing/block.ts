@@ -8,17 +8,26 @@ import { drawPipe } from "./pipe.ts";
 import { drawLetters, drawPanels, drawSlab, drawValues } from "./plates.ts";
 import { combine, type Drawing, onFront, point } from "./shapes.ts";
 import { isSelected, type Options, type Subject } from "./subject.ts";
-import { drawGuide, drawTokens, sliceOf } from "./tokens.ts";
+import { drawGuide, drawTokens, sliceOf, wordOn } from "./tokens.ts";
 
 function drawContents(placed: Placed, subject: Subject, layout: Layout, options: Options) {
   const { kind } = placed.layer;
   const { recording, model } = subject;
   if (kind === "slab") return drawSlab(placed, layout.closed);
+  if (kind === "shelf") return {};
   if (!recording) return drawBlueprint(placed, model, layout);
   if (kind === "tokens") return drawTokens(placed, recording, layout);
   if (kind === "attention" || kind === "source") return {};
   if (kind === "bars") return drawBars(placed, recording, options);
-  return layout.closed === 1 ? {} : drawValues(placed, recording, layout);
+  if (layout.closed === 1) return {};
+  // A router with room to spare names its tokens, as attention's deck does.
+  const words = placed.layer.spacious && layout.closed <= 0.5
+    ? recording.columns.map((column) => {
+      const style = column.position === recording.position ? "routed chosen" : "routed";
+      return wordOn(placed, recording, column, style);
+    })
+    : [];
+  return combine([drawValues(placed, recording, layout), { labels: words }]);
 }
 
 /** Side-by-side plates stand on rods, from the whole layer below them to the whole layer above. */
@@ -37,7 +46,7 @@ function drawRods(placed: Placed[]): Partial<Drawing> {
   };
 }
 
-/** All but the posts and threads, which a hover redraws by themselves. */
+/** All but the posts, the threads and the experts, which a hover redraws by themselves. */
 export function drawBody(subject: Subject, layout: Layout, options: Options): Drawing {
   const { recording } = subject;
   const layers = layout.placed.flatMap((placed) => {

@@ -1,12 +1,13 @@
 /** What is said of each layer, in the 3D view's callouts and in the flat view. */
 
-import { parametersOf, towerOf } from "../../../model/parts.ts";
+import { hasStep, parametersOf, towerOf } from "../../../model/parts.ts";
 import { greatest } from "../../../basics/arrays.ts";
 import { emsOf } from "../../../widgets/diagram/fit.ts";
 import { counted, formatCount, formatShape } from "../../../basics/numbers.ts";
 import { type Layer, opens, rowSize } from "../../../model/layers.ts";
 import { formatFixed, formatRough, formatSmall } from "./figures.ts";
 import { isOff, plateLive } from "./plates.ts";
+import { routingNote } from "./routing.ts";
 import type { Choice } from "./shapes.ts";
 import { QUANTITIES } from "./slope.ts";
 import {
@@ -18,6 +19,9 @@ import {
   type Recording,
   type Subject,
 } from "./subject.ts";
+import { answerCount } from "../../../model/task.ts";
+import { answerWords } from "../../../model/roles/answers.ts";
+import { floorOf, isPlain } from "./bars.ts";
 
 /** The width, in pixels, that a caption has. */
 const ROOM = 172;
@@ -44,8 +48,11 @@ function shapeOf(layer: Layer, subject: Subject): string {
   const noun = model.sizes.vocabulary ? "id" : "row";
   const [letter, length] = [layer.onSource ? "S" : "T", tokens ?? undefined];
   if (layer.kind === "tokens") return tokens ? counted(tokens, noun) : `${letter} ${noun}s`;
-  if (layer.kind === "bars" && recording?.top.length) {
-    return `top ${recording.top.length} of ${formatCount(model.sizes.vocabulary)}`;
+  if (layer.kind === "bars" && (recording?.top.length || !layer.panels.length)) {
+    const [all, drawn = all] = [answerCount(model), recording?.top.length];
+    return drawn < all
+      ? `top ${drawn} of ${formatCount(all)}`
+      : counted(all, answerWords(model).entry);
   }
   const { shape, axes } = layer.panels[0]?.part ?? { shape: [null, model.sizes.channel], axes: [] };
   if (!axes.includes("source")) return formatShape(shape, length).replaceAll("T", letter);
@@ -70,6 +77,7 @@ function editsNote(layer: Layer, recording: Recording, { histogram }: Options) {
   }
   if (!before) return;
   if (layer.kind === "bars" && recording.top.length) {
+    if (recording.top.some(isPlain)) return "figures: change";
     return histogram === "logits" ? "change in log-probability" : "figures: change in points";
   }
   const most = greatest(
@@ -97,11 +105,15 @@ function brokenNote(layer: Layer, { rows, attention }: Recording) {
   return broken ? "holds NaN or ∞" : undefined;
 }
 
-function noteOf(layer: Layer, { recording }: Subject, options: Options): string | undefined {
+function noteOf(layer: Layer, { recording, model }: Subject, options: Options): string | undefined {
   const [first, second] = layer.panels.map(({ part }) => part);
   const only = recording && layer.panels.find((panel) => panel.only !== undefined)?.only;
   const broken = recording && brokenNote(layer, recording);
   if (broken) return broken;
+  if (layer.kind === "shelf" && !recording?.slope) {
+    const { expert, choice } = model.sizes;
+    return recording ? routingNote(recording) : `any ${choice} of ${expert} for each token`;
+  }
   const edited = recording && editsNote(layer, recording, options);
   if (edited) return edited;
   const sloped = recording && slopeNote(layer, recording);
@@ -122,15 +134,18 @@ function noteOf(layer: Layer, { recording }: Subject, options: Options): string 
     return `${columns.length} shown; // marks a gap`;
   }
   if (layer.kind === "attention" && recording.effect) {
-    return `${recording.effect.values.some(Boolean) ? "" : "no "}effect on ${recording.goal}`;
+    return `${recording.effect.values.some(Boolean) ? "" : "no "}effect on ${recording.goal}${
+      hasStep(model, "head_layer") ? ", not exact" : ""
+    }`;
   }
   if (layer.kind === "attention") {
     return tokens.length > 1
       ? `faint: other tokens, head ${recording.head}`
       : "one colour per head";
   }
+  if (layer.kind === "bars" && recording.caveat) return recording.caveat;
   if (layer.kind === "bars" && options.histogram === "logits" && top.length) {
-    return `bars rise from ${formatFixed(top.at(-1)!.logit)}`;
+    return `bars rise from ${formatFixed(floorOf(top))}`;
   }
   if (layer.kind === "bars" && sampling) return sampling;
   if (layer.kind === "pins" && first.op === "activation" && rows.size && !recording.before) {

@@ -9,7 +9,7 @@ import { type Grid, onSheet, type Patch } from "./shapes.ts";
 const { clamp, smoothstep } = MathUtils;
 
 /** The least width and depth of a drawn cell, in units at a scale of 1. */
-const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [8.5, 3.6] };
+const SMALLEST = { flat: [8.5, 8.5], pins: [3.6, 2.6], upright: [8.5, 3.6], expert: [4, 4] };
 /** The width in pixels at which a cell has room for its value. */
 export const READABLE = 44;
 /** The least width of a cell whose number is printed from afar, in each view. */
@@ -59,10 +59,11 @@ export function gridToPrint(count: number, most: number): Grid {
 }
 
 /** The grid that is drawn. It doubles with the zoom, until it is the whole one. */
-export function shownGrid({ grid, size, pins, down, printed }: Patch, zoom: number): Grid {
+export function shownGrid({ grid, size, pins, down, printed, slot }: Patch, zoom: number): Grid {
   if (printed) return grid;
   const level = 2 ** Math.max(0, Math.floor(Math.log2(zoom)));
-  const smallest = SMALLEST[pins ? "pins" : down.y ? "upright" : "flat"];
+  const smallest =
+    SMALLEST[pins ? "pins" : slot !== undefined ? "expert" : down.y ? "upright" : "flat"];
   const fitting = (axis: number, most: number) =>
     clamp(Math.round(size[axis] * level / smallest[axis]), 1, most);
   return { columns: fitting(0, grid.columns), rows: fitting(1, grid.rows) };
@@ -75,8 +76,10 @@ export const valueAt = ({ values, step }: Patch, index: number) => values[index 
 
 const exists = (patch: Patch, { index }: Cell) => valueAt(patch, index) !== undefined;
 
-/** Cells with no change, or no gradient, are left blank. */
-export const isBlank = (patch: Patch, index: number) => !!patch.own && patch.values[index] === 0;
+/** Cells with no change, or no gradient, are left blank. So is an expert that is switched off. */
+export const isBlank = (patch: Patch, index: number) =>
+  (!!patch.own && patch.values[index] === 0) ||
+  (patch.role === "router" && patch.values[index] === -Infinity);
 
 /** The middle of a value's own cell, as shares of the patch. */
 export const placeOf = ({ grid: { columns, rows } }: Patch, index: number) => ({

@@ -20,15 +20,16 @@ export interface Hit extends Interactive {
 export function valueHit(patch: Patch, index: number, at: Vector3, notes: (string | false)[]): Hit {
   const value = valueAt(patch, index);
   const { tensor: name, position, query, part, slope, choice = { part } } = patch;
-  const within = unravel(index, patch.shape);
+  const within = [patch.slot ?? [], unravel(index, patch.shape)].flat();
   const cell = {
     name,
     index: query === undefined ? [position, ...within] : [...within, query, position],
   };
   const clipped = Number.isFinite(value) && Math.abs(value - patch.centre) > patch.range &&
     "Colour clipped";
+  const scored = patch.role === "router";
   const tip = {
-    title: patch.title,
+    title: scored ? `${patch.title} · expert ${index}` : patch.title,
     reading: {
       index: subscripted(cell),
       value: patch.own?.[index] ?? value,
@@ -41,7 +42,7 @@ export function valueHit(patch: Patch, index: number, at: Vector3, notes: (strin
     },
     note: [...notes, clipped].filter(Boolean).join(". "),
   };
-  return { at, patch, tip, choice: { ...choice, cell } };
+  return { at, patch, tip, choice: { ...choice, ...scored && { expert: index }, cell } };
 }
 
 export const sampleOf = ({ own, before }: Patch) =>

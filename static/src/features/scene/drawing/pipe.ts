@@ -170,8 +170,9 @@ export function drawPipe(
     const radius = length === undefined
       ? RADIUS.plain
       : MathUtils.lerp(RADIUS.least, RADIUS.most, unit(length / longest) ** 0.7);
-    // A decoder's junctions lie too close together for words.
-    const worded = layout.explode > 0.75 && (!crossing.length || kind === "norm");
+    // A decoder's junctions, or a folded attention's, lie too close together for words.
+    const tight = crossing.length || subject.layers.some(({ folded }) => folded);
+    const worded = layout.explode > 0.75 && (!tight || kind === "norm");
     pieces.push(drawJunction(joint, x, radius, worded));
     const next = joints[index + 1];
     if (!next) return;

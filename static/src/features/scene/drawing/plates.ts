@@ -192,6 +192,7 @@ export function drawPanels(
     finish: live ? "plate" as const : "line" as const,
   };
   if (layer.kind === "source") return { solids: [{ ...look, box }] };
+  if (layer.kind === "shelf" && closed <= 0.5) return {};
   // A step with no row for each token still has its plate, which is left empty.
   if (layer.kind === "plate" && !plates.length) {
     return { solids: [{ ...look, box, selected: !!selected, choice: { part: layer.selects } }] };

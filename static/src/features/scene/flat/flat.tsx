@@ -13,11 +13,13 @@ import { Caption, Legend, Stream, Subtotals } from "./margins.tsx";
 import { Paper } from "./marks.tsx";
 import { Plates } from "./plates.tsx";
 import { flatSheet, NARROW, type Row } from "./sheet.ts";
+import { Shelf } from "./shelf.tsx";
 import { Heads, Strip, Threads, Tiles } from "./tokens.tsx";
 import { Traced } from "./traced.tsx";
 
-function Contents({ row, subject: { recording, model } }: { row: Row; subject: Subject }) {
-  const { kind, blocks } = row.caption.layer;
+function Contents({ row, subject }: { row: Row; subject: Subject }) {
+  const [{ kind, blocks }, { recording, model }] = [row.caption.layer, subject];
+  if (kind === "shelf") return <Shelf row={row} subject={subject} />;
   if (blocks) return <Strip row={row}>{counted(blocks.count, `${blocks.side} block`)}</Strip>;
   const words = wordsFor(row.caption.layer, model);
   if (!words) return <Plates row={row} recording={recording} />;
@@ -65,7 +67,7 @@ export function Flat({ subject: whole, size }: { subject: Subject; size: Size })
       <Stream sheet={sheet} subject={subject} />
       <Subtotals sheet={sheet} subject={subject} />
       {recording && <Legend sheet={sheet} subject={subject} />}
-      {recording && trace && <Traced sheet={sheet} trace={trace} recording={recording} />}
+      {recording && trace && <Traced sheet={sheet} subject={subject} />}
     </Paper>
   );
 }

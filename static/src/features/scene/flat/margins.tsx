@@ -7,13 +7,14 @@ import { Pipe } from "../../../widgets/diagram/pipe.tsx";
 import { streamShape, subtotalOf } from "../drawing/captions.ts";
 import { lengthText, pipePaint, streamLength, streamLive } from "../drawing/pipe.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { keyOf } from "../drawing/key.ts";
+import { keyOf, showsAttention } from "../drawing/key.ts";
 import { QUANTITIES } from "../drawing/slope.ts";
 import { isThinned } from "../drawing/threads.ts";
 import { options } from "../state.ts";
 import { looks } from "../subject.ts";
 import { ink, live, pressable, Words } from "./marks.tsx";
 import { type FlatSheet, LINE, type Row } from "./sheet.ts";
+import { parkingOf } from "../drawing/weighing.ts";
 
 interface Props {
   sheet: FlatSheet;
@@ -37,7 +38,8 @@ export function Stream({ sheet: { rows: all, pipeX: x, narrow }, subject }: Prop
       ...live(answers),
     };
   }
-  const deck = rows.find(({ layer }) => layer.kind === "attention")!;
+  const deck = rows.find(({ layer }) => layer.kind === "attention") ??
+    rows.find(({ layer }) => layer.kind === "shelf")!;
   return (
     <g>
       <Pipe x={x} rows={rows} stretch={stretch} />
@@ -123,15 +125,17 @@ export function Subtotals({ sheet: { rows, width }, subject }: Props) {
 }
 
 export function Legend({ sheet: { legendY: y, narrow, rows: [{ x }] }, subject }: Props) {
-  const { title, ticks, cut, signs } = keyOf(looks.value!, subject.trace);
+  const { title, ticks, cut, signs } = keyOf(looks.value!, subject);
   const { firstToken } = options.value;
   const thinned = isThinned(looks.value!, firstToken) && !subject.trace;
   const start = x + emsOf(title) * 11 + 14;
   const [changes, { slope }] = [!!looks.value!.before, looks.value!];
-  const parked = firstToken === "hidden" && looks.value!.mask
-    ? " To the first token: hidden."
+  const parked = !showsAttention(subject)
+    ? ""
+    : firstToken === "hidden" && parkingOf(looks.value!)
+    ? ` To ${parkingOf(looks.value!)}: hidden.`
     : thinned
-    ? " To the first token: thinned."
+    ? ` To ${parkingOf(looks.value!)}: thinned.`
     : "";
   const [left, top] = narrow ? [x, y + 44] : [x + 340, y];
   return (

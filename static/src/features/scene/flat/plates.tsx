@@ -54,7 +54,7 @@ export function platesOf(row: Row, recording: Recording | null) {
   });
 }
 
-function Cells({ patches }: { patches: Patch[] }) {
+export function Cells({ patches }: { patches: Patch[] }) {
   const paths = new Map<number, string>();
   for (const patch of patches) {
     const shown = shownGrid(patch, 1);
@@ -112,7 +112,7 @@ function Numbers({ patches }: { patches: Patch[] }) {
 }
 
 /** In whole pixels, as a click has them, so that a hover names the same cell. */
-function cellHit(event: MouseEvent, patches: Patch[]) {
+export function cellHit(event: MouseEvent, patches: Patch[]) {
   const { left, top } = (event.currentTarget as Element).closest("svg")!.getBoundingClientRect();
   for (const patch of patches) {
     const shown = shownGrid(patch, 1);

@@ -34,6 +34,8 @@ const HEIGHTS: Record<Kind, number> = {
   attention: 120,
   source: 0,
   pins: 40,
+  router: 20,
+  shelf: 104,
   bars: 62,
 };
 
@@ -62,7 +64,7 @@ export const letterRoom = ({ letter }: Panel) => letter ? 12 + letter.length * 5
 
 /** A line of type for each row of the narrowest column's numbers. */
 function heightToPrint(layer: Layer, looks: Looks, length: number): number {
-  if (!layer.printed || !/plate|norm|heads/.test(layer.kind)) return 0;
+  if (!layer.printed || !/plate|norm|heads|router/.test(layer.kind)) return 0;
   const share = Math.min(...lineOf(looks, layer).columns.map(({ from, to }) => to - from));
   const rows = layer.panels.map((panel) => {
     const width = ((length + GAP) / layer.slots - GAP - letterRoom(panel)) * share - 5;
@@ -93,6 +95,7 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
         recording ? heightToPrint(layer, recording, length) : 0,
       ) +
         (deck && recording?.cross ? HEIGHTS.tokens + 16 : 0) +
+        (layer.kind === "shelf" && layer.spacious ? 60 : 0) +
         (turned ? TURNED : 0) -
         ((layer.dim || recording?.before) && layer.kind === "attention" ? YIELDED : 0);
       // A gap parts the towers.
@@ -112,10 +115,14 @@ export function flatSheet(subject: Subject, options: Options, stage: Size): Flat
   const lift = Math.min(spare * 0.6, length / 4);
   const air = gap + Math.min((spare - lift) / wishes.length, 18);
 
+  const threaded = subject.layers.find(({ kind, spacious }) =>
+    kind === "attention" || kind === "shelf" && spacious
+  );
+
   let top = HEADER;
   const rows = wishes.map(({ caption, turned, height: least, text, over }): Row => {
     top += over;
-    const height = least + (caption.layer.kind === "attention" ? lift : 0);
+    const height = least + (caption.layer === threaded ? lift : 0);
     const whole = span(height, text);
     const y = top + (narrow ? whole - height : (whole - height) / 2);
     const said = narrow

@@ -13,6 +13,7 @@ import {
 import { boundsOf, growthOf, type Lettering, letteringOf } from "../drawing/lettering.ts";
 import { isHidden } from "../drawing/pick.ts";
 import { CROSS, type Drawing, type Mark, onSheet } from "../drawing/shapes.ts";
+import { JOIN } from "../drawing/shelf.ts";
 import { type Camera, project, slopeOf } from "../plan/camera.ts";
 import { LEGENDS, TITLE } from "../plan/layout.ts";
 import { colourOf } from "../render/values.ts";
@@ -34,6 +35,7 @@ const FADE = 12;
 
 const SIGNS = {
   plus: "M-6 0H6M0-6V6",
+  join: "M-4 0H4M0-4V4",
   read: "M-5-5L6 0-5 5Z",
   add: "M5-5L-6 0 5 5Z",
   up: "M-4 2L0-3 4 2",
@@ -79,6 +81,7 @@ function Sign({ mark: { at, sign }, drawing, camera }: Seen & { mark: Mark }) {
   return (
     <g class={`sign-${sign}`} transform={`translate(${x} ${y}) scale(${growthOf(camera)}) ${turn}`}>
       {sign === "plus" && <circle r="12" />}
+      {sign === "join" && <circle r={JOIN} />}
       {sign === "cut" && <circle r="6.5" />}
       <path d={SIGNS[sign]} />
     </g>

@@ -7,10 +7,11 @@ import { isWhole, shownGrid } from "../drawing/cells.ts";
 import { formatFixed, formatSmall, isHuge } from "../drawing/figures.ts";
 import { QUANTITIES, slopeTitle } from "../drawing/slope.ts";
 import type { Looks } from "../drawing/subject.ts";
-import { keyOf } from "../drawing/key.ts";
+import { keyOf, showsAttention } from "../drawing/key.ts";
 import { camera, drawing, hit, options } from "../state.ts";
 import { slopeLacking, subject } from "../subject.ts";
 import { Switch } from "./switch.tsx";
+import { parkingOf } from "../drawing/weighing.ts";
 
 const PARKING = {
   thin: "Idle heads park there",
@@ -22,8 +23,9 @@ const RANGES =
   "Each plate has its own range, which holds at least 98% of a typical token's values; " +
   "the rest are clipped. Hover over a cell for its exact value.";
 
-const CHANGES =
-  "The difference from the run without edits. Each plate has its own range, and from afar a cell " +
+const changesFrom = (ofModels?: boolean) =>
+  `The difference from the ${ofModels ? "baseline model's run" : "run without edits"}. ` +
+  "Each plate has its own range, and from afar a cell " +
   "shows the greatest change under it. Logits show the change in log-probability, since moving " +
   "all of them alike moves no chance. Hover over a cell for the exact difference.";
 
@@ -33,7 +35,7 @@ const SLOPES =
   "always do. Hover over a cell for its exact number.";
 
 /** The ends are in figures for the plate under the pointer, or else for the selected one. */
-function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
+function ValueScale({ looks: { before, slope, ofModels } }: { looks: Looks }) {
   const changes = !!before;
   const under = hit.value?.patch ??
     drawing.value?.patches.find(({ part }) => part === options.value.part);
@@ -61,7 +63,7 @@ function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
   return (
     <div
       class="stage-legend legend-value"
-      title={slope ? `${slopeTitle(slope)}. ${SLOPES}` : changes ? CHANGES : RANGES}
+      title={slope ? `${slopeTitle(slope)}. ${SLOPES}` : changes ? changesFrom(ofModels) : RANGES}
     >
       {broken
         ? (
@@ -79,10 +81,10 @@ function ValueScale({ looks: { before, slope } }: { looks: Looks }) {
   );
 }
 
-export function ParkingSwitch() {
+export function ParkingSwitch({ looks }: { looks: Looks }) {
   return (
     <Switch
-      label="Threads to the first token"
+      label={`Threads to ${parkingOf(looks)}`}
       choices={["thin", "full", "hidden"]}
       chosen={firstToken}
     />
@@ -91,7 +93,8 @@ export function ParkingSwitch() {
 
 export function Legends({ looks }: { looks: Looks }) {
   const { trace } = subject.value!;
-  const { title, ticks, cut, signs } = keyOf(looks, trace);
+  const { title, ticks, cut, signs } = keyOf(looks, subject.value!);
+  const parks = parkingOf(looks) && showsAttention(subject.value!);
   const unthinned = looks.carried && firstToken.value === "thin";
   return (
     <div class="stage-legends">
@@ -107,14 +110,14 @@ export function Legends({ looks }: { looks: Looks }) {
             ))}
           </div>
           <small>
-            {!trace && looks.mask && firstToken.value === "hidden" && "To the first token: hidden"}
+            {!trace && parks && firstToken.value === "hidden" && `To ${parkingOf(looks)}: hidden`}
           </small>
         </div>
       )}
-      {!signs && looks.mask && looks.tokens.length > 1 && (
+      {!signs && parks && looks.tokens.length > 1 && (
         <div class="stage-legend legend-parking">
-          <span>Threads to the first token</span>
-          <ParkingSwitch />
+          <span>Threads to {parkingOf(looks)}</span>
+          <ParkingSwitch looks={looks} />
           <small>{unthinned ? "As thin as what they carry" : PARKING[firstToken.value]}</small>
         </div>
       )}

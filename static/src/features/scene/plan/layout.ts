@@ -53,7 +53,15 @@ const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }
   attention: { thickness: 19, depth: 76, headroom: 128 },
   source: { thickness: 19, depth: 66, headroom: 0 },
   pins: { thickness: 5, depth: 150, headroom: 6 },
+  router: { thickness: 4, depth: 34, headroom: 30 },
+  shelf: { thickness: 13, depth: 16, headroom: 66 },
   bars: { thickness: 19, depth: 26, headroom: 0 },
+};
+
+/** While attention is folded. */
+const SPACIOUS: Partial<typeof BUILD> = {
+  router: { thickness: 19, depth: 56, headroom: 84 },
+  shelf: { thickness: 15, depth: 16, headroom: 176 },
 };
 
 const AIR = 10;
@@ -73,12 +81,15 @@ type Build = typeof BUILD[Kind];
 
 function buildOf(layer: Layer, above?: Layer): Build {
   const { aside, blocks, kind, printed } = layer;
-  const build = BUILD[printed && kind === "norm" ? "plate" : kind];
+  const build = layer.spacious
+    ? SPACIOUS[kind]!
+    : BUILD[printed && kind === "norm" ? "plate" : kind];
   if (aside && blocks) return { ...build, thickness: 4 * Math.min(blocks.count, MOST_STOREYS) };
   // Two towers are short of height, so their pins and their folded attention take less.
   const slight = kind === "pins" ? layer.slots > 1 || layer.stack : layer.folded;
   // Threads that stand back for a trace give it some of their room.
-  const threads = build.headroom * (layer.dim ? 0.5 : layer.cross ? 1.3 : 1);
+  const threads = build.headroom *
+    (layer.dim && kind === "attention" ? 0.5 : layer.cross ? 1.3 : 1);
   // The encoder's output comes in under a folded cross-attention.
   const feed = above?.folded && above.cross ? 44 : 0;
   const headroom = threads + feed + (layer.clearance ?? 0);

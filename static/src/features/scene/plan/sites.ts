@@ -51,6 +51,8 @@ function onPanel(part: PartDescription, at: Point, layers: Layer[], layer: Layer
   }
   const panel = layer.panels.find((one) => one.part === part) ?? layer.panels[0];
   const { axes, shape } = panel.part;
+  // Each chosen expert has a patch of its own.
+  if (layer.kind === "shelf") return { layer, panel, offset: at.unit };
   if (isByKey(panel.part)) return { layer, panel, offset: at.head };
   // A folded attention's plate shows its output, which has no cell for its other parts.
   if (layer.folded && panel.part !== part) return { layer };
@@ -72,6 +74,9 @@ function siteOf(cell: Cell, { parts }: ModelDescription, layers: Layer[], source
   const across = { token, key: token || at.source !== undefined };
   const holder =
     layers.find(({ aside, panels }) => aside && panels.some((one) => one.part === owner)) ??
+      layers.find((layer) =>
+        "choice" in at && layer.kind === "shelf" && owner.block === layer.parts[0].block
+      ) ??
       layers.find((layer) => layer.parts.includes(owner));
   if (part && isStream(part) && !token) {
     // Without a position table, the first block's input is the embedding itself.
@@ -104,13 +109,20 @@ function focusedOn(layers: Layer[], { cell, terms }: Trace): Layer[] {
       const here = [cell, ...sources].filter((site) => site.panel === panel);
       const tokens = new Set(here.map(({ at }) => at.token));
       const spread = tokens.size === 1 && !isByKey(panel.part) && !layer.printed &&
+        layer.kind !== "shelf" &&
         (here.length > 2 || layer.kind === "pins");
       return spread ? { ...panel, only: here[0].at.token } : panel;
     });
     const tagged = count(layers[level + 1]) > 2 || (layer === cell.layer && layer.kind !== "pins");
     const threaded = layer === highest || (layer === cell.layer && layer.kind === "attention");
-    const clearance = threaded ? CLEARANCE.threads : tagged ? CLEARANCE.tags : 0;
-    const lit = count(layer) > 0 && layer.kind !== "pins" && layer.kind !== "attention";
+    const clearance = layer.spacious
+      ? 0
+      : threaded
+      ? CLEARANCE.threads
+      : tagged
+      ? CLEARANCE.tags
+      : 0;
+    const lit = count(layer) > 0 && !/pins|attention|shelf/.test(layer.kind);
     return { ...layer, panels, clearance, dim: !lit };
   });
 }
@@ -134,7 +146,10 @@ export function planOf(
       const source = index && siteOf({ name, index }, model, layers, true);
       return source ? { ...source, value: value ?? NaN } : [];
     });
-    return { rank, value: value ?? NaN, sources };
+    // An expert's weight and its output lie on the same spot, so the output stands for both.
+    const shelved = sources.every(({ layer }) => layer.kind === "shelf") &&
+      new Set(sources.map(({ at }) => Object.keys(at).length)).size > 1;
+    return { rank, value: value ?? NaN, sources: shelved ? sources.slice(-1) : sources };
   }).filter(({ sources }) => sources.length).slice(0, MOST_TERMS);
   const { mask = null } = model.parts.find(({ name }) => name === site.name) ?? {};
   const masked = isMasked(mask, site.at.token, site.at.key);

@@ -1,15 +1,20 @@
 /** Each layer's tensors and matrices as rectangles of numbers, and how many of them are drawn. */
 
-import { product } from "../../../basics/arrays.ts";
-import { allCells, shownGrid } from "../drawing/cells.ts";
-import type { Patch } from "../drawing/shapes.ts";
+import { product, sum } from "../../../basics/arrays.ts";
+import { allCells, gridToPrint, shownGrid } from "../drawing/cells.ts";
+import type { Grid, Patch } from "../drawing/shapes.ts";
 import type { Subject } from "../drawing/subject.ts";
-import { isByKey, type Layer, opens, rowSize } from "../../../model/layers.ts";
+import { isByKey, type Layer, opens, rowSize, sampleOfExperts } from "../../../model/layers.ts";
 
 /** In numbers. */
 export interface Extent {
   across: number;
   down: number;
+}
+
+export interface Tiles extends Grid {
+  /** The experts that work on the followed token. A blueprint has a sample. */
+  working: number[];
 }
 
 export interface Measured {
@@ -18,6 +23,8 @@ export interface Measured {
   values: Extent[];
   weights: Extent[];
   drawn: number;
+  /** Of a mixture: `weights` is then one rectangle, with a tile for each expert. */
+  tiles?: Tiles;
 }
 
 export const areaOf = (extents: Extent[]) =>
@@ -34,6 +41,18 @@ function matrixOf(shape: number[], width: number): Extent {
   return { across: Math.max(width, other), down: Math.min(width, other) };
 }
 
+/** An expert's matrices lie side by side in its tile. Together the tiles are wider than tall. */
+function shelved({ model: { sizes }, recording }: Subject, matrices: { shape: number[] }[]) {
+  const { expert: count, channel: down } = sizes;
+  const across = sum(matrices.map(({ shape }) => product(shape))) / count / down;
+  const grid = gridToPrint(count, Math.sqrt(4 * count * down / across));
+  const route = recording?.routing?.routes.get(recording.position);
+  return {
+    weights: [{ across: across * grid.columns, down: down * grid.rows }],
+    tiles: { ...grid, working: recording ? route?.chosen ?? [] : sampleOfExperts(sizes) },
+  };
+}
+
 export function measure(subject: Subject, patches: Patch[]): Measured[] {
   const [tokens, other] = [tokensOf(subject), subject.recording?.other?.tokens.length];
   const width = subject.model.sizes.channel;
@@ -41,7 +60,9 @@ export function measure(subject: Subject, patches: Patch[]): Measured[] {
   return subject.layers.filter((layer) => !opens(layer)).toReversed().map((layer) => {
     const down = layer.aside ? keys : tokens;
     const names = layer.panels.map(({ part }) => part.name);
-    const own = patches.filter(({ tensor, down }) => names.includes(tensor) && !down.y);
+    const own = patches.filter(({ tensor, down, slot }) =>
+      names.includes(tensor) && (!down.y || slot !== undefined)
+    );
     const matrices = layer.parts.flatMap(({ weights }) => weights)
       .filter(({ name, shape }) => shape.length > 1 && !name.endsWith("bias"));
     return {
@@ -55,6 +76,7 @@ export function measure(subject: Subject, patches: Patch[]): Measured[] {
       weights: [...new Map(matrices.map(({ name, shape }) => [name, shape])).values()]
         .map((shape) => matrixOf(shape, shape.includes(width) ? width : shape[0])),
       drawn: own.reduce((sum, patch) => sum + allCells(patch, shownGrid(patch, 1)).length, 0),
+      ...layer.kind === "shelf" && shelved(subject, matrices),
     };
   }).filter(({ layer, weights }) =>
     !layer.blocks &&

@@ -1,15 +1,17 @@
 /** The block's tensors and matrices at one scale, with the sample that the stage draws of each. */
 
+import { upTo } from "../../../basics/arrays.ts";
 import { counted, formatCount } from "../../../basics/numbers.ts";
 import { drawBody } from "../drawing/block.ts";
 import { choiceOf } from "../drawing/captions.ts";
 import type { Paint } from "../drawing/shapes.ts";
+import { drawShelf } from "../drawing/shelf.ts";
 import { blockTitle, type Subject } from "../drawing/subject.ts";
 import { haloed, ink, Paper, pressable, Words } from "../flat/marks.tsx";
 import { NARROW } from "../flat/sheet.ts";
 import { layOut, type Size } from "../plan/layout.ts";
 import { options } from "../state.ts";
-import { areaOf, type Extent, measure, type Measured, tokensOf } from "./extents.ts";
+import { areaOf, type Extent, measure, type Measured, type Tiles, tokensOf } from "./extents.ts";
 
 const [MARGIN, TOP, GAP, TEXT] = [16, 92, 4, 46];
 /** The width of the words beside the rectangles, as of the callouts beside the 3D drawing. */
@@ -40,8 +42,28 @@ function Rectangles(
   return <g class={`scale-${paint}`}>{shapes}</g>;
 }
 
+function Experts({ tiles, whole, x, y, scale }: Place & { tiles: Tiles; whole: Extent }) {
+  const { columns, rows, working } = tiles;
+  const [width, height] = [whole.across * scale / columns, whole.down * scale / rows];
+  return (
+    <g class="scale-experts" stroke={ink("stage")}>
+      {upTo(columns * rows).map((expert) => (
+        <rect
+          key={expert}
+          x={x + expert % columns * width}
+          y={y + Math.floor(expert / columns) * height}
+          width={width}
+          height={height}
+          fill={ink(working.includes(expert) ? "lead" : INKS.weights)}
+        />
+      ))}
+    </g>
+  );
+}
+
 function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow: boolean }) {
-  const { layer, values, weights, drawn } = measured;
+  const { layer, values, weights, drawn, tiles } = measured;
+  const share = tiles && `: ${tiles.working.length} of ${tiles.columns * tiles.rows} at work`;
   const place = { ...at, y: at.y + (narrow ? TEXT : 2) };
   const side = Math.sqrt(drawn) * at.scale;
   const length = Math.max(
@@ -58,7 +80,9 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
   return (
     <g data-layer={layer.key} {...pressable(choiceOf(layer))}>
       <rect x={MARGIN} y={at.y} width={WORDS - MARGIN} height={TEXT - 4} fill={ink("stage")} />
-      <Words x={MARGIN} y={at.y + 7} size={12} paint="text" strong>{layer.title}</Words>
+      <Words x={MARGIN} y={at.y + 7} size={12} paint="text" strong>
+        {layer.title + (share ?? "")}
+      </Words>
       {lines.map((line, row) => (
         <Words
           key={row}
@@ -71,7 +95,9 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
         </Words>
       ))}
       <Rectangles extents={values} paint={INKS.values} {...place} />
-      <Rectangles extents={weights} paint={INKS.weights} {...place} y={under} />
+      {tiles
+        ? <Experts tiles={tiles} whole={weights[0]} {...place} y={under} />
+        : <Rectangles extents={weights} paint={INKS.weights} {...place} y={under} />}
       {drawn > 0 && (
         <g>
           <circle
@@ -105,7 +131,10 @@ function Entry({ measured, narrow, ...at }: Place & { measured: Measured; narrow
 export function TrueScale({ subject, size }: { subject: Subject; size: Size }) {
   const narrow = size.width < NARROW;
   const stage = { ...size, width: size.width - (narrow ? 0 : WORDS) };
-  const { patches } = drawBody(subject, layOut(subject.layers, stage, 1), options.value);
+  const layout = layOut(subject.layers, stage, 1);
+  const patches = [drawBody, drawShelf].flatMap((draw) =>
+    draw(subject, layout, options.value).patches
+  );
   const entries = measure(subject, patches);
   const [x, edge] = [narrow ? MARGIN + 20 : WORDS + 30, size.width];
   const depth = ({ values, weights }: Measured) => tallest(values) + tallest(weights);
@@ -113,7 +142,8 @@ export function TrueScale({ subject, size }: { subject: Subject; size: Size }) {
   const scale = Math.min(
     Math.max(size.height - TOP - entries.length * 26, 300) /
       entries.reduce((sum, one) => sum + depth(one), 0),
-    (edge - x - MARGIN) / Math.max(unit * 2, channel * 3),
+    (edge - x - MARGIN) /
+      Math.max(unit * 2, channel * 3, entries.find(({ tiles }) => tiles)?.weights[0].across ?? 0),
   );
   let y = TOP;
   const tops = entries.map((entry) => {
