@@ -82,8 +82,8 @@ def test_every_key_that_peft_writes_is_decided():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"peft_type": "IA3"}, "kind IA3.*merge_and_unload"),
-        ({"peft_type": "PREFIX_TUNING"}, "kind PREFIX_TUNING.*base by itself"),
+        ({"peft_type": "IA3"}, "is 'IA3'.*merge_and_unload"),
+        ({"peft_type": "PREFIX_TUNING"}, "is 'PREFIX_TUNING'.*base by itself"),
         ({"alora_invocation_tokens": [3]}, "activated LoRA"),
         ({"target_parameters": ["gate_up_proj"]}, "on experts"),
         ({"init_lora_weights": "pissa_niter_4"}, "changes the base's weights"),

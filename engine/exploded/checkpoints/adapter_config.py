@@ -150,7 +150,7 @@ def _check_kind(config: Config) -> None:
         raise config.wrong("peft_type", "LORA, as peft saves it")
     if kind != "LORA":
         way_out = "Use its base by itself." if PROMPTING.fullmatch(kind[:80]) else MERGE
-        raise Error(f"This adapter is of the kind {kind[:80]}, and only LoRA is read. {way_out}")
+        raise Error(f"This adapter's peft_type is {kind!r:.80}, and only 'LORA' is read. {way_out}")
     for key, what in REFUSED.items():
         if config.values.get(key):
             raise Error(f"{ADAPTER_CONFIG} sets {key}, for {what}, which is not read. {MERGE}")
