@@ -23,7 +23,7 @@ const place = openedFor(model, inBlock(2), "mlp.router");
 /** The last token goes to these experts, and the one before it to the first two. */
 function routed(count: number, chosen: number[], more: Partial<Route> = {}): Subject {
   const subject = subjectOf("mixture");
-  const routeOf = (chosen: number[]) => (
+  const routeOf = (chosen: number[]): Route => (
     { chosen, weights: chosen.map((_, at) => 0.5 ** (at + 1)), scores: upTo(count), forced: [] }
   );
   const [router, weights] = ["router", "expert_weights"]
