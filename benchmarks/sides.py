@@ -19,6 +19,7 @@ CLEAN = "When Mary and John went to the store, John gave a drink to"
 SPOILT = "When Mary and John went to the store, Mary gave a drink to"
 MARY, JOHN = 5335, 1757  # In GPT-2.
 GENERATED = 32
+PROMPTS, PEER_BATCH, COLLECTED = 200, 50, 6  # The last is the block whose input is read.
 DICE = random.Random(0)
 
 
@@ -73,6 +74,13 @@ class Ours:
         self.model.tokenizer.ends = frozenset()
         return work
 
+    def collect(self, tokens: int) -> Work:
+        def work() -> object:
+            prompts = [prompt(tokens) for _ in range(PROMPTS)]
+            return self.model.collect(prompts, f"blocks.{COLLECTED}.resid_pre", -1, lambda *_: None)
+
+        return work
+
     def patch_heads(self, tokens: int) -> Work:
         run, source = self.model.run(SPOILT), self.model.run(CLEAN)
         return lambda: self.exploded.patch_heads(run, source, MARY, JOHN)
@@ -122,6 +130,16 @@ class Peer:
     def generate(self, tokens: int) -> Work:
         settings = {"do_sample": False, "stop_at_eos": False, "verbose": False}
         return lambda: self.model.generate(self.batch(prompt(tokens)), GENERATED, **settings)
+
+    def collect(self, tokens: int) -> Work:
+        import torch
+
+        def batch() -> Any:
+            """Stopped before a block, it returns the stream that would enter it."""
+            ids = torch.tensor([prompt(tokens) for _ in range(PEER_BATCH)])
+            return self.model(ids, stop_at_layer=COLLECTED)[:, -1]
+
+        return lambda: torch.cat([batch() for _ in range(PROMPTS // PEER_BATCH)])
 
     def patch_heads(self, tokens: int) -> Work:
         from transformer_lens.patching import get_act_patch_attn_head_out_all_pos as patch

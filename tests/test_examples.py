@@ -64,6 +64,7 @@ def loading_once(monkeypatch, load):
         "../README.md",
         "python.md",
         "causes.md",
+        "batches.md",
         "gradients.md",
         "paths.md",
         "coming-from.md",

@@ -12,7 +12,7 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 import typer
 
 import exploded
-from exploded_app.commands import block, download, export, generate, models, run, serve
+from exploded_app.commands import block, collect, download, export, generate, models, run, serve
 from exploded_app.commands.terminal import note
 
 OWN_OPTIONS = ("--help", "-h", "--version")  # Any other that comes first is for `serve`.
@@ -28,6 +28,7 @@ for command in (
     serve.serve,
     run.run,
     generate.generate,
+    collect.collect,
     export.export,
     block.block,
     models.models,

@@ -31,7 +31,7 @@ from exploded.models.memory import growth, holdings, is_in_pieces, logit_bytes, 
 from exploded.models.model import CoreModel
 from exploded.models.readable import Readable, intermediate, readable_part
 from exploded.models.run import CoreRun
-from exploded.output.saving import chosen, destination
+from exploded.output.saving import chosen, destination, save_collected
 from exploded.output.writing import check_room, start_of, whole_file
 from exploded.public import StopReason
 from exploded.text.continuation import Continuation
@@ -90,6 +90,7 @@ __all__ = [
     "readable_part",
     "reading",
     "resolve",
+    "save_collected",
     "slice_sizes",
     "spare",
     "spell_index",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from math import prod
@@ -20,8 +20,10 @@ from exploded.basics.progress import Progress
 from exploded.basics.version import __version__
 from exploded.graph.indexing import spell_index
 from exploded.graph.parts import LOGPROBS, own_name
+from exploded.models.model import CoreModel
 from exploded.models.run import CoreRun
 from exploded.output.writing import check_room, start_of, whole_file
+from exploded.text.prompts import Sequences
 
 BAND_CELLS = 2**24
 FEWER = "fewer intermediates with `only`"
@@ -71,10 +73,34 @@ def save(
         arrays["source_ids"] = Banded.of(run.source_ids, np.int64)
     arrays |= {f"edits.{n}": Banded.of(edit.value) for n, edit in enumerate(run.edits)}
     arrays |= {name: Banded.intermediate(run, name) for name in names}
-    check_room(path, sum(array.bytes + 512 for array in arrays.values()), FEWER)
-    with whole_file(path) as file:
-        WRITERS[path.suffix.lower()](file, counted(arrays, progress), _notes(run))
+    _write(path, counted(arrays, progress), _notes(run), FEWER)
     return names
+
+
+def save_collected(
+    path: Path,
+    model: CoreModel,
+    given: Sequence[Sequences],
+    lines: Sequence[int],
+    collected: Mapping[str, NDArray[np.float32]],
+) -> None:
+    """What `model.collect` gave, with each prompt's ids and its line in its file."""
+    arrays = {"lines": Banded.of(lines, np.int64), "ids": _padded([each.ids for each in given])}
+    if given[0].source:
+        arrays["source_ids"] = _padded([each.source for each in given])
+    arrays |= {name: Banded.of(values) for name, values in collected.items()}
+    _write(destination(path), arrays, _model_notes(model), "fewer names or prompts")
+
+
+def _padded(rows: Sequence[Sequence[int]]) -> Banded:
+    longest = max(map(len, rows))
+    return Banded.of([[*row, *[-1] * (longest - len(row))] for row in rows], np.int64)
+
+
+def _write(path: Path, arrays: Mapping[str, Banded], notes: Mapping[str, str], less: str) -> None:
+    check_room(path, sum(array.bytes + 512 for array in arrays.values()), less)
+    with whole_file(path) as file:
+        WRITERS[path.suffix.lower()](file, arrays, notes)
 
 
 def destination(path: str | PathLike[str]) -> Path:
@@ -134,20 +160,20 @@ def counted(arrays: Mapping[str, Banded], progress: Progress | None) -> Mapping[
     return {name: Banded(array.shape, array.dtype, bands(array)) for name, array in arrays.items()}
 
 
+def _model_notes(model: CoreModel) -> dict[str, str]:
+    notes = {"exploded": __version__, "model": model.name, "revision": model.revision}
+    return notes | ({"labels": json.dumps(model.spec.labels)} if model.spec.labels else {})
+
+
 def _notes(run: CoreRun) -> dict[str, str]:
     edits = [
         {"kind": edit.kind, "name": edit.name, "index": spell_index(edit.index)}
         for edit in run.edits
     ]
-    notes = {
-        "exploded": __version__,
-        "model": run.model.name,
-        "revision": run.model.revision,
+    notes = _model_notes(run.model) | {
         "tokens": json.dumps([token.text for token in run.tokens]),
         "edits": json.dumps(edits),
     }
-    if run.model.spec.labels:
-        notes["labels"] = json.dumps(run.model.spec.labels)
     if run.model.spec.task != "next_token":
         notes["answer_position"] = str(run.answer_position)
     if run.source_ids:
