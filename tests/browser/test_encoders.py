@@ -76,6 +76,11 @@ def test_a_word_is_masked_in_a_pair_and_the_bars_fill_the_gap(page, encoders):
     expect(page.locator(".chip")).to_have_count(len("The cat playing."))
     assert "pair" not in addressed(page)
 
+    visit(page, encoders, prompt="the [MASK] sat", flat="on")
+    word = next(text for text in bars(page) if text.isalpha())
+    page.locator(".next-token").get_by_role("button", name=word, exact=True).click()
+    expect_chips(page, f"[CLS] the {word} sat [SEP]")
+
 
 def switch(page, name):
     page.locator(".model-switch .family > [popovertarget]").last.click()

@@ -53,7 +53,8 @@ function splitOf({ run, text }: Typed, ofSource: boolean): Split {
   }
   const tokens = run.source.length ? run.source : run.tokens;
   // A lesson's file may have runs without offsets.
-  return { tokens, text, first: run.typed?.[0] ?? 0, offsets: run.offsets ?? [] };
+  const masked = tokens.some(({ id }) => id === run.mask?.id);
+  return { tokens, text, first: run.typed?.[0] ?? 0, offsets: run.offsets ?? [], masked };
 }
 
 /** Far more than a word has spellings, in any case and with any space. They are listed first. */

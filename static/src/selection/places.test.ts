@@ -41,3 +41,8 @@ Deno.test("an index's items are matched to their axes, and moved whole or not at
     ["6", "2:5", "4:", "[2,8]", null, null],
   );
 });
+
+Deno.test("the words on both sides of a mask keep their places when it is filled", () => {
+  const [masked, filled] = [{ ...split("A| [MASK]| Ran"), masked: true }, split("A| d|og| Ran")];
+  deepEqual([0, 1, 2].map((at) => sameToken(masked, filled, at)), [0, null, 3]);
+});

@@ -10,6 +10,8 @@ export interface Split {
   first: number;
   /** Each typed token's characters in `text`. */
   offsets: number[][];
+  /** It has a mask, which another model's text may spell otherwise. */
+  masked?: boolean;
 }
 
 /** Whether their first `count` tokens are the same. */
@@ -21,17 +23,21 @@ export const beginAlike = (one: Token[], other: Token[], count: number) =>
 function endIn(from: Split, to: Split, at: number): number | null {
   const [start, stop] = from.offsets[at - from.first] ?? [];
   if (stop === undefined || from.text === null || to.text === null) return null;
+  if (!from.masked && !to.text.endsWith(from.text)) return null;
   const [own, other] = [[...from.text], [...to.text]];
   if (to.text.endsWith(own.slice(start).join(""))) return stop + other.length - own.length;
   return to.text.startsWith(own.slice(0, stop).join("")) ? stop : null;
 }
+
+/** Some tokenizers drop capitals, and mark a piece that goes on from another. */
+const letters = ({ text }: Token) => text.trim().replace(/^##(?=.)/, "").toLowerCase();
 
 /** The token that spells the same letters at the same place. */
 export function sameToken(from: Split, to: Split, at: number): number | null {
   if (beginAlike(from.tokens, to.tokens, at + 1)) return at;
   const end = endIn(from, to, at);
   const found = to.offsets.findLastIndex(([, stop], own) =>
-    stop === end && to.tokens[to.first + own].text.trim() === from.tokens[at].text.trim()
+    stop === end && letters(to.tokens[to.first + own]) === letters(from.tokens[at])
   );
   return found < 0 ? null : to.first + found;
 }

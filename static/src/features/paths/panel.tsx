@@ -79,10 +79,10 @@ function Lead({ drawn }: { drawn: Picture }) {
 }
 
 function FirstToken({ drawn: { hides, shown } }: { drawn: Picture }) {
-  return (hides || firstToken.value === "full" && towerOf(shown.model).causal) && (
+  return (hides || firstToken.value === "full") && (
     <p class="footnote">
       <Check
-        label="Threads to the first token"
+        label={`Threads to the ${towerOf(shown.model).causal ? "first token" : "markers"}`}
         hint="Idle heads park there"
         on={!hides}
         set={(on) => (firstToken.value = on ? "full" : "thin")}

@@ -49,19 +49,19 @@ export const CHANCES = {
   softmax: "Softmax raises e to each logit and divides by the total, which gives probabilities.",
   sigmoid:
     "A sigmoid turns each logit into a probability of its own. Several labels can hold at once, or none.",
-  none: "They are the answer as they stand, and are no probabilities.",
+  none: "The logits are the answer as they stand, and are no probabilities.",
 };
 
 /** Which tokens' logits are the answer. */
 export function whereRead({ model }: Pick<Subject, "model">): string {
   const task = taskOf(model);
   if (task === "masked_token") {
-    return "At a masked token, they say what fills the gap. Elsewhere the model can see the word.";
+    return "At a masked token, the scores say what fills the gap. Elsewhere the model can see the word.";
   }
   if (task === "token_label") return "Each token has an answer of its own.";
   return towerOf(model).causal
-    ? "Only the last token's are the text's answer, since it alone has seen all of the text."
-    : "Only the first token's are the text's answer. It has gathered from all the others.";
+    ? "The text's answer is read at the last token, since it alone has seen all of the text."
+    : "The text's answer is read at the first token alone, which has gathered from all the others.";
 }
 
 export function howAnswered(subject: Subject): string[] {

@@ -26,7 +26,7 @@ function found(answer: Partial<Paths> = {}, more = {}, recipe = {}) {
     value: 2,
     in_source: null,
   };
-  const shown = { run, recipe };
+  const shown = { model: MODELS.plain, run, recipe };
   return { shown, answer: { ...plain, ...answer }, second: null, ...more } as unknown as Found;
 }
 

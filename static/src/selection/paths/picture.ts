@@ -19,7 +19,7 @@ import {
   pathThrough,
   strongest,
   type Thread,
-  toFirstToken,
+  toParking,
 } from "./threads.ts";
 import { threadWords } from "./words.ts";
 import { isBare } from "../../model/task.ts";
@@ -35,7 +35,7 @@ export interface Step {
 export interface Picture extends Found {
   /** The strongest, as many as the slider asks for. */
   threads: Thread[];
-  /** Those to the first token are left out. */
+  /** Those to where idle heads park are left out. */
   hides: boolean;
   /** Those of the path that are not among them. */
   links: Thread[];
@@ -61,7 +61,7 @@ function selectedIn({ answer, shown: { recipe } }: Found, threads: Thread[]): Th
 export const picture = computed((): Picture | null => {
   if (!found.value) return null;
   const { answer, shown: { model, run } } = found.value;
-  const others = answer.threads.filter((thread) => !toFirstToken(model, thread));
+  const others = answer.threads.filter((thread) => !toParking({ model, run }, thread));
   const hides = answer.mode === "attention" && selection.firstToken.value !== "full" &&
     others.length > 0 && others.length < answer.threads.length;
   const threads = strongest(hides ? { ...answer, threads: others } : answer, threadCount.value);

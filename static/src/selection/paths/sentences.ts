@@ -4,7 +4,7 @@ import { formatPercent } from "../../basics/numbers.ts";
 import { capitalised, wordText } from "../../basics/visible.ts";
 import { blockWords } from "../edits/words.ts";
 import type { Found } from "./measuring.ts";
-import { arrives, type Mlp, strength, type Thread, toFirstToken } from "./threads.ts";
+import { arrives, type Mlp, strength, type Thread, toParking } from "./threads.ts";
 import {
   effectWords,
   looker,
@@ -84,7 +84,7 @@ export function told(found: Found, thread: Thread): string {
     const share = weight === null
       ? ""
       : `, with ${formatPercent(weight, 0)} of this head's attention`;
-    return `${looks}${share}.${toFirstToken(model, thread) ? " Idle heads park there." : ""}`;
+    return `${looks}${share}.${toParking({ model, run }, thread) ? " Idle heads park there." : ""}`;
   }
   const act = second ? "Patch it" : "Cut it";
   const measure = measureWords(answer);

@@ -1,7 +1,8 @@
 /** Which of an answer's threads are on show, and the rule that joins some of them into a path. */
 
-import type { ModelDescription, Schemas } from "../../api/types.ts";
+import type { ModelDescription, RunSummary, Schemas } from "../../api/types.ts";
 import type { Cell } from "../../model/cells.ts";
+import { towerOf } from "../../model/parts.ts";
 
 export type Paths = Schemas["PathsResult"];
 export type Thread = Schemas["ThreadEffect"];
@@ -34,6 +35,12 @@ export const isAt = ({ name, index }: { name: string; index?: string }, cell: Ce
 /** Under a mask, idle heads park on the first token, and so weigh it most in nearly every block. */
 export const toFirstToken = ({ parts }: ModelDescription, { name, source }: Thread) =>
   source === 0 && !!parts.find((part) => part.name === name)?.mask;
+
+/** Or to one of an encoder's markers, where its idle heads park instead. */
+export const toParking = (
+  { model, run }: { model: ModelDescription; run: RunSummary },
+  thread: Thread,
+) => toFirstToken(model, thread) || !towerOf(model).causal && !!run.special?.[thread.source];
 
 /** By attention, every block gets one before any gets a second. */
 export function strongest({ mode, threads }: Paths, count: number): Thread[] {

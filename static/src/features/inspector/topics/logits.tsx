@@ -212,7 +212,10 @@ function histogramValues(
   return {
     data: [{ x, y: counts, hovertext }, { x, y: kept }, { x, y: probabilities }],
     // From below 1, so that a bin of one token has a bar.
-    layout: { yaxis: { range: [-0.3, Math.log10(Math.max(...counts)) + 0.1] } },
+    layout: {
+      ...!draws && { showlegend: false },
+      yaxis: { range: [-0.3, Math.log10(Math.max(...counts)) + 0.1] },
+    },
   };
 }
 
