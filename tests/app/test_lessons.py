@@ -183,8 +183,13 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
     assert not client.app.state.store._runs
 
 
-def test_every_call_has_offline_answers_or_a_stated_reason(client):
+def test_every_call_has_offline_answers_or_a_stated_reason():
+    fixtures = Path(__file__).parents[1] / "engine" / "fixtures"
+    mixtures = fixtures / "adapters/mixtral-attention", fixtures / "checkpoints/mixtral-window-v4"
+    catalogue = Catalogue(choose_device("cpu"), "tiny", *map(str, mixtures))
+    client = TestClient(create_app(catalogue), "http://127.0.0.1:8765")
     links = [
+        "model=local/mixtral-attention&ids=3,1,4&baseline=local/mixtral-window-v4&whole=on",
         f"{SWEEP}&edits=zero+blocks.1.attn.z+:,0",
         "model=textbook&mode=trace&walk=probs*0,1&plates=gradient",
         "model=design?width=96",
@@ -248,3 +253,12 @@ def test_gpt2_on_14_tokens_is_under_15_mb_and_as_exact_as_it_says(load):
         np.testing.assert_allclose(values, run[f"blocks.9.{name}"], bound)
     [probabilities] = stored(html, "probs")
     assert probabilities[-1, 5335] == run["probs"][-1, 5335] == pytest.approx(0.4460, abs=1e-4)
+
+
+def test_a_comparison_keeps_what_its_bytes_are_counted_for(client):
+    link = "sheet=compare&compare=tiny,gpt2&number_type=bfloat16&context_length=1000&batch_size=7"
+    html = client.post("/api/lessons", json={"views": [{"link": link}]}).raise_for_status().text
+    index = gzip.decompress(base64.b64decode(re.findall(r'id="blob-index"[^>]*>([^<]*)', html)[0]))
+    assert str(7 * 1000 * 12 * 2 * 768 * 2) in index.decode()
+    wrong = {"views": [{"link": link.replace("bfloat16", "bf16")}]}
+    assert "number_type" in client.post("/api/lessons", json=wrong).text

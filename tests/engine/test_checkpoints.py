@@ -135,7 +135,7 @@ def test_a_value_head_beside_a_language_models_own_is_left_alone(copy_of):
 @pytest.mark.parametrize("on_hub", [False, True])
 def test_an_adapter_with_no_weights_is_not_left_out_silently(published, local_hub, on_hub):
     (published / "adapter_config.json").write_text('{"peft_type": "LORA"}')
-    with pytest.raises(exploded.Error, match="no adapter_model.safetensors.*merged into"):
+    with pytest.raises(exploded.Error, match=r"no adapter_model\.safetensors.*merged into"):
         exploded.load("some/model" if on_hub else published)
     assert WEIGHTS not in local_hub.downloaded()
 

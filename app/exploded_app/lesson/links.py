@@ -62,6 +62,7 @@ class Link:
             in_encoder=self.fields.get("tower") == "encoder",
             whole=self.fields.get("by", "cut") if self.flag("whole") else None,
             source=None,
+            baseline=None,
             sampling=Sampling(
                 PLAIN.temperature if temperature is None else temperature,
                 self.whole("top_k") or None,

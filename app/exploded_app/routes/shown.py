@@ -36,9 +36,7 @@ class Focus:
     in_encoder: bool
     whole: str | None  # In the whole model's view, what makes a thread strong.
     source: str | None  # The id of the run that it patches from.
-    baseline: str | None = (
-        None  # The id of the same tokens' run in the model that it is set against.
-    )
+    baseline: str | None  # The id of its tokens' run in the model that it is set against.
 
     def goal(self, best: int, second: int | None) -> Goal:
         toward = best if self.toward is None else self.toward

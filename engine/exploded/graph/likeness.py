@@ -20,13 +20,13 @@ def check_same_shape(own: Graph, other: Graph, names: tuple[str, str]) -> None:
     if own is not other and own.shape_key != other.shape_key:
         raise Error(
             f"The two models are not of the same shape: {_difference(own, other, *names)}. Choose "
-            "a model that was tuned from the other, or from the same base."
+            "one with the same parts and sizes, as a fine-tune has unless it adds tokens or a head."
         )
 
 
 def _difference(own: Graph, other: Graph, ours: str, theirs: str) -> str:
     counts = [(len(own.blocks), len(other.blocks), "blocks")]
-    counts += [(own.sizes.get(axis), other.sizes.get(axis), SIZES[axis]) for axis in SIZES]
+    counts += [(own.sizes.get(axis, 0), other.sizes.get(axis, 0), SIZES[axis]) for axis in SIZES]
     for one, two, what in counts:
         if one and two and one != two:
             return f"{ours} has {one:,} {what}, and {theirs} has {two:,}"
