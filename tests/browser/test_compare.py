@@ -153,7 +153,7 @@ def test_rarer_designs_are_drawn_and_named_as_they_are(page: Page, server: str) 
     drawings = page.locator(".block-drawing").all()
     for drawing in drawings:
         marks = sorted(map(int, drawing.locator(".mark").all_text_contents()))
-        assert marks == list(range(1, 11))
+        assert marks == list(range(1, 13))
 
     def having(selector: str) -> list[bool]:
         return [drawing.locator(selector).count() > 0 for drawing in drawings]

@@ -77,6 +77,11 @@ def test_only_a_click_starts_a_download_and_it_can_be_cancelled(page, hub, tmp_p
         expect(page.get_by_role("alert")).to_contain_text("is gated")
         page.get_by_role("button", name="Run SmolLM2-135M now").click()
         expect(page.locator(".app")).to_have_attribute("data-model", "smollm2-135m")
+
+        # So large a download waits for a click on the button that has its size.
+        page.get_by_role("button", name="Experts", exact=True).click()
+        expect(page.get_by_role("button", name="Get the weights")).to_contain_text("2.67 GB")
+        assert api(server, "models/granite-moe")["state"] == "absent"
         page.goto("about:blank")
 
 

@@ -1,6 +1,7 @@
 """Edits, what they recompute, and sweeps of them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -345,3 +346,9 @@ def test_a_patch_can_read_its_token_from_another_position(load):
     for index, at, reason in ((), 3, "picks one token"), (1, 6, "none at position 6"):
         with pytest.raises(exploded.Error, match=reason):
             Edit.patch(stream, index, other, at=at)
+
+
+def test_taking_positions_away_keeps_yarns_amplitude():
+    model = exploded.load(Path(__file__).parent / "fixtures/checkpoints/llama-yarn-v4", "cpu")
+    plain, bare = (model.run([3], edits=edits) for edits in ([], without_positions(model.graph)))
+    np.testing.assert_allclose(bare["blocks.0.attn.rot_q"], plain["blocks.0.attn.rot_q"], 1e-6)

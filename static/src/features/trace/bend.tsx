@@ -41,11 +41,11 @@ interface Props extends Applied {
   y: number;
 }
 
-function Plain({ name, cap, x, y }: Props) {
+function Plain({ name, cap, by = 1, x, y }: Props) {
   const { of, around } = cap ? capped(cap) : PLAIN[name];
   const across = around(x);
   const xs = upTo(SAMPLES + 1).map((at) => across[0] + (across[1] - across[0]) * at / SAMPLES);
-  const ys = xs.map(of);
+  const ys = xs.map((own) => by * of(own));
   return (
     <Plot
       name={name}

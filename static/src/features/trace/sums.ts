@@ -35,14 +35,17 @@ export interface Applied {
   written: string;
   /** Of a soft cap. */
   cap?: number;
+  /** A factor on the function's result. */
+  by?: number;
 }
 
 /** What a formula does to its total, such as `exp`, and how that is written. */
 export function applied(formula: string): Applied | null {
   const [, cap] = formula.match(/^(\S+) \* tanh\(/) ?? [];
   if (cap) return { name: "cap", written: "cap", cap: Number(cap) };
-  const [, name] = formula.match(/^(\w+)\(total\)$/) ?? [];
-  return name ? { name, written: FUNCTIONS[name] ?? name } : null;
+  const [, by, name] = formula.match(/^(?:(\S+) \* )?(\w+)\(total\)$/) ?? [];
+  const times = by ? `${Number(Number(by).toPrecision(4))}\u00a0×\u00a0` : "";
+  return name ? { name, by: Number(by ?? 1), written: times + (FUNCTIONS[name] ?? name) } : null;
 }
 
 /** `GELU( Σ input × weight + bias )` */
