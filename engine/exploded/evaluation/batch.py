@@ -30,6 +30,8 @@ class Passing(Segment):
 class Batch:
     """`rows` has each prompt's rows. A `room` that is `Passing` can serve batch after batch."""
 
+    rows: PackedRows
+
     def __init__(
         self,
         forward: Forward,
@@ -39,7 +41,7 @@ class Batch:
     ) -> None:
         self.forward, self.source, device = forward, source, forward.device
         with device.computing():
-            self.rows: PackedRows = PackedRows.of(device.xp, prompts, source and source.rows)
+            self.rows = PackedRows.of(device.xp, prompts, source.rows if source else None)
             tokens = self.rows.starts[-1]
             room = Segment.empty(forward.layout, tokens, device) if room is None else room
         record = forward.empty_record.extended(room, tokens)
