@@ -42,7 +42,7 @@ export const isUnread = (model: ModelDescription, run: RunSummary, position: num
   taskOf(model) === "text_label" && position !== answerPosition(run);
 
 export const isGap = ({ tokens, mask }: RunSummary, position: number) =>
-  tokens[position].id === mask?.id;
+  !!mask && tokens[position]?.id === mask.id;
 
 /** The token's row of the table of token types, where the model has one and the prompt is a pair. */
 export const typeOf = ({ sizes }: ModelDescription, run: RunSummary, position: number) =>
