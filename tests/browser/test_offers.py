@@ -19,6 +19,7 @@ from browser.servers import serving
 ROOT = Path(__file__).parents[2]
 CHECKPOINTS = ROOT / "tests" / "engine" / "fixtures" / "checkpoints"
 GEMMA, T5 = "gemma3-capped-v4", "t5-relu-tied-v4"
+TAGGER = "bert-token-label"
 NUMBER = r"[-+]?\d[\d,]*\.?(\d*)(?:e([-+]\d+))?(%?)"
 
 
@@ -81,6 +82,7 @@ DRAWN = {
     "dials": (turns, lambda _, __, cos, sin: np.degrees(np.arctan2(sin, cos)) % 360),
     "divisors": BARS,
     "embedding-scale": (printed(".value"), lambda *rows: norm(rows, axis=1)),
+    "every-label": BARS,
     "head-map": hovered("canvas"),
     "heads": hovered("canvas"),
     "largest-writers": TERMS,
@@ -160,6 +162,7 @@ VIEWS = [
     ({"model": f"local/{GEMMA}", "part": "embed"}, "embedding-scale"),
     ({"model": f"local/{GEMMA}", "part": "attn.rot_q"}, "dials"),
     ({"model": f"local/{GEMMA}", "part": "logits"}, "cap"),
+    ({"model": f"local/{TAGGER}", "part": "logits"}, "every-label"),
     ({"model": f"local/{T5}", "part": "pos_bias", "tower": "encoder"}, "learned-bias added-bias"),
 ]
 
@@ -209,7 +212,7 @@ def faults(section, name, folder) -> Iterator[str]:
 
 def test_each_offer_gives_the_numbers_of_its_own_section(page, tmp_path, monkeypatch):
     monkeypatch.setattr(exploded, "load", cache(exploded.load))
-    folders, found = [f"--model={CHECKPOINTS / name}" for name in (GEMMA, T5)], []
+    folders, found = [f"--model={CHECKPOINTS / name}" for name in (GEMMA, T5, TAGGER)], []
     with serving("--model=textbook", *folders) as server, chdir(CHECKPOINTS):
         for link, names in VIEWS:
             link = {"flat": "on", **(link if "model" in link else BOOK | link)}
