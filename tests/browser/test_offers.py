@@ -19,7 +19,8 @@ from browser.servers import serving
 ROOT = Path(__file__).parents[2]
 CHECKPOINTS = ROOT / "tests" / "engine" / "fixtures" / "checkpoints"
 GEMMA, T5 = "gemma3-capped-v4", "t5-relu-tied-v4"
-TAGGER = "bert-token-label"
+TAGGER, MIXTURE = "bert-token-label", "olmoe"
+BASE, TUNED = "llama-full-untied", CHECKPOINTS.parent / "adapters" / "llama-patterns"
 NUMBER = r"[-+]?\d[\d,]*\.?(\d*)(?:e([-+]\d+))?(%?)"
 
 
@@ -83,11 +84,14 @@ DRAWN = {
     "divisors": BARS,
     "embedding-scale": (printed(".value"), lambda *rows: norm(rows, axis=1)),
     "every-label": BARS,
+    "expert-choice": printed("td"),
+    "expert-writer": TERMS,
     "head-map": hovered("canvas"),
     "heads": hovered("canvas"),
     "largest-writers": TERMS,
     "learned-bias": (hovered("svg.curve"), lambda table, buckets: table[buckets.astype(int)]),
     "lens": charted("z"),
+    "loads": hovered("canvas"),
     "logit-split": printed(".ledger-row:first-child .term"),
     "looks": BARS,
     "mix": printed(".cells span, .value"),
@@ -103,11 +107,13 @@ DRAWN = {
     ),
     "pair": (printed(".cells span, .headline b"), lambda query, key, _: query * key),
     "part-sizes": (printed(".facts > :first-child dd"), lambda part: [*part.shape, 3]),
+    "parting": printed(".parting-key b"),
     "position-sum": CELLS,
     "position-table": hovered("canvas"),
     "promotes": BARS,
     "rank": charted("y"),
     "roles": printed("dd"),
+    "routing-map": lambda section: printed(".footnote")(section)[:1],  # A token's heaviest weight.
     "running-text": tints,
     "sampling": printed(".headline b"),
     "search": BARS,
@@ -135,6 +141,8 @@ DRAWN = {
 EDITS = "scale decoder.blocks.1.cross_attn.pattern 1,2,0 value:0.5"
 BOOK = {"model": "textbook", "prompt": "2 0 3", "target": "1 3", "block": 1, "head": 1}
 BOOK |= {"edits": EDITS, "temperature": 2, "top_k": 3, "full": "inspector"}
+WHY_EXPERTS = {"model": f"local/{MIXTURE}", "mode": "trace", "trace": "word", "part": "mlp.post"}
+BASELINE = {"model": f"local/{TUNED.name}", "baseline": f"local/{BASE}", "mode": "baseline"}
 VIEWS = [
     ({"part": "embed"}, "token-map neighbours vector part-sizes"),
     ({"part": "pos_embed"}, "waves position-sum order"),
@@ -164,6 +172,9 @@ VIEWS = [
     ({"model": f"local/{GEMMA}", "part": "logits"}, "cap"),
     ({"model": f"local/{TAGGER}", "part": "logits"}, "every-label"),
     ({"model": f"local/{T5}", "part": "pos_bias", "tower": "encoder"}, "learned-bias added-bias"),
+    ({"model": f"local/{MIXTURE}", "part": "mlp.router"}, "routing-map expert-choice loads"),
+    (WHY_EXPERTS, "expert-writer"),
+    (BASELINE, "parting"),
 ]
 
 
@@ -176,7 +187,8 @@ def sections_that_offer() -> Iterator[str]:
         for tag, rest in zip(pieces[::2], pieces[1::2], strict=True):
             named = re.match(r'\s*(?:key="\w+"\s+)?name=(?:\{[^"]*)?"([\w-]+)', rest)
             if tag != "Section" or "offers=" in rest:
-                yield named[1] if named else f"no name in {file.name}"
+                if not re.match(r"[^>]*offers=\{\[\]\}", rest):
+                    yield named[1] if named else f"no name in {file.name}"
 
 
 def test_every_section_with_an_offer_is_checked():
@@ -212,7 +224,8 @@ def faults(section, name, folder) -> Iterator[str]:
 
 def test_each_offer_gives_the_numbers_of_its_own_section(page, tmp_path, monkeypatch):
     monkeypatch.setattr(exploded, "load", cache(exploded.load))
-    folders, found = [f"--model={CHECKPOINTS / name}" for name in (GEMMA, T5, TAGGER)], []
+    models = GEMMA, T5, TAGGER, MIXTURE, BASE, TUNED
+    folders, found = [f"--model={CHECKPOINTS / name}" for name in models], []
     with serving("--model=textbook", *folders) as server, chdir(CHECKPOINTS):
         for link, names in VIEWS:
             link = {"flat": "on", **(link if "model" in link else BOOK | link)}
