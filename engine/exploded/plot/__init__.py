@@ -1,5 +1,6 @@
 """Plotly figures of a run, sized and labelled to go into a paper as they are."""
 
+from exploded.plot.circuits import circuit
 from exploded.plot.heads import attention, head_roles
 from exploded.plot.predictions import histogram, lens, logits, rank
 from exploded.plot.routing import routing
@@ -9,6 +10,7 @@ from exploded.plot.vectors import mlp, stream
 
 __all__ = [
     "attention",
+    "circuit",
     "head_roles",
     "histogram",
     "lens",

@@ -109,14 +109,17 @@ class Circuit:
         """The numbers of edges at which its curve is drawn. The last is all of them."""
         return [*(count for count in COUNTS if count < len(self.edges)), len(self.edges)]
 
+    def check_count(self, edges: int) -> None:
+        check_whole("The number of edges", edges, 0)
+        if edges > (total := sum(self._wiring.upstream)):
+            raise Error(f"{self.model.name} has {total:,} edges. Ask for that many or fewer.")
+
     def faithfulness(self, edges: int) -> float:
         """(circuit − spoilt) / (clean − spoilt), measured with only the strongest edges kept.
 
         An edge that is left out carries the spoilt run's value.
         """
-        check_whole("The number of edges", edges, 0)
-        if edges > len(self.edges):
-            raise Error(f"{self.model.name} has {len(self.edges):,} edges. Ask for that or fewer.")
+        self.check_count(edges)
         if edges not in self._measured:
             kept = self.edges.strongest(edges)
             passes = (Patched(self._wiring, group, kept) for group in groups(self.pairs, 1))

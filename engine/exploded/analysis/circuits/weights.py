@@ -94,12 +94,14 @@ class Heads:
 
 def ov(model: CoreModel, block: int | str, head: int) -> Factored:
     own = Heads.one(model, block, head)
-    return Factored(own.reading("value")[0].T, own.writing[0])
+    with model.device.computing():
+        return Factored(own.reading("value")[0].T, own.writing[0])
 
 
 def qk(model: CoreModel, block: int | str, head: int) -> Factored:
     own = Heads.one(model, block, head)
-    return Factored(own.reading("query")[0].T, own.reading("key")[0])
+    with model.device.computing():
+        return Factored(own.reading("query")[0].T, own.reading("key")[0])
 
 
 class Side:
@@ -154,6 +156,11 @@ def strongest(scores: Matrices, block: int, count: int) -> tuple[list[Partner], 
     every = [Partner(b, h, INPUTS[n], float(scores[b, h, n])) for b, h, n in places]
     earlier = [each for each in every if each.block < block]
     return earlier[:count], [each for each in every if each.block > block][:count]
+
+
+def bytes_for(model: CoreModel) -> int:
+    """What `partners` holds at once: a few copies of one block's matrices."""
+    return 4 * 10 * model.spec.heads * model.spec.head_width * model.spec.width
 
 
 def _sending(heads: Heads) -> Side:
