@@ -33,3 +33,11 @@ export const trueScale = linked("scale", false);
 
 /** What colours the plates, unless the difference from the unedited run does. */
 export const plates = linked("plates", "value", oneOf("value", "gradient", "product"));
+
+/** A pass that is played slowly: forward or backward, and the last part that it has reached. */
+export interface Flow {
+  upward: boolean;
+  front: string;
+}
+
+export const flow = signal<Flow | null>(null);

@@ -19,10 +19,11 @@ import {
 } from "../../selection/shown.ts";
 import { explanation, goal, goalState, outputGoal, steps } from "../../selection/trace/state.ts";
 import { FAR } from "./drawing/cells.ts";
+import { asFarAs } from "./drawing/flow.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
 import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
-import { plates, showsFlat } from "../../selection/scene.ts";
+import { flow, plates, showsFlat } from "../../selection/scene.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./plan/sites.ts";
@@ -122,7 +123,7 @@ const contents = computed(() => {
 
 let latest: Subject | null = null;
 
-export const subject = computed(() => {
+const loaded = computed(() => {
   const overtaken = outline.value?.frame !== framed.value?.frame;
   if (!outline.value || !contents.value || overtaken) return latest;
   const { looks, from: source } = outline.value;
@@ -139,12 +140,16 @@ export const subject = computed(() => {
   };
 });
 
+export const subject = computed(() =>
+  loaded.value && flow.value ? asFarAs(loaded.value, flow.value) : loaded.value
+);
+
 /** The threads are those of the selection. */
 export const current = computed(() =>
   !lagging.value && !!subject.value && subject.value.source === asked.value
 );
 /** And so are the plates and bars. */
-export const complete = computed(() => current.value && subject.value?.recording?.rows.size !== 0);
+export const complete = computed(() => current.value && loaded.value?.recording?.rows.size !== 0);
 
 /** Said where a gradient was asked for, and the plates show values. */
 export const slopeLacking = computed(() => {

@@ -88,6 +88,8 @@ export interface Looks extends Weights, Line {
   goal: string;
   off: SwitchedOff;
   slope?: Slope;
+  /** A slow pass has yet to make the threads. */
+  unreached?: boolean;
 }
 
 export interface Contender extends Candidate {

@@ -154,6 +154,7 @@ const isSame = (a: Link, b: Link) => a.head === b.head && a.query === b.query &&
 
 /** The followed token's threads in every head, the others' in the selected head, and all cut ones. */
 export function threadsOf(looks: Looks, firstToken: Options["firstToken"]): Thread[] {
+  if (looks.unreached) return [];
   const { attention, before, position, off } = looks;
   const [[heads, keys], sizes, full] = [attention.shape, sizesOf(looks), fullSize(looks)];
   const followed = upTo(heads).map((head) =>
