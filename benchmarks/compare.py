@@ -32,7 +32,7 @@ JOBS: tuple[str, ...] = (
     "one_more",
     "generate",
 )
-JOBS += ("patch_heads", "collect", "memory", "start")
+JOBS += ("patch_heads", "collect", "circuit", "memory", "start")
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,7 @@ def timed(model: str, options: argparse.Namespace, limits: Limits) -> Iterator[R
     if model == "GPT-2":
         jobs.append(("patch_heads", "Patch all 144 heads", 14, None))
         jobs.append(("collect", "Block 6's input, of 200 prompts", 12, None))
+        jobs.append(("circuit", "Score every edge of one pair", 15, None))
     if model in TOWERS:
         jobs = [(*job[:3], None) for job in jobs if job[0] in ("record", "generate")]
     with ExitStack() as stack:

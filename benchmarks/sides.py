@@ -85,6 +85,16 @@ class Ours:
         run, source = self.model.run(SPOILT), self.model.run(CLEAN)
         return lambda: self.exploded.patch_heads(run, source, MARY, JOHN)
 
+    def circuit(self, tokens: int) -> Work:
+        """Both runs, and five gradients."""
+
+        def work() -> object:
+            clean, spoilt = (self.model.run(text, bos=True) for text in (CLEAN, SPOILT))
+            pair = self.exploded.Pair(clean, spoilt, MARY, JOHN)
+            return self.exploded.circuit([pair], progress=lambda *_: None).edges[0]
+
+        return work
+
 
 class Peer:
     def __init__(self, name: str) -> None:
@@ -147,6 +157,25 @@ class Peer:
         spoilt, clean = (self.model.to_tokens(text, prepend_bos=False) for text in (SPOILT, CLEAN))
         _, cache = self.model.run_with_cache(clean)
         return lambda: patch(self.model, spoilt, cache, lambda x: x[0, -1, MARY] - x[0, -1, JOHN])
+
+    def circuit(self, tokens: int) -> Work:
+        """It takes one gradient, and scores each position apart."""
+        import torch
+        from transformer_lens.tools.analysis.attribution_patching import (
+            EdgeAttributionConfig,
+            attribution_patch,
+        )
+
+        clean, spoilt = (self.model.to_tokens(text, prepend_bos=True) for text in (CLEAN, SPOILT))
+        edges = EdgeAttributionConfig(granularity="edge")
+
+        def work() -> object:
+            with torch.enable_grad():
+                return attribution_patch(
+                    self.model, clean, spoilt, lambda x: x[0, -1, MARY] - x[0, -1, JOHN], edges
+                )
+
+        return work
 
 
 def clock(work: Callable[..., object], *arguments: object) -> float:
