@@ -30,16 +30,22 @@ def neighbours(model: CoreModel, id: int, count: int = 10) -> list[Scored]:
     id = index_in(id, model.spec.vocabulary, "the vocabulary")
     if model.spec.bare:
         model.graph.part("logits")  # Refuses it, for it has no vocabulary.
+    with model.device.computing():
+        row = model.device.to_host(model.forward.weights["embed.weight"][id : id + 1])
+        [scores] = cosines(model, row)
+    scores[id] = -np.inf
+    return _ranked(model.tokenizer.text, scores, min(count, len(scores) - 1))
+
+
+def cosines(model: CoreModel, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Of each vector, with each row of the embedding table."""
     device, table = model.device, model.forward.weights["embed.weight"]
     with device.computing():
         if model not in _LENGTHS:
             squares = device.matmul(table[:, None], table[:, :, None])
             _LENGTHS[model] = np.sqrt(device.to_host(squares).ravel())
-        lengths = _LENGTHS[model]
-        [products] = _products(model, table[id : id + 1], table)
-        cosines = np.nan_to_num(products / (lengths * lengths[id]))
-    cosines[id] = -np.inf
-    return _ranked(model.tokenizer.text, cosines, min(count, len(cosines) - 1))
+        lengths = _LENGTHS[model] * np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(np.nan_to_num(_products(model, device.put(vectors), table) / lengths))
 
 
 def promoted(

@@ -91,12 +91,31 @@ def fetch(hub_id: str, progress: Progress | None = None) -> Folder:
             folder = folder_of(_download(hub_id, name, size, advance))
             done += size
             advance(0)
-    # The client notes an absence like this itself, but only when asked to download the file.
+    _note_absent(folder, absent)
+    return folder
+
+
+def fetch_tokenizer(hub_id: str) -> Folder:
+    """A folder with all but the weights."""
+    here = cache.with_weights(hub_id)
+    if here and not cache.doubtful(here):
+        return here
+    folder = fetch_config(hub_id)
+    if cache.unaccounted(folder):
+        small = _small_sizes(hub_id)
+        for name, size in small.items():
+            if size is not None:
+                folder = folder_of(_download(hub_id, name, size))
+        _note_absent(folder, [name for name, size in small.items() if size is None])
+    return folder
+
+
+def _note_absent(folder: Folder, absent: list[str]) -> None:
+    """The client notes an absence like this itself, but only when asked to download the file."""
     with suppress(OSError):  # A cache that is shared may be read-only. The hub is then asked again.
         for name in absent:
             absence(folder, name).parent.mkdir(parents=True, exist_ok=True)
             absence(folder, name).touch()
-    return folder
 
 
 def _small_sizes(hub_id: str) -> dict[str, int | None]:

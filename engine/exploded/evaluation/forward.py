@@ -53,6 +53,7 @@ class Forward:
             if new:
                 record = record.extended(Segment.empty(record.layout, new, self.device), new)
             read = self.reader(ids, record, editor, source)
+            read.taken = reuse.taken
         for parts in self.steps:
             if new:
                 with self.device.computing():

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from exploded.devices import Array
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.record import Record, Segment
+from exploded.evaluation.reuse import Taken
 from exploded.graph.parts import KEY_AXES, Box, Op, Part
 from exploded.graph.rows import Rows
 
@@ -15,6 +16,8 @@ WHOLE = slice(None)
 
 
 class Reader:
+    taken: Taken | None = None  # From an earlier run, by the pass that filled its record.
+
     def __init__(
         self,
         given: Mapping[str, Array],

@@ -64,6 +64,7 @@ class Replay(Forward):
             return
         with self.device.computing():
             read = self._replayed(ids, reuse.record.prefix(reuse.shared), shape)
+            read.taken = reuse.taken
         for _ in range(len(self.steps) + 1):
             yield read
 

@@ -8,13 +8,28 @@ from exploded.evaluation.record import Record
 
 
 @dataclass(frozen=True)
-class Reuse:
-    record: Record
-    shared: int = 0  # Tokens that are the same in every stored part.
+class Taken:
+    """Which rows a pass takes from an earlier run. It keeps nothing of that run alive."""
+
+    matched: int = 0  # Tokens that both runs start with.
+    shared: int = 0  # Those of them that are the same in every stored part.
     further: Mapping[str, int] = field(default_factory=dict)  # Parts that are the same for longer.
 
     def first_changed(self, name: str) -> int:
         return self.further.get(name, self.shared)
+
+
+@dataclass(frozen=True)
+class Reuse:
+    record: Record
+    taken: Taken = Taken()
+
+    @property
+    def shared(self) -> int:
+        return self.taken.shared
+
+    def first_changed(self, name: str) -> int:
+        return self.taken.first_changed(name)
 
 
 def changed_rows(before: Editor, now: Editor) -> dict[str, int]:
@@ -38,7 +53,8 @@ def changed_rows(before: Editor, now: Editor) -> dict[str, int]:
 def reusable(record: Record, tokens: int, changed: Mapping[str, int]) -> Reuse:
     """From a run whose first `tokens` are the same, but for the rows that edits have `changed`."""
     if not changed:
-        return Reuse(record, tokens)
+        return Reuse(record, Taken(tokens, tokens))
     first = {name: min(tokens, row) for name, row in changed.items()}
     shared = min(first[name] for name in record.layout.places)
-    return Reuse(record, shared, {name: row for name, row in first.items() if row > shared})
+    further = {name: row for name, row in first.items() if row > shared}
+    return Reuse(record, Taken(tokens, shared, further))

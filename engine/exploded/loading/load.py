@@ -22,6 +22,7 @@ from exploded.loading.sources import Name, Source, at_revision, resolve
 from exploded.models.fit import fitted
 from exploded.models.model import Blueprint
 from exploded.public import Model
+from exploded.text.tokens import Tokenizer
 
 
 def describe(name: Name, *, revision: str | None = None) -> Blueprint:
@@ -87,6 +88,25 @@ def load(name: Name, device: str | Device = "auto", *, revision: str | None = No
             return folder
 
         return _read(source, files_of(source, whole), device)
+
+
+def load_tokenizer(name: Name, *, revision: str | None = None) -> Tokenizer:
+    """A model's tokenizer alone. Its files are downloaded if need be, and the weights are not."""
+    source = at_revision(resolve(name), revision)
+    if isinstance(source, Preset) and source.id in BUILT_IN:
+        built_in: Tokenizer = BUILT_IN[source.id].tokenizer()
+        return built_in
+    return files_of(source, _with_tokenizer).tokenizer()
+
+
+def _with_tokenizer(source: Source) -> Folder:
+    if isinstance(source, Folder):
+        return replace(source)  # A copy, which has not read an earlier config.
+    if source.hub_id is None:
+        raise Error(f"{source.name} has no published files, so no tokenizer. Choose another model.")
+    from exploded.checkpoints import hub
+
+    return hub.fetch_tokenizer(source.hub_id)
 
 
 def _read(source: Source, files: ModelFiles, device: Device) -> Model:

@@ -184,6 +184,10 @@ def check_text(model: TextModel, text: str, what: str) -> None:
             f"The {what} has {len(text):,} characters, and {model.name} takes at most "
             f"{model.spec.context:,} tokens. Shorten it."
         )
+    check_unicode(text, what)
+
+
+def check_unicode(text: str, what: str) -> None:
     if stray := re.search("[\ud800-\udfff]", text):
         raise Error(
             f"Character {stray.start()} of the {what} is half of a surrogate pair, which is not "

@@ -46,8 +46,17 @@ class Subwords(Tokenizer):
             self.separator = None if after == NO_ID else after
             self.types_pair = pair.type_ids[-1] == 1
 
+    @property
+    def pipeline(self) -> tokenizers.Tokenizer:
+        return self._tokenizer
+
     def split(self, text: str, special: bool = True) -> list[int]:
         return list(self._encoding(text, special).ids)
+
+    def numbered(self, text: str) -> tuple[list[int], list[int | None]]:
+        """The ids, and for each the number of the word that it was cut from."""
+        encoding = self._encoding(text, special=False)
+        return encoding.ids, encoding.word_ids
 
     def split_pair(self, first: str, second: str) -> list[int]:
         return list(self._encoding(first, True, second).ids)
