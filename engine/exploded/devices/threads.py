@@ -56,7 +56,7 @@ class Team:
                     return
                 work(task)
 
-        with self._one_blas_thread():
+        with self.one_blas_thread():
             others = range(min(self.size, len(tasks)) - 1)
             helpers = [self._pool.submit(copy_context().run, drain) for _ in others]
             try:
@@ -69,7 +69,7 @@ class Team:
                 helper.result()
 
     @contextmanager
-    def _one_blas_thread(self) -> Iterator[None]:
+    def one_blas_thread(self) -> Iterator[None]:
         """The limit is the whole process's, so the last holder to leave gives it back."""
         with self._lock:
             self._limit = self._limit or self._blas.limit(limits=1)

@@ -44,17 +44,42 @@ class Use:
     op: Op
 
 
-class Backward:
+class Routes:
+    """The ways by which a gradient comes back from the objective, and those that are known."""
+
     def __init__(self, read: Reader, objective: Objective) -> None:
         self.read, self.objective = read, objective
         self.graph, self.device = read.graph, read.device
         self.uses = self._uses()
+        self.stored: dict[str, Array] = {}
+
+    def _uses(self) -> dict[str, list[Use]]:
+        """By operand. A part that a short cut passes by has a gradient, and hands none on."""
+        uses: dict[str, list[Use]] = {}
+        passed_by: set[str] = set()
+        names = list(self.graph.parts)
+        for name in reversed(names[: names.index(self.objective.part) + 1]):
+            if name in passed_by:
+                continue
+            part = self.graph.parts[name]
+            op = self.read.op(part)
+            for operand in filter(None, op.operands):
+                uses.setdefault(operand, []).append(Use(part, op))
+            if long_way := part.without_shortcut:
+                for skipped in set(filter(None, long_way.operands)) - set(op.operands):
+                    uses[skipped] = [Use(part, long_way)]
+                    passed_by.add(skipped)
+        return uses
+
+
+class Backward(Routes):
+    def __init__(self, read: Reader, objective: Objective) -> None:
+        super().__init__(read, objective)
         self.reached = self._reached()
         shapes = {name: self._shape(name) for name in stored(self.graph) if name in self.reached}
         with self.device.computing():
             self.buffer = self.device.storage(sum(map(prod, shapes.values())))
             self.buffer.fill(0.0)
-        self.stored: dict[str, Array] = {}
         start = 0
         for name, shape in shapes.items():
             self.stored[name] = self.buffer[start : (start := start + prod(shape))].reshape(shape)
@@ -125,24 +150,6 @@ class Backward:
     def _shape(self, name: str) -> tuple[int, ...]:
         return self.read.of(name).sizes["token"], *self.graph.shape(name)[1:]
 
-    def _uses(self) -> dict[str, list[Use]]:
-        """By operand. A part that a short cut passes by has a gradient, and hands none on."""
-        uses: dict[str, list[Use]] = {}
-        passed_by: set[str] = set()
-        names = list(self.graph.parts)
-        for name in reversed(names[: names.index(self.objective.part) + 1]):
-            if name in passed_by:
-                continue
-            part = self.graph.parts[name]
-            op = self.read.op(part)
-            for operand in filter(None, op.operands):
-                uses.setdefault(operand, []).append(Use(part, op))
-            if long_way := part.without_shortcut:
-                for skipped in set(filter(None, long_way.operands)) - set(op.operands):
-                    uses[skipped] = [Use(part, long_way)]
-                    passed_by.add(skipped)
-        return uses
-
     def _reached(self) -> dict[str, range]:
         """The tokens at which each part's gradient can differ from 0."""
         reached = {self.objective.part: self.objective.rows}
@@ -173,7 +180,7 @@ def stored(graph: Graph) -> list[str]:
 class Band:
     """Some tokens' gradients, and the values behind them, each computed once."""
 
-    def __init__(self, backward: Backward, read: Reader, rows: range, mask: Mask | None = None):
+    def __init__(self, backward: Routes, read: Reader, rows: range, mask: Mask | None = None):
         self.backward, self.read = backward, Remembering(read)
         self.at = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
         self.at["token"] = slice(rows.start, rows[-1] + 1, rows.step)

@@ -1,0 +1,50 @@
+"""Training, for a server or a command."""
+
+from exploded.training.adamw import State
+from exploded.training.folder import destination
+from exploded.training.readings import (
+    EVERY,
+    FOLLOWED,
+    SAMPLE_EVERY,
+    THRESHOLD,
+    Glimpse,
+    Milestone,
+    SlowStep,
+    TrainingPoint,
+    glimpse,
+    point,
+    reached,
+    slowly,
+)
+from exploded.training.settings import BLOCKS, HEADS, LEAST_RATE, MOST_RATE, MOST_SEED, Settings
+from exploded.training.steps import Diverged, Training, onward
+from exploded.training.tasks import LEAST_TEXT, TASKS, TaskName
+
+__all__ = [
+    "BLOCKS",
+    "EVERY",
+    "FOLLOWED",
+    "HEADS",
+    "LEAST_RATE",
+    "LEAST_TEXT",
+    "MOST_RATE",
+    "MOST_SEED",
+    "SAMPLE_EVERY",
+    "TASKS",
+    "THRESHOLD",
+    "Diverged",
+    "Glimpse",
+    "Milestone",
+    "Settings",
+    "SlowStep",
+    "State",
+    "TaskName",
+    "Training",
+    "TrainingPoint",
+    "destination",
+    "glimpse",
+    "onward",
+    "point",
+    "reached",
+    "slowly",
+]
