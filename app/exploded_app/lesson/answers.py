@@ -30,7 +30,11 @@ UNSTORED = {
         ("read_tensors", "read_gradients"),
         "The file answers a batch from what it has of each tensor.",
     ),
+    **dict.fromkeys(
+        ("list_training_choices", "train", "read_step", "read_update"), "Training needs the engine."
+    ),
     "generate": "Writing makes runs that no view shows.",
+    "make_survey": "A file has the examples of the survey that it was made with.",
     "export_lesson": "A file is changed by loading it into exploded.",
     **dict.fromkeys(
         ("add_model", "start_download", "cancel_download", "reload_model"),

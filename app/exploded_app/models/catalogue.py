@@ -1,7 +1,8 @@
 """The models that this server offers: its registry, its downloader and its cache, joined up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 
 import exploded
@@ -11,6 +12,9 @@ from exploded_app.models.cache import ModelCache
 from exploded_app.models.downloader import Downloader
 from exploded_app.models.entry import Entry
 from exploded_app.models.registry import Registry
+from exploded_app.models.training_ids import step_in
+from exploded_app.models.trainings import Trainings
+from exploded_app.models.surveys import Surveys
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 from exploded_app.sharing.paths import without_paths
 
@@ -26,6 +30,8 @@ class Catalogue:
         self.budget = Budget(memory or int(DEFAULT_SHARE * device.memory))
         self.registry, self.downloader = Registry(shared), Downloader(device, shared)
         self.cache = ModelCache(self.registry, device, self.budget)
+        self.trainings = Trainings(device, self.budget)
+        self.surveys = Surveys(self.budget, shared)
         given = [name if isinstance(name, Model) else resolve(name) for name in named or ["gpt2"]]
         sources = [each for each in given if not isinstance(each, Model)]
         owned = [
@@ -34,7 +40,7 @@ class Catalogue:
             else self.registry.offer(limited(each, sources) if shared else each)
             for each in given
         ]
-        self._default = owned[0].preset.id
+        self._default, self._owned = owned[0].preset.id, [each.preset.id for each in owned]
         if isinstance(self.default.source, Folder):
             self.model(self.default)
 
@@ -58,16 +64,25 @@ class Catalogue:
         return without_paths(text, folders)
 
     def find(self, id: str) -> Entry:
+        if step := step_in(id):
+            return self.trainings.entry(*step)
         return self.cache.current(self.registry.find(id))
 
     def add(self, text: str) -> Entry:
-        return self.registry.add(text, self.loaded)
+        return self.find(text) if step_in(text) else self.registry.add(text, self.loaded)
 
     def is_ready(self, entry: Entry) -> bool:
         return self.cache.is_ready(entry)
 
     def model(self, entry: Entry) -> Model:
-        return self.cache.model(entry)
+        step = step_in(entry.preset.id)
+        return self.trainings.model(*step) if step else self.cache.model(entry)
+
+    def name_surveys(self, paths: Iterable[Path]) -> None:
+        """Each must be of one of the owner's models, as that is now."""
+        for path in paths:
+            entries = map(self.find, self._owned)
+            self.surveys.name(path, (self.model(each) for each in entries if self.is_ready(each)))
 
     def start_download(self, entry: Entry) -> None:
         if not self.is_ready(entry):

@@ -40,6 +40,7 @@ class Entry:
     saved: Stamps | None = None  # Its files, as they were before it was loaded.
     outdated: bool = False
     rewrites: int = 0  # Of a hub model's files, whose commit stays the same if they are edited.
+    is_step: bool = False  # Of a training run, which computes its weights.
 
     @classmethod
     def designed(cls, blueprint: Blueprint) -> "Entry":
@@ -63,7 +64,8 @@ class Entry:
 
     @property
     def has_weights(self) -> bool:
-        return bool(self.given) or (self.source != "" and is_downloaded(self.source))
+        is_made = self.is_step or bool(self.given)
+        return is_made or (self.source != "" and is_downloaded(self.source))
 
     def tokenizer(self) -> Tokenizer | None:
         """Without loading the weights, if its files are here."""

@@ -24,7 +24,7 @@ SMALL_BYTES = 2**18  # A request, once parsed, or an answer of up to this size i
 PARSED = 32  # Bytes for each of a request's. `0,` becomes a float, in a list and in its copy.
 STALLED_SECONDS = 30  # A connection that reads nothing for this long is dropped.
 # Their answers follow from the request alone. Writing draws lots, and the catalogue changes.
-SHARED = ("/api/runs", "/api/sweeps")
+SHARED = ("/api/runs", "/api/sweeps", "/api/surveys", "/api/trainings")
 
 
 def busy(detail: str) -> JSONResponse:

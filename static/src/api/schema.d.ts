@@ -192,6 +192,46 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/models/{id}/composition/{block}/{head}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Composition
+     * @description The heads whose weights compose most with this one's, at a query, a key or a value.
+     */
+    get: operations["read_composition"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/matrices/{block}/{head}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Matrices
+     * @description A head's OV or QK matrix with the norm folded in, as two factors.
+     */
+    get: operations["read_matrices"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/routing": {
     parameters: {
       query?: never;
@@ -286,6 +326,28 @@ export interface paths {
      * @description Many slices of one gradient, as `.npy` files one after another.
      */
     post: operations["read_gradients"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/kv-cache": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Kv Cache
+     * @description Which keys and values the pass that made this run reused, their bytes, and the FLOPs saved.
+     *
+     *     A shared server always answers as with `again`: its own pass would tell of others' prompts.
+     */
+    get: operations["read_kv_cache"];
+    put?: never;
+    post?: never;
     delete?: never;
     options?: never;
     head?: never;
@@ -722,6 +784,106 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/runs/{id}/merges": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Merges At
+     * @description How the tokenizer built the word that the token at `position` is part of.
+     */
+    get: operations["read_merges_at"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/merges": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Merges
+     * @description Each word of a short text, with the steps that give its tokens. It needs no weights.
+     */
+    get: operations["read_merges"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/splits": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Splits
+     * @description A text's tokens, in one model or two. A missing tokenizer is downloaded, and no weights.
+     */
+    get: operations["read_splits"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/word-map": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Word Map
+     * @description Words and their nearest tokens, on the first two principal components of their vectors.
+     */
+    get: operations["read_word_map"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/word-sum": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Word Sum
+     * @description The tokens nearest to a sum of words' vectors, by cosine. Its own are marked as `given`.
+     */
+    get: operations["read_word_sum"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/sweeps": {
     parameters: {
       query?: never;
@@ -733,10 +895,9 @@ export interface paths {
     put?: never;
     /**
      * Make Sweep
-     * @description Patch or ablate every head, or patch the stream at every block and position.
+     * @description Patch, zero, average or add noise to a part, in each block and at each place on an axis.
      *
-     *     Each result is the logit of `toward` less that of `against`, or with no `against`, the
-     *     log-probability of `toward`.
+     *     `estimated` says which cells come from gradients. The others were measured.
      *
      *     With `Accept: text/event-stream`, a `row` event follows each block of each pair, and then a
      *     `sweep` event has the same answer. Closing the connection cancels it.
@@ -744,6 +905,98 @@ export interface paths {
      *     The CSV of a recent sweep is made from its kept results.
      */
     post: operations["make_sweep"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/circuits": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Make Circuit
+     * @description Score every edge with integrated gradients, and measure how much the strongest keep.
+     *
+     *     With `Accept: text/event-stream`, `pairs` events count the pairs that are scored. `edges` has
+     *     the answer with no curve, a `point` follows each measurement, and `circuit` has it all. Closing
+     *     the connection cancels it. The CSV lists the edges.
+     */
+    post: operations["make_circuit"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/trainings": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * List Training Choices
+     * @description The tasks, and the limits on a training run's settings. No one's runs are listed.
+     */
+    get: operations["list_training_choices"];
+    put?: never;
+    /**
+     * Train
+     * @description Train a small Llama from random weights. The same settings give the same run.
+     *
+     *     With `Accept: text/event-stream`, a `plan` event comes first, then a `step` event for each step
+     *     and any `milestone` that it reaches, and then a `curve` event has the same answer. Closing the
+     *     connection stops it.
+     */
+    post: operations["train"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/trainings/{id}/steps/{number}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Step
+     * @description Every head's pattern on a prompt, and each letter's chance to come next, at one step.
+     */
+    get: operations["read_step"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/trainings/{id}/steps/{number}/update": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Update
+     * @description How the next step follows from this one: the batch, its loss, and one cell's update.
+     */
+    get: operations["read_update"];
+    put?: never;
+    post?: never;
     delete?: never;
     options?: never;
     head?: never;
@@ -912,6 +1165,22 @@ export interface components {
       heads: number[];
     };
     /**
+     * BatchSequence
+     * @description At each token: the letter that should follow, whether that guess counts, and its loss.
+     */
+    BatchSequence: {
+      /** Text */
+      text: string;
+      /** Ids */
+      ids: number[];
+      /** Targets */
+      targets: number[];
+      /** Counted */
+      counted: boolean[];
+      /** Losses */
+      losses: number[];
+    };
+    /**
      * BlockEvent
      * @description What one block did for the last token.
      */
@@ -945,6 +1214,97 @@ export interface components {
       /** Reach */
       reach: number;
     };
+    /** Building */
+    Building: {
+      /** Words */
+      words: components["schemas"]["BuiltWord"][];
+      /**
+       * As Run
+       * @default true
+       */
+      as_run?: boolean;
+    };
+    /**
+     * BuiltWord
+     * @description A stretch of text that is split by itself. The last of its steps has its tokens.
+     *
+     *     `merges` is BPE, `longest` WordPiece and `likeliest` Unigram. The other methods have no steps:
+     *     `fixed` letters or bytes, an `added` token, a word that is taken `whole` before any merge, one
+     *     with an `unknown` token, and `other`, where the steps cannot be taken again.
+     */
+    BuiltWord: {
+      /**
+       * Method
+       * @enum {string}
+       */
+      method:
+        | "merges"
+        | "longest"
+        | "likeliest"
+        | "fixed"
+        | "added"
+        | "whole"
+        | "unknown"
+        | "other";
+      /** Steps */
+      steps: components["schemas"]["WordStep"][];
+      /** Tokens */
+      tokens: components["schemas"]["Token"][];
+    };
+    /**
+     * CacheUse
+     * @description FLOPs are counted as in `Counts`, with the logits of the last token alone.
+     */
+    CacheUse: {
+      /** Parts */
+      parts: components["schemas"]["CachedPart"][];
+      /** Reused */
+      reused: number;
+      /** Computed */
+      computed: number;
+      /** Matched */
+      matched: number;
+      /** Edited */
+      edited: boolean;
+      /** Again */
+      again: boolean;
+      /** Token Bytes */
+      token_bytes: number;
+      /** Held Bytes */
+      held_bytes: number;
+      /** Needed Bytes */
+      needed_bytes: number;
+      /** Ungrouped Bytes */
+      ungrouped_bytes: number;
+      /** Flops */
+      flops: number;
+      /** Flops Without */
+      flops_without: number;
+      /** Saved */
+      saved: number;
+    };
+    /**
+     * CachedPart
+     * @description One attention's keys, or its values. It has a row for each token.
+     */
+    CachedPart: {
+      /** Name */
+      name: string;
+      /** Block */
+      block: number;
+      /** Values */
+      values: boolean;
+      /** Across */
+      across: boolean;
+      /** Reused */
+      reused: number;
+      /** Computed */
+      computed: number;
+      /** Expired */
+      expired: number;
+      /** Row Bytes */
+      row_bytes: number;
+    };
     /**
      * Candidate
      * @description A token, or a classifier's label. A regression's score is its `logit`.
@@ -958,6 +1318,156 @@ export interface components {
       probability: number;
       /** Logit */
       logit: number;
+    };
+    /**
+     * CellUpdate
+     * @description One cell of a weight, through AdamW. `new_value` is `value` + `decay` + `update`.
+     */
+    CellUpdate: {
+      /** Name */
+      name: string;
+      /** Index */
+      index: number[];
+      /** Value */
+      value: number;
+      /** Gradient */
+      gradient: number;
+      /** First Moment Before */
+      first_moment_before: number;
+      /** Second Moment Before */
+      second_moment_before: number;
+      /** First Moment */
+      first_moment: number;
+      /** Second Moment */
+      second_moment: number;
+      /** Corrected First */
+      corrected_first: number;
+      /** Corrected Second */
+      corrected_second: number;
+      /** Decay */
+      decay: number;
+      /** Update */
+      update: number;
+      /** New Value */
+      new_value: number;
+    };
+    /** CircuitPair */
+    CircuitPair: {
+      /** Prompt */
+      prompt?: string | null;
+      /**
+       * Pair
+       * @description A second sentence, for an encoder.
+       */
+      pair?: string | null;
+      /**
+       * Messages
+       * @description A chat, run in the model's template. Each has a `role` and a `content`.
+       */
+      messages?: {
+        [key: string]: components["schemas"]["JsonValue"];
+      }[] | null;
+      /** Ids */
+      ids?: number[] | null;
+      /**
+       * Target
+       * @description An encoder-decoder's decoder reads this: text after the start token, or ids.
+       */
+      target?: string | number[] | null;
+      /**
+       * Bos
+       * @description Start with the BOS token or not. By default, as the tokenizer does.
+       */
+      bos?: boolean | null;
+      /**
+       * Chat
+       * @description Wrap the text in the model's chat template.
+       * @default false
+       */
+      chat?: boolean;
+      /** @description The spoilt prompt, of the same length. */
+      source: components["schemas"]["Prompt"];
+      /**
+       * Toward
+       * @description A token's or a label's id, or its text. By default the prompt's likeliest, and then `against` is by default the spoilt prompt's likeliest other.
+       */
+      toward?: number | string | null;
+      /** Against */
+      against?: number | string | null;
+    };
+    /** CircuitRecipe */
+    CircuitRecipe: {
+      /** Model */
+      model: string;
+      /** Pairs */
+      pairs: components["schemas"]["CircuitPair"][];
+      /**
+       * Steps
+       * @description How many gradients.
+       * @default 5
+       */
+      steps?: number;
+      /**
+       * Listed
+       * @description How many edges to list.
+       * @default 1000
+       */
+      listed?: number;
+      /**
+       * Counts
+       * @description Numbers of edges to measure. By default, a ladder from 5 up to all of them.
+       */
+      counts?: number[] | null;
+    };
+    /** CircuitResult */
+    CircuitResult: {
+      /**
+       * Toward
+       * @description For each pair.
+       */
+      toward: components["schemas"]["Word"][];
+      /** Against */
+      against: (components["schemas"]["Word"] | null)[];
+      /**
+       * Clean
+       * @description The measure's mean, over the prompts.
+       */
+      clean: number;
+      /**
+       * Spoilt
+       * @description The same, over their sources.
+       */
+      spoilt: number;
+      /**
+       * Total
+       * @description How many edges the model has.
+       */
+      total: number;
+      /**
+       * Edges
+       * @description The strongest, in order.
+       */
+      edges: components["schemas"]["Edge"][];
+      /**
+       * Counts
+       * @description Where the finished curve has its points.
+       */
+      counts: number[];
+      /** Curve */
+      curve: components["schemas"]["Faithfulness"][];
+    };
+    /** Composition */
+    Composition: {
+      /**
+       * Reads From
+       * @description Earlier heads, strongest first.
+       */
+      reads_from: components["schemas"]["Partner"][];
+      /**
+       * Feeds
+       * @description Later heads.
+       */
+      feeds: components["schemas"]["Partner"][];
     };
     /**
      * Counts
@@ -1117,14 +1627,31 @@ export interface components {
        */
       task?: "next_token" | "masked_token";
     };
+    /** Edge */
+    Edge: {
+      sender: components["schemas"]["Node"];
+      receiver: components["schemas"]["Node"];
+      /** Score */
+      score: number;
+    };
     /** EditRecipe */
     EditRecipe: {
       /**
        * Kind
-       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the answer position of `source` less that of `baseline`. In a router's scores, `ban` switches experts off, and `force` has them chosen.
+       * @description `patch` puts in the same slice of `source`. `steer` adds `value` times the answer position of `source` less that of `baseline`. In a router's scores, `ban` switches experts off, and `force` has them chosen. `mean` puts in the mean over the tokens of `source`, and `noise` adds noise `value` times as wide as its values. For those two, `source` is by default the unedited run.
        * @enum {string}
        */
-      kind: "zero" | "scale" | "set" | "add" | "patch" | "steer" | "ban" | "force";
+      kind:
+        | "zero"
+        | "scale"
+        | "set"
+        | "add"
+        | "patch"
+        | "steer"
+        | "mean"
+        | "noise"
+        | "ban"
+        | "force";
       /** Name */
       name: string;
       /**
@@ -1150,6 +1677,16 @@ export interface components {
        * @description For a patch of one token: the position to read in `source`, if another.
        */
       at?: number | null;
+      /**
+       * Seed
+       * @description For noise. By default, 0.
+       */
+      seed?: number | null;
+      /**
+       * To
+       * @description Path patching: the only parts that an edit reaches, each a name and any index, with `;` between them: `logits`, or `blocks.9.attn.q :,[6,9];blocks.10.attn.q :,0`.
+       */
+      to?: string | null;
       /**
        * Length
        * @description The length of `tokens` when the edit was made, if it has grown since. A negative position, and a patch's extent, count from there.
@@ -1247,6 +1784,29 @@ export interface components {
       /** Expert */
       expert?: number | null;
     };
+    /** Factors */
+    Factors: {
+      /**
+       * Left
+       * @description The stream's channels, by the head's.
+       */
+      left: number[][];
+      /**
+       * Right
+       * @description The head's channels, by the stream's.
+       */
+      right: number[][];
+    };
+    /** Faithfulness */
+    Faithfulness: {
+      /** Edges */
+      edges: number;
+      /**
+       * Faithfulness
+       * @description Measured. It is null if it is not finite.
+       */
+      faithfulness: number | null;
+    };
     /**
      * Formula
      * @description Such as `2·M·d + M + d`, with a number for each of its `symbols`.
@@ -1329,6 +1889,35 @@ export interface components {
       top_p?: number;
       /** Seed */
       seed?: number | null;
+    };
+    /**
+     * GivenWord
+     * @description A word, and the tokens that it was taken as. Its vector is the mean of their rows.
+     */
+    GivenWord: {
+      /** Word */
+      word: string;
+      /** Tokens */
+      tokens: components["schemas"]["Token"][];
+      /** Spaced */
+      spaced: boolean;
+      /**
+       * Sign
+       * @default 1
+       */
+      sign?: number;
+    };
+    /**
+     * Glimpse
+     * @description A step's model on a prompt.
+     */
+    Glimpse: {
+      /** Ids */
+      ids: number[];
+      /** Patterns */
+      patterns: number[][][][];
+      /** Chances */
+      chances: number[];
     };
     /** HeadRoles */
     HeadRoles: {
@@ -1473,6 +2062,23 @@ export interface components {
        */
       caveat: string | null;
     };
+    /** MapPoint */
+    MapPoint: {
+      /** Text */
+      text: string;
+      /** Id */
+      id: number | null;
+      /** Term */
+      term: number;
+      /** Chosen */
+      chosen: boolean;
+      /** Cosine */
+      cosine: number;
+      /** X */
+      x: number;
+      /** Y */
+      y: number;
+    };
     /**
      * Mask
      * @description A query sees itself and the keys before it: all of them, or `window` tokens in all.
@@ -1480,6 +2086,25 @@ export interface components {
     Mask: {
       /** Window */
       window?: number | null;
+    };
+    /**
+     * Milestone
+     * @description The first measured step at which a head's score passes the threshold.
+     */
+    Milestone: {
+      /** Step */
+      step: number;
+      /**
+       * Role
+       * @enum {string}
+       */
+      role: "previous" | "induction";
+      /** Block */
+      block: number;
+      /** Head */
+      head: number;
+      /** Score */
+      score: number;
     };
     /**
      * MlpEffect
@@ -1792,6 +2417,37 @@ export interface components {
       /** Fit */
       fit?: number[] | null;
     };
+    /** Near */
+    Near: {
+      /** Rank */
+      rank: number;
+      /** Id */
+      id: number;
+      /** Text */
+      text: string;
+      /** Cosine */
+      cosine: number;
+      /** Given */
+      given: boolean;
+    };
+    /**
+     * Node
+     * @description The embedding, a head or an MLP sends. A query, key, value, MLP or the logits receives.
+     */
+    Node: {
+      /**
+       * Kind
+       * @enum {string}
+       */
+      kind: "embedding" | "head" | "mlp" | "query" | "key" | "value" | "logits";
+      /** Block */
+      block?: number | null;
+      /**
+       * Heads
+       * @default []
+       */
+      heads?: number[];
+    };
     /**
      * Order
      * @description Two prompts of the same tokens, and how far apart their last token's streams are.
@@ -1842,9 +2498,9 @@ export interface components {
       source?: components["schemas"]["Prompt"] | null;
       /**
        * Toward
-       * @description A token's or a label's id, or its text.
+       * @description A token's or a label's id, or its text. For `answer` alone.
        */
-      toward: number | string;
+      toward?: number | string | null;
       /** Against */
       against?: number | string | null;
     };
@@ -1915,6 +2571,23 @@ export interface components {
       mlp: number[];
       /** Divergence */
       divergence: number | null;
+    };
+    /**
+     * Partner
+     * @description Another head, and the input of the later one at which the two compose.
+     */
+    Partner: {
+      /** Block */
+      block: number;
+      /** Head */
+      head: number;
+      /**
+       * Input
+       * @enum {string}
+       */
+      input: "query" | "key" | "value";
+      /** Score */
+      score: number;
     };
     /**
      * PathsCheck
@@ -2301,6 +2974,38 @@ export interface components {
       /** Value */
       value: number;
     };
+    /**
+     * SlowStep
+     * @description The working of the update that makes the next step's model from this one's.
+     */
+    SlowStep: {
+      /** Number */
+      number: number;
+      /** Loss */
+      loss: number;
+      /** Loss After */
+      loss_after: number;
+      /** Sequences */
+      sequences: number;
+      /** Counted */
+      counted: number;
+      sequence: components["schemas"]["BatchSequence"];
+      cell: components["schemas"]["CellUpdate"];
+      /** Gradient Norms */
+      gradient_norms: {
+        [key: string]: number;
+      };
+      /** Learning Rate */
+      learning_rate: number;
+      /** Beta1 */
+      beta1: number;
+      /** Beta2 */
+      beta2: number;
+      /** Epsilon */
+      epsilon: number;
+      /** Weight Decay */
+      weight_decay: number;
+    };
     /** Spec */
     Spec: {
       /** Width */
@@ -2473,6 +3178,19 @@ export interface components {
       /** Logit Cap */
       logit_cap?: number | null;
     };
+    /** Split */
+    Split: {
+      /** Model */
+      model: string;
+      /** Tokens */
+      tokens: components["schemas"]["Token"][];
+      /** Shared */
+      shared: boolean[];
+      /** Unknown */
+      unknown: boolean[];
+      /** Count */
+      count: number;
+    };
     /**
      * StackDescription
      * @description A tower of blocks. It `has_source` if it reads another, which `is_source`.
@@ -2583,18 +3301,60 @@ export interface components {
     };
     /**
      * SweepRecipe
-     * @description Each result is the answer position's logit of `toward` less that of `against`.
-     *
-     *     With no `against`, it is the log-probability of `toward`.
+     * @description One edit at a time: in each block, at each place on one axis.
      */
     SweepRecipe: {
       /** Model */
       model: string;
       /**
        * Kind
+       * @description `patch_heads`, `ablate_heads`, `patch_stream`, or a part: `blocks.*.attn.q`.
+       */
+      kind: string;
+      /**
+       * Over
+       * @description An axis. By default heads, units, or else tokens.
+       */
+      over?: string | null;
+      /**
+       * Values
+       * @description For a part, `patch`.
+       */
+      values?: ("patch" | "zero" | "mean" | "noise") | null;
+      /**
+       * Token
+       * @description Edit at this position alone.
+       */
+      token?: number | null;
+      /**
+       * Window
+       * @description Blocks edited together.
+       * @default 1
+       */
+      window?: number;
+      /**
+       * To
+       * @description Path patching: the only parts that an edit reaches, each a name and any index, with `;` between them: `logits`, or `blocks.9.attn.q :,[6,9];blocks.10.attn.q :,0`.
+       */
+      to?: string | null;
+      /**
+       * Measure
+       * @description `answer` is the logit of `toward` less that of `against`, or with none, its log-probability. `kl` is the divergence from the prediction with nothing swept.
+       * @default answer
        * @enum {string}
        */
-      kind: "patch_heads" | "ablate_heads" | "patch_stream";
+      measure?: "answer" | "loss" | "kl";
+      /**
+       * Measured
+       * @description How many cells to measure: the strongest by gradients, which estimate the rest. By default all, or 64 of over 2,048.
+       */
+      measured?: number | null;
+      /**
+       * Seed
+       * @description For noise.
+       * @default 0
+       */
+      seed?: number;
       /**
        * Source Model
        * @description Another model of the same shape to patch from. That runs the token ids of each `source`, or with none, the pair's own.
@@ -2634,9 +3394,19 @@ export interface components {
       rows: string[];
       /**
        * Results
-       * @description Pairs by rows by heads or positions.
+       * @description Pairs by rows by columns.
        */
       results: number[][][];
+      /**
+       * Over
+       * @description What the columns are, such as `head`, `token` or `unit`.
+       */
+      over: string;
+      /**
+       * Estimated
+       * @description From gradients. The others were measured.
+       */
+      estimated: boolean[][];
       /** Mean */
       mean: number[][];
       /**
@@ -2648,9 +3418,9 @@ export interface components {
       mean_change: number[][];
       /**
        * Toward
-       * @description For each pair, the id of the token that is measured.
+       * @description For each pair, the id of what is measured.
        */
-      toward: number[];
+      toward: (number | null)[];
       /** Against */
       against: (number | null)[];
     };
@@ -2662,6 +3432,8 @@ export interface components {
       row: number;
       /** Values */
       values: number[];
+      /** Estimated */
+      estimated: boolean[];
     };
     /** Tensor */
     Tensor: {
@@ -2791,6 +3563,168 @@ export interface components {
        */
       tokens: components["schemas"]["Token"][];
     };
+    /** TrainingChoices */
+    TrainingChoices: {
+      /** Tasks */
+      tasks: components["schemas"]["TrainingTask"][];
+      /** Blocks */
+      blocks: number[];
+      /** Heads */
+      heads: number[];
+      /** Least Learning Rate */
+      least_learning_rate: number;
+      /** Most Learning Rate */
+      most_learning_rate: number;
+      /** Most Seed */
+      most_seed: number;
+      /** Most Steps */
+      most_steps: number;
+      /**
+       * Least Text
+       * @description In letters, as is `most_text`.
+       */
+      least_text: number;
+      /** Most Text */
+      most_text: number;
+    };
+    /** TrainingCurve */
+    TrainingCurve: {
+      plan: components["schemas"]["TrainingPlan"];
+      /**
+       * Points
+       * @description One for each step, from 0.
+       */
+      points: components["schemas"]["TrainingPoint"][];
+      /** Milestones */
+      milestones: components["schemas"]["Milestone"][];
+      /**
+       * Failure
+       * @description Why it ended early: its loss became NaN.
+       */
+      failure: string | null;
+    };
+    /** TrainingPlan */
+    TrainingPlan: {
+      /**
+       * Id
+       * @description Step N is the model `{id}-stepN`. It does not depend on `steps`.
+       */
+      id: string;
+      /**
+       * Steps
+       * @description The last step's number. The first is 0.
+       */
+      steps: number;
+      /** Parameters */
+      parameters: number;
+      /**
+       * Letters
+       * @description By token id.
+       */
+      letters: string[];
+      /**
+       * Context
+       * @description The most letters in a prompt.
+       */
+      context: number;
+      /**
+       * Guessing Loss
+       * @description Of a guess at random: ln of the number of letters.
+       */
+      guessing_loss: number;
+      /**
+       * Prompt
+       * @description An example.
+       */
+      prompt: string;
+      /**
+       * Answer
+       * @description The letter that should follow the example.
+       */
+      answer: string;
+      /**
+       * Every
+       * @description Steps between measurements, which are also the quickest to ask.
+       */
+      every: number;
+      /**
+       * Threshold
+       * @description The score that makes a milestone.
+       */
+      threshold: number;
+    };
+    /**
+     * TrainingPoint
+     * @description One step of a curve. A loss that is not a number is null, in JSON.
+     */
+    TrainingPoint: {
+      /** Number */
+      number: number;
+      /** Loss */
+      loss: number | null;
+      /** Held Out Loss */
+      held_out_loss?: number | null;
+      /** Previous */
+      previous?: number[][] | null;
+      /** Induction */
+      induction?: number[][] | null;
+      /** Sample */
+      sample?: string | null;
+    };
+    /** TrainingRecipe */
+    TrainingRecipe: {
+      /**
+       * Task
+       * @default repeat
+       * @enum {string}
+       */
+      task?: "repeat" | "sort" | "text";
+      /**
+       * Blocks
+       * @default 2
+       */
+      blocks?: number;
+      /**
+       * Heads
+       * @default 2
+       */
+      heads?: number;
+      /**
+       * Learning Rate
+       * @default 0.005
+       */
+      learning_rate?: number;
+      /**
+       * Seed
+       * @default 0
+       */
+      seed?: number;
+      /**
+       * Steps
+       * @description By default, the task's.
+       */
+      steps?: number | null;
+      /**
+       * Text
+       * @description For the task `text`.
+       */
+      text?: string | null;
+    };
+    /** TrainingTask */
+    TrainingTask: {
+      /**
+       * Id
+       * @enum {string}
+       */
+      id: "repeat" | "sort" | "text";
+      /** Title */
+      title: string;
+      /**
+       * Steps
+       * @description By default.
+       */
+      steps: number;
+    };
     /** View */
     View: {
       /**
@@ -2819,6 +3753,13 @@ export interface components {
       /** Shape */
       shape: number[];
     };
+    /** Word */
+    Word: {
+      /** Id */
+      id: number;
+      /** Text */
+      text: string;
+    };
     /**
      * WordEffect
      * @description Of one token: all of the threads by which others look at it.
@@ -2844,6 +3785,37 @@ export interface components {
        * @description Most of `effect` would be there whatever word came first.
        */
       parked: boolean;
+    };
+    /** WordMap */
+    WordMap: {
+      /** Words */
+      words: string;
+      /** Terms */
+      terms: components["schemas"]["GivenWord"][];
+      /** Points */
+      points: components["schemas"]["MapPoint"][];
+      /** Kept */
+      kept: number;
+    };
+    /** WordStep */
+    WordStep: {
+      /** Pieces */
+      pieces: string[];
+      /** Made */
+      made?: number | null;
+      /** Rank */
+      rank?: number | null;
+      /** Score */
+      score?: number | null;
+    };
+    /** WordSum */
+    WordSum: {
+      /** Words */
+      words: string;
+      /** Terms */
+      terms: components["schemas"]["GivenWord"][];
+      /** Nearest */
+      nearest: components["schemas"]["Near"][];
     };
     /**
      * WorkedCount
@@ -3345,6 +4317,99 @@ export interface operations {
       };
     };
   };
+  read_composition: {
+    parameters: {
+      query?: {
+        count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        block: number;
+        head: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Composition"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_matrices: {
+    parameters: {
+      query?: {
+        /** @description Which of the two. */
+        matrix?: "ov" | "qk";
+      };
+      header?: never;
+      path: {
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
+        head: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Factors"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   read_loads: {
     parameters: {
       query?: {
@@ -3572,6 +4637,52 @@ export interface operations {
         };
         content: {
           "application/octet-stream": unknown;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_kv_cache: {
+    parameters: {
+      query?: {
+        /** @description Compute the last token again, and tell that. */
+        again?: boolean;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["CacheUse"];
+          "text/csv": string;
         };
       };
       /** @description The server is busy. See `Retry-After`. */
@@ -4638,6 +5749,239 @@ export interface operations {
       };
     };
   };
+  read_merges_at: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
+        stack?: ("encoder" | "decoder") | null;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Building"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_merges: {
+    parameters: {
+      query: {
+        text: string;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Building"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_splits: {
+    parameters: {
+      query: {
+        text: string;
+        /** @description The id of a second model. */
+        other?: string | null;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Split"][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_word_map: {
+    parameters: {
+      query?: {
+        /** @description With commas or spaces between them. */
+        words?: string | null;
+        neighbours?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["WordMap"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_word_sum: {
+    parameters: {
+      query?: {
+        /** @description Such as `king - man + woman`. */
+        words?: string | null;
+        count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["WordSum"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   make_sweep: {
     parameters: {
       query?: {
@@ -4692,6 +6036,253 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["SweepRow"];
+        };
+      };
+    };
+  };
+  make_circuit: {
+    parameters: {
+      query?: {
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: {
+        accept?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CircuitRecipe"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["CircuitResult"];
+          "text/event-stream": string;
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `point` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Faithfulness"];
+        };
+      };
+    };
+  };
+  list_training_choices: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["TrainingChoices"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  train: {
+    parameters: {
+      query?: never;
+      header?: {
+        accept?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["TrainingRecipe"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["TrainingCurve"];
+          "text/event-stream": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `plan`, `step` or `milestone` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json":
+            | components["schemas"]["TrainingPlan"]
+            | components["schemas"]["TrainingPoint"]
+            | components["schemas"]["Milestone"];
+        };
+      };
+    };
+  };
+  read_step: {
+    parameters: {
+      query?: {
+        /** @description By default, the task's example. */
+        prompt?: string | null;
+      };
+      header?: never;
+      path: {
+        id: string;
+        /** @description The step: how many updates the model has had. */
+        number: number;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Glimpse"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_update: {
+    parameters: {
+      query?: {
+        /** @description A weight's. */
+        name?: string;
+        /** @description A cell, as in `3,7`. By default, the steepest. */
+        index?: string | null;
+        /** @description Which of the batch's to give. */
+        sequence?: number;
+      };
+      header?: never;
+      path: {
+        id: string;
+        /** @description The step: how many updates the model has had. */
+        number: number;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SlowStep"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
         };
       };
     };
