@@ -125,11 +125,22 @@ class Prompt(Posted):
     chat: bool = Field(default=False, description="Wrap the text in the model's chat template.")
 
 
+MOST_WINDOW = 1024
+RECEIVERS = (
+    "Path patching: the only parts that an edit reaches, each a name and any index, with `;` "
+    "between them: `logits`, or `blocks.9.attn.q :,[6,9];blocks.10.attn.q :,0`."
+)
+
+
 class EditRecipe(Posted):
-    kind: Literal["zero", "scale", "set", "add", "patch", "steer", "ban", "force"] = Field(
+    kind: Literal[
+        "zero", "scale", "set", "add", "patch", "steer", "mean", "noise", "ban", "force"
+    ] = Field(
         description="`patch` puts in the same slice of `source`. `steer` adds `value` times the "
         "answer position of `source` less that of `baseline`. In a router's scores, `ban` switches "
-        "experts off, and `force` has them chosen."
+        "experts off, and `force` has them chosen. `mean` puts in the mean over the tokens of "
+        "`source`, and `noise` adds noise `value` times as wide as its values. For those two, "
+        "`source` is by default the unedited run."
     )
     name: str
     index: str = Field(default="", description="As in NumPy: `:,6`.")
@@ -145,6 +156,8 @@ class EditRecipe(Posted):
         default=None,
         description="For a patch of one token: the position to read in `source`, if another.",
     )
+    seed: int | None = Field(default=None, ge=0, description="For noise. By default, 0.")
+    to: str | None = Field(default=None, description=RECEIVERS)
     length: int | None = Field(
         default=None,
         ge=1,
@@ -177,18 +190,39 @@ class Generation(Recipe):
 
 class PairRecipe(Prompt):
     source: Prompt | None = Field(default=None, description="Where patches come from.")
-    toward: int | str = Field(description="A token's or a label's id, or its text.")
+    toward: int | str | None = Field(
+        default=None, description="A token's or a label's id, or its text. For `answer` alone."
+    )
     against: int | str | None = None
 
 
 class SweepRecipe(Posted):
-    """Each result is the answer position's logit of `toward` less that of `against`.
-
-    With no `against`, it is the log-probability of `toward`.
-    """
+    """One edit at a time: in each block, at each place on one axis."""
 
     model: str
-    kind: sweeps.Kind
+    kind: str = Field(
+        max_length=200,
+        description="`patch_heads`, `ablate_heads`, `patch_stream`, or a part: `blocks.*.attn.q`.",
+    )
+    over: str | None = Field(
+        default=None, max_length=40, description="An axis. By default heads, units, or else tokens."
+    )
+    values: sweeps.Values | None = Field(default=None, description="For a part, `patch`.")
+    token: int | None = Field(default=None, description="Edit at this position alone.")
+    window: int = Field(default=1, ge=1, le=MOST_WINDOW, description="Blocks edited together.")
+    to: str | None = Field(default=None, description=RECEIVERS)
+    measure: sweeps.MeasureName = Field(
+        default="answer",
+        description="`answer` is the logit of `toward` less that of `against`, or with none, its "
+        "log-probability. `kl` is the divergence from the prediction with nothing swept.",
+    )
+    measured: int | None = Field(
+        default=None,
+        ge=0,
+        description="How many cells to measure: the strongest by gradients, which estimate the "
+        "rest. By default all, or 64 of over 2,048.",
+    )
+    seed: int = Field(default=0, ge=0, description="For noise.")
     source_model: str | None = Field(
         default=None,
         description="Another model of the same shape to patch from. That runs the token ids of "
@@ -205,17 +239,20 @@ class SweepRow(BaseModel):
     pair: int
     row: int
     values: list[float]
+    estimated: list[bool]
 
 
 class SweepResult(BaseModel):
     unedited: list[float] = Field(description="For each pair, with nothing swept.")
     source: list[float | None] = Field(description="The same in its source.")
     rows: list[str] = Field(description="The part that each row edits: one for each block.")
-    results: list[list[list[float]]] = Field(description="Pairs by rows by heads or positions.")
+    results: list[list[list[float]]] = Field(description="Pairs by rows by columns.")
+    over: str = Field(description="What the columns are, such as `head`, `token` or `unit`.")
+    estimated: list[list[bool]] = Field(description="From gradients. The others were measured.")
     mean: list[list[float]]
     changes: list[list[list[float]]] = Field(description="Each result, less its `unedited`.")
     mean_change: list[list[float]]
-    toward: list[int] = Field(description="For each pair, the id of the token that is measured.")
+    toward: list[int | None] = Field(description="For each pair, the id of what is measured.")
     against: list[int | None]
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from exploded.basics.errors import EmptyEdit, Error
-from exploded.graph.indexing import Item, frozen, is_integer, one_per_axis, place
+from exploded.graph.indexing import Item, check_whole, frozen, is_integer, one_per_axis, place
 from exploded.graph.likeness import check_same_shape
 from exploded.graph.parts import SEQUENCE_AXES, Graph, Part
 
@@ -120,6 +120,28 @@ class Edit:
             difference = read(toward) - read(away)
             difference = difference if listed else difference[0]
             return cls.add(name, index, _value(name, by) * difference)
+
+    @classmethod
+    def mean(cls, name: str, index: Index, source: Intermediates) -> Edit:
+        """Put in the mean over a run's tokens, of any number. For a token-first part."""
+        _require_runs(source)
+        usual = mean_of(source, name)
+        tokens, *rest = one_per_axis(name, source.part(name).axes, _items(index))
+        listed = isinstance(tokens, tuple | range)  # It may pair up with another list.
+        own: tuple[Item, ...] = ((0,) if listed else slice(1), *rest)
+        source[name, *own]  # Refuses a bad index.
+        return cls.set(name, index, usual[None][own] if listed else usual[None][own][0])
+
+    @classmethod
+    def noise(
+        cls, name: str, index: Index, source: Intermediates, by: float = 1, seed: int = 0
+    ) -> Edit:
+        """Add Gaussian noise, `by` times as wide as this part's values in a run of that length."""
+        _require_runs(source)
+        source[name, *_items(index)]  # Refuses a bad index.
+        return cls.add(
+            name, index, _value(name, by) * noise_like(source, name, seed)[_items(index)]
+        )
 
     @classmethod
     def _of(cls, kind: Kind, name: str, index: Index, value: ArrayLike) -> Edit:
@@ -253,6 +275,33 @@ def without_positions(graph: Graph) -> list[Edit]:
         for name, part in graph.parts.items()
         if part.role in ("positions", "distance_bias", "cosine", "sine")
     ]
+
+
+def check_averages(part: Part) -> None:
+    if part.axes[0] != "token":
+        raise Error(
+            f"{part.name} has no vector for each token, to take a mean of. Patch or zero it."
+        )
+
+
+def mean_of(run: Intermediates, name: str) -> NDArray[np.float32]:
+    check_averages(run.part(name))
+    return np.asarray(_typical(run, name).mean(axis=0))
+
+
+def noise_like(run: Intermediates, name: str, seed: int) -> NDArray[np.float32]:
+    """For the whole part. Each part has a draw of its own, so no two blocks get the same."""
+    check_whole("The seed", seed, 0)
+    values, dice = _typical(run, name), np.random.default_rng([seed, *run.part(name).name.encode()])
+    spread = values.std(where=np.isfinite(values))  # Masked scores are infinite.
+    return np.asarray(spread * dice.standard_normal(run.shape(name), np.float32))
+
+
+def _typical(run: Intermediates, name: str) -> NDArray[np.float32]:
+    """Without the first of several tokens, whose values can be a hundred times the others'."""
+    axis = run.part(name).axes.index("token")
+    index: list[Item] = [*[slice(None)] * axis, slice(min(1, run.shape(name)[axis] - 1), None)]
+    return run[name, *index]
 
 
 def _value(name: str, value: ArrayLike) -> NDArray[np.float32]:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis import experts, heads
+from exploded.analysis.along import Receivers, along, check_path, receivers
 from exploded.analysis.attribution import Attribution
 from exploded.analysis.collection import Position, collect
 from exploded.analysis.explanation import Explanation, explain
@@ -239,6 +240,13 @@ class Run(CoreRun, Outlined):
         """The same tokens, with these edits after this run's own. It reuses this run."""
         lists = (each if isinstance(each, Iterable) else [each] for each in edits)
         return self.again([*self.edits, *chain.from_iterable(lists)])
+
+    def along(self, edits: Iterable[Edit], to: Receivers) -> list[Edit]:
+        """Path patching: the edits that pass these on to some later parts, and to no others."""
+        fixed, listed = self.model.fix(edits, *self.given.lengths), receivers(self, to)
+        if fixed:
+            check_path(self, [edit.name for edit in fixed], listed)
+        return next(along(self, [fixed], listed))
 
     def again(self, edits: Iterable[Edit] | None = None, *, then: int | Iterable[int] = ()) -> Run:
         """The same tokens, `then` some more. It reuses this run.

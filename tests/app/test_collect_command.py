@@ -20,6 +20,7 @@ PROMPTS = ["a, b; c", ' "é" ']
         ("a.JSONL", '{"q": "a, b; c"}\r\n{"text": 1, "q": " \\"é\\" "}', "q", [1, 2]),
         ("a.csv", '\ufeffprompt\r\n"a, b; c"\r\n" ""é"" "\r\n', None, [2, 3]),
         ("a.csv", 'sep=;\nMine\n\nn; Q \n"1\n2";"a, b; c";\n;\n3;" ""é"" "\n', "q", [5, 8]),
+        ("a.csv", 'n, text\n1, "a, b; c"\n2, " ""é"" "', None, [2, 3]),
         ("a.tsv", 'n\ttext\n1\ta, b; c\nn\ttext\n2\t "é" \n', None, [2, 4]),
     ],
 )

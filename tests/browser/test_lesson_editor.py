@@ -114,8 +114,8 @@ def test_a_file_shows_the_map_that_its_view_was_saved_with(page, server, tmp_pat
     press(page, "Open an example pair")
     save, result = page.get_by_role("button", name="Save this view"), page.locator(".sweep-result")
     maps = []
-    for kind in "Patch heads", "Ablate heads":
-        page.locator(".sweep-setup").get_by_text(kind, exact=True).click()
+    for kind in "Patch", "Switch off":
+        page.locator(".sweep-setup").get_by_label("Edit", exact=True).select_option(label=kind)
         settle(page)
         if maps:
             expect(save).to_be_disabled()

@@ -51,7 +51,7 @@ def test_a_cell_of_the_map_selects_its_head_or_token_and_offers_its_edit(page, s
     assert logits[ord("c")] - logits[ord("x")] == pytest.approx(truth["mean"][1][0], abs=1e-3)
     page.get_by_role("button", name="Undo all").click()
 
-    page.get_by_role("button", name="Patch stream").click()
+    page.get_by_label("Part", exact=True).select_option(label="the stream at each token")
     run_sweep(page)
     expect(page.locator(".sweep-map .bar-row")).to_contain_text(["token 2", "token 2"])
     for key in ["ArrowDown", "ArrowLeft", "ArrowLeft", "ArrowLeft"]:
@@ -62,6 +62,37 @@ def test_a_cell_of_the_map_selects_its_head_or_token_and_offers_its_edit(page, s
     )
     settle(page)
     assert serious_findings(page, ".inspector") == []
+
+
+def test_the_sentence_sets_up_any_sweep_whose_cells_are_edits(page, server, tmp_path):
+    def choose(**choices):
+        for label, words in choices.items():
+            page.locator(".sweep-sentence").get_by_label(label).select_option(label=words)
+        run_sweep(page)
+
+    def make_the_largest(words):
+        page.locator(".sweep-map .bar-row").first.click()
+        page.locator(".sweep-map").get_by_role("button", name=re.compile(words)).click()
+        promised = page.locator(".sweep-map .headline").text_content().split("for")[0]
+        expect(page.locator(".measure-now b")).to_contain_text(promised[:-2])
+        page.get_by_role("button", name="Undo all").click()
+
+    visit(page, server, **LINK, **OPEN, block=1, head=0)
+    choose(Reach="only into head 1.0's values", Part="the stream at each token")
+    np.testing.assert_allclose(offered(page, ".sweep-map"), drawn(page), atol=1e-3)
+    make_the_largest("Patch the stream .*, only into head 1.0's values")
+    choose(Edit="Add noise to", Part="each head's values")
+    make_the_largest("Add noise to head .*'s values")
+
+    choose(Edit="Average", Part="each head", Measure="the loss")
+    expect(page.locator(".sweep-map")).to_contain_text("change in loss. Every cell is measured.")
+    live, views = drawn(page), [{"link": urlencode(addressed(page))}]
+    file = tmp_path / "lesson.html"
+    file.write_bytes(page.request.post(f"{server}/api/lessons", data={"views": views}).body())
+    page.goto(file.as_uri())
+    expect(page.locator(".sweep-map")).to_contain_text("Each head, averaged")
+    settle(page)
+    np.testing.assert_allclose(drawn(page), live, atol=1e-3)
 
 
 def test_with_no_rival_the_map_is_of_the_log_probability_and_says_so(page, server):

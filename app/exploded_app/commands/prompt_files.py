@@ -4,8 +4,8 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, nullcontext
 from io import TextIOWrapper
 from itertools import chain, count, islice
 from pathlib import Path
@@ -40,13 +40,11 @@ class Entry(NamedTuple):
 
 def prompts_in(path: Path, column: str | None = None) -> Iterator[Entry]:
     """The name's ending tells the format, and `-` is standard input. Blank ones are left out."""
-    ending, piped = path.suffix.lower(), str(path) == "-"
-    where = "Standard input" if piped else str(path)
+    ending, where = path.suffix.lower(), _named(path)
     if column is not None and ending not in (*JSON_LINES, *TABLES):
         raise Error(f"{where} is read as lines, with no columns. End its name in .csv or .jsonl.")
     names, found = USUAL if column is None else (column,), False
-    with reading(path), nullcontext(sys.stdin.buffer) if piped else path.open("rb") as file:
-        lines = _lines(where, TextIOWrapper(file, "utf-8-sig", "surrogateescape"))
+    with closing(lines_in(path)) as lines:
         if ending in JSON_LINES:
             entries = _json_lines(where, lines, names)
         elif ending in TABLES:
@@ -59,6 +57,19 @@ def prompts_in(path: Path, column: str | None = None) -> Iterator[Entry]:
                 yield entry
     if not found:
         raise Error(f"{where} has no prompts. Put one on each line.")
+
+
+def lines_in(path: Path) -> Generator[str, None, None]:
+    """Each with its line feed, however the file ends its lines."""
+    with (
+        reading(path),
+        nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file,
+    ):
+        yield from _lines(_named(path), TextIOWrapper(file, "utf-8-sig", "surrogateescape"))
+
+
+def _named(path: Path) -> str:
+    return "Standard input" if str(path) == "-" else str(path)
 
 
 def _lines(where: str, file: TextIOWrapper) -> Iterator[str]:
@@ -108,7 +119,9 @@ def _table(where: str, lines: Iterator[str], names: tuple[str, ...]) -> Iterator
     csv.field_size_limit(MOST_CHARACTERS)
     first = list(islice(lines, MOST_ABOVE_HEADER))
     above, delimiter, header, at = _header(where, first, names)
-    rows = csv.reader(chain(first[above:], lines), delimiter=delimiter, strict=True)
+    spaced = len(header) > 1 and all(heading.startswith(" ") for heading in header[1:])
+    rest = chain(first[above:], lines)
+    rows = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=spaced)
     number = above + 1
     try:
         for row in rows:
@@ -117,7 +130,7 @@ def _table(where: str, lines: Iterator[str], names: tuple[str, ...]) -> Iterator
                     f"{where}, line {number}, has {len(row)} cells under {len(header)} headings. "
                     f'Put "quotes" around a prompt that has {delimiter!r} in it.'
                 )
-            if at < len(row) and row != header:
+            if at < len(row) and [*map(str.strip, row)] != [*map(str.strip, header)]:
                 yield Entry(number, row[at])
             number = above + rows.line_num + 1
     except csv.Error as error:

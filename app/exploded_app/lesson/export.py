@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl, urlencode
 from pydantic import TypeAdapter, ValidationError
 
 from exploded import Blueprint, Error, Model, Run
-from exploded.analysis import sweeps
 from exploded.hosting import Progress, Sequences, check_same_shape, in_units
 from exploded.hosting.description import Counting, Design
 from exploded_app.lesson import fields, page
@@ -25,7 +24,7 @@ from exploded_app.routes.declaration import ask
 from exploded_app.routes.probes import REACHES
 from exploded_app.routes.shown import Focus, Goal, Shown
 from exploded_app.routes.sweeps import result
-from exploded_app.runs import edit_links, recipes
+from exploded_app.runs import edit_links, recipes, swept
 from exploded_app.runs.handover import hand_over
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import ModelDescription, Models, ModelSummary, Recipe, SweepRecipe
@@ -186,16 +185,16 @@ class Export:
         claims: list[budget.Claim] = []
         outer = budget.REQUEST.set((self.store.budget, claims))
         try:
-            pairs = recipes.pairs(self.store, recipe)
+            sweeping = swept.begin(self.store, recipe)
         finally:
             budget.REQUEST.reset(outer)
-        count, rows = len(sweeps.swept(recipe.kind, pairs[0])), []
-        for _, row, values in sweeps.sweep_rows(recipe.kind, pairs):
-            rows.append(values)
+        count = len(sweeping.found.rows)
+        for _, row, _ in sweeping:
             yield SWEEP_STEPS * (row + 1) // count - SWEEP_STEPS * row // count
-        answer = result(sweeps.Sweep.of(recipe.kind, pairs, rows))
+        answer = result(sweeping.found)
         archive.add([_posted("make_sweep", "sweeps", recipe)], answer=answer, event="sweep")
-        measures.update(zip(answer.toward, answer.against, strict=True))
+        goals = zip(answer.toward, answer.against, strict=True)
+        measures.update((toward, against) for toward, against in goals if toward is not None)
 
     def _check_size(self, size: int) -> None:
         if size > MOST_BYTES and self.planned:

@@ -13,6 +13,7 @@ TEXTS = (
     *("tower", "part", "view", "first", "threads", "histogram", "pane", "full"),
     *("mode", "tab", "role", "trace", "walk", "slice", "plates", "tint"),
     *("sheet", "compare", "from", "aspect", "topic", "number_type"),
+    *("sweep_values", "sweep_to", "sweep_measure"),
     *("sweep", "word", "rival", "pairs", "by", "thread"),
     *("pair", "hidden", "click"),
     "baseline",
@@ -24,7 +25,7 @@ FLAGS = (
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),
-    *("expert", "top_k", "seed", "tour", "slide", "count"),
+    *("expert", "top_k", "seed", "tour", "slide", "count", "sweep_window"),
     *("context_length", "batch_size"),
 )
 LISTS = ("ids", "source_ids", "spans")

@@ -10,10 +10,12 @@ from exploded import Error
 from exploded.analysis import sweeps
 from exploded.analysis.sampling import PLAIN, Sampling
 from exploded_app.lesson.fields import RANGES, split
+from exploded_app.lesson.on_show import sweep_patches
 from exploded_app.lesson.pair_links import BLANK, read_pairs
 from exploded_app.routes.shown import Focus
 from exploded_app.runs import edit_links
-from exploded_app.schemas import MOST_EDITS, ModelSummary, Prompt, Recipe, SweepRecipe
+from exploded_app.runs.recipes import READING
+from exploded_app.schemas import MOST_EDITS, MOST_WINDOW, ModelSummary, Prompt, Recipe, SweepRecipe
 
 COMPARED = "gpt2,llama-3-8b"
 MOST_COMPARED = 6
@@ -103,7 +105,7 @@ class Link:
                 "one edit can cover a slice."
             )
         for edit in listed:
-            if edit.kind == "patch" and edit.source and model.target is not None:
+            if edit.kind in READING and edit.source and model.target is not None:
                 edit.source.target = ids[: edit.length] if ids else given["target"]
         positions = self.flag("positions") is not False
         return Recipe(model=model.id, **given, positions=positions, edits=listed)
@@ -117,24 +119,38 @@ class Link:
 
     def sweep(self, model: ModelSummary, run: Recipe, likeliest: int) -> SweepRecipe:
         """`sweeps/state.ts`'s. `likeliest` is measured where the link has no word."""
-        kinds, own = get_args(sweeps.Kind), {name: self.fields.get(name, "") for name in BLANK}
-        kind = self.fields["sweep"] if self.fields.get("sweep") in kinds else kinds[0]
+        own, choices = {name: self.fields.get(name, "") for name in BLANK}, self._choices()
         more = [BLANK | pair for pair in read_pairs(self.fields.get("pairs", ""))]
         if len(more) >= MOST_PAIRS:
             raise Error(f"The sweep has {len(more) + 1:,} pairs, and the limit is {MOST_PAIRS}.")
         wrapping = self._wrapping(model) | {"target": run.target}
         prompts = [run.model_dump(include=set(Prompt.model_fields))]
         prompts += [{"prompt": pair["prompt"], **wrapping} for pair in more]
-        across = kind != "ablate_heads" and self.flag("from_baseline")
+        patches = sweep_patches(self.fields)
+        across = patches and self.flag("from_baseline")
         other = (across and self.fields.get("baseline")) or None
         for prompt, pair in zip(prompts, [own, *more], strict=True):
-            if kind != "ablate_heads" and not other:
+            if patches and not other:
                 prompt["source"] = {"prompt": pair["source"], **wrapping}
-            prompt["toward"] = pair["word"] or own["word"] or likeliest
-            prompt["against"] = pair["rival"] or None
+            if "measure" not in choices:
+                prompt["toward"] = pair["word"] or own["word"] or likeliest
+                prompt["against"] = pair["rival"] or None
         edits = run.edits if self.flag("sweep_edited") else []
-        given = {"kind": kind, "pairs": prompts, "positions": run.positions, "edits": edits}
+        given = {**choices, "pairs": prompts, "positions": run.positions, "edits": edits}
         return SweepRecipe.model_validate({"model": run.model, "source_model": other, **given})
+
+    def _choices(self) -> dict[str, object]:
+        """`sweeps/choices.ts`'s."""
+        get, window = self.fields.get, self.whole("sweep_window") or 1
+        is_known = (kind := get("sweep", "")) in sweeps.KINDS or kind.startswith("blocks.*.")
+        choices: dict[str, object] = {"kind": kind if is_known else "patch_heads"}
+        if get("sweep_values") in get_args(sweeps.Values):
+            choices["values"] = get("sweep_values")
+        if get("sweep_measure") in ("loss", "kl"):
+            choices["measure"] = get("sweep_measure")
+        if get("sweep_to"):
+            return choices | {"to": get("sweep_to")}
+        return choices | {"window": window if window <= MOST_WINDOW else 1}
 
     def _wrapping(self, model: ModelSummary) -> dict[str, Any]:
         chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))

@@ -6,11 +6,21 @@ PLACE = ("lesson", "slide", "tour", "before_tour", "before_experiment")
 COUNTING = ("number_type", "context_length", "batch_size")
 COMPARISON = ("sheet", "compare", "aspect", "topic", *COUNTING)  # It covers all else.
 RUN = ("prompt", "target", "ids", "source_ids", "spans", "edits", "writers", "pair", "hidden")
-SWEEP = ("sweep", "word", "rival", "pairs", "sweep_edited", "swept")
+PAIRS = ("word", "rival", "pairs")
+SWEEP = (
+    *("sweep", "sweep_values", "sweep_window", "sweep_to", "sweep_measure"),
+    *("sweep_edited", "swept"),
+)
 
 
 def is_design(id: str) -> bool:
     return id.partition("?")[0] == "design"
+
+
+def sweep_patches(fields: dict[str, str]) -> bool:
+    if fields.get("sweep_values") in ("patch", "zero", "mean", "noise"):
+        return fields["sweep_values"] == "patch"
+    return fields.get("sweep") != "ablate_heads"
 
 
 def on_show(fields: dict[str, str]) -> dict[str, str]:
@@ -18,9 +28,9 @@ def on_show(fields: dict[str, str]) -> dict[str, str]:
         return {name: value for name, value in fields.items() if name in COMPARISON}
     unseen = _hidden(fields)
     kept = {name: value for name, value in fields.items() if name not in unseen}
-    if "pairs" in kept and "source" in unseen:
+    if "pairs" in kept and (gone := unseen & {"source", "word", "rival"}):
         pairs = read_pairs(kept["pairs"])
-        kept["pairs"] = write_pairs([{n: v for n, v in p.items() if n != "source"} for p in pairs])
+        kept["pairs"] = write_pairs([{n: v for n, v in p.items() if n not in gone} for p in pairs])
     return kept
 
 
@@ -32,7 +42,7 @@ def _hidden(fields: dict[str, str]) -> set[str]:
     tool = get("tool") if runs and get("mode") == "edit" else None
     tracing, why = get("mode") == "trace", get("trace") == "word"
     by = get("by", "cut") if get("whole") == "on" else None
-    patches = tool == "patch" or (tool == "sweep" and get("sweep") != "ablate_heads")
+    patches = tool == "patch" or (tool == "sweep" and sweep_patches(fields))
     across = get("from_baseline") == "on" and bool(get("baseline"))
     shown = {
         PLACE: False,
@@ -42,15 +52,20 @@ def _hidden(fields: dict[str, str]) -> set[str]:
         ("writers",): "ids" in fields,
         ("from",): designed and get("sheet") == "design",
         SWEEP: tool == "sweep",
+        PAIRS: tool == "sweep" or by == "circuit",
+        ("edges",): by == "circuit",
+        ("word", "rival"): by == "circuit" or get("sweep_measure") not in ("loss", "kl"),
         ("baseline",): not designed,
         ("from_baseline",): patches and across,
-        ("source",): by == "patch" or (patches and not across),
+        ("source",): by in ("patch", "circuit") or (patches and not across),
         ("by", "count", "thread"): by is not None,
         ("walk", "terms", "slice"): tracing and not why,
         ("toward", "against"): (tracing and why)
         or get("threads") == "effect"
         or get("plates") in ("gradient", "product")
         or by in ("cut", "patch"),
+        ("built", "text", "tokenizer"): get("tab") == "pieces",
+        ("words", "sum"): get("tab") == "meanings",
         ("track",): not tracing
         and get("mode") not in ("edit", "baseline")
         and get("tab") == "lens",

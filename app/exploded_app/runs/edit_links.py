@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from exploded import Edit, Error, Model, Run, load
 from exploded.hosting import EmptyEdit, Sequences, parse_index
-from exploded_app.runs.recipes import edit, sequences, with_source
+from exploded_app.runs.recipes import READING, edit, receivers, sequences, with_source
 from exploded_app.schemas import EditRecipe, Prompt
 
 PIECE = re.compile(r'([a-z]+):("(?:[^"\\]|\\.)*"|[^\s;]+)|;|[^\s;]+')
@@ -24,22 +24,24 @@ def parse(
         try:
             for words, settings in records(text):
                 # A patch's prompt is wrapped as the main one is, so that their positions line up.
-                wrapping = alike if words[:1] == ["patch"] else {}
+                wrapping = alike if words and words[0] in READING else {}
                 for prompt in {"source", "baseline"} & set(settings):
                     settings[prompt] = {"prompt": settings[prompt], **wrapping}
                 places = zip(("kind", "name", "index", "extra"), words, strict=False)
                 recipes.append(EditRecipe.model_validate({**settings, **dict(places)}))
         except (ValueError, TypeError):  # The second is for text that is not Unicode.
             raise Error(
-                f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch, steer, ban or "
-                "force, an intermediate, an index with no spaces, and then any value:2 or "
-                'source:"text".'
+                f"{text[:200]!r} is not an edit. Write zero, scale, set, add, patch, steer, mean, "
+                "noise, ban or force, an intermediate, an index with no spaces, and then any "
+                'value:2 or source:"text".'
             ) from None
     return recipes
 
 
 def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit]:
     def run(other: Prompt) -> Run:
+        if other.ids:
+            return model.run(other.ids, target=other.target)
         target = given.ids if given.source else None
         text, pair = other.prompt or "", other.pair
         return model.run(text, target=target, bos=other.bos, chat=other.chat, pair=pair)
@@ -50,12 +52,16 @@ def made(recipes: list[EditRecipe], model: Model, given: Sequences) -> list[Edit
         own = sequences(model, other) if other.ids else run(other).given
         return loaded(name).run(own.source or own.ids, target=own.ids if own.source else None)
 
-    edits = []
+    edits: list[Edit] = []
     for recipe in recipes:
         one = edit(
             with_source(recipe, given), partial(run_in, recipe.model) if recipe.model else run
         )
-        edits += model.fix([one], recipe.length or len(given.ids), len(given.source))
+        fixed = model.fix([one], recipe.length or len(given.ids), len(given.source))
+        if recipe.to is not None:
+            *_, so_far = model.stream(given, edits)
+            fixed = so_far.along(fixed, receivers(recipe.to))
+        edits += fixed
     return edits
 
 

@@ -5,16 +5,24 @@ from functools import partial
 from typing import Any, cast
 
 import exploded
-from exploded import Edit, Model, Pair, Run
-from exploded.analysis import sweeps
+from exploded import Edit, Model, Run
 from exploded.analysis.branches import Branches
 from exploded.edits import without_positions
-from exploded.hosting import Sequences, check_same_shape, footprint, parse_index, slice_sizes, step
+from exploded.hosting import (
+    Item,
+    Sequences,
+    check_same_shape,
+    footprint,
+    parse_index,
+    slice_sizes,
+    step,
+)
 from exploded_app.runs.jobs import Job
 from exploded_app.runs.store import RunStore
-from exploded_app.schemas import EditRecipe, Prompt, Recipe, SweepRecipe
-from exploded_app.sharing.budget import Claim, claim_for_request
+from exploded_app.schemas import MOST_EDITS, EditRecipe, Prompt, Recipe
+from exploded_app.sharing.budget import Claim
 
+READING = ("patch", "mean", "noise")  # The edits that read a part of their source.
 MOST_PATCHED_VALUES = 2**22
 BYTES_PER_PATCHED = 12  # While it is read: an op's input, its result, and the edit's copy.
 
@@ -28,10 +36,16 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
     for each in (with_source(posted, ids) for posted in recipe.edits):
         run_alike = partial(source_run, store, recipe.model, each.model, recipe.positions)
         computed = 0
-        if each.kind == "patch" and each.source:  # Its values are counted before they are read.
+        if each.kind in READING and each.source:  # Its values are counted before they are read.
             source = sequences(model, each.source)
-            size, computed = slice_sizes(model, source, each.name, parse_index(each.index))
-            values += size
+            if each.kind != "mean":
+                size, computed = slice_sizes(model, source, each.name, parse_index(each.index))
+                values += size
+            if each.kind != "patch":
+                _, computed = slice_sizes(model, source, each.name, ())
+        for name, index in receivers(each.to).items() if each.to is not None else ():
+            read = model.graph.streams[-1] if name == "logits" else name
+            values += slice_sizes(model, ids, read, index)[0]
         if values > MOST_PATCHED_VALUES:
             raise exploded.Error(
                 f"The patches hold over {MOST_PATCHED_VALUES:,} values, which is the limit. "
@@ -45,7 +59,15 @@ def accept(store: RunStore, recipe: Recipe) -> Job:
         else:
             made = edit(each, run_alike)
         values += made.value.size if each.kind == "steer" else 0
-        edits += model.fix([made], each.length or len(ids.ids), len(ids.source))
+        fixed = model.fix([made], each.length or len(ids.ids), len(ids.source))
+        if each.to is not None:
+            so_far = store.run(store.job(entry, ids, model.fix(edits, *ids.lengths)).id)
+            room = store.budget.claim(Branches.bytes_for(model, ids), "This path", model)
+            try:
+                fixed = so_far.along(fixed, receivers(each.to))
+            finally:
+                store.budget.release(room)
+        edits += fixed
     return store.job(entry, ids, model.fix(edits, *ids.lengths))
 
 
@@ -64,10 +86,10 @@ def prompt_of(given: Sequences, length: int | None = None) -> Prompt:
 
 
 def with_source(recipe: EditRecipe, given: Sequences) -> EditRecipe:
-    """A patch from another model reads the run's own tokens, unless it names others."""
-    if recipe.model is None:
+    """A mean, noise and a patch from another model read the run's own tokens, by default."""
+    if recipe.model is None and recipe.kind not in ("mean", "noise"):
         return recipe
-    if recipe.kind != "patch" or recipe.held:
+    if recipe.model and (recipe.kind != "patch" or recipe.held):
         raise exploded.Error("Only a `patch` takes a `model`, to read its values from.")
     return recipe.model_copy(update={"source": recipe.source or prompt_of(given, recipe.length)})
 
@@ -101,24 +123,12 @@ def run_of(store: RunStore, model: str, prompt: Prompt, **settings: Any) -> Run:
     return store.run(accept(store, Recipe(model=model, **fields, **settings)).id)
 
 
-def pairs(store: RunStore, recipe: SweepRecipe) -> list[Pair]:
-    model = store.catalogue.model(store.catalogue.find(recipe.model))
-    runs: set[tuple[Sequences, object]]
-    runs = {(sequences(model, pair), bool(recipe.edits)) for pair in recipe.pairs}
-    other = None if recipe.kind == "ablate_heads" else recipe.source_model
-    sources = [pair.source or (pair if other else None) for pair in recipe.pairs]
-    runs |= {(sequences(model, each), other or False) for each in sources if each}
-    sizes = [model.run_bytes(given) for given, _ in runs]
-    branches = max(Branches.bytes_for(model, given) for given, _ in runs)
-    store.budget.check(sum(sizes) + branches, "This sweep", model)
-    claim_for_request(branches, "This sweep")
-    made = []
-    for pair, given in zip(recipe.pairs, sources, strict=True):
-        run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)
-        source = source_run(store, recipe.model, other, recipe.positions, given) if given else None
-        against = None if pair.against is None else run.model.answer_id(pair.against)
-        made.append(Pair(run, source, run.model.answer_id(pair.toward), against))
-    return sweeps.checked(recipe.kind, made)
+def receivers(text: str) -> dict[str, tuple[Item, ...]]:
+    listed = [each.strip().partition(" ") for each in text.split(";", MOST_EDITS) if each.strip()]
+    found = {name: parse_index(index) for name, _, index in listed}
+    if len(found) < len(listed):
+        raise exploded.Error("`to` names a part twice. List its heads together: `:,[6,9]`.")
+    return found
 
 
 def held(store: RunStore, recipe: EditRecipe) -> Edit:
@@ -137,7 +147,14 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
     name, index, value = recipe.name, parse_index(recipe.index), recipe.value
     if recipe.at is not None and recipe.kind != "patch":
         raise exploded.Error(f"Only a `patch` takes `at`. Leave it out of this `{recipe.kind}`.")
+    if recipe.seed is not None and recipe.kind != "noise":
+        raise exploded.Error(f"Only `noise` takes a `seed`. Leave it out of this `{recipe.kind}`.")
     match recipe.kind, recipe.source, recipe.baseline:
+        case "mean", Prompt() as source, None if value is None:
+            return Edit.mean(name, index, run(source))
+        case "noise", Prompt() as source, None if not isinstance(value, list):
+            by = 1 if value is None else value
+            return Edit.noise(name, index, run(source), by, recipe.seed or 0)
         case "zero" | "ban" | "force", None, None if value is None:
             return {"zero": Edit.zero, "ban": Edit.ban, "force": Edit.force}[recipe.kind](
                 name, index
@@ -151,7 +168,8 @@ def edit(recipe: EditRecipe, run: Callable[[Prompt], Run]) -> Edit:
             runs = run(source), run(baseline)
             return Edit.steer(name, index, *runs, by=1 if value is None else value)
     takes = {
-        **dict.fromkeys(("zero", "ban", "force"), "no"),
+        **dict.fromkeys(("zero", "ban", "force", "mean"), "no"),
+        "noise": "no `baseline`, and at most one",
         "patch": "a `source` and no",
         "steer": "a `source`, a `baseline` and one",
     }

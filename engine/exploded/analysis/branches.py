@@ -11,12 +11,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
-from exploded.analysis.measure import Measure
+from exploded.analysis.measure import Divergence, Measure
 from exploded.edits import Edit
 from exploded.evaluation.branch_editing import BranchEditor, Span, Spans
 from exploded.evaluation.editing import Editor
 from exploded.evaluation.forward import Forward
+from exploded.evaluation.likelihood import log_probability
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
 from exploded.graph.rows import Rows
@@ -64,14 +66,23 @@ class Branches:
         return model.run_bytes(Sequences(ids, source if given.source else ()))
 
     def measured(
-        self, changes: Iterable[Sequence[Edit]], measure: Measure
+        self, changes: Iterable[Sequence[Edit]], measure: Measure | Divergence
     ) -> Iterator[list[float]]:
         """What `run.edited(change)` would measure, for each in order, a batch at a time."""
-        for batch in self._batches(changes):
-            order = sorted(range(len(batch)), key=lambda n: _joining(batch[n]))
-            ordered = [batch[n] for n in order]
-            values = measure.in_rows(self._ends(ordered, *self._pass(ordered)), slice(len(batch)))
-            yield values[np.argsort(order)].tolist()
+        for ordered, places in self._ordered(changes):
+            ends = self._ends(ordered, [range(self.position, self.position + 1)] * len(ordered))
+            yield measure.in_rows(ends, slice(len(ordered)))[places].tolist()
+
+    def losses(self, changes: Iterable[Sequence[Edit]]) -> Iterator[list[float]]:
+        """The same, for the mean loss of the predictions up to `position`."""
+        run = self.run
+        for ordered, places in self._ordered(changes):
+            reached = [branch.reach.tokens for branch in ordered]
+            ids = [run.ids[position + 1] for tokens in reached for position in tokens]
+            logs = log_probability(self._ends(ordered, reached), slice(len(ids)), ids)
+            own = np.add.reduceat(-logs, list(accumulate(map(len, reached[:-1]), initial=0)))
+            before = [run.losses[: tokens.start].sum(dtype=float) for tokens in reached]
+            yield ((own + before) / (self.position + 1))[places].tolist()
 
     def read(self, changes: Sequence[Sequence[Edit]]) -> Reader:
         """One pass, which ends in each change's rows. They come in order of their first block."""
@@ -100,6 +111,14 @@ class Branches:
         start = min([self.position, *firsts.values()]) if causal else 0
         return Reach(tokens[start:], self._tower.first_block(firsts)), None
 
+    def _ordered(
+        self, changes: Iterable[Sequence[Edit]]
+    ) -> Iterator[tuple[list[Branch], NDArray[np.intp]]]:
+        """Each batch in the order of its pass, and where in that each change is."""
+        for batch in self._batches(changes):
+            order = sorted(range(len(batch)), key=lambda n: _joining(batch[n]))
+            yield [batch[n] for n in order], np.argsort(order)
+
     def _batches(self, changes: Iterable[Sequence[Edit]]) -> Iterator[list[Branch]]:
         batch: list[Branch] = []
         rows = 0
@@ -124,11 +143,13 @@ class Branches:
         shared = max(each.reach.tokens.start for each in branches)
         return self._tower.computed(own, shared, source, sources)
 
-    def _ends(self, branches: Sequence[Branch], read: Reader, spans: Sequence[Span]) -> Reader:
-        """What follows the last block, with one row for each branch: its followed token's."""
-        rows = np.array([span.rows[self.position - span.start] for span in spans])
+    def _ends(self, branches: Sequence[Branch], tokens: Sequence[range]) -> Reader:
+        """Their pass, and then what follows the last block, for these tokens of each."""
+        read, spans = self._pass(branches)
+        rows = np.array([s.rows[at - s.start] for n, s in enumerate(spans) for at in tokens[n]])
+        stops = list(accumulate(map(len, tokens), initial=0))
         editors: list[tuple[Editor, Spans]] = [
-            (editor, {"token": [Span(range(n, n + 1), self.position)]})
+            (editor, {"token": [Span(range(*stops[n : n + 2]), tokens[n].start)]})
             for n, branch in enumerate(branches)
             for editor in (self.run.reader.editor, branch.editor)
         ]

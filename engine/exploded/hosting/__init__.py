@@ -11,7 +11,7 @@ from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.opened import Changed
 from exploded.checkpoints.saves import Stamps
 from exploded.devices import Device, choose_device, heap, spare
-from exploded.graph.indexing import check_whole, index_in, parse_index, spell_index
+from exploded.graph.indexing import Item, check_whole, index_in, parse_index, spell_index
 from exploded.graph.likeness import check_same_shape
 from exploded.loading.bases import limited
 from exploded.loading.inventory import (
@@ -48,6 +48,7 @@ __all__ = [
     "Device",
     "EmptyEdit",
     "Folder",
+    "Item",
     "NoTokenizer",
     "OutOfMemory",
     "Preset",

@@ -16,6 +16,7 @@ import { pane } from "../selection/selection.ts";
 import * as paths from "../selection/paths/link.ts";
 import { plates, trueScale } from "../selection/scene.ts";
 import { tintedBy } from "../selection/surprise.ts";
+import * as choices from "../selection/sweeps/choices.ts";
 import * as sweep from "../selection/sweeps/state.ts";
 import * as trace from "../selection/trace/state.ts";
 import { fragmentOf } from "../selection/history.ts";
@@ -62,6 +63,7 @@ const edit = (): Edit => ({
   ...flag() && { source: text() },
   ...flag() && { baseline: text() },
   ...flag() && { model: text() },
+  ...flag() && { seed: whole(), to: text() },
   ...flag() && { length: whole() },
   ...flag() && { held: text() },
 });
@@ -117,7 +119,11 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [any("probabilities", "logits"), selection.histogram],
   [any("compare", "design"), selection.sheet],
   [any(...edits.TOOLS), edits.tool],
-  [any(...sweep.KINDS), sweep.kind],
+  [any(...Object.keys(choices.KINDS), "blocks.*.attn.q"), choices.kind],
+  [any(...choices.VALUES), choices.givenValues],
+  [any(...choices.MEASURES), choices.measure],
+  [() => 1 + below(1024), choices.blocksAtOnce],
+  [text, choices.to],
   [any("about", "trace", "edit", "baseline"), inspector.mode],
   [any("cell", "word"), inspector.traceView],
   [any(...inspector.ROLES), inspector.role],

@@ -23,7 +23,7 @@ interface Props {
 
 /** From the run itself, and not from the map. */
 function MeasureNow({ shown, sweep, pair }: Props) {
-  const [toward, against] = [sweep.toward[pair], sweep.against[pair] ?? undefined];
+  const [toward, against] = [sweep.toward[pair]!, sweep.against[pair] ?? undefined];
   const answer = useAnswer({ measure: aboutRun(shown, "measure", { toward, against }) });
   if (answer instanceof NotHeld) return null;
   return (
@@ -34,13 +34,15 @@ function MeasureNow({ shown, sweep, pair }: Props) {
   );
 }
 
-export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell }) {
+export function Apply({ cell: { row, column, estimated }, ...props }: Props & { cell: Cell }) {
   const { shown, sweep, pair } = props;
   const own = editOf(sweep, pair, row, column);
-  const [all, { words }] = [[...sweep.edits, ...own], entries(shown.model, own, shown.run)[0]];
+  const [all, listed] = [[...sweep.edits, ...own], entries(shown.model, own, shown.run)];
+  const words = listed[0].words +
+    (listed[1] ? `, and in the next ${listed[2] ? `${listed.length - 1} blocks` : "block"}` : "");
   // The cell's figure is for its edit on top of those that were swept, and of no others.
   const asSwept = areOnly(sweep.edits) || areOnly(all);
-  const gives = <b>{formatLogit(sweep.results[pair][row][column])}</b>;
+  const gives = <b>{estimated && "about "}{formatLogit(sweep.results[pair][row][column])}</b>;
   function replace({ currentTarget }: Event) {
     asOnePress();
     // This button goes, and the next one undoes the edit.
@@ -70,7 +72,7 @@ export function Apply({ cell: { row, column }, ...props }: Props & { cell: Cell 
           </EditToggle>
         </div>
       </Needs>
-      {shown.recipe.edits && <MeasureNow {...props} />}
+      {shown.recipe.edits && sweep.toward[pair] !== null && <MeasureNow {...props} />}
     </div>
   );
 }

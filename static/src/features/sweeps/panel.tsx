@@ -1,5 +1,5 @@
-import { useEffect, useRef } from "preact/hooks";
-import { blockWords, headWords, tokensOf } from "../../selection/edits/words.ts";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { blockWords, headWords, receiverWords, tokensOf } from "../../selection/edits/words.ts";
 import { TokenText } from "../../widgets/controls/token_text.tsx";
 import { Word } from "../../widgets/place.tsx";
 import { lineText } from "../../basics/visible.ts";
@@ -7,8 +7,7 @@ import { BarRow } from "../../widgets/marks/bar_row.tsx";
 import { Table } from "../../widgets/marks/table.tsx";
 import { Headline, Section } from "../../widgets/section.tsx";
 import { type Live, wide } from "../../selection/inspector.ts";
-import { within } from "../../selection/choose.ts";
-import * as selection from "../../selection/selection.ts";
+import { valuesOf } from "../../selection/sweeps/choices.ts";
 import { formatLogit, withMinus } from "../../basics/numbers.ts";
 import { nameOfModel } from "../../selection/baseline.ts";
 import { Apply } from "./apply.tsx";
@@ -16,6 +15,7 @@ import {
   isRunOf,
   rowName,
   selectCell,
+  selectedColumn,
   selectedRow,
   targetAt,
 } from "../../selection/sweeps/cells.ts";
@@ -30,6 +30,7 @@ import {
   ROUNDING,
 } from "../../selection/sweeps/map.ts";
 import { Measures } from "./measures.tsx";
+import { MEASURES, titleOf } from "./words.ts";
 import { Setup } from "./setup.tsx";
 import { sweepSource } from "./source.ts";
 import {
@@ -45,12 +46,6 @@ import { answerWords } from "../../model/roles/answers.ts";
 
 const LISTED = 5;
 
-const TITLES = {
-  patch_heads: "Each head, patched",
-  ablate_heads: "Each head, switched off",
-  patch_stream: "The stream, patched",
-};
-
 /** In significant digits, since a spoilt prompt can leave a word very little. */
 function chance(log: number): string {
   const percent = 100 * Math.exp(log);
@@ -59,11 +54,13 @@ function chance(log: number): string {
 
 function cellName(sweep: Swept, { row, column }: Cell): string {
   const target = targetAt(sweep, row, column);
-  return target.kind === "stream" ? `${blockWords(target)}, token ${column}` : headWords(target);
+  if (sweep.over !== "head") return `${blockWords(target)}, ${sweep.over} ${column}`;
+  const isShared = sweep.mean[0].length < target.model.sizes.head;
+  return isShared ? headWords(target).replace("head", "shared head") : headWords(target);
 }
 
 function Pairs({ sweep, cell }: { sweep: Swept; cell: Cell }) {
-  const patching = sweep.recipe.kind !== "ablate_heads";
+  const patching = valuesOf(sweep.recipe) === "patch";
   return (
     <Table
       name="sweep-pairs"
@@ -102,6 +99,7 @@ interface Props {
 /** What the form would say of a pair. */
 function Settings({ shown, sweep, pair }: Props & { pair: number }) {
   const { prompt, source, toward, against } = sweep.recipe.pairs[pair];
+  const { measure } = sweep.recipe;
   const word = (token: string | number) =>
     typeof token === "string"
       ? (
@@ -119,7 +117,9 @@ function Settings({ shown, sweep, pair }: Props & { pair: number }) {
       )}
       {sweep.recipe.source_model && `From ${nameOfModel(sweep.recipe.source_model)}. `}
       {source && `Second prompt: “${lineText(source.prompt ?? "")}”. `}
-      <Measures word={word(toward)} rival={against != null && word(against)} />
+      {measure && measure !== "answer"
+        ? MEASURES[measure]
+        : <Measures word={word(toward!)} rival={against != null && word(against)} />}
     </p>
   );
 }
@@ -127,20 +127,22 @@ function Settings({ shown, sweep, pair }: Props & { pair: number }) {
 /** With `alone`, no form stands over it. */
 function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
   const { recipe } = sweep;
-  const map = mapOf(sweep, drawnPair.value);
-  const across = recipe.kind === "patch_stream" ? "position" : "head";
-  const rows = sweep.rows.map((_, row) => targetAt(sweep, row, 0));
+  const map = useMemo(() => mapOf(sweep, drawnPair.value), [sweep, drawnPair.value]);
+  const order = useMemo(() => ranked(map), [map]);
+  const across = sweep.over === "token" ? "position" : sweep.over;
+  const rows = useMemo(() => sweep.rows.map((_, row) => targetAt(sweep, row, 0)), [sweep]);
   const row = Math.max(0, selectedRow(sweep));
-  const column = within(selection[across].value ?? shown[across], map.values[0].length);
+  const column = selectedColumn(sweep, shown) ?? order.find((each) => each.row === row)!.column;
   const cell = cellAt(map, row, column);
   const share = restored(map, cell);
-  const largest = ranked(map).slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
+  const largest = order.slice(0, LISTED).filter(({ change }) => Math.abs(change) >= ROUNDING);
   const numbers = drawnPair.value === null ? [...recipe.pairs.keys()] : [drawnPair.value];
   const drawn = numbers.map((pair) => recipe.pairs[pair]);
   const isPlain = chancesOf(shown.model) === "none";
-  const measure = isPlain ? "output" : measureName(drawn);
+  const measure = isPlain ? "output" : measureName(drawn, recipe.measure);
+  const measured = order.filter(({ estimated }) => !estimated).length;
   // A mean of logarithms is no one prompt's chance.
-  const ofChance = drawn.length === 1 && drawn[0].against == null && !isPlain;
+  const ofChance = drawn.length === 1 && drawn[0].against == null && !isPlain && !recipe.measure;
   const pair = numbers.find((pair) => isRunOf(sweep, pair, shown.recipe));
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => void box.current!.scrollIntoView({ block: wide.value ? "nearest" : "start" }), [
@@ -149,8 +151,15 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
   return (
     <Section
       name="sweep-map"
-      title={TITLES[recipe.kind]}
-      lesson={`Colour is the change in ${measure}.`}
+      title={titleOf(shown.model, recipe)}
+      lesson={[
+        `Colour is the change in ${measure}.`,
+        recipe.to && `An edit reaches only ${receiverWords(shown.model, recipe.to, shown.run)}.`,
+        recipe.window && `An edit covers the ${recipe.window} blocks around its row.`,
+        measured < order.length
+          ? `The ${measured} strongest are measured, and the rest (≈) estimated from gradients.`
+          : "Every cell is measured.",
+      ].filter(Boolean).join(" ")}
       offers={[sweepSource(sweep, drawnPair.value)]}
     >
       {!isWanted(sweep) && <p class="lesson outdated">The settings have changed since it ran.</p>}
@@ -164,8 +173,8 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
         />
         <div>
           <div aria-live="polite">
-            <Headline value={formatLogit(cell.value)}>
-              for <b>{cellName(sweep, cell)}</b>
+            <Headline value={`${cell.estimated ? "≈" : ""}${formatLogit(cell.value)}`}>
+              {cell.estimated && "estimated "}for <b>{cellName(sweep, cell)}</b>
               {drawn.length > 1 && ` as the mean of ${drawn.length} pairs`}, from{" "}
               {formatLogit(map.unedited)}
               {share !== null &&
@@ -174,7 +183,7 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
                     formatLogit(map.source!)
                   }`}
             </Headline>
-            {ofChance && (
+            {ofChance && !cell.estimated && (
               <p class="footnote chance">
                 That is the log of the {answerWords(shown.model).noun}'s chance, which goes from
                 {" "}
@@ -193,11 +202,11 @@ function Result({ shown, sweep, alone }: Props & { alone?: boolean }) {
                 key={cellName(sweep, each)}
                 label={rows[0].stack
                   ? `${rowName(rows[each.row])}${
-                    across === "head" ? "." : ", token "
+                    across === "head" ? "." : `, ${sweep.over} `
                   }${each.column}`
                   : cellName(sweep, each)}
                 share={Math.abs(each.change / largest[0].change)}
-                value={formatLogit(each.change, "+")}
+                value={`${each.estimated ? "≈" : ""}${formatLogit(each.change, "+")}`}
                 title={`The ${measure} becomes ${each.value.toPrecision(7)}`}
                 signed={each.change}
                 selected={each.row === row && each.column === column}

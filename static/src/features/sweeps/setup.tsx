@@ -9,29 +9,19 @@ import { TokenText } from "../../widgets/controls/token_text.tsx";
 import { Hint, TextField, TokenField, ToolForm } from "../../widgets/fields.tsx";
 import { SecondPrompt } from "../../widgets/second_prompt.tsx";
 import { edits, source } from "../../selection/edits/state.ts";
-import { Options } from "../../widgets/pickers.tsx";
+import { measure, values } from "../../selection/sweeps/choices.ts";
 import type { Live } from "../../selection/inspector.ts";
 import { promptText } from "../../selection/run.ts";
 import { formatCount } from "../../basics/numbers.ts";
 import { capitalised, lineText } from "../../basics/visible.ts";
 import { pairFor } from "../../selection/sweeps/examples.ts";
-import type { Pair } from "../../selection/sweeps/pairs.ts";
+import { MOST_PAIRS, type Pair } from "../../selection/sweeps/pairs.ts";
 import * as sweep from "../../selection/sweeps/state.ts";
 import { Measures } from "./measures.tsx";
+import { Sentence } from "./sentence.tsx";
+import { MEASURES, VERBS } from "./words.ts";
 import { answerWords } from "../../model/roles/answers.ts";
 import { shown as onScreen } from "../../selection/shown.ts";
-
-/** The server's limit. */
-const MOST_PAIRS = 64;
-
-const ABOUT = {
-  patch_heads: ["Patch heads", (from: string) => `Take each head in turn from ${from}.`],
-  ablate_heads: ["Ablate heads", () => "Switch off each head in turn."],
-  patch_stream: [
-    "Patch stream",
-    (from: string) => `Take the stream from ${from}, at each block and token in turn.`,
-  ],
-} as const;
 
 function setPairs(pairs: Pair[]): void {
   asOnePress();
@@ -39,6 +29,7 @@ function setPairs(pairs: Pair[]): void {
 }
 
 function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
+  if (measure.value !== "answer") return null;
   const unsaid = sweep.word.value || sweep.likeliest.value!.text;
   return (
     <>
@@ -81,7 +72,7 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
         />
       </header>
       <TextField label="Prompt" required value={pair.prompt} set={(prompt) => set({ prompt })} />
-      {sweep.kind.value !== "ablate_heads" && !sourceModel.value && (
+      {values.value === "patch" && !sourceModel.value && (
         <TextField
           label="Second prompt"
           required
@@ -95,7 +86,7 @@ function MorePair({ pair, at }: { pair: Pair; at: number }) {
 }
 
 export function Setup({ shown }: { shown: Live }) {
-  const { kind, word, rival, morePairs, withEdits, failure } = sweep;
+  const { word, rival, morePairs, withEdits, failure } = sweep;
   const [wanted, example] = [sweep.wanted.value, pairFor(shown.model)];
   const first = {
     prompt: promptText.value,
@@ -112,16 +103,11 @@ export function Setup({ shown }: { shown: Live }) {
       name="sweep-setup"
       title="Try every one"
       note={pairs > 1 && "the prompt is pair 0"}
-      lesson={ABOUT[kind.value][1](sourceModel.value ? "the baseline" : "the second prompt")}
+      lesson={VERBS[values.value].about(sourceModel.value ? "the baseline" : "the second prompt")}
       submit={() => sweep.underWay.value || sweep.start()}
     >
-      <Options
-        label="Sweep"
-        options={sweep.KINDS.map((each) => [each, ABOUT[each][0]])}
-        value={kind.value}
-        onPick={(own: typeof kind.value) => (kind.value = own)}
-      />
-      {kind.value !== "ablate_heads" && (
+      <Sentence shown={shown} />
+      {values.value === "patch" && (
         <PatchSource>
           <SecondPrompt shown={shown} />
         </PatchSource>
@@ -136,6 +122,7 @@ export function Setup({ shown }: { shown: Live }) {
           rival.value = some.rival ?? rival.value;
         }}
       />
+      {measure.value !== "answer" && <Hint>{MEASURES[measure.value]}</Hint>}
       {morePairs.value.map((pair, at) => <MorePair key={at} pair={pair} at={at} />)}
       {edits.value.length > 0 && (
         <Check

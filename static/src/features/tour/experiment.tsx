@@ -9,6 +9,7 @@ import { showModel } from "../../selection/actions.ts";
 import { modelId, wrapping } from "../../selection/run.ts";
 import { shown } from "../../selection/shown.ts";
 import { selectCell, targetAt } from "../../selection/sweeps/cells.ts";
+import { chooseHeads } from "../../selection/sweeps/choices.ts";
 import { pairFor } from "../../selection/sweeps/examples.ts";
 import { mapOf, ranked } from "../../selection/sweeps/map.ts";
 import { SweepButton } from "../../widgets/sweep_progress.tsx";
@@ -82,7 +83,8 @@ async function run(): Promise<void> {
     mark(beforeExperiment);
     openExample({ prompt: pair.prompt, role: "pattern" });
     sweep.setUp(pair);
-    [tool.value, sweep.kind.value] = ["sweep", "patch_heads"];
+    chooseHeads();
+    tool.value = "sweep";
   });
   const found = await sweep.start() && finding();
   if (found) selectCell(found.swept, found.best.row, found.best.column);

@@ -8,7 +8,16 @@ export type Kind = EditRecipe["kind"];
 
 /** Of a router's scores: an expert may not be chosen, or must be. */
 export const REROUTING = ["ban", "force"] as const;
-export const KINDS = ["zero", "scale", "set", "add", "patch", "steer", ...REROUTING] as const;
+/** These take their values from the unedited run, unless they name a source. */
+export const FROM_RUN = ["mean", "noise"] as const;
+export const KINDS = [
+  ...["zero", "scale", "set", "add", "patch", "steer"] as const,
+  ...FROM_RUN,
+  ...REROUTING,
+] as const;
+
+/** It reads the same part of another run, which is wrapped as the main one is. */
+const readsRun = ({ kind }: Pick<Edit, "kind">) => ["patch", ...FROM_RUN].includes(kind);
 
 export interface Edit {
   kind: Kind;
@@ -23,6 +32,9 @@ export interface Edit {
   model?: string;
   /** The position that a patch reads in `source`, where the index cannot say it. */
   at?: number;
+  seed?: number;
+  /** The only parts that it reaches: `logits`, or `blocks.9.attn.q :,6;blocks.10.mlp_out`. */
+  to?: string;
   /** The text's length when the edit was made, once tokens have been written after it. */
   length?: number;
   /** The server's handle for an edit that was made in Python, with an array for its value. */
@@ -126,6 +138,13 @@ export function targetOf(
   }) ?? null;
 }
 
+/** The parts that an edit's `to` lists. */
+export const receivers = (to: string) =>
+  to.split(";").filter((each) => each.trim()).map((each) => {
+    const [name, ...index] = each.trim().split(" ");
+    return { name, index: index.join("") };
+  });
+
 export type Wrapping = Pick<Recipe, "bos" | "chat" | "pair">;
 
 /** A patch's prompt is wrapped as the main one is, and has its target, so that positions line up. */
@@ -140,7 +159,7 @@ export function asRecipe(
   };
   return {
     ...edit,
-    ...source !== undefined && { source: { prompt: source, ...edit.kind === "patch" && alike } },
+    ...source !== undefined && { source: { prompt: source, ...readsRun(edit) && alike } },
     ...baseline !== undefined && { baseline: { prompt: baseline } },
   };
 }
@@ -148,8 +167,6 @@ export function asRecipe(
 /** While the text is longer than it was, edits that count from its end keep their place. */
 export function keptInPlace(edits: Edit[], before: number, after: number): Edit[] {
   return edits.map(({ length = before, ...edit }) =>
-    after > length && (edit.kind === "patch" || edit.index.includes("-"))
-      ? { ...edit, length }
-      : edit
+    after > length && (readsRun(edit) || edit.index.includes("-")) ? { ...edit, length } : edit
   );
 }

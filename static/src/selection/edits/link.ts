@@ -10,15 +10,19 @@ const SETTINGS = {
   baseline: "string",
   model: "string",
   at: "number",
+  seed: "number",
+  to: "string",
   length: "number",
   held: "string",
 };
 
 export function spelled(edits: Edit[]): string {
   return writeRecords(
-    edits.map(({ kind, name, index, value, source, baseline, model, at, length, held }) => ({
+    edits.map((
+      { kind, name, index, value, source, baseline, model, at, seed, to, length, held },
+    ) => ({
       words: [kind, name, index].filter(Boolean),
-      settings: { value, source, baseline, model, at, length, held },
+      settings: { value, source, baseline, model, at, seed, to, length, held },
     })),
   );
 }

@@ -9,6 +9,7 @@ import {
   type Edit,
   type Found,
   KERNEL,
+  receivers,
   sublayerRole,
   switchedOff,
   type Target,
@@ -87,15 +88,49 @@ export function takenFrom(model: ModelDescription, edit: Edit, second: Sequences
   return read?.token === undefined ? null : tokenAt(tokensOf(read, second), edit.at ?? read.token);
 }
 
+const OF_HEAD: Record<string, string> = {
+  query: "queries",
+  key: "keys",
+  value: "values",
+  pattern: "pattern",
+};
+
+/** Such as `head 9.6's queries`. `null` for any other slice. */
+function ofHead(model: ModelDescription, { name, index }: Pick<Edit, "name" | "index">) {
+  const part = model.parts.find((part) => part.name === name);
+  const at = part?.axes.findIndex((axis) => axis.endsWith("head")) ?? -1;
+  const head = Number(index.split(",")[at]);
+  if (!part || !OF_HEAD[part.role] || index !== `${at ? ":," : ""}${head}`) return null;
+  const { stack, sublayer } = part;
+  const words = headWords({ kind: "head", model, stack, block: part.block!, sublayer, head });
+  const shared = model.sizes[part.axes[at]] < model.sizes.head;
+  return `${shared ? words.replace("head", "shared head") : words}'s ${OF_HEAD[part.role]}`;
+}
+
+export function sliceWords(
+  model: ModelDescription,
+  slice: Pick<Edit, "name" | "index">,
+  run: Sequences,
+  target = targetOf(model, slice),
+): string {
+  const { name, index } = slice;
+  return target ? named(target, run) : ofHead(model, slice) ?? (index ? `${name}[${index}]` : name);
+}
+
+/** Where a path ends. */
+export const receiverWords = (model: ModelDescription, to: string, run: Sequences) =>
+  receivers(to).map((each) => each.name === "logits" ? "the logits" : sliceWords(model, each, run))
+    .join(" and ");
+
 function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
-  const { kind, name, index, value, source, baseline, held } = edit;
+  const { kind, name, value, source, baseline, to, held } = edit;
   if (held === KERNEL) {
     const words = `Your kernel's error in ${shortName(name)}`;
     return { edits: [edit], words, from: "added to the reference" };
   }
   const amount = held || Array.isArray(value) ? "an array" : withMinus(value!);
   const target = placed(model, edit, run);
-  const plain = target ? named(target, run) : index ? `${name}[${index}]` : name;
+  const plain = sliceWords(model, edit, run, target);
   const what = target?.kind === "expert" ? `the score of ${plain}` : plain;
   const off = !target || ["stream", "expert"].includes(target.kind) ? "Zero" : "Switch off";
   const words = {
@@ -105,6 +140,8 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
     add: `Add ${amount} to ${what}`,
     patch: `Patch ${what}`,
     steer: `Steer ${what}`,
+    mean: `Average ${what}`,
+    noise: `Add noise to ${what}`,
     ban: `Switch off ${plain}`,
     force: `Force ${plain}`,
   }[kind];
@@ -115,7 +152,8 @@ function described(model: ModelDescription, edit: Edit, run: Sequences): Entry {
     : kind === "patch"
     ? `from ${[edit.model, source !== undefined && quoted(source)].filter(Boolean).join(" on ")}`
     : undefined;
-  return { edits: [edit], words, from };
+  const path = to ? `, only into ${receiverWords(model, to, run)}` : "";
+  return { edits: [edit], words: words + path, from };
 }
 
 /** A thread is patched by cutting it, and adding to its head what it carries in another run. */

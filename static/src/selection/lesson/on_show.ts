@@ -19,7 +19,11 @@ export const RUN = [
   "pair",
   "hidden",
 ];
-const SWEEP = ["sweep", "word", "rival", "pairs", "sweep_edited", "swept"];
+const PAIRS = ["word", "rival", "pairs"];
+const SWEEP = [
+  ...["sweep", "sweep_values", "sweep_window", "sweep_to", "sweep_measure"],
+  ...["sweep_edited", "swept"],
+];
 
 export const isComparison = (link: string) => new URLSearchParams(link).get("sheet") === "compare";
 
@@ -34,7 +38,9 @@ function hidden(fields: URLSearchParams): string[] {
   const [tracing, why] = [is("mode", "trace"), is("trace", "word")];
   const by = is("whole", "on") ? fields.get("by") ?? "cut" : null;
   const sloped = is("plates", "gradient") || is("plates", "product");
-  const patches = uses("patch") || uses("sweep") && !is("sweep", "ablate_heads");
+  const unpatched = ["zero", "mean", "noise"].some((values) => is("sweep_values", values)) ||
+    is("sweep", "ablate_heads") && !is("sweep_values", "patch");
+  const patches = uses("patch") || uses("sweep") && !unpatched;
   const across = is("from_baseline", "on") && !!fields.get("baseline");
   const shown: [string[], boolean][] = [
     [PLACE, false],
@@ -44,24 +50,32 @@ function hidden(fields: URLSearchParams): string[] {
     [["writers"], fields.has("ids")],
     [["from"], designed && is("sheet", "design")],
     [SWEEP, uses("sweep")],
+    [PAIRS, uses("sweep") || by === "circuit"],
+    [["edges"], by === "circuit"],
+    [
+      ["word", "rival"],
+      by === "circuit" || !is("sweep_measure", "loss") && !is("sweep_measure", "kl"),
+    ],
     [["baseline"], !designed],
     [["from_baseline"], patches && across],
-    [["source"], by === "patch" || patches && !across],
+    [["source"], by === "patch" || by === "circuit" || patches && !across],
     [["by", "count", "thread"], by !== null],
     [["walk", "terms", "slice"], tracing && !why],
     [
       ["toward", "against"],
       tracing && why || is("threads", "effect") || sloped || by === "cut" || by === "patch",
     ],
+    [["built", "text", "tokenizer"], is("tab", "pieces")],
+    [["words", "sum"], is("tab", "meanings")],
     [["track"], !tracing && !is("mode", "edit") && !is("mode", "baseline") && is("tab", "lens")],
   ];
   return shown.flatMap(([names, isShown]) => isShown ? [] : names);
 }
 
-function withoutSources(pairs: string): string {
+function without(names: string[], pairs: string): string {
   const types = { prompt: "string", source: "string", word: "string", rival: "string" };
   const records = readRecords(pairs, types) ?? [];
-  records.forEach(({ settings }) => delete settings.source);
+  records.forEach(({ settings }) => names.forEach((name) => delete settings[name]));
   return writeRecords(records);
 }
 
@@ -72,8 +86,9 @@ export function onShow(link: string): string {
   return link.split("&").flatMap((piece) => {
     const [[name, value] = ["", ""]] = new URLSearchParams(piece);
     if (covered ? !COMPARISON.includes(name) : unseen.includes(name)) return [];
-    return name === "pairs" && unseen.includes("source")
-      ? String(new URLSearchParams({ pairs: withoutSources(value) }))
+    const gone = ["source", "word", "rival"].filter((own) => unseen.includes(own));
+    return name === "pairs" && gone.length
+      ? String(new URLSearchParams({ pairs: without(gone, value) }))
       : piece;
   }).join("&");
 }

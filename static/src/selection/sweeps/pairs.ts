@@ -6,6 +6,9 @@ import { readRecords, writeRecords } from "../../basics/records.ts";
 /** The result is the logit of `word` less that of `rival`, or with none, its log-probability. */
 export type Pair = Record<"prompt" | "source" | "word" | "rival", string>;
 
+/** The server's limit. */
+export const MOST_PAIRS = 64;
+
 const BLANK: Pair = { prompt: "", source: "", word: "", rival: "" };
 const TYPES = Object.fromEntries(Object.keys(BLANK).map((name) => [name, "string"]));
 

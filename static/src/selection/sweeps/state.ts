@@ -3,22 +3,20 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { outdatings, streamSweep } from "../../api/client.ts";
 import type { SweepRecipe, SweepResult } from "../../api/types.ts";
-import { predicts, sourceOf, towerOf } from "../../model/parts.ts";
+import { predicts } from "../../model/parts.ts";
 import type { Edit } from "../edits/edit.ts";
 import { baseline, edits, source, tool } from "../edits/state.ts";
 import { type Live, mode } from "../inspector.ts";
 import { typePrompt, typeTarget } from "../actions.ts";
 import { fromBaseline, sourceModel } from "../baseline.ts";
 import { explain } from "../faults.ts";
-import { linked, oneOf, openings, typedText } from "../linked.ts";
+import { linked, openings, typedText } from "../linked.ts";
 import { modelId, recipe, wrapping } from "../run.ts";
 import { shown, shownRun, stale } from "../shown.ts";
 import { until } from "../../basics/waiting.ts";
+import { axisOf, choices, measure, partsOf, values, valuesOf } from "./choices.ts";
 import type { ExamplePair } from "./examples.ts";
 import { type Pair, pairList } from "./pairs.ts";
-
-export const KINDS = ["patch_heads", "ablate_heads", "patch_stream"] as const;
-export const kind = linked("sweep", "patch_heads", oneOf(...KINDS));
 
 // With the page's prompt and the second prompt, these make pair 0.
 export const word = linked<string>("word", "", typedText);
@@ -41,18 +39,19 @@ function recipeFor(toward: string | number): SweepRecipe {
     ...wrapping.value,
     ...target != null && { target },
   });
-  const across = kind.value !== "ablate_heads" && sourceModel.value;
+  const patches = values.value === "patch";
+  const across = patches && sourceModel.value;
   const measured = (pair: Omit<Pair, "prompt">) => ({
-    ...kind.value !== "ablate_heads" && !across && { source: wrapped(pair.source) },
-    toward: pair.word || toward,
-    ...pair.rival && { against: pair.rival },
+    ...patches && !across && { source: wrapped(pair.source) },
+    ...measure.value === "answer" &&
+      { toward: pair.word || toward, ...pair.rival && { against: pair.rival } },
   });
   const pairs = [
     { ...prompt, ...measured({ source: source.value, word: word.value, rival: rival.value }) },
     ...morePairs.value.map((pair) => ({ ...wrapped(pair.prompt), ...measured(pair) })),
   ];
   const settings = { positions, edits: withEdits.value ? edits : undefined };
-  return { model, kind: kind.value, pairs, ...settings, ...across && { source_model: across } };
+  return { model, ...choices.value, pairs, ...settings, ...across && { source_model: across } };
 }
 
 export const wanted = computed((): SweepRecipe | null => {
@@ -73,13 +72,16 @@ const settled = computed(() =>
 );
 
 /** Rows and columns for each pair. Two sources that differ are swept in the encoder. */
-export function sizeOf(
-  { model, run }: Live,
-  { kind, pairs: [pair] }: SweepRecipe,
-): [number, number] {
-  if (kind !== "patch_stream") return [model.attentions.length, model.sizes.head];
-  const source = pair.source && pair.prompt !== pair.source.prompt && sourceOf(model);
-  return source ? [source.blocks, run.source.length] : [towerOf(model).blocks, run.tokens.length];
+export function sizeOf({ model, run }: Live, recipe: SweepRecipe): [number, number] {
+  const [parts, [pair]] = [partsOf(model, recipe.kind), recipe.pairs];
+  if (!parts.length) return [0, 0];
+  const axis = axisOf(parts[0]);
+  if (axis !== "token") return [parts.length, model.sizes[axis]];
+  const differ = valuesOf(recipe) === "patch" && !!pair.source &&
+    pair.prompt !== pair.source.prompt;
+  const side = parts.filter((part) => part.on_source === differ);
+  const rows = side.length ? side : parts;
+  return [rows.length, (rows[0].on_source ? run.source : run.tokens).length];
 }
 
 /** Put a pair's spoilt prompt on the page, and the rest of it in the settings. */

@@ -11,7 +11,7 @@ import {
   nameOfModel,
 } from "../../../selection/baseline.ts";
 import type { Live } from "../../../selection/inspector.ts";
-import { kind } from "../../../selection/sweeps/state.ts";
+import { chooseHeads } from "../../../selection/sweeps/choices.ts";
 import { BaselineSelect } from "../../../widgets/baseline.tsx";
 import { Message } from "../../../widgets/controls/message.tsx";
 import { useLatest } from "../../../widgets/data/loaded.ts";
@@ -24,7 +24,8 @@ import { Parting } from "./parting.tsx";
 
 function setUpSweep(): void {
   batch(() => {
-    [fromBaseline.value, kind.value] = [true, "patch_heads"];
+    fromBaseline.value = true;
+    chooseHeads();
     openEditor("sweep");
   });
 }

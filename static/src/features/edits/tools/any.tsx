@@ -4,7 +4,7 @@ import { BlockRange, Options } from "../../../widgets/pickers.tsx";
 import type { Live } from "../../../selection/inspector.ts";
 import { formatShape } from "../../../basics/numbers.ts";
 import { capitalised } from "../../../basics/visible.ts";
-import { type Edit, type Kind, KINDS, REROUTING } from "../../../selection/edits/edit.ts";
+import { type Edit, FROM_RUN, type Kind, KINDS, REROUTING } from "../../../selection/edits/edit.ts";
 import { Field, Hint, ToolForm } from "../../../widgets/fields.tsx";
 import { SecondPrompt } from "../../../widgets/second_prompt.tsx";
 import { add, source } from "../../../selection/edits/state.ts";
@@ -13,7 +13,7 @@ import { isBare } from "../../../model/task.ts";
 const draft = signal({ kind: "zero" as Kind, part: "", index: "", value: "1" });
 const change = (some: Partial<typeof draft.value>) => (draft.value = { ...draft.value, ...some });
 
-const CHOICES = KINDS.filter((kind) => !["steer", ...REROUTING].includes(kind))
+const CHOICES = KINDS.filter((kind) => !["steer", ...FROM_RUN, ...REROUTING].includes(kind))
   .map((kind): [Kind, string] => [kind, capitalised(kind)]);
 
 export function AnySlice({ shown }: { shown: Live }) {
