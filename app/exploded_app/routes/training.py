@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Path, Query, Response
 from pydantic import BaseModel, Field, StrictInt
 
-from exploded import Error
 from exploded.hosting import parse_index, step
 from exploded.hosting import training as engine
 from exploded.hosting.training import (
@@ -22,7 +21,6 @@ from exploded_app.models.training_ids import MOST_STEPS, MOST_TEXT
 from exploded_app.models.trainings import Curve, Trainings
 from exploded_app.routes import Store, events
 from exploded_app.schemas import Posted
-from exploded_app.sharing.budget import claim_for_request
 
 router = APIRouter()
 Number = Annotated[int, Path(description="The step: how many updates the model has had.")]
@@ -173,9 +171,10 @@ def read_step(
     """Every head's pattern on a prompt, and each letter's chance to come next, at one step."""
     trainings = store.catalogue.trainings
     curve = trainings.find(id)
+    ids = curve.training.encode(prompt)
     found = trainings.step(curve, number)
     with step():
-        return engine.glimpse(found, curve.training.task.prompt if prompt is None else prompt)
+        return engine.glimpse(found, ids)
 
 
 @router.get("/trainings/{id}/steps/{number}/update")
@@ -191,10 +190,10 @@ def read_update(
 ) -> SlowStep:
     """How the next step follows from this one: the batch, its loss, and one cell's update."""
     trainings = store.catalogue.trainings
-    curve, cell = trainings.find(id), parse_index(index) if index else None
-    if cell is not None and not all(isinstance(each, int) for each in cell):
-        raise Error("The index must be one cell's: a whole number for each axis, as in 3,7.")
-    found = trainings.step(curve, number)
-    claim_for_request(curve.training.working_bytes, "This step")
+    curve = trainings.find(id)
+    followed = engine.Followed.of(curve.training, name, parse_index(index or ""), sequence)
+    found, room = trainings.step(curve, number), trainings.room(curve)
     with step():
-        return engine.slowly(found, name, cell, sequence)  # type: ignore[arg-type]
+        working = engine.slowly(found, followed)
+    store.budget.release(room)
+    return working

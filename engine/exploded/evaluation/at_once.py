@@ -7,7 +7,7 @@ whole, and so is its gradient.
 from collections.abc import Mapping, Sequence
 
 from exploded.devices import Array, Device
-from exploded.evaluation.backward import Band, Objective, Routes
+from exploded.evaluation.backward import Band, Objective, Routes, uses_of
 from exploded.evaluation.batch import ancestors
 from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
@@ -16,26 +16,29 @@ from exploded.graph.parts import Graph
 
 
 class AtOnce:
-    """For a model with one stack, and prompts of one length."""
+    """For a model with one stack, and prompts of one length. Call it inside `computing`."""
 
     def __init__(self, graph: Graph, device: Device) -> None:
         self._bare = Forward(graph, device, {})
         needed = ancestors(graph, ["probs"])
         self._parts = [part for name, part in graph.parts.items() if name in needed]
+        self._sources = {part.name for part in self._parts if not graph.reads(part)}
+        self._uses = uses_of(self._bare.after_blocks(()), "logits")
 
     def forward(self, weights: Mapping[str, Array], prompts: Sequence[Sequence[int]]) -> Reader:
         bare, values = self._bare, {**self._bare.weights, **weights}
-        with bare.device.computing():
-            rows = PackedRows.of(bare.device.xp, prompts)
-            read = Reader(values, rows, bare.empty_record, bare.no_edits)
-            whole = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
-            for part in self._parts:
-                values[part.name] = part.op(read, {axis: whole[axis] for axis in part.axes}, None)
+        rows = PackedRows.of(bare.device.xp, prompts)
+        read = Reader(values, rows, bare.empty_record, bare.no_edits)
+        whole = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
+        for part in self._parts:
+            value = part.op(read, {axis: whole[axis] for axis in part.axes}, None)
+            if part.name in self._sources:  # The rest take their order in memory from these.
+                value, looked_up = bare.device.empty(value.shape), value
+                value[...] = looked_up
+            values[part.name] = value
         return read
 
     def backward(self, read: Reader, objective: Objective) -> dict[str, Array]:
-        """Every weight's gradient, from one reverse walk."""
-        routes, graph = Routes(read, objective), read.graph
-        with read.device.computing():
-            band = Band(routes, read, range(read.sizes["token"]))
-            return {name: band.gradient(name) for name in reversed(list(graph.weights))}
+        """Every weight's gradient, from one reverse walk. The objective is of the logits."""
+        band = Band(Routes(objective, self._uses), read, range(read.sizes["token"]))
+        return {name: band.gradient(name) for name in reversed(list(read.graph.weights))}

@@ -44,37 +44,37 @@ class Use:
     op: Op
 
 
+def uses_of(read: Reader, last: str) -> dict[str, list[Use]]:
+    """By operand. A part that a short cut passes by has a gradient, and hands none on."""
+    uses: dict[str, list[Use]] = {}
+    passed_by: set[str] = set()
+    names = list(read.graph.parts)
+    for name in reversed(names[: names.index(last) + 1]):
+        if name in passed_by:
+            continue
+        part = read.graph.parts[name]
+        op = read.op(part)
+        for operand in filter(None, op.operands):
+            uses.setdefault(operand, []).append(Use(part, op))
+        if long_way := part.without_shortcut:
+            for skipped in set(filter(None, long_way.operands)) - set(op.operands):
+                uses[skipped] = [Use(part, long_way)]
+                passed_by.add(skipped)
+    return uses
+
+
 class Routes:
     """The ways by which a gradient comes back from the objective, and those that are known."""
 
-    def __init__(self, read: Reader, objective: Objective) -> None:
-        self.read, self.objective = read, objective
-        self.graph, self.device = read.graph, read.device
-        self.uses = self._uses()
+    def __init__(self, objective: Objective, uses: dict[str, list[Use]]) -> None:
+        self.objective, self.uses = objective, uses
         self.stored: dict[str, Array] = {}
-
-    def _uses(self) -> dict[str, list[Use]]:
-        """By operand. A part that a short cut passes by has a gradient, and hands none on."""
-        uses: dict[str, list[Use]] = {}
-        passed_by: set[str] = set()
-        names = list(self.graph.parts)
-        for name in reversed(names[: names.index(self.objective.part) + 1]):
-            if name in passed_by:
-                continue
-            part = self.graph.parts[name]
-            op = self.read.op(part)
-            for operand in filter(None, op.operands):
-                uses.setdefault(operand, []).append(Use(part, op))
-            if long_way := part.without_shortcut:
-                for skipped in set(filter(None, long_way.operands)) - set(op.operands):
-                    uses[skipped] = [Use(part, long_way)]
-                    passed_by.add(skipped)
-        return uses
 
 
 class Backward(Routes):
     def __init__(self, read: Reader, objective: Objective) -> None:
-        super().__init__(read, objective)
+        super().__init__(objective, uses_of(read, objective.part))
+        self.read, self.graph, self.device = read, read.graph, read.device
         self.reached = self._reached()
         shapes = {name: self._shape(name) for name in stored(self.graph) if name in self.reached}
         with self.device.computing():

@@ -7,6 +7,7 @@ from exploded.training.readings import (
     FOLLOWED,
     SAMPLE_EVERY,
     THRESHOLD,
+    Followed,
     Glimpse,
     Milestone,
     SlowStep,
@@ -18,7 +19,7 @@ from exploded.training.readings import (
 )
 from exploded.training.settings import BLOCKS, HEADS, LEAST_RATE, MOST_RATE, MOST_SEED, Settings
 from exploded.training.steps import Diverged, Training, onward
-from exploded.training.tasks import LEAST_TEXT, TASKS, TaskName
+from exploded.training.tasks import LEAST_TEXT, MOST_TEXT, TASKS, TaskName
 
 __all__ = [
     "BLOCKS",
@@ -29,10 +30,12 @@ __all__ = [
     "LEAST_TEXT",
     "MOST_RATE",
     "MOST_SEED",
+    "MOST_TEXT",
     "SAMPLE_EVERY",
     "TASKS",
     "THRESHOLD",
     "Diverged",
+    "Followed",
     "Glimpse",
     "Milestone",
     "Settings",

@@ -1,15 +1,17 @@
 """What is measured of a step, for a curve or for a closer look."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 from typing import Literal
 
 import numpy as np
 
-from exploded.basics.errors import Error
-from exploded.graph.indexing import index_in
+from exploded.basics.errors import Error, UnknownName
+from exploded.basics.hints import hint
+from exploded.graph.indexing import Item, index_in
 from exploded.training.adamw import BETAS, EPSILON, WEIGHT_DECAY
-from exploded.training.steps import Step
+from exploded.training.steps import Step, Training
 
 EVERY = 10  # Steps between measurements,
 SAMPLE_EVERY = 50  # and between samples of a text.
@@ -73,8 +75,8 @@ class Glimpse:
     chances: list[float]  # Of each letter, after the last token.
 
 
-def glimpse(step: Step, prompt: str) -> Glimpse:
-    run = step.model.run(prompt)
+def glimpse(step: Step, ids: Sequence[int]) -> Glimpse:
+    run = step.model.run(ids)
     patterns, chances = run["blocks.*.attn.pattern"], run["probs", -1]
     if not np.isfinite(chances).all():
         raise Error(f"At step {step.number} the model's numbers are NaN. Choose an earlier step.")
@@ -130,12 +132,30 @@ class SlowStep:
     weight_decay: float
 
 
-def slowly(
-    step: Step, name: str = FOLLOWED, index: tuple[int, ...] | None = None, sequence: int = 0
-) -> SlowStep:
-    """With no `index`, it follows the weight's cell whose gradient is largest."""
-    training, batch, cell = step.training, step.batch, _cell(step, name, index)
-    row = index_in(sequence, len(batch.ids), "the batch")
+@dataclass(frozen=True)
+class Followed:
+    """What a step's working follows: a weight's cell, and a sequence of the batch."""
+
+    name: str
+    cell: tuple[int, ...] | None  # If left out, the one whose gradient is largest.
+    sequence: int
+
+    @classmethod
+    def of(
+        cls, training: Training, name: str = FOLLOWED, index: Sequence[Item] = (), sequence: int = 0
+    ) -> "Followed":
+        places = training.learner.places
+        if name not in places:
+            raise UnknownName(f"This model has no weight {name[:200]!r}.{hint(name, places)}")
+        shape, wholes = places[name][1], [at for at in index if isinstance(at, int)]
+        if index and not len(index) == len(wholes) == len(shape):
+            raise Error(f"{name} has shape {shape}. Give a whole number for each of its axes.")
+        cell = tuple(index_in(at, size, name) for at, size in zip(wholes, shape, strict=False))
+        return cls(name, cell or None, index_in(sequence, training.task.sequences, "the batch"))
+
+
+def slowly(step: Step, followed: Followed) -> SlowStep:
+    training, batch, row = step.training, step.batch, followed.sequence
     ids = batch.ids[row].tolist()
     guesses = batch.targets[row], batch.counted[row], step.losses(batch)[row]
     return SlowStep(
@@ -145,7 +165,7 @@ def slowly(
         len(batch.ids),
         int(batch.counted.sum()),
         BatchSequence(training.task.tokenizer.decode(ids), ids, *(g.tolist() for g in guesses)),
-        cell,
+        _cell(step, followed.name, followed.cell),
         {name: float(np.linalg.norm(each.astype(float))) for name, each in step.gradient.items()},
         training.settings.learning_rate,
         *BETAS,
@@ -154,16 +174,9 @@ def slowly(
     )
 
 
-def _cell(step: Step, name: str, index: tuple[int, ...] | None) -> CellUpdate:
-    shape = step.model.weights[name].shape  # Refuses a name that is no weight's.
-    if name not in step.gradient:
-        raise Error(f"{name} is a constant, and is not trained. Name a weight.")
+def _cell(step: Step, name: str, cell: tuple[int, ...] | None) -> CellUpdate:
     gradient = step.gradient[name]
-    if index is None:
-        index = tuple(map(int, np.unravel_index(np.abs(gradient).argmax(), shape)))
-    if len(index) != len(shape):
-        raise Error(f"{name} has shape {shape}. Give a whole number for each of its axes.")
-    cell = tuple(index_in(at, size, name) for at, size in zip(index, shape, strict=True))
+    cell = cell or tuple(map(int, np.unravel_index(np.abs(gradient).argmax(), gradient.shape)))
     before, change = step.state, step.change()
     after = change.state
     vectors = (

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis.gradient import Weighted
+from exploded.analysis.heads import head_roles
 from exploded.analysis.sampling import Sampling
 from exploded.basics.errors import Error
-from exploded.devices import Device, choose_device
+from exploded.devices import Device, choose_device, heap
 from exploded.devices.single import OneCore
 from exploded.evaluation.at_once import AtOnce
 from exploded.evaluation.likelihood import log_probability
@@ -41,6 +42,7 @@ class Training:
 
     @cached_property
     def passes(self) -> AtOnce:
+        heap.expect(self.working_bytes)
         return AtOnce(self.learner.blueprint.graph, self.core)
 
     @cached_property
@@ -54,6 +56,16 @@ class Training:
         dice = np.random.default_rng([WEIGHTS, self.settings.seed])
         return Step(self, State.first(self.learner.drawn(dice)))
 
+    def encode(self, prompt: str | None) -> list[int]:
+        """A prompt that fits the context. By default, the task's example."""
+        ids = self.task.tokenizer.split(self.task.prompt if prompt is None else prompt)
+        if not 0 < len(ids) <= self.task.length:
+            raise Error(
+                f"The prompt has {len(ids):,} letters. Give from 1 to {self.task.length}, which is "
+                "the length that this model is trained on."
+            )
+        return ids
+
     def name(self, number: int) -> str:
         return f"{self.task.title}, step {number}"
 
@@ -63,13 +75,17 @@ class Step:
 
     def __init__(self, training: Training, state: State) -> None:
         self.training, self.state, self.number = training, state, state.number
+        # 3.11's `cached_property` would hold one lock for all steps, while one waits its turn.
+        self._opened: Model | None = None
+        self._worked: tuple[float, Vector] | None = None
 
     def __repr__(self) -> str:
         return f"<{self.training.name(self.number)}: loss {self.loss:.3f}>"
 
-    @cached_property
+    @property
     def model(self) -> Model:
-        return self._model(self.training.device)
+        self._opened = self._opened or self._model(self.training.device)
+        return self._opened
 
     @property
     def batch(self) -> Examples:
@@ -79,14 +95,14 @@ class Step:
     @property
     def loss(self) -> float:
         """The mean over the batch's counted tokens, in nats."""
-        return self._learned[0]
+        return self._learned()[0]
 
     @property
     def gradient(self) -> Mapping[str, NDArray[np.float32]]:
         """Of that loss, by weight."""
-        return self.training.learner.named(self._learned[1])
+        return self.training.learner.named(self._learned()[1])
 
-    @cached_property
+    @property
     def held_out_loss(self) -> float:
         examples = self.training.task.held_out()
         return float(self.losses(examples)[examples.counted].mean())
@@ -99,7 +115,7 @@ class Step:
     def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
         """The model's own, measured where it trains."""
         with self.training.core.computing():
-            return self._model(self.training.core).head_roles()
+            return head_roles(self._model(self.training.core))
 
     def sample(
         self, prompt: str | None = None, letters: int = 100, temperature: float = 0.8
@@ -107,11 +123,10 @@ class Step:
         """What the model writes after a prompt. It reads the last letters that fit its context."""
         check_whole("The number of letters", letters, 0)
         task, sampling = self.training.task, Sampling(temperature)
-        ids = task.tokenizer.split(task.prompt if prompt is None else prompt)
-        if not ids:
-            raise Error("The prompt is empty. Give it a letter to start from.")
+        ids = self.training.encode(prompt and prompt[-task.length :])
         for _ in range(letters):
-            logits = self._read(np.array([ids[-task.length :]]))("logits", {})[-1]
+            with self.training.core.computing():
+                logits = self._read(np.array([ids[-task.length :]]))("logits", {})[-1]
             ids.append(sampling.draw(logits, self.training.settings.seed, len(ids)))
         return task.tokenizer.decode(ids[len(ids) - letters :])
 
@@ -120,7 +135,7 @@ class Step:
         return folder.save(self.training.learner, self.state.weights, path)
 
     def change(self) -> Change:
-        gradient, rate = self._learned[1], self.training.settings.learning_rate
+        gradient, rate = self._learned()[1], self.training.settings.learning_rate
         with np.errstate(all="ignore"):
             return adamw(self.state, gradient, rate)
 
@@ -129,8 +144,11 @@ class Step:
             raise Diverged(self.training, self.number)
         return Step(self.training, self.change().state)
 
-    @cached_property
     def _learned(self) -> tuple[float, Vector]:
+        self._worked = self._worked or self._learn()
+        return self._worked
+
+    def _learn(self) -> tuple[float, Vector]:
         training = self.training
         with training.core.computing():
             batch = self.batch

@@ -1,5 +1,6 @@
 """What a model is trained to do: its letters, and where its batches come from."""
 
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ SHORTEST, LONGEST = 4, 11  # A stretch that is repeated or sorted.
 LEAST_TEXT, MOST_TEXT = 500, 2_000_000
 LEAST_ALPHABET, MOST_ALPHABET = 3, 2_000
 HELD_OUT_SHARE = 0.1
+EXAMPLE = 16  # Letters in a text's prompt.
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,9 @@ class Text(Task):
         ids = np.array(self.tokenizer.split(text))
         cut = len(ids) - int(HELD_OUT_SHARE * len(ids))
         self._seen, self._unseen = ids[:cut], ids[cut:]
-        self.prompt, self.answer = text[:16], text[16]
+        line = re.search(f".{{{EXAMPLE + 1}}}", text)  # One line suits a box for prompts.
+        example = line[0] if line else text[: EXAMPLE + 1]
+        self.prompt, self.answer = example[:-1], example[-1]
 
     def batch(self, dice: Generator) -> Examples:
         starts = dice.integers(len(self._seen) - self.length, size=self.sequences)
