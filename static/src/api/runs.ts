@@ -9,6 +9,7 @@ import type {
   Generation,
   Recipe,
   RunSummary,
+  Schemas,
   SweepRecipe,
   SweepResult,
   TokenEvent,
@@ -77,3 +78,10 @@ export function streamSweep(recipe: SweepRecipe, onRow: () => void, abort: Abort
   const onEvent = ({ event }: ServerEvent) => event === "row" && onRow();
   return stream<SweepResult>("/api/sweeps", recipe, "sweep", onEvent, abort);
 }
+
+/** The edges come first, and then each point of the curve. */
+export const streamCircuit = (
+  recipe: Schemas["CircuitRecipe"],
+  onEvent: (event: ServerEvent) => void,
+  abort: AbortSignal,
+) => stream<Schemas["CircuitResult"]>("/api/circuits", recipe, "circuit", onEvent, abort);

@@ -30,6 +30,10 @@ export const sourceOf = ({ stacks }: ModelDescription) => stacks.find((each) => 
 export const hasEncoder = (model: ModelDescription) => !!sourceOf(model);
 
 /** Whether it ends in logits. The packed block does not, nor a model with no head. */
+/** There is one stream, and it is the sum of what was written to it. Circuits need that. */
+export const isPlainSum = (model: ModelDescription) =>
+  !hasEncoder(model) && !model.parts.some(({ junction }) => junction === "lies_on");
+
 export const predicts = ({ stacks }: ModelDescription) => stacks.some((each) => each.predicts);
 
 export const blockCount = (model: ModelDescription, stack: Stack) =>

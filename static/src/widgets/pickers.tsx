@@ -23,11 +23,14 @@ interface RangeProps {
   max: number;
   step?: number;
   onPick: (value: number) => void;
+  /** For a screen reader, where `value` is a place in a list. */
+  spoken?: string;
   /** The reading beside it. */
   children?: ComponentChildren;
 }
 
-export function Range({ label, value, min = 0, max, step = 1, onPick, children }: RangeProps) {
+export function Range(props: RangeProps) {
+  const { label, value, min = 0, max, step = 1, spoken, onPick, children } = props;
   return (
     <div class="range">
       <label class="slider">
@@ -35,6 +38,7 @@ export function Range({ label, value, min = 0, max, step = 1, onPick, children }
         <input
           type="range"
           {...{ min, max, step, value }}
+          aria-valuetext={spoken}
           style={{ "--share": (value - min) / (max - min) || 0 }}
           onInput={(event) => onPick(event.currentTarget.valueAsNumber)}
         />

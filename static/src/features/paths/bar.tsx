@@ -1,6 +1,5 @@
 /** The whole model's controls, under the stage. */
 
-import { asOnePress } from "../../basics/one_press.ts";
 import { counted } from "../../basics/numbers.ts";
 import { MOST_THREADS, rankedBy, threadCount, wholeModel } from "../../selection/paths/link.ts";
 import { behind, cancel, progress, resume } from "../../selection/paths/measuring.ts";
@@ -9,6 +8,8 @@ import { Toggle } from "../../widgets/controls/toggle.tsx";
 import { Range } from "../../widgets/pickers.tsx";
 import { shown } from "../../selection/shown.ts";
 import { isBare } from "../../model/task.ts";
+import { CircuitControls } from "./circuit/stage.tsx";
+import { Progress } from "./progress.tsx";
 
 export const ScopeSwitch = () => (
   <Toggle
@@ -19,30 +20,17 @@ export const ScopeSwitch = () => (
   />
 );
 
-/** It is one button, so that it keeps the focus. */
-function Progress() {
-  const [going, threads] = [progress.value === "measuring", picture.value?.answer.threads];
+function Measuring() {
+  const threads = picture.value?.answer.threads;
   const measured = behind.value ? null : threads?.filter(({ measured }) => measured).length;
-  return (
-    <div class="paths-progress" data-moving={going}>
-      <span role="status">
-        {going ? "Measuring" : "Stopped"}
-        {measured != null && ` ${going ? "" : "at "}${measured} of ${threads!.length}`}
-      </span>
-      <button
-        type="button"
-        class="button small"
-        onClick={() => (asOnePress(), going ? cancel() : resume())}
-      >
-        {going ? "Cancel" : "Measure"}
-      </button>
-    </div>
-  );
+  const count = measured == null ? null : `${measured} of ${threads!.length}`;
+  return <Progress going={progress.value === "measuring"} {...{ count, cancel, resume }} />;
 }
 
 export function PathsControls() {
   const [drawn, state] = [picture.value, progress.value];
   if (!shown.value?.run || isBare(shown.value.model)) return null;
+  if (rankedBy.value === "circuit") return <CircuitControls />;
   const weighs = rankedBy.value === "attention";
   return (
     <div class="paths-controls">
@@ -60,7 +48,7 @@ export function PathsControls() {
           </>
         )}
       </Range>
-      {state && state !== "settled" && <Progress />}
+      {state && state !== "settled" && <Measuring />}
       <Toggle
         label="Threads by"
         options={[[false, "Effect"], [true, "Attention"]]}

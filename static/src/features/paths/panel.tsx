@@ -8,6 +8,7 @@ import { type Picture, picture } from "../../selection/paths/picture.ts";
 import { method, mlpAhead, standing } from "../../selection/paths/sentences.ts";
 import { bare, pairWords, tokenWords } from "../../selection/paths/words.ts";
 import { firstToken } from "../../selection/selection.ts";
+import * as pairs from "../../selection/sweeps/state.ts";
 import { against, toward } from "../../selection/trace/state.ts";
 import { Check } from "../../widgets/controls/check.tsx";
 import { IconButton } from "../../widgets/controls/icon.tsx";
@@ -18,9 +19,10 @@ import { SecondPrompt } from "../../widgets/second_prompt.tsx";
 import { GoalChoice } from "../../widgets/word_choice.tsx";
 import { Card } from "./card.tsx";
 import { Checked } from "./check.tsx";
+import { CircuitPanel } from "./circuit/panel.tsx";
 import { Mlps, Path, Strongest } from "./lists.tsx";
 import { Said } from "./said.tsx";
-import { predicts, towerOf } from "../../model/parts.ts";
+import { isPlainSum, predicts, towerOf } from "../../model/parts.ts";
 
 function Question({ drawn: { answer, shown } }: { drawn: Picture }) {
   if (answer.mode === "attention") {
@@ -50,12 +52,26 @@ function Pair({ drawn: { answer, shown } }: { drawn: Picture }) {
   );
 }
 
+/** Words that the user chose go along. */
+function findCircuit(): void {
+  const answer = picture.value?.answer;
+  batch(() => {
+    if (answer?.toward && toward.value !== null) {
+      [pairs.word.value, pairs.rival.value] = [answer.toward.text, answer.against?.text ?? ""];
+    }
+    rankedBy.value = "circuit";
+  });
+}
+
 function Patching({ shown }: { shown: Live }) {
   const patches = rankedBy.value === "patch";
   return (
     <Needs ability="run">
       <div class="edit-form paths-second">
         {patches && <SecondPrompt shown={shown} />}
+        {patches && isPlainSum(shown.model) && (
+          <Hint onClick={findCircuit}>Find the circuit between two prompts</Hint>
+        )}
         <Hint onClick={() => (rankedBy.value = patches ? "cut" : "patch")}>
           {patches ? "Cut threads, with no second prompt" : "Patch from a second prompt"}
         </Hint>
@@ -92,6 +108,7 @@ function FirstToken({ drawn: { hides, shown } }: { drawn: Picture }) {
 }
 
 export function PathsPanel({ shown }: { shown: Live }) {
+  if (rankedBy.value === "circuit") return <CircuitPanel shown={shown} />;
   const [drawn, refused] = [picture.value, refusal.value];
   // The controls stay, since they are the way out of a refusal.
   const told = refused ? null : drawn;

@@ -2,10 +2,12 @@
 
 import { useEffect } from "preact/hooks";
 import { isFree } from "../../selection/keys.ts";
+import { showsCircuit } from "../../selection/paths/link.ts";
 import { behind, progress, refusal, whyNone } from "../../selection/paths/measuring.ts";
 import { picture, selectThread, showWholeModel } from "../../selection/paths/picture.ts";
 import { sheet } from "../../selection/selection.ts";
 import { Message } from "../../widgets/controls/message.tsx";
+import { CircuitStage } from "./circuit/stage.tsx";
 import { Tower } from "./tower/tower.tsx";
 
 /** Escape lets go of the thread, and then of the view. */
@@ -21,6 +23,10 @@ function leaveByEscape() {
 
 export function WholeModel() {
   useEffect(leaveByEscape, []);
+  return showsCircuit.value ? <CircuitStage /> : <Threads />;
+}
+
+function Threads() {
   const [drawn, reason] = [picture.value, whyNone.value ?? refusal.value];
   const waiting = progress.value === "measuring"
     ? "Finding the threads…"

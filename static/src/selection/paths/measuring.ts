@@ -12,7 +12,7 @@ import { resource } from "../resource.ts";
 import { wrapping } from "../run.ts";
 import { predictingPosition, shown, shownRun, stale } from "../shown.ts";
 import { against, inVocabulary, toward, unrivalled } from "../trace/state.ts";
-import { rankedBy, wholeModel } from "./link.ts";
+import { rankedBy, showsCircuit, wholeModel } from "./link.ts";
 import type { Paths } from "./threads.ts";
 import { isBare } from "../../model/task.ts";
 import { PREDICTS_NOTHING } from "../../model/roles/answers.ts";
@@ -47,7 +47,7 @@ const secondText = computed(() => rankedBy.value === "patch" ? source.value : ""
 
 const question = computed(() => {
   const run = shownRun.value;
-  if (!wholeModel.value || !run || whyNone.value) return null;
+  if (!wholeModel.value || showsCircuit.value || !run || whyNone.value) return null;
   const pair = needsWord.value
     ? { toward: toward.value, against: unrivalled.value ? "none" : against.value }
     : null;

@@ -103,7 +103,9 @@ export function selectThread(thread: Thread | null): void {
 }
 
 /** Leave for the block's view: on a thread's head and tokens, or on what an MLP writes. */
-export function openBlock(own: Thread | Mlp): void {
+export function openBlock(
+  own: Pick<Mlp, "name" | "stack" | "block" | "token"> & Partial<Pick<Thread, "head" | "source">>,
+): void {
   const { name, stack, block, token } = own;
   batch(() => {
     showBlock(stack, block);
@@ -112,7 +114,7 @@ export function openBlock(own: Thread | Mlp): void {
       ? undefined
       : routerIn({ model: shown.value!.model, stack, block });
     selection.part.value = router?.short ?? shortName(name);
-    if ("head" in own) [selection.head.value, pairedKey.value] = [own.head, own.source];
+    if ("head" in own) [selection.head.value, pairedKey.value] = [own.head!, own.source ?? null];
     [wholeModel.value, trueScale.value, mode.value, tab.value] = [false, false, "about", null];
     [selection.full.value, selection.pane.value] = [null, "stage"];
   });

@@ -8,15 +8,17 @@ import { type Layout, PITCH, type Plate } from "./layout.ts";
 export const RAIL_HEADER = 72;
 const NARROWEST_CHIP = 39;
 
+type Row = Pick<Plate, "y" | "busy" | "tower">;
+
 /** The rail's rows, in a view of this height. The selected block has the first claim, then the busy. */
 export function railOf(
-  { plates, towers }: Layout,
+  { plates, towers }: { plates: Row[]; towers: { top: number }[] },
   selected: number,
   scrolled: number,
   height: number,
 ) {
   const claim = (level: number) => level === selected ? 2 : +plates[level].busy;
-  const given: Plate[] = [];
+  const given: Row[] = [];
   for (const level of upTo(plates.length).reverse().sort((a, b) => claim(b) - claim(a))) {
     const { y } = plates[level];
     const inView = y - scrolled > RAIL_HEADER && y - scrolled < height - 8;

@@ -1,20 +1,16 @@
 /** Every block at once, with the picture's threads between them. */
 
-import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { chosenThread } from "../../../selection/paths/link.ts";
 import type { Picture } from "../../../selection/paths/picture.ts";
-import { perform } from "../../../selection/resource.ts";
 import { block } from "../../../selection/selection.ts";
 import { shown } from "../../../selection/shown.ts";
 import { alignment } from "../../../widgets/alignment.ts";
-import { IconButton } from "../../../widgets/controls/icon.tsx";
-import { onResize } from "../../../widgets/controls/size.ts";
 import { headRoles } from "../../../widgets/data/head_roles.ts";
 import { useLoaded } from "../../../widgets/data/loaded.ts";
 import { ink } from "../../../widgets/diagram/paper.tsx";
-import { fileStem, savePaper } from "../../../widgets/diagram/save.ts";
-import { Tip } from "../../../widgets/marks/tip.tsx";
+import { fileStem } from "../../../widgets/diagram/save.ts";
+import { Frame, type Room, SaveButton } from "../frame.tsx";
 import { chipsOf, RAIL_HEADER, railOf } from "./aligned.ts";
 import { Box, Plates, Streams, Tiles } from "./body.tsx";
 import { columnAt } from "./columns.ts";
@@ -28,14 +24,7 @@ import { idOf, levelOf, subjectOf } from "./subject.ts";
 import { Glow, Light } from "./light.tsx";
 import { Threads } from "./threads.tsx";
 
-interface Props {
-  picture: Picture;
-  /** Of the stage. */
-  size: { width: number; height: number };
-  scrolled: number;
-}
-
-function Drawing({ picture, size, scrolled }: Props) {
+function Drawing({ picture, size, scrolled }: Room & { picture: Picture }) {
   const { model } = picture.shown;
   // They take a run of their own, so the threads come first.
   const asked = useRef("");
@@ -117,43 +106,15 @@ function Drawing({ picture, size, scrolled }: Props) {
           <Letters key={label.key} label={label} />
         ))}
       </svg>
-      <span
-        class="whole-save"
-        style={{ left: `${title.x + title.width}px`, top: `${title.y + title.height / 2}px` }}
-      >
-        <IconButton
-          icon="save"
-          label="Save as SVG"
-          title="Save as SVG"
-          onClick={() => perform(() => savePaper(`${fileStem(model)}-whole-model`))}
-        />
-      </span>
+      <SaveButton
+        stem={`${fileStem(model)}-whole-model`}
+        x={title.x + title.width}
+        y={title.y + title.height / 2}
+      />
     </>
   );
 }
 
-export function Tower({ picture }: { picture: Picture }) {
-  const frame = useRef<HTMLDivElement>(null);
-  const [size, scrolled] = [useSignal<Props["size"] | null>(null), useSignal(0)];
-  useLayoutEffect(() => {
-    const stop = onResize(frame.current!, ([{ contentRect: { width, height } }]) => {
-      size.value = width && height
-        ? { width: Math.floor(width), height: Math.floor(height) }
-        : null;
-    });
-    return () => {
-      stop();
-      alignment.value = null;
-    };
-  }, []);
-  return (
-    <div
-      ref={frame}
-      class="whole-tower"
-      onScroll={({ currentTarget }) => scrolled.value = currentTarget.scrollTop}
-    >
-      {size.value && <Drawing picture={picture} size={size.value} scrolled={scrolled.value} />}
-      <Tip />
-    </div>
-  );
-}
+export const Tower = ({ picture }: { picture: Picture }) => (
+  <Frame>{(room) => <Drawing picture={picture} {...room} />}</Frame>
+);
