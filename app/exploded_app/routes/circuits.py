@@ -54,14 +54,14 @@ class Faithfulness(BaseModel):
     faithfulness: float | None = Field(description="Measured. It is null if it is not finite.")
 
 
-class Answer(BaseModel):
+class Word(BaseModel):
     id: int
     text: str
 
 
 class CircuitResult(BaseModel):
-    toward: list[Answer] = Field(description="For each pair.")
-    against: list[Answer | None]
+    toward: list[Word] = Field(description="For each pair.")
+    against: list[Word | None]
     clean: float = Field(description="The measure's mean, over the prompts.")
     spoilt: float = Field(description="The same, over their sources.")
     total: int = Field(description="How many edges the model has.")
@@ -117,8 +117,8 @@ def _events(
 ) -> Iterator[events.Event]:
     """The claim lasts for as long as they are being made."""
 
-    def named(id: int) -> Answer:
-        return Answer(id=id, text=found.model.answer_text(id))
+    def named(id: int) -> Word:
+        return Word(id=id, text=found.model.answer_text(id))
 
     yield from (("pairs", {"done": done}) for done in found.scoring())
     measures = [pair.measure for pair in found.pairs]

@@ -23,7 +23,7 @@ def _shown(shown: Shown, position: int) -> Iterator[Question]:
     for view in shown.predicting(position):
         if view.whole == "attention":
             yield ask(mode="attention")
-        elif view.whole:
+        elif view.whole not in (None, "circuit"):
             pair = {}
             if view.alone or (view.toward, view.against) != (None, None):
                 with suppress(Error):
