@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import prod
 
 from exploded.basics.errors import Error
+from exploded.evaluation.reader import Reader
 from exploded.evaluation.reuse import Taken
 from exploded.graph.counts import BYTES, flops
 from exploded.graph.parts import KEY_AXES, Graph, Part
@@ -47,10 +48,7 @@ class CacheUse:
 def cache_use(run: CoreRun) -> CacheUse:
     """Of the pass that made this run. One that had no `reuse` computed every row."""
     _check(run)
-    read = run.reader
-    if read.taken is None:
-        raise Error("An unpickled run does not know what it reused. Ask for last_step(run).")
-    return _use(run, read.taken, read.source and read.source.taken, again=False)
+    return _use(run, run.reader, again=False)
 
 
 def last_step(run: CoreRun) -> CacheUse:
@@ -58,8 +56,7 @@ def last_step(run: CoreRun) -> CacheUse:
     _check(run)
     passes = run.model.passes(run.given, run.edits, run.reader, rows_before_last(run))
     [(read, _)] = deque(passes, maxlen=1)
-    assert read.taken
-    return _use(run, read.taken, read.source and read.source.taken, again=True)
+    return _use(run, read, again=True)
 
 
 def rows_before_last(run: CoreRun) -> int:
@@ -78,7 +75,10 @@ def _check(run: CoreRun) -> None:
         raise Error(f"This run ends at {run.last_block.name}. Ask a whole one.")
 
 
-def _use(run: CoreRun, own: Taken, source: Taken | None, again: bool) -> CacheUse:
+def _use(run: CoreRun, read: Reader, again: bool) -> CacheUse:
+    own, source = read.taken, read.source.taken if read.source else None
+    if own is None:
+        raise Error("An unpickled run does not know what it reused. Ask for last_step(run).")
     graph, lengths, spec = run.graph, run.given.lengths, run.model.spec
     first = _first_computed(graph, lengths, own, source)
     parts = [

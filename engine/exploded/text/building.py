@@ -93,7 +93,7 @@ def _grouped(tokenizer: Subwords, text: str) -> Iterator[list[int]]:
 
 def _worked(tokenizer: Subwords, ids: list[int]) -> BuiltWord:
     tables, tokens = _TABLES[tokenizer], tokenizer.tokens(ids)
-    pieces = [tokenizer.pipeline.id_to_token(id) for id in ids]
+    pieces = [str(tokenizer.pipeline.id_to_token(id)) for id in ids]
     if any(map(tokenizer.is_unknown, ids)):
         return BuiltWord("unknown", (), tokens)
     if len(ids) == 1 and ids[0] in tables.added:
@@ -105,8 +105,8 @@ def _worked(tokenizer: Subwords, ids: list[int]) -> BuiltWord:
         id = tokenizer.pipeline.token_to_id(piece)
         return piece if id is None else tokenizer.text(id)
 
-    method, work = _WAYS.get(tables.kind, ("other", None))
-    steps = work(tables, pieces) if work else []
+    method, work = _WAYS[tables.kind]
+    steps = work(tables, pieces)
     if not steps or list(steps[-1].pieces) != pieces:
         return BuiltWord("other", (), tokens)
     told = (WordStep(tuple(map(shown, own.pieces)), own.made, own.rank, own.score) for own in steps)
@@ -179,4 +179,5 @@ _WAYS: dict[str, tuple[Method, Callable[[_Tables, list[str]], list[WordStep]]]] 
     "BPE": ("merges", _merges),
     "WordPiece": ("longest", _longest),
     "Unigram": ("likeliest", _likeliest),
+    "WordLevel": ("other", lambda tables, tokens: []),
 }
