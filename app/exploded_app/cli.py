@@ -12,7 +12,18 @@ os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 import typer
 
 import exploded
-from exploded_app.commands import block, collect, download, export, generate, models, run, serve
+from exploded_app.commands import (
+    block,
+    collect,
+    download,
+    export,
+    generate,
+    models,
+    run,
+    serve,
+    survey,
+    train,
+)
 from exploded_app.commands.terminal import note
 
 OWN_OPTIONS = ("--help", "-h", "--version")  # Any other that comes first is for `serve`.
@@ -29,6 +40,8 @@ for command in (
     run.run,
     generate.generate,
     collect.collect,
+    survey.survey,
+    train.train,
     export.export,
     block.block,
     models.models,

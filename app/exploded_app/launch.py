@@ -6,6 +6,7 @@ import sys
 import webbrowser
 from collections.abc import Mapping, Sequence
 from ipaddress import ip_address
+from pathlib import Path
 from threading import Thread
 from typing import cast
 from urllib.parse import urlencode
@@ -34,6 +35,7 @@ def serve(
     memory: int | None = None,
     view: Mapping[str, str] | None = None,
     held: Mapping[str, exploded.Edit] | None = None,
+    surveys: Sequence[Path] = (),
 ) -> None:
     """`view` has the fields of the address to open, and `held` the edits that they name."""
     # A transfer over Xet cannot be cancelled from the page, and a plain one can.
@@ -44,6 +46,7 @@ def serve(
     address, port = listener.getsockname()[:2]
     access = Access.of(host, address, token, list(allowed_hosts))
     catalogue = Catalogue(chosen, *models, shared=access.shared, memory=memory)
+    catalogue.name_surveys(surveys)
     catalogue.registry.remember()
     url = link({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, access)
     url += f"#{urlencode(view, safe='*,')}" if view else ""

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from exploded.analysis import experts, heads
 from exploded.analysis.along import Receivers, along, check_path, receivers
 from exploded.analysis.attribution import Attribution
+from exploded.analysis.circuits import Factored, Input, weights
 from exploded.analysis.collection import Position, collect
 from exploded.analysis.explanation import Explanation, explain
 from exploded.analysis.gradient import Gradient
@@ -36,6 +37,9 @@ from exploded.models.outline import Outline, Outlined
 from exploded.models.run import CoreRun
 from exploded.output import saving
 from exploded.output.outline import outline_of
+from exploded.surveys.making import survey
+from exploded.surveys.passages import Text
+from exploded.surveys.survey import Survey
 from exploded.text.prompts import Prompt, Sequences
 
 StopReason = Literal["end", "context", "max_tokens"]
@@ -119,6 +123,37 @@ class Model(CoreModel):
         `position` is one for all, a list with one for each, or "all". By default, the answer's.
         """
         return collect(self, prompts, names, position, progress)
+
+    def survey(
+        self,
+        texts: Iterable[Text] | None = None,
+        *,
+        path: str | PathLike[str] | None = None,
+        length: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> Survey:
+        """What each unit and head responds to in these texts, or else in what the model writes.
+
+        They are cut into passages of `length` tokens. A survey is saved at `path` as it goes, and
+        resumes from there. `scheduler` is the address of a Dask cluster.
+        """
+        return survey(self, texts, path, length, scheduler, progress)
+
+    def ov(self, block: int | str, head: int) -> Factored:
+        """What a head writes of a token that it looks at: `x @ ov.full`. The norm is folded in."""
+        return weights.ov(self, block, head)
+
+    def qk(self, block: int | str, head: int) -> Factored:
+        """How a head scores one token against another, before its scale: `x @ qk.full @ y`."""
+        return weights.qk(self, block, head)
+
+    def composition(self, input: Input) -> NDArray[np.float32]:
+        """How far each head writes where a later one's "query", "key" or "value" reads.
+
+        The sender's block and head, by the receiver's.
+        """
+        return weights.composition(self, input)
 
     def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
         """For `previous`, `first`, `self`, `duplicate` and `induction`: blocks by heads.

@@ -8,7 +8,7 @@ import exploded
 from exploded import Error
 from exploded.hosting import check_room, choose_device, in_units, plural, start_of, whole_file
 from exploded_app.commands import prompt
-from exploded_app.commands.options import Device, DeviceName
+from exploded_app.commands.options import Device, DeviceName, Surveys
 from exploded_app.commands.terminal import note, progress
 
 MODEL_HELP = "The prompt's model, or a folder that the views name. Repeatable."
@@ -36,6 +36,7 @@ def export(
     chat: prompt.Chat = False,
     bos: prompt.Bos = None,
     edit: prompt.Edits = None,
+    survey: Surveys = None,
     device: Device = DeviceName.auto,
 ) -> None:
     """Write a lesson: one HTML file that shows real runs with no server and no network.
@@ -74,6 +75,7 @@ def export(
     catalogue = Catalogue(choose_device(device.value), *model or [])
     if is_prompted and not catalogue.is_ready(catalogue.default):
         exploded.download(catalogue.default.source, device=catalogue.device)
+    catalogue.name_surveys(survey or [])
     planned = Export(RunStore(catalogue), whole, typed=len(link or []) + is_prompted)
     check_room(output, planned.size, "shorter prompts or fewer views")
     with progress("Exporting", "step") as advance:

@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,6 +18,12 @@ class DeviceName(StrEnum):
 Device = Annotated[DeviceName, typer.Option(help="auto takes a GPU if one works.")]
 ModelName = Annotated[str, typer.Option("--model", "-m", metavar="NAME", help=MODEL_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for a script.")]
+Surveys = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--survey", metavar="FILE", help="From `exploded survey`, for a --model. Repeatable."
+    ),
+]
 Only = Annotated[
     list[str] | None,
     typer.Option(metavar="GLOB", help="Write only the intermediates that match. Repeatable."),

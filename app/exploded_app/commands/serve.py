@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from exploded_app.commands.options import MODEL_HELP, Device, DeviceName
+from exploded_app.commands.options import MODEL_HELP, Device, DeviceName, Surveys
 
 
 def serve(
@@ -38,11 +38,20 @@ def serve(
             show_default="three quarters of the machine's, or the container's",
         ),
     ] = None,
+    survey: Surveys = None,
 ) -> None:
     """Start the server and open the page."""
     from exploded_app import launch  # The web stack is slow to import.
 
     budget = int(memory * 10**9) if memory and memory > 0 else None
     launch.serve(
-        model or [], host, port, device.value, not no_browser, token, allow_host or [], budget
+        model or [],
+        host,
+        port,
+        device.value,
+        not no_browser,
+        token,
+        allow_host or [],
+        budget,
+        surveys=survey or [],
     )

@@ -12,9 +12,9 @@ from exploded_app.models.cache import ModelCache
 from exploded_app.models.downloader import Downloader
 from exploded_app.models.entry import Entry
 from exploded_app.models.registry import Registry
+from exploded_app.models.surveys import Surveys
 from exploded_app.models.training_ids import step_in
 from exploded_app.models.trainings import Trainings
-from exploded_app.models.surveys import Surveys
 from exploded_app.sharing.budget import DEFAULT_SHARE, Budget
 from exploded_app.sharing.paths import without_paths
 

@@ -51,8 +51,8 @@ class Abreast:
         """One more token for each text. Gives texts by words: the logits of the next."""
         forward, device, graph = self.forward, self.forward.device, self.forward.graph
         with device.computing():
-            columns = np.array(ids), np.full(len(ids), self.position)
-            rows = NewestRows(*map(device.xp.asarray, columns), length=self.length)
+            positions = device.xp.asarray(np.full(len(ids), self.position))
+            rows = NewestRows(device.xp.asarray(np.array(ids)), positions, length=self.length)
         new, cached = (
             Reader(given, rows, self._record, forward.no_edits)
             for given in (forward.weights, self._as_parts)

@@ -13,7 +13,7 @@ from exploded.evaluation.abreast import Abreast
 from exploded.models.model import CoreModel
 from exploded.surveys.passages import PORTION_TOKENS, frame
 
-SAMPLING = Sampling(temperature=0.9)
+SAMPLING = Sampling(temperature=0.9, top_k=100)
 MOST_CACHE_BYTES = 2**29
 
 
