@@ -24,7 +24,7 @@ interface Props<T> {
 function Choice<T extends string>({ label, options, chosen, pick }: Props<T>) {
   const offered = options.find(([value]) => value === chosen[0]);
   return (
-    <span class="choice">
+    <span class="blank">
       <span aria-hidden="true">{(offered ?? chosen)[1]}</span>
       <select
         aria-label={label}
