@@ -107,7 +107,7 @@ def test_an_export_and_the_page_keep_the_same_fields_of_a_view():
         "trace": ["word", "cell"],
         "threads": ["effect", "carried"],
         "plates": ["value", "gradient", "product"],
-        "tab": ["lens", "steps"],
+        "tab": ["lens", "steps", "pieces", "meanings"],
     }
     dice = random.Random(0)
     cases = [

@@ -33,7 +33,8 @@ def _read_tokenizer(entry: Entry, save: str) -> Tokenizer:
 
 
 def _reads_text(shown: Shown) -> bool:
-    return not isinstance(shown.run.model.tokenizer, NoTokenizer)
+    model = shown.run.model
+    return not (model.spec.bare or isinstance(model.tokenizer, NoTokenizer))
 
 
 def _as_table(found: splitting.Building, format: Format) -> splitting.Building | Response:
