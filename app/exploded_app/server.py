@@ -7,7 +7,17 @@ import exploded
 from exploded_app.lesson import route as lessons
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.page_files import STATIC
-from exploded_app.routes import analyses, circuits, models, pages, refusals, runs, sweeps, training
+from exploded_app.routes import (
+    analyses,
+    circuits,
+    models,
+    pages,
+    refusals,
+    runs,
+    surveys,
+    sweeps,
+    training,
+)
 from exploded_app.runs.store import RunStore
 from exploded_app.schemas import Problem
 from exploded_app.sharing.access import Access
@@ -43,7 +53,7 @@ def create_app(catalogue: Catalogue, access: Access | None = None) -> FastAPI:
     app.add_middleware(Guard, access=access or Access())
     strict = [Depends(refusals.refuse_unknown_parameters)]
     # A model's id may hold slashes, so the route that ends in one comes last.
-    for routes in (runs, analyses, sweeps, circuits, training, lessons, models):
+    for routes in (runs, analyses, sweeps, surveys, circuits, training, lessons, models):
         app.include_router(routes.router, prefix="/api", dependencies=strict)
     app.include_router(pages.router)
     app.mount("/static", pages.Bundle(directory=STATIC, check_dir=False))

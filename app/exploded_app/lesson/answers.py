@@ -23,15 +23,12 @@ from exploded_app.runs.store import RunStore
 
 STORED = {name: own.lesson for name, own in ANALYSES.items() if isinstance(own.lesson, Stored)}
 
-# Of the calls that are no analyses, the export itself stores the runs, the sweeps, the models and
-# the health. These are the rest, and why it stores nothing of them.
+# Of the calls that are no analyses, the export itself stores the runs, the sweeps, the models,
+# training and the health. These are the rest, and why it stores nothing of them.
 UNSTORED = {
     **dict.fromkeys(
         ("read_tensors", "read_gradients"),
         "The file answers a batch from what it has of each tensor.",
-    ),
-    **dict.fromkeys(
-        ("list_training_choices", "train", "read_step", "read_update"), "Training needs the engine."
     ),
     "generate": "Writing makes runs that no view shows.",
     "make_survey": "A file has the examples of the survey that it was made with.",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from urllib.parse import parse_qsl, urlencode
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from exploded import Blueprint, Error, Model, Run
 from exploded.hosting import Progress, Sequences, check_same_shape, in_units
@@ -16,10 +16,11 @@ from exploded_app.lesson.answers import Answers
 from exploded_app.lesson.archive import Archive, Call
 from exploded_app.lesson.links import Link
 from exploded_app.lesson.on_show import COUNTING, is_design, on_show
+from exploded_app.lesson.training import Learning
 from exploded_app.lesson.views import Lesson, View
 from exploded_app.models.catalogue import Catalogue, Entry
 from exploded_app.models.descriptions import description, health_of, summary
-from exploded_app.routes import rounding, runs
+from exploded_app.routes import circuits, rounding, runs
 from exploded_app.routes.declaration import ask
 from exploded_app.routes.probes import REACHES
 from exploded_app.routes.shown import Focus, Goal, Shown
@@ -75,6 +76,8 @@ class Export:
         self.planned: dict[str, Planned] = {}
         self.baselines: dict[str, Recipe] = {}  # In another model, by the view's link.
         self.swept: list[Swept] = []
+        self.circuits: dict[str, tuple[int, circuits.CircuitRecipe]] = {}  # Each with its view.
+        self.learnings: list[tuple[int, Learning]] = []  # Each with its view.
         for number, view in enumerate(self.lesson.views):
             with self._about(number):
                 self._plan(number, view, is_saved=number < len(lesson.views) - typed)
@@ -100,6 +103,7 @@ class Export:
         claim(COPIES * covered + page.WORKING_BYTES + max(working))
         done, total = 0, sum(each.tokens for each in self.planned.values())
         total += sum(each.steps for each in self.swept)
+        total += SWEEP_STEPS * len(self.circuits)
         for id in self.blocks:
             for steps in self._record(archive, id):
                 self._check_size(archive.size)  # The estimate leaves out what each view adds.
@@ -107,6 +111,11 @@ class Export:
                     claim(COPIES * beyond)
                     covered += beyond
                 advance(done := done + steps, total)
+        for view, learning in self.learnings:
+            with self._about(view):
+                for _ in learning.record(archive):
+                    self._check_size(archive.size)
+                    advance(done, total)
         listed = [self._held(self._summary(id)) for id in self.blocks if not is_design(id)]
         first = next(iter(self.blocks))
         archive.add(
@@ -131,6 +140,7 @@ class Export:
         )
         measures: set[Goal] = set()
         yield from self._sweeps(archive, model, measures)
+        yield from self._circuits(archive, id)
         for planned in (each for each in self.planned.values() if each.recipe.model == id):
             with self._about(planned.view):
                 recipe, job = planned.recipe, recipes.accept(store, planned.recipe)
@@ -158,6 +168,7 @@ class Export:
     def _focus(self, archive: Archive, link: Link, model: ModelDescription, run: Recipe) -> Focus:
         """Of a run that is only patched from, the file needs no more than its tokens."""
         focus = link.focus(len(model.labels) or model.spec.vocabulary)
+        focus = replace(focus, fields={"prompt": model.prompt, **focus.fields})
         if baseline := self.baselines.get(str(link)):
             focus = replace(focus, baseline=recipes.accept(self.store, baseline).id)
         if (second := link.second(model, run)) is None:
@@ -196,6 +207,16 @@ class Export:
         goals = zip(answer.toward, answer.against, strict=True)
         measures.update((toward, against) for toward, against in goals if toward is not None)
 
+    def _circuits(self, archive: Archive, model: str) -> Iterator[int]:
+        for view, recipe in self.circuits.values():
+            if recipe.model == model:
+                with self._about(view):
+                    for event, answer in circuits.finding(self.store, recipe):
+                        if is_last := event == "circuit":
+                            calls = [_posted("make_circuit", "circuits", recipe)]
+                            archive.add(calls, answer=answer, event=event)
+                        yield SWEEP_STEPS * is_last
+
     def _check_size(self, size: int) -> None:
         if size > MOST_BYTES and self.planned:
             largest = max(self.planned.values(), key=lambda each: each.bytes)
@@ -218,6 +239,15 @@ class Export:
 
     def _plan(self, number: int, view: View, is_saved: bool) -> None:
         link = Link(on_show(fields.checked(fields.split(view.link))))
+        if learning := Learning.of(self.store, link):
+            self.learnings.append((number, learning))
+            for each in learning.links():
+                self._plan_link(number, View(link=each), Link.of(each), is_saved)
+            if link.fields.get("sheet") == "learn":  # Its step's model lies behind it.
+                link.fields.update(learning.opened)
+        self._plan_link(number, view, link, is_saved)
+
+    def _plan_link(self, number: int, view: View, link: Link, is_saved: bool) -> None:
         catalogue = self.store.catalogue
         # By their ids, which the file answers to, and not by any address that named them.
         if link.fields.get("sheet") == "compare":
@@ -261,6 +291,8 @@ class Export:
             planned = self.planned.setdefault(baseline.model_dump_json(), fresh)
             planned.edited += [] if recipe in planned.edited else [recipe]
             view.link = str(link)
+        if circuit := link.circuit(self._summary(id), recipe):
+            self.circuits.setdefault(circuit.model_dump_json(), (number, circuit))
         if link.flag("swept"):
             pairs = link.sweep(self._summary(id), recipe, likeliest=0).pairs
             self.swept.append(Swept(link, recipe, number, SWEEP_STEPS * len(pairs)))
@@ -308,7 +340,7 @@ def page_of(run: Run, link: str = "") -> str:
     return Export(store, Lesson(views=[view])).html().decode()
 
 
-def _posted(route: str, path: str, recipe: Recipe | SweepRecipe) -> Call:
+def _posted(route: str, path: str, recipe: BaseModel) -> Call:
     return Call(route, path, recipe.model_dump(exclude_defaults=True))
 
 

@@ -16,19 +16,21 @@ TEXTS = (
     *("sweep_values", "sweep_to", "sweep_measure"),
     *("sweep", "word", "rival", "pairs", "by", "thread"),
     *("pair", "hidden", "click"),
-    "baseline",
+    *("baseline", "lens"),
+    *("built", "text", "tokenizer", "words", "sum"),
+    *("training", "own_text", "letters", "overlaid", "slowly", "weight"),
     *("before_tour", "before_experiment"),
 )
 FLAGS = (
     *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),
-    *("flat", "scale", "mean", "lesson", "whole", "from_baseline"),
+    *("flat", "scale", "mean", "lesson", "whole", "from_baseline", "composes"),
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),
-    *("expert", "top_k", "seed", "tour", "slide", "count", "sweep_window"),
-    *("context_length", "batch_size"),
+    *("expert", "top_k", "seed", "tour", "slide", "count", "edges", "sweep_window"),
+    *("context_length", "batch_size", "step", "steps"),
 )
-LISTS = ("ids", "source_ids", "spans")
+LISTS = ("ids", "source_ids", "spans", "drawn_heads", "weight_cell")
 RANGES = {"temperature": (0, 2), "top_p": (0.01, 1), "explode": (0, 1)}
 NAMES = (*TEXTS, *FLAGS, *WHOLES, *LISTS, *RANGES)
 

@@ -12,7 +12,8 @@ from exploded.analysis.sampling import PLAIN, Sampling
 from exploded_app.lesson.fields import RANGES, split
 from exploded_app.lesson.on_show import sweep_patches
 from exploded_app.lesson.pair_links import BLANK, read_pairs
-from exploded_app.routes.shown import Focus
+from exploded_app.routes.circuits import CircuitRecipe
+from exploded_app.routes.shown import Examples, Focus
 from exploded_app.runs import edit_links
 from exploded_app.runs.recipes import READING
 from exploded_app.schemas import MOST_EDITS, MOST_WINDOW, ModelSummary, Prompt, Recipe, SweepRecipe
@@ -65,6 +66,9 @@ class Link:
             whole=self.fields.get("by", "cut") if self.flag("whole") else None,
             source=None,
             baseline=None,
+            fields=self.fields,
+            examples=self.examples,
+            composes=bool(self.flag("composes")),
             sampling=Sampling(
                 PLAIN.temperature if temperature is None else temperature,
                 self.whole("top_k") or None,
@@ -72,6 +76,19 @@ class Link:
             ),
             walk=[(name, index) for name, _, text in steps if (index := wholes(text))],
         )
+
+    @property
+    def examples(self) -> Examples | None:
+        """While it shows examples, the page keeps their block, and unit or head, in the link."""
+        get = self.fields.get
+        kind = {"unit-examples": "mlp", "head-examples": "attn"}.get(get("tab", ""))
+        block, number = self.whole("block"), self.whole("unit" if kind == "mlp" else "head")
+        is_covered = get("mode", "about") != "about" or (self.flag("whole") and not get("full"))
+        parts = "mlp." if kind == "mlp" else ("attn.pattern", "attn.scores")
+        is_its_part = get("part", "attn.pattern").startswith(parts)
+        if kind is None or block is None or number is None or is_covered or not is_its_part:
+            return None
+        return Examples(kind, block, number, self.whole("expert"))
 
     @property
     def blueprints(self) -> list[str]:
@@ -112,7 +129,7 @@ class Link:
 
     def second(self, model: ModelSummary, run: Recipe) -> Recipe | None:
         """The run that the whole model's view patches from."""
-        if not (self.flag("whole") and self.fields.get("by") == "patch"):
+        if not (self.flag("whole") and self.fields.get("by") in ("patch", "circuit")):
             return None
         own = run.model_dump(include={"model", "target", "positions"}) | self._wrapping(model)
         return Recipe(prompt=text, **own) if (text := self.fields.get("source")) else None
@@ -120,9 +137,7 @@ class Link:
     def sweep(self, model: ModelSummary, run: Recipe, likeliest: int) -> SweepRecipe:
         """`sweeps/state.ts`'s. `likeliest` is measured where the link has no word."""
         own, choices = {name: self.fields.get(name, "") for name in BLANK}, self._choices()
-        more = [BLANK | pair for pair in read_pairs(self.fields.get("pairs", ""))]
-        if len(more) >= MOST_PAIRS:
-            raise Error(f"The sweep has {len(more) + 1:,} pairs, and the limit is {MOST_PAIRS}.")
+        more = self._more_pairs("sweep")
         wrapping = self._wrapping(model) | {"target": run.target}
         prompts = [run.model_dump(include=set(Prompt.model_fields))]
         prompts += [{"prompt": pair["prompt"], **wrapping} for pair in more]
@@ -151,6 +166,26 @@ class Link:
         if get("sweep_to"):
             return choices | {"to": get("sweep_to")}
         return choices | {"window": window if window <= MOST_WINDOW else 1}
+
+    def circuit(self, model: ModelSummary, run: Recipe) -> CircuitRecipe | None:
+        """`circuits/finding.ts`'s, if the view shows one."""
+        own = {name: self.fields.get(name, "") for name in BLANK}
+        if not (self.flag("whole") and self.fields.get("by") == "circuit" and own["source"]):
+            return None
+        more, wrapping = self._more_pairs("circuit"), self._wrapping(model)
+        prompts = [run.model_dump(include=set(Prompt.model_fields))]
+        prompts += [{"prompt": pair["prompt"], **wrapping} for pair in more]
+        for prompt, pair in zip(prompts, [own, *more], strict=True):
+            prompt["source"] = {"prompt": pair["source"], **wrapping}
+            prompt["toward"] = pair["word"] or own["word"] or None
+            prompt["against"] = pair["rival"] or None
+        return CircuitRecipe.model_validate({"model": run.model, "pairs": prompts})
+
+    def _more_pairs(self, of: str) -> list[dict[str, str]]:
+        more = [BLANK | pair for pair in read_pairs(self.fields.get("pairs", ""))]
+        if len(more) >= MOST_PAIRS:
+            raise Error(f"The {of} has {len(more) + 1:,} pairs, and the limit is {MOST_PAIRS}.")
+        return more
 
     def _wrapping(self, model: ModelSummary) -> dict[str, Any]:
         chat = model.chat if self.flag("chat") is None else bool(self.flag("chat"))

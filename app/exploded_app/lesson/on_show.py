@@ -1,10 +1,16 @@
 """A view holds only what it shows. A test holds this to `lesson/on_show.ts`, which saves views."""
 
 from exploded_app.lesson.pair_links import read_pairs, write_pairs
+from exploded_app.models.training_ids import step_in
 
 PLACE = ("lesson", "slide", "tour", "before_tour", "before_experiment")
 COUNTING = ("number_type", "context_length", "batch_size")
 COMPARISON = ("sheet", "compare", "aspect", "topic", *COUNTING)  # It covers all else.
+# So does Learn. A model that is a step of a run keeps these, for the way back.
+LEARNING = (
+    *("training", "own_text", "steps", "step", "letters", "drawn_heads", "overlaid"),
+    *("weight", "weight_cell"),
+)
 RUN = ("prompt", "target", "ids", "source_ids", "spans", "edits", "writers", "pair", "hidden")
 PAIRS = ("word", "rival", "pairs")
 SWEEP = (
@@ -27,6 +33,8 @@ def on_show(fields: dict[str, str]) -> dict[str, str]:
     if fields.get("sheet") == "compare":
         return {name: value for name, value in fields.items() if name in COMPARISON}
     unseen = _hidden(fields)
+    if fields.get("sheet") == "learn":
+        unseen |= fields.keys() - {"sheet", *LEARNING}
     kept = {name: value for name, value in fields.items() if name not in unseen}
     if "pairs" in kept and (gone := unseen & {"source", "word", "rival"}):
         pairs = read_pairs(kept["pairs"])
@@ -44,8 +52,11 @@ def _hidden(fields: dict[str, str]) -> set[str]:
     by = get("by", "cut") if get("whole") == "on" else None
     patches = tool == "patch" or (tool == "sweep" and sweep_patches(fields))
     across = get("from_baseline") == "on" and bool(get("baseline"))
+    learns = get("sheet") == "learn"
     shown = {
         PLACE: False,
+        (*LEARNING, "slowly"): learns or bool(step_in(get("model", ""))),
+        ("own_text",): get("training" if learns else "model", "").startswith("text-"),
         COMPARISON[1:]: False,
         RUN: not designed,
         ("source_ids",): "prompt" not in fields,

@@ -1,6 +1,6 @@
 """What a lesson shows of a run. Each analysis chooses from this what to store."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -17,6 +17,16 @@ def leaders(run: Run, position: int) -> Goal:
     """The likeliest answer and its rival. Labels that are scored one by one have none."""
     best, *others = (each.id for each in run.top(2, position))
     return best, others[0] if others and run.graph.is_contest else None
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Those of a survey that a view is open on."""
+
+    kind: str  # `mlp` or `attn`.
+    block: int
+    number: int  # Of the unit or the head.
+    expert: int | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,9 @@ class Focus:
     whole: str | None  # In the whole model's view, what makes a thread strong.
     source: str | None  # The id of the run that it patches from.
     baseline: str | None  # The id of its tokens' run in the model that it is set against.
+    examples: Examples | None = None
+    composes: bool = False  # It lists the heads that a head reads from and feeds.
+    fields: Mapping[str, str] = field(default_factory=dict)  # Its link's, with a `prompt`.
 
     def goal(self, best: int, second: int | None) -> Goal:
         toward = best if self.toward is None else self.toward

@@ -92,6 +92,7 @@ class BatchSequence:
     targets: list[int]
     counted: list[bool]
     losses: list[float]
+    answers: str  # The targets, as text.
 
 
 @dataclass(frozen=True)
@@ -157,14 +158,17 @@ class Followed:
 def slowly(step: Step, followed: Followed) -> SlowStep:
     training, batch, row = step.training, step.batch, followed.sequence
     ids = batch.ids[row].tolist()
-    guesses = batch.targets[row], batch.counted[row], step.losses(batch)[row]
+    targets, counted, losses = (
+        each[row].tolist() for each in (batch.targets, batch.counted, step.losses(batch))
+    )
+    decode = training.task.tokenizer.decode
     return SlowStep(
         step.number,
         step.loss,
         float(step.next().losses(batch)[batch.counted].mean()),
         len(batch.ids),
         int(batch.counted.sum()),
-        BatchSequence(training.task.tokenizer.decode(ids), ids, *(g.tolist() for g in guesses)),
+        BatchSequence(decode(ids), ids, targets, counted, losses, decode(targets)),
         _cell(step, followed.name, followed.cell),
         {name: float(np.linalg.norm(each.astype(float))) for name, each in step.gradient.items()},
         training.settings.learning_rate,

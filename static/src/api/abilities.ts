@@ -12,6 +12,7 @@ const ABILITIES = {
   search: "Asking about another word",
   design: "A new design",
   models: "Another model",
+  train: "Another training run",
   tabulate: "Making a table",
   author: "Changing the lesson",
 };

@@ -681,6 +681,106 @@ export interface paths {
     patch?: never;
     trace?: never;
   };
+  "/api/models/{id}/survey": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Survey
+     * @description Whether a model has a survey, and of what.
+     */
+    get: operations["read_survey"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/unit-examples/{block}/{unit}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Unit Examples
+     * @description How often an MLP unit is active in the survey's text, and where it is strongest.
+     */
+    get: operations["read_unit_examples"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/head-examples/{block}/{head}": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Head Examples
+     * @description How far a head looks in the survey's text, and the pairs of tokens that it weighs most.
+     */
+    get: operations["read_head_examples"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/runs/{id}/lens/fitted": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Fitted Lens
+     * @description For each block, the likeliest next tokens by the survey's fitted lens.
+     */
+    get: operations["read_fitted_lens"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/models/{id}/lens-check": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    /**
+     * Read Lens Check
+     * @description How far the logit lens is from the model's prediction. Null, if no lens could be fitted.
+     */
+    get: operations["read_lens_check"];
+    put?: never;
+    post?: never;
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
   "/api/runs/{id}/tensors/{name}": {
     parameters: {
       query?: never;
@@ -905,6 +1005,29 @@ export interface paths {
      *     The CSV of a recent sweep is made from its kept results.
      */
     post: operations["make_sweep"];
+    delete?: never;
+    options?: never;
+    head?: never;
+    patch?: never;
+    trace?: never;
+  };
+  "/api/surveys": {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    get?: never;
+    put?: never;
+    /**
+     * Make Survey
+     * @description Survey what the model writes by itself, unless it has a survey. A shared server refuses.
+     *
+     *     With `Accept: text/event-stream`, `progress` events come first, and then a `survey` event has
+     *     the same answer. Closing the connection cancels it.
+     */
+    post: operations["make_survey"];
     delete?: never;
     options?: never;
     head?: never;
@@ -1179,6 +1302,8 @@ export interface components {
       counted: boolean[];
       /** Losses */
       losses: number[];
+      /** Answers */
+      answers: string;
     };
     /**
      * BlockEvent
@@ -1716,6 +1841,26 @@ export interface components {
       after: number;
     };
     /**
+     * Example
+     * @description A run of `ids` has `value` at `position`.
+     */
+    Example: {
+      /** Value */
+      value: number;
+      /** Position */
+      position: number;
+      /** Source */
+      source: number | null;
+      /** Excerpt */
+      excerpt: components["schemas"]["Span"][];
+      /** Ids */
+      ids: number[];
+      /** Text */
+      text: string;
+      /** Retypes */
+      retypes: boolean;
+    };
+    /**
      * Experts
      * @description Each is an MLP of the model's `units`.
      */
@@ -1992,6 +2137,22 @@ export interface components {
       role: string;
       /** Title */
       title: string;
+    };
+    /**
+     * LensCheck
+     * @description How far the logit lens is from the model's prediction, as a KL divergence in nats.
+     */
+    LensCheck: {
+      /** Text */
+      text: string;
+      /** Divergences */
+      divergences: number[];
+      /** Uniform */
+      uniform: number;
+      /** Worse */
+      worse: number;
+      /** Poor */
+      poor: boolean;
     };
     /** Lesson */
     Lesson: {
@@ -2748,6 +2909,18 @@ export interface components {
       /** Rank */
       rank: number;
     };
+    /**
+     * Reach
+     * @description A share of a head's attention, on the tokens so far back. A negative distance is ahead.
+     */
+    Reach: {
+      /** Nearest */
+      nearest: number;
+      /** Farthest */
+      farthest: number;
+      /** Share */
+      share: number;
+    };
     /** Recipe */
     Recipe: {
       /** Prompt */
@@ -3005,6 +3178,16 @@ export interface components {
       epsilon: number;
       /** Weight Decay */
       weight_decay: number;
+    };
+    /** Span */
+    Span: {
+      /** Text */
+      text: string;
+      /**
+       * Kind
+       * @enum {string}
+       */
+      kind: "context" | "token" | "source" | "gap";
     };
     /** Spec */
     Spec: {
@@ -3298,6 +3481,64 @@ export interface components {
       mean: number | null;
       /** Perplexity */
       perplexity: number | null;
+    };
+    /** SurveyProgress */
+    SurveyProgress: {
+      /**
+       * Done
+       * @description Tokens written, and then read.
+       */
+      done: number;
+      /** Total */
+      total: number;
+    };
+    /** SurveyRecipe */
+    SurveyRecipe: {
+      /** Model */
+      model: string;
+    };
+    /** SurveyState */
+    SurveyState: {
+      /**
+       * Tokens
+       * @description That were surveyed. 0, if the model has no survey.
+       */
+      tokens: number;
+      /**
+       * Own
+       * @description Whether the model wrote them itself.
+       */
+      own: boolean;
+      /**
+       * Lens
+       * @description Whether it has a fitted lens, or with no survey, would get one.
+       */
+      lens: boolean;
+      /**
+       * Why Not
+       * @description Why the model cannot be asked to survey its own text.
+       */
+      why_not: string | null;
+    };
+    /** SurveyedHead */
+    SurveyedHead: {
+      /** Parked */
+      parked: number;
+      /** Reaches */
+      reaches: components["schemas"]["Reach"][];
+      /** Distance */
+      distance: number | null;
+      /** Examples */
+      examples: components["schemas"]["Example"][];
+    };
+    /** SurveyedUnit */
+    SurveyedUnit: {
+      /** Tokens */
+      tokens: number;
+      /** Active */
+      active: number;
+      /** Examples */
+      examples: components["schemas"]["Example"][];
     };
     /**
      * SweepRecipe
@@ -5487,6 +5728,233 @@ export interface operations {
       };
     };
   };
+  read_survey: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SurveyState"];
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_unit_examples: {
+    parameters: {
+      query?: {
+        /** @description In a mixture, whose unit it is. */
+        expert?: number | null;
+        /** @description `false` leaves each example only its excerpt, with no ids or text. */
+        passages?: boolean;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
+        unit: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SurveyedUnit"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_head_examples: {
+    parameters: {
+      query?: {
+        /** @description `false` leaves each example only its excerpt, with no ids or text. */
+        passages?: boolean;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        /** @description A block's number, or a name such as `decoder.blocks.2.cross_attn`. */
+        block: number | string;
+        head: number;
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SurveyedHead"];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_fitted_lens: {
+    parameters: {
+      query?: {
+        /** @description A token of the prompt. By default, the `answer_position`. */
+        position?: number | null;
+        count?: number;
+        /** @description `csv` is a file for a spreadsheet. */
+        format?: "json" | "csv";
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Candidate"][][];
+          "text/csv": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
+  read_lens_check: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["LensCheck"] | null;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+    };
+  };
   read_tensor: {
     parameters: {
       query?: {
@@ -6036,6 +6504,60 @@ export interface operations {
         };
         content: {
           "application/json": components["schemas"]["SweepRow"];
+        };
+      };
+    };
+  };
+  make_survey: {
+    parameters: {
+      query?: never;
+      header?: {
+        accept?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SurveyRecipe"];
+      };
+    };
+    responses: {
+      /** @description Successful Response */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SurveyState"];
+          "text/event-stream": string;
+        };
+      };
+      /** @description The server is busy. See `Retry-After`. */
+      503: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The request was refused. */
+      "4XX": {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["Problem"];
+        };
+      };
+      /** @description The data of a `progress` event. */
+      default: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          "application/json": components["schemas"]["SurveyProgress"];
         };
       };
     };

@@ -16,6 +16,7 @@ import { forgetHidden, packSentences, unpackSentences } from "./masking.ts";
 
 /** Show a model, keeping the prompt and the places in it. It downloads nothing. */
 export function showModel(id: string): void {
+  if (selection.sheet.value === "learn") selection.sheet.value = null;
   if (id === modelId.value) {
     selection.model.value = id;
     return;

@@ -3,7 +3,7 @@
 import { batch, computed } from "@preact/signals";
 import { fetchModel, streamRun } from "../api/client.ts";
 import type { ModelSummary, Recipe, Token } from "../api/types.ts";
-import { askAgain, download, lacksWeights, models, summaryOf } from "./catalogue.ts";
+import { download, introduce, knownModels, lacksWeights, summaryOf } from "./catalogue.ts";
 import { difference } from "./edits/state.ts";
 import { explain } from "./faults.ts";
 import { mode } from "./inspector.ts";
@@ -40,7 +40,7 @@ const fits = (other?: ModelSummary, id = modelId.value) =>
   other.shape === summaryOf(id)?.shape;
 
 /** Those that the selected model can be set against. */
-export const alike = computed(() => models.value.filter((other) => fits(other)));
+export const alike = computed(() => knownModels.value.filter((other) => fits(other)));
 
 export function dropBaseline(): void {
   batch(() => {
@@ -81,8 +81,7 @@ const answer = resource(async (abort) => {
   const recipe: Recipe = { model: id, ...given, ...positions === false && { positions } };
   const asked = { id, of: run, recipe };
   try {
-    // A link may name a Hugging Face model, which the server then offers.
-    if (!state.value) return await fetchModel(id, abort).then(askAgain).then(() => null);
+    if (!state.value) return await fetchModel(id, abort).then(introduce).then(() => null);
     if (shape.value !== model.shape) {
       return { ...asked, refusal: `It is not of the same shape as ${model.name}.` };
     }

@@ -8,6 +8,7 @@ import {
   outdatings,
   reloadModel,
   startDownload,
+  stepIn,
 } from "../api/client.ts";
 import { outage, returns } from "../api/patience.ts";
 import type { Models, ModelSummary } from "../api/types.ts";
@@ -35,9 +36,20 @@ export const models = computed(() => catalogue.value?.models ?? []);
 /** A visitor to a shared server adds no model, cancels no download, and has no terminal there. */
 export const isShared = computed(() => !catalogue.value?.can_add);
 
+const steps = signal<ReadonlyMap<string | null, ModelSummary>>(new Map());
+
+/** The listed models, and the training steps that the page has met. */
+export const knownModels = computed(() => [...new Set([...models.value, ...steps.value.values()])]);
+
+/** For a model that a link has named. The server lists it from then on, unless it is a training step. */
+export function introduce(model: ModelSummary): void {
+  if (!stepIn(model.id)) askAgain();
+  else if (!steps.peek().has(model.id)) steps.value = new Map(steps.peek()).set(model.id, model);
+}
+
 /** By its own id or, in any case, by its Hugging Face id. */
 export function summaryOf(id: string | null): ModelSummary | undefined {
-  return models.value.find((summary) => summary.id === id) ??
+  return models.value.find((summary) => summary.id === id) ?? steps.value.get(id) ??
     models.value.find(({ hub_id }) => id && hub_id?.toLowerCase() === id.toLowerCase());
 }
 

@@ -1,4 +1,5 @@
 import { step } from "./actions.ts";
+import { learning } from "./learn/link.ts";
 
 const STEPS: Record<string, Parameters<typeof step>> = {
   ArrowUp: ["block", 1],
@@ -17,7 +18,7 @@ export function isFree(event: KeyboardEvent): boolean {
 /** The arrow keys step through blocks and tokens. */
 export function stepWithArrowKeys(): void {
   addEventListener("keydown", (event) => {
-    if (!isFree(event) || !(event.key in STEPS)) return;
+    if (learning.value || !isFree(event) || !(event.key in STEPS)) return;
     event.preventDefault();
     step(...STEPS[event.key]);
   });

@@ -8,7 +8,7 @@ import { returns } from "../api/patience.ts";
 import type { BlockEvent, ModelDescription, Recipe } from "../api/types.ts";
 import { asRecipe, type Wrapping } from "./edits/edit.ts";
 import { unfitEdits } from "./edits/fitting.ts";
-import { askAgain, catalogue, followSaves, models, summaryOf } from "./catalogue.ts";
+import { catalogue, followSaves, introduce, models, summaryOf } from "./catalogue.ts";
 import { problems, resource, retry } from "./resource.ts";
 import * as selection from "./selection.ts";
 import { delay } from "../basics/waiting.ts";
@@ -91,8 +91,7 @@ const haveRun = new Set<string>();
 
 async function describe(id: string, abort: AbortSignal): Promise<ModelDescription> {
   descriptions.set(id, await fetchModel(id, abort));
-  // A link has named a Hugging Face model, which the server now offers.
-  if (!isDesign(id) && !summaryOf(id)) askAgain();
+  if (!isDesign(id) && !summaryOf(id)) introduce(descriptions.get(id)!);
   return descriptions.get(id)!;
 }
 

@@ -114,7 +114,7 @@ export const pane = linked("pane", "stage", oneOf(...PANES));
 export const full = linked("full", null, anyText);
 /** The open chapter, counted from 1. */
 export const tour = linked("tour", null, whole);
-export const sheet = linked("sheet", null, oneOf("compare", "design"));
+export const sheet = linked("sheet", null, oneOf("compare", "design", "learn"));
 /** The position of the token under the pointer. */
 export const hovered = signal<number | null>(null);
 

@@ -1,5 +1,11 @@
 import { lockedOut } from "../api/token.ts";
 import { Sheets } from "../features/compare/sheets.tsx";
+import { Learn } from "../features/learn/learn.tsx";
+import { leaveLearn } from "../features/learn/opening.ts";
+import { SlowCaption } from "../features/learn/slow/caption.tsx";
+import { SlowPanel } from "../features/learn/slow/panel.tsx";
+import { isSlow } from "../features/learn/slow/state.ts";
+import { learning } from "../selection/learn/link.ts";
 import { LessonLayer } from "../features/lesson/lesson.tsx";
 import { covered, editing, presented, stopPresenting } from "../selection/lesson/state.ts";
 import { Bar } from "./bar.tsx";
@@ -27,25 +33,11 @@ function leaveLesson(): void {
   editing.value = false;
 }
 
-/** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
-export function App() {
+/** What Learn takes the place of, less the inspector. */
+function Model() {
   const [shown, open] = [shownSignal.value, chapter.value];
   return (
-    <div
-      class="app"
-      data-model={shown?.model.id}
-      data-run={shown?.run?.id}
-      data-pane={pane.value}
-      data-sheet={shown && sheet.value}
-      data-touring={!!(open && shown)}
-      data-lesson={editing.value && !covered.value}
-      data-points={open?.points}
-      data-whole={wholeModel.value}
-      data-stale={stale.value}
-    >
-      <Boundary name="The header" place="header">
-        <Header />
-      </Boundary>
+    <>
       <Boundary name="The tokens" place="token-row">
         {shown &&
           (shown.run
@@ -67,18 +59,56 @@ export function App() {
         <Outage />
       </main>
       <Boundary name={open ? "The tour" : "The bar"} place="bar">
-        {!presented.value && (open && shown ? <Tour open={open} model={shown.model} /> : <Bar />)}
+        {!presented.value && (open && shown
+          ? <Tour open={open} model={shown.model} />
+          : isSlow.value
+          ? <SlowCaption />
+          : <Bar />)}
       </Boundary>
+    </>
+  );
+}
+
+/** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
+export function App() {
+  const [shown, open] = [shownSignal.value, chapter.value];
+  return (
+    <div
+      class="app"
+      data-model={shown?.model.id}
+      data-run={shown?.run?.id}
+      data-pane={pane.value}
+      data-sheet={shown && sheet.value}
+      data-touring={!!(open && shown)}
+      data-lesson={editing.value && !covered.value}
+      data-points={open?.points}
+      data-whole={wholeModel.value}
+      data-stale={stale.value}
+    >
+      <Boundary name="The header" place="header">
+        <Header />
+      </Boundary>
+      {learning.value
+        ? (
+          <Boundary name="Learn" close={leaveLearn}>
+            <Learn>
+              <Outage />
+            </Learn>
+          </Boundary>
+        )
+        : <Model />}
       <Boundary name="The lesson" close={leaveLesson}>
         <LessonLayer />
       </Boundary>
-      <Boundary name="The inspector" place="inspector">
-        {shown && <Inspector shown={shown} />}
-      </Boundary>
+      {!learning.value && (
+        <Boundary name="The inspector" place="inspector">
+          {isSlow.value ? <SlowPanel /> : shown && <Inspector shown={shown} />}
+        </Boundary>
+      )}
       <Boundary name="The sheet" close={() => (sheet.value = null)}>
         <Sheets />
       </Boundary>
-      <Panes />
+      {!learning.value && <Panes />}
       {lockedOut.value && <TokenRequest />}
     </div>
   );

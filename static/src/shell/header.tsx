@@ -4,6 +4,8 @@ import { Icon } from "../widgets/controls/icon.tsx";
 import { Menu } from "../widgets/controls/menu.tsx";
 import { backend, can, whyNot } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
+import { LearnButton, LearnPrompt } from "../features/learn/entry.tsx";
+import { learning } from "../selection/learn/link.ts";
 import { ViewSwitch } from "../features/lesson/file/frame.tsx";
 import { editing, hasTour, present, presented, stopPresenting } from "../selection/lesson/state.ts";
 import { sheet } from "../selection/selection.ts";
@@ -125,10 +127,12 @@ export function Header() {
             <button type="button" class="quiet roomy" onClick={compare}>Compare</button>
           </>
         )}
-        <Prompt />
+        {learning.value ? <LearnPrompt /> : <Prompt />}
       </div>
       <div class="header-actions">
-        {shown.value && !writes(shown.value.model)
+        {learning.value
+          ? null
+          : shown.value && !writes(shown.value.model)
           ? <TaskControls model={shown.value.model} />
           : (
             <Needs ability="write">
@@ -136,6 +140,7 @@ export function Header() {
             </Needs>
           )}
         <div class="header-links">
+          <LearnButton />
           <TourButton />
           <ThemeSwitch />
           {can("author") && <More />}

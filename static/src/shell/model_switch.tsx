@@ -3,6 +3,7 @@ import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { runModel, showModel } from "../selection/actions.ts";
 import { isShared, lacksWeights, models } from "../selection/catalogue.ts";
+import { learning } from "../selection/learn/link.ts";
 import { modelId } from "../selection/run.ts";
 import { formatCompact, formatDownload } from "../basics/numbers.ts";
 import { AddModel } from "./add_model.tsx";
@@ -52,7 +53,8 @@ function AllModels({ alone }: { alone: boolean }) {
   const menu = useId();
   const groups = [...Map.groupBy(models.value, headingOf)]
     .sort(([a], [b]) => (PLACES[a] ?? 0) - (PLACES[b] ?? 0));
-  const active = models.value.some(({ id, family }) => id === modelId.value && family === OTHER);
+  const active = !learning.value &&
+    models.value.some(({ id, family }) => id === modelId.value && family === OTHER);
   return (
     <div class="family" data-active={active}>
       <button type="button" popovertarget={menu} aria-label="Other models" title="Other models">
@@ -75,7 +77,7 @@ function AllModels({ alone }: { alone: boolean }) {
 }
 
 function Family({ family, members }: { family: string; members: ModelSummary[] }) {
-  const active = members.some(({ id }) => id === modelId.value);
+  const active = !learning.value && members.some(({ id }) => id === modelId.value);
   // A shared server lists them as its owner named them, and not by size.
   const first = isShared.value && members.find(({ state }) => state === "ready") || members[0];
   const bytes = lacksWeights(first) && first.download_bytes || 0;

@@ -9,6 +9,7 @@ import { EditedBand } from "../features/edits/band.tsx";
 import { BaselineBand } from "../features/edits/baseline/band.tsx";
 import { can } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
+import { TrainedBand } from "../features/learn/entry.tsx";
 import { FileNotice } from "../features/lesson/file/frame.tsx";
 import { download, models, reload, reloading, summaryOf } from "../selection/catalogue.ts";
 import { problems, retry } from "../selection/resource.ts";
@@ -95,6 +96,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
       {children}
       {selected?.changed && can("models") && <SavedAgain model={selected} />}
       {run && !positions.value && <WithoutPositions />}
+      <TrainedBand />
       <BaselineBand />
       <EditedBand />
       {model?.hub_id && run?.source.length && run.tokens.length === 1 && can("write")

@@ -10,15 +10,18 @@ import * as compare from "../selection/compare.ts";
 import { TOPICS } from "../model/roles/designs/topics.ts";
 import { type Edit, KINDS } from "../selection/edits/edit.ts";
 import * as edits from "../selection/edits/state.ts";
+import * as learn from "../selection/learn/link.ts";
 import * as lesson from "../selection/lesson/state.ts";
 import * as inspector from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
+import * as circuits from "../selection/circuits/link.ts";
 import * as paths from "../selection/paths/link.ts";
 import { plates, trueScale } from "../selection/scene.ts";
 import { tintedBy } from "../selection/surprise.ts";
 import * as choices from "../selection/sweeps/choices.ts";
 import * as sweep from "../selection/sweeps/state.ts";
 import * as trace from "../selection/trace/state.ts";
+import * as words from "../selection/words.ts";
 import { fragmentOf } from "../selection/history.ts";
 import { readLink, writeLink } from "../selection/linked.ts";
 import * as selection from "../selection/selection.ts";
@@ -76,9 +79,18 @@ const view = () => ({
   y: between(-900, 900)(),
 });
 
+const settings = () => ({
+  task: any("repeat", "sort", "text")(),
+  blocks: 1 + below(4),
+  heads: 1 + below(8),
+  learning_rate: any(0.000001, 0.005, 1, 1000)(),
+  seed: whole(),
+});
+
 const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [model, selection.model, startedFrom, chosenBaseline],
   [part, selection.part],
+  [text, ...Object.values(words)],
   [text, selection.prompt, selection.target, selection.full, edits.source],
   [text, sweep.word, sweep.rival, inspector.tab, trace.weightSlice],
   [whole, selection.block, selection.position, selection.head, selection.seed, selection.tour],
@@ -90,7 +102,9 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [flag, selection.chat, selection.bos, selection.positions, selection.flat, selection.greedy],
   [flag, edits.difference, sweep.withEdits, inspector.averaged, lesson.editing, trueScale],
   [flag, sweep.mapped, paths.wholeModel, fromBaseline],
-  [any("cut", "patch", "attention"), paths.rankedBy],
+  [any("cut", "patch", "attention", "circuit"), paths.rankedBy],
+  [() => 1 + below(circuits.MOST_EDGES), circuits.edgeCount],
+  [flag, circuits.composing],
   [() => 1 + below(paths.MOST_THREADS), paths.threadCount],
   [() => flag() ? { name: part(), index: some(whole)() } : "none", paths.chosenThread],
   [between(0, 1), selection.explode],
@@ -117,7 +131,14 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [any("value", "gradient", "product"), plates],
   [any("attention", "surprise"), tintedBy],
   [any("probabilities", "logits"), selection.histogram],
-  [any("compare", "design"), selection.sheet],
+  [any("compare", "design", "learn"), selection.sheet],
+  [settings, learn.training],
+  [() => upTo(below(learn.MOST_OVERLAID + 1)).map(settings), learn.overlaid],
+  [text, learn.ownText, learn.letters, learn.weight],
+  [whole, learn.step],
+  [any(...learn.LONGER), learn.steps],
+  [some(whole), learn.drawnHeads, learn.weightCell],
+  [any(...learn.PHASES), learn.slowly],
   [any(...edits.TOOLS), edits.tool],
   [any(...Object.keys(choices.KINDS), "blocks.*.attn.q"), choices.kind],
   [any(...choices.VALUES), choices.givenValues],

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { capitalised } from "../basics/visible.ts";
 import { IconButton } from "./controls/icon.tsx";
 import { isFree } from "../selection/keys.ts";
 
@@ -15,12 +16,16 @@ interface Props {
   turnTo(number: number): void;
   leave(): void;
   look?: string;
+  /** What it is the caption of. */
+  name?: string;
   /** Something to try. */
   action: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Caption({ number, titles, turnTo, leave, look = "", action, children }: Props) {
+export function Caption(
+  { number, titles, turnTo, leave, look = "", name = "tour", action, children }: Props,
+) {
   const next = useRef<HTMLButtonElement>(null);
 
   function onKey(event: KeyboardEvent): void {
@@ -62,7 +67,7 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
   }, []);
   const at = number.value!;
   return (
-    <section class={`tour ${look}`} aria-label="Tour">
+    <section class={`tour ${look}`} aria-label={capitalised(name)}>
       <h2 aria-live="polite">
         <small>{at} of {titles.length}</small> {titles[at - 1]}
       </h2>
@@ -93,7 +98,7 @@ export function Caption({ number, titles, turnTo, leave, look = "", action, chil
         <button type="button" class="button primary" ref={next} onClick={() => turnTo(at + 1)}>
           {at === titles.length ? "Finish" : "Next"}
         </button>
-        <IconButton icon="close" label="Leave the tour" onClick={leave} />
+        <IconButton icon="close" label={`Leave the ${name}`} onClick={leave} />
       </div>
     </section>
   );

@@ -23,7 +23,7 @@ import { MOST, type View } from "../../selection/lesson/views.ts";
 
 /** Why what is on screen cannot be saved. */
 function obstacle(): string | undefined {
-  if (sheet.value === "compare") return;
+  if (sheet.value === "compare" || sheet.value === "learn") return;
   if (!shown.value || stale.value && problems.value.length) return "Nothing has run for this view";
   if (shown.value.refusal) return "Undo the edit that is left out first";
   return unlinked.value ?? undefined;

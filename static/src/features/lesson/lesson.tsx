@@ -6,6 +6,7 @@ import { explode, sheet } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { Caption } from "../../widgets/caption.tsx";
 import { lesson, titleOf } from "../../selection/lesson/draft.ts";
+import { learning } from "../../selection/learn/link.ts";
 import { Editor } from "./editor.tsx";
 import { can } from "../../api/backend.ts";
 import { refusal } from "../../api/file/refusal.ts";
@@ -20,7 +21,7 @@ import {
 
 function Notes() {
   const { views } = lesson.value;
-  const explodes = !(covered.value || showsFlat.value || trueScale.value);
+  const explodes = !(covered.value || learning.value || showsFlat.value || trueScale.value);
   return (
     <Caption
       number={slide}
@@ -31,7 +32,9 @@ function Notes() {
       action={
         <>
           {/* The caption takes the place of the line that names it. */}
-          {sheet.value !== "compare" && <b class="lesson-model">{shown.value?.model.name}</b>}
+          {sheet.value !== "compare" && !learning.value && (
+            <b class="lesson-model">{shown.value?.model.name}</b>
+          )}
           {explodes && <Slider label="Explode" value={explode} max={1} />}
         </>
       }

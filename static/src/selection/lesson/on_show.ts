@@ -1,6 +1,6 @@
 /** A view holds only what it shows. A test holds this to `lesson/on_show.py`, which exports use. */
 
-import { isDesign } from "../../api/models.ts";
+import { isDesign, stepIn } from "../../api/models.ts";
 import { readRecords, writeRecords } from "../../basics/records.ts";
 
 /** Where the page is in a lesson or in the tour, which is no part of a view. */
@@ -8,6 +8,11 @@ export const PLACE = ["lesson", "slide", "tour", "before_tour", "before_experime
 const COUNTING = ["number_type", "context_length", "batch_size"];
 /** A comparison covers all else. */
 export const COMPARISON = ["sheet", "compare", "aspect", "topic", ...COUNTING];
+/** So does Learn. A model that is a step of a run keeps these, for the way back. */
+export const LEARNING = [
+  ...["training", "own_text", "steps", "step", "letters", "drawn_heads", "overlaid"],
+  ...["weight", "weight_cell"],
+];
 export const RUN = [
   "prompt",
   "target",
@@ -44,6 +49,8 @@ function hidden(fields: URLSearchParams): string[] {
   const across = is("from_baseline", "on") && !!fields.get("baseline");
   const shown: [string[], boolean][] = [
     [PLACE, false],
+    [[...LEARNING, "slowly"], is("sheet", "learn") || !!stepIn(fields.get("model"))],
+    [["own_text"], !!fields.get(is("sheet", "learn") ? "training" : "model")?.startsWith("text-")],
     [COMPARISON.slice(1), false],
     [RUN, !designed],
     [["source_ids"], !fields.has("prompt")],
@@ -85,6 +92,7 @@ export function onShow(link: string): string {
   const [covered, unseen] = [isComparison(link), hidden(fields)];
   return link.split("&").flatMap((piece) => {
     const [[name, value] = ["", ""]] = new URLSearchParams(piece);
+    if (fields.get("sheet") === "learn" && !["sheet", ...LEARNING].includes(name)) return [];
     if (covered ? !COMPARISON.includes(name) : unseen.includes(name)) return [];
     const gone = ["source", "word", "rival"].filter((own) => unseen.includes(own));
     return name === "pairs" && gone.length

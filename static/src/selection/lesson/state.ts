@@ -74,6 +74,7 @@ export function inWords({ link }: View): string {
   if (isComparison(link)) {
     return fields.get("compare")?.split(",").map(nameOf).join(" beside ") ?? "A comparison";
   }
+  if (fields.get("sheet") === "learn") return `Learn, step ${fields.get("step") ?? 0}`;
   const [name, prompt] = [nameOf(fields.get("model") ?? ""), fields.get("prompt")];
   return [name, fields.has("edits") && "edited", prompt && `“${lineText(prompt)}”`]
     .filter(Boolean).join(", ");

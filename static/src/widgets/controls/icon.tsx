@@ -10,6 +10,9 @@ const PATHS = {
   left: "M13 8H3M7 4 3 8l4 4",
   play: "M5 3v10l8-5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",
+  step: "M3 3.5v9l7-4.5zM13 3.5v9",
+  dice:
+    "M4.5 2.5h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5.5 5.5h.01M8 8h.01M10.5 10.5h.01",
   settings: "M2.5 5h6m3 0h2M2.5 11h2m3 0h6M10 3v4M6 9v4",
   more: "M2.5 4.5h11M2.5 8h11M2.5 11.5h11",
   check: "M3 8.5 6.5 12 13 4.5",

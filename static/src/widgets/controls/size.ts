@@ -19,3 +19,13 @@ export function useHeight(element: RefObject<HTMLElement | null>): number {
   }, []);
   return height.value;
 }
+
+/** Its width and its height. Both are 0 until it is laid out. */
+export function useSize(element: RefObject<HTMLElement | null>) {
+  const size = useSignal({ width: 0, height: 0 });
+  useLayoutEffect(() =>
+    onResize(element.current!, ([{ contentRect: { width, height } }]) => {
+      size.value = { width, height };
+    }), []);
+  return size.value;
+}
