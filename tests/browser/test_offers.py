@@ -82,18 +82,22 @@ DRAWN = {
     "depth": charted("y"),
     "dials": (turns, lambda _, __, cos, sin: np.degrees(np.arctan2(sin, cos)) % 360),
     "divisors": BARS,
+    "embedding-map": printed(".lesson b"),
     "embedding-scale": (printed(".value"), lambda *rows: norm(rows, axis=1)),
     "every-label": BARS,
     "expert-choice": printed("td"),
     "expert-writer": TERMS,
     "head-map": hovered("canvas"),
     "heads": hovered("canvas"),
+    "kv-rows": printed(".lesson b"),
+    "kv-saving": printed(".headline b"),
     "largest-writers": TERMS,
     "learned-bias": (hovered("svg.curve"), lambda table, buckets: table[buckets.astype(int)]),
     "lens": charted("z"),
     "loads": hovered("canvas"),
     "logit-split": printed(".ledger-row:first-child .term"),
     "looks": BARS,
+    "merges": printed(".result code"),
     "mix": printed(".cells span, .value"),
     "neighbours": BARS,
     "next-token": BARS,
@@ -118,6 +122,9 @@ DRAWN = {
     "sampling": printed(".headline b"),
     "search": BARS,
     "side-by-side": printed("td"),
+    "splits": printed(".split b"),
+    "strongest-edges": printed("button b"),
+    "composition": printed(".partners data"),
     "strongest-threads": printed("button > b"),
     "strongest-units": BARS,
     "terms": TERMS,
@@ -130,6 +137,7 @@ DRAWN = {
     "weight-view": CELLS,
     "weighting": BARS,
     "weights": printed("[data-selected] td"),
+    "word-sum": BARS,
     "writer": TERMS,
     "writer-map": lambda section: [
         list(parsed([tile.get_attribute("title")]))[-1]
@@ -143,8 +151,13 @@ BOOK = {"model": "textbook", "prompt": "2 0 3", "target": "1 3", "block": 1, "he
 BOOK |= {"edits": EDITS, "temperature": 2, "top_k": 3, "full": "inspector"}
 WHY_EXPERTS = {"model": f"local/{MIXTURE}", "mode": "trace", "trace": "word", "part": "mlp.post"}
 BASELINE = {"model": f"local/{TUNED.name}", "baseline": f"local/{BASE}", "mode": "baseline"}
+CIRCUIT = {"model": "tiny", "prompt": "Z4 QZ", "source": "Z9 QZ", "whole": "on", "by": "circuit"}
 VIEWS = [
     ({"part": "embed"}, "token-map neighbours vector part-sizes"),
+    ({"part": "embed", "tab": "pieces", "tokenizer": "tiny"}, "merges splits"),
+    ({"part": "embed", "tab": "meanings"}, "embedding-map word-sum"),
+    ({"model": "tiny", "prompt": "abc", "part": "embed"}, "neighbours"),  # A run to reuse.
+    ({"model": "tiny", "prompt": "abcd", "part": "attn.k", "tab": "cache"}, "kv-rows kv-saving"),
     ({"part": "pos_embed"}, "waves position-sum order"),
     ({"part": "ln2.out"}, "norm-steps norm-channel divisors"),
     ({}, "alignment heads looks next-token"),
@@ -173,6 +186,8 @@ VIEWS = [
     ({"model": f"local/{TAGGER}", "part": "logits"}, "every-label"),
     ({"model": f"local/{T5}", "part": "pos_bias", "tower": "encoder"}, "learned-bias added-bias"),
     ({"model": f"local/{MIXTURE}", "part": "mlp.router"}, "routing-map expert-choice loads"),
+    ({"model": f"local/{GEMMA}", "ids": "3,4", "block": 1, "composes": "on"}, "composition"),
+    (CIRCUIT, "strongest-edges"),
     (WHY_EXPERTS, "expert-writer"),
     (BASELINE, "parting"),
 ]
@@ -181,9 +196,9 @@ VIEWS = [
 def sections_that_offer() -> Iterator[str]:
     """From the page's source. The sweeps have tests of their own."""
     for file in (ROOT / "static" / "src").rglob("*.tsx"):
-        if file.parent.name == "sweeps" or file.name == "section.tsx":
+        if file.parent.name == "sweeps" or file.name in ("section.tsx", "asking.tsx"):
             continue
-        _, *pieces = re.split(r"<(Measured|Addition|Section|DataOffer)\s", file.read_text())
+        _, *pieces = re.split(r"<(Measured|Asked|Addition|Section|DataOffer)\s", file.read_text())
         for tag, rest in zip(pieces[::2], pieces[1::2], strict=True):
             named = re.match(r'\s*(?:key="\w+"\s+)?name=(?:\{[^"]*)?"([\w-]+)', rest)
             if tag != "Section" or "offers=" in rest:

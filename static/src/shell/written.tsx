@@ -9,6 +9,7 @@ import { TokenText } from "../widgets/controls/token_text.tsx";
 import { can, whyNot } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
 import { dropWritten, follow, rewrite } from "../selection/actions.ts";
+import { openCache } from "../selection/kv_cache.ts";
 import { originOf, spans, writtenCount } from "../selection/origins.ts";
 import { resource } from "../selection/resource.ts";
 import * as selection from "../selection/selection.ts";
@@ -122,6 +123,14 @@ export function Written({ shown }: { shown: Shown }) {
         <output data-stopped={stopped.value !== null} title={writersInWords(run)}>
           {status(shown)}
         </output>
+        <button
+          type="button"
+          class="button small"
+          title="Which rows the last token reused, and which it computed"
+          onClick={() => openCache(shown)}
+        >
+          KV cache
+        </button>
         <Needs ability="write">
           <button type="button" class="button small" onClick={stepBack}>
             <Icon name="left" /> Step back
