@@ -48,6 +48,18 @@ def test_overlapping_runs_are_right_and_give_blas_its_threads_back(models):
     assert threadpool_info() == before
 
 
+def test_tasks_get_one_blas_thread_whichever_thread_asks_and_whichever_asked_before():
+    def seen():
+        counts = []
+        team().each(lambda _: counts.extend(each["num_threads"] for each in threadpool_info()), [0])
+        return set(counts)
+
+    before = threadpool_info()
+    with ThreadPoolExecutor(1) as other:
+        assert [seen(), other.submit(seen).result(), seen()] == [{1}] * 3
+    assert threadpool_info() == before
+
+
 def test_a_failing_task_reaches_the_caller():
     before = threadpool_info()
     with pytest.raises(ZeroDivisionError):

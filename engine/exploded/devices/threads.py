@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from exploded.devices import cgroups
 from exploded.devices.device import Task
@@ -31,7 +31,8 @@ class Team:
         cores = host_cores()
         for library in self._blas.lib_controllers:
             if library.num_threads > cores:
-                library.set_num_threads(cores)
+                with _from_any_thread():
+                    library.set_num_threads(cores)
         self._size = min((library["num_threads"] for library in self._blas.info()), default=1)
         self._pool = ThreadPoolExecutor(max(1, self._size - 1), "exploded")
         self._lock, self._holders = Lock(), 0
@@ -72,7 +73,9 @@ class Team:
     def one_blas_thread(self) -> Iterator[None]:
         """The limit is the whole process's, so the last holder to leave gives it back."""
         with self._lock:
-            self._limit = self._limit or self._blas.limit(limits=1)
+            if not self._holders:
+                with _from_any_thread():
+                    self._limit = self._blas.limit(limits=1)
             self._holders += 1
         try:
             yield
@@ -80,8 +83,16 @@ class Team:
             with self._lock:
                 self._holders -= 1
                 if not self._holders:
-                    self._limit.restore_original_limits()
-                    self._limit = None
+                    with _from_any_thread():
+                        self._limit.restore_original_limits()
+
+
+@contextmanager
+def _from_any_thread() -> Iterator[None]:
+    """threadpoolctl silently ignores all but the first thread that sets OpenBLAS's limit."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()
 
 
 def team() -> Team:
