@@ -65,10 +65,13 @@ def loading_once(monkeypatch, load):
         "python.md",
         "causes.md",
         "batches.md",
+        "survey.md",
         "gradients.md",
         "paths.md",
+        "circuits.md",
         "coming-from.md",
         "fine-tunes.md",
+        "learn.md",
     ],
 )
 def test_the_python_gives_the_results_that_are_quoted(name):
@@ -131,6 +134,7 @@ def test_every_call_has_an_example_that_works_with_curl_and_in_python(
     local_hub.repositories["ibm-granite/granite-3.1-1b-a400m-instruct"] = mixture
     exploded.download("granite-moe")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))  # For surveys.
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     catalogue = Catalogue(choose_device("cpu"), "tiny")
     app, calls = create_app(catalogue), []

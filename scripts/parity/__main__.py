@@ -10,7 +10,7 @@ from typing import Any
 from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 
-from . import adapters, checkpoints, hooks, interventions, layouts, reference
+from . import adapters, checkpoints, hooks, interventions, layouts, reference, training
 from .cases import CASES
 from .gradients import gradients
 from .record import record, record_in_float64
@@ -29,7 +29,10 @@ LIVE_ONLY += ("distilbert/distilbert-base-uncased", "ibm-granite/granite-3.1-1b-
 
 
 def write(names: list[str]) -> None:
-    for name in names or [*CASES, *adapters.ADAPTERS, *REAL_MODELS]:
+    for name in names or [*CASES, *adapters.ADAPTERS, *REAL_MODELS, training.NAME]:
+        if name == training.NAME:
+            training.write()
+            continue
         if name in adapters.ADAPTERS:
             adapters.write(name)
             continue

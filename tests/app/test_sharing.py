@@ -117,6 +117,22 @@ def test_a_closed_connection_stops_paths_and_gives_their_memory_back(held, accep
     assert held.steps == steps + 1
 
 
+def test_a_closed_connection_stops_training_and_gives_its_working_memory_back(held):
+    body, trainings = '{"steps": 2000}', held.server.config.app.state.store.catalogue.trainings
+    with socket.create_connection(("127.0.0.1", held.port)) as connection:
+        connection.sendall(
+            "POST /api/trainings HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            f"Accept: text/event-stream\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+        )
+        until(lambda: held.steps == 1)  # Step 0's heads are being measured.
+        (work,), curve = held.running, trainings.find("repeat-b2-h2-r0.005-s0")
+        assert trainings.budget.used > curve.training.working_bytes
+    until(lambda: work.ticket.abandoned)
+    held.go.set()
+    until(lambda: not held.running and trainings.budget.used < curve.training.working_bytes)
+    assert list(curve.points) == [0]
+
+
 def test_overload_is_a_503_that_leaves_room_for_others_and_passes(held, monkeypatch):
     monkeypatch.setattr(queue, "MOST_REQUESTS", 4)
     with ThreadPoolExecutor(3) as pool:

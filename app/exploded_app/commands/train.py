@@ -3,14 +3,14 @@ from dataclasses import asdict
 from enum import StrEnum
 from math import log
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
 import exploded
 from exploded import Error, Step
 from exploded.hosting import training
-from exploded.hosting.training import Milestone, Settings, TaskName, TrainingPoint
+from exploded.hosting.training import Milestone, Settings, TrainingPoint
 from exploded_app.commands.options import Json
 from exploded_app.commands.prompt_files import lines_in
 from exploded_app.commands.terminal import note, quoted, say, say_json
@@ -50,7 +50,7 @@ def train(
     if (task is Task.text) != bool(text):
         raise Error("The task text needs --text FILE, and the other tasks take none.")
     made = exploded.train(
-        cast(TaskName, task.value),
+        task.value,
         text=_read(text) if text else None,
         blocks=blocks,
         heads=heads,
@@ -82,7 +82,11 @@ def _print(step: Step, point: TrainingPoint, milestones: list[Milestone]) -> Non
             f"{letters:,} letters has a loss of {log(letters):.3f}."
         )
         say(ROW.format("step", "loss", "held out", "previous", "induction", "").rstrip())
-    if point.previous and point.induction and (milestones or not step.number % training.SAMPLE_EVERY):
+    if (
+        point.previous
+        and point.induction
+        and (milestones or not step.number % training.SAMPLE_EVERY)
+    ):
         losses = (f"{loss:.3f}" for loss in (point.loss, point.held_out_loss))
         best = (f"{max(map(max, scores)):.2f}" for scores in (point.previous, point.induction))
         news = [f"{each.block}.{each.head} is {ROLES[each.role]}" for each in milestones]

@@ -7,10 +7,11 @@ import re
 from collections import OrderedDict
 from hashlib import sha256
 from threading import Lock
+from typing import cast
 
 from exploded import Error
 from exploded.hosting import UnknownName
-from exploded.hosting.training import Settings
+from exploded.hosting.training import Settings, TaskName
 
 MOST_STEPS = 2000
 MOST_TEXT = 20_000  # Letters. A link holds them.
@@ -78,7 +79,7 @@ class Texts:
             )
         text = found["hash"] and self._recall(found["hash"])
         sizes = int(found["blocks"]), int(found["heads"])
-        task = "text" if text else "sort" if found["task"] == "sort" else "repeat"
+        task = cast(TaskName, found["task"] or "text")
         return Settings(task, *sizes, float(found["rate"]), int(found["seed"]), text)
 
     def _recall(self, key: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import TypeVar
@@ -12,7 +13,7 @@ from exploded.hosting import Device, Preset, step
 from exploded.hosting.training import EVERY, Settings, State, Training, TrainingPoint, point
 from exploded_app.models.entry import Entry
 from exploded_app.models.training_ids import Texts, check_step, id_of, model_id
-from exploded_app.sharing.budget import Budget, Claim
+from exploded_app.sharing.budget import Budget
 
 KEPT_SHARE, MOST_KEPT_BYTES = 0.125, 2**29  # Of the budget, for snapshots.
 MOST_CURVES, MOST_MODELS = 128, 64
@@ -68,33 +69,34 @@ class Trainings:
     def points(self, curve: Curve, last: int) -> Iterator[TrainingPoint]:
         """Those that are known come at once. It ends early, with a loss that is not a number."""
         check_step(last)
-        is_known = last in curve.points
-        return self._points(curve, last, None if is_known else self.room(curve))
+        self.budget.check(curve.training.working_bytes, WHAT)
+        return self._points(curve, last)
 
-    def _points(self, curve: Curve, last: int, room: Claim | None) -> Iterator[TrainingPoint]:
+    def _points(self, curve: Curve, last: int) -> Iterator[TrainingPoint]:
         current = None
         for number in range(last + 1):
             if number not in curve.points:
-                follows = current and current.number == number - 1
-                current = self._after(curve, current) if follows else self._reach(curve, number)
-                with step():
+                current = self._reach(curve, number, current)
+                with self.turn(curve):
                     curve.points[number] = point(current)
             yield curve.points[number]
             if curve.points[number].loss is None:
                 return
 
-    def room(self, curve: Curve) -> Claim:
-        """For a step's passes."""
-        return self.budget.claim(curve.training.working_bytes, WHAT)
+    @contextmanager
+    def turn(self, curve: Curve) -> Iterator[None]:
+        """With room for a step's passes, which a run that waits for its turn has no need of."""
+        with step():
+            room = self.budget.claim(curve.training.working_bytes, WHAT)
+            try:
+                yield
+            finally:
+                self.budget.release(room)
 
     def step(self, curve: Curve, number: int) -> Step:
         check_step(number)
-        with self._lock:
-            is_kept = (curve.id, number) in self._snapshots
-        room = None if is_kept else self.room(curve)
         found = self._reach(curve, number)
         self._keep(curve, found.state)
-        self.budget.release(room)
         return found
 
     def entry(self, run: str, number: int) -> Entry:
@@ -115,9 +117,8 @@ class Trainings:
         self.budget.count(model, 4 * model.parameters + MODEL_BYTES)
         return model
 
-    def _reach(self, curve: Curve, number: int) -> Step:
-        """From the nearest snapshot before it, which another request may bring nearer."""
-        current = None
+    def _reach(self, curve: Curve, number: int, current: Step | None = None) -> Step:
+        """From `current` or a later snapshot, which another request may make meanwhile."""
         while current is None or current.number < number:
             after = current.number if current else -1
             with self._lock:
@@ -130,8 +131,11 @@ class Trainings:
         return current
 
     def _after(self, curve: Curve, earlier: Step | None) -> Step:
-        with step():
-            made = earlier.next() if earlier else curve.training.first()
+        if earlier and earlier.is_worked:  # Only the update is left, which needs no turn.
+            made = earlier.next()
+        else:
+            with self.turn(curve):
+                made = earlier.next() if earlier else curve.training.first()
         if not made.number % EVERY:
             self._keep(curve, made.state)
         return made
@@ -139,10 +143,10 @@ class Trainings:
     def _keep(self, curve: Curve, state: State) -> None:
         """A snapshot is never worth pushing out a run or a model for."""
         with self._lock:
-            if self._snapshots.setdefault((curve.id, state.number), state) is state:
-                if not self.budget.size_of(state):
-                    self.budget.count(state, state.nbytes)
-                    self._snapshot_bytes += state.nbytes
+            if (key := (curve.id, state.number)) not in self._snapshots:
+                self._snapshots[key] = state
+                self.budget.count(state, state.nbytes)
+                self._snapshot_bytes += state.nbytes
             while self._snapshots and (
                 self._snapshot_bytes > self.kept_bytes or self.budget.used > self.budget.total
             ):

@@ -192,8 +192,6 @@ def read_update(
     trainings = store.catalogue.trainings
     curve = trainings.find(id)
     followed = engine.Followed.of(curve.training, name, parse_index(index or ""), sequence)
-    found, room = trainings.step(curve, number), trainings.room(curve)
-    with step():
-        working = engine.slowly(found, followed)
-    store.budget.release(room)
-    return working
+    found = trainings.step(curve, number)
+    with trainings.turn(curve):
+        return engine.slowly(found, followed)

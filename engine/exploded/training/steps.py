@@ -134,6 +134,11 @@ class Step:
         """Write a folder that `exploded.load` and transformers both open."""
         return folder.save(self.training.learner, self.state.weights, path)
 
+    @property
+    def is_worked(self) -> bool:
+        """Whether its passes have been made."""
+        return self._worked is not None
+
     def change(self) -> Change:
         gradient, rate = self._learned()[1], self.training.settings.learning_rate
         with np.errstate(all="ignore"):

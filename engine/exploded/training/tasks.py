@@ -72,7 +72,7 @@ class Repeat(Task):
 
 
 class Sort(Task):
-    """Random letters, `>`, the same in order, and full stops. All up to the first of those count."""
+    """Random letters, `>`, the same in order, and full stops. The answer and one stop count."""
 
     title, steps = "Sort letters", 600
     tokenizer, prompt, answer = Letters(ascii_lowercase + ">."), "planet>ael", "n"
