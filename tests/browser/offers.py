@@ -46,7 +46,9 @@ def taken(section: Locator, folder: Path) -> list[dict[str, np.ndarray]]:
         python, curl = choice["lines"]
         files = {name: text.encode("latin-1") for name, text in choice["files"].items()}
         subprocess.run(["sh", "-ec", curl], cwd=folder, check=True)
-        files["curl"] = (folder / curl.split("curl -s -o ")[1].split()[0]).read_bytes()
+        files["curl"] = (
+            folder / re.findall(r"^curl -s (?:\S+ )?-o (\S+)", curl, re.M)[-1]
+        ).read_bytes()
         exec(re.sub(r"\nplot\..*", "", python), variables := {})
         forms = {name: _read(name, data) for name, data in files.items()}
         choices.append(forms | {"Python": _array(variables["values"])})

@@ -2,16 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal
 
-import numpy as np
 from fastapi import APIRouter, Header, Query, Response
 from pydantic import BaseModel, Field
 
 from exploded import Error, Pair, Run
 from exploded.analysis import circuits
-from exploded.analysis.circuits import weights
 from exploded_app.routes import Count, LoadedModel, Store, Sublayer, events
 from exploded_app.routes.declaration import Question, Stored, analysis
 from exploded_app.routes.shown import Shown
@@ -164,24 +163,17 @@ def _record(edge: circuits.Edge) -> Record:
 
 
 class Composition(BaseModel):
-    reads_from: list[weights.Partner] = Field(description="Earlier heads, strongest first.")
-    feeds: list[weights.Partner] = Field(description="Later heads.")
+    reads_from: list[circuits.Partner] = Field(description="Earlier heads, strongest first.")
+    feeds: list[circuits.Partner] = Field(description="Later heads.")
 
 
 def _if_a_view_lists_them(shown: Shown) -> Iterator[Question]:
-    """Every head's, since one product for all is far quicker than one for each."""
-    model = shown.run.model
-    if not (any(view.composes for view in shown.views) and shown.new(["composition"])):
-        return
-    try:
-        scores = np.stack([model.composition(input) for input in circuits.INPUTS], axis=-1)
-    except Error:  # The page does not ask of such a model.
-        return
-    for block, head in np.ndindex(scores.shape[:2]):
-        own = scores[:, :, block, head] + scores[block, head]
-        earlier, later = weights.strongest(own, block, PARTNERS)
-        asked = {"block": block, "head": head, "count": PARTNERS}
-        yield Question(asked, partial(Composition, reads_from=earlier, feeds=later))
+    """Every head's. The page does not ask of a design that has none."""
+    if any(view.composes for view in shown.views) and shown.new(["composition"]):
+        with suppress(Error):
+            for block, head, found in circuits.every_heads_partners(shown.run.model, PARTNERS):
+                answer = partial(Composition, reads_from=found[0], feeds=found[1])
+                yield Question({"block": block, "head": head, "count": PARTNERS}, answer)
 
 
 @analysis(
@@ -198,8 +190,8 @@ def read_composition(
     format: Format = "json",
 ) -> Composition | Response:
     """The heads whose weights compose most with this one's, at a query, a key or a value."""
-    claim = store.budget.claim(weights.bytes_for(model), "Composing heads", model)
-    earlier, later = weights.partners(model, block, head, count)
+    claim = store.budget.claim(circuits.partners_bytes(model), "Composing heads", model)
+    earlier, later = circuits.partners(model, block, head, count)
     store.budget.release(claim)
     answer = Composition(reads_from=earlier, feeds=later)
     records = ({"side": side, **vars(each)} for side, heads in answer for each in heads)

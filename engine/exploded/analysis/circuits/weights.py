@@ -4,6 +4,7 @@ Whatever a norm does that is the same for every token is folded in: its gain, an
 centring. Its divisor and all biases are left out.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import cast
@@ -146,10 +147,19 @@ def partners(
             elif other > block:
                 later = _receiving(Heads(model, other))
                 scores[other] = np.vstack([_scores(sending, each) for each in later]).T
-    return strongest(scores, block, count)
+    return _strongest(scores, block, count)
 
 
-def strongest(scores: Matrices, block: int, count: int) -> tuple[list[Partner], list[Partner]]:
+def every_heads_partners(
+    model: CoreModel, count: int
+) -> Iterator[tuple[int, int, tuple[list[Partner], list[Partner]]]]:
+    """With each one's block and head. It is far quicker than asking of each."""
+    scores = np.stack([composition(model, input) for input in INPUTS], axis=-1)
+    for block, head in np.ndindex(scores.shape[:2]):
+        yield block, head, _strongest(scores[:, :, block, head] + scores[block, head], block, count)
+
+
+def _strongest(scores: Matrices, block: int, count: int) -> tuple[list[Partner], list[Partner]]:
     """Of one head's scores, which are blocks by heads by inputs: those before it, and after."""
     order = np.unravel_index(np.argsort(-scores, axis=None, kind="stable"), scores.shape)
     places = (place for place in np.transpose(order).tolist() if scores[*place] > 0)
@@ -158,7 +168,7 @@ def strongest(scores: Matrices, block: int, count: int) -> tuple[list[Partner], 
     return earlier[:count], [each for each in every if each.block > block][:count]
 
 
-def bytes_for(model: CoreModel) -> int:
+def partners_bytes(model: CoreModel) -> int:
     """What `partners` holds at once: a few copies of one block's matrices."""
     return 4 * 10 * model.spec.heads * model.spec.head_width * model.spec.width
 

@@ -39,7 +39,7 @@ function Partners({ title, before, heads }: Props) {
         >
           <b>{block}.{head}</b>
           <span>{before} {input}</span>
-          {score.toFixed(3)}
+          <data value={score}>{score.toFixed(3)}</data>
         </button>
       ))}
       {!heads.length && <p class="footnote">No head</p>}
@@ -54,7 +54,7 @@ export function Composition({ shown }: { shown: Live }) {
     shown,
     "composition/{block}/{head}",
     { block, head, count: COUNT },
-    "from exploded.analysis.circuits.weights import partners",
+    "from exploded.analysis.circuits import partners",
     `partners(model, ${block}, ${head}, ${COUNT})`,
   );
   const open = composing.value;

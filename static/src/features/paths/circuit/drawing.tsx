@@ -72,7 +72,7 @@ function Ports({ spot: { ports, shared, x, y, width } }: { spot: Spot }) {
   return (
     <g pointer-events="none">
       {shared && (
-        <path d={`M${x - width / 2} ${y - 6}v6h${width}v-6`} fill="none" stroke={ink("metal")} />
+        <path d={`M${x - width / 2} ${y - 6}v6h${width}v-6`} fill="none" stroke={ink("text-3")} />
       )}
       {[...ports].map(([letter, port]) => (
         <g key={letter} opacity={strength(port.share)}>
@@ -113,7 +113,7 @@ function Pill({ spot: { name, node, x, y, width, share } }: { spot: Spot }) {
         rx={node.heads?.length ? PILL / 2 : 4}
         fill={ink(isStrong ? "raised" : "stage")}
         fill-opacity={isStrong ? 1 : 0.72}
-        stroke={ink(isStrong ? "metal" : "rule-strong")}
+        stroke={ink(isStrong ? "text-3" : "rule-strong")}
       />
       <Words
         {...{ x, y }}
@@ -130,7 +130,9 @@ function Pill({ spot: { name, node, x, y, width, share } }: { spot: Spot }) {
 }
 
 function Grid({ layout: { rows, columns, width } }: { layout: Layout }) {
-  const dots = rows.flatMap(({ y }) => columns.map((x) => `M${x} ${y}h0`)).join("");
+  const dots = rows.flatMap(({ y, busy }) => busy ? columns.map((x) => `M${x} ${y}h0`) : []).join(
+    "",
+  );
   return (
     <g fill="none">
       <path d={rows.map(({ y }) => `M24 ${y}H${width - 12}`).join("")} stroke={ink("rule")} />

@@ -3,6 +3,7 @@
 import { counted } from "../../../basics/numbers.ts";
 import { asOnePress } from "../../../basics/one_press.ts";
 import { capitalised, lineText } from "../../../basics/visible.ts";
+import { isPlainSum } from "../../../model/parts.ts";
 import { answerWords } from "../../../model/roles/answers.ts";
 import { behind, found } from "../../../selection/circuits/finding.ts";
 import { examplePairs, pagePair, setPairs } from "../../../selection/circuits/pairs.ts";
@@ -18,7 +19,7 @@ import { SecondPrompt } from "../../../widgets/second_prompt.tsx";
 
 export function Example({ shown }: { shown: Live }) {
   const pairs = examplePairs(shown.model);
-  return pairs.length > 0 && (
+  return pairs.length > 0 && isPlainSum(shown.model) && (
     <Hint onClick={() => (asOnePress(), setPairs(pairs))}>
       Open an example{pairs[1] && `: ${pairs.length} pairs of names`}
     </Hint>

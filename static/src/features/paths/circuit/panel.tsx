@@ -36,22 +36,29 @@ function Faithfulness({ own }: { own: Drawn }) {
       name="circuit-kept"
       title="Faithfulness"
       note="by edges kept"
-      offers={[circuitSource(own)]}
     >
       <Curve drawn={own} />
       <p class="footnote">
         How much of the difference so many edges keep, measured while all the others carry their
         values from the second prompt.
+        {Math.abs(faithfulness ?? 1) < 0.005 &&
+          " So few may not join the embedding to the logits."}
         {(faithfulness ?? 0) > 1.005 && " Above 100%, those left out oppose more than they help."}
       </p>
     </Section>
   );
 }
 
-function Strongest({ own: { edges } }: { own: Drawn }) {
+function Strongest({ own }: { own: Drawn }) {
+  const { edges } = own;
   const most = Math.abs(edges[0].score) || 1;
   return (
-    <Section name="strongest-edges" title="Strongest edges" note="estimated from gradients">
+    <Section
+      name="strongest-edges"
+      title="Strongest edges"
+      note="estimates"
+      offers={[circuitSource(own)]}
+    >
       <ol class="effect-rows">
         <li class="columns" aria-hidden="true">
           <span>From</span>
