@@ -75,11 +75,14 @@ def test_the_sentence_sets_up_any_sweep_whose_cells_are_edits(page, server, tmp_
         page.locator(".sweep-map").get_by_role("button", name=re.compile(words)).click()
         promised = page.locator(".sweep-map .headline").text_content().split("for")[0]
         expect(page.locator(".measure-now b")).to_contain_text(promised[:-2])
+        page.get_by_label("Sweep the edited run").check()  # So its Python has to spell that edit.
+        run_sweep(page)
+        np.testing.assert_allclose(offered(page, ".sweep-map"), drawn(page), atol=1e-3)
+        page.get_by_label("Sweep the edited run").uncheck()
         page.get_by_role("button", name="Undo all").click()
 
     visit(page, server, **LINK, **OPEN, block=1, head=0)
     choose(Reach="only into head 1.0's values", Part="the stream at each token")
-    np.testing.assert_allclose(offered(page, ".sweep-map"), drawn(page), atol=1e-3)
     make_the_largest("Patch the stream .*, only into head 1.0's values")
     choose(Edit="Add noise to", Part="each head's values")
     make_the_largest("Add noise to head .*'s values")

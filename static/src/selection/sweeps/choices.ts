@@ -2,13 +2,14 @@
 
 import { batch, computed } from "@preact/signals";
 import type { ModelDescription, PartDescription, SweepRecipe } from "../../api/types.ts";
+import { blockName } from "../../model/parts.ts";
 import { anyText, linked, oneOf, positive } from "../linked.ts";
 
 export const VALUES = ["patch", "zero", "mean", "noise"] as const;
 export const MEASURES = ["answer", "loss", "kl"] as const;
 export type Values = typeof VALUES[number];
 
-const EVERY_BLOCK = "blocks.*.";
+const EVERY_BLOCK = `${blockName(null, "*")}.`;
 
 /** The sweeps that have a name of their own: the role of what each edits, and its values. */
 export const KINDS: Record<string, [role: string, values: Values]> = {
