@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
@@ -68,7 +69,8 @@ class Surveys:
             survey = Survey.open(path, model)
         except Error as error:  # The page then offers to make another.
             print(error, file=sys.stderr)
-            path.unlink(missing_ok=True)
+            with suppress(OSError):
+                path.unlink()
             return None
         reading = self._counted(survey)
         self.budget.release(claim)

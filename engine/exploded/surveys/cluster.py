@@ -22,6 +22,7 @@ def gathered(
     except ImportError:
         raise Error("A scheduler needs Dask. Install it: pip install 'exploded[dask]'") from None
     try:
+        distributed.comm.get_address_host_port(address)  # A client would be left half made.
         client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise Error(

@@ -103,7 +103,9 @@ def check_fit(found: Findings, model: CoreModel, path: Path) -> None:
         )
     sums, rows = gathering.shapes(model.graph, found.length)
     sums |= lens.shapes(model) if "lens.0" in found.sums else {}
-    expected: dict[str, object] = {name: (shape, np.dtype(np.int64)) for name, shape in sums.items()}
+    expected: dict[str, object] = {
+        name: (shape, np.dtype(np.int64)) for name, shape in sums.items()
+    }
     expected |= {name: ((count, KEPT), EXAMPLE) for name, count in rows.items()}
     held = [*found.sums.items(), *found.examples.items()]
     if {name: (array.shape, array.dtype) for name, array in held} != expected:

@@ -17,6 +17,7 @@ import {
   stale,
 } from "../selection/shown.ts";
 import { formatCompact, formatCount, formatPercent, formatValue } from "../basics/numbers.ts";
+import { RailLens } from "./rail_lens.tsx";
 import { lens, reads, type Word } from "./rail_words.ts";
 import { isBare, isUnread, taskOf, writes } from "../model/task.ts";
 import { answerWords } from "../model/roles/answers.ts";
@@ -166,6 +167,7 @@ export function Rail() {
   const stacks = model?.stacks.map(({ name }) => name).reverse() ?? [];
   return (
     <section class="rail" aria-label="Blocks">
+      <RailLens />
       <div class="towers" ref={list}>
         {model && stacks.map((stack) => <Tower key={stack} model={model} stack={stack} />)}
       </div>

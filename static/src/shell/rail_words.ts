@@ -1,6 +1,6 @@
 /** The word beside each block in the rail. */
 
-import { fetchLens, fetchTensor, type Tensor } from "../api/client.ts";
+import { fetchTensor, type Tensor } from "../api/client.ts";
 import { inEveryBlock, patternIn, predicts } from "../model/parts.ts";
 import { indexOfLargest } from "../basics/arrays.ts";
 import { current } from "../features/scene/subject.ts";
@@ -8,6 +8,7 @@ import { otherWords } from "../selection/choose.ts";
 import { painted } from "./rendering.ts";
 import { problems, resource } from "../selection/resource.ts";
 import { predictingPosition, shown, shownRun, sourcePosition } from "../selection/shown.ts";
+import { chosenLens } from "../selection/survey.ts";
 import { until } from "../basics/waiting.ts";
 import { isBare } from "../model/task.ts";
 
@@ -23,9 +24,10 @@ export interface Word {
 export const lens = resource(async (abort) => {
   const [run, position] = [shownRun.value, predictingPosition.value];
   if (!run || !predicts(shown.peek()!.model)) return null;
+  const guesses = chosenLens();
   await until(() => current.value || problems.value.length > 0, abort);
   await painted();
-  const words: Word[] = await fetchLens(run, position, abort);
+  const words: Word[] = await guesses(run, position, abort);
   return { run, position, words };
 });
 

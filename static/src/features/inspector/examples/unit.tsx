@@ -43,7 +43,8 @@ function useUnit(shown: inspector.Live) {
 function Found({ shown, part, state }: Props) {
   const chosen = useUnit(shown);
   if (!chosen) return <p class="section footnote" data-behind>Computing…</p>;
-  const [{ unit, expert }, block, { spec, sizes }] = [chosen, sublayerName(part), shown.model];
+  const [{ unit, expert }, block, { sizes }] = [chosen, sublayerName(part), shown.model];
+  const isGated = !!mlpPart(shown, "gate");
   const python = `survey.unit("${block}", ${unit}${expert === undefined ? "" : `, ${expert}`})`;
   const asked = { block, unit, expert, passages };
   const found = {
@@ -81,7 +82,7 @@ function Found({ shown, part, state }: Props) {
             ? (
               <Headline value={formatPercent(active / tokens)}>
                 of {expert !== undefined && "its expert's "}tokens make it active:{" "}
-                {formatCount(active)} of {formatCount(tokens)} give {spec.gated ? "its gate" : "it"}
+                {formatCount(active)} of {formatCount(tokens)} give {isGated ? "its gate" : "it"}
                 {" "}
                 a positive input.
               </Headline>
@@ -93,7 +94,7 @@ function Found({ shown, part, state }: Props) {
             fill={({ value }) => `var(--${value < 0 ? "negative" : "positive"})`}
           />
           <p class="footnote">
-            Its largest values{spec.gated && " of either sign"}, without edits, in{" "}
+            Its largest values{isGated && " of either sign"}, without edits, in{" "}
             {surveyedText(state)}. First tokens and repeats are left out.
           </p>
         </>

@@ -1,6 +1,6 @@
-import { fetchLens } from "../../../api/client.ts";
 import { hasEncoder, predicts, towerOf } from "../../../model/parts.ts";
 import { counted } from "../../../basics/numbers.ts";
+import { chosenLens } from "../../../selection/survey.ts";
 import { type Chapter, figure, percent, predictor, word } from "../chapter.tsx";
 
 export const depth: Chapter = {
@@ -17,7 +17,7 @@ export const depth: Chapter = {
     "its own, and each building on what the earlier ones added. We can stop after any block and " +
     "ask for the guess so far. The list of blocks does that: read it from the bottom up.",
   async reads(live, abort) {
-    const guesses = await fetchLens(live.run, predictor(live), abort);
+    const guesses = await chosenLens()(live.run, predictor(live), abort);
     const last = guesses.at(-1)!;
     const settled = guesses.findLastIndex(({ id }) => id !== last.id) + 1;
     return (
