@@ -39,7 +39,6 @@ def begin(store: RunStore, recipe: SweepRecipe) -> Sweeping:
     held = sum(model.run_bytes(given) for given, _ in runs)
     branches = max(Branches.bytes_for(model, given) for given, _ in runs)
     store.budget.check(held + branches, "This sweep", model)
-    claim_for_request(branches, "This sweep")
     pairs = []
     for pair, given in zip(recipe.pairs, sources, strict=True):
         run = run_of(store, recipe.model, pair, positions=recipe.positions, edits=recipe.edits)
@@ -49,9 +48,9 @@ def begin(store: RunStore, recipe: SweepRecipe) -> Sweeping:
     to = None if recipe.to is None else receivers(recipe.to)
     plan = Plan.of(recipe.kind, pairs, to=to, **recipe.model_dump(include=named))
     results = BYTES_PER_RESULT * (len(pairs) + 1) * len(plan.rows) * plan.columns
-    needed = max(branches, *(plan.bytes_for(pair.run) for pair in pairs)) + results
+    needed = max(plan.bytes_for(pair.run) for pair in pairs) + results
     store.budget.check(held + needed, "This sweep", model)
-    claim_for_request(needed - branches, "This sweep")
+    claim_for_request(needed, "This sweep", model)
     return Sweeping(plan, pairs)
 
 
