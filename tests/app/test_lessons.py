@@ -183,16 +183,21 @@ def test_a_lesson_that_is_too_large_is_refused_before_anything_runs(client, monk
     assert not client.app.state.store._runs
 
 
-def test_every_call_has_offline_answers_or_a_stated_reason():
+def test_every_call_has_offline_answers_or_a_stated_reason(load, tmp_path):
     fixtures = Path(__file__).parents[1] / "engine" / "fixtures"
     mixtures = fixtures / "adapters/mixtral-attention", fixtures / "checkpoints/mixtral-window-v4"
     catalogue = Catalogue(choose_device("cpu"), "tiny", *map(str, mixtures))
+    load("tiny").survey(["abc" * 400], path=tmp_path / "survey.npz")
+    catalogue.name_surveys([tmp_path / "survey.npz"])
     client = TestClient(create_app(catalogue), "http://127.0.0.1:8765")
     links = [
         "model=local/mixtral-attention&ids=3,1,4&baseline=local/mixtral-window-v4&whole=on",
         f"{SWEEP}&edits=zero+blocks.1.attn.z+:,0",
         "model=textbook&mode=trace&walk=probs*0,1&plates=gradient",
+        "model=tiny&prompt=a&tab=head-examples&block=0&head=0",
+        "model=tiny&prompt=a&tab=unit-examples&part=mlp.post&block=0&unit=0",
         "model=design?width=96",
+        "sheet=learn&training=repeat-b1-h1-r1000-s0",  # It soon ends, at NaN.
     ]
     lesson = {"views": [{"link": link} for link in links]}
     html = client.post("/api/lessons", json=lesson).raise_for_status().text

@@ -162,6 +162,7 @@ class Export:
                     measures,
                     self.roomy,
                     answers.seen,
+                    store.catalogue.surveys.of(run.model),
                 )
                 yield from answers.record(job.id, Shown(run, *about))
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from exploded import Candidate, Error, Run
+from exploded import Candidate, Error, Run, Survey
 from exploded.analysis import depth
 from exploded.analysis.sampling import Sampling
 
@@ -68,6 +68,7 @@ class Shown:
     measures: set[Goal]  # Of the sweeps of its model.
     roomy: bool  # The lesson has room for what is large, for every token.
     seen: set[object]  # Shared by the runs of one model.
+    survey: Survey | None = None
     _goals: dict[int, list[Goal]] = field(default_factory=dict)
     _lens: dict[int, list[Candidate]] = field(default_factory=dict)
 

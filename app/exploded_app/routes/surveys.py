@@ -113,7 +113,7 @@ def _on_show(shown: Shown, kind: str) -> Iterator[tuple[str, int, int | None]]:
     """Of the views that are open on examples: the sub-layer, its unit or head, and any expert."""
     graph = shown.run.graph
     blocks = graph.stack(graph.blocks[0].stack)
-    for view in shown.views:
+    for view in shown.views if shown.survey else ():
         if (own := view.examples) and own.kind == kind and own.block < len(blocks):
             name = f"{blocks[own.block].name}.{kind}"
             yield name, own.number, own.expert if experts.is_mixture(graph, name) else None
@@ -170,11 +170,11 @@ def _record(example: Example) -> Record:
     return {**record, "excerpt": "".join(span.text for span in example.excerpt)}
 
 
-def _if_it_can_have_one(shown: Shown, position: int) -> list[Question]:
-    return [] if engine.lens.why_none(shown.run.model) else [ask(count=1)]
+def _if_it_has_one(shown: Shown, position: int) -> list[Question]:
+    return [ask(count=1)] if shown.survey and not shown.survey.why_no_lens else []
 
 
-@analysis("/runs/{id}/lens/fitted", Stored(of_token=_if_it_can_have_one), csv=list[list[Candidate]])
+@analysis("/runs/{id}/lens/fitted", Stored(of_token=_if_it_has_one), csv=list[list[Candidate]])
 def read_fitted_lens(
     store: Store,
     run: StoredRun,

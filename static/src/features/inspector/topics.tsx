@@ -71,13 +71,13 @@ function attentionTabs(part: PartDescription, shown: Shown): Tab[] {
     ...part.role === "scores" ? [STEPS, heads] : [heads, STEPS],
     ["threads", "Threads", ThreadsPanel],
     ...blocks > 1 ? [["grid", "All heads", EveryHeadPanel] as Tab] : [],
-    ...ifSurveyed(shown, ["head-examples", "Examples", HeadExamples]),
+    ...ifSurveyed(shown, ["head-examples", "Survey", HeadExamples]),
   ];
 }
 
 function mlpTabs({ axes }: PartDescription, shown: Shown): Tab[] {
   const ofUnits = isUnitAxis(axes.at(-1)!);
-  const examples = ofUnits ? ifSurveyed(shown, ["unit-examples", "Examples", UnitExamples]) : [];
+  const examples = ofUnits ? ifSurveyed(shown, ["unit-examples", "Survey", UnitExamples]) : [];
   if (!routerIn(shown)) return [ofUnits ? ["mlp", "Numbers", MlpPanel] : VALUES, ...examples];
   const routing: Tab = ["routing", "Routing", RoutingPanel];
   const inExperts = axes.includes("choice") && axes.at(-1) !== "choice";
