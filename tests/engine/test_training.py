@@ -52,6 +52,12 @@ def test_the_repeat_grows_an_induction_head():
     assert run["blocks.1.attn.pattern", :, -1].max(axis=0).argmax() == "qzplanet".index("t")
 
 
+def test_sorting_is_learned():
+    step, words = last("sort", steps=200), ["planet", "voyage", "jumbled", "quickly", "brownfox"]
+    right = [step.sample(f"{w}>", len(w), temperature=0) == "".join(sorted(w)) for w in words]
+    assert sum(right) >= 3
+
+
 def test_a_seed_gives_the_same_run_and_another_seed_another():
     first, again, other = (last(seed=seed, steps=3).model for seed in (5, np.int64(5), 6))
     assert first.revision == again.revision != other.revision
@@ -69,7 +75,7 @@ def test_only_guesses_that_could_be_known_count():
         assert any(text[first:] == text[first - n : -n] for n in range(4, min(first, 11) + 1))
     for text, counted in sequences("sort"):
         given, ordered = re.fullmatch(r"([a-z]{4,11})>([a-z]+)\.+", text).groups()
-        assert list(ordered) == sorted(given)
+        assert list(ordered) == sorted(given) == sorted(set(given))
         assert "".join(text[at + 1] for at in counted) == f"{ordered}."
 
 

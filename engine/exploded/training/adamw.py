@@ -44,9 +44,8 @@ class Change:
 
 def adamw(state: State, gradient: Vector, learning_rate: float) -> Change:
     number = state.number + 1
-    first = BETAS[0] * state.first_moment + (1 - BETAS[0]) * gradient
+    first: Vector = BETAS[0] * state.first_moment + (1 - BETAS[0]) * gradient
     second = BETAS[1] * state.second_moment + (1 - BETAS[1]) * gradient * gradient
-    corrected: tuple[Vector, Vector]
     corrected = first / (1 - BETAS[0] ** number), second / (1 - BETAS[1] ** number)
     decay = -learning_rate * WEIGHT_DECAY * state.weights
     update = -learning_rate * corrected[0] / (np.sqrt(corrected[1]) + EPSILON)

@@ -120,7 +120,7 @@ class SlowStep:
 
     number: int
     loss: float
-    loss_after: float  # On the same batch, with the new weights.
+    loss_after: float  # On the same batch, with the new weights. It can be NaN.
     sequences: int  # In the batch,
     counted: int  # and its tokens that count.
     sequence: BatchSequence

@@ -72,7 +72,10 @@ class Repeat(Task):
 
 
 class Sort(Task):
-    """Random letters, `>`, the same in order, and full stops. The answer and one stop count."""
+    """Different letters, `>`, the same in order, and full stops. The answer and one stop count.
+
+    With a letter twice it would have to count too, and it then gets most long words wrong.
+    """
 
     title, steps = "Sort letters", 600
     tokenizer, prompt, answer = Letters(ascii_lowercase + ">."), "planet>ael", "n"
@@ -81,7 +84,8 @@ class Sort(Task):
         arrow, stop = self.tokenizer.split(">.")
         at = np.arange(self.length + 1)
         count = dice.integers(SHORTEST, LONGEST + 1, (self.sequences, 1))
-        drawn = np.where(at < count, dice.integers(arrow, size=(self.sequences, len(at))), stop)
+        shuffled = dice.permuted(np.tile(np.arange(arrow), (self.sequences, 1)), axis=1)
+        drawn = np.where(at < count, shuffled[:, : len(at)], stop)
         ordered = np.take_along_axis(np.sort(drawn), np.maximum(at - count - 1, 0), 1)
         letters = np.where(at < count, drawn, np.where(at == count, arrow, ordered))
         return Examples(letters, (count <= at[:-1]) & (at[:-1] <= 2 * count))
