@@ -35,6 +35,7 @@ PICTURES = [
     Picture("main-dark", "model=gpt2"),
     Picture("main-light", "model=gpt2", "light"),
     Picture("whole-model", "model=gpt2&whole=on&toward=5335&against=1757"),
+    Picture("learn", "sheet=learn&step=400"),
     Picture("llama", "model=smollm2-135m"),
     Picture("translation", "model=t5-small", presses=("Next token",) * 4),
     Picture("blueprint", "model=llama-3-8b"),

@@ -96,8 +96,9 @@ def test_an_export_runs_what_the_page_asks_for_at_the_same_link(built_page):
 
 def test_an_export_and_the_page_keep_the_same_fields_of_a_view():
     choices = {name: ["1"] for name in NAMES} | {
-        "model": ["tiny", "design?width=8"],
-        "sheet": ["compare", "design", "design"],
+        "model": ["tiny", "design?width=8", f"text-{'0' * 24}-b2-h2-r0.005-s0-step9"],
+        "sheet": ["compare", "design", "design", "learn"],
+        "training": ["sort-b1-h1-r1-s0", "text-b2-h2-r0.005-s0"],
         "mode": ["edit", "edit", "trace"],
         "tool": ["sweep", "sweep", "patch", "any"],
         "sweep": ["ablate_heads", "patch_stream"],
@@ -105,6 +106,8 @@ def test_an_export_and_the_page_keep_the_same_fields_of_a_view():
         "sweep_measure": ["answer", "loss"],
         "pairs": ['prompt:"é\\n" source:"b" word:"c";source:"d" prompt:"e"'],
         "trace": ["word", "cell"],
+        "whole": ["on", "off"],
+        "by": ["cut", "patch", "attention", "circuit"],
         "threads": ["effect", "carried"],
         "plates": ["value", "gradient", "product"],
         "tab": ["lens", "steps", "pieces", "meanings"],

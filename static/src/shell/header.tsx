@@ -5,6 +5,7 @@ import { Menu } from "../widgets/controls/menu.tsx";
 import { backend, can, whyNot } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
 import { LearnButton, LearnPrompt } from "../features/learn/entry.tsx";
+import { openLearn } from "../features/learn/opening.ts";
 import { learning } from "../selection/learn/link.ts";
 import { ViewSwitch } from "../features/lesson/file/frame.tsx";
 import { editing, hasTour, present, presented, stopPresenting } from "../selection/lesson/state.ts";
@@ -99,6 +100,9 @@ function More() {
       </button>
       <button type="button" class="choice" onClick={() => (sheet.value = "design")}>
         <b>Build your own</b> <small>Choose the sizes, and see what they cost</small>
+      </button>
+      <button type="button" class="choice" onClick={openLearn}>
+        <b>Learn</b> <small>Watch a small transformer train</small>
       </button>
       <button type="button" class="choice" onClick={() => (editing.value = true)}>
         <b>Lesson</b> <small>Save views with notes, and hand them out as one file</small>

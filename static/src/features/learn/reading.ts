@@ -19,7 +19,7 @@ export interface Sight {
 
 /** A thread is spoken of, and lit, once it holds more than all the letter's others together. */
 export const MOSTLY = 0.5;
-const FORMING = 1 / 3;
+const [FORMING, SURE] = [1 / 3, 0.9];
 
 export interface Look {
   query: number;
@@ -73,17 +73,17 @@ export function isCircuit(sight: Sight): boolean {
 
 export function stateOf(sight: Sight): string {
   if (isCircuit(sight)) return "A circuit";
-  const sharp = pathOf(sight).filter(({ weight }) => weight > MOSTLY).length;
-  if (sharp === sight.patterns.length) return "Sharp";
+  const { isRight, chance } = answerOf(sight);
+  if (isRight && chance > SURE) return "Gets it right";
   // The first letters have few to choose from, so their threads are always strong.
   const later = upTo(sight.letters.length).slice(sight.letters.length >> 1);
   const forming = sight.patterns
     .some((pattern) => mean(later.map((query) => strongestOf(pattern, query).weight)) > FORMING);
-  return sharp || forming ? "Sharpening" : "A blur";
+  return forming || pathOf(sight).some(isLit) ? "Sharpening" : "A blur";
 }
 
-/** With room for so few, the shelf has the answer and the commonest letters, in their own order. */
-export function shelved(sight: Sight, most: number, commonest: string[]): Sight {
+/** With room for so few, the ledge has the answer and the commonest letters, in their own order. */
+export function onLedge(sight: Sight, most: number, commonest: string[]): Sight {
   const { alphabet, chances } = sight;
   if (alphabet.length <= most) return sight;
   const kept = new Set([...new Set([answerOf(sight).letter, ...commonest])].slice(0, most));

@@ -6,21 +6,22 @@ import { useRef } from "preact/hooks";
 import { upTo } from "../../basics/arrays.ts";
 import { formatCount } from "../../basics/numbers.ts";
 import { drawnHeads, ownText, step, training } from "../../selection/learn/link.ts";
+import { problems } from "../../selection/resource.ts";
 import { Message } from "../../widgets/controls/message.tsx";
 import { useSize } from "../../widgets/controls/size.ts";
 import { type Deck, layOut } from "./drawing/decks.ts";
 import { Large } from "./drawing/large.tsx";
-import { colourOf, FAINTEST } from "./drawing/paint.ts";
+import { colourOf, FAINTEST, inked } from "./drawing/paint.ts";
 import { playing } from "./playback.ts";
-import { pathOf, shelved, type Sight } from "./reading.ts";
+import { onLedge, pathOf, type Sight } from "./reading.ts";
 import { aboutAnswer, aboutBlock, quoted, type Sentence } from "./sentences.ts";
 import { heads, promptRefusal, sight, sightBehind } from "./sights.ts";
 import { TASKS } from "./tasks.ts";
 import { current, curve, lastStep, refusal } from "./training.ts";
 
-/** The least room on the shelf for a letter, in pixels. */
+/** The least room on the ledge for a letter, in pixels. */
 const LETTER = 12.5;
-/** The room over the shelf that the key needs. */
+/** The room over the ledge that the key needs. */
 const KEY = 56;
 
 const commonest = computed(() =>
@@ -62,23 +63,23 @@ function HeadChoice({ block }: { block: number }) {
   );
 }
 
-function Words({ whole, decks, shelf }: { whole: Sight; decks: Deck[]; shelf: Deck }) {
+function Words({ whole, decks, ledge }: { whole: Sight; decks: Deck[]; ledge: Deck }) {
   const lead = (block: number) =>
     decks.length < 2 ? "Block" : block ? "Then, block" : "First, block";
   const all = whole.alphabet.length;
   return (
     <ol
       class="learn-words"
-      style={{ "--pitch": `${decks[0].right.y - (decks[1] ?? shelf).right.y}px` }}
+      style={{ "--pitch": `${decks[0].right.y - (decks[1] ?? ledge).right.y}px` }}
     >
       {pathOf(whole).map((look, block) => (
         <Said key={block} deck={decks[block]} sentence={aboutBlock(whole, block, look)}>
-          <span style={{ color: colourOf(block) }}>{lead(block)} {block}</span>
+          <span style={{ color: inked(colourOf(block)) }}>{lead(block)} {block}</span>
           <HeadChoice block={block} />
         </Said>
       ))}
-      <Said deck={shelf} sentence={aboutAnswer(whole)}>
-        Next letter {shelf.cells < all && <small>{shelf.cells} of {formatCount(all)} shown</small>}
+      <Said deck={ledge} sentence={aboutAnswer(whole)}>
+        Next letter {ledge.cells < all && <small>{ledge.cells} of {formatCount(all)} shown</small>}
       </Said>
     </ol>
   );
@@ -91,7 +92,10 @@ function Key({ blocks, idle }: { blocks: number; idle: string | null }) {
     </svg>
   );
   return (
-    <p class="learn-key" title={`Width is the attention weight. Under ${FAINTEST}: not drawn`}>
+    <p
+      class="learn-key"
+      title={`Width is the attention weight. Not drawn: under ${FAINTEST}, and a letter's on itself`}
+    >
       {arch(2.6, colourOf(blocks - 1))} Thread: one letter looks at another
       {idle && <>{arch(1.1, "var(--bar)")} {idle}</>}
     </p>
@@ -101,7 +105,10 @@ function Key({ blocks, idle }: { blocks: number; idle: string | null }) {
 /** Why the drawing is not, or is no longer, what was asked for. */
 function Trouble() {
   const ended = step.value >= lastStep.value ? curve.value?.failure : null;
-  const text = refusal.value ?? ended ?? promptRefusal.value;
+  // Those from before it opened are about the page behind it.
+  const earlier = useRef(problems.peek()).current;
+  const text = refusal.value ?? ended ?? promptRefusal.value ??
+    problems.value.find((problem) => !earlier.includes(problem));
   return (
     <div role="alert">
       {text && (
@@ -119,7 +126,7 @@ export function Stage({ children }: { children: ComponentChildren }) {
   const picture = useRef<HTMLDivElement>(null);
   const [size, whole, task] = [useSize(picture), sight.value, TASKS[training.value.task]];
   const drawn = whole && size.width > 0 &&
-    shelved(whole, Math.max(28, Math.floor(size.width / LETTER)), commonest.value);
+    onLedge(whole, Math.max(28, Math.floor(size.width / LETTER)), commonest.value);
   const layout = drawn &&
     layOut(size, drawn.patterns.length, drawn.letters.length, drawn.alphabet.length);
   const waits = sightBehind.value || current.value < Math.min(step.value, lastStep.value);
@@ -138,7 +145,7 @@ export function Stage({ children }: { children: ComponentChildren }) {
       <div class="learn-picture" ref={picture} data-behind={waits && !stuck}>
         {layout && <Large sight={drawn} size={size} {...layout} />}
       </div>
-      {layout && layout.shelf.right.y > KEY && (
+      {layout && layout.ledge.right.y > KEY && (
         <Key blocks={layout.decks.length} idle={whole.firstMarked ? task.idle : null} />
       )}
       {layout && <Words whole={whole} {...layout} />}

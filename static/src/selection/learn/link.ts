@@ -3,7 +3,7 @@
 import { computed } from "@preact/signals";
 import { trainedText } from "../../api/models.ts";
 import { anyText, type Codec, linked, oneOf, typedText, whole, wholes } from "../linked.ts";
-import { sheet } from "../selection.ts";
+import { sheet, tour } from "../selection.ts";
 
 export type Task = "repeat" | "sort" | "text";
 
@@ -66,6 +66,7 @@ export const slowly = linked("slowly", null, oneOf(...PHASES));
 export const weight = linked("weight", null, anyText);
 export const weightCell = linked("weight_cell", null, wholes);
 
-export const learning = computed(() => sheet.value === "learn");
+/** The tour needs the stage, and gives it back when it ends. */
+export const learning = computed(() => sheet.value === "learn" && !tour.value);
 
 ownText.subscribe((text) => (trainedText.value = text));

@@ -7,14 +7,15 @@ import { formatCompact, formatCount } from "../../../basics/numbers.ts";
 import * as link from "../../../selection/learn/link.ts";
 import { Icon } from "../../../widgets/controls/icon.tsx";
 import { useSize } from "../../../widgets/controls/size.ts";
+import { inked } from "../drawing/paint.ts";
 import { scrubTo } from "../playback.ts";
 import { copiesReached, copySteps, writesSamples } from "../sights.ts";
 import * as run from "../training.ts";
 import { type Axes, axesFor, leaderOf, lineOf, placeOf, type Series } from "./axes.ts";
-import { difference, type Happening, happenings } from "./events.ts";
+import { difference, type Happening, happenings, HELD_OUT } from "./events.ts";
 
 const DASHES = ["none", "7 4", "2 4"];
-const OTHERS = [1, 7, 11].map((hue) => `var(--head-${hue})`);
+const OTHERS = [1, 8, 11].map((hue) => `var(--head-${hue})`);
 const LINE = 19;
 /** The room that the list of milestones takes, and that a label beside the handle does. */
 const [LIST, LABEL] = [272, 84];
@@ -57,7 +58,7 @@ function Milestones({ axes, told, heading }: { axes: Axes; told: Happening[]; he
         <p>{heading}</p>
         <ol>
           {told.map(({ step, colour, words }) => (
-            <li key={words} style={{ color: colour }}>
+            <li key={words} style={{ color: inked(colour) }}>
               <b>{step}</b> {words}
             </li>
           ))}
@@ -111,16 +112,36 @@ function Hangers({ axes, curve }: { axes: Axes; curve: Curve }) {
   );
 }
 
-function Legend() {
+function Swatch({ colour, dashes }: { colour: string; dashes?: string }) {
+  return (
+    <svg
+      class="swatch"
+      width="22"
+      height="4"
+      stroke={colour}
+      stroke-dasharray={dashes}
+      aria-hidden="true"
+    >
+      <path d="M0 2h22" />
+    </svg>
+  );
+}
+
+function Legend({ axes, curve, all }: { axes: Axes; curve: Curve; all: Series[] }) {
+  const { guessing_loss: blind, letters } = curve.plan;
   const drop = (name: string) =>
     link.overlaid.value = link.overlaid.value.filter((other) => link.nameOf(other) !== name);
   return (
-    <div class="learn-legend">
+    <>
       <p>
-        <b>Loss</b> how wrong it is on{" "}
-        {writesSamples.value ? "the text it trains on" : "new sequences"}
+        <b>Loss</b> <span class="wordy">how wrong it is</span> on{" "}
+        {writesSamples.value ? "its own text" : "new sequences"}
       </p>
-      {writesSamples.value && <p class="held-out">and on the held-out tenth</p>}
+      {writesSamples.value && (
+        <p style={{ color: inked(HELD_OUT) }}>
+          <Swatch colour={HELD_OUT} /> held out
+        </p>
+      )}
       {run.earlierRuns.value.map(({ settings, curve }, at) => {
         const name = difference(settings, link.training.value);
         return (
@@ -128,40 +149,34 @@ function Legend() {
             key={name}
             type="button"
             class="quiet"
-            style={{ color: OTHERS[at] }}
+            style={{ color: inked(OTHERS[at]) }}
             aria-label={`Remove the curve of ${name}`}
             disabled={!can("train")}
             onClick={() => drop(link.nameOf(settings))}
           >
-            <svg width="18" height="4" stroke-dasharray={DASHES[at]} aria-hidden="true">
-              <path d="M0 2h18" />
-            </svg>
+            <Swatch colour={OTHERS[at]} dashes={DASHES[at]} />
             {name}
             {curve.failure && ": NaN"}
             {can("train") && <Icon name="close" />}
           </button>
         );
       })}
-    </div>
+      <p class="guess">
+        {all.flat().some(([, loss]) => loss! > axes.ceiling) && `Clipped at ${nats(axes.ceiling)}.`}
+        <Swatch colour="var(--bar)" dashes="4 5" />
+        Guessing<span class="wordy">at random</span>: ln {letters.length} = {nats(blind)}
+      </p>
+    </>
   );
 }
 
 function Lines({ axes, curve, last }: { axes: Axes; curve: Curve; last: number }) {
-  const { guessing_loss: blind, letters } = curve.plan;
   const [own, end] = [lineOf(axes, losses(curve, last)), placeOf(axes, last).x];
-  const guess = placeOf(axes, 0, blind).y;
-  const clipped = [curve, ...run.earlierRuns.value.map((other) => other.curve)]
-    .some((each) =>
-      losses(each, each === curve ? last : Infinity).some(([, loss]) => loss! > axes.ceiling)
-    );
+  const guess = placeOf(axes, 0, curve.plan.guessing_loss).y;
   return (
     <>
       <path class="under" d={`${own}V${axes.height}H0Z`} />
       <path class="guess" d={`M0 ${guess}H${axes.width}`} />
-      <text x={axes.width} y={guess - 6} text-anchor="end">
-        {clipped && `Clipped at ${nats(axes.ceiling)}. `}
-        Guessing at random: ln {letters.length} = {nats(blind)}
-      </text>
       {run.earlierRuns.value.map((other, at) => (
         <path
           key={other.curve.plan.id}
@@ -173,10 +188,12 @@ function Lines({ axes, curve, last }: { axes: Axes; curve: Curve; last: number }
       ))}
       <path class="track" d={`M0 ${axes.height}H${axes.width}`} />
       <path class="track played" d={`M0 ${axes.height}H${end}`} />
-      {writesSamples.value && <path class="held-out" d={lineOf(axes, heldOut(curve, last))} />}
+      {writesSamples.value && (
+        <path class="held-out" stroke={HELD_OUT} d={lineOf(axes, heldOut(curve, last))} />
+      )}
       <path class="own" d={own} />
       {curve.failure && last === run.lastStep.value && (
-        <text class="broken" x={Math.min(end + 20, axes.width - 130)} y={axes.height - 10}>
+        <text class="broken" x={Math.min(end + 20, axes.width - 130)} y={10}>
           NaN from step {last + 1}
         </text>
       )}
@@ -188,16 +205,18 @@ export function Chart() {
   const frame = useRef<HTMLDivElement>(null);
   const [size, curve, step] = [useSize(frame), run.curve.value, run.current.value];
   const last = Math.min(run.reach.value, run.trained.value);
+  const all = !curve ? [] : [
+    losses(curve, last),
+    writesSamples.value ? heldOut(curve, last) : [],
+    ...run.earlierRuns.value.map((other) => losses(other.curve)),
+  ];
   const axes = curve && size.width > 0 &&
-    axesFor(size, run.length.value, curve.plan.guessing_loss, [
-      losses(curve, last),
-      writesSamples.value ? heldOut(curve, last) : [],
-      ...run.earlierRuns.value.map((other) => losses(other.curve)),
-    ]);
+    axesFor(size, run.length.value, curve.plan.guessing_loss, all);
   const told = curve ? happenings(curve, last, writesSamples.value) : [];
   const scored = curve?.milestones.some((each) => each.step <= last);
   return (
-    <div class="learn-chart" data-loading={run.othersBehind.value}>
+    <div class="learn-chart" aria-busy={run.othersBehind.value}>
+      <div class="learn-legend">{axes && <Legend {...{ axes, curve, all }} />}</div>
       <div class="learn-plot" ref={frame}>
         {axes && (
           <svg {...size} aria-hidden="true">
@@ -226,7 +245,6 @@ export function Chart() {
           onInput={(event) => scrubTo(event.currentTarget.valueAsNumber)}
         />
       </div>
-      <Legend />
     </div>
   );
 }

@@ -12,6 +12,8 @@ export interface Happening {
   words: string;
 }
 
+export const HELD_OUT = "var(--head-0)";
+
 const DOES: Record<Milestone["role"], string> = {
   previous: "looks one back",
   induction: "finds what followed",
@@ -39,9 +41,7 @@ function overfitting({ points }: Curve, step: number): Happening[] {
   const best = measured.toSorted((a, b) => a.loss - b.loss)[0];
   const overfits = best && measured.at(-1)!.loss > best.loss + OVERFIT &&
     points[step].loss! < points[best.step].loss!;
-  return overfits
-    ? [{ ...best, colour: "var(--positive)", words: "Best held out. Then it overfits" }]
-    : [];
+  return overfits ? [{ ...best, colour: HELD_OUT, words: "Best held out. Then it overfits" }] : [];
 }
 
 /** Only a text is seen more than once, so only a text can be memorised. */

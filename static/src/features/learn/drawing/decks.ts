@@ -1,4 +1,4 @@
-/** Where the decks stand: one for each block, and over them a shelf of next letters. */
+/** Where the decks stand: one for each block, and over them a ledge of next letters. */
 
 import { sum, upTo } from "../../../basics/arrays.ts";
 
@@ -123,17 +123,17 @@ const forBlocks = (blocks: number, cells: number) =>
 export function layOut(box: Size, blocks: number, letters: number, choices: number) {
   const wanted = [...forBlocks(blocks, letters), { cells: choices, room: 0.62 }];
   const decks = stack(box, wanted, Math.max(30, box.width / 13.5), 0.6);
-  return { decks: decks.slice(0, -1), shelf: decks.at(-1)! };
+  return { decks: decks.slice(0, -1), ledge: decks.at(-1)! };
 }
 
-/** A small copy has no shelf, and no letters. */
+/** A small copy has no ledge, and no letters. */
 export const layOutSmall = (box: Size, blocks: number, letters: number) =>
   stack(box, upTo(blocks).map(() => ({ cells: letters, room: 1 })), 10, 0.5);
 
-/** A bar on the shelf. A chance of 1 takes all of the headroom. */
-export function barOf(shelf: Deck, cell: number, chance: number) {
-  const base = tileOf(shelf, cell, 0.72);
-  const lid = base.map(({ x, y }) => ({ x, y: y - chance * shelf.headroom }));
+/** A bar on the ledge. A chance of 1 takes all of the headroom. */
+export function barOf(ledge: Deck, cell: number, chance: number) {
+  const base = tileOf(ledge, cell, 0.72);
+  const lid = base.map(({ x, y }) => ({ x, y: y - chance * ledge.headroom }));
   return {
     top: outline(lid),
     front: outline([base[0], base[1], lid[1], lid[0]]),

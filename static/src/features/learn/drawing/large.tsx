@@ -86,31 +86,31 @@ function Block(
   );
 }
 
-function Shelf({ shelf, sight }: { shelf: Deck; sight: Sight }) {
+function Ledge({ ledge, sight }: { ledge: Deck; sight: Sight }) {
   const answer = answerOf(sight);
-  const size = Math.max(14, Math.min(26, shelf.front * 0.8));
-  const lid = barOf(shelf, answer.cell, answer.chance).lid;
-  const leftward = lid[1].x + size * 5 > shelf.right.x;
+  const size = Math.max(14, Math.min(26, ledge.front * 0.8));
+  const lid = barOf(ledge, answer.cell, answer.chance).lid;
+  const leftward = lid[1].x + size * 5 > ledge.right.x;
   return (
-    <g class="shelf">
-      <Slab deck={shelf} />
+    <g class="ledge">
+      <Slab deck={ledge} />
       {sight.alphabet.map((text, cell) => {
         const chance = sight.chances[cell];
-        const [{ top, front, side }, says] = [barOf(shelf, cell, chance), cell === answer.cell];
+        const [{ top, front, side }, says] = [barOf(ledge, cell, chance), cell === answer.cell];
         return (
           <g key={cell} class={says ? "column says" : "column"}>
             <title>{`${quoted(text)}: ${formatValue(chance)}`}</title>
             <path class="side" d={side} />
             <path class="front" d={front} />
             <path class="top" d={top} />
-            <Letter deck={shelf} {...{ cell, text }} look={says ? "found" : undefined} />
+            <Letter deck={ledge} {...{ cell, text }} look={says ? "found" : undefined} />
           </g>
         );
       })}
       <text
         class="answer"
         x={leftward ? lid[3].x - 10 : lid[1].x + 10}
-        y={Math.min(lid[2].y + size, pointOn(shelf, alongOf(shelf, answer.cell), 1).y - 14)}
+        y={Math.min(lid[2].y + size, pointOn(ledge, alongOf(ledge, answer.cell), 1).y - 14)}
         font-size={size}
         text-anchor={leftward ? "end" : "start"}
       >
@@ -136,10 +136,10 @@ interface Props {
   sight: Sight;
   size: Size;
   decks: Deck[];
-  shelf: Deck;
+  ledge: Deck;
 }
 
-export function Large({ sight, size, decks, shelf }: Props) {
+export function Large({ sight, size, decks, ledge }: Props) {
   const path = pathOf(sight);
   return (
     <svg
@@ -153,10 +153,10 @@ export function Large({ sight, size, decks, shelf }: Props) {
         <stop offset="0.45" stop-color="#fff" stop-opacity="0" />
         <stop offset="1" stop-color="#000" stop-opacity="0.4" />
       </radialGradient>
-      <Shelf {...{ shelf, sight }} />
+      <Ledge {...{ ledge, sight }} />
       <Riser
         from={[decks.at(-1)!, sight.letters.length - 1]}
-        above={shelf}
+        above={ledge}
         cell={answerOf(sight).cell}
       />
       {path.slice(0, -1).map((look, block) =>

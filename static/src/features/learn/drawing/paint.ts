@@ -4,6 +4,9 @@ const HUES = [10, 6, 7, 9];
 
 export const colourOf = (block: number) => `var(--head-${HUES[block % HUES.length]})`;
 
+/** For words, which need more contrast than a line does. */
+export const inked = (colour: string) => `color-mix(in srgb, ${colour} 74%, var(--text))`;
+
 /** Fainter threads are not drawn. */
 export const FAINTEST = 0.02;
 

@@ -1,6 +1,7 @@
 /** What each phase does to the stage. */
 
 import { batch } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import type { ModelDescription } from "../../../api/types.ts";
 import { delay, until } from "../../../basics/waiting.ts";
 import { ownerOf } from "../../../model/cells.ts";
@@ -9,8 +10,9 @@ import { amendAddress } from "../../../selection/history.ts";
 import { PHASES, slowly } from "../../../selection/learn/link.ts";
 import { flow, plates } from "../../../selection/scene.ts";
 import { block } from "../../../selection/selection.ts";
-import { lagging, stale } from "../../../selection/shown.ts";
-import { unattended } from "./state.ts";
+import { lagging, shown, shownPosition, stale } from "../../../selection/shown.ts";
+import { against, toward } from "../../../selection/trace/state.ts";
+import { isStaged, strays, unattended, working } from "./state.ts";
 import { type Stop, stopsOf } from "./stops.ts";
 
 export type Phase = typeof PHASES[number];
@@ -38,7 +40,7 @@ async function pass(stops: Stop[], upward: boolean, abort: AbortSignal): Promise
 }
 
 /** Under reduced motion, a phase is shown as it ends, and waits for Next. */
-export async function direct(phase: Phase, model: ModelDescription, abort: AbortSignal) {
+async function direct(phase: Phase, model: ModelDescription, abort: AbortSignal) {
   const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
   const [stops, upward] = [stopsOf(model), phase === "forward" || phase === "loss"];
   abort.addEventListener("abort", () => (flow.value = null));
@@ -53,6 +55,24 @@ export async function direct(phase: Phase, model: ModelDescription, abort: Abort
   if (unattended.value) stage(() => (slowly.value = PHASES[PHASES.indexOf(phase) + 1]));
 }
 
-export function showWeight(model: ModelDescription, name: string): void {
-  stage(() => showPart(ownerOf(model, name)!.name));
+/** Sets the stage for each phase. Once the user strays from the step, the page is left to them. */
+export function useDirector(): void {
+  const [phase, position] = [slowly.value!, shownPosition.value];
+  const [step, model] = isStaged.value ? [working.value!, shown.value!.model] : [];
+  useEffect(() => void (strays.value && stage(() => (slowly.value = null))), [strays.value]);
+  useEffect(() => {
+    if (!model) return;
+    const controller = new AbortController();
+    direct(phase, model, controller.signal).catch((error) => {
+      if (!controller.signal.aborted) throw error;
+    });
+    return () => controller.abort();
+  }, [phase, model?.id]);
+  useEffect(() => {
+    if (step && phase === "update") stage(() => showPart(ownerOf(model!, step.cell.name)!.name));
+  }, [phase, step?.cell.name]);
+  const right = step?.sequence.targets[position];
+  useEffect(() => {
+    if (right !== undefined) stage(() => ([toward.value, against.value] = [right, "none"]));
+  }, [right]);
 }

@@ -13,7 +13,7 @@ import { position } from "../../../selection/selection.ts";
 import { shownPosition } from "../../../selection/shown.ts";
 import { Message } from "../../../widgets/controls/message.tsx";
 import { quoted } from "../sentences.ts";
-import type { Phase } from "./director.ts";
+import { type Phase, useDirector } from "./director.ts";
 import { cellRefusal, guessAt, turnTo, unattended, working } from "./state.ts";
 
 const change = (value: number) => signed(value, formatValue);
@@ -158,6 +158,7 @@ function Part({ phase, children }: { phase: Phase; children: ComponentChildren }
 
 export function SlowPanel() {
   const step = working.value;
+  useDirector();
   return (
     <aside class="inspector slow-panel" aria-label="The step's numbers" data-behind={!step}>
       {step && (

@@ -7,12 +7,14 @@ import { indexOfLargest } from "../../../basics/arrays.ts";
 import * as link from "../../../selection/learn/link.ts";
 import { readLink, writeLink } from "../../../selection/linked.ts";
 import { resource } from "../../../selection/resource.ts";
-import { modelId } from "../../../selection/run.ts";
+import { modelId, recipe } from "../../../selection/run.ts";
+import { sheet, tour } from "../../../selection/selection.ts";
+import { shown, stale } from "../../../selection/shown.ts";
 import { describeStep, isLearnField, learnFields, openLearn } from "../opening.ts";
 import { reasonFor } from "../training.ts";
 
 export const isSlow = computed(() =>
-  !!link.slowly.value && !link.learning.value && !!stepIn(modelId.value)
+  !!link.slowly.value && !sheet.value && !tour.value && !!stepIn(modelId.value)
 );
 
 /** It goes on to the next phase by itself. */
@@ -42,6 +44,20 @@ const answer = resource(async (abort) => {
 export const working = computed(() =>
   answer.value?.id === modelId.value ? answer.value.step : null
 );
+
+/** Another prompt or an edit is no longer this step. */
+export const strays = computed(() => {
+  const { model: _, prompt, ...rest } = recipe.value ?? {};
+  const runs = prompt !== undefined || "ids" in rest;
+  return runs && !!working.value &&
+    (prompt !== working.value.sequence.text || Object.keys(rest).length > 0);
+});
+
+/** The stage shows the step's own run. */
+export const isStaged = computed(() =>
+  !!working.value && !strays.value && !stale.value && !!shown.value?.run
+);
+
 /** Why it follows another cell than the chosen one. */
 export const cellRefusal = computed(() => answer.value?.refusal ?? null);
 

@@ -148,7 +148,9 @@ function noteOf(layer: Layer, { recording, model }: Subject, options: Options): 
     return `bars rise from ${formatFixed(floorOf(top))}`;
   }
   if (layer.kind === "bars" && sampling) return sampling;
-  if (layer.kind === "pins" && first.op === "activation" && rows.size && !recording.before) {
+  if (
+    layer.kind === "pins" && first.op === "activation" && rows.has(first.name) && !recording.before
+  ) {
     const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
     const share = `${formatCount(active)} of ${formatCount(rowSize(first))}`;
     return `${share} active for ${quoted(recording, only ?? position)}`;

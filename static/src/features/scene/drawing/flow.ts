@@ -9,7 +9,6 @@ export function asFarAs(subject: Subject, { upward, front }: Flow): Subject {
   const order = new Map(model.parts.map(({ name }, at) => [name, at]));
   const isReached = (name: string) =>
     upward ? order.get(name)! <= order.get(front)! : order.get(name)! >= order.get(front)!;
-  const reached = <T>(all: Map<string, T>) => new Map([...all].filter(([name]) => isReached(name)));
   // The way back leaves the threads and the bars as the way up made them.
   const awaits = (kind: string) =>
     upward &&
@@ -20,8 +19,8 @@ export function asFarAs(subject: Subject, { upward, front }: Flow): Subject {
     ...subject,
     recording: {
       ...recording,
-      rows: reached(recording.rows),
-      stream: reached(recording.stream),
+      rows: new Map([...recording.rows].filter(([name]) => isReached(name))),
+      dry: [...recording.stream.keys()].filter((name) => !isReached(name)),
       top: awaits("bars") ? [] : recording.top,
       unreached: awaits("attention"),
     },

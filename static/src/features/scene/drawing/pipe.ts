@@ -51,8 +51,8 @@ function drawWindow(
   [from, to]: number[],
   radius: number,
 ): Partial<Drawing> {
-  if (to - from < 6) return {};
   const recording = subject.recording!;
+  if (to - from < 6 || recording.dry?.includes(tensor)) return {};
   const { right, toward } = axesOf({ turn: HOME_VIEW.turn, tilt: 0 });
   const rows = recording.stream.get(tensor)!;
   const size: [number, number] = [radius * 0.7, to - from];

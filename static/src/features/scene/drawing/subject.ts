@@ -119,6 +119,8 @@ export interface Contents {
   rows: Map<string, Rows>;
   /** The followed token's row at each stage of the residual stream. */
   stream: Map<string, Rows>;
+  /** Those stages that a slow pass has yet to reach. */
+  dry?: string[];
   /** In a block with experts. */
   routing?: Routing;
   top: Contender[];

@@ -46,7 +46,7 @@ export function Stream({ sheet: { rows: all, pipeX: x, narrow }, subject }: Prop
       {!narrow && rows.map((row) => {
         const { kind, stream = "" } = row.layer.junction ?? {};
         const [carried, left] = [streams?.get(stream), x - (kind === "norm" ? 24 : 14)];
-        return carried && (
+        return carried && !subject.recording!.dry?.includes(stream) && (
           <Words key={row.layer.key} x={left} y={levelOf(row)} anchor="end" kind="length">
             {lengthText(streamLength(carried))}
           </Words>
