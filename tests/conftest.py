@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 import exploded
+from exploded.devices.threads import team
 from mock_hub import MockHub
 
 settings.register_profile(
@@ -29,6 +31,11 @@ def pytest_configure(config):
         folder = tempfile.mkdtemp(prefix="exploded-tests-")
         os.environ["HF_ASSETS_CACHE"] = constants.HF_ASSETS_CACHE = folder
         config.add_cleanup(lambda: shutil.rmtree(folder))
+    else:
+        # Workers share the cores, and BLAS's threads would spin for each other. Tiles stay on.
+        team()
+        threadpool_limits(1, "blas")
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 @pytest.fixture(scope="session")

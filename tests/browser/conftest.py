@@ -16,7 +16,7 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
-    with chromium() as browser:
+    with chromium("--webgl-antialiasing-mode=none") as browser:  # It triples a frame's cost.
         yield browser
 
 
@@ -75,6 +75,7 @@ def page(browser: Browser, console_errors: list[str]) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="dark") as tab:
         tab.add_init_script(path=Path(__file__).with_name("oldest.js"))
         page = tab.new_page()
+        page.emulate_media(reduced_motion="reduce")  # A test of what moves turns this off.
         page.on("console", on_console)
         page.on("pageerror", lambda error: console_errors.append(str(error)))
         page.on("request", on_request)

@@ -93,7 +93,7 @@ def test_paper_gets_the_flat_view_in_the_light_theme(page, server):
 
 @pytest.mark.parametrize("theme", ["dark", "light"])
 def test_axe_finds_nothing_serious(page, server, theme):
-    page.emulate_media(color_scheme=theme, reduced_motion="reduce")
+    page.emulate_media(color_scheme=theme)
     visit(page, server, positions="off", **WRITTEN)
     assert findings_at_rest(page) == []
     for menu in ["[aria-label=Settings]", "[aria-label=Examples]", "[aria-label=More]", ".stats"]:

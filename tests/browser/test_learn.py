@@ -72,6 +72,7 @@ def test_a_blur_becomes_a_circuit_which_opens_as_a_model(page, server, console_e
 
 
 def test_a_slow_step_has_the_servers_numbers_and_escape_leaves_it(page, server):
+    page.emulate_media(reduced_motion="no-preference")
     visit(page, server, **LEARN, step=3, prompt="kept")
     at_step(page, 3)
     press(page, "One step, slowly")
@@ -114,6 +115,11 @@ def test_a_pasted_text_is_bounded_and_stays_text(page, server):
     assert addressed(page)["own_text"] == text
     sample = api(server, "trainings", {"task": "text", "text": text, "steps": 0})["points"][0]
     expect(page.locator(".learn-written")).to_have_text(sample["sample"].replace("\n", "↵"))
+    page.get_by_label("Task").select_option("sort")
+    page.wait_for_url(re.compile("training=sort"))
+    assert "own_text" not in addressed(page)
+    page.get_by_label("Task").select_option("text")
+    expect(page.get_by_label("Your text")).to_have_value(text)
 
 
 def test_a_lesson_plays_offline(page, server, tmp_path):

@@ -166,7 +166,6 @@ def test_a_blueprint_has_true_counts_and_no_values(page: Page, server: str) -> N
 
 
 def test_callouts_never_overlap(page: Page, server: str) -> None:
-    page.emulate_media(reduced_motion="reduce")
     for model, width, height in [("tiny", 1440, 900), ("llama-3.1-405b", 1280, 720)]:
         page.set_viewport_size({"width": width, "height": height})
         for explode, view in [(1, "22,20"), (0.5, "-60,45"), (0, "22,20"), (1, "70,75")]:

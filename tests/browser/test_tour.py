@@ -18,7 +18,6 @@ def turn(page: Page, chapter: int) -> None:
 
 def test_the_tour_quotes_the_run_from_the_keyboard_on_a_projector(page, server):
     page.set_viewport_size({"width": 1280, "height": 720})
-    page.emulate_media(reduced_motion="reduce")
     visit(page, server, prompt="abcdab")
     best, second = shown_run(page, server, "top?count=2")
 

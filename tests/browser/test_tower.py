@@ -31,7 +31,6 @@ def middles(page, selector, axis):
 
 
 def test_the_rail_is_level_with_the_plates_and_the_chips_stand_over_the_tiles(page, server):
-    page.emulate_media(reduced_motion="reduce")
     drawn(page, server, **TINY)
     plates = middles(page, ".whole-plate .face", "y")
     assert middles(page, ".rail .block", "y")[::-1] == pytest.approx(plates, abs=1)
@@ -49,7 +48,6 @@ def test_the_rail_is_level_with_the_plates_and_the_chips_stand_over_the_tiles(pa
     ],
 )
 def test_no_words_overlap_or_leave_the_picture(page, server, size, selection):
-    page.emulate_media(reduced_motion="reduce")
     page.set_viewport_size({"width": size[0], "height": size[1]})
     drawn(page, server, **selection)
     [paper], words = boxes(page, ".whole-tower > svg"), boxes(page, ".whole-tower text:visible")

@@ -96,6 +96,7 @@ def test_a_second_prompt_patches_and_no_sentence_speaks_of_cutting(
 
 
 def test_the_view_lives_in_the_link_and_escape_leaves_it(page, server):
+    page.emulate_media(reduced_motion="no-preference")
     visit(page, server, model="tiny", prompt=PROMPT, flat="on")
     page.get_by_role("button", name="Whole model").press("Enter")
     settled(page)

@@ -16,6 +16,12 @@ IDS = list(range(1, 30))
 QUOTA, PERIOD = "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"
 
 
+@pytest.fixture(autouse=True)
+def two_blas_threads():
+    with threadpool_limits(2, "blas"):
+        yield
+
+
 @pytest.fixture(params=["gpt2-float16-long", "llama-grouped-wide-heads-tied-v4"])
 def models(request, copy_of, monkeypatch):
     monkeypatch.setattr(team(), "_size", 16)  # Whatever this machine has.
