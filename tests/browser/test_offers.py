@@ -14,7 +14,7 @@ from numpy.linalg import norm
 import exploded
 from browser.offers import taken
 from browser.screen import settle
-from browser.servers import serving
+from browser.servers import api, serving
 
 ROOT = Path(__file__).parents[2]
 CHECKPOINTS = ROOT / "tests" / "engine" / "fixtures" / "checkpoints"
@@ -127,6 +127,7 @@ DRAWN = {
     "composition": printed(".partners data"),
     "strongest-threads": printed("button > b"),
     "strongest-units": BARS,
+    "surveyed": printed(".example-list .value"),
     "terms": TERMS,
     "token-map": (printed(".cells span, .value"), lambda rows: norm(rows, axis=1)),
     "unit-curve": printed("dt, dd"),
@@ -187,6 +188,8 @@ VIEWS = [
     ({"model": f"local/{T5}", "part": "pos_bias", "tower": "encoder"}, "learned-bias added-bias"),
     ({"model": f"local/{MIXTURE}", "part": "mlp.router"}, "routing-map expert-choice loads"),
     ({"model": f"local/{GEMMA}", "ids": "3,4", "block": 1, "composes": "on"}, "composition"),
+    ({"model": "tiny", "part": "mlp.post", "tab": "unit-examples"}, "surveyed"),
+    ({"model": "tiny", "tab": "head-examples"}, "surveyed"),
     (CIRCUIT, "strongest-edges"),
     (WHY_EXPERTS, "expert-writer"),
     (BASELINE, "parting"),
@@ -241,7 +244,9 @@ def test_each_offer_gives_the_numbers_of_its_own_section(page, tmp_path, monkeyp
     monkeypatch.setattr(exploded, "load", cache(exploded.load))
     models = GEMMA, T5, TAGGER, MIXTURE, BASE, TUNED
     folders, found = [f"--model={CHECKPOINTS / name}" for name in models], []
-    with serving("--model=textbook", *folders) as server, chdir(CHECKPOINTS):
+    apart = {"HF_ASSETS_CACHE": str(tmp_path)}  # Other tests' servers must not find its survey.
+    with serving("--model=textbook", *folders, **apart) as server, chdir(CHECKPOINTS):
+        api(server, "surveys", {"model": "tiny"})
         for link, names in VIEWS:
             link = {"flat": "on", **(link if "model" in link else BOOK | link)}
             page.goto("about:blank")
