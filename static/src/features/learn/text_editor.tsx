@@ -5,12 +5,9 @@ import { useEffect } from "preact/hooks";
 import { counted, formatCount } from "../../basics/numbers.ts";
 import { ownText } from "../../selection/learn/link.ts";
 import { VERBATIM } from "../../widgets/controls/verbatim.ts";
-import { choices, trainOn } from "./training.ts";
+import { choices, draft, trainOn } from "./training.ts";
 
 export const editingText = signal(false);
-
-/** It outlasts a visit to another task, so that nothing pasted is lost. */
-const draft = signal<string | null>(null);
 
 const EXAMPLE = [
   "the keeper of the light climbs the stairs at dusk, and counts them as he goes. at the top he",

@@ -131,6 +131,9 @@ export function startAgain(): void {
   });
 }
 
+/** The text in the editor. It outlasts a visit to another task, whose link should not hold it. */
+export const draft = signal<string | null>(null);
+
 /** A run that has been played stays, as a curve under the new one. */
 export function change(changes: Partial<link.Settings>): void {
   const [old, next] = [link.training.value, { ...link.training.value, ...changes }];
@@ -140,6 +143,10 @@ export function change(changes: Partial<link.Settings>): void {
       .filter((other) => other.task === next.task && link.nameOf(other) !== link.nameOf(next));
     link.overlaid.value = kept.slice(-link.MOST_OVERLAID);
     if (next.task !== old.task) link.letters.value = link.steps.value = null;
+    if (next.task !== "text" && link.ownText.value) {
+      draft.value ??= link.ownText.value;
+      link.ownText.value = "";
+    }
     link.drawnHeads.value = link.weight.value = link.weightCell.value = null;
     link.training.value = next;
     startAgain();

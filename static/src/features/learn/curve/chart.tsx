@@ -35,7 +35,9 @@ function Milestones({ axes, told, heading }: { axes: Axes; told: Happening[]; he
   if (!told.length) return null;
   const beside = axes.width > 2 * LIST;
   const x = Math.min(placeOf(axes, told.at(-1)!.step).x + 70, axes.width - LIST);
-  const top = Math.max(6, Math.min(axes.height * 0.28, axes.height - 46 - LINE * told.length));
+  const top = !heading
+    ? 0
+    : Math.max(6, Math.min(axes.height * 0.28, axes.height - 46 - LINE * told.length));
   return (
     <>
       <svg class="learn-marks" aria-hidden="true">
@@ -164,7 +166,7 @@ function Legend({ axes, curve, all }: { axes: Axes; curve: Curve; all: Series[] 
       <p class="guess">
         {all.flat().some(([, loss]) => loss! > axes.ceiling) && `Clipped at ${nats(axes.ceiling)}.`}
         <Swatch colour="var(--bar)" dashes="4 5" />
-        Guessing<span class="wordy">at random</span>: ln {letters.length} = {nats(blind)}
+        Guessing<span class="wordy">&nbsp;at random</span>: ln {letters.length} = {nats(blind)}
       </p>
     </>
   );

@@ -22,6 +22,7 @@ const number = computed(() => PHASES.indexOf(slowly.value!) + 1);
 function says(phase: Phase, step: SlowStep, position: number): string {
   const { letter, right, loss, counts } = guessAt(step, position);
   const { cell } = step;
+  const after = step.loss_after === null ? "no number at all (NaN)" : formatValue(step.loss_after);
   return {
     forward: `Step ${step.number} draws a batch of ${step.sequences} sequences, and this is the ` +
       "first. Each layer is computed from those below it, up to a guess at every next letter.",
@@ -33,7 +34,7 @@ function says(phase: Phase, step: SlowStep, position: number): string {
     update: `${subscripted(cell)} has a gradient of ${signed(cell.gradient, formatValue)}, and ` +
       `AdamW takes it from ${formatValue(cell.value)} to ${formatValue(cell.new_value)}. With ` +
       `every weight moved, this batch's loss goes from ${formatValue(step.loss)} to ` +
-      `${formatValue(step.loss_after)}.`,
+      `${after}.`,
   }[phase];
 }
 

@@ -23,20 +23,16 @@ export const unattended = signal(false);
 /** The page that lay behind Learn. */
 let behind: [string, string][] = [];
 
-const followed = () => ({
-  name: link.weight.value ?? undefined,
-  index: link.weightCell.value?.join(),
-});
-
 const answer = resource(async (abort) => {
   const [id, at] = [modelId.value, stepIn(modelId.value)];
   if (!isSlow.value || !at) return null;
+  const [name, index] = [link.weight.value ?? undefined, link.weightCell.value?.join()];
   const ask = (of: object) => fetchUpdate(at.run, at.number, of, abort);
   try {
-    return { id, step: await ask(followed()), refusal: null };
+    return { id, step: await ask({ name, index }), refusal: null };
   } catch (error) {
     const refusal = reasonFor(error as Error, abort);
-    return { id, step: await ask({}), refusal };
+    return { id, step: await ask({ name }).catch(() => ask({})), refusal };
   }
 });
 
