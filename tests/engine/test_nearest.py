@@ -31,7 +31,10 @@ LLAMA = {**HEADS, "rms_norm_eps": 1e-6}
         ("vit", {**HEADS, "patch_size": 16}, "reads images", "bert"),
         ("whisper", {**HEADS, "num_mel_bins": 80, "decoder_layers": 4}, "speech", "t5-small"),
         ("resnet", {"num_channels": 3}, "only models of text", None),
-        ("mamba", {"state_size": 16}, "only transformers", None),
+        ("mamba", {"state_size": 16}, "no attention, and only transformers", None),
+        ("mamba2", {"num_heads": 128}, "no attention, and only transformers", None),
+        ("rwkv5", HEADS, "no attention, and only transformers", None),
+        ("fnet", {"hidden_size": 768}, "names no attention heads", None),
     ],
 )
 def test_the_refusal_names_the_nearest_design(tmp_path, kind, values, said, preset):

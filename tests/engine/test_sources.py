@@ -77,7 +77,7 @@ def published(copy_of, local_hub):
         (moved(config=CONFIG, weights="model-00001-of-00002.safetensors"), f"no {INDEX}"),
         (trained, "the latest, checkpoint-1000"),
         (configured(quantization_config={"bits": 4}), "unquantised"),
-        (configured(model_type="mamba"), "'mamba'.*These are"),
+        (configured(model_type="mamba"), "'mamba'.*no attention.*types that run are: .*gpt2"),
         (configured(vocab_size=7), "wte.weight has shape"),
         (configured(n_layer=10**6), "n_layer is 1,000,000, and the limit"),
         (configured(vocab_size=10**30), "the vocabulary is 1,000"),

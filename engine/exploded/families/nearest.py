@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 HEADS = "(num|n)_(attention_)?heads?|(en|de)coder_attention_heads"
+RECURRENT = r"(falcon_)?mamba\d?|rwkv\w*|xlstm"  # Some name heads, which are not attention's.
 # What a config's keys and names may match, what that tells, and the family and preset for it.
 KINDS = [
     ("is_encoder_decoder|decoder_layers", "an encoder-decoder", "T5", "t5-small"),
@@ -46,6 +47,8 @@ def nearest_family(values: Mapping[str, Any]) -> str:
             return told
         family, preset = (KINDS[0] if _any(KINDS[0][0], signs) else KINDS[2])[2:]
         return f"{told} Its blocks are nearest to {family}'s: try `{preset}`."
+    if _any(RECURRENT, signs):
+        return "It is a recurrent model, with no attention, and only transformers run here."
     if not _any(HEADS, signs + inner_signs):
         return "Its config names no attention heads, and only transformers run here."
     return _nearest("It", signs + inner_signs)
