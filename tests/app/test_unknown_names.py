@@ -9,8 +9,8 @@ def test_every_call_refuses_an_unknown_query_parameter(client):
     for path, methods in paths.items():
         for method, call in methods.items():
             address = re.sub("{.*?}", "0", path)
-            answer = client.request(method, f"{address}?experts=8")
-            assert (answer.status_code, "'experts'" in answer.text) == (422, True), path
+            answer = client.request(method, f"{address}?nonesuch=8")
+            assert (answer.status_code, "'nonesuch'" in answer.text) == (422, True), path
             own = {each["name"]: 1 for each in call.get("parameters", []) if each["in"] == "query"}
             assert "no query" not in client.request(method, address, params=own | {"token": 1}).text
     assert "Did you mean 'width'" in client.get("/api/design?widht=8").json()["detail"]

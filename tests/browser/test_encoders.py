@@ -74,7 +74,7 @@ def test_a_word_is_masked_in_a_pair_and_the_bars_fill_the_gap(page, encoders):
     assert addressed(page)["position"] == "2"
     switch(page, "tiny")
     expect(page.locator(".chip")).to_have_count(len("The cat playing."))
-    assert "pair" not in addressed(page)
+    expect(page).not_to_have_url(re.compile("[#&]pair="))  # A text is written after a pause.
 
     visit(page, encoders, prompt="the [MASK] sat", flat="on")
     word = next(text for text in bars(page) if text.isalpha())

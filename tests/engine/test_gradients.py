@@ -126,7 +126,8 @@ def smooth(request):
 @given(data=st.data(), seed=st.integers(0, 99))
 def test_a_gradient_is_the_slope_of_a_small_edit(smooth, data, seed):
     run = run_of(smooth, data.draw(st.lists(an_edit(run_of(smooth)), max_size=3)))
-    asked = data.draw(st.sampled_from([(None, None, -1), (2, None, -1), (2, 6, -1), (2, 6, 3)]))
+    loss = [(None, None, -1)] if smooth.spec.task == "next_token" else []
+    asked = data.draw(st.sampled_from([*loss, (2, None, -1), (2, 6, -1), (2, 6, 3)]))
     name = data.draw(
         st.sampled_from(run.names) | st.sampled_from([e.name for e in run.edits] or ["logits"])
     )
