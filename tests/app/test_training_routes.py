@@ -108,6 +108,8 @@ def test_nan_ends_the_curve_and_later_steps_say_why():
     *_, before, end = curve["points"]
     assert end["loss"] is None and before["loss"] > 0
     assert f"NaN at step {end['number']}" in curve["failure"]
+    last = client.get(f"/api/trainings/{curve['plan']['id']}/steps/{before['number']}/update")
+    assert (last.json()["loss"], last.json()["loss_after"]) == (before["loss"], None)
     for path in f"{end['number']}/update", "300":
         answer = client.get(f"/api/trainings/{curve['plan']['id']}/steps/{path}")
         assert (answer.status_code, answer.json()["detail"]) == (400, curve["failure"])

@@ -6,7 +6,7 @@ from math import ceil
 from urllib.parse import urlencode
 
 from exploded import Error
-from exploded.hosting.training import Settings, SlowStep
+from exploded.hosting.training import FOLLOWED, Settings, SlowStep
 from exploded_app.lesson.archive import Archive, Call
 from exploded_app.lesson.links import Link
 from exploded_app.models.training_ids import RUN, id_of, model_id, step_in
@@ -67,7 +67,8 @@ class Learning:
         for recipe in self.recipes:
             curve = routes.whole(routes.progress(self.store.catalogue.trainings, recipe))
             call = Call("train", "trainings", recipe.model_dump(exclude_none=True))
-            yield archive.add([call], answer=curve, event="curve")
+            archive.add([call], answer=curve, event="curve")
+            yield
         stride, last = plan.every * ceil(plan.steps / plan.every / MOST_FRAMES), _last(self.curve)
         for step in sorted({*range(0, last, stride), last, self.step}):
             calls = [Call("read_step", f"trainings/{plan.id}/steps/{step}", {"prompt": prompt})]
@@ -84,11 +85,11 @@ class Learning:
             queries.append({"name": fields["weight"], "index": fields["weight_cell"]})
         for query in queries:
             call = Call("read_update", f"trainings/{plan.id}/steps/{self.step}/update", query)
-            yield archive.add([call], answer=self._update(**query))
+            archive.add([call], answer=self._update(**query))
+            yield
 
-    def _update(self, name: str | None = None, index: str | None = None) -> SlowStep:
-        chosen = {"name": name} if name else {}
-        return routes.read_update(self.store, self.curve.plan.id, self.step, index=index, **chosen)
+    def _update(self, name: str = FOLLOWED, index: str | None = None) -> SlowStep:
+        return routes.read_update(self.store, self.curve.plan.id, self.step, name, index)
 
 
 def _last(curve: TrainingCurve) -> int:

@@ -120,7 +120,7 @@ class SlowStep:
 
     number: int
     loss: float
-    loss_after: float  # On the same batch, with the new weights. It can be NaN.
+    loss_after: float | None  # On the same batch, with the new weights, if it is a number.
     sequences: int  # In the batch,
     counted: int  # and its tokens that count.
     sequence: BatchSequence
@@ -162,10 +162,11 @@ def slowly(step: Step, followed: Followed) -> SlowStep:
         each[row].tolist() for each in (batch.targets, batch.counted, step.losses(batch))
     )
     decode = training.task.tokenizer.decode
+    after = float(step.next().losses(batch)[batch.counted].mean())
     return SlowStep(
         step.number,
         step.loss,
-        float(step.next().losses(batch)[batch.counted].mean()),
+        after if isfinite(after) else None,
         len(batch.ids),
         int(batch.counted.sum()),
         BatchSequence(decode(ids), ids, targets, counted, losses, decode(targets)),

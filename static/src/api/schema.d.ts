@@ -3157,7 +3157,7 @@ export interface components {
       /** Loss */
       loss: number;
       /** Loss After */
-      loss_after: number;
+      loss_after: number | null;
       /** Sequences */
       sequences: number;
       /** Counted */
