@@ -22,6 +22,8 @@ KEPT_TOKENIZERS = 4  # Besides those of the models in memory.
 
 def _tokenizer(store: Store, id: str) -> Tokenizer:
     entry = store.catalogue.find(id)
+    if entry.is_step:  # It has no files.
+        return store.catalogue.model(entry).tokenizer
     if model := store.catalogue.loaded.get(entry.preset.id) or entry.given:
         return model.tokenizer
     return _read_tokenizer(entry, repr(entry.stamps()))
