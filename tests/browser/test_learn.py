@@ -3,10 +3,11 @@
 import re
 from urllib.parse import urlencode
 
+import numpy as np
 from playwright.sync_api import expect
 
 from browser.accessibility import serious_findings
-from browser.screen import addressed, settle, visit
+from browser.screen import addressed, offered, settle, visit
 from browser.servers import api
 
 RUN = "repeat-b2-h2-r0.005-s0"
@@ -100,6 +101,14 @@ def test_a_slow_step_has_the_servers_numbers_and_escape_leaves_it(page, server):
     at_step(page, 3)
     page.wait_for_url(re.compile("sheet=learn"))
     assert addressed(page) == {**LEARN, "step": "3", "prompt": "kept", "weight": name}
+
+    # The Python that its model offers trains it again.
+    press(page, "Open this model")
+    expect(page.locator(".notice.trained")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Get this data").first.click()
+    patterns = api(server, f"trainings/{RUN}/steps/3")["patterns"]
+    assert np.allclose(offered(page, ".inspector"), patterns[1], atol=1e-5)
 
 
 def test_a_pasted_text_is_bounded_and_stays_text(page, server):

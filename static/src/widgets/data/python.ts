@@ -1,8 +1,10 @@
 /** A recipe as Python, given `exploded`, `model` and NumPy's `s_`. */
 
+import { stepIn } from "../../api/models.ts";
 import type { Recipe, Schemas } from "../../api/types.ts";
 import { catalogue, summaryOf } from "../../selection/catalogue.ts";
 import { type EditRecipe, FROM_RUN, KERNEL, receivers } from "../../selection/edits/edit.ts";
+import { ownText, settingsIn } from "../../selection/learn/link.ts";
 
 /** JSON's strings, numbers and lists are also Python's. */
 const literal = JSON.stringify;
@@ -14,10 +16,21 @@ export function pythonName(model: string): string {
   return literal(local || model);
 }
 
+/** A training step has no files, so its model is trained again. `null` for any other model. */
+export function pythonStep(model: string): string | null {
+  const step = stepIn(model);
+  if (!step) return null;
+  const { task, ...numbers } = settingsIn(step.run)!;
+  const given = { ...numbers, steps: step.number, ...task === "text" && { text: ownText.value } };
+  const named = Object.entries(given).map(([name, value]) => `${name}=${literal(value)}`);
+  const steps = `exploded.train(${literal(task)}, ${named.join(", ")})`;
+  return `next(step.model for step in ${steps} if step.number == ${step.number})`;
+}
+
 /** The same tokens as `run`'s, in another model. */
 export function pythonOn(run: string, { model, positions }: Pick<Recipe, "model" | "positions">) {
   const edits = positions === false ? ", exploded.edits.without_positions(model.graph)" : "";
-  return `${run}.on(exploded.load(${pythonName(model)})${edits})`;
+  return `${run}.on(${pythonStep(model) ?? `exploded.load(${pythonName(model)})`}${edits})`;
 }
 
 const pythonIndex = (index?: string) => index ? `s_[${index.replaceAll(",", ", ")}]` : "()";

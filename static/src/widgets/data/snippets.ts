@@ -1,7 +1,7 @@
 /** The lines that fetch a section's data without the page. */
 
 import type { ModelDescription } from "../../api/types.ts";
-import { pythonImports, pythonRun } from "./python.ts";
+import { pythonImports, pythonRun, pythonStep } from "./python.ts";
 import type { Source } from "./sources.ts";
 
 export function pythonValue(value: boolean | number | undefined): string {
@@ -14,7 +14,7 @@ type Known = ModelDescription & { folder?: string };
 
 function loading(id: string, { name, sizes, stacks, folder }: Known): string {
   const load = (what: string) => `exploded.load(${JSON.stringify(what)})`;
-  if (!id.startsWith("local/")) return load(id);
+  if (!id.startsWith("local/")) return pythonStep(id) ?? load(id);
   if (folder) return load(folder);
   // A block alone has rows of input, where others have a vocabulary.
   return "row" in sizes
