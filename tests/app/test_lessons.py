@@ -196,6 +196,8 @@ def test_every_call_has_offline_answers_or_a_stated_reason(load, tmp_path):
         "model=textbook&mode=trace&walk=probs*0,1&plates=gradient",
         "model=tiny&prompt=a&tab=head-examples&block=0&head=0",
         "model=tiny&prompt=a&tab=unit-examples&part=mlp.post&block=0&unit=0",
+        "model=tiny&prompt=a&composes=on&tab=pieces&built=ab",
+        "model=tiny&prompt=Z4+QZ&source=Z9+QZ&whole=on&by=circuit",
         "model=design?width=96",
         "sheet=learn&training=repeat-b1-h1-r1000-s0",  # It soon ends, at NaN.
     ]

@@ -204,9 +204,9 @@ def sections_that_offer() -> Iterator[str]:
         _, *pieces = re.split(r"<(Measured|Asked|Addition|Section|DataOffer)\s", file.read_text())
         for tag, rest in zip(pieces[::2], pieces[1::2], strict=True):
             named = re.match(r'\s*(?:key="\w+"\s+)?name=(?:\{[^"]*)?"([\w-]+)', rest)
-            if tag != "Section" or "offers=" in rest:
-                if not re.match(r"[^>]*offers=\{\[\]\}", rest):
-                    yield named[1] if named else f"no name in {file.name}"
+            is_empty = re.match(r"[^>]*offers=\{\[\]\}", rest)
+            if (tag != "Section" or "offers=" in rest) and not is_empty:
+                yield named[1] if named else f"no name in {file.name}"
 
 
 def test_every_section_with_an_offer_is_checked():
