@@ -45,6 +45,7 @@ def test_a_word_is_masked_in_a_pair_and_the_bars_fill_the_gap(page, encoders):
     expect(page.get_by_label("Second sentence", exact=True)).to_be_focused()
     page.keyboard.insert_text("a dog ran")
     expect_chips(page, "[CLS] the cat play ##ing . [SEP] a dog ran [SEP]")
+    expect(page.get_by_role("button", name="More")).to_be_in_viewport(ratio=1)
     page.locator(".chip").nth(4).click()
     expect_chips(page, "[CLS] the cat [MASK] . [SEP] a dog ran [SEP]")
     page.locator(".chip").nth(7).press("Enter")
