@@ -69,3 +69,14 @@ def test_every_part_of_a_mixture_and_of_a_dense_block_beside_it_has_a_sound_pane
         if part["name"] == "blocks.0.mlp.post" or part["name"].startswith("blocks.1.mlp"):
             show(page, MODEL, part, ids=LINK["ids"], edits="ban blocks.1.mlp.router :,1:")
             assert list(faults(page)) == [], part["name"]
+
+
+def test_the_tour_tells_of_experts_where_a_block_has_them(page, mixed):
+    visit(page, mixed, tour=8, **LINK)
+    expect(page.locator(".tour-text")).to_contain_text("shelf of 5 small MLPs")
+    expect(page.locator(".tour-reading")).to_contain_text(
+        "units are on"
+    )  # It opens on a dense block.
+    page.evaluate("link => location.hash = link", urlencode(addressed(page) | {"block": 1}))
+    first = np.argmax(shown_run(page, mixed, "tensors/blocks.1.mlp.router?index=-1")["values"])
+    expect(page.locator(".tour-reading")).to_contain_text(f"expert {first} counts most")

@@ -24,6 +24,8 @@ export interface Chapter {
   block?: "first" | "last";
   /** Left out, the camera takes in the whole block. */
   shot?: Shot;
+  /** In place of `shot`. */
+  shotOf?(model: ModelDescription): Shot | undefined;
   /** A panel outside the stage that the chapter speaks of. */
   points?: "tokens" | "rail";
   /** It works in the inspector's sweeps, and keeps the block and head that they select. */

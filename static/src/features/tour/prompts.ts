@@ -8,7 +8,7 @@ export interface Example {
   /** What to look for. */
   shows: string;
   /** The role of the part to select, if not the one that the page opens on. */
-  role?: string;
+  role?: string | string[];
   /** It is put to an instruct model in its chat template. */
   chat?: boolean;
   /** The block and head that show it best, in the models where that has been measured. */
@@ -46,7 +46,7 @@ export const ENGLISH: Example[] = [
     title: "A fact",
     prompt: "The Eiffel Tower is located in the city of",
     shows: "Paris is not in the prompt: it comes from the parameters.",
-    role: "units",
+    role: ["units", "router"],
   },
   {
     title: "No right answer",

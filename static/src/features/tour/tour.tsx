@@ -24,7 +24,7 @@ const reading = resource(async (abort) => {
 
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
   useEffect(() => setStage(open, model), [open, model.id]);
-  const framed = slots.viewFor(partOf(open, model), open.shot);
+  const framed = slots.viewFor(partOf(open, model), open.shotOf?.(model) ?? open.shot);
   useEffect(() => void (framed && (view.value = framed)), [open, JSON.stringify(framed)]);
   return null;
 }
