@@ -6,16 +6,23 @@ import { formatCount } from "../../../basics/numbers.ts";
 import type { Live } from "../../../selection/inspector.ts";
 import { type Chapter, figure, percent, row } from "../chapter.tsx";
 
+const anyBlockHas = ({ parts }: ModelDescription, role: string) =>
+  parts.some((part) => part.role === role);
+
 const ofUnits = (model: ModelDescription) =>
   `It has ${formatCount(model.sizes.unit)} units, ` +
   "drawn as pins. Each tests the token's vector for one pattern, and switches on if it finds it. " +
   (outputPart(model, "gate") ? "A second bank of tests scales each answer. " : "") +
   "A unit that is on adds a vector of its own to the stream.";
 
-const ofExperts = ({ parts, sizes }: ModelDescription) =>
-  `${parts.some(({ role }) => role === "units") ? "In some blocks" : "Here"} it is a shelf of ` +
-  `${formatCount(sizes.expert)} small MLPs, the experts. A router scores them for the token, and ` +
-  `only the best ${formatCount(sizes.choice)} do any work. Their answers are weighted, summed ` +
+const ofExperts = (model: ModelDescription) =>
+  `${anyBlockHas(model, "units") ? "In some blocks" : "Here"} it is a shelf of ` +
+  `${
+    formatCount(model.sizes.expert)
+  } small MLPs, the experts. A router scores them for the token, and ` +
+  `only the best ${
+    formatCount(model.sizes.choice)
+  } do any work. Their answers are weighted, summed ` +
   "and added to the stream.";
 
 async function readRoute(live: Live, abort: AbortSignal) {
@@ -35,10 +42,10 @@ export const mlp: Chapter = {
   title: "Each token on its own",
   role: ["router", "units"],
   inSource: true,
-  shotOf: ({ spec }) => spec.experts ? undefined : { zoom: 2, along: 0.76 },
+  shotOf: (model) => anyBlockHas(model, "router") ? undefined : { zoom: 2, along: 0.76 },
   says: (model) =>
     "The second step, the MLP (multi-layer perceptron), works on each token alone. " +
-    (model.spec.experts ? ofExperts : ofUnits)(model),
+    (anyBlockHas(model, "router") ? ofExperts : ofUnits)(model),
   async reads(live, abort) {
     if (withRole(live, "router")) return readRoute(live, abort);
     const tests = withRole(live, "gate_projection") ?? withRole(live, "up_projection")!;
