@@ -16,7 +16,7 @@ FLAGS = ["--enable-unsafe-swiftshader"]
 def chromium(*flags: str) -> Iterator[Browser]:
     """The Chromium on PATH, or else Playwright's own. The page is bundled first."""
     subprocess.run([sys.executable, ROOT / "scripts" / "build_page.py"], check=True)
-    names = ["chromium", "chromium-browser", "google-chrome"]
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     executable = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=[*FLAGS, *flags])

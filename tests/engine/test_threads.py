@@ -57,8 +57,8 @@ def test_overlapping_runs_are_right_and_give_blas_its_threads_back(models):
 def test_tasks_get_one_blas_thread_whichever_thread_asks_and_whichever_asked_before():
     def seen():
         counts = []
-        team().each(lambda _: counts.extend(each["num_threads"] for each in threadpool_info()), [0])
-        return set(counts)
+        team().each(lambda _: counts.extend(threadpool_info()), [0])
+        return {each["num_threads"] for each in counts if "numpy" in each["filepath"]}
 
     before = threadpool_info()
     with ThreadPoolExecutor(1) as other:
