@@ -67,6 +67,7 @@ def test_a_lesson_holds_a_circuit_and_the_heads_partners(page, load, tmp_path):
     expect_edges(page, found, 10)
     page.get_by_role("button", name="Open head 1.").first.click()
     settle(page)
+    page.get_by_text("All heads", exact=True).click()
     expect(page.locator(".partners")).to_contain_text("No head")  # Theirs meet only in its MLP.
 
 
@@ -75,7 +76,7 @@ def test_a_heads_partners_are_the_engines_and_lead_to_their_own(page, mixed):
     scores = {input: model.composition(input)[0, :, 1, 1] for input in ("query", "key", "value")}
     input = max(scores, key=lambda input: scores[input].max())
     head = scores[input].argmax()
-    visit(page, mixed, ids="1,2,3", block=1, head=1, flat="on")
+    visit(page, mixed, ids="1,2,3", block=1, head=1, flat="on", tab="grid")
     press(page, "Which heads does this one read from, and feed?")
     first = page.locator(".partners button").first
     expect(first).to_have_text(f"0.{head}as a {input}{scores[input][head]:.3f}")

@@ -143,3 +143,12 @@ def test_a_lesson_holds_a_masked_pair_and_a_patch_of_it(page, tmp_path):
     expect(page.locator(".chip s")).to_have_text("cat")
     page.locator(".chip").nth(3).click()
     expect(page.locator(".next-token h3")).to_have_text("In place of “sat”")
+
+
+def test_a_classifiers_sweep_is_against_its_runner_up(page, encoders, load):
+    link = {"model": f"local/{CLASSIFIER}", "prompt": "the cat sat", "flat": "on"}
+    visit(page, encoders, **link, mode="edit", tool="sweep", sweep="ablate_heads")
+    page.locator(".sweep-setup [type=submit]").click()
+    runner_up = load(folder(CLASSIFIER)).run("the cat sat").top(2)[1].text
+    expect(page.get_by_label("Rival")).to_have_value(runner_up)
+    expect(page).to_have_url(re.compile("swept=on"))

@@ -153,6 +153,7 @@ BOOK |= {"edits": EDITS, "temperature": 2, "top_k": 3, "full": "inspector"}
 WHY_EXPERTS = {"model": f"local/{MIXTURE}", "mode": "trace", "trace": "word", "part": "mlp.post"}
 BASELINE = {"model": f"local/{TUNED.name}", "baseline": f"local/{BASE}", "mode": "baseline"}
 CIRCUIT = {"model": "tiny", "prompt": "Z4 QZ", "source": "Z9 QZ", "whole": "on", "by": "circuit"}
+COMPOSES = {"composes": "on", "tab": "grid"}
 VIEWS = [
     ({"part": "embed"}, "token-map neighbours vector part-sizes"),
     ({"part": "embed", "tab": "pieces", "tokenizer": "tiny"}, "merges splits"),
@@ -187,7 +188,7 @@ VIEWS = [
     ({"model": f"local/{TAGGER}", "part": "logits"}, "every-label"),
     ({"model": f"local/{T5}", "part": "pos_bias", "tower": "encoder"}, "learned-bias added-bias"),
     ({"model": f"local/{MIXTURE}", "part": "mlp.router"}, "routing-map expert-choice loads"),
-    ({"model": f"local/{GEMMA}", "ids": "3,4", "block": 1, "composes": "on"}, "composition"),
+    ({"model": f"local/{GEMMA}", "ids": "3,4", "block": 1} | COMPOSES, "composition"),
     ({"model": "tiny", "part": "mlp.post", "tab": "unit-examples"}, "surveyed"),
     ({"model": "tiny", "tab": "head-examples"}, "surveyed"),
     (CIRCUIT, "strongest-edges"),

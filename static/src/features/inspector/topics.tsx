@@ -45,11 +45,17 @@ export function HeadsPanel({ shown }: PanelProps) {
       <Heads shown={shown} small={mapped} />
       {(!mapped || wide.value || tower.is_source) && <Looks shown={shown} />}
       {tower.predicts && <Answer shown={shown} brief />}
-      {isPlainSum(model) && shown.blocks > 1 && <Composition shown={shown} />}
       {!predicts(model) && !isBare(model) && <p class="section footnote">{PREDICTS_NOTHING}</p>}
     </>
   );
 }
+
+const AllHeadsPanel = ({ shown, ...rest }: PanelProps) => (
+  <>
+    <EveryHeadPanel shown={shown} {...rest} />
+    {isPlainSum(shown.model) && <Composition shown={shown} />}
+  </>
+);
 
 const VALUES: Tab = ["values", "Values", ValuesPanel];
 const STEPS: Tab = ["steps", "Steps", StepsPanel];
@@ -70,7 +76,7 @@ function attentionTabs(part: PartDescription, shown: Shown): Tab[] {
   return [
     ...part.role === "scores" ? [STEPS, heads] : [heads, STEPS],
     ["threads", "Threads", ThreadsPanel],
-    ...blocks > 1 ? [["grid", "All heads", EveryHeadPanel] as Tab] : [],
+    ...blocks > 1 ? [["grid", "All heads", AllHeadsPanel] as Tab] : [],
     ...ifSurveyed(shown, ["head-examples", "Survey", HeadExamples]),
   ];
 }

@@ -20,12 +20,20 @@ import * as sweep from "../../selection/sweeps/state.ts";
 import { Measures } from "./measures.tsx";
 import { Sentence } from "./sentence.tsx";
 import { MEASURES, VERBS } from "./words.ts";
+import { chancesOf, hasLabels } from "../../model/task.ts";
 import { answerWords } from "../../model/roles/answers.ts";
 import { shown as onScreen } from "../../selection/shown.ts";
 
 function setPairs(pairs: Pair[]): void {
   asOnePress();
   sweep.morePairs.value = pairs;
+}
+
+/** A classifier is often so sure that no edit moves its label's log-probability. */
+function proposeRival({ model, run }: Live): void {
+  const isUnsaid = !sweep.word.value && !sweep.rival.value && measure.value === "answer";
+  if (!isUnsaid || !hasLabels(model) || chancesOf(model) !== "softmax") return;
+  sweep.rival.value = run.top.find(({ id }) => id !== sweep.likeliest.value?.id)?.text ?? "";
 }
 
 function Words({ pair, set }: { pair: Pair; set(some: Partial<Pair>): void }) {
@@ -104,7 +112,7 @@ export function Setup({ shown }: { shown: Live }) {
       title="Try every one"
       note={pairs > 1 && "the prompt is pair 0"}
       lesson={VERBS[values.value].about(sourceModel.value ? "the baseline" : "the second prompt")}
-      submit={() => sweep.underWay.value || sweep.start()}
+      submit={() => sweep.underWay.value || (proposeRival(shown), sweep.start())}
     >
       <Sentence shown={shown} />
       {values.value === "patch" && (

@@ -119,11 +119,18 @@ export interface Drawn extends Found {
   faithfulness: number | null;
 }
 
+/** Unless told, it draws the fewest edges in this range that keep half of the difference. */
+const [FEWEST, LEGIBLE] = [20, 200];
+
 export const drawn = computed((): Drawn | null => {
   if (!found.value) return null;
   const { counts, edges, curve } = found.value.answer;
   const choices = counts.filter((count) => count <= MOST_EDGES);
-  const count = choices.findLast((own) => own <= edgeCount.value) ?? choices[0];
+  const half = curve.find(({ edges, faithfulness }) =>
+    edges >= FEWEST && edges <= LEGIBLE && (faithfulness ?? 0) >= 0.5
+  );
+  const wanted = edgeCount.value ?? half?.edges ?? FEWEST;
+  const count = choices.findLast((own) => own <= wanted) ?? choices[0];
   const faithfulness = curve.find((point) => point.edges === count)?.faithfulness ?? null;
   return { ...found.value, choices, edges: edges.slice(0, count), faithfulness };
 });

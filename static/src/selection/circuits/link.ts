@@ -5,6 +5,9 @@ import { linked, positive } from "../linked.ts";
 /** As many as the server lists. */
 export const MOST_EDGES = 1000;
 
-export const edgeCount = linked("edges", 20, { ...positive(MOST_EDGES), continuous: true });
+export const edgeCount = linked<number | null>("edges", null, {
+  ...positive(MOST_EDGES),
+  continuous: true,
+});
 /** A head's panel lists the heads whose weights compose with its own. */
 export const composing = linked("composes", false);
