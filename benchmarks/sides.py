@@ -120,7 +120,16 @@ class Peer:
             cache_activation_and_gradient,
         )
 
-        names = set(self.model.run_with_cache(self.batch(prompt(2)))[1])
+        names = set()  # All that it records, less the ids and masks, which have no gradient.
+
+        def note(tensor: Any, hook: Any) -> None:
+            if getattr(tensor, "requires_grad", False):
+                names.add(hook.name)
+
+        recorded = self.model.run_with_cache(self.batch(prompt(2)))[1]
+        hooks = [(name, note) for name, hook in self.model.hook_dict.items() if name in recorded]
+        with torch.enable_grad(), self.model.hooks(fwd_hooks=hooks):
+            self.model(self.batch(prompt(2)))
 
         def gap(logits: Any) -> Any:
             return logits[0, -1, MARY] - logits[0, -1, JOHN]
