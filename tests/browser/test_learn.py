@@ -124,6 +124,10 @@ def test_a_pasted_text_is_bounded_and_stays_text(page, server):
     assert addressed(page)["own_text"] == text
     sample = api(server, "trainings", {"task": "text", "text": text, "steps": 0})["points"][0]
     expect(page.locator(".learn-written")).to_have_text(sample["sample"].replace("\n", "↵"))
+    press(page, "Learn")
+    expect(page).not_to_have_url(re.compile("own_text="))
+    press(page, "Learn")
+    expect(page).to_have_url(re.compile("own_text="))
     page.get_by_label("Task").select_option("sort")
     page.wait_for_url(re.compile("training=sort"))
     assert "own_text" not in addressed(page)

@@ -9,6 +9,8 @@ export interface Codec<T> {
   format?(value: NonNullable<T>): string;
   /** Typed or dragged: a stream of changes makes one history entry. */
   continuous?: boolean;
+  /** While this is false the link leaves the value out, so that nothing unseen is passed on. */
+  isNeeded?(): boolean;
 }
 
 export const rounded = (value: number) => String(Number(value.toFixed(3)));
@@ -97,7 +99,10 @@ export function linked(name: string, initial: unknown, given?: Codec<unknown>): 
       const value = (text === null ? undefined : codec.parse(text)) ?? initial;
       if (write(value) !== write(held.peek())) held.value = value;
     },
-    write: () => (write(held.value) === write(initial) ? null : write(held.value)),
+    write: () =>
+      write(held.value) === write(initial) || codec.isNeeded?.() === false
+        ? null
+        : write(held.value),
     continuous: codec.continuous ?? false,
   };
   fields.set(name, field);

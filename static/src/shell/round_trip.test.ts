@@ -173,6 +173,8 @@ Deno.test("a link gives back any value of every field", () => {
   for (let round = 0; round < ROUNDS; round++) {
     const drawn = FIELDS.flatMap(([draw, ...signals]) => signals.map(() => draw()));
     SIGNALS.forEach((signal, at) => signal.value = drawn[at]);
+    // A pasted text is passed on only while it is on show.
+    if (selection.sheet.value !== "learn") drawn[SIGNALS.indexOf(learn.ownText)] = "";
     reopen();
     SIGNALS.forEach(({ value }, at) => deepEqual(value, drawn[at]));
   }

@@ -3,7 +3,7 @@
 import { computed } from "@preact/signals";
 import { trainedText } from "../../api/models.ts";
 import { anyText, type Codec, linked, oneOf, typedText, whole, wholes } from "../linked.ts";
-import { sheet, tour } from "../selection.ts";
+import { model, sheet, tour } from "../selection.ts";
 
 export type Task = "repeat" | "sort" | "text";
 
@@ -47,7 +47,10 @@ const several: Codec<Settings[]> = {
 
 export const training = linked<Settings>("training", USUAL, { parse: settingsIn, format: nameOf });
 /** What the task `text` trains on. */
-export const ownText = linked("own_text", "");
+export const ownText = linked<string>("own_text", "", {
+  ...anyText,
+  isNeeded: () => sheet.value === "learn" || !!model.value?.startsWith("text-"),
+});
 /** `null` is the task's own length. */
 export const steps = linked("steps", null, {
   parse: (text) => LONGER.find((count) => `${count}` === text),
