@@ -100,14 +100,14 @@ def test_it_stops_at_the_last_part_that_it_needs(load, monkeypatch):
 
 def test_its_memory_does_not_grow_with_the_prompts(load):
     model, peaks, told = load("tiny"), [], []
-    for count in 100, 400:
+    for count in 200, 800:
         prompts = prompts_of(model, [24] * count)
         tracemalloc.start()
         found = model.collect(prompts, "blocks.1.resid_post", progress=lambda *a: told.append(a))
         peaks.append(tracemalloc.get_traced_memory()[1] - found["blocks.1.resid_post"].nbytes)
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
-    assert told[-1] == (400 * 24, 400 * 24)
+    assert told[-1] == (800 * 24, 800 * 24)
 
 
 @pytest.mark.parametrize(
@@ -132,3 +132,13 @@ def test_more_than_fits_is_refused_before_anything_runs(load, monkeypatch):
     monkeypatch.setattr("exploded.analysis.collection.host_memory", lambda: 1000)
     with pytest.raises(exploded.Error, match="fewer names"):
         load("tiny").collect(["abc"] * 9, "logits")
+
+
+@pytest.mark.parametrize("case", CASES[2:] + MORE[:6])
+def test_a_part_that_is_asked_for_alone_is_the_same(case):
+    model = model_of(case, "cpu")
+    prompts = prompts_of(model, [5, 2, 5])
+    run = alone(model, prompts[2])
+    for name in np.random.default_rng(0).choice(run.names, 12).tolist():
+        expected = run[name].take(1, model.graph.axes[name].index("token"))
+        assert_holds(model.collect(prompts, name, 1)[name][2], expected)

@@ -1,6 +1,7 @@
 """Some intermediates of many prompts, each as one array."""
 
 from collections.abc import Iterable, Sequence, Sized
+from itertools import chain
 from math import prod
 from typing import Literal, TypeAlias
 
@@ -12,6 +13,7 @@ from exploded.basics.progress import Progress, bar
 from exploded.devices.memory import host_memory
 from exploded.evaluation.batch import Batch
 from exploded.evaluation.likelihood import log_probabilities
+from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import index_in
 from exploded.graph.parts import EVERY_BLOCK, LOGPROBS, SEQUENCE_AXES, Graph, Part
 from exploded.models.batches import batches, encoded
@@ -46,11 +48,12 @@ def collect(
     done, total = 0, sum(sum(each.lengths) for each in given)
     with bar(progress, "tokens") as advance:
         for numbers, batch in batches(model, given):
-            for name in batch.computed(places):
+            spans = {side: _spans(batch, side, [rows[side][n] for n in numbers]) for side in sides}
+            for name, read in batch.picked(places, list(chain(*spans.get(False, [])))):
                 part = graph.parts[name]
-                own = [rows[part.on_source][n] for n in numbers]
                 for array, logs in places[name]:
-                    for n, values in zip(numbers, _read(batch, part, own, logs), strict=True):
+                    found = _read(read, part, spans[part.on_source], logs)
+                    for n, values in zip(numbers, found, strict=True):
                         values = values if whole else values.squeeze(part.axes.index("token"))
                         array[n][*map(slice, values.shape)] = values
             advance(done := done + sum(sum(given[n].lengths) for n in numbers), total)
@@ -98,25 +101,25 @@ def _room(
     return {name: np.full(shape, np.nan, np.float32) for name, shape in shapes.items()}
 
 
+def _spans(batch: Batch, on_source: bool, wanted: Sequence[range]) -> list[range]:
+    """The rows that hold those tokens of each of a batch's prompts."""
+    every = (batch.source if batch.source and on_source else batch).rows.spans
+    return [span[own.start : own.stop] for span, own in zip(every, wanted, strict=True)]
+
+
 def _read(
-    batch: Batch, part: Part, wanted: Sequence[range], logs: bool
+    read: Reader, part: Part, spans: Sequence[range], logs: bool
 ) -> Iterable[NDArray[np.float32]]:
-    """Those tokens of each of a batch's prompts."""
-    batch = batch.source if batch.source and part.on_source else batch
-    read, graph = batch.read, batch.read.graph
-    spans = [span[own.start : own.stop] for span, own in zip(batch.rows.spans, wanted, strict=True)]
     if (axis := part.axes[-1]) in SEQUENCE_AXES:
         boxes = [{"token": slice(span.start, span.stop)} for span in spans]
-        keys = [batch.rows.seen(axis, None, box["token"]) for box in boxes]
+        keys = [read.rows.seen(axis, None, box["token"]) for box in boxes]
         return (read.fetch(part.name, b | {axis: k}) for b, k in zip(boxes, keys, strict=True))
-    rows, at_end = np.concatenate(spans), part.name in graph.after_blocks
-    with read.device.computing():
-        picked = read(graph.streams[-1] if at_end else part.name, {})[read.xp.asarray(rows)]
-    if at_end:  # Logits are costly, and so are computed only for the rows that are wanted.
-        read = batch.forward.after_blocks(picked)
-        values = (
-            log_probabilities(read, {"token": slice(None)}) if logs else read.fetch(part.name, {})
-        )
+    rows = np.concatenate(spans)
+    if logs:
+        values = log_probabilities(read, {"token": slice(None)})
+    elif read.sizes["token"] == len(rows):  # It has no others.
+        values = read.fetch(part.name, {})
     else:
-        values = read.device.to_host(picked)
+        with read.device.computing():
+            values = read.device.to_host(read(part.name, {})[read.xp.asarray(rows)])
     return np.split(values, np.cumsum(list(map(len, spans)))[:-1])

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+import numpy as np
+
 from exploded.devices import Array
 from exploded.evaluation.forward import Forward
 from exploded.evaluation.reader import Reader
 from exploded.evaluation.record import Segment
 from exploded.graph.packed_rows import PackedRows
 from exploded.graph.parts import Graph
+from exploded.graph.rows import Rows
 
 
 class Passing(Segment):
@@ -65,6 +68,32 @@ class Batch:
                 while own and places[own[-1]] <= places[parts[-1].name]:
                     yield own.pop()
             yield from reversed(own)
+
+    def picked(self, names: Collection[str], rows: Sequence[int]) -> Iterator[tuple[str, Reader]]:
+        """The same, each with a reader. Past the last attention no token needs another, so only
+        `rows` go on from there, and a reader of those parts has just those rows.
+        """
+        forward, graph, device = self.forward, self.forward.graph, self.forward.device
+        needed = ancestors(graph, names)
+        parts = [part for name, part in graph.parts.items() if name in needed]
+        attending = [at for at, part in enumerate(parts) if graph.spans_keys(part)]
+        late = [p for p in parts[max(attending, default=len(parts)) + 1 :] if not p.on_source]
+        alone = {part.name for part in late}
+        inputs = {name for part in late for name in graph.reads(part)} - alone
+        given = dict(forward.weights)
+        for name in self.computed(inputs | set(names) - alone):
+            if name in inputs:
+                with device.computing():
+                    given[name] = self.read(name, {})[device.xp.asarray(np.array(rows))]
+            if name in names:
+                yield name, self.read.of(name)
+        if not late:
+            return
+        record = forward.empty_record.extended(Passing(forward, len(rows)), len(rows))
+        read = Reader(given, Rows(range(len(rows)), range(len(rows))), record, forward.no_edits)
+        with device.computing():
+            forward.step(read, [part for part in late if part.keep != "derived"])
+        yield from ((name, read) for name in names if name in alone)
 
 
 def ancestors(graph: Graph, names: Collection[str]) -> set[str]:

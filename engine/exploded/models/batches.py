@@ -7,7 +7,7 @@ from exploded.evaluation.batch import Batch, Passing
 from exploded.models.model import CoreModel
 from exploded.text.prompts import Prompt, Sequences
 
-BATCH_ROWS = 1024
+BATCH_ROWS = 2560  # Several tiles for each core, so that none waits long for another.
 
 
 def encoded(model: CoreModel, prompts: Iterable[Prompt | Sequences]) -> list[Sequences]:
@@ -24,9 +24,11 @@ def encoded(model: CoreModel, prompts: Iterable[Prompt | Sequences]) -> list[Seq
     return given
 
 
-def batches(model: CoreModel, given: Sequence[Sequences]) -> Iterator[tuple[list[int], Batch]]:
+def batches(
+    model: CoreModel, given: Sequence[Sequences], rows: int | None = None
+) -> Iterator[tuple[list[int], Batch]]:
     """Each pass, with the numbers of its prompts. It writes over the one before."""
-    groups = list(_groups(model, given))
+    groups = list(_groups(model, given, rows or BATCH_ROWS))
 
     def most(side: int) -> int:
         return max(sum(given[n].lengths[side] for n in group) for group in groups)
@@ -40,14 +42,14 @@ def batches(model: CoreModel, given: Sequence[Sequences]) -> Iterator[tuple[list
         yield group, Batch(model.forward, [given[n].ids for n in group], room, source)
 
 
-def _groups(model: CoreModel, given: Sequence[Sequences]) -> Iterator[list[int]]:
+def _groups(model: CoreModel, given: Sequence[Sequences], most: int) -> Iterator[list[int]]:
     """Prompts of one length come together, since they attend at once."""
     group: list[int] = []
     rows = 0
     for n in sorted(range(len(given)), key=lambda n: given[n].lengths[::-1]):
         own = max(given[n].lengths)
         alike = not group or model.spec.turns_alike(len(given[group[0]].ids), len(given[n].ids))
-        if group and (rows + own > BATCH_ROWS or not alike):
+        if group and (rows + own > most or not alike):
             yield group
             group, rows = [], 0
         group.append(n)

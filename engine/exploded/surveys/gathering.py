@@ -11,13 +11,14 @@ from exploded.analysis.experts import is_mixture
 from exploded.basics.errors import Error
 from exploded.evaluation.batch import Batch
 from exploded.graph.parts import Graph
-from exploded.models.batches import BATCH_ROWS, batches
+from exploded.models.batches import batches
 from exploded.models.model import CoreModel
 from exploded.surveys import lens
 from exploded.surveys.findings import EXAMPLE, KEPT, Examples, Findings, fixed
 from exploded.surveys.passages import Passage, Portion, hashed
 from exploded.text.prompts import Sequences
 
+BATCH_ROWS = 1024  # Fewer than `collect` takes, since every block's stream is kept for the lens.
 EARLY = 8  # A token with fewer before it has so little choice that any of its weights is large.
 
 
@@ -72,7 +73,7 @@ def gathering(model: CoreModel, portion: Portion, length: int) -> Iterator[Findi
         Sequences((0,), each.ids) if model.spec.encoder_blocks else Sequences(each.ids)
         for each in portion.passages
     ]
-    for numbers, batch in batches(model, given):
+    for numbers, batch in batches(model, given, BATCH_ROWS):
         passages = [portion.passages[n] for n in numbers]
         tokens, kept = _Tokens(model, batch.source or batch, passages), []
         for name in batch.computed([*mlps, *attentions, *streams]):
