@@ -26,7 +26,7 @@ export function Learn({ children }: { children: ComponentChildren }) {
   const main = useRef<HTMLElement>(null);
   useEffect(playWhenAsked, []);
   useEffect(() => {
-    if (!presented.value) main.current!.focus();
+    if (!presented.value) main.current!.focus({ preventScroll: true });
     addEventListener("keydown", onKey);
     return () => {
       removeEventListener("keydown", onKey);
