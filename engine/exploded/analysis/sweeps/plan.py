@@ -51,14 +51,14 @@ class Plan:
         cls,
         kind: str,
         pairs: Sequence[Pair],
-        over: str | None = None,
-        values: Values | None = None,
-        token: int | None = None,
-        window: int = 1,
-        to: Receivers | None = None,
-        measure: MeasureName = "answer",
-        measured: int | None = None,
-        seed: int = 0,
+        over: str | None,
+        values: Values | None,
+        token: int | None,
+        window: int,
+        to: Receivers | None,
+        measure: MeasureName,
+        measured: int | None,
+        seed: int,
     ) -> Plan:
         if not isinstance(kind, str) or (kind not in KINDS and "blocks." not in kind):
             raise Error(
