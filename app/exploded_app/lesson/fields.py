@@ -23,7 +23,7 @@ TEXTS = (
 )
 FLAGS = (
     *("chat", "bos", "positions", "greedy", "difference", "sweep_edited", "swept"),
-    *("flat", "scale", "mean", "lesson", "whole", "from_baseline", "composes"),
+    *("flat", "scale", "mean", "lesson", "whole", "from_baseline", "composes", "focus"),
 )
 WHOLES = (
     *("block", "position", "head", "key", "unit", "terms", "track", "toward", "against"),

@@ -29,6 +29,9 @@ export const webglTrouble = computed(() =>
 
 export const showsFlat = computed(() => flat.value || webglFailed.value);
 
+/** The selected part takes the stage alone, and the panels are put away. */
+export const focus = linked("focus", false);
+
 export const trueScale = linked("scale", false);
 
 /** What colours the plates, unless the difference from the unedited run does. */

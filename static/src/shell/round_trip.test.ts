@@ -16,7 +16,7 @@ import * as inspector from "../selection/inspector.ts";
 import { pane } from "../selection/selection.ts";
 import * as circuits from "../selection/circuits/link.ts";
 import * as paths from "../selection/paths/link.ts";
-import { plates, trueScale } from "../selection/scene.ts";
+import { focus, plates, trueScale } from "../selection/scene.ts";
 import { tintedBy } from "../selection/surprise.ts";
 import * as choices from "../selection/sweeps/choices.ts";
 import * as sweep from "../selection/sweeps/state.ts";
@@ -101,7 +101,7 @@ const FIELDS: [draw: () => unknown, ...signals: Signal<unknown>[]][] = [
   [some(whole), selection.ids, selection.sourceIds, selection.spans],
   [flag, selection.chat, selection.bos, selection.positions, selection.flat, selection.greedy],
   [flag, edits.difference, sweep.withEdits, inspector.averaged, lesson.editing, trueScale],
-  [flag, sweep.mapped, paths.wholeModel, fromBaseline],
+  [flag, sweep.mapped, paths.wholeModel, fromBaseline, focus],
   [any("cut", "patch", "attention", "circuit"), paths.rankedBy],
   [() => 1 + below(circuits.MOST_EDGES), circuits.edgeCount],
   [flag, circuits.composing],
