@@ -4,6 +4,7 @@ import { MathUtils } from "three";
 import { shortName } from "../../model/parts.ts";
 import { part, resetView, view } from "../../selection/selection.ts";
 import { shownPart } from "../../selection/shown.ts";
+import { setFocus } from "./focus/state.ts";
 import { steer } from "./motion.ts";
 import { opens } from "../../model/layers.ts";
 import { camera } from "./state.ts";
@@ -24,7 +25,7 @@ function nudge(right: number, up: number, pan: boolean): void {
 const zoom = (by: number) => steer(limited({ ...view.value, zoom: view.value.zoom * by }));
 
 /** Every plate from the bottom up, with the stream after each addition of the block. */
-function stepPart(by: number): void {
+export function stepPart(by: number): void {
   const parts = subject.value!.layers.filter((layer) => !opens(layer)).flatMap(
     ({ panels, junction, inBlock }) => [
       ...panels.map(({ part }) => part.short),
@@ -44,6 +45,7 @@ const KEYS: Record<string, (shifted: boolean) => void> = {
   "=": () => zoom(STEP.zoom),
   "-": () => zoom(1 / STEP.zoom),
   "0": resetView,
+  Enter: () => setFocus(true),
   PageUp: () => stepPart(1),
   PageDown: () => stepPart(-1),
 };

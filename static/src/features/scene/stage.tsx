@@ -9,7 +9,9 @@ import { counted } from "../../basics/numbers.ts";
 import { Canvas } from "./canvas.tsx";
 import { blockTitle } from "./drawing/subject.ts";
 import { Flat } from "./flat/flat.tsx";
-import { showsFlat, trueScale } from "../../selection/scene.ts";
+import { Focus } from "./focus/focus.tsx";
+import { watchOrigin } from "./focus/glide.ts";
+import { focus, showsFlat, trueScale } from "../../selection/scene.ts";
 import { followSelection, moving } from "./motion.ts";
 import { Callouts } from "./overlay/callouts.tsx";
 import { Labels } from "./overlay/labels.tsx";
@@ -73,6 +75,7 @@ function OnPaper() {
 export function Stage() {
   const stage = useRef<HTMLElement>(null);
   useEffect(followSelection, []);
+  useEffect(watchOrigin, []);
   useEffect(() => watchSize(stage.current!, stageSize), []);
   const paper = showsFlat.value || trueScale.value;
   const recording = subject.value?.recording;
@@ -86,9 +89,11 @@ export function Stage() {
       data-moving={moving.value}
     >
       <div class="stage-picture">
-        {paper ? <OnPaper /> : <Solid />}
+        {focus.value ? <Focus /> : paper ? <OnPaper /> : <Solid />}
       </div>
-      {!!recording?.gaps.length && !trueScale.value && <Overview looks={recording} />}
+      {!!recording?.gaps.length && !trueScale.value && !focus.value && (
+        <Overview looks={recording} />
+      )}
       <Tooltip />
     </section>
   );

@@ -59,8 +59,9 @@ export function gridToPrint(count: number, most: number): Grid {
 }
 
 /** The grid that is drawn. It doubles with the zoom, until it is the whole one. */
-export function shownGrid({ grid, size, pins, down, printed, slot }: Patch, zoom: number): Grid {
-  if (printed) return grid;
+export function shownGrid(patch: Patch, zoom: number): Grid {
+  const { grid, size, pins, down, printed, slot, shown } = patch;
+  if (printed || shown) return shown ?? grid;
   const level = 2 ** Math.max(0, Math.floor(Math.log2(zoom)));
   const smallest =
     SMALLEST[pins ? "pins" : slot !== undefined ? "expert" : down.y ? "upright" : "flat"];

@@ -97,6 +97,8 @@ export interface Patch extends Sheet, Rows {
   size: [number, number];
   /** The grid that holds every value. */
   grid: Grid;
+  /** The grid that is drawn, where that does not follow the camera. */
+  shown?: Grid;
   /** It stands back, for a trace. */
   dim?: boolean;
   /**

@@ -113,11 +113,12 @@ function Numbers({ patches }: { patches: Patch[] }) {
 
 /** In whole pixels, as a click has them, so that a hover names the same cell. */
 export function cellHit(event: MouseEvent, patches: Patch[]) {
-  const { left, top } = (event.currentTarget as Element).closest("svg")!.getBoundingClientRect();
+  const { x, y } = new DOMPoint(Math.floor(event.clientX), Math.floor(event.clientY))
+    .matrixTransform((event.currentTarget as SVGGElement).getScreenCTM()!.inverse());
   for (const patch of patches) {
     const shown = shownGrid(patch, 1);
-    const along = (Math.floor(event.clientX) - left - patch.origin.x) / patch.across.x;
-    const deep = (Math.floor(event.clientY) - top - patch.origin.z) / patch.down.z;
+    const along = (x - patch.origin.x) / patch.across.x;
+    const deep = (y - patch.origin.z) / patch.down.z;
     const cell = cellCovering(patch, shown, along, deep);
     if (cell) {
       return valueHit(patch, cell.index, patch.origin, [!isWhole(patch, shown) && sampleOf(patch)]);

@@ -12,6 +12,7 @@ import { tintedBy } from "../../../selection/surprise.ts";
 import { perform } from "../../../selection/resource.ts";
 import { histogram, threads } from "../../../selection/selection.ts";
 import { plates, trueScale, webglFailed, webglTrouble } from "../../../selection/scene.ts";
+import { setFocus } from "../focus/state.ts";
 import { savePng, saveSvg } from "../save.ts";
 import { comparing, subject } from "../subject.ts";
 import { ParkingSwitch } from "./legends.tsx";
@@ -64,6 +65,16 @@ export function Tools({ paper }: { paper: boolean }) {
       <button type="button" class="button small" popovertarget={MENU}>
         Options <Icon name="down" />
       </button>
+      {!trueScale.value && (
+        <button
+          type="button"
+          class="button small focus-in"
+          title="Give the selected part the whole stage"
+          onClick={() => setFocus(true)}
+        >
+          Focus
+        </button>
+      )}
       <div id={MENU} popover="auto" class="popover stage-menu">
         {recording && !trueScale.value && (
           <>
