@@ -67,7 +67,7 @@ PICTURES = [
         "edits",
         "model=gpt2&mode=edit&head=9&difference=on&edits=zero+blocks.9.attn.z+:,9",
     ),
-    Picture("sweep", "model=gpt2&tour=13", presses=("Try every head",)),
+    Picture("sweep", "model=gpt2&tour=13", presses=("Show everything", "Try every head")),
     Picture(
         "trace",
         "model=gpt2&mode=trace&part=mlp.post&walk=blocks.9.resid_post*13,481"

@@ -1,4 +1,4 @@
-"""Traces, edits, sweeps and the tour on an encoder-decoder and on a block alone."""
+"""Traces, edits and sweeps on an encoder-decoder and on a block alone."""
 
 import re
 
@@ -96,19 +96,3 @@ def test_a_block_alone_offers_what_works_and_says_when_an_edit_overflows(page, s
     expect(page.get_by_role("alert")).to_contain_text("NaN or infinite")
     page.get_by_role("button", name="Undo all").click()
     expect_run(page, server, model="packed-block", prompt="2")
-
-
-def test_the_tour_sets_the_designs_against_each_other(page, server):
-    visit(page, server, tour=15, flat="on")
-    reading = page.locator(".tour-reading")
-    expect(page.locator(".tour")).to_contain_text("tiny is pre-norm")
-    page.get_by_role("button", name="See post-norm in textbook").click()
-    # A LayerNorm with gain 1 leaves four channels at length 2.
-    expect(reading).to_contain_text("2.000 after the first block and 2.000 after the last")
-    page.keyboard.press("PageDown")
-    expect(reading).to_contain_text("to the source's")
-    block, head = re.search(r"head (\d)\.(\d)", reading.inner_text()).groups()
-    name = f"decoder.blocks.{block}.cross_attn.pattern"
-    weights = shown_run(page, server, f"tensors/{name}?index={head},-1")["values"]
-    expect(reading).to_contain_text(f"gives {max(weights):.1%}")
-    expect(page.get_by_role("button", name="Translate with T5")).to_be_visible()

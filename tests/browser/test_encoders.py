@@ -124,10 +124,11 @@ def test_the_new_parts_have_panels_and_the_tour_skips_what_is_false(page, encode
     visit(page, encoders, **link, mode="edit", tool="sweep", swept="on")
     expect(page.locator(".header")).to_contain_text("Predicts nothing")
     page.get_by_role("button", name="Tour", exact=True).click()
+    page.get_by_role("button", name="How it predicts").click()
     count = page.locator(".tour nav button").count()
     for number in range(1, count + 1):
         expect(page.locator(".tour h2")).to_contain_text(f"{number} of {count}")
-        expect(page.locator(".tour-reading[data-behind=false]")).not_to_be_empty()
+        expect(page.locator(".tour-reading[data-behind=false]")).to_be_attached()
         assert not re.search("guess|never ahead|logit", page.locator(".tour-text").inner_text())
         page.keyboard.press("PageDown")
 

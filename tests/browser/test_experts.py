@@ -1,5 +1,6 @@
 """A mixture of experts in the inspector: its routing, edits and trace, and a lesson of them."""
 
+import re
 from urllib.parse import urlencode
 
 import numpy as np
@@ -73,10 +74,8 @@ def test_every_part_of_a_mixture_and_of_a_dense_block_beside_it_has_a_sound_pane
 
 def test_the_tour_tells_of_experts_where_a_block_has_them(page, mixed):
     visit(page, mixed, tour=8, **LINK)
-    expect(page.locator(".tour-text")).to_contain_text("shelf of 5 small MLPs")
-    expect(page.locator(".tour-reading")).to_contain_text(
-        "units are on"
-    )  # It opens on a dense block.
+    caption = page.locator(".tour-text")
+    expect(caption).to_contain_text("units tests the vector")  # It opens on a dense block.
     page.evaluate("link => location.hash = link", urlencode(addressed(page) | {"block": 1}))
-    first = np.argmax(shown_run(page, mixed, "tensors/blocks.1.mlp.router?index=-1")["values"])
-    expect(page.locator(".tour-reading")).to_contain_text(f"expert {first} counts most")
+    expect(caption).to_contain_text("5 experts, of which a router picks 2")
+    expect(page).to_have_url(re.compile("part=mlp.router"))

@@ -1,6 +1,5 @@
-"""The tour quotes the run on screen, and each example shows what it says."""
+"""Every sentence of the tours is true of the screen, and each example shows what it says."""
 
-import math
 import re
 
 import pytest
@@ -8,99 +7,92 @@ from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
 
-CHAPTERS = 17
+
+def press(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name, exact=True).press("Enter")
 
 
-def turn(page: Page, chapter: int) -> None:
+def start(page: Page, tour: str) -> None:
+    press(page, "Tour")
+    page.locator(".choice").filter(has_text=tour).press("Enter")
+
+
+def caption(page: Page) -> str:
+    settle(page)
+    return page.locator(".tour-text").inner_text()
+
+
+def test_the_numbers_follow_the_slider_the_writing_and_the_stage(page, server):
+    visit(page, server, prompt="ab ac a", tour=10, flat="on")
+    page.get_by_label("Temperature").first.fill("0.3")
+    best = shown_run(page, server, "top?count=1&temperature=0.3")[0]
+    assert f"0.3, “{best['text']}” gets {best['probability']:.1%}" in caption(page)
     page.keyboard.press("PageDown")
-    expect(page.locator(".tour h2")).to_contain_text(f"{chapter} of {CHAPTERS}")
+    expect(page.locator(".tour-text")).to_contain_text(f"at {best['probability']:.1%}")
+    assert "is drawn" in caption(page)
+    page.keyboard.press("PageUp")
+    page.get_by_label("Temperature").first.fill("0")
+    page.keyboard.press("PageDown")
+    expect(page.locator(".tour-text")).to_contain_text("100.0%")
+    assert "The likeliest token is taken" in caption(page)
+    press(page, "Write a token")
+    expect(page.locator(".tour-text")).to_contain_text(f"after “{best['text']}”")
+
+    # Another picture is not spoken of, and the button that mends that leaves the focus behind.
+    expect(page).to_have_url(re.compile("ids="))
+    page.evaluate("location.hash += '&histogram=logits'")
+    expect(page.locator(".tour-text")).to_have_text("The stage now shows something else.")
+    press(page, "Go back to it")
+    expect(page.get_by_role("button", name="Finish")).to_be_focused()
+    assert "100.0%" in caption(page)
+    press(page, "Show everything")
+    expect(page.locator(".inspector")).to_be_visible()
+    press(page, "Show only this")
+    expect(page).to_have_url(re.compile("focus=on"))
 
 
-def test_the_tour_quotes_the_run_from_the_keyboard_on_a_projector(page, server):
-    page.set_viewport_size({"width": 1280, "height": 720})
-    visit(page, server, prompt="abcdab")
-    best, second = shown_run(page, server, "top?count=2")
+# The subject of each chapter, in the order in which the first release numbered them.
+RELEASED = [
+    *("best guess", "cut into tokens", "its vector", "Dog bites man", "residual stream", "query"),
+    *("of its attention", "MLP", "stacks 2", "temperature", "joins the text", "favourite's lead"),
+    *("spoil a text", "Patching", "post-norm", "an encoder reads"),
+]
 
-    def values(name: str, index: str = "-1") -> list[float]:
-        return shown_run(page, server, f"tensors/{name}?index={index}")["values"]
 
-    units = sum(value > 0 for value in values("blocks.1.mlp.pre"))
-    expected = [
-        ("probs", f"best guess is “c”, at {best['probability']:.1%}"),
-        ("embed", "6 tokens. We follow “b”, which is id 98"),
-        ("embed", "begins −1.000, 1.000, 1.000"),  # 98 is 01100010.
-        ("pos_embed", "is at position 5"),
-        ("resid_mid", f"length {math.hypot(*values('blocks.1.resid_pre')):#.4g}"),
-        ("attn.scores", f"{max(values('blocks.1.attn.scores', '0,-1')):#.4g} with the key of “c”"),
-        ("attn.pattern", f"gives {max(values('blocks.1.attn.pattern', '0,-1')):.1%} to “c”"),
-        ("mlp.post", f"{units} of 32 units are on"),
-        ("resid_post", "From block 1 on it stays “c”"),
-        ("probs", f"{best['probability']:.1%} and {second['probability']:.1%}"),
-        ("probs", "Nothing is written yet"),
-    ]
-    page.get_by_role("button", name="Tour").press("Enter")
-    expect(page.get_by_role("button", name="Next", exact=True)).to_be_focused()
-    views = set()
-    for chapter, (part, quoted) in enumerate(expected, 1):
-        if chapter > 1:
-            turn(page, chapter)
-        expect(page.locator(".tour-reading")).to_contain_text(quoted)
-        page.wait_for_function(
-            """([chapter, part]) => {
-                const link = new URLSearchParams(location.hash.slice(1));
-                return link.get("tour") == chapter && link.get("part") === part;
-            }""",
-            arg=[chapter, part],
-        )
-        views.add(addressed(page).get("view"))
-        assert page.locator(".tour-text").evaluate("box => box.scrollHeight <= box.clientHeight")
-    assert len(views) > 5
-    stage, caption = (page.locator(name).bounding_box() for name in [".centre", ".tour"])
-    assert stage["y"] + stage["height"] <= caption["y"]
+def test_a_released_link_opens_the_chapter_on_its_subject(page, server):
+    for number, subject in enumerate(RELEASED, 1):
+        page.goto(f"{server}/#model=tiny&flat=on&tour={number}")
+        expect(page.locator(".tour-text")).to_contain_text(subject)
+        expect(page).to_have_url(re.compile("before_tour="))
+        expect(page.locator(".app")).to_have_attribute("data-model", "tiny")
 
-    page.get_by_role("button", name="Draw a token").press("Enter")
-    expect(page.locator(".tour-reading")).to_contain_text("1 token written, ending in “c”")
-    turn(page, 12)
-    best, second = shown_run(page, server, "top?count=2")
-    lead = f"{best['logit'] - second['logit']:.3f}"
-    expect(page.locator(".tour-reading")).to_contain_text(f"by {lead}. Of the heads")
-    expect(page.locator(".logit-split .headline")).to_contain_text(lead)
+
+def test_a_first_visit_offers_the_tour_once(page, server):
+    offer = page.get_by_role("button", name="Take the tour")
+    visit(page, server, prompt="abc", flat="on")
+    expect(offer).to_have_count(0)
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(server)
+    offer.press("Enter")
+    expect(page.locator(".tour h2")).to_contain_text("1 of 11")
     page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Tour")).to_be_focused()
-    expect(page).not_to_have_url(re.compile("tour=|view="))
-
-
-def test_the_tour_speaks_of_a_blueprints_own_design_and_invents_no_numbers(page, server):
-    visit(page, server, model="llama-3-8b", tour=3, flat="on")
-    expect(page.locator(".tour")).to_contain_text("a list of 4,096 numbers")
-    turn(page, 4)
-    expect(page.locator(".tour")).to_contain_text("hands of a clock")
-    expect(page.locator(".tour-reading")).to_contain_text("This is a blueprint")
-    expect(page).to_have_url(re.compile("part=attn.rot_q"))
+    expect(page.get_by_role("button", name="Tour", exact=True)).to_be_focused()
+    expect(offer).to_have_count(0)
+    page.goto(server)
+    settle(page)
+    expect(offer).to_have_count(0)
 
 
 def experiment(page: Page) -> tuple[str, str]:
-    """What the experiment's two chapters read, once their buttons have been pressed."""
-    action, reading = page.locator(".tour-action"), page.locator(".tour-reading")
-    action.get_by_role("button", name="Try every head").dblclick()
-    expect(reading).to_contain_text("further than any other")
-    found = reading.inner_text()
-    turn(page, 14)
-    action.get_by_role("button", name="Patch head").click()
-    expect(reading).to_contain_text("With the edits")
-    return found, reading.inner_text()
-
-
-def test_the_tour_finds_tinys_induction_head(page, server):
-    visit(page, server, tour=13, flat="on")
-    found, proved = experiment(page)
-    logits = shown_run(page, server, "tensors/logits?index=-1")["values"]
-    lead = f"{logits[ord('4')] - logits[ord('9')]:.3f}"
-    assert f"Head 1.0 brings it to {lead}" in found
-    assert f"is {lead}, and the best guess is “4”" in proved
-    assert addressed(page)["prompt"] == "X7-KZ9Q QX7-KZ"
-    turn(page, 15)
-    expect(page).not_to_have_url(re.compile("prompt=|edits="))
+    """The head that the experiment finds, and what is read once that is patched."""
+    page.get_by_role("button", name="Try every head").dblclick()
+    expect(page.locator(".tour-text")).to_contain_text("this head's true output")
+    expect(page).to_have_url(re.compile("head="))
+    head = "{block}.{head}".format(**addressed(page))
+    page.keyboard.press("PageDown")
+    press(page, "Patch that head")
+    expect(page.locator(".tour-text")).to_contain_text("Edited")
+    return head, caption(page)
 
 
 OWN = {
@@ -115,23 +107,22 @@ OWN = {
 }
 
 
-def into_the_experiment(page: Page, server: str) -> None:
-    visit(page, server, **OWN)
-    page.get_by_role("button", name="Tour").click()
-    page.get_by_role("button", name="Which head does it?").click()
-    experiment(page)
-    expect(page).to_have_url(re.compile("edits=patch"))
-
-
 def switch_model(page: Page) -> None:
     page.get_by_role("button", name="Other models").click()
     page.get_by_role("group", name="Built in").get_by_text("textbook").click()
     expect(page.locator(".app")).to_have_attribute("data-model", "textbook")
 
 
-@pytest.mark.parametrize("way", ["Escape", "reload", "switch", "Finish", "Back"])
-def test_leaving_the_tour_gives_back_what_was_there(page, server, console_errors, way):
-    into_the_experiment(page, server)
+@pytest.mark.parametrize("way", ["reload", "switch", "Back"])
+def test_leaving_the_experiment_gives_back_what_was_there(page, server, console_errors, way):
+    visit(page, server, **OWN)
+    start(page, "Why this word")
+    page.get_by_role("button", name="Which head does it?").click()
+    head, proved = experiment(page)
+    assert head == "1.0"  # tiny's induction head.
+    best = shown_run(page, server, "top?count=1")[0]
+    assert f"the true answer “4” gets {best['probability']:.1%}" in proved
+    expect(page).to_have_url(re.compile("edits=patch"))
     if way == "reload":
         page.reload()
     elif way == "switch":
@@ -142,14 +133,8 @@ def test_leaving_the_tour_gives_back_what_was_there(page, server, console_errors
             if "tour" in addressed(page):
                 page.go_back()
                 settle(page)
-    elif way == "Finish":
-        turn(page, 15)
-        expect(page.locator(".chip")).to_have_count(5)
-        turn(page, 16)
-        turn(page, 17)
-        page.get_by_role("button", name="Finish").click()
     else:
-        page.get_by_role("button", name="Next", exact=True).press("Escape")
+        page.get_by_role("button", name="Finish").press("Escape")
     expect(page).not_to_have_url(re.compile("tour="))
     settle(page)
     assert (addressed(page), bytes(chip_ids(page))) == (OWN, b"abcab")
@@ -157,21 +142,12 @@ def test_leaving_the_tour_gives_back_what_was_there(page, server, console_errors
         console_errors[:] = [error for error in console_errors if "400" not in error]
 
 
-def test_a_tour_that_a_link_opens_gives_the_positions_back(page, server):
-    visit(page, server, prompt="abc", tour=4, flat="on")
-    page.get_by_role("button", name="Take them away").click()
-    expect(page).to_have_url(re.compile("positions=off"))
-    page.keyboard.press("Escape")
-    expect(page).not_to_have_url(re.compile("tour="))
-    assert addressed(page) == {"model": "tiny", "prompt": "abc", "flat": "on"}
-
-
 @pytest.mark.real_models
 def test_the_tour_finds_the_head_that_picks_the_name(page, real_server):
     visit(page, real_server, model="gpt2", tour=13, flat="on")
-    found, proved = experiment(page)
-    assert "is 2.006, and −1.789 once spoilt. Head 8.10 brings it to −0.630" in found
-    assert "is −0.630" in proved
+    head, proved = experiment(page)
+    assert head == "8.10"
+    assert "the true answer “Mary” gets 10.2%" in proved
 
 
 def open_example(page: Page, server: str, title: str):

@@ -140,15 +140,6 @@ def test_it_says_why_there_is_nothing_to_show(page, server):
         expect(page.locator(where)).to_contain_text(words)
 
 
-def test_the_tour_quotes_the_thread_that_is_drawn(page, server):
-    visit(page, server, model="tiny", prompt=PROMPT, tour=17, flat="on")
-    settled(page)
-    card = page.locator(".thread-card > p").inner_text()
-    expect(page.locator(".tour-reading")).to_contain_text(card)
-    page.keyboard.press("Escape")
-    expect(page.locator(".stage")).to_be_visible()
-
-
 def test_a_lesson_shows_the_same_offline(page, server, tmp_path):
     links = [WHOLE, WHOLE | PAIR, WHOLE | {"by": "attention"}]
     links += [WHOLE | {"by": "patch", "source": SPOILT, "against": "none", "position": 12}]

@@ -53,6 +53,12 @@ export function summaryOf(id: string | null): ModelSummary | undefined {
     models.value.find(({ hub_id }) => id && hub_id?.toLowerCase() === id.toLowerCase());
 }
 
+/** A family's smallest. A shared server lists them as its owner named them, and not by size. */
+export function firstOf(family: string): ModelSummary | undefined {
+  const members = models.value.filter((summary) => summary.family === family);
+  return isShared.value && members.find(({ state }) => state === "ready") || members[0];
+}
+
 /** Whether its prompts are numbers: token ids, or the packed block's count of rows. */
 export const takesNumbers = (id: string | null) => /^[\d\s,]+$/.test(summaryOf(id)?.prompt ?? "");
 

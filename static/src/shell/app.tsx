@@ -20,6 +20,8 @@ import { Printout } from "./printout.tsx";
 import { Rail } from "./rail.tsx";
 import { TokenRequest } from "./token.tsx";
 import { Written } from "./written.tsx";
+import { FocusBar } from "../features/scene/focus/focus.tsx";
+import { focus } from "../selection/scene.ts";
 import { Stage } from "../features/scene/stage.tsx";
 import { WholeModel } from "../features/paths/stage.tsx";
 import { wholeModel } from "../selection/paths/link.ts";
@@ -45,7 +47,7 @@ function Model() {
             : <BlueprintOffer described={shown.model} />)}
       </Boundary>
       <Boundary name="The blocks" place="rail">
-        <Rail />
+        {!focus.value && <Rail />}
       </Boundary>
       <Boundary name="The notices" place="notices">
         <Notices>{shown && <Written shown={shown} />}</Notices>
@@ -58,12 +60,9 @@ function Model() {
         <Problems />
         <Outage />
       </main>
-      <Boundary name={open ? "The tour" : "The bar"} place="bar">
-        {!presented.value && (open && shown
-          ? <Tour open={open} model={shown.model} />
-          : isSlow.value
-          ? <SlowCaption />
-          : <Bar />)}
+      <Boundary name="The bar" place="bar">
+        {!presented.value && !(open && shown) &&
+          (isSlow.value ? <SlowCaption /> : focus.value ? <FocusBar /> : <Bar />)}
       </Boundary>
     </>
   );
@@ -72,6 +71,7 @@ function Model() {
 /** The stylesheets read its attributes: `.app:has(…)` would restyle the page at every change. */
 export function App() {
   const [shown, open] = [shownSignal.value, chapter.value];
+  const panelled = !learning.value && !focus.value;
   return (
     <div
       class="app"
@@ -81,7 +81,8 @@ export function App() {
       data-sheet={shown && sheet.value}
       data-touring={!!(open && shown)}
       data-lesson={editing.value && !covered.value}
-      data-points={open?.points}
+      data-sight={open?.sight}
+      data-focus={focus.value}
       data-whole={wholeModel.value}
       data-stale={stale.value}
     >
@@ -97,10 +98,13 @@ export function App() {
           </Boundary>
         )
         : <Model />}
+      <Boundary name="The tour" place="bar">
+        {!presented.value && open && shown && <Tour open={open} model={shown.model} />}
+      </Boundary>
       <Boundary name="The lesson" close={leaveLesson}>
         <LessonLayer />
       </Boundary>
-      {!learning.value && (
+      {panelled && (
         <Boundary name="The inspector" place="inspector">
           {isSlow.value ? <SlowPanel /> : shown && <Inspector shown={shown} />}
         </Boundary>
@@ -108,7 +112,7 @@ export function App() {
       <Boundary name="The sheet" close={() => (sheet.value = null)}>
         <Sheets />
       </Boundary>
-      {!learning.value && <Panes />}
+      {panelled && <Panes />}
       {lockedOut.value && <TokenRequest />}
     </div>
   );

@@ -14,7 +14,7 @@ import { shown, shownRun } from "../selection/shown.ts";
 import { asOnePress } from "../basics/one_press.ts";
 import { switchTheme, theme } from "../basics/theme.ts";
 import { greedy, pause, playing, stopped, write } from "../selection/writing.ts";
-import { chapter, leave, turnTo } from "../features/tour/state.ts";
+import { TourMenu } from "../features/tour/entry.tsx";
 import { ModelSwitch } from "./model_switch.tsx";
 import { Prompt } from "./prompt.tsx";
 import { Settings } from "./settings.tsx";
@@ -75,15 +75,13 @@ function ThemeSwitch() {
 
 /** In a lesson's file, the tour is the lesson's own. */
 function TourButton() {
-  if (backend.file && !hasTour.value) return null;
-  const touring = (backend.file ? presented : chapter).value !== null;
-  const [start, stop] = backend.file ? [present, stopPresenting] : [turnTo, leave];
-  return (
+  if (!backend.file) return <TourMenu />;
+  return hasTour.value && (
     <button
       type="button"
       class="quiet"
-      aria-pressed={touring}
-      onClick={() => touring ? stop() : start(1)}
+      aria-pressed={!!presented.value}
+      onClick={() => presented.value ? stopPresenting() : present(1)}
     >
       Tour
     </button>

@@ -2,7 +2,7 @@ import { useId } from "preact/hooks";
 import type { ModelSummary } from "../api/types.ts";
 import { Icon } from "../widgets/controls/icon.tsx";
 import { runModel, showModel } from "../selection/actions.ts";
-import { isShared, lacksWeights, models } from "../selection/catalogue.ts";
+import { firstOf, isShared, lacksWeights, models } from "../selection/catalogue.ts";
 import { learning } from "../selection/learn/link.ts";
 import { modelId } from "../selection/run.ts";
 import { formatCompact, formatDownload } from "../basics/numbers.ts";
@@ -78,8 +78,7 @@ function AllModels({ alone }: { alone: boolean }) {
 
 function Family({ family, members }: { family: string; members: ModelSummary[] }) {
   const active = !learning.value && members.some(({ id }) => id === modelId.value);
-  // A shared server lists them as its owner named them, and not by size.
-  const first = isShared.value && members.find(({ state }) => state === "ready") || members[0];
+  const first = firstOf(family)!;
   const bytes = lacksWeights(first) && first.download_bytes || 0;
   const asks = bytes > MOST_UNASKED_BYTES;
   const size = bytes ? ` (${formatDownload(bytes)} to download)` : "";

@@ -11,6 +11,7 @@ import { can } from "../api/backend.ts";
 import { Needs } from "../widgets/needs.tsx";
 import { TrainedBand } from "../features/learn/entry.tsx";
 import { FileNotice } from "../features/lesson/file/frame.tsx";
+import { TourOffer } from "../features/tour/entry.tsx";
 import { download, models, reload, reloading, summaryOf } from "../selection/catalogue.ts";
 import { problems, retry } from "../selection/resource.ts";
 import { modelId } from "../selection/run.ts";
@@ -92,6 +93,7 @@ export function Notices({ children }: { children: ComponentChildren }) {
   const blueprint = run ? undefined : model?.id;
   return (
     <div class="notices">
+      <TourOffer />
       <FileNotice />
       {children}
       {selected?.changed && can("models") && <SavedAgain model={selected} />}

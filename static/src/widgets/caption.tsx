@@ -3,8 +3,9 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { capitalised } from "../basics/visible.ts";
-import { IconButton } from "./controls/icon.tsx";
+import { Icon, IconButton } from "./controls/icon.tsx";
 import { isFree } from "../selection/keys.ts";
+import { focus } from "../selection/scene.ts";
 
 const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
 const CLICKER: Record<string, number> = { PageDown: 1, PageUp: -1 };
@@ -18,13 +19,29 @@ interface Props {
   look?: string;
   /** What it is the caption of. */
   name?: string;
+  /** The title of all its chapters. */
+  series?: string;
+  /** The way back from "Show everything". */
+  refocus?(): void;
   /** Something to try. */
   action: ComponentChildren;
   children: ComponentChildren;
 }
 
+/** A pressed button may be gone a moment later, and the keyboard's focus with it. */
+function keepFocusIn(next: HTMLElement): () => void {
+  const caption = next.closest("section")!;
+  let held: Element = next;
+  caption.addEventListener("focusin", ({ target }) => (held = target as Element));
+  const watcher = new MutationObserver(() => {
+    if (!held.isConnected && document.activeElement === document.body) next.focus();
+  });
+  watcher.observe(caption, { childList: true, subtree: true });
+  return () => watcher.disconnect();
+}
+
 export function Caption(
-  { number, titles, turnTo, leave, look = "", name = "tour", action, children }: Props,
+  { number, titles, turnTo, leave, look = "", name = "tour", series, refocus, ...own }: Props,
 ) {
   const next = useRef<HTMLButtonElement>(null);
 
@@ -65,28 +82,30 @@ export function Caption(
       opener.focus();
     };
   }, []);
+  useEffect(() => keepFocusIn(next.current!), []);
   const at = number.value!;
   return (
     <section class={`tour ${look}`} aria-label={capitalised(name)}>
       <h2 aria-live="polite">
-        <small>{at} of {titles.length}</small> {titles[at - 1]}
+        {series && <span class="series">{series}</span>}
+        <small>{at} of {titles.length}</small> <span>{titles[at - 1]}</span>
       </h2>
-      <div class="tour-text" aria-live="polite" tabIndex={0}>{children}</div>
-      <div class="tour-action">{action}</div>
+      <div class="tour-text" aria-live="polite" tabIndex={0}>{own.children}</div>
+      <div class="tour-action">{own.action}</div>
+      <nav aria-label="Chapters">
+        {titles.map((title, index) => (
+          <button
+            key={index}
+            type="button"
+            tabIndex={-1}
+            aria-label={title}
+            title={title}
+            aria-current={index + 1 === at}
+            onClick={() => turnTo(index + 1)}
+          />
+        ))}
+      </nav>
       <div class="tour-buttons">
-        <nav aria-label="Chapters">
-          {titles.map((title, index) => (
-            <button
-              key={index}
-              type="button"
-              tabIndex={-1}
-              aria-label={title}
-              title={title}
-              aria-current={index + 1 === at}
-              onClick={() => turnTo(index + 1)}
-            />
-          ))}
-        </nav>
         <button
           type="button"
           class="button"
@@ -96,10 +115,29 @@ export function Caption(
           Back
         </button>
         <button type="button" class="button primary" ref={next} onClick={() => turnTo(at + 1)}>
-          {at === titles.length ? "Finish" : "Next"}
+          {at === titles.length ? "Finish" : (
+            <>
+              Next <Icon name="right" />
+            </>
+          )}
         </button>
-        <IconButton icon="close" label={`Leave the ${name}`} onClick={leave} />
       </div>
+      {refocus && (
+        <button
+          type="button"
+          class="quiet tour-focus"
+          onClick={() => focus.value ? (focus.value = false) : refocus()}
+        >
+          <Icon name={focus.value ? "panels" : "enlarge"} />
+          <span>{focus.value ? "Show everything" : "Show only this"}</span>
+        </button>
+      )}
+      <IconButton
+        icon="close"
+        label={`Leave the ${name}`}
+        class="quiet tour-close"
+        onClick={leave}
+      />
     </section>
   );
 }

@@ -1,8 +1,9 @@
 /** Where one feature shows another's work. The shell fills these before the first render. */
 
+import type { ReadonlySignal } from "@preact/signals";
 import type { ComponentType } from "preact";
 import type { Live, PanelProps } from "../selection/inspector.ts";
-import type { Shot, View } from "../selection/selection.ts";
+import type { Progress } from "../selection/learn/link.ts";
 
 export interface Slots {
   TracePanel: ComponentType<PanelProps>;
@@ -17,8 +18,8 @@ export interface Slots {
   StoredSweep: ComponentType<{ shown: Live }>;
   LessonButton: ComponentType;
   LessonLayer: ComponentType<{ inDialog?: boolean }>;
-  /** Where the camera must stand to show a part, once the scene is laid out. */
-  viewFor(part: string, shot?: Shot): View | null;
+  /** Read it only while Learn is open: it sets the training going. */
+  progress: ReadonlySignal<Progress | null>;
 }
 
 export const slots = {} as Slots;

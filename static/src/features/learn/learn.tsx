@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { presented } from "../../selection/lesson/state.ts";
+import { tour } from "../../selection/selection.ts";
 import { Timeline } from "./curve/timeline.tsx";
 import { leaveLearn } from "./opening.ts";
 import { playWhenAsked } from "./playback.ts";
@@ -26,7 +27,7 @@ export function Learn({ children }: { children: ComponentChildren }) {
   const main = useRef<HTMLElement>(null);
   useEffect(playWhenAsked, []);
   useEffect(() => {
-    if (!presented.value) main.current!.focus({ preventScroll: true });
+    if (!presented.value && !tour.value) main.current!.focus({ preventScroll: true });
     addEventListener("keydown", onKey);
     return () => {
       removeEventListener("keydown", onKey);

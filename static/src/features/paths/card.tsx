@@ -1,38 +1,18 @@
 /** The selected thread, and what can be done with it. */
 
-import { batch } from "@preact/signals";
 import { asOnePress } from "../../basics/one_press.ts";
 import { formatPercent } from "../../basics/numbers.ts";
 import { capitalised } from "../../basics/visible.ts";
-import type { Edit } from "../../selection/edits/edit.ts";
-import { edits, toggle, undo } from "../../selection/edits/state.ts";
+import { edits, undo } from "../../selection/edits/state.ts";
 import { blockWords, entries } from "../../selection/edits/words.ts";
 import { chosenThread } from "../../selection/paths/link.ts";
 import { behind } from "../../selection/paths/measuring.ts";
-import { openBlock, type Picture } from "../../selection/paths/picture.ts";
+import { cutThreads, openBlock, type Picture } from "../../selection/paths/picture.ts";
 import { told } from "../../selection/paths/sentences.ts";
-import { cellOf, isAt, type Thread } from "../../selection/paths/threads.ts";
+import { isAt } from "../../selection/paths/threads.ts";
 import { crosses, effectWords } from "../../selection/paths/words.ts";
-import { against, toward } from "../../selection/trace/state.ts";
 import { Needs } from "../../widgets/needs.tsx";
 import { Said } from "./said.tsx";
-
-/** The pair stays, so that the gap after the cut is the same gap. */
-function cut({ answer }: Picture, thread: Thread): void {
-  const made = thread.edits.map(({ kind, name, index = "", value }): Edit => ({
-    kind,
-    name,
-    index,
-    ...value != null && { value: value as number[] },
-  }));
-  batch(() => {
-    if (answer.toward) {
-      [toward.value, against.value] = [answer.toward.id, answer.against?.id ?? "none"];
-    }
-    chosenThread.value = cellOf(thread);
-    toggle(made);
-  });
-}
 
 /** One layout for a thread and for its edit, so that the button that cuts keeps the focus. */
 export function Card({ drawn }: { drawn: Picture }) {
@@ -86,7 +66,7 @@ export function Card({ drawn }: { drawn: Picture }) {
           <button
             type="button"
             class="button"
-            onClick={entry ? () => undo(entry.edits) : act(() => cut(drawn, thread!))}
+            onClick={entry ? () => undo(entry.edits) : act(() => cutThreads(drawn, [thread!]))}
           >
             {entry ? "Undo it" : second ? "Patch it" : "Cut it"}
           </button>

@@ -1,56 +1,68 @@
-/** What a chapter is, and the pieces that its sentences are made of. */
+/** What a chapter is, and the pieces that its sentences are made of. What is bold is on the stage. */
 
 import type { ComponentChildren } from "preact";
-import { askRun, fetchTensor } from "../../api/client.ts";
-import { partsAt, towerOf } from "../../model/parts.ts";
+import { askRun } from "../../api/client.ts";
 import type { Candidate, ModelDescription, PartDescription } from "../../api/types.ts";
-import { TokenText } from "../../widgets/controls/token_text.tsx";
+import { indexOfLargest } from "../../basics/arrays.ts";
+import { formatPercent, formatValue } from "../../basics/numbers.ts";
+import { partsAt, type Place } from "../../model/parts.ts";
 import type { Live } from "../../selection/inspector.ts";
-import { formatLogit, formatPercent, formatValue } from "../../basics/numbers.ts";
-import type { Sampling, Shot } from "../../selection/selection.ts";
+import { headWeights, sampling } from "../../selection/shown.ts";
+import { TokenName, TokenText } from "../../widgets/controls/token_text.tsx";
+
+/** A part of a block, and one of its heads. */
+export interface Spot extends Omit<Place, "model"> {
+  part: string;
+  head: number | null;
+}
+
+type Soon<T> = T | Promise<T>;
 
 export interface Chapter {
-  title: string;
-  /**
-   * Of the part to select, or several in order of preference. The camera looks at that part, unless
-   * the shot says otherwise.
-   */
-  role: string | string[];
+  /** As the address names it, for good. */
+  number: number;
+  title: string | ((model: ModelDescription) => string);
+  /** Of the part that takes the stage, or several in order of preference. */
+  role?: string | string[];
   /** Which, of a block's parts with that role. Left out, the first. */
   pick?(parts: PartDescription[]): PartDescription | undefined;
   /** With two towers, it opens in the one that reads the prompt. Others open in the one that predicts. */
   inSource?: boolean;
   /** The block to open. Left out, it is the page's own choice. */
   block?: "first" | "last";
-  /** Left out, the camera takes in the whole block. */
-  shot?: Shot;
-  /** In place of `shot`. */
-  shotOf?(model: ModelDescription): Shot | undefined;
-  /** A panel outside the stage that the chapter speaks of. */
-  points?: "tokens" | "rail";
-  /** It works in the inspector's sweeps, and keeps the block and head that they select. */
-  edits?: boolean;
-  /** It opens "Why this word". */
-  asksWhy?: boolean;
-  /** The stage shows the whole model. */
-  whole?: boolean;
+  /** In place of those, where the run decides. */
+  finds?(live: Live, abort: AbortSignal): Soon<Spot | null>;
+  /** The fields of the address that it sets. `null` is a field's default. */
+  fields?: Record<string, string | null>;
+  /** In Learn, the picture that stays. */
+  sight?: string;
+  /** The model that a turn to it opens. Its words are true of any other too. */
+  visits?(): string | undefined;
+  /** Chapters with the same one keep each other's experiment. A turn to any other undoes it. */
+  experiment?: string;
   /** Whether it is true of this model. Left out, it is of any that reads tokens. */
   suits?(model: ModelDescription): boolean;
-  /** In place of `title`. */
-  titled?(model: ModelDescription): string;
   /** True of any run, and of a blueprint. */
-  says(model: ModelDescription): string;
+  says(model: ModelDescription): ComponentChildren;
   /** What this run did. */
-  reads(live: Live, abort: AbortSignal): ComponentChildren | Promise<ComponentChildren>;
+  reads?(live: Live, abort: AbortSignal): Soon<ComponentChildren>;
+  /** In place of `reads`, for a picture that settles by itself. */
+  Reads?(): ComponentChildren;
   /** Something to try. */
   Action?(): ComponentChildren;
 }
 
+export interface Tour {
+  title: string;
+  about: string;
+  chapters: Chapter[];
+}
+
 /** The short name of the part that a chapter is about. */
-export function partOf({ role, pick }: Pick<Chapter, "role" | "pick">, model: ModelDescription) {
-  const all = partsAt(model, towerOf(model).name, 0);
+export function partOf({ role = [], pick }: Pick<Chapter, "role" | "pick">, place: Place) {
+  const all = partsAt(place.model, place.stack, place.block);
   const parts = [role].flat().flatMap((own) => all.filter((part) => part.role === own));
-  return (pick?.(parts) ?? parts[0] ?? all[0]).short;
+  return (pick?.(parts) ?? parts[0])?.short ?? null;
 }
 
 export const word = ({ text }: { text: string }) => (
@@ -59,36 +71,42 @@ export const word = ({ text }: { text: string }) => (
   </b>
 );
 
-/** A sentence's subject. The tour hides the note that would introduce this one. */
-export const called = ({ id, name }: ModelDescription) =>
-  id === "textbook" ? "This is textbook, a toy that reads digits. It" : name;
-
-export const figure = (value: number) => <b>{formatValue(value)}</b>;
-
-export const percent = (share: number) => <b>{formatPercent(share)}</b>;
-
-export const logit = (value: number) => <b>{formatLogit(value)}</b>;
-
-export const atChance = (guess: Candidate) => (
-  <>
-    {word(guess)}, at{" "}
-    {guess.probability === null ? figure(guess.logit) : percent(guess.probability)}
-  </>
+/** The followed token. */
+export const followed = ({ tokens, position }: Pick<Live, "tokens" | "position">) => (
+  <b class="asks">
+    “<TokenName {...{ tokens, position }} word />”
+  </b>
 );
+
+export const percent = (share: number, decimals = 1) => <b>{formatPercent(share, decimals)}</b>;
+
+const figure = ({ probability, logit }: Candidate) =>
+  probability === null ? <b>{formatValue(logit)}</b> : percent(probability);
+
+export const atChance = (guess: Candidate) => <>{word(guess)}, at {figure(guess)}</>;
+
+export const gets = (guess: Candidate) => <>{word(guess)} gets {figure(guess)}</>;
 
 /** The followed token, or the last that predicts while a source token is followed. */
 export const predictor = ({ run, tower, position }: Live) =>
   tower.predicts ? position : run.tokens.length - 1;
 
-/** The likeliest answers there. */
-export const guesses = (live: Live, count: number, abort: AbortSignal, settings?: Sampling) =>
-  askRun(live.run, "top", { position: predictor(live), count, ...settings }, abort);
+/** The likeliest answers there, with the chances that their bars have. */
+export const guesses = (live: Live, count: number, abort: AbortSignal) =>
+  askRun(live.run, "top", { position: predictor(live), count, ...sampling() }, abort);
 
-/** The followed token's lengths in each block. */
-export const lengths = ({ run, position, stack }: Live, abort: AbortSignal) =>
-  askRun(run, "depth", { position, stack }, abort);
-
-/** The followed token's row of a part of the shown block or tower. */
-export async function row(live: Live, part: PartDescription, abort: AbortSignal) {
-  return (await fetchTensor(live.run, part.name, { index: `${live.position}` }, abort)).values;
+/** The followed token's strongest thread, in the head on the stage. */
+export function looks(live: Live) {
+  const weights = headWeights(live);
+  const position = indexOfLargest(weights);
+  return (
+    <>
+      {followed(live)} gives {percent(weights[position], 0)} of its attention to{" "}
+      <b>
+        “<TokenName tokens={live.keys} position={position} word />”
+      </b>
+    </>
+  );
 }
+
+export const readLook = (live: Live) => <>Here {looks(live)}.</>;

@@ -1,5 +1,6 @@
 import { batch } from "@preact/signals";
 import type { PartDescription } from "../../api/types.ts";
+import { towerOf } from "../../model/parts.ts";
 import { typePrompt } from "../../selection/actions.ts";
 import { summaryOf } from "../../selection/catalogue.ts";
 import { FALLBACK_MODEL, modelId, targetText } from "../../selection/run.ts";
@@ -19,7 +20,7 @@ import {
 } from "./prompts.ts";
 import { hasLabels, writes } from "../../model/task.ts";
 
-export function openExample(
+function openExample(
   { prompt, pair, role, chat, heads }: Omit<Example, "title" | "shows">,
 ): void {
   const model = modelId.value!;
@@ -28,7 +29,13 @@ export function openExample(
   batch(() => {
     typePrompt(prompt);
     selection.model.value = model;
-    selection.part.value = role && shown.value ? partOf({ role, pick }, shown.value.model) : null;
+    selection.part.value = role && shown.value
+      ? partOf({ role, pick }, {
+        model: shown.value.model,
+        stack: towerOf(shown.value.model).name,
+        block: 0,
+      })
+      : null;
     selection.target.value = null;
     selection.pair.value = pair ?? null;
     selection.tower.value = "decoder";

@@ -1,94 +1,92 @@
 /** The experiment that two chapters share: a prompt, and a spoilt one. */
 
 import { batch } from "@preact/signals";
-import { askRun, streamRun } from "../../api/client.ts";
-import type { ModelDescription, RunSummary } from "../../api/types.ts";
-import { tool } from "../../selection/edits/state.ts";
-import type { Live } from "../../selection/inspector.ts";
+import { streamRun } from "../../api/client.ts";
+import type { ModelDescription } from "../../api/types.ts";
+import { withRole } from "../../model/parts.ts";
 import { showModel } from "../../selection/actions.ts";
-import { modelId, wrapping } from "../../selection/run.ts";
+import type { Live } from "../../selection/inspector.ts";
+import { perform } from "../../selection/resource.ts";
+import { modelId } from "../../selection/run.ts";
+import { bos, chat, edits, positions, tour } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
-import { selectCell, targetAt } from "../../selection/sweeps/cells.ts";
+import { isRunOf, targetAt } from "../../selection/sweeps/cells.ts";
 import { chooseHeads } from "../../selection/sweeps/choices.ts";
-import { pairFor } from "../../selection/sweeps/examples.ts";
+import { type ExamplePair, pairFor } from "../../selection/sweeps/examples.ts";
 import { mapOf, ranked } from "../../selection/sweeps/map.ts";
-import { SweepButton } from "../../widgets/sweep_progress.tsx";
 import * as sweep from "../../selection/sweeps/state.ts";
-import { beforeExperiment, beforeTour, mark, returnTo } from "./bookmarks.ts";
-import { openExample } from "./examples.tsx";
+import { SweepButton } from "../../widgets/sweep_progress.tsx";
+import { beforeExperiment, mark, returnTo } from "./bookmarks.ts";
 
-export const NO_TEXT =
-  "This experiment needs a model that reads text, and this one has no tokenizer.";
+/** The answer must be one token, and some vocabularies split a name. */
+const NAMES = ["Mary", "Alice", "Tom"];
 
-const shownPair = () => shown.value && pairFor(shown.value.model);
-
-/** The true prompt's run and the spoilt one's, and by how much any run prefers word to rival. */
-export async function measured(model: ModelDescription, abort: AbortSignal) {
-  const pair = pairFor(model)!;
-  const run = (prompt: string, target = pair.target) =>
-    streamRun({ model: model.id, prompt, target }, abort);
-  const [clean, spoilt] = await Promise.all([run(pair.source), run(pair.prompt)]);
-  // A source does not hold the words of its translation.
-  const { tokens } = pair.target
-    ? await run(pair.source, pair.target + pair.word + pair.rival)
-    : { tokens: [...clean.tokens, ...spoilt.tokens] };
-  const [word, rival] = [pair.word, pair.rival].map((text) =>
-    tokens.find((token) => token.text === text)
-  );
-  if (!word || !rival) return null;
-  const goal = { toward: word.id, against: rival.id };
-  const lead = async (run: RunSummary) => await askRun(run, "measure", goal, abort) ?? NaN;
-  return { clean, spoilt, lead };
+function pairsFor(model: ModelDescription): ExamplePair[] {
+  const spelt = JSON.stringify(pairFor(model));
+  return [...new Set(NAMES.map((name) => spelt.replaceAll(NAMES[0], name)))]
+    .flatMap((own) => JSON.parse(own) ?? []);
 }
 
-/** The head that restores most, once the experiment's own sweep has run. */
+/** The head that restores most, while the experiment's spoilt text is on screen. */
 export function finding() {
-  const swept = sweep.swept.value;
+  const [swept, { model, recipe }] = [sweep.swept.value, shown.value!];
   if (swept?.recipe.kind !== "patch_heads" || swept.recipe.edits) return null;
-  const [{ prompt, target, source, toward, against }, own] = [
-    swept.recipe.pairs[0],
-    shownPair(),
-  ];
-  const same = own && (target ?? undefined) === own.target && prompt === own.prompt &&
-    source?.prompt === own.source && toward === own.word &&
-    against === own.rival;
-  if (!same) return null;
+  const { prompt, source, toward, against } = swept.recipe.pairs[0];
+  const pair = pairsFor(model).find((own) =>
+    prompt === own.prompt && source?.prompt === own.source && toward === own.word &&
+    against === own.rival
+  );
+  if (!pair || !isRunOf(swept, 0, recipe)) return null;
   const best = ranked(mapOf(swept, 0)).reduce((a, b) => (b.change > a.change ? b : a));
-  return { swept, best, target: targetAt(swept, best.row, best.column) };
-}
-
-/** Whether the spoilt prompt is on screen, and in no chat template. */
-export function isSetUp(): boolean {
-  const [{ prompt, target }, pair] = [shown.value!.recipe, shownPair()];
-  return prompt === pair?.prompt && (target ?? undefined) === pair?.target && !wrapping.value.chat;
+  const target = targetAt(swept, best.row, best.column);
+  const part = withRole(target, "pattern", target.sublayer)!.short;
+  const spot = { stack: target.stack, block: target.block, head: best.column, part };
+  return { swept, best, pair, spot };
 }
 
 export function stopExperiment(): void {
   if (beforeExperiment.value !== null) sweep.cancel();
 }
 
-/** The other chapters are about what the experiment interrupted, on the model chosen since. */
-export function tidyUp(): void {
+/** Go back to what the experiment interrupted. A model that the user has chosen since stays. */
+export function tidyUp(keepsModel = true): void {
   if (beforeExperiment.value === null) return;
   const model = modelId.value!;
-  stopExperiment();
-  returnTo(beforeExperiment, "tour", "before_tour");
-  if (model !== modelId.value) showModel(model);
+  batch(() => {
+    stopExperiment();
+    returnTo(beforeExperiment, "tour", "before_tour");
+    if (keepsModel && model !== modelId.value) showModel(model);
+  });
+}
+
+async function wholeWordPair(model: ModelDescription): Promise<ExamplePair> {
+  const pairs = pairsFor(model);
+  for (const pair of pairs.slice(0, -1)) {
+    const { tokens } = await streamRun({ model: model.id, prompt: pair.source });
+    if (tokens.some(({ text }) => text === pair.word)) return pair;
+  }
+  return pairs.at(-1)!;
 }
 
 async function run(): Promise<void> {
-  const pair = shownPair()!;
+  const [{ model }, asked] = [shown.value!, tour.value];
+  const pair = await wholeWordPair(model);
+  if (tour.value !== asked || modelId.value !== model.id) return;
   batch(() => {
-    mark(beforeTour);
     mark(beforeExperiment);
-    openExample({ prompt: pair.prompt, role: "pattern" });
+    [edits.value, bos.value, positions.value] = [[], null, true];
+    chat.value = model.chat ? false : null;
     sweep.setUp(pair);
     chooseHeads();
-    tool.value = "sweep";
   });
-  const found = await sweep.start() && finding();
-  if (found) selectCell(found.swept, found.best.row, found.best.column);
+  await sweep.start();
 }
 
-export const RunExperiment = () =>
-  shownPair() && <SweepButton shown={shown.value as Live} start={run}>Try every head</SweepButton>;
+export const RunExperiment = () => (
+  <SweepButton
+    shown={shown.value as Live}
+    start={() => perform(run)}
+  >
+    Try every head
+  </SweepButton>
+);

@@ -1,86 +1,72 @@
 /** Which chapter is open, and what it does to the selection. */
 
 import { batch, computed } from "@preact/signals";
-import { hasEncoder, sourceOf, towerOf } from "../../model/parts.ts";
 import type { ModelDescription } from "../../api/types.ts";
-import { tool } from "../../selection/edits/state.ts";
-import { stopPresenting } from "../../selection/lesson/state.ts";
-import { mode, tab } from "../../selection/inspector.ts";
-import { pane } from "../../selection/selection.ts";
-import { trueScale } from "../../selection/scene.ts";
-import * as selection from "../../selection/selection.ts";
-import { pause } from "../../selection/writing.ts";
-import { chosenThread, rankedBy, wholeModel } from "../../selection/paths/link.ts";
-import { against, askWhy, toward } from "../../selection/trace/state.ts";
-import { beforeTour, mark, returnTo } from "./bookmarks.ts";
-import { type Chapter, partOf } from "./chapter.tsx";
-import { again } from "./chapters/again.tsx";
-import { attention } from "./chapters/attention.tsx";
-import { depth } from "./chapters/depth.tsx";
-import { embedding } from "./chapters/embedding.tsx";
-import { guess } from "./chapters/guess.tsx";
-import { logits } from "./chapters/logits.tsx";
-import { mlp } from "./chapters/mlp.tsx";
-import { norms } from "./chapters/norms.tsx";
-import { positions } from "./chapters/positions.tsx";
-import { proof } from "./chapters/proof.tsx";
-import { queries } from "./chapters/queries.tsx";
-import { stream } from "./chapters/stream.tsx";
-import { suspects } from "./chapters/suspects.tsx";
-import { threads } from "./chapters/threads.tsx";
-import { tokens } from "./chapters/tokens.tsx";
-import { towers } from "./chapters/towers.tsx";
-import { why } from "./chapters/why.tsx";
-import { stopExperiment, tidyUp } from "./experiment.tsx";
-import { shown } from "../../selection/shown.ts";
+import { sourceOf, towerOf } from "../../model/parts.ts";
 import { isBare, taskOf } from "../../model/task.ts";
+import { summaryOf } from "../../selection/catalogue.ts";
+import { stopPresenting } from "../../selection/lesson/state.ts";
+import { readFields, writeLink } from "../../selection/linked.ts";
+import { modelId } from "../../selection/run.ts";
+import * as selection from "../../selection/selection.ts";
+import { shown } from "../../selection/shown.ts";
+import { pause } from "../../selection/writing.ts";
+import { beforeExperiment, beforeTour, mark, returnTo } from "./bookmarks.ts";
+import type { Chapter, Tour } from "./chapter.tsx";
+import { stopExperiment, tidyUp } from "./experiment.tsx";
+import { openModel } from "./switch.tsx";
+import { designs } from "./tours/designs.tsx";
+import { learning } from "./tours/learning.tsx";
+import { predicting } from "./tours/predicting.tsx";
+import { why } from "./tours/why.tsx";
 
-export const CHAPTERS = [
-  guess,
-  tokens,
-  embedding,
-  positions,
-  stream,
-  queries,
-  attention,
-  mlp,
-  depth,
-  logits,
-  again,
-  why,
-  suspects,
-  proof,
-  norms,
-  towers,
-  threads,
-];
+const TOURS = [predicting, why, learning, designs];
+const CHAPTERS = TOURS.flatMap(({ chapters }) => chapters);
 
-/** Those that are true of the model on screen. The address counts in all of them. */
-export const chapters = computed(() => {
+/** Each with those of its chapters that are true of the model on screen. */
+export const tours = computed((): Tour[] => {
   const model = shown.value?.model;
-  return CHAPTERS.filter(({ suits }) => !model || isBare(model) || (suits?.(model) ?? true));
+  const suit = ({ suits }: Chapter) => !model || isBare(model) || (suits?.(model) ?? true);
+  return TOURS.map((tour) => ({ ...tour, chapters: tour.chapters.filter(suit) }))
+    .filter(({ chapters }) => chapters.length);
 });
 
-/** The one that the address names, or else the next that suits the model. */
+/** The one that the address names, or else the nearest before it that suits the model. */
 export const chapter = computed((): Chapter | null => {
-  const at = (selection.tour.value ?? 0) - 1;
-  if (!CHAPTERS[at]) return null;
-  return chapters.value.find((own) => CHAPTERS.indexOf(own) >= at) ?? chapters.value.at(-1)!;
+  const at = CHAPTERS.findIndex(({ number }) => number === selection.tour.value);
+  const suited = tours.value.flatMap(({ chapters }) => chapters);
+  return CHAPTERS.slice(0, at + 1).findLast((own) => suited.includes(own)) ?? null;
 });
 
-export const chapterNumber = computed(() => chapters.value.indexOf(chapter.value!) + 1);
+export const tour = computed(() =>
+  tours.value.find(({ chapters }) => chapters.includes(chapter.value!))
+);
 
-/** It counts in `chapters`. Turning past the last ends the tour. */
-export function turnTo(to: number): void {
-  if (to > chapters.value.length) return leave();
+export const chapterNumber = computed(() =>
+  (tour.value?.chapters.indexOf(chapter.value!) ?? 0) + 1
+);
+
+export function open(next: Chapter): void {
+  const last = chapter.value;
+  if (next === last) return;
   batch(() => {
     mark(beforeTour);
-    selection.tour.value = CHAPTERS.indexOf(chapters.value[Math.max(1, to) - 1]) + 1;
-    if (!chapter.value!.edits) tidyUp();
-    // One chapter takes them away, and the others assume that they are there.
-    selection.positions.value = true;
+    if (!next.experiment || next.experiment !== last?.experiment) tidyUp(!last?.visits);
+    selection.tour.value = next.number;
     stopPresenting();
+    pause();
+    const visited = summaryOf(next.visits?.() ?? null);
+    if (!visited || visited.id === modelId.value) return;
+    mark(beforeExperiment);
+    openModel(visited.id);
   });
+}
+
+/** It counts within the open tour, which a turn past the last chapter ends. */
+export function turnTo(to: number): void {
+  const next = tour.value!.chapters[Math.max(1, to) - 1];
+  if (next) open(next);
+  else leave();
 }
 
 export function leave(): void {
@@ -91,37 +77,30 @@ export function leave(): void {
   });
 }
 
-export function setStage(open: Chapter, model: ModelDescription): void {
-  const { inSource, block, points, edits, asksWhy, whole = false } = open;
+/** The fields that decide what the stage shows. Unless a chapter sets one, it is at its default. */
+const STAGE = [
+  ...["sheet", "whole", "by", "scale", "difference"],
+  ...["histogram", "threads", "plates", "training"],
+];
+const TIDIED = ["mode", "tab", "full", "pane", "explode", "view", "first", "key", "unit", "expert"];
+
+export function isStaged({ fields }: Chapter): boolean {
+  const link = writeLink();
+  return STAGE.every((name) => link.get(name) === (fields?.[name] ?? null));
+}
+
+export function setStage({ inSource, block, fields }: Chapter, model: ModelDescription): void {
   batch(() => {
     mark(beforeTour); // A link can open in the middle.
-    // The experiment's finding may lie in either tower, or in cross-attention.
-    if (!edits || !hasEncoder(model)) selection.part.value = partOf(open, model);
-    if (edits) tool.value = "sweep";
-    else {
-      const { name, blocks } = inSource && sourceOf(model) || towerOf(model);
-      if (name && name !== selection.tower.value) {
-        [selection.tower.value, selection.position.value] = [name, null];
-      }
-      selection.block.value = block ? { first: 0, last: blocks - 1 }[block] : null;
-      selection.head.value = null;
+    const plain = Object.fromEntries([...STAGE, ...TIDIED].map((name) => [name, null]));
+    readFields(Object.entries({ ...plain, focus: "on", ...fields }));
+    const { name, blocks } = inSource && sourceOf(model) || towerOf(model);
+    if (name && name !== selection.tower.value) {
+      [selection.tower.value, selection.position.value] = [name, null];
     }
+    selection.block.value = block ? { first: 0, last: blocks - 1 }[block] : null;
+    selection.head.value = null;
     // Its chapters are about the answer, which is read at one token.
     if (taskOf(model) === "text_label") selection.position.value = null;
-    mode.value = edits ? "edit" : "about";
-    if (asksWhy) {
-      against.value = null;
-      askWhy(null);
-    }
-    wholeModel.value = whole;
-    if (whole) {
-      rankedBy.value = "cut";
-      toward.value = against.value = chosenThread.value = null;
-    }
-    selection.full.value = selection.sheet.value = null;
-    tab.value = null;
-    trueScale.value = false;
-    selection.explode.value = 1;
-    pane.value = edits || asksWhy ? "inspector" : points === "rail" ? "rail" : "stage";
   });
 }

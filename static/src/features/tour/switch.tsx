@@ -1,29 +1,30 @@
 import { batch } from "@preact/signals";
-import { summaryOf } from "../../selection/catalogue.ts";
-import { runModel } from "../../selection/actions.ts";
-import { modelId } from "../../selection/run.ts";
-import { edits, pair, prompt } from "../../selection/selection.ts";
 import { formatDownload } from "../../basics/numbers.ts";
+import { runModel, showModel } from "../../selection/actions.ts";
+import { lacksWeights, summaryOf } from "../../selection/catalogue.ts";
 import { forgetHidden } from "../../selection/masking.ts";
+import { modelId } from "../../selection/run.ts";
+import { edits, pair, position, prompt } from "../../selection/selection.ts";
 
 /** On its own example: T5 would not translate a text that names no task. */
-function open(id: string): void {
+export function openModel(id: string, how = showModel): void {
   batch(() => {
-    [prompt.value, pair.value, edits.value] = [null, null, []];
+    [prompt.value, pair.value, position.value, edits.value] = [null, null, null, []];
     forgetHidden();
-    runModel(id);
+    how(id);
   });
 }
 
-/** Opens another model, if this server offers it. One that must be fetched says so. */
-export function SwitchTo({ id, children }: { id: string; children?: string }) {
+/** Runs another model, if this server offers it. One that must be fetched says so. */
+export function SwitchTo({ id = null }: { id?: string | null }) {
   const summary = summaryOf(id);
   if (!summary || id === modelId.value) return null;
-  const { name, state, download_bytes } = summary;
   return (
-    <button type="button" class="button" onClick={() => open(id)}>
-      {children ?? `Open ${name}`}
-      {state !== "ready" && download_bytes && <small>gets {formatDownload(download_bytes)}</small>}
+    <button type="button" class="button" onClick={() => openModel(summary.id, runModel)}>
+      Open {summary.name}
+      {lacksWeights(summary) && summary.download_bytes && (
+        <small>gets {formatDownload(summary.download_bytes)}</small>
+      )}
     </button>
   );
 }

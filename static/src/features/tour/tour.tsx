@@ -1,78 +1,147 @@
-/** The built-in tour: what each chapter says, and what it does to the stage. */
+/** The open chapter: its caption, and what it does to the stage. */
 
-import { useEffect } from "preact/hooks";
+import { batch, computed, signal } from "@preact/signals";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import type { ModelDescription } from "../../api/types.ts";
-import type { Live } from "../../selection/inspector.ts";
-import { models, summaryOf } from "../../selection/catalogue.ts";
-import { resource } from "../../selection/resource.ts";
-import { modelId } from "../../selection/run.ts";
-import { view } from "../../selection/selection.ts";
-import { shown, stale } from "../../selection/shown.ts";
-import { slots } from "../../widgets/slots.ts";
-import { Caption } from "../../widgets/caption.tsx";
-import { type Chapter, partOf } from "./chapter.tsx";
-import { chapter, chapterNumber, chapters, leave, setStage, turnTo } from "./state.ts";
-import { SwitchTo } from "./switch.tsx";
 import { isBare } from "../../model/task.ts";
+import { showBlock } from "../../selection/actions.ts";
+import { models, summaryOf } from "../../selection/catalogue.ts";
+import type { Live } from "../../selection/inspector.ts";
+import { problems, resource } from "../../selection/resource.ts";
+import { modelId } from "../../selection/run.ts";
+import { focus } from "../../selection/scene.ts";
+import * as selection from "../../selection/selection.ts";
+import { lagging, sampling, shown, stale } from "../../selection/shown.ts";
+import { failure, swept } from "../../selection/sweeps/state.ts";
+import { Caption } from "../../widgets/caption.tsx";
+import { beforeExperiment, beforeTour } from "./bookmarks.ts";
+import { type Chapter, partOf } from "./chapter.tsx";
+import * as state from "./state.ts";
+import { SwitchTo } from "./switch.tsx";
 
-const reading = resource(async (abort) => {
-  const [open, source] = [chapter.value, shown.value];
-  return open && source?.run && !isBare(source.model)
-    ? { open, source, words: await open.reads(source as Live, abort) }
-    : null;
+/** All that a reading depends on. */
+const question = computed(() => {
+  const [open, live] = [state.chapter.value, shown.value];
+  const more = [sampling(), swept.value, failure.value];
+  return open && live?.run && !isBare(live.model) ? { open, live: live as Live, more } : null;
 });
 
+const reading = resource(async (abort) => {
+  const asked = question.value;
+  if (!asked) return null;
+  const { open, live } = asked;
+  const [words, spot] = await Promise.all([open.reads?.(live, abort), open.finds?.(live, abort)]);
+  return { asked, words, spot };
+});
+
+const answer = computed(() =>
+  reading.value?.asked.open === state.chapter.value && !!question.value ? reading.value : null
+);
+
+/** The part that the open chapter speaks of. */
+const subject = computed(() =>
+  answer.value?.spot?.part ??
+    (state.chapter.value && shown.value && partOf(state.chapter.value, shown.value))
+);
+
+/** The user has put something else on the stage. */
+const astray = computed(() => {
+  const [open, spot] = [state.chapter.value, answer.value?.spot];
+  const elsewhere = spot &&
+    (spot.block !== selection.block.value || spot.head !== selection.head.value);
+  const another = focus.value && subject.value && subject.value !== selection.part.value;
+  return !!open && !!(!state.isStaged(open) || elsewhere || another);
+});
+
+const returns = signal(0);
+
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
-  useEffect(() => setStage(open, model), [open, model.id]);
-  const framed = slots.viewFor(partOf(open, model), open.shotOf?.(model) ?? open.shot);
-  useEffect(() => void (framed && (view.value = framed)), [open, JSON.stringify(framed)]);
+  const [spot, cues] = [answer.value?.spot, [open, model.id, returns.value]];
+  useLayoutEffect(() => state.setStage(open, model), cues);
+  useLayoutEffect(() =>
+    batch(() => {
+      if (subject.value) selection.part.value = subject.value;
+      if (!spot) return;
+      showBlock(spot.stack, spot.block);
+      selection.head.value = spot.head;
+    }), [...cues, subject.value, JSON.stringify(spot)]);
   return null;
 }
 
-function Reading({ open }: { open: Chapter }) {
-  if (!shown.value?.run) {
-    const coming = summaryOf(modelId.value)?.state === "downloading";
-    return (
-      <p class="tour-reading">
-        This is a blueprint.{" "}
-        {coming ? "Its numbers come with the download." : "Run a model to see real numbers here."}
-      </p>
-    );
+function Words({ open, model }: { open: Chapter; model: ModelDescription }) {
+  if (!open.sight && model.id !== modelId.value && !problems.value.length) {
+    return <p data-behind="true">Opening {summaryOf(modelId.value)?.name ?? modelId.value}…</p>;
   }
-  const loaded = reading.value?.open === open ? reading.value : null;
+  if (astray.value) return <p>The stage now shows something else.</p>;
+  const behind = stale.value || lagging.value ||
+    (answer.value?.asked ?? null) !== question.value;
   return (
-    <p class="tour-reading" data-behind={stale.value || loaded?.source !== shown.value}>
-      {loaded?.words}
+    <p>
+      {open.says(model)}{" "}
+      <span class="tour-reading" data-behind={!open.sight && behind}>
+        {!open.sight && !shown.value!.run
+          ? "This is a blueprint: it has no run."
+          : open.Reads
+          ? <open.Reads />
+          : answer.value?.words}
+      </span>
     </p>
   );
 }
 
+/** Learn's own button ends a tour too, and then there is nothing to give back. */
+function forget(): void {
+  if (selection.tour.value !== null || beforeTour.value === null) return;
+  batch(() => {
+    beforeTour.value = beforeExperiment.value = null;
+    focus.value = false;
+  });
+}
+
 export function Tour({ open, model }: { open: Chapter; model: ModelDescription }) {
-  const suits = !isBare(model);
+  useEffect(() => forget, []);
+  const [{ title, chapters }, all] = [state.tour.value!, state.tours.value];
+  const suits = !isBare(model) || !!open.sight;
   const other = models.value.find(({ id, state }) => state === "ready" && id !== model.id);
+  const next = open === chapters.at(-1) && all[all.indexOf(state.tour.value!) + 1];
   return (
     <Caption
-      number={chapterNumber}
-      {...{ turnTo, leave }}
-      titles={chapters.value.map(({ title, titled }) => titled?.(model) ?? title)}
-      action={suits
-        ? shown.value?.run && open.Action && <open.Action />
-        : other && <SwitchTo id={other.id} />}
-    >
-      {suits && <Director open={open} model={model} />}
-      {suits
+      number={state.chapterNumber}
+      turnTo={state.turnTo}
+      leave={state.leave}
+      series={title}
+      titles={chapters.map(({ title }) => typeof title === "string" ? title : title(model))}
+      refocus={() => returns.value++}
+      action={!suits
+        ? <SwitchTo id={other?.id} />
+        : astray.value
         ? (
-          <>
-            <p>{open.says(model)}</p>
-            <Reading open={open} />
-          </>
+          <button type="button" class="button" onClick={() => returns.value++}>
+            Go back to it
+          </button>
         )
         : (
-          <p>
-            The tour follows a text through a whole model. This is one block alone, with no tokens
-            and no guess{other ? "" : ", and this server has no other model ready"}.
-          </p>
+          <>
+            {shown.value?.run && open.Action && <open.Action />}
+            {next && (
+              <button
+                type="button"
+                class="button onward"
+                onClick={() => state.open(next.chapters[0])}
+              >
+                Next tour: {next.title}
+              </button>
+            )}
+          </>
         )}
+    >
+      {suits && <Director {...{ open, model }} />}
+      {suits ? <Words {...{ open, model }} /> : (
+        <p>
+          This tour follows a text through a whole model. This is one block alone, with no tokens
+          and no guess{other ? "" : ", and this server has no other model ready"}.
+        </p>
+      )}
     </Caption>
   );
 }

@@ -2,36 +2,40 @@
 
 import type { ModelDescription } from "../../api/types.ts";
 import { hasStep } from "../parts.ts";
+import { taskOf } from "../task.ts";
+import { answerWords } from "./answers.ts";
 
-const ADDED =
-  "is added to the token's own. The same token in another place now has another vector.";
+export function jobOf(model: ModelDescription): string {
+  const gives = answerWords(model).noun === "label"
+    ? "guesses a label for"
+    : "works out numbers for";
+  return {
+    next_token: "guesses what comes next",
+    masked_token: "guesses the word under a mask",
+    text_label: `${gives} it`,
+    token_label: `${gives} each piece of it`,
+    none: "gives each piece of it a list of numbers",
+  }[taskOf(model)];
+}
 
 /** By the op that tells a model of positions. */
 const POSITIONS: Record<string, string> = {
-  embed: `So a second table has a row for each position, and that row ${ADDED}`,
-  sinusoid: `So each position has a fixed row, read off sine waves of many speeds, which ${ADDED}`,
-  rotate: "So this model turns pairs of each token's numbers, like the hands of a clock, by " +
-    "an angle that grows with its position. Two tokens can then tell how far apart they are.",
-  relative_bias:
-    "So this model learns a number for each distance between two tokens, which makes " +
-    "one more or less likely to look at the other. Nothing is added to the vectors.",
+  embed: "has a second table, with a vector for each position, and adds that to the token's own",
+  sinusoid: "reads a vector for each position off sine waves, and adds that to the token's own",
+  rotate: "turns pairs of a token's numbers like the hands of a clock, further at each position",
+  relative_bias: "learns a number for each distance between tokens, which sways their attention",
 };
 
 export const POSITION_ROLES = ["positions", "turned_query", "distance_bias"];
 
-export function howPositionsEnter({ parts }: ModelDescription): string {
+export function howPositionsEnter({ name, parts }: ModelDescription): string {
   const part = parts.find(({ role }) => POSITION_ROLES.includes(role));
-  return part
-    ? POSITIONS[part.op] ?? ""
-    : "This model is told of no positions, so the only hint is that a token cannot look ahead.";
+  const how = part ? POSITIONS[part.op] ?? "is told them here" : "is told of no positions at all";
+  return `The model ${name} ${how}.`.replace(/^The model (?=[A-Z])/, "");
 }
 
-export const isPostNorm = (model: ModelDescription) => hasStep(model, "sum_norm");
-
 export function arrangementOf(model: ModelDescription): string {
-  if (isPostNorm(model)) return "post-norm";
+  if (hasStep(model, "sum_norm")) return "post-norm";
   if (!hasStep(model, "norm")) return "neither: its norms are on what each step writes";
-  if (hasStep(model, "output_norm")) return "pre-norm, with a second norm on what each step writes";
-  const together = model.parts.some(({ role, reads }) => role === "stream" && reads.length > 2);
-  return together ? "pre-norm, with its two steps side by side" : "pre-norm";
+  return hasStep(model, "output_norm") ? "pre-norm, with a second norm after" : "pre-norm";
 }

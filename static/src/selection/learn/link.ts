@@ -3,7 +3,7 @@
 import { computed } from "@preact/signals";
 import { trainedText } from "../../api/models.ts";
 import { anyText, type Codec, linked, oneOf, typedText, whole, wholes } from "../linked.ts";
-import { model, sheet, tour } from "../selection.ts";
+import { model, sheet } from "../selection.ts";
 
 export type Task = "repeat" | "sort" | "text";
 
@@ -69,7 +69,18 @@ export const slowly = linked("slowly", null, oneOf(...PHASES));
 export const weight = linked("weight", null, anyText);
 export const weightCell = linked("weight_cell", null, wholes);
 
-/** The tour needs the stage, and gives it back when it ends. */
-export const learning = computed(() => sheet.value === "learn" && !tour.value);
+export const learning = computed(() => sheet.value === "learn");
+
+/** Where the run on screen has got to. Its figures are spelt as they are drawn. */
+export interface Progress {
+  step: number;
+  loss: string;
+  letter: string;
+  chance: string;
+  isRight: boolean | null;
+  isCircuit: boolean;
+  /** It is of another step than the chosen one. */
+  behind: boolean;
+}
 
 ownText.subscribe((text) => (trainedText.value = text));

@@ -4,10 +4,13 @@ import { batch, computed } from "@preact/signals";
 import { predicts, shortName } from "../../model/parts.ts";
 import { routerIn } from "../../model/roles/mixture.ts";
 import { follow, showBlock } from "../actions.ts";
+import type { Edit } from "../edits/edit.ts";
+import { toggle } from "../edits/state.ts";
 import { mode, pairedKey, tab } from "../inspector.ts";
 import { trueScale } from "../scene.ts";
 import * as selection from "../selection.ts";
 import { shown } from "../shown.ts";
+import { against, toward } from "../trace/state.ts";
 import { chosenThread, rankedBy, threadCount, wholeModel } from "./link.ts";
 import { type Found, found } from "./measuring.ts";
 import {
@@ -99,6 +102,20 @@ export function selectThread(thread: Thread | null): void {
     chosenThread.value = thread ? cellOf(thread) : "none";
     if (thread && thread.stack === shown.value?.stack) selection.block.value = thread.block;
     if (thread) mode.value = "about";
+  });
+}
+
+/** The pair stays, so that the gap after the cut is the same gap. */
+export function cutThreads({ answer }: Picture, threads: Thread[]): void {
+  const made = threads.flatMap(({ edits }) => edits).map((
+    { kind, name, index = "", value },
+  ): Edit => ({ kind, name, index, ...value != null && { value: value as number[] } }));
+  batch(() => {
+    if (answer.toward) {
+      [toward.value, against.value] = [answer.toward.id, answer.against?.id ?? "none"];
+    }
+    if (threads.length === 1) chosenThread.value = cellOf(threads[0]);
+    toggle(made);
   });
 }
 

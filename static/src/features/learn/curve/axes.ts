@@ -1,6 +1,7 @@
 /** From steps and losses to the chart's pixels. */
 
 import { greatest } from "../../../basics/arrays.ts";
+import { formatCompact } from "../../../basics/numbers.ts";
 import { type Point, type Size, spelled } from "../drawing/decks.ts";
 
 /** A loss is `null` where it is NaN. */
@@ -37,3 +38,6 @@ export function leaderOf(from: Point, to: Point): string {
   const [across, down] = [to.x - from.x, to.y - from.y].map((way) => Math.sign(way) * turn);
   return `M${spelled(from)}V${to.y - down}q0 ${down} ${across} ${down}H${to.x}`;
 }
+
+export const nats = (loss: number) =>
+  loss < 1000 ? loss.toFixed(2) : loss < 1e15 ? formatCompact(loss) : loss.toExponential(1);

@@ -3,7 +3,7 @@
 import { useRef } from "preact/hooks";
 import { can } from "../../../api/backend.ts";
 import type { Curve } from "../../../api/training.ts";
-import { formatCompact, formatCount } from "../../../basics/numbers.ts";
+import { formatCount } from "../../../basics/numbers.ts";
 import * as link from "../../../selection/learn/link.ts";
 import { Icon } from "../../../widgets/controls/icon.tsx";
 import { useSize } from "../../../widgets/controls/size.ts";
@@ -11,7 +11,7 @@ import { inked } from "../drawing/paint.ts";
 import { scrubTo } from "../playback.ts";
 import { copiesReached, copySteps, writesSamples } from "../sights.ts";
 import * as run from "../training.ts";
-import { type Axes, axesFor, leaderOf, lineOf, placeOf, type Series } from "./axes.ts";
+import { type Axes, axesFor, leaderOf, lineOf, nats, placeOf, type Series } from "./axes.ts";
 import { difference, type Happening, happenings, HELD_OUT } from "./events.ts";
 
 const DASHES = ["none", "7 4", "2 4"];
@@ -27,9 +27,6 @@ const heldOut = ({ points }: Curve, last: number): Series =>
   points.slice(0, last + 1).flatMap(({ number, held_out_loss: loss }): Series =>
     loss == null ? [] : [[number, loss]]
   );
-
-const nats = (loss: number) =>
-  loss < 1000 ? loss.toFixed(2) : loss < 1e15 ? formatCompact(loss) : loss.toExponential(1);
 
 function Milestones({ axes, told, heading }: { axes: Axes; told: Happening[]; heading: string }) {
   if (!told.length) return null;
