@@ -18,6 +18,8 @@ import {
   titleOf,
 } from "../../selection/lesson/draft.ts";
 import { currentLink, editing, inWords, openView } from "../../selection/lesson/state.ts";
+import { Check } from "../../widgets/controls/check.tsx";
+import { asSaved, canFocus, isInFocus, withFocus } from "./focusing.ts";
 import { Transfer } from "./transfer.tsx";
 import { MOST, type View } from "../../selection/lesson/views.ts";
 
@@ -71,6 +73,13 @@ function Entry({ view, at, count }: { view: View; at: number; count: number }) {
       />
       <div class="lesson-row">
         <small title={inWords(view)}>{inWords(view)}</small>
+        {canFocus(view.link) && (
+          <Check
+            label="In focus"
+            on={isInFocus(view.link)}
+            set={(on) => reviseView(at, { link: withFocus(view.link, on) })}
+          />
+        )}
         <button
           type="button"
           class="button small"
@@ -105,7 +114,7 @@ export function Editor() {
     ? `A lesson has ${MOST.views} views at most`
     : obstacle();
   function add() {
-    revise({ views: [...views, { title: "", note: "", link: currentLink() }] });
+    revise({ views: [...views, { title: "", note: "", link: asSaved(currentLink()) }] });
     requestAnimationFrame(() =>
       panel.current?.querySelector<HTMLElement>("li:last-child input")?.focus()
     );

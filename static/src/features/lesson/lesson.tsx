@@ -1,7 +1,7 @@
 /** What a lesson adds to the page: its editor, and its caption. */
 
 import { Slider } from "../../widgets/controls/slider.tsx";
-import { showsFlat, trueScale } from "../../selection/scene.ts";
+import { focus, showsFlat, trueScale } from "../../selection/scene.ts";
 import { explode, sheet } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { Caption } from "../../widgets/caption.tsx";
@@ -21,7 +21,8 @@ import {
 
 function Notes() {
   const { views } = lesson.value;
-  const explodes = !(covered.value || learning.value || showsFlat.value || trueScale.value);
+  const staged = !covered.value && !learning.value;
+  const explodes = staged && !(showsFlat.value || trueScale.value || focus.value);
   return (
     <Caption
       number={slide}
@@ -29,6 +30,7 @@ function Notes() {
       turnTo={present}
       leave={stopPresenting}
       look="notes"
+      refocus={staged ? () => focus.value = true : undefined}
       action={
         <>
           {/* The caption takes the place of the line that names it. */}

@@ -1,7 +1,5 @@
 /** A few words on what a part holds for one token, whose name takes the place of the star. */
 
-import type { PartDescription } from "../../api/types.ts";
-
 const QUERY = ["Query", "what * looks for"];
 const KEY = ["Key", "what * offers"];
 
@@ -10,7 +8,7 @@ const PHRASES: Record<string, string[]> = {
   positions: ["Position", "where * stands"],
   token_type: ["Token type", "which sentence * is in"],
   distance_bias: ["Position bias", "what distance adds to the scores of *"],
-  norm: ["Norm", "the numbers of *, brought to a steady size"],
+  norm: ["", "the numbers of *, brought to a steady size"],
   query: QUERY,
   key: KEY,
   value: ["Value", "what * hands over"],
@@ -28,7 +26,8 @@ const PHRASES: Record<string, string[]> = {
   logits: ["Logits", "the highest scores at *"],
 };
 
-export function phraseOf({ role, title }: Pick<PartDescription, "role" | "title">) {
-  const [name, words] = PHRASES[role] ?? [title, "its numbers for *"];
-  return { name, words };
+/** Where the table has no name, it is that of the part's `step`. */
+export function phraseOf({ role }: { role: string }, step = "") {
+  const [name, words] = PHRASES[role] ?? ["", "its numbers for *"];
+  return { name: name || step, words };
 }

@@ -1,11 +1,12 @@
 /** From the screen to a view, and back. */
 
-import { computed } from "@preact/signals";
+import { batch, computed } from "@preact/signals";
 import { isDesign } from "../../api/client.ts";
 import { compared } from "../compare.ts";
 import { summaryOf } from "../catalogue.ts";
 import { flag, linked, readLink, whole, writeLink } from "../linked.ts";
 import { modelId, promptText, targetText } from "../run.ts";
+import { focus } from "../scene.ts";
 import { full, sheet } from "../selection.ts";
 import { lineText } from "../../basics/visible.ts";
 import { lesson } from "./draft.ts";
@@ -51,7 +52,12 @@ export function openView(
   readLink(new URLSearchParams([...fields, ...Object.entries(place)]));
 }
 
-export const stopPresenting = () => void (slide.value = null);
+export function stopPresenting(): void {
+  batch(() => {
+    if (slide.value !== null) focus.value = false;
+    slide.value = null;
+  });
+}
 
 /** Turning past the last view ends the tour. */
 export function present(number: number): void {

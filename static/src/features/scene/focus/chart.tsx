@@ -18,28 +18,31 @@ const finite = (value = 0) => Number.isFinite(value) ? value : 0;
 export function Chart(scene: Scene) {
   const { cast, subject, room } = scene;
   const { em, x, width, top, small } = room;
-  const { bars, phrase, notes, outlines } = figureFor(cast, subject, options.value, width / em);
+  const { bars, phrase, notes, outlined } = figureFor(cast, subject, options.value, width / em);
   const foot = footOf(scene);
   const [worded, figured] = [bars.some(({ word }) => word), bars.some(({ figure }) => figure)];
-  const beam = foot.mouth ? em * (small ? 1.1 : 2) : em;
-  const front = em * (worded && width < 30 * em ? 2.9 : 1.7);
+  const beam = em * (small ? 1.5 : 2);
+  const front = em * 1.7;
   const y = foot.top - beam - front;
   // The deck is a tray that faces the viewer, and the bars lie in it.
-  const ceiling = top + em * (notes.length && width < 30 * em || !small ? 1.2 : 0.2);
-  const deck: Slab = { x, y, width, depth: y - ceiling, front };
-  const [under, over] = [worded ? em * 1.5 : em * 0.3, figured ? em * 1.4 : em * 0.3];
-  const drawn = bars.flatMap(({ value, before }) => outlines ? [value, before!] : value).map(
+  const deck: Slab = { x, y, width, depth: y - top, front };
+  const joins = cast.act === "write" && outlined;
+  const said = [...notes, ...outlined ? [joins ? "gold: added" : "outline: before"] : []];
+  const lines = width < 30 * em && said.length > 2 ? [said.slice(0, 1), said.slice(1)] : [said];
+  const under = em * (worded ? 1.5 : 0.3);
+  const over = em * ((figured ? 1.3 : 0.3) + (said.length && !worded ? lines.length : 0));
+  const drawn = bars.flatMap(({ value, before }) => outlined ? [value, before!] : value).map(
     finite,
   );
   const [high, low] = [1, -1].map((sign) => greatest(drawn.filter((value) => value * sign > 0)));
   const scale = Math.max(0, deck.depth - under - over) / (high + low || 1);
-  const zero = ceiling + over + (high + low ? high * scale : deck.depth - under - over);
+  const zero = top + over + (high + low ? high * scale : deck.depth - under - over);
   const pitch = (width - em) / bars.length;
   const thick = Math.min(pitch * 0.74, em * 3);
   const middle = (at: number) => x + em / 2 + (at + 0.5) * pitch;
-  const upright = (at: number, from: number, to: number) => ({
-    x: middle(at) - thick / 2,
-    width: thick,
+  const upright = (at: number, from: number, to: number, share = 1) => ({
+    x: middle(at) - thick * share / 2,
+    width: thick * share,
     y: zero - Math.max(from, to) * scale,
     height: Math.max(Math.abs(to - from) * scale, 1.5),
   });
@@ -64,11 +67,20 @@ export function Chart(scene: Scene) {
         />
       )}
       {foot.drawn}
+      {foot.phrase && (
+        <Said
+          phrase={foot.phrase}
+          x={x}
+          y={foot.top - em * 0.65}
+          size={Math.max(em * 0.8, 14)}
+          room={width * 0.85}
+        />
+      )}
       <g class="focus-lead">
         <Plate slab={deck} room={{ ...room, lean: 0 }} look="lead upright" />
         <Said phrase={phrase} x={x + em * 0.6} y={y + front / 2} size={em} room={width - em} />
       </g>
-      {mouth && cast.act === "write" && <Plus x={(mouth.from + mouth.to) / 2} y={floor} em={em} />}
+      {mouth && cast.act === "write" && <Plus x={x + width - em} y={y + front / 2} em={em} />}
       <path class="focus-zero" d={`M${x + em / 2} ${zero}h${width - em}`} />
       {bars.map((bar, at) => {
         const [value, before] = [finite(bar.value), finite(bar.before)];
@@ -79,11 +91,10 @@ export function Chart(scene: Scene) {
             <rect
               x={middle(at) - pitch / 2}
               width={pitch}
-              y={ceiling}
+              y={top}
               height={deck.depth}
               fill="transparent"
             />
-            {outlines && <rect class="was" {...upright(at, 0, before)} />}
             <rect
               class="moves"
               {...upright(at, 0, value)}
@@ -93,7 +104,16 @@ export function Chart(scene: Scene) {
                 transformOrigin: `0 ${zero}px`,
               })}
             />
-            {outlines && <rect class="was over" {...upright(at, 0, before)} />}
+            {outlined && !joins && <rect class="was" {...upright(at, 0, before)} />}
+            {joins && (
+              <rect
+                class="joins"
+                {...upright(at, before, value, 0.55)}
+                style={cue(WAVE * at / bars.length, {
+                  "--from": `${mouth!.from - middle(at)}px ${mouth!.y - zero + value * scale}px`,
+                })}
+              />
+            )}
           </g>
         );
       })}
@@ -118,16 +138,19 @@ export function Chart(scene: Scene) {
           paint={rank ? "text-2" : "text"}
         />
       ))}
-      <Word
-        class="focus-notes"
-        text={[...notes, ...outlines ? [`outlines: ${outlines}`] : []].join(" · ")}
-        text-anchor="end"
-        x={x + width}
-        y={ceiling - em * 0.6}
-        size={em * 0.72}
-        room={width}
-        paint="text-2"
-      />
+      {lines.map((line, row) => (
+        <Word
+          key={row}
+          class="focus-notes"
+          text={line.join(" · ")}
+          text-anchor="end"
+          x={x + width - em / 2}
+          y={top + em * (0.75 + row)}
+          size={Math.max(em * 0.72, 13)}
+          room={width - em}
+          paint="text-2"
+        />
+      ))}
     </g>
   );
 }

@@ -3,6 +3,7 @@
 import type { PartDescription } from "../../../api/types.ts";
 import { greatest, lengthOf, peak, upTo } from "../../../basics/arrays.ts";
 import { formatCount } from "../../../basics/numbers.ts";
+import { visibleText, wordText } from "../../../basics/visible.ts";
 import { rowSize } from "../../../model/layers.ts";
 import { sharedHead } from "../../../model/parts.ts";
 import { answerWords } from "../../../model/roles/answers.ts";
@@ -49,8 +50,8 @@ export interface Figure {
   bars: Bar[];
   phrase: Phrase;
   notes: string[];
-  /** What the outlines behind the bars are, if there are any. */
-  outlines?: string;
+  /** What they were before stays on show. */
+  outlined?: boolean;
 }
 
 export type Staged = Subject & { recording: Recording };
@@ -74,7 +75,10 @@ export function tokenFor(
     (recording.cross ? keysOf(recording).columns[0].position : recording.position);
   const position = offers ? key : recording.position;
   const paint: Paint = offers ? recording.head : "selection";
-  return { position, phrase: { ...phraseOf(part), token: quoted(line, position), paint } };
+  return {
+    position,
+    phrase: { ...phraseOf(part, layer.title), token: quoted(line, position), paint },
+  };
 }
 
 /** Of a part with a row for each head, the selected head's alone. */
@@ -161,7 +165,7 @@ function vector(cast: Cast, subject: Staged, options: Options, most: number): Fi
   const { position, phrase } = streams
     ? {
       position: recording.position,
-      phrase: { ...phraseOf({ role: "stream", title: "" }), token, paint: "selection" },
+      phrase: { ...phraseOf({ role: "stream" }), token, paint: "selection" },
     }
     : tokenFor(member, recording, options);
   const level = stretches.findIndex(({ layer }) => layer === lead);
@@ -189,7 +193,7 @@ function vector(cast: Cast, subject: Staged, options: Options, most: number): Fi
   // Beside a far greater input, the result could not be seen.
   const alike = input &&
     greatest(bars.map(({ before }) => before!)) < 4 * greatest(bars.map(({ value }) => value));
-  return { bars, phrase, notes, outlines: alike ? "before this step" : undefined };
+  return { bars, phrase, notes, outlined: alike };
 }
 
 function answers(
@@ -201,20 +205,24 @@ function answers(
   const mode = /logits/.test(part.role) ? "logits" : options.histogram;
   const top = recording.top.slice(0, most);
   const [values, scores] = [barValues(top, mode), barValues(top, "logits")];
+  // A leading space shows only where it is all that tells two apart.
+  const words = top.map(({ text }) => wordText(text));
   const bars = top.map((_, rank): Bar => {
-    const { word, figure, live, paint } = barOf(rank, recording, mode);
+    const { figure, live, paint } = barOf(rank, recording, mode);
     const before = mode === "logits" ? 0 : scores[rank] / (greatest(scores) || 1) * values[0];
     return {
       value: values[rank],
       before,
-      word,
+      word: words.filter((word) => word === words[rank]).length > 1
+        ? visibleText(top[rank].text)
+        : words[rank],
       figure,
       live,
       paint: paint ?? (rank ? "bar" : "lead"),
     };
   });
   const token = quoted(recording, recording.position);
-  const words = mode === "logits" ? phraseOf({ role: "logits", title: "" }) : {
+  const said = mode === "logits" ? phraseOf({ role: "logits" }) : {
     name: "Chances",
     words: `the likeliest ${answerWords(model).entry}s ${answerWords(model).at} *`,
   };
@@ -224,7 +232,7 @@ function answers(
       ? top.length > 0 && `bars rise from ${formatFixed(floorOf(top))}`
       : recording.sampling,
   ].filter((note): note is string => !!note);
-  return { bars, phrase: { ...words, token, paint: "selection" }, notes };
+  return { bars, phrase: { ...said, token, paint: "selection" }, notes };
 }
 
 function experts({ tower }: Cast, { recording }: Staged): Figure {

@@ -9,7 +9,7 @@ import { columnOf, lineOf } from "../drawing/subject.ts";
 import { live } from "../flat/marks.tsx";
 import { options } from "../state.ts";
 import type { Cast, Member } from "./cast.ts";
-import { type Staged, tokenFor } from "./figures.ts";
+import { type Phrase, type Staged, tokenFor } from "./figures.ts";
 import { Plate, respaced, Said, Values, Word, Words } from "./plates.tsx";
 import { footSlabs, onTop, type Room, type Slab, spaced } from "./set.ts";
 
@@ -23,8 +23,13 @@ export interface Scene {
 export interface Foot {
   top: number;
   mouth: { from: number; to: number; y: number } | null;
+  /** What it is, where neither its own front nor the deck says. */
+  phrase?: Phrase;
   drawn: JSX.Element;
 }
+
+/** The tokens themselves are no part, so they and their ids stand with the one that they pick. */
+const isLookup = ({ tower: [tokens], panel }: Cast) => tokens.selects === panel?.part.short;
 
 function standing(member: Member, slab: Slab, { cast, subject: whole, room }: Scene) {
   const { em } = room;
@@ -39,10 +44,11 @@ function standing(member: Member, slab: Slab, { cast, subject: whole, room }: Sc
     .map((share) => onTop(slab, room, (from + share * (slab.width - from)) / slab.width, 1));
   const leads = panel === cast.panel;
   const { paint } = phrase;
+  const met = /key/.test(panel.part.role) && /query|scores|pattern/.test(cast.part.role);
   const drawn = (
     <g key={panel.part.name}>
       <Plate slab={slab} room={room} look={leads ? "lead" : ""}>
-        <Values {...{ member, subject, slab, em, from }} outlined={{ position, paint }} />
+        <Values {...{ member, subject, slab, em, from }} outlined={{ position, paint }} met={met} />
       </Plate>
       {from > 0 && (
         <Word
@@ -53,7 +59,14 @@ function standing(member: Member, slab: Slab, { cast, subject: whole, room }: Sc
         />
       )}
       {alone
-        ? <Words {...{ slab, line, size }} paints={new Map([[position, paint]])} follows />
+        ? (
+          <Words
+            {...{ slab, line, size }}
+            paints={new Map([[position, paint]])}
+            ids={isLookup(cast)}
+            follows
+          />
+        )
         : (
           <Said
             phrase={phrase}
@@ -65,12 +78,12 @@ function standing(member: Member, slab: Slab, { cast, subject: whole, room }: Sc
         )}
     </g>
   );
-  return { drawn, leads, mouth: { from: left.x, to: right.x, y: left.y } };
+  return { drawn, leads, phrase, mouth: { from: left.x, to: right.x, y: left.y } };
 }
 
 function plates(scene: Scene): Foot {
   const { cast, room } = scene;
-  const slabs = footSlabs(room, cast.plates.length);
+  const slabs = footSlabs(room, cast.plates.length, isLookup(cast) ? 2.4 : 1.5);
   // In a stack, the lead is on top, next to its deck.
   const stacked = slabs[0]?.y !== slabs[1]?.y && cast.act !== "attention";
   const members = cast.plates.toSorted((a, b) =>
@@ -80,6 +93,9 @@ function plates(scene: Scene): Foot {
   return {
     top: slabs.length ? slabs[0].y - slabs[0].depth : room.bottom + room.em,
     mouth: (all.find(({ leads }) => leads) ?? all[0])?.mouth ?? null,
+    phrase: all.length === 1 && !(cast.act === "vector" && all[0].leads)
+      ? all[0].phrase
+      : undefined,
     drawn: <g>{all.map(({ drawn }) => drawn)}</g>,
   };
 }

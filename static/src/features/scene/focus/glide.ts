@@ -2,12 +2,14 @@
 
 import { Vector3 } from "three";
 import { effect, untracked } from "@preact/signals";
-import { focus } from "../../../selection/scene.ts";
+import { focus, showsFlat } from "../../../selection/scene.ts";
 import { project } from "../plan/camera.ts";
 import { camera, layout } from "../state.ts";
 import { cast } from "./state.ts";
 
 const TIMING = { duration: 650, easing: "cubic-bezier(0.3, 0, 0.2, 1)" };
+
+const isStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** Where the part was in the window, as the focus was asked for. */
 let origin: DOMRect | undefined;
@@ -26,13 +28,23 @@ function standing(): DOMRect | undefined {
 
 /** It measures before the page is laid out anew. Returns the function that undoes it. */
 export const watchOrigin = () =>
-  effect(() => void (origin = focus.value ? untracked(standing) : undefined));
+  effect(() => {
+    origin = focus.value ? untracked(standing) : undefined;
+    if (focus.value) return pullBack;
+  });
+
+function pullBack(): void {
+  if (focus.peek() || isStill()) return;
+  // The flat view measures itself as it opens, to scroll to the part.
+  const scale = [showsFlat.peek() ? 1 : 1.5, 1];
+  document.querySelector(".stage-picture")?.animate({ scale, opacity: [0, 1] }, TIMING);
+}
 
 /** `climb` is how many layers higher the part is than the one before it. */
 export function glide(world: SVGElement, climb: number): void {
   const [from, lead] = [origin, world.querySelector(".focus-lead")?.getBoundingClientRect()];
   origin = undefined;
-  if (!lead || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  if (!lead || isStill()) return;
   const stage = world.parentElement!.getBoundingClientRect();
   const zoom = from ? from.width / lead.width : climb ? 0.8 : 1;
   const to = from ??

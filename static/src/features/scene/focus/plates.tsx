@@ -1,18 +1,21 @@
 /** The plates of the focus, with their cells and their words. */
 
 import type { ComponentChildren, JSX } from "preact";
+import { isMasked } from "../../../model/parts.ts";
 import { emsOf, fitText } from "../../../widgets/diagram/fit.ts";
 import { choose } from "../choose.ts";
 import type { Hit } from "../drawing/pick.ts";
 import { isOff, patchesOn, plateLive } from "../drawing/plates.ts";
 import { type Paint, point } from "../drawing/shapes.ts";
-import { columnOf, type Line, lineOf, nameOf, type Recording } from "../drawing/subject.ts";
+import { columnOf, keysOf, type Line, lineOf, nameOf, type Recording } from "../drawing/subject.ts";
 import { tokenTip } from "../drawing/tokens.ts";
 import { ink, live, showTip } from "../flat/marks.tsx";
 import { cellHit, Cells } from "../flat/plates.tsx";
 import type { Member } from "./cast.ts";
 import { inOneHead, type Phrase, type Staged } from "./figures.ts";
 import { type Room, type Slab, spaced } from "./set.ts";
+
+export const MEETING = 1.4;
 
 /** A trace is read in the inspector, which is put away. */
 const untraced = ({ choice, ...rest }: Partial<Hit>) => (
@@ -25,6 +28,13 @@ export const answering = (under: Partial<Hit>) => live(untraced(under));
 export const cue = (seconds: number, more: Record<string, string | number> = {}) => (
   { "--cue": `${seconds.toFixed(2)}s`, ...more }
 );
+
+/** The keys that the followed token's query meets, and when: all within `MEETING` seconds. */
+export function metKeys(recording: Recording) {
+  const { mask, position } = recording;
+  const seen = keysOf(recording).columns.filter((key) => !isMasked(mask, position, key.position));
+  return seen.map((key, turn) => ({ ...key, seconds: MEETING * turn / seen.length }));
+}
 
 interface PlateProps {
   slab: Slab;
@@ -93,12 +103,15 @@ interface WordsProps {
   paints: Map<number, Paint>;
   /** Whether a click follows a token. */
   follows: boolean;
+  /** Each has its id under it. */
+  ids?: boolean;
 }
 
 /** Each column's token, on a plate's front. */
-export function Words({ slab: { x, y, width, front }, line, size, paints, follows }: WordsProps) {
+export function Words({ slab, line, size, paints, follows, ids }: WordsProps) {
+  const { x, y, width, front } = slab;
   const middle = (span: { from: number; to: number }) => (
-    { x: x + (span.from + span.to) / 2 * width, y: y + front / 2 }
+    { x: x + (span.from + span.to) / 2 * width, y: y + front * (ids ? 0.32 : 0.5) }
   );
   return (
     <g>
@@ -112,6 +125,17 @@ export function Words({ slab: { x, y, width, front }, line, size, paints, follow
           paint={paints.get(position) ?? "text-3"}
           {...middle(span)}
           {...live({ choice: follows ? { position } : undefined, tip: tokenTip(line, position) })}
+        />
+      ))}
+      {ids && line.columns.map(({ position, ...span }) => (
+        <Word
+          key={`id ${position}`}
+          class="focus-id"
+          text={`${line.tokens[position].id}`}
+          size={size * 0.7}
+          paint={paints.get(position) ?? "text-3"}
+          x={middle(span).x}
+          y={y + front * 0.76}
         />
       ))}
       {line.gaps.map((gap) => (
@@ -136,11 +160,13 @@ interface ValuesProps {
   em: number;
   /** The token whose column is outlined. */
   outlined?: { position: number; paint: Paint };
+  /** The followed token's query meets each of its columns. */
+  met?: boolean;
 }
 
 /** A plate's cells. They are the flat view's, enlarged. */
 export function Values(
-  { member: { layer, panel }, subject, from = 0, slab, em, outlined }: ValuesProps,
+  { member: { layer, panel }, subject, from = 0, slab, em, outlined, met }: ValuesProps,
 ) {
   const { recording } = subject;
   const [rim, headed] = [em * 0.16, layer.kind === "heads"];
@@ -179,6 +205,16 @@ export function Values(
           <Cells patches={patches.filter(({ position }) => position === column?.position)} />
         </>
       )}
+      {met && metKeys(recording).map(({ position, seconds, ...span }) => (
+        <rect
+          key={position}
+          class="focus-meeting"
+          x={from + span.from * width}
+          width={(span.to - span.from) * width}
+          height={slab.depth}
+          style={cue(seconds)}
+        />
+      ))}
       {column && (
         <rect
           class="focus-outline"

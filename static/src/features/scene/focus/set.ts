@@ -42,8 +42,8 @@ const LOCATOR = { card: 138, line: 46 };
 const KEY = 22;
 
 export function roomFor({ width, height }: Size, flat: boolean): Room {
-  const em = clamp(Math.min(width / 48, height / 17), 16, 46);
-  const small = width < 900 || height < 480;
+  const em = clamp(Math.min(width / 48, height / 17), Math.min(16, height / 15), 46);
+  const small = width < 900 || height < 580;
   const x = flat ? Math.max(10, width * 0.02) : em * (small ? 1.6 : 3.2);
   const length = width - x - (flat ? x : x * 0.6);
   const rise = flat ? 0 : Math.min(length * 0.075, height * 0.14 - 14);
@@ -61,10 +61,14 @@ export function roomFor({ width, height }: Size, flat: boolean): Room {
   };
 }
 
-/** `count` plates at the foot: side by side, or one over another where the stage is tall. */
-export function footSlabs({ em, x, width, top, bottom }: Room, count: number): Slab[] {
+/** `count` plates at the foot, with fronts of `ems`: side by side, or one over another where the stage is tall. */
+export function footSlabs(
+  { em, x, width, top, bottom, small }: Room,
+  count: number,
+  ems: number,
+): Slab[] {
   const stacked = count > 1 && width < count * 11 * em && bottom - top > (count * 3 + 8) * em;
-  const [depth, front] = [em * (stacked ? 1.2 : count > 1 ? 1.9 : 2.2), em * 1.5];
+  const [depth, front] = [em * (stacked ? 1.2 : small ? 1.6 : count > 1 ? 1.9 : 2.2), em * ems];
   const gap = em * (stacked ? 0.35 : 0.8);
   const pitch = (width + gap) / count;
   return Array.from({ length: count }, (_, slot) => (
