@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 from browser.accessibility import serious_findings
+from browser.scene import labels, overlaps
 from browser.screen import settle, visit
 from browser.servers import EXPLODED
 
@@ -76,6 +77,28 @@ def test_a_phone_keeps_the_tasks_to_one_line(page, server):
     assert len({task.bounding_box()["y"] for task in tasks.all()}) == 1
     tasks.last.click()
     expect(tasks).to_have_count(0)
+
+
+@pytest.mark.real_models
+def test_a_laptop_shows_whole_words_and_callouts_clear_of_the_legend(page, server):
+    """The geometry of every design is tested without a browser, on stages of these sizes."""
+    subprocess.run([*EXPLODED, "download", "t5-small"], check=True)
+    source = "translate English to German: My brother bought a beautiful motorcycle."
+    cases = [
+        ((1366, 657), (658, 517), {"model": "gpt2"}),
+        ((1280, 720), (588, 466), {"model": "t5-small", "prompt": source, "target": "Mein Bruder"}),
+    ]
+    for (width, height), stage, selection in cases:
+        page.goto("about:blank")
+        page.set_viewport_size({"width": width, "height": height})
+        visit(page, server, **selection)
+        drawing = page.locator(".stage-viewport").bounding_box()
+        assert drawing["width"] == stage[0] and drawing["height"] >= stage[1]
+        assert overlaps(page, ".callout, .callout-heading, .stage-legend, .stage-title") == []
+        words = [word for kind in ("token", "post", "candidate") for word in labels(page, kind)]
+        assert len(words) > 15 and [word for word in words if "…" in word] == []
+        if "prompt" not in selection:
+            assert page.locator(".header textarea").bounding_box()["height"] < 30
 
 
 def test_paper_gets_the_flat_view_in_the_light_theme(page, server):

@@ -59,13 +59,14 @@ def test_parked_threads_can_be_thick_thin_or_hidden(page: Page, server: str) -> 
     left, right = (int(middle(page.locator(".label-post").nth(at))[0]) for at in (2, 4))
     pictures = []
     for mode in ["Full", "Thin", "Hidden"]:
-        page.locator(".legend-parking").get_by_role("button", name=mode, exact=True).click()
+        option(page, mode)
+        page.keyboard.press("Escape")
         pictures.append(pixels(page)[150:780, left:right])
     full, thin, hidden = pictures
     assert np.abs(full - hidden).sum() > 3 * np.abs(thin - hidden).sum() > 0
     misses = [np.abs(one - ink(page, "--head-3")).max(axis=2).min() for one in (full, hidden)]
     assert misses[0] <= 2 and misses[1] > 10
-    expect(page.locator(".legend-parking")).to_contain_text("Hidden, but they still count")
+    expect(page.locator(".legend-parking")).to_contain_text("To the first token: hidden")
 
 
 def test_clicks_select_a_head_a_token_and_a_part(page: Page, server: str) -> None:

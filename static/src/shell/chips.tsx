@@ -14,7 +14,7 @@ import * as selection from "../selection/selection.ts";
 import { headWeights, type Shown, sourcePosition } from "../selection/shown.ts";
 import type { Tint } from "../selection/tint.ts";
 import { Pair, Target } from "./prompt.tsx";
-import { PromptHints } from "./prompt_hints.tsx";
+import { PromptHints, Unwritten } from "./prompt_hints.tsx";
 import { type Sequence, Strip } from "./strip.tsx";
 import { crossRows, held, lookedFrom, looking, ownRows, tint } from "./tints.ts";
 import { clickOn, hiddenAt, toggleMask } from "../selection/masking.ts";
@@ -120,6 +120,8 @@ function tinted(row: Row, tokens: Token[], isSource: boolean, tint: Tint): Row {
   const own = isSource ? sourceValues : values;
   const full = tint.full ?? greatest([values, sourceValues].map(greatest));
   const pointed = pointedAt.value?.isSource === isSource ? pointedAt.value.at : tokens.length;
+  // Of two tinted rows, the upper one names the tint.
+  const title = !tint.sourceValues?.length || isSource ? tint.title : "In the target";
   return {
     ...row,
     // A chip shows its weight's root, and a tint's colour is to be in proportion.
@@ -131,7 +133,7 @@ function tinted(row: Row, tokens: Token[], isSource: boolean, tint: Tint): Row {
       pointedAt.value = at === null ? null : { at, isSource };
       row.hover(at);
     },
-    title: pointed < tokens.length ? <Followed tokens={tokens} position={pointed} /> : tint.title,
+    title: pointed < tokens.length ? <Followed tokens={tokens} position={pointed} /> : title,
     caption: pointed < tokens.length ? capitalised(words(pointed, isSource)) : tint.caption,
   };
 }
@@ -177,6 +179,7 @@ export function Chips({ shown, run }: { shown: Shown; run: RunSummary }) {
                 ? toggleMask(at)
                 : follow(stack && (isSource ? "encoder" : "decoder"), at)}
           />
+          {!isSource && <Unwritten shown={shown} />}
           {!isSource && <Target />}
         </div>
       </div>

@@ -17,7 +17,6 @@ import { problems, retry } from "../selection/resource.ts";
 import { modelId } from "../selection/run.ts";
 import { positions } from "../selection/selection.ts";
 import { shown, stale } from "../selection/shown.ts";
-import { write } from "../selection/writing.ts";
 import { DownloadProgress } from "./download.tsx";
 
 const dismissed = signal<string[]>([]);
@@ -74,18 +73,6 @@ function WithoutPositions() {
   );
 }
 
-/** A decoder opens on its start token alone, where there is little to see. */
-function Unwritten() {
-  return (
-    <div class="notice note">
-      <p>
-        <b>The answer is not written yet.</b> As it grows, the threads move along the source.
-      </p>
-      <button type="button" class="button small" onClick={() => write(Infinity)}>Write it</button>
-    </div>
-  );
-}
-
 /** What stays true for a while: a caveat about what is shown, and downloads under way or failed. */
 export function Notices({ children }: { children: ComponentChildren }) {
   const { model, run } = shown.value ?? {};
@@ -101,9 +88,6 @@ export function Notices({ children }: { children: ComponentChildren }) {
       <TrainedBand />
       <BaselineBand />
       <EditedBand />
-      {model?.hub_id && run?.source.length && run.tokens.length === 1 && can("write")
-        ? <Unwritten />
-        : null}
       {/* Other models' notes are behind the stats line. */}
       {model?.note && (!model.hub_id || !run) && (
         <p class="notice note">

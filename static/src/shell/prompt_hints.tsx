@@ -1,4 +1,4 @@
-/** Under the tokens, what a change of model leaves to say: a missing task, and dropped edits. */
+/** By the tokens, what a change of model leaves to say: no task, no answer, and dropped edits. */
 
 import { IconButton } from "../widgets/controls/icon.tsx";
 import { can } from "../api/backend.ts";
@@ -7,6 +7,7 @@ import { droppedEdits } from "../selection/carry.ts";
 import { summaryOf } from "../selection/catalogue.ts";
 import { promptText } from "../selection/run.ts";
 import type { Shown } from "../selection/shown.ts";
+import { write } from "../selection/writing.ts";
 import { counted } from "../basics/numbers.ts";
 
 /** As `cola sentence:` does: a model knows more tasks than it offers. */
@@ -34,6 +35,17 @@ function Tasks({ shown: { model, recipe } }: { shown: Shown }) {
           {name}
         </button>
       ))}
+    </div>
+  );
+}
+
+/** A decoder opens on its start token alone, where there is little to see. */
+export function Unwritten({ shown: { model, run } }: { shown: Shown }) {
+  if (!model.hub_id || !run?.source.length || run.tokens.length > 1 || !can("write")) return null;
+  return (
+    <div class="unwritten">
+      <p>The answer is not written yet.</p>
+      <button type="button" class="button small" onClick={() => write(Infinity)}>Write it</button>
     </div>
   );
 }

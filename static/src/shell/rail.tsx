@@ -60,9 +60,9 @@ function caption(model: ModelDescription, stack: Stack, onScreen: Shown | null):
   const { run } = onScreen ?? {};
   if (isBare(model)) return "One block alone, which predicts nothing";
   if (run === null) {
-    return `${
-      windowsOf(model).length > 1 ? "Alike but for their windows" : "All alike"
-    }, each with parameters of its own`;
+    return windowsOf(model).length > 1
+      ? "Alike but for their windows and parameters"
+      : "All alike, each with parameters of its own";
   }
   const { predicts, is_source } = towerOf(model, stack);
   if (predicts) {

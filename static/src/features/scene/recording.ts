@@ -14,7 +14,7 @@ import { outputPart } from "../../model/parts.ts";
 import { indexOfLargest, mean, upTo } from "../../basics/arrays.ts";
 import { type Sampling, samplingInWords, type threads } from "../../selection/selection.ts";
 import { attentionOf, headWeights, type Shown } from "../../selection/shown.ts";
-import { wordText } from "../../basics/visible.ts";
+import { visibleText, wordText } from "../../basics/visible.ts";
 import type { Goal } from "../../selection/trace/state.ts";
 import { changedRows } from "./drawing/change.ts";
 import {
@@ -31,7 +31,9 @@ import { loadRouting } from "./routes.ts";
 import { slopedRows } from "./drawing/slope.ts";
 import { switchedOff } from "./drawing/switched.ts";
 import { windowOn } from "./drawing/weighing.ts";
-import { capacityFor } from "./plan/columns.ts";
+import { wordRoom } from "./plan/camera.ts";
+import type { Size } from "./plan/layout.ts";
+import { capacityFor, evenCount } from "./plan/columns.ts";
 import { isByKey, type Layer, loneToken, type Panel, rowSize } from "../../model/layers.ts";
 import {
   answerCount,
@@ -42,6 +44,7 @@ import {
   labelsOf,
   taskOf,
 } from "../../model/task.ts";
+import { emsOf } from "../../widgets/diagram/fit.ts";
 import { aloneWords } from "../../model/roles/answers.ts";
 import { type Live } from "../../selection/inspector.ts";
 
@@ -112,6 +115,8 @@ interface Asked {
 
 interface AskedOfLooks extends Asked {
   layers: Layer[];
+  /** The 3D view's, which the words must fit. */
+  viewport: Size | null;
   measure: typeof threads.value;
   goal: Goal | null;
   /** Tokens that must have a column. */
@@ -121,7 +126,7 @@ interface AskedOfLooks extends Asked {
 /** Which tokens get a column. The patterns between them and the plates can then load side by side. */
 export async function loadFrame(
   now: Shown,
-  { layers, measure, goal, room, tight, baseline, sloped, wanted }: AskedOfLooks,
+  { layers, measure, goal, room, viewport, baseline, sloped, wanted }: AskedOfLooks,
   abort: AbortSignal,
 ): Promise<Frame | null> {
   const { run, stack, tower, tokens, position, head, attention, mask, pattern, cross } = now;
@@ -156,11 +161,12 @@ export async function loadFrame(
   const off = switchedOff(now.recipe, now);
   const cut = off.threads.filter(({ query }) => query === position).map(({ key }) => key);
   const markers = !mask && !stack && run.special?.includes(true) ? run.special : undefined;
+  const ems = viewport && wordRoom(layers, viewport);
   const lineOn = (
     tokens: Token[],
     position: number,
     share: number,
-    wanted: number[],
+    side: "own" | "other",
     seen = false,
   ) =>
     windowOn(seen ? { ...own, before } : null, {
@@ -171,16 +177,16 @@ export async function loadFrame(
         Math.ceil(capacityFor(tokens.map(({ text }) => text), room) * share),
         layers[0].printed ? MOST_PRINTED : Infinity,
       ),
-      wanted: seen ? [...wanted, ...cut] : wanted,
-      fitted: tight || !!stack || !!markers,
+      wanted: seen ? [...wanted[side], ...cut] : wanted[side],
+      room: ems?.[side],
     });
   const share = tower.has_source ? SHARES.target : tower.is_source ? SHARES.source : 1;
-  const line = lineOn(tokens, position, share, wanted.own, !cross);
+  const line = lineOn(tokens, position, share, "own", !cross);
 
   const focus = cross ? indexOfLargest(headWeights(now)) : 0;
   const other = tower.is_source
-    ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, wanted.other)
-    : stack && lineOn(run.source, focus, SHARES.source, wanted.other, cross);
+    ? lineOn(run.tokens, run.tokens.length - 1, SHARES.closed, "other")
+    : stack && lineOn(run.source, focus, SHARES.source, "other", cross);
   return {
     ...line,
     other,
@@ -333,5 +339,7 @@ export async function loadContents(
       rows.set(panel.part.name, { ...drawn, finite });
     }
   }
-  return { rows, stream: new Map(stream), routing, ...bars, caveat: caveatOn(now) };
+  const words = bars.top.map(({ text }) => emsOf(visibleText(text)));
+  const top = bars.top.slice(0, evenCount(words, frame.room ?? Infinity));
+  return { rows, stream: new Map(stream), routing, ...bars, top, caveat: caveatOn(now) };
 }

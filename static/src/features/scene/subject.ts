@@ -23,7 +23,7 @@ import { asFarAs } from "./drawing/flow.ts";
 import type { Contents, Subject } from "./drawing/subject.ts";
 import { lookingFrom } from "./drawing/weighing.ts";
 import { NARROW } from "./flat/sheet.ts";
-import { flow, plates, showsFlat } from "../../selection/scene.ts";
+import { flow, focus, plates, showsFlat } from "../../selection/scene.ts";
 import type { Size } from "./plan/layout.ts";
 import { loadContents, loadFrame, loadLooks } from "./recording.ts";
 import { planOf, tokensOf } from "./plan/sites.ts";
@@ -33,18 +33,30 @@ export const GRACE_MS = 120;
 /** Up to this many tokens, a head's whole pattern is small enough to keep for hovers. */
 const MOST_KEPT = 512;
 const TIGHT = 860;
+/** The width that scene.css gives them. */
+const CALLOUTS = 198;
 const PENDING: Contents = { rows: new Map(), stream: new Map(), top: [], sampling: "" };
 
 export const stageSize = signal<Size | null>(null);
 /** The flat view turns its words on their sides, so only the 3D one runs short of room. */
 const room = computed(() => {
   const width = stageSize.value?.width ?? NARROW;
+  if (focus.value) return width < 500 ? 5 / 12 : width < 800 ? 2 / 3 : 1;
   return width > 1400 ? 1.5 : width < NARROW && !showsFlat.value ? 0.5 : 1;
 });
-/** On a projector, columns of one width would cut the longer words short. */
+/** On a laptop, as many bars would cut the longer words short. */
 const tight = computed(() => (stageSize.value?.width ?? TIGHT) < TIGHT && !showsFlat.value);
 const space = () => ({ room: room.value, tight: tight.value });
-const near = computed(() => view.value.zoom > FAR);
+/** The 3D view's size, rounded down, so that a resize seldom chooses the columns again. */
+const [width, height] = [
+  computed(() =>
+    Math.max(Math.floor(((stageSize.value?.width ?? TIGHT) - CALLOUTS) / 10) * 10, 360)
+  ),
+  computed(() => Math.max(Math.floor((stageSize.value?.height ?? 0) / 100) * 100, 500)),
+];
+const viewport = () =>
+  showsFlat.value || focus.value ? null : { width: width.value, height: height.value };
+const near = computed(() => view.value.zoom > FAR || focus.value);
 
 const compared = computed(() =>
   !difference.value ? null : hasBaseline.value ? baselineRun.value?.run ?? null : baseline.value
@@ -64,6 +76,7 @@ const slopeMeasure = computed(() => {
 });
 
 const explained = computed(() => {
+  if (focus.value) return null;
   const [cell, last] = [explanation.value, steps.value.at(-1)];
   // The last step's arithmetic stays in `explanation` until the next one's arrives.
   const current = cell?.name === last?.name && `${cell?.index}` === `${last?.index}`;
@@ -92,7 +105,7 @@ const framed = resource((abort) => {
   const from = asked.value;
   if (!from) return from === null ? null : new Promise<never>(() => {});
   const wanted = tokensOf(from.trace);
-  return loadFrame(from.source, { ...from, ...space(), wanted }, abort)
+  return loadFrame(from.source, { ...from, ...space(), viewport: viewport(), wanted }, abort)
     .then((frame) => ({ from, frame }));
 });
 

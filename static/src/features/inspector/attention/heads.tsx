@@ -123,7 +123,7 @@ export function Heads({ shown, small }: { shown: Shown; small?: boolean }) {
               aria-label={`Key/value head ${shared}`}
             >
               {upTo(group).map((member) => button(shared * group + member))}
-              <small>share key/value head {shared}</small>
+              <small>{group > 2 ? "share key/value head" : "share K/V"} {shared}</small>
             </div>
           )
         )}

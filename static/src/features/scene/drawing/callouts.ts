@@ -1,10 +1,11 @@
 /** Where each callout stands beside the camera's picture. */
 
 import { MathUtils } from "three";
+import { sum } from "../../../basics/arrays.ts";
 import { formatCompact, formatCount } from "../../../basics/numbers.ts";
 import { type Camera, inView, type Point, project, slopeOf } from "../plan/camera.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
-import { opens } from "../../../model/layers.ts";
+import { type Layer, opens } from "../../../model/layers.ts";
 import { spread } from "../plan/spread.ts";
 import { type Caption, captionOf, parametersText, subtotalOf } from "./captions.ts";
 import { point, RIM } from "./shapes.ts";
@@ -13,9 +14,17 @@ import type { Options, Subject } from "./subject.ts";
 export const LINE = 15;
 export const HEADING = 21;
 /** The column's own heading, and the legend under it. */
-const INSET = { top: 34, bottom: 62 };
+const INSET = { top: 34, bottom: 57 };
 /** How far short of the callouts a leader's dot stays, when the plate runs out of view. */
 const LEADER = 40;
+const SPACE = { least: 5, most: 11 };
+/** The callouts that a short stage goes without, in turn. The first layers name themselves. */
+const LESSER = [
+  ({ kind }: Layer) => kind === "slab" || kind === "tokens",
+  ({ kind, inBlock }: Layer) => kind === "norm" && !inBlock,
+  ({ kind }: Layer) => kind === "norm",
+  ({ kind, inBlock }: Layer) => kind !== "bars" && !inBlock,
+];
 
 export interface Callout extends Caption {
   /** A subtotal, over the first callout of its group. */
@@ -77,49 +86,51 @@ export function calloutsOf(
     const ends = anchorOf(marked, camera, layout.closed);
     return ends ? { layer, ...ends } : [];
   });
-  const full = seen.map(({ layer, anchor, dot }, index) => {
-    const leads = layer.group && layer.group !== seen[index - 1]?.layer.group;
-    const heading = leads
-      ? { title: layer.group!, parameters: subtotalOf(layer.group, subject) }
-      : undefined;
+  const full = seen.map(({ layer, anchor, dot }) => {
     const caption = captionOf(layer, subject, options);
-    return {
-      ...caption,
-      title: caption.title + (layer.aside ? " (left)" : ""),
-      anchor,
-      dot,
-      heading,
-    };
+    return { ...caption, title: caption.title + (layer.aside ? " (left)" : ""), anchor, dot };
   });
+  type Entry = typeof full[0];
+  const headed = (entries: Entry[], format: typeof formatCount) =>
+    entries.map((one, index) => {
+      const { group } = one.layer;
+      const leads = group && group !== entries[index - 1]?.layer.group;
+      const heading = leads
+        ? { title: group, parameters: subtotalOf(group, subject, format) }
+        : undefined;
+      const lines = 1 + (one.shape ? 1 : 0) + one.notes.length;
+      const parameters = parametersText(one.layer, format);
+      return { ...one, parameters, heading, height: (heading ? HEADING : 0) + LINE * lines };
+    });
 
-  // Short of room, the space between callouts goes first, then the shapes, then the notes.
-  // A decoder has so many parts that its shapes go before the space does.
-  const crowded = subject.layers.some(({ cross }) => cross);
-  const [least, format] = crowded ? [7, formatCount] : [3, formatCompact];
-  const oneLine = (one: typeof full[0]) => ({
-    ...one,
-    shape: undefined,
-    parameters: parametersText(one.layer, format),
-  });
-  const brief = full.map((one) => one.selected ? one : oneLine(one));
+  // A decoder has so many parts that it is seldom seen with its shapes, so its counts stay exact.
+  const short = subject.layers.some(({ cross }) => cross) ? formatCount : formatCompact;
+  // Short of room, the shapes go first, then the notes, then the callouts that say least.
+  const brief = full.map((one) => one.selected ? one : { ...one, shape: undefined });
   // The bars' note says what their figures are.
   const terse = brief.map((one) =>
     one.selected || one.layer.kind === "bars" ? one : { ...one, notes: [] }
   );
-  const bare = full.map((one) => ({ ...oneLine(one), notes: [] }));
-  const heightOf = ({ heading, shape, notes }: typeof full[0]) =>
-    (heading ? HEADING : 0) + LINE * (1 + (shape ? 1 : 0) + notes.length);
+  const without = (count: number) =>
+    terse.filter(({ selected, layer }) =>
+      selected || !LESSER.slice(0, count).some((is) => is(layer))
+    );
+  const fewer = LESSER.map((_, at) => without(at + 1));
+  const bare = fewer.at(-1)!.map((one) => ({ ...one, shape: undefined, notes: [] }));
+  const choices = [
+    headed(full, formatCount),
+    ...[brief, terse, ...fewer, bare].map((entries) => headed(entries, short)),
+  ];
   const room = camera.height - INSET.top - INSET.bottom;
-  const spare = (callouts: typeof full) =>
-    (room - callouts.reduce((sum, one) => sum + heightOf(one), 0)) / callouts.length;
-  const chosen = [full, brief].find((callouts) => spare(callouts) >= least) ??
-    (spare(terse) >= 1.5 ? terse : bare);
-  const space = MathUtils.clamp(spare(chosen), 0, 11);
+  const spare = (callouts: { height: number }[]) =>
+    (room - sum(callouts.map(({ height }) => height))) / callouts.length;
+  const chosen = choices.find((callouts) => spare(callouts) >= SPACE.least) ?? choices.at(-1)!;
+  const space = MathUtils.clamp(spare(chosen), 0, SPACE.most);
 
   const wishes = chosen.map((one) => ({
     top: one.anchor.y - LINE / 2 - (one.heading ? HEADING : 0),
-    height: heightOf(one) + space,
+    height: one.height + space,
   }));
   return spread(wishes, INSET.top, INSET.top + room)
-    .map((top, index) => ({ ...chosen[index], top, height: heightOf(chosen[index]) }));
+    .map((top, index) => ({ ...chosen[index], top }));
 }

@@ -168,8 +168,8 @@ export function choiceOf(layer: Layer): Choice {
   return layer.selects ? { part: layer.selects } : plateLive(layer, layer.panels[0]).choice;
 }
 
-export const subtotalOf = (group: Layer["group"], { layers }: Subject) =>
-  formatCount(parametersOf(layers.flatMap((layer) => layer.group === group ? layer.parts : [])));
+export const subtotalOf = (group: Layer["group"], { layers }: Subject, format = formatCount) =>
+  format(parametersOf(layers.flatMap((layer) => layer.group === group ? layer.parts : [])));
 
 export function captionOf(layer: Layer, subject: Subject, options: Options): Caption {
   const { title } = layer;

@@ -59,6 +59,8 @@ export interface Stand {
   box: Box3;
   /** How much higher a chosen one stands. */
   rise: number;
+  /** It has no room for threads, so only the experts are drawn. */
+  bare?: boolean;
   /** Where the threads leave the router, and where they join. */
   from: Vector3;
   to: Vector3;
@@ -112,7 +114,7 @@ function drawPlan(stand: Stand, { model: { sizes } }: Subject): Drawing {
       title: `Expert ${expert}`,
       note: `A token goes to any ${choice} of the ${count}`,
     };
-    const paths = sample.includes(expert)
+    const paths = sample.includes(expert) && !stand.bare
       ? [thread(stand.from, footOf(box)), thread(stand.to, crownOf(box))]
       : [];
     return {
@@ -129,7 +131,7 @@ function drawPlan(stand: Stand, { model: { sizes } }: Subject): Drawing {
       labels: isNumbered(stand, count) ? [numberOn(box, stand, expert, "expert")] : [],
     };
   });
-  return combine([...experts, joint(stand, "metal")]);
+  return combine([...experts, stand.bare ? {} : joint(stand, "metal")]);
 }
 
 /** A chosen expert's units, on its front. */
@@ -284,7 +286,8 @@ export function drawStand(stand: Stand, subject: Subject, token: number, options
     const idle = upTo(count).map((expert) => boxOf(stand, expert, count));
     return combine([{ solids: idle.map((box) => ({ box, radius: 1.5, finish: "ghost" })) }]);
   }
-  return combine([drawExperts, drawFan].map((draw) => draw(stand, recording, token, options)));
+  const drawn = stand.bare ? [drawExperts] : [drawExperts, drawFan];
+  return combine(drawn.map((draw) => draw(stand, recording, token, options)));
 }
 
 /** In the 3D view, between the router's plate and that of the sum. */
@@ -299,10 +302,12 @@ export function drawShelf(subject: Subject, layout: Layout, options: Options, ho
   );
   // The sum's plate would hide what lies just under it.
   const to = point(under.x, total.box.min.y - (total.box.max.z * RISE.z + JOIN + 2) / RISE.y);
-  const rise = Math.min(headroom * 0.3, 48);
-  const stand = { layer, box, rise, from: from.add(point(0, 5)), to };
+  const bare = !layer.spacious;
+  const rise = Math.min(headroom * (bare ? 0.7 : 0.3), 48);
+  const stand = { layer, box, rise, bare, from: from.add(point(0, 5)), to };
+  if (bare) return drawStand(stand, subject, token, options);
   const stem = { points: [to, under], radius: 1.8, paint: recording ? "brass" : "metal" };
   const scores = `a score for each of ${counted(subject.model.sizes.expert, "expert")}`;
-  const labels = !recording && layer.spacious ? [onFront(router.box, scores, "caption")] : [];
+  const labels = recording ? [] : [onFront(router.box, scores, "caption")];
   return combine([drawStand(stand, subject, token, options), { rods: [stem], labels }]);
 }

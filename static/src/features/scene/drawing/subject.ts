@@ -66,8 +66,8 @@ export interface Line {
   tokens: Token[];
   columns: Column[];
   gaps: Gap[];
-  /** Where length is short, each column is only as wide as its word needs. */
-  fitted?: boolean;
+  /** In ems, the length that its words were fitted to. The flat view turns them on their sides. */
+  room?: number;
 }
 
 /** All that the threads need. */

@@ -148,7 +148,8 @@ export function arc(from: Vector3, to: Vector3, lane: Lane, headroom: number, le
  */
 export function bridge(from: Vector3, to: Vector3, lane: Lane, headroom: number, gate: number) {
   const span = to.x - from.x;
-  const lean = (lane.foremost ? 0.3 : lerp(0.15, -0.1, lane.height)) * headroom;
+  // It passes in front of the pipe.
+  const lean = 20 + (lane.foremost ? 0.2 : lerp(0.12, 0, lane.height)) * headroom;
   const climb = (gate - from.x) * 0.55 + headroom * 0.6;
   const path = new CubicBezierCurve3(
     from,

@@ -29,10 +29,10 @@ export function sliceOf(placed: Placed, span: Span) {
   return slice;
 }
 
-/** A token's word under its column. One that was fitted to the word has its margin built in. */
+/** A token's word under its column. One that was fitted to the words has its margin built in. */
 export function wordOn(placed: Placed, line: Line, column: Column, style: string): Label {
   const word = onFront(sliceOf(placed, column), nameOf(line, column.position), style);
-  return line.fitted ? { ...word, size: 11.5, room: word.room! + 3 } : word;
+  return line.room ? { ...word, size: 11.5, room: word.room! + 3 } : word;
 }
 
 export function tokenTip(line: Line, position: number) {

@@ -4,7 +4,7 @@ import type { Tensor } from "../../../api/npy.ts";
 import { isMasked } from "../../../model/parts.ts";
 import { greatest, sum, upTo } from "../../../basics/arrays.ts";
 import { emsOf } from "../../../widgets/diagram/fit.ts";
-import { chooseColumns, CUT_OFF, fitting, spaceColumns } from "../plan/columns.ts";
+import { chooseColumns, CUT_OFF, fitColumns, spaceColumns } from "../plan/columns.ts";
 import { changeOf } from "./change.ts";
 import { unit } from "./figures.ts";
 import {
@@ -83,7 +83,7 @@ export function fullSize(looks: Compared | Looks): number {
   return greatest(totals) || 1;
 }
 
-interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
+interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "room"> {
   capacity: number;
   /** Tokens that must have a column. */
   wanted?: number[];
@@ -91,7 +91,7 @@ interface Wish extends Pick<Looks, "tokens" | "position" | "head" | "fitted"> {
 
 /** The columns that hold a token, those that are wanted, and its strongest sources if it has `threads` there. */
 export function windowOn(threads: Compared | null, wish: Wish): Line {
-  const { tokens, position, head, capacity, wanted, fitted } = wish;
+  const { tokens, position, head, capacity, wanted = [], room } = wish;
   let weights: Tensor = { shape: [0, tokens.length], values: new Float32Array() };
   if (threads) {
     const { attention, carried, effect, before } = threads;
@@ -100,9 +100,11 @@ export function windowOn(threads: Compared | null, wish: Wish): Line {
     const values = sizesOf(weighing).map((size) => unit(Math.abs(size) / full));
     weights = { shape: attention.shape, values };
   }
-  const chosen = chooseColumns(weights, position, head, capacity, wanted);
-  const widthOf = fitted ? fitting(chosen, (at) => emsOf(nameOf(wish, at)), capacity) : undefined;
-  return { tokens, fitted, ...spaceColumns(chosen, tokens.length, widthOf) };
+  const choose = (count: number) => chooseColumns(weights, position, head, count, wanted);
+  if (!room) return { tokens, ...spaceColumns(choose(capacity), tokens.length) };
+  const least = Math.min(new Set([position, ...wanted]).size + 1, capacity);
+  const limits = { tokens: tokens.length, most: capacity, least, room };
+  return { tokens, room, ...fitColumns(choose, (at) => emsOf(nameOf(wish, at)), limits) };
 }
 
 /**

@@ -13,11 +13,7 @@ import { slopeLacking, subject } from "../subject.ts";
 import { Switch } from "./switch.tsx";
 import { parkingOf } from "../drawing/weighing.ts";
 
-const PARKING = {
-  thin: "Idle heads park there",
-  full: "Idle heads park there",
-  hidden: "Hidden, but they still count",
-};
+const PARKING = "Idle heads park there. Those threads still count, and Options shows them in full.";
 
 const RANGES =
   "Each plate has its own range, which holds at least 98% of a typical token's values; " +
@@ -91,17 +87,23 @@ export function ParkingSwitch({ looks }: { looks: Looks }) {
   );
 }
 
+/** What is done to the threads on which idle heads park, if anything is. */
+function parkingNote(looks: Looks, signed: boolean) {
+  const thinned = !signed && !looks.carried;
+  const parks = showsAttention(subject.value!) && !subject.value!.trace && looks.tokens.length > 1;
+  const done = firstToken.value === "hidden" || firstToken.value === "thin" && thinned;
+  return parks && done && parkingOf(looks) && `To ${parkingOf(looks)}: ${firstToken.value}`;
+}
+
 export function Legends({ looks }: { looks: Looks }) {
-  const { trace } = subject.value!;
   const { title, ticks, cut, signs } = keyOf(looks, subject.value!);
-  const parks = parkingOf(looks) && showsAttention(subject.value!);
-  const unthinned = looks.carried && firstToken.value === "thin";
+  const parking = parkingNote(looks, !!signs);
   return (
     <div class="stage-legends">
-      {signs && (
-        <div class="stage-legend legend-signs">
-          <span>{signs.title}</span>
-          <div class="legend-widths">
+      <div class="stage-legend legend-weight">
+        <span>{title}</span>
+        {signs && (
+          <div class="legend-widths legend-signs" title={signs.title}>
             {["positive", "negative"].map((sign, at) => (
               <span key={sign}>
                 <i style={{ height: "3px", background: `var(--${sign})` }} />
@@ -109,28 +111,7 @@ export function Legends({ looks }: { looks: Looks }) {
               </span>
             ))}
           </div>
-          <small>
-            {!trace && parks && firstToken.value === "hidden" && `To ${parkingOf(looks)}: hidden`}
-          </small>
-        </div>
-      )}
-      {!signs && parks && looks.tokens.length > 1 && (
-        <div class="stage-legend legend-parking">
-          <span>Threads to {parkingOf(looks)}</span>
-          <ParkingSwitch looks={looks} />
-          <small>{unthinned ? "As thin as what they carry" : PARKING[firstToken.value]}</small>
-        </div>
-      )}
-      <div class="stage-legend legend-weight">
-        <span>
-          {title}
-          {signs &&
-            ["positive", "negative"].map((sign, at) => (
-              <b key={sign} class="legend-brief" style={{ color: `var(--${sign})` }}>
-                {at ? "−" : "+"}
-              </b>
-            ))}
-        </span>
+        )}
         <div class="legend-widths">
           {ticks.map(({ width, text }) => (
             <span key={width}>
@@ -140,6 +121,7 @@ export function Legends({ looks }: { looks: Looks }) {
           ))}
         </div>
         <small>{cut}</small>
+        {parking && <small class="legend-parking" title={PARKING}>{parking}</small>}
       </div>
       <ValueScale looks={looks} />
     </div>

@@ -1,8 +1,9 @@
 /** The orthographic projection, shared by the renderer, the labels and the pointer. */
 
 import { MathUtils, Ray, Vector3 } from "three";
-import type { View } from "../../../selection/selection.ts";
-import { type Layout, LEGENDS, type Size, TITLE } from "./layout.ts";
+import type { Layer } from "../../../model/layers.ts";
+import { HOME_VIEW, type View } from "../../../selection/selection.ts";
+import { type Layout, layOut, LEGENDS, type Size, TITLE } from "./layout.ts";
 
 /** Further from the origin than anything drawn. */
 export const REACH = 6000;
@@ -67,6 +68,22 @@ export function cameraFor(layout: Layout, wanted: View, viewport: Size): Camera 
   const fit = fitOf(layout, right, up, viewport);
   const target = right.clone().multiplyScalar(view.x).addScaledVector(up, view.y);
   return { ...viewport, view, right, up, toward, target, fit, scale: fit * view.zoom };
+}
+
+/** In pixels: an em of the smallest words that are still whole. */
+const LEAST_EM = 7.2;
+/** What the ends of a row leave free. */
+const ENDS = 18;
+
+/** How many ems of words the row of tokens has room for, in the opened tower and in any other. */
+export function wordRoom(layers: Layer[], viewport: Size) {
+  const layout = layOut(layers, viewport, 1);
+  const { scale, right } = cameraFor(layout, HOME_VIEW, viewport);
+  const [own, other] = [false, true].map((side) => {
+    const { box } = layout.placed.find(({ layer }) => !!layer.aside === side) ?? layout.placed[0];
+    return (box.max.x - box.min.x - ENDS) * right.x * scale / LEAST_EM;
+  });
+  return { own, other };
 }
 
 export function project(camera: Camera, point: Vector3): Point {

@@ -1,7 +1,10 @@
 /** Which tokens get a column, and where the columns stand. */
 
+import { MathUtils } from "three";
 import type { Tensor } from "../../../api/npy.ts";
-import { sum, upTo } from "../../../basics/arrays.ts";
+import { upTo } from "../../../basics/arrays.ts";
+
+const { clamp } = MathUtils;
 
 /** Threads of less weight than this are not drawn. */
 export const CUT_OFF = 0.045;
@@ -61,12 +64,37 @@ export interface Gap extends Span {
   last: number;
 }
 
-/** Widths that suit the words. Short of room, the long ones give way, so that the short stay whole. */
-export function fitting(positions: number[], emsAt: (position: number) => number, room: number) {
-  const cutTo = (most: number) => (position: number) =>
-    (Math.min(Math.max(emsAt(position), 0.4), most) + 0.9) / 3;
-  const choices = [5, 4, 3, 2.5, 2].map(cutTo);
-  return choices.find((widthOf) => sum(positions.map(widthOf)) <= room) ?? choices.at(-1)!;
+/** In ems. A plain column's, the margin round a word, and the longest word that is never cut. */
+const WORD = { plain: 3, margin: 0.9, longest: 9 };
+/** Where some words are left out anyway, the rest take only this much of the room, and are larger. */
+const EASE = 0.8;
+
+const needed = (ems: number) => clamp(ems, 0.4, WORD.longest) + WORD.margin;
+
+/** How many of these words, from the first, are whole in even shares of `room`. All are in ems. */
+export const evenCount = (words: number[], room: number) =>
+  words.findLastIndex((_, last) =>
+    last === 0 || needed(Math.max(...words.slice(0, last + 1))) * (last + 1) <= room
+  ) + 1;
+
+/**
+ * Columns that hold their words whole, in `room` ems: all alike, or else each as wide as its word,
+ * or else fewer. `choose` gives so many, from `most` down to `least`.
+ */
+export function fitColumns(
+  choose: (count: number) => number[],
+  emsAt: (position: number) => number,
+  { tokens, most, least, room }: Record<"tokens" | "most" | "least" | "room", number>,
+) {
+  const needs = (position: number) => needed(emsAt(position));
+  const fit = ({ columns }: { columns: Column[] }, share: number) =>
+    columns.every(({ position, from, to }) => needs(position) <= (to - from) * room * share);
+  const even = spaceColumns(choose(most), tokens);
+  if (fit(even, EASE)) return even;
+  for (let count = even.columns.length;; count--) {
+    const spaced = spaceColumns(choose(count), tokens, (at) => needs(at) / WORD.plain);
+    if (count <= least || fit(spaced, spaced.gaps.length ? EASE : 1)) return spaced;
+  }
 }
 
 /** A plain column has a `widthOf` 1. */

@@ -53,8 +53,8 @@ const BUILD: Record<Kind, { thickness: number; depth: number; headroom: number }
   attention: { thickness: 19, depth: 76, headroom: 128 },
   source: { thickness: 19, depth: 66, headroom: 0 },
   pins: { thickness: 5, depth: 150, headroom: 6 },
-  router: { thickness: 4, depth: 34, headroom: 30 },
-  shelf: { thickness: 13, depth: 16, headroom: 66 },
+  router: { thickness: 4, depth: 34, headroom: 0 },
+  shelf: { thickness: 13, depth: 16, headroom: 24 },
   bars: { thickness: 19, depth: 26, headroom: 0 },
 };
 
@@ -64,8 +64,9 @@ const SPACIOUS: Partial<typeof BUILD> = {
   shelf: { thickness: 15, depth: 16, headroom: 176 },
 };
 
-const AIR = 10;
-const SMALLEST: Size = { width: 560, height: 520 };
+/** Between two layers. A short stage takes from the plates' depth before it takes from this. */
+const AIR = { least: 6.5, usual: 10 };
+const SMALLEST: Size = { width: 560, height: 480 };
 const PIPE_OFFSET = { alone: 68, beside: 52 };
 /** In pixels: the room between two towers, and under the closed one for its name. */
 const BETWEEN = 80;
@@ -73,8 +74,10 @@ const NAMED = 30;
 /** The most blocks of a closed tower that get a leaf each. */
 export const MOST_STOREYS = 6;
 /** The corners that the title and the legends cover. */
-export const TITLE: Size = { width: 150, height: 92 };
-export const LEGENDS: Size = { width: 356, height: 60 };
+export const TITLE: Size = { width: 134, height: 92 };
+export const LEGENDS: Size = { width: 170, height: 66 };
+/** From here on, the first bar stands clear of the buttons under the title. */
+const BESIDE_TITLE = 146;
 const CLOSED = { thickness: 21, depth: 200, length: 0.84 };
 
 type Build = typeof BUILD[Kind];
@@ -118,9 +121,9 @@ interface Plot {
 }
 
 /** The encoder is on the left. A tower of printed numbers takes the room that words would. */
-function plotsFor(layers: Layer[], width: number): { own: Plot; other?: Plot } {
+function plotsFor(layers: Layer[], width: number, shrunk: number): { own: Plot; other?: Plot } {
   const roomy = smoothstep(width, 600, 740);
-  const [from, to] = [lerp(134, 148, roomy), width - lerp(42, 54, roomy)];
+  const [from, to] = [BESIDE_TITLE * shrunk, width - lerp(42, 54, roomy)];
   const beside = layers.find(({ aside }) => aside);
   if (!beside) return { own: { from, to } };
   if (!beside.onSource) {
@@ -137,11 +140,10 @@ function stacked(layers: Layer[], left: number, length: number, room: number, ex
   const right = left + length * lerp(1, CLOSED.length, closed);
   const builds = layers.map((layer, index) => buildOf(layer, layers[index + 1]));
   const total = (of: (build: Build) => number) => builds.reduce((sum, build) => sum + of(build), 0);
-  const stretch = Math.max(
-    (room - total((build) => build.thickness * RISE.y)) /
-      (total((build) => build.depth * RISE.z + build.headroom + AIR) - AIR),
-    0.2,
-  );
+  const free = room - total((build) => build.thickness * RISE.y);
+  const [wanted, gaps] = [total((one) => one.depth * RISE.z + one.headroom), builds.length - 1];
+  const air = Math.max(AIR.usual * free / (wanted + AIR.usual * gaps), AIR.least);
+  const stretch = Math.max((free - air * gaps) / wanted, 0.2);
   // A short tower spreads out, where a deeper one would hide its own words.
   const deepen = layers[0].aside ? Math.min(stretch, 0.9) : stretch;
 
@@ -151,8 +153,8 @@ function stacked(layers: Layer[], left: number, length: number, room: number, ex
   return builds.map((build, index): Placed => {
     const [layer, below] = [layers[index], builds[index - 1]];
     if (below) {
-      const gap = (below.depth + build.depth) / 2 * RISE.z + AIR;
-      y += (gap * stretch * explode + below.headroom * lifted) / RISE.y;
+      const gap = (below.depth + build.depth) / 2 * RISE.z * stretch + air;
+      y += (gap * explode + below.headroom * lifted) / RISE.y;
     }
     const half = lerp(build.depth, CLOSED.depth / (layer.stack ? 2 : 1), closed) * deepen / 2;
     const thickness = lerp(build.thickness, Math.max(build.thickness, CLOSED.thickness), closed);
@@ -172,21 +174,25 @@ const closedness = (explode: number) => 1 - smoothstep(explode, 0, 0.4);
 
 export function layOut(layers: Layer[], viewport: Size, explode: number): Layout {
   const [own, aside] = [false, true].map((side) => layers.filter((one) => !!one.aside === side));
-  const width = Math.max(viewport.width, SMALLEST.width);
-  // A narrow stage shrinks the drawing, which then has more height to spread over.
+  // A small stage shrinks the drawing, which then has more of the other side to spread over.
+  const short = Math.max(SMALLEST.height / viewport.height, 1);
+  const width = Math.max(viewport.width * short, SMALLEST.width);
   const height = Math.max(viewport.height * Math.sqrt(width / viewport.width), SMALLEST.height);
-  const plots = plotsFor(layers, width);
+  const plots = plotsFor(layers, width, short);
   const along = (pixels: number) => (pixels - width / 2) / Math.cos(TURN);
-  const length = Math.min(along(plots.own.to) - along(plots.own.from), height * 1.05);
+  const length = Math.min(
+    along(plots.own.to) - along(plots.own.from),
+    Math.max(height, 500 * short) * 1.05,
+  );
   const middle = along((plots.own.from + plots.own.to) / 2);
   const left = middle - length / 2;
 
   // The tokens slope up, away from the legends.
-  const climb = (width - LEGENDS.width - plots.own.from) * RISE.x / Math.cos(TURN);
+  const climb = (along(width - LEGENDS.width * short) - left) * RISE.x;
   // An opened encoder's pipe ends under the title, where a decoder's stops short of it.
   const margin = {
-    top: own[0].onSource ? 58 : 34,
-    bottom: Math.max(20, LEGENDS.height + 2 - climb),
+    top: own[0].onSource ? 58 : 30,
+    bottom: Math.max(16, LEGENDS.height * short + 4 - climb),
   };
   const room = height - margin.top - margin.bottom - length * RISE.x;
   const tower = stacked(own, left, length, room, explode);

@@ -3,7 +3,7 @@ import { Vector3 } from "three";
 import { HOME_VIEW } from "../../../selection/selection.ts";
 import { type Design, inBlock, MODELS, VIEWPORTS } from "../../../../tests/specimens.ts";
 import { cameraFor, inView, project, rayThrough } from "./camera.ts";
-import { chooseColumns, fitting, spaceColumns } from "./columns.ts";
+import { chooseColumns, spaceColumns } from "./columns.ts";
 import { layOut } from "./layout.ts";
 import { morphed } from "./morph.ts";
 import { spread } from "./spread.ts";
@@ -103,11 +103,4 @@ Deno.test("colliding labels part evenly, and the others stay", () => {
   const at = (...tops: number[]) => tops.map((top) => ({ top, height: 20 }));
   assert.deepEqual(spread(at(10, 100, 100, 300), 0, 400), [10, 90, 110, 300]);
   assert.deepEqual(spread(at(-50, -40, 395, 500), 0, 400), [0, 20, 360, 380]);
-});
-
-Deno.test("long words give way to short ones only when the columns do not fit", () => {
-  const widths = (room: number) => [0, 1, 2].map(fitting([0, 1, 2], (at) => [9, 1, 9][at], room));
-  const [[long, short], [cut, kept]] = [widths(16), widths(3)];
-  assert.ok(long > 3 * short && cut < 2 * short && kept === short);
-  assert.ok(2 * cut + kept <= 3);
 });
