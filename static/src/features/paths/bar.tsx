@@ -7,6 +7,7 @@ import { picture, showWholeModel } from "../../selection/paths/picture.ts";
 import { Toggle } from "../../widgets/controls/toggle.tsx";
 import { Range } from "../../widgets/pickers.tsx";
 import { shown } from "../../selection/shown.ts";
+import { predicts } from "../../model/parts.ts";
 import { isBare } from "../../model/task.ts";
 import { CircuitControls } from "./circuit/stage.tsx";
 import { Progress } from "./progress.tsx";
@@ -49,12 +50,14 @@ export function PathsControls() {
         )}
       </Range>
       {state && state !== "settled" && <Measuring />}
-      <Toggle
-        label="Threads by"
-        options={[[false, "Effect"], [true, "Attention"]]}
-        value={weighs}
-        onPick={(own) => own === weighs || (rankedBy.value = own ? "attention" : "cut")}
-      />
+      {predicts(shown.value.model) && (
+        <Toggle
+          label="Threads by"
+          options={[[false, "Effect"], [true, "Attention"]]}
+          value={weighs}
+          onPick={(own) => own === weighs || (rankedBy.value = own ? "attention" : "cut")}
+        />
+      )}
     </div>
   );
 }

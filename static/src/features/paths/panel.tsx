@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import type { Live } from "../../selection/inspector.ts";
 import { rankedBy } from "../../selection/paths/link.ts";
-import { behind, refusal } from "../../selection/paths/measuring.ts";
+import { behind, needsWord, refusal } from "../../selection/paths/measuring.ts";
 import { type Picture, picture } from "../../selection/paths/picture.ts";
 import { method, mlpAhead, standing } from "../../selection/paths/sentences.ts";
 import { bare, pairWords, tokenWords } from "../../selection/paths/words.ts";
@@ -123,9 +123,7 @@ export function PathsPanel({ shown }: { shown: Live }) {
           {refused ? <Message text={refused} /> : told && <Lead drawn={told} />}
         </p>
         {drawn?.answer.toward && drawn.shown.model.id === shown.model.id && <Pair drawn={drawn} />}
-        {rankedBy.value === "attention"
-          ? told && <FirstToken drawn={told} />
-          : <Patching shown={shown} />}
+        {needsWord.value ? <Patching shown={shown} /> : told && <FirstToken drawn={told} />}
         <div data-behind={late}>{told && <Card drawn={told} />}</div>
       </section>
       {told && (

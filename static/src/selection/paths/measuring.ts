@@ -37,13 +37,18 @@ export const whyNone = computed(() => {
   if (!shown.value.run) {
     return "A blueprint has no weights, so it has no threads to measure. Run a model to see them.";
   }
-  return needsWord.value && !predicts(shown.value.model)
-    ? `${PREDICTS_NOTHING} No thread has an effect on an answer, so choose Attention.`
+  return showsCircuit.value && !predicts(shown.value.model)
+    ? `${PREDICTS_NOTHING} So it has no circuit.`
     : null;
 });
 
-const needsWord = computed(() => rankedBy.value !== "attention");
-const secondText = computed(() => rankedBy.value === "patch" ? source.value : "");
+/** Threads are ranked by their effect on an answer. A model that gives none shows its attention. */
+export const needsWord = computed(() =>
+  rankedBy.value !== "attention" && !!shown.value && predicts(shown.value.model)
+);
+const secondText = computed(() =>
+  needsWord.value && rankedBy.value === "patch" ? source.value : ""
+);
 
 const question = computed(() => {
   const run = shownRun.value;

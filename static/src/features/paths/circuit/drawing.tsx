@@ -77,9 +77,9 @@ function Ports({ spot: { ports, shared, x, y, width } }: { spot: Spot }) {
       {[...ports].map(([letter, port]) => (
         <g key={letter} opacity={strength(port.share)}>
           <rect
-            x={port.x - 5.5}
+            x={port.x - port.width / 2}
             y={port.y - 6}
-            width={11}
+            width={port.width}
             height={12}
             rx={2}
             fill={ink("text-2")}
@@ -93,7 +93,7 @@ function Ports({ spot: { ports, shared, x, y, width } }: { spot: Spot }) {
   );
 }
 
-function Pill({ spot: { name, node, x, y, width, share } }: { spot: Spot }) {
+function Pill({ spot: { name, label, node, x, y, width, share } }: { spot: Spot }) {
   const isStrong = strength(share) > 0.8;
   const opens = node.block != null && {
     role: "button",
@@ -123,7 +123,7 @@ function Pill({ spot: { name, node, x, y, width, share } }: { spot: Spot }) {
         paint={isStrong ? "text" : "text-3"}
         room={width - 6}
       >
-        {name}
+        {label}
       </Words>
     </g>
   );

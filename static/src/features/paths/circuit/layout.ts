@@ -6,6 +6,7 @@ import { LETTERS, nameOf } from "./words.ts";
 
 export interface Spot {
   name: string;
+  label: string;
   node: Node;
   x: number;
   y: number;
@@ -13,7 +14,7 @@ export interface Spot {
   /** It is a key or a value that several heads share, and lies under them. */
   shared: boolean;
   /** Where edges arrive at a head, by letter. */
-  ports: Map<string, { x: number; y: number; share: number }>;
+  ports: Map<string, { x: number; y: number; width: number; share: number }>;
   /** That of its strongest edge. */
   share: number;
 }
@@ -41,14 +42,16 @@ export interface Layout {
 export const PILL = 20;
 export const TOP = 104;
 const [FOOT, LEFT, RIGHT, MLP_COLUMN] = [22, 26, 14, 66];
-const COLUMN = { least: 42, roomy: 54 };
+/** A column that is not `named` has room only for its head's number. */
+const COLUMN = { least: 23, named: 42, roomy: 54 };
 /** The least height under a row, by what it has. */
 const ROW = { idle: 7, mlp: 23, heads: 36, shared: 52 };
 const MLP_LIFT = 16;
 const [BOWS, SAMPLES] = [[0, -20, 20, -40, 40, -60, 60], 32];
 /** Weaker edges than so many take the plain way. */
 const ROUTED = 70;
-const PORTS: Record<string, number> = { Q: -11, K: 0, V: 11 };
+const PORTS: Record<string, number> = { Q: -1, K: 0, V: 1 };
+const PORT_WIDTH = 11;
 
 const clamp = (value: number, least: number, most: number) =>
   Math.max(least, Math.min(value, most));
@@ -117,7 +120,9 @@ export function layOut(
 
   function spotOf(node: Node): Spot {
     const { block, heads: own = [] } = node;
-    const spot = { name: nameOf(node), node, shared: own.length > 1, ports: new Map(), share: 0 };
+    const name = nameOf(node);
+    const label = own.length === 1 && column < COLUMN.named ? `${own[0]}` : name;
+    const spot = { name, label, node, shared: own.length > 1, ports: new Map(), share: 0 };
     if (block == null) {
       const y = node.kind === "logits" ? TOP - 12 : height - FOOT;
       return { ...spot, x: Math.min(width, room.width) / 2, y, width: 104 };
@@ -129,7 +134,7 @@ export function layOut(
     const [left, right] = [own[0], own.at(-1)!].map((head) => columns[heads.indexOf(head)]);
     return spot.shared
       ? { ...spot, x: (left + right) / 2, y: y + 24, width: right - left + 30 }
-      : { ...spot, x: left, y, width: Math.min(44, column - 4) };
+      : { ...spot, x: left, y, width: Math.min(44, column - 3) };
   }
 
   const spots = new Map(nodes.map((node) => [nameOf(node), spotOf(node)]));
@@ -141,7 +146,8 @@ export function layOut(
     from.share = to.share = share;
     if (letter) {
       const [x, y] = to.shared ? [2 * PORTS[letter] - PORTS.V, 7] : [PORTS[letter], PILL / 2 + 6];
-      to.ports.set(letter, { x: to.x + x, y: to.y + y, share });
+      const width = Math.min(PORT_WIDTH, column / 3);
+      to.ports.set(letter, { x: to.x + x * width, y: to.y + y, width, share });
     }
     const between = ({ y }: Spot) => to.y < y && y < from.y;
     const inTheWay = edges.length - at <= ROUTED ? [...spots.values()].filter(between) : [];
