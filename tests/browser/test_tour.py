@@ -1,11 +1,27 @@
 """Every sentence of the tours is true of the screen, and each example shows what it says."""
 
 import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import Page, expect
 
 from browser.screen import addressed, chip_ids, settle, shown_run, visit
+from browser.servers import api, serving
+
+UNSEEN = Path(__file__).with_name("unseen.js").read_text("utf-8")
+WINDOWS = [(1366, 657), (360, 560), (844, 390)]
+TOURS = ["How it predicts", "Why this word", "How it learns", "Other designs"]
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory) -> Iterator[str]:
+    """The address of a server that has downloaded nothing."""
+    empty = str(tmp_path_factory.mktemp("hub"))
+    with serving("--model=tiny", HF_HOME=empty, HF_HUB_CACHE=empty, HF_HUB_OFFLINE="1") as url:
+        yield url
 
 
 def press(page: Page, name: str) -> None:
@@ -18,8 +34,64 @@ def start(page: Page, tour: str) -> None:
 
 
 def caption(page: Page) -> str:
+    """Its words, once all that it puts in bold is drawn in view."""
+    deadline = time.monotonic() + 20
     settle(page)
+    while (unseen := page.evaluate(UNSEEN)) and time.monotonic() < deadline:
+        page.wait_for_timeout(30)
+    assert unseen == [], page.locator(".tour").inner_text()
     return page.locator(".tour-text").inner_text()
+
+
+def sizes_of(model: dict) -> set[str]:
+    """What a caption may say of a model without drawing it."""
+    heads = len(model["attentions"]) * model["sizes"]["head"]
+    counts = [*model["sizes"].values(), model["stacks"][-1]["blocks"], heads]
+    return {f"{count:,}" for count in counts} | {f"{model['counts']['parameters'] / 1000:.0f}K"}
+
+
+def check_chapter(page: Page, server: str) -> None:
+    words = caption(page)
+    assert 2 <= len(re.findall(r"[.?](?: |$)", re.sub("“.*?”", "", words))) <= 3, words
+    assert not re.search("panel|inspector|on the left|something else|undefined|NaN", words)
+    model = api(server, f"models/{page.locator('.app').get_attribute('data-model')}")
+    for named in [model["name"], "temperature 1", *page.locator(".tour-text b").all_inner_texts()]:
+        words = words.replace(named, "", 1)
+    assert set(re.findall(r"\d[\d,]*\d*K?(?<!,)", words)) <= sizes_of(model), words
+    for width, height in WINDOWS:
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        caption(page)
+        stage, bar = (page.locator(name).bounding_box() for name in [".centre, .learn", ".tour"])
+        assert stage["height"] > 0.4 * height, words
+        assert stage["y"] + stage["height"] <= bar["y"] + 1 <= height + 2 - bar["height"]
+        assert page.locator(".tour-text").evaluate("box => box.scrollHeight <= box.clientHeight")
+    page.set_viewport_size({"width": WINDOWS[0][0], "height": WINDOWS[0][1]})
+
+
+@pytest.mark.parametrize("tour", TOURS)
+def test_what_a_chapter_names_is_in_view_and_a_tour_ends_where_it_began(page, fresh, tour):
+    visit(page, fresh, model="tiny", prompt="abcdab", flat="on")
+    before = addressed(page)
+    start(page, tour)
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_focused()
+    count, stages = page.locator(".tour nav button").count(), []
+    for number in range(1, count + 1):
+        expect(page.locator(".tour h2")).to_contain_text(f"{number} of {count}")
+        check_chapter(page, fresh)
+        stages.append([addressed(page).get(name) for name in ["model", "part", "sheet", "whole"]])
+        if (cut := page.get_by_role("button", name="Cut the threads")).count():
+            expect(cut).to_have_attribute("aria-disabled", "false")
+            cut.press("Enter")
+            expect(page.locator(".tour-text")).to_contain_text("Edited")
+            check_chapter(page, fresh)
+            expect(page.get_by_role("button", name="Mend them")).to_be_focused()
+        press(page, "Next" if number < count else "Finish")
+    assert stages[0] == stages[-1]
+    expect(page.get_by_role("button", name="Tour", exact=True)).to_be_focused()
+    expect(page).not_to_have_url(re.compile("tour="))
+    assert addressed(page) == before
+    assert not {"downloading", "failed"} & {own["state"] for own in api(fresh, "models")["models"]}
 
 
 def test_the_numbers_follow_the_slider_the_writing_and_the_stage(page, server):
@@ -74,7 +146,7 @@ def test_a_first_visit_offers_the_tour_once(page, server):
     page.set_viewport_size({"width": 390, "height": 720})
     page.goto(server)
     offer.press("Enter")
-    expect(page.locator(".tour h2")).to_contain_text("1 of 11")
+    expect(page.locator(".tour h2")).to_contain_text("1 of 10")
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Tour", exact=True)).to_be_focused()
     expect(offer).to_have_count(0)

@@ -30,18 +30,6 @@ export interface View {
   y: number;
 }
 
-/** A view, asked for by what it should show. */
-export interface Shot {
-  /** For a close-up. A slight one would only cut the words at the left: turn the block instead. */
-  zoom?: number;
-  /** Along the layer, from 0 at the first token to 1 at the last. */
-  along?: number;
-  /** A layer's key, where that is not the selected part's layer. */
-  layer?: string;
-  turn?: number;
-  tilt?: number;
-}
-
 export const HOME_VIEW: View = { turn: 22, tilt: 20, zoom: 1, x: 0, y: 0 };
 export const MAX_TEMPERATURE = 2;
 
@@ -112,7 +100,7 @@ export const PANES = ["rail", "stage", "inspector"] as const;
 export const pane = linked("pane", "stage", oneOf(...PANES));
 /** The id of the panel that takes the whole window. */
 export const full = linked("full", null, anyText);
-/** The open chapter, counted from 1. */
+/** The open chapter's own number. */
 export const tour = linked("tour", null, whole);
 export const sheet = linked("sheet", null, oneOf("compare", "design", "learn"));
 /** The position of the token under the pointer. */

@@ -33,12 +33,6 @@ export const options = computed(() => ({
     : selection.histogram.value,
 }));
 
-/** As it will be once every glide has ended. */
-export const settledLayout = computed(() =>
-  subject.value && viewport.value &&
-  layOut(subject.value.layers, viewport.value, selection.explode.value)
-);
-
 export const layout = computed(() => {
   if (!subject.value || !viewport.value) return null;
   const end = layOut(subject.value.layers, viewport.value, explode.value);

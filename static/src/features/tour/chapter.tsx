@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { askRun } from "../../api/client.ts";
 import type { Candidate, ModelDescription, PartDescription } from "../../api/types.ts";
 import { indexOfLargest } from "../../basics/arrays.ts";
+import { headColour } from "../../basics/colour.ts";
 import { formatPercent, formatValue } from "../../basics/numbers.ts";
 import { partsAt, type Place } from "../../model/parts.ts";
 import type { Live } from "../../selection/inspector.ts";
@@ -95,14 +96,21 @@ export const predictor = ({ run, tower, position }: Live) =>
 export const guesses = (live: Live, count: number, abort: AbortSignal) =>
   askRun(live.run, "top", { position: predictor(live), count, ...sampling() }, abort);
 
-/** The followed token's strongest thread, in the head on the stage. */
+/** A thread this strong is sure to be drawn. */
+const CLEAR = 0.05;
+
+/** The followed token's strongest thread in the head on the stage, less any to where idle heads park. */
 export function looks(live: Live) {
+  const { model, run, mask, cross, head } = live;
   const weights = headWeights(live);
-  const position = indexOfLargest(weights);
+  const parks = (key: number) => mask ? key === 0 : !cross && !live.stack && run.special?.[key];
+  const awake = indexOfLargest(weights.map((weight, key) => parks(key) ? 0 : weight));
+  const position = weights[awake] >= CLEAR ? awake : indexOfLargest(weights);
+  if (!(weights[position] >= CLEAR)) return <>{followed(live)} has no strong thread</>;
   return (
     <>
       {followed(live)} gives {percent(weights[position], 0)} of its attention to{" "}
-      <b>
+      <b style={{ color: headColour(head, model.sizes.head) }}>
         “<TokenName tokens={live.keys} position={position} word />”
       </b>
     </>

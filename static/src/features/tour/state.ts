@@ -22,6 +22,8 @@ import { why } from "./tours/why.tsx";
 
 const TOURS = [predicting, why, learning, designs];
 const CHAPTERS = TOURS.flatMap(({ chapters }) => chapters);
+/** Links hold the numbers of chapters that are now part of another. */
+const MERGED: Record<number, number> = { 3: 2 };
 
 /** Each with those of its chapters that are true of the model on screen. */
 export const tours = computed((): Tour[] => {
@@ -33,7 +35,8 @@ export const tours = computed((): Tour[] => {
 
 /** The one that the address names, or else the nearest before it that suits the model. */
 export const chapter = computed((): Chapter | null => {
-  const at = CHAPTERS.findIndex(({ number }) => number === selection.tour.value);
+  const named = MERGED[selection.tour.value!] ?? selection.tour.value;
+  const at = CHAPTERS.findIndex(({ number }) => number === named);
   const suited = tours.value.flatMap(({ chapters }) => chapters);
   return CHAPTERS.slice(0, at + 1).findLast((own) => suited.includes(own)) ?? null;
 });

@@ -4,7 +4,8 @@ import { runModel, showModel } from "../../selection/actions.ts";
 import { lacksWeights, summaryOf } from "../../selection/catalogue.ts";
 import { forgetHidden } from "../../selection/masking.ts";
 import { modelId } from "../../selection/run.ts";
-import { edits, pair, position, prompt } from "../../selection/selection.ts";
+import { edits, pair, position, prompt, target } from "../../selection/selection.ts";
+import { TRANSLATION } from "../../selection/sweeps/examples.ts";
 
 /** On its own example: T5 would not translate a text that names no task. */
 export function openModel(id: string, how = showModel): void {
@@ -12,6 +13,9 @@ export function openModel(id: string, how = showModel): void {
     [prompt.value, pair.value, position.value, edits.value] = [null, null, null, []];
     forgetHidden();
     how(id);
+    // Its start token alone has little to look at.
+    if (summaryOf(id)?.family !== "T5") return;
+    [prompt.value, target.value] = [TRANSLATION.source, TRANSLATION.target!];
   });
 }
 

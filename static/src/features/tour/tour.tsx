@@ -56,7 +56,7 @@ const astray = computed(() => {
 const returns = signal(0);
 
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
-  const [spot, cues] = [answer.value?.spot, [open, model.id, returns.value]];
+  const [spot, cues] = [answer.value?.spot, [open, selection.tour.value, model.id, returns.value]];
   useLayoutEffect(() => state.setStage(open, model), cues);
   useLayoutEffect(() =>
     batch(() => {

@@ -21,7 +21,7 @@ const NAMES: ExamplePair = {
   spoilt: "changing the second John to Mary",
 };
 
-const TRANSLATION: ExamplePair = {
+export const TRANSLATION: ExamplePair = {
   source: "translate English to German: The house is small.",
   prompt: "translate English to German: The house is old.",
   target: "Das Haus ist",

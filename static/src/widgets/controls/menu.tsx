@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useRef } from "preact/hooks";
 
 interface Props {
   /** The class of the popover. */
@@ -13,13 +13,22 @@ interface Props {
   children: ComponentChildren;
 }
 
+const isChoice = ({ target }: Event) => (target as Element).closest(".choice");
+
 /** A button with a popover, which holds nothing while it is shut. A `.choice` in it shuts it. */
 export function Menu({ name, label, look = "quiet", title = label, face, children }: Props) {
   const id = useId();
-  const open = useSignal(false);
+  const [open, button] = [useSignal(false), useRef<HTMLButtonElement>(null)];
   return (
     <>
-      <button type="button" class={look} popovertarget={id} aria-label={label} title={title}>
+      <button
+        ref={button}
+        type="button"
+        class={look}
+        popovertarget={id}
+        aria-label={label}
+        title={title}
+      >
         {face}
       </button>
       <div
@@ -27,8 +36,9 @@ export function Menu({ name, label, look = "quiet", title = label, face, childre
         popover="auto"
         class={`popover ${name}`}
         onBeforeToggle={(event) => (open.value = event.newState === "open")}
-        onClick={({ target, currentTarget }) =>
-          (target as Element).closest(".choice") && currentTarget.hidePopover()}
+        // The choice is about to go, so what it opens must find the focus on the button.
+        onClickCapture={(event) => isChoice(event) && button.current!.focus()}
+        onClick={(event) => isChoice(event) && event.currentTarget.hidePopover()}
       >
         {open.value && children}
       </div>

@@ -18,8 +18,8 @@ function standing(): DOMRect | undefined {
   const placed = layout.value?.placed.find(({ layer }) => layer === cast.value?.lead);
   const canvas = document.querySelector(".stage-canvas")?.getBoundingClientRect();
   if (!placed || !canvas) {
-    return document.querySelector(".stage-scroll [aria-pressed=true][data-layer]")?.parentElement!
-      .getBoundingClientRect();
+    return document.querySelector(".stage-scroll [aria-pressed=true][data-layer]")?.parentElement
+      ?.getBoundingClientRect();
   }
   const { min, max } = placed.box;
   const [left, right] = [min.x, max.x].map((x) => project(camera.value!, new Vector3(x, max.y, 0)));

@@ -9,7 +9,7 @@ import { firstOf, summaryOf } from "../../../selection/catalogue.ts";
 import { shown } from "../../../selection/shown.ts";
 import { type Chapter, readLook, type Tour } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
-import { DrawToken } from "./predicting.tsx";
+import { DrawToken, readStrongest } from "./predicting.tsx";
 
 const called = ({ id, name }: ModelDescription) => id === "textbook" ? "The toy textbook" : name;
 
@@ -86,10 +86,11 @@ const experts: Chapter = {
   visits: () => firstOf("Experts")?.id,
   role: ["router", "units"],
   says: (model) =>
-    "A mixture has many small MLPs, the experts, and each token uses only a few. " +
+    "A mixture has many small MLPs, the experts, and each token uses a few. " +
     (withRole(shown.value!, "router")
       ? `Here a router picks ${model.sizes.choice} of ${model.sizes.expert}.`
       : `${called(model)} has one MLP here, for all.`),
+  reads: readStrongest,
 };
 
 const home: Chapter = {

@@ -1,12 +1,13 @@
 /** From text to the drawn token. */
 
+import { fetchTensor } from "../../../api/client.ts";
+import { peak } from "../../../basics/arrays.ts";
 import { counted, formatCompact, formatCount } from "../../../basics/numbers.ts";
 import { hasEncoder, predicts, towerOf, withRole } from "../../../model/parts.ts";
 import { answerWords } from "../../../model/roles/answers.ts";
 import { howPositionsEnter, jobOf, POSITION_ROLES } from "../../../model/roles/tour.ts";
 import { answerCount, hasRivals, writes } from "../../../model/task.ts";
-import { takesNumbers } from "../../../selection/catalogue.ts";
-import { FALLBACK_MODEL } from "../../../selection/run.ts";
+import type { Live } from "../../../selection/inspector.ts";
 import { MAX_TEMPERATURE, temperature } from "../../../selection/selection.ts";
 import { sampling, shown } from "../../../selection/shown.ts";
 import { stopped, write, writer } from "../../../selection/writing.ts";
@@ -42,30 +43,14 @@ const guess: Chapter = {
 
 const tokens: Chapter = {
   number: 2,
-  title: "Text becomes tokens",
-  role: "embedding",
-  inSource: true,
-  block: "first",
-  says: ({ id, sizes }) =>
-    `The text is first cut into tokens, from a fixed list of ${formatCount(sizes.vocabulary)}. ` +
-    (takesNumbers(id)
-      ? "This model's are plain numbers."
-      : id === FALLBACK_MODEL
-      ? "This model's are single bytes."
-      : "A rare word takes several."),
-  reads: (live) => <>We will follow {followed(live)}.</>,
-};
-
-const embedding: Chapter = {
-  number: 3,
-  title: "Tokens become vectors",
+  title: "Text becomes numbers",
   role: "embedding",
   inSource: true,
   block: "first",
   says: ({ sizes }) =>
-    `Each token looks up its vector, a list of ${formatCount(sizes.channel)} numbers. ` +
-    "Blue cells are negative, and orange ones positive.",
-  reads: (live) => <>So far, {followed(live)} knows nothing of the others.</>,
+    `The text is cut into tokens, from a fixed list of ${formatCount(sizes.vocabulary)}. ` +
+    `Each looks up its vector, a row of ${formatCount(sizes.channel)} numbers.`,
+  reads: (live) => <>The bars show the row of {followed(live)}.</>,
 };
 
 export const positions: Chapter = {
@@ -84,9 +69,8 @@ export const stream: Chapter = {
   pick: (streams) => streams.find(({ sublayer }) => sublayer),
   inSource: true,
   says: () =>
-    "Each token's vector rises through the model, as its residual stream. " +
-    "Every step reads it, and adds its own result to it.",
-  reads: (live) => <>So {followed(live)} collects meaning as it climbs.</>,
+    "Each vector now flows along a pipe, the residual stream. Every step reads it, and adds to it.",
+  reads: (live) => <>So {followed(live)} collects meaning on its way.</>,
 };
 
 const queries: Chapter = {
@@ -95,9 +79,8 @@ const queries: Chapter = {
   role: "query",
   inSource: true,
   says: () =>
-    "Each token makes a query (what it looks for), a key (what it offers) and a value (what it " +
-    "hands over).",
-  reads: (live) => <>The query of {followed(live)} is matched against the keys.</>,
+    "To learn from the others, each token makes three short vectors: a query, a key and a value.",
+  reads: (live) => <>The query of {followed(live)} is then matched against the keys.</>,
 };
 
 const attention: Chapter = {
@@ -112,7 +95,28 @@ const attention: Chapter = {
   reads: readLook,
 };
 
-export const mlp: Chapter = {
+/** The expert or the unit that does most for the followed token. */
+export async function readStrongest(live: Live, abort: AbortSignal) {
+  const row = async (role: string) =>
+    (await fetchTensor(live.run, withRole(live, role)!.name, { index: `${live.position}` }, abort))
+      .values;
+  if (!withRole(live, "router")) {
+    const units = await row("units");
+    return units.some(Boolean) && (
+      <>
+        For {followed(live)}, <b>unit {peak(units)}</b> is strongest.
+      </>
+    );
+  }
+  const [experts, weights] = await Promise.all(["chosen_experts", "expert_weights"].map(row));
+  return (
+    <>
+      For {followed(live)}, expert <b>{experts[peak(weights)]}</b> counts most.
+    </>
+  );
+}
+
+const mlp: Chapter = {
   number: 8,
   title: "Each token on its own",
   role: ["router", "units"],
@@ -122,7 +126,7 @@ export const mlp: Chapter = {
     (withRole(shown.value!, "router")
       ? `Here it is ${counted(sizes.expert, "expert")}, of which a router picks ${sizes.choice}.`
       : `Each of its ${counted(sizes.unit, "unit")} tests the vector for one pattern.`),
-  reads: (live) => <>What they find is added to {followed(live)}.</>,
+  reads: readStrongest,
 };
 
 const depth: Chapter = {
@@ -184,8 +188,5 @@ const again: Chapter = {
 export const predicting: Tour = {
   title: "How it predicts",
   about: "From your text to the next word. Start here",
-  chapters: [
-    ...[guess, tokens, embedding, positions, stream, queries, attention, mlp, depth],
-    ...[logits, again],
-  ],
+  chapters: [guess, tokens, positions, stream, queries, attention, mlp, depth, logits, again],
 };

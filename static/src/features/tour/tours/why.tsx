@@ -60,12 +60,11 @@ const helper: Chapter = {
   role: "pattern",
   finds: mostHelpful,
   fields: { mode: "trace", trace: "word", toward: null, against: null },
-  says: (model) =>
-    `Attention has ${counted(model.sizes.head, "head")} in each block, and all add to the stream.`,
+  says: (model) => `Each block's attention has ${counted(model.sizes.head, "head")}.`,
   reads: (live) => (
     <>
-      This one adds most to the favourite's lead{hasStep(live.model, "head_layer") && ", roughly"}.
-      In it, {looks(live)}.
+      Of them all, this one adds most to the favourite's lead{hasStep(live.model, "head_layer") &&
+        ", roughly"}. In it, {looks(live)}.
     </>
   ),
 };
@@ -83,7 +82,7 @@ function Answer() {
   );
 }
 
-const WHOLE = { whole: "on", toward: null, against: null, thread: null };
+const WHOLE = { whole: "on", count: "8", toward: null, against: null, thread: null };
 
 const threads: Chapter = {
   number: 17,
@@ -150,7 +149,7 @@ const suspects: Chapter = {
 };
 
 /** The fewest bars that are ever drawn. */
-const BARS = 5;
+const BARS = 4;
 
 const proof: Chapter = {
   ...PATCHING,
