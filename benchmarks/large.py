@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import TypeVar
 
-import ml_dtypes
 import numpy as np
 from sides import memory
 
@@ -41,6 +40,10 @@ def stored_shapes(preset: str) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
+def bfloat16(values: np.ndarray) -> np.ndarray:
+    return (values.astype(np.float32).view(np.uint32) >> 16).astype(np.uint16)
+
+
 def write_checkpoint(preset: str, folder: Path) -> None:
     """By hand, since the library would hold every tensor in memory."""
     (folder / "config.json").write_text(json.dumps(PRESETS[preset].config))
@@ -51,13 +54,13 @@ def write_checkpoint(preset: str, folder: Path) -> None:
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 8)
     random = np.random.default_rng(0)
-    pool = random.normal(0, 0.02, POOL).astype(ml_dtypes.bfloat16)
+    pool = bfloat16(random.normal(0, 0.02, POOL))
     with (folder / "model.safetensors").open("wb") as file:
         file.write(len(text).to_bytes(8, "little") + text)
         for shape in shapes.values():
             for first in range(0, prod(shape), POOL // 2):
                 values = pool[random.integers(POOL // 2) :][: min(POOL // 2, prod(shape) - first)]
-                file.write((values if shape[1:] else np.ones_like(values)).tobytes())
+                file.write((values if shape[1:] else bfloat16(np.ones(len(values)))).tobytes())
 
 
 def measured(label: str, work: Callable[[], Result]) -> Result:

@@ -10,8 +10,8 @@ from exploded.devices.device import CapturingDevice
 # Only what CuPy has too.
 FUNCTIONS = (
     "abs add arange argsort broadcast_to clip concatenate copyto cos cumsum divide empty exp "
-    "isfinite log matmul maximum multiply sign sin sqrt stack subtract sum take take_along_axis "
-    "tanh where zeros"
+    "fmin isfinite log matmul max maximum multiply sign sin sqrt stack ones subtract sum "
+    "take take_along_axis tanh where zeros"
 )
 METHODS = "astype copy fill max reshape sum swapaxes transpose"
 OPERATORS = (
@@ -27,6 +27,7 @@ class DeviceArray:
         self._host = host
 
     shape = property(lambda self: self._host.shape)
+    ndim = property(lambda self: self._host.ndim)
     dtype = property(lambda self: self._host.dtype)
     nbytes = property(lambda self: self._host.nbytes)
     size = property(lambda self: self._host.size)

@@ -11,7 +11,6 @@ from huggingface_hub import constants
 from safetensors.numpy import load_file, save
 
 import exploded
-from exploded.devices import Device
 from exploded.devices.cpu import Cpu
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.server import create_app
@@ -104,17 +103,6 @@ def test_a_save_that_cannot_be_loaded_leaves_the_old_model(tmp_path):
     assert "cut off" in client.post(f"{OUT}/reload").json()["detail"]
     assert client.get(OUT).json()["changed"]
     assert is_of(logits(client, old), LLAMA)
-
-
-def test_a_mapped_model_that_is_overwritten_refuses_until_it_is_reloaded(tmp_path, monkeypatch):
-    memory = int(1.3 * exploded.describe(LLAMA).counts.weight_bytes)
-    with monkeypatch.context() as patch:
-        patch.setattr(Device, "memory", memory)
-        client = serving(folder := saved(tmp_path / "out"), memory=10**8)
-        saved(folder, 2)
-        assert post(client).status_code == 409
-        client.post(f"{OUT}/reload")
-    assert is_of(logits(client, post(client)), folder)
 
 
 def test_a_cached_model_whose_branch_has_moved_does_not_answer_for_old_runs(local_hub, monkeypatch):

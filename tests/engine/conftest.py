@@ -6,10 +6,11 @@ import pytest
 
 import exploded
 from exploded.devices import choose_device
+from exploded.devices.compiled.device import Compiled
 from strict_device import StrictDevice
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
-DEVICES = {"numpy": choose_device("cpu"), "stand-in": StrictDevice()}
+DEVICES = {"numpy": choose_device("cpu"), "compiled": Compiled(), "stand-in": StrictDevice()}
 if choose_device("auto").kind == "cuda":
     DEVICES["cupy"] = choose_device("cuda")
 

@@ -10,9 +10,9 @@ from safetensors.numpy import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 import exploded
+from cramped import cramped
 from exploded.checkpoints import adapter_config, merged
 from exploded.devices import choose_device
-from exploded.devices.mapped import Mapped
 from exploded_app.models.catalogue import Catalogue
 from mock_hub import commit_of
 from parity import reference
@@ -51,7 +51,18 @@ def test_an_adapter_gives_pefts_logits(case, monkeypatch):
     assert error(model, case) < TOLERANCE
     assert exploded.describe(ADAPTERS / case).graph.sizes == model.graph.sizes
     monkeypatch.setattr(merged, "BAND_VALUES", 50)
-    assert error(exploded.load(ADAPTERS / case, Mapped()), case) < TOLERANCE
+    assert error(cramped(ADAPTERS / case), case) < TOLERANCE
+
+
+def test_an_adapter_with_no_room_reads_its_base_and_refuses_once_that_is_cut_short(
+    adapter, tmp_path
+):
+    base = shutil.copytree(BASE, tmp_path / "base")
+    model = cramped(configure(adapter, base_model_name_or_path=str(base)))
+    assert error(model) < TOLERANCE
+    (base / "model.safetensors").write_bytes(b"")
+    with pytest.raises(exploded.Error, match="has changed since the model began to read it"):
+        model.run([1, 2])
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from exploded import Edit, Pair
 from exploded.analysis.circuits import groups, scores, weights
 from exploded.analysis.circuits.patching import Patched
 from exploded.analysis.circuits.wiring import Wiring
-from exploded.devices.mapped import Mapped
+from exploded.devices.compiled.device import Compiled
 from random_runs import CHECKPOINTS, model_of
 
 DESIGNS = [
@@ -146,12 +146,12 @@ def test_the_figure_has_each_edge_and_the_measured_curve():
         exploded.plot.circuit(found, 0)
 
 
-def test_a_model_left_in_its_files_has_the_same_circuit():
+def test_a_model_left_in_16_bits_has_the_same_circuit():
     case = "llama-mlp-bias-bfloat16-sharded"
-    models = model_of(case, "cpu"), exploded.load(CHECKPOINTS / case, device=Mapped())
-    held, mapped = (exploded.circuit([pair_of(model)]) for model in models)
-    assert mapped.edges[3].score == pytest.approx(held.edges[3].score, rel=1e-3)
-    assert mapped.faithfulness(20) == pytest.approx(held.faithfulness(20), abs=1e-3)
+    models = model_of(case, "cpu"), exploded.load(CHECKPOINTS / case, device=Compiled())
+    held, narrow = (exploded.circuit([pair_of(model)]) for model in models)
+    assert narrow.edges[3].score == pytest.approx(held.edges[3].score, rel=1e-3)
+    assert narrow.faithfulness(20) == pytest.approx(held.faithfulness(20), abs=1e-3)
     np.testing.assert_allclose(*(model.composition("value") for model in models), atol=1e-5)
 
 

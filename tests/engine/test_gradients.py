@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exploded
+from cramped import cramped
 from exploded import Edit
 from exploded.analysis.gradient import Gradient
 from exploded.analysis.measure import Measure
+from exploded.devices.compiled.device import Compiled
 from exploded.devices.cpu import Cpu
-from exploded.devices.mapped import Mapped
 from exploded.evaluation import backward
 from parity import reference
 from parity.reference import FIXTURES, REAL_MODELS, TOLERANCE
@@ -88,18 +89,19 @@ class Narrow(Cpu):
         "bert-text-label",
     ],
 )
-@pytest.mark.parametrize("device", [Narrow(), Mapped()], ids=["in bands", "mapped"])
-def test_bands_and_mapped_weights_change_no_gradient(case, device, monkeypatch):
+def test_bands_change_no_gradient(case, monkeypatch):
     monkeypatch.setattr(backward, "LOGIT_CELLS", 100)
-    assert_matches_torch(exploded.load(CHECKPOINTS / case, device=device), case)
+    assert_matches_torch(exploded.load(CHECKPOINTS / case, device=Narrow()), case)
 
 
-def test_mapped_weights_pass_a_gradient_through_one_heads_write():
-    models = (exploded.load(CHECKPOINTS / "gpt2-tanh-gelu", each) for each in (Mapped(), Cpu()))
+@pytest.mark.parametrize("load", [cramped, lambda folder: exploded.load(folder, Compiled())])
+def test_16_bit_weights_pass_a_gradient_through_one_heads_write(load):
+    folder = CHECKPOINTS / "gpt2-float16-long"
+    models = load(folder), exploded.load(folder, Cpu())
     edits = [Edit.scale("blocks.1.attn.result", np.s_[:, 1], 2)]
-    mapped, plain = (run_of(model, edits).grad() for model in models)
+    narrow, plain = (run_of(model, edits).grad() for model in models)
     for name in "embed", "blocks.1.attn_out.weight", "blocks.1.attn_out.bias":
-        np.testing.assert_allclose(mapped[name], plain[name], atol=1e-6)
+        np.testing.assert_allclose(narrow[name], plain[name], atol=1e-5)
 
 
 @st.composite

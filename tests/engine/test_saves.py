@@ -3,8 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -13,11 +11,11 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import exploded
+from cramped import cramped
 from exploded.checkpoints import saves
 from exploded.checkpoints.folder import Folder
 from exploded.checkpoints.tensors import tensors_in
 from exploded.devices import stored
-from exploded.devices.cpu import Cpu
 from exploded.loading import load as loading
 
 LLAMA = Path(__file__).parent / "fixtures/checkpoints/llama-full-untied"
@@ -47,13 +45,6 @@ def saved(folder, *settings, **named):
     return folder
 
 
-def mapped(folder):
-    memory = int(1.3 * exploded.describe(folder).counts.weight_bytes)
-    model = exploded.load(folder, type("Small", (Cpu,), {"memory": memory})())
-    assert model.device.maps_weights
-    return model
-
-
 def test_a_revision_follows_the_contents_and_not_the_times(tmp_path):
     base, same = saved(tmp_path / "base"), saved(tmp_path / "same")
     others = [saved(tmp_path / "tuned", 2), saved(tmp_path / "longer", theta=50_000)]
@@ -64,7 +55,7 @@ def test_a_revision_follows_the_contents_and_not_the_times(tmp_path):
         os.utime(file, (0, 0))
     revisions = [exploded.load(folder).revision for folder in (base, *others)]
     assert len(set(revisions)) == 4
-    assert exploded.load(same).revision == mapped(same).revision == revisions[0]
+    assert exploded.load(same).revision == cramped(same).revision == revisions[0]
 
 
 def test_a_folder_named_earlier_is_loaded_with_its_new_config(tmp_path):
@@ -122,49 +113,13 @@ def test_a_save_during_a_load_is_refused(tmp_path, monkeypatch, rename):
         exploded.load(folder)
 
 
-def test_a_mapped_model_outlasts_a_save_by_rename_and_its_folder(tmp_path):
-    model = mapped(folder := saved(tmp_path / "out"))
+def test_a_large_model_outlasts_any_save_and_its_folder(tmp_path):
+    model = cramped(folder := saved(tmp_path / "out"))
     before = model.run(IDS)["logits"]
-    saved(folder, 2, rename=True)
+    saved(folder, 2)
     assert np.array_equal(model.run(IDS)["logits"], before)
     shutil.rmtree(folder)
     assert np.array_equal(model.run(IDS)["logits"], before)
-
-
-def test_a_mapped_run_is_the_same_or_refuses_after_a_save_in_place(tmp_path):
-    model = mapped(folder := saved(tmp_path / "out"))
-    run, refused = model.run(IDS), []
-    before = {name: np.array(run[name]) for name in run.names}
-    times = {file: file.stat().st_mtime_ns for file in folder.iterdir()}
-    saved(folder, 2)
-    for file, modified in times.items():  # As `cp -p` does, from an archive's files.
-        os.utime(file, ns=(modified, modified))
-    for name, values in before.items():
-        try:
-            assert np.array_equal(run[name], values)
-        except exploded.Error:
-            refused.append(name)
-    assert "logits" in refused
-    with pytest.raises(exploded.Error, match="has changed since the model began to read it"):
-        model.run([1, 2])
-
-
-def test_a_file_cut_short_under_a_mapped_model_does_not_kill_the_process(tmp_path):
-    script = f"""
-import os, pathlib, exploded
-from test_saves import mapped
-folder = pathlib.Path({str(saved(tmp_path / "out"))!r})
-model = mapped(folder)
-for file in folder.glob("*.safetensors"):
-    os.truncate(file, 0)
-try:
-    model.run([1, 2])
-except exploded.Error as error:
-    print(error)
-"""
-    here = Path(__file__).parent
-    ended = subprocess.run([sys.executable, "-c", script], cwd=here, capture_output=True, text=True)
-    assert (ended.returncode, "has changed" in ended.stdout) == (0, True)
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])

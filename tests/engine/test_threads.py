@@ -24,7 +24,7 @@ def two_blas_threads():
 
 @pytest.fixture(params=["gpt2-float16-long", "llama-grouped-wide-heads-tied-v4"])
 def models(request, copy_of, monkeypatch):
-    monkeypatch.setattr(team(), "_size", 16)  # Whatever this machine has.
+    monkeypatch.setattr(team(), "cores", 16)  # Whatever this machine has.
     monkeypatch.setattr(cpu, "LEAST_TILE", 1)
     monkeypatch.setattr(cpu, "MOST_TILE", 5)
     return [exploded.load(copy_of(request.param), device) for device in ("cpu", Device())]
@@ -121,4 +121,4 @@ def test_blas_and_the_team_keep_to_the_cores(monkeypatch, blas, cores, used):
     with threadpool_limits(blas, "blas"):
         (own := Team()).each(abs, range(9))
         counts = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
-    assert (own.size, counts) == ((used, {used}) if counts else (1, set()))
+    assert (own.size, counts) == ((used, {used}) if counts else (cores, set()))

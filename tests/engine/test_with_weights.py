@@ -10,7 +10,6 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 import exploded
-from exploded.devices.mapped import Mapped
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
 TIED, DOWN, IDS = "llama-grouped-wide-heads-tied-v4", "blocks.1.mlp_out.weight", [3, 1, 4, 1, 5]
@@ -25,15 +24,14 @@ def model():
     return exploded.load(CHECKPOINTS / TIED, "cpu")
 
 
-@pytest.mark.parametrize("mapped", [False, True])
-def test_a_copy_is_the_model_whose_file_has_those_weights(copy_of, device, mapped):
+def test_a_copy_is_the_model_whose_file_has_those_weights(copy_of, device):
     folder = copy_of(TIED)
     tensors = load_file(folder / "model.safetensors")
     new = {"model.embed_tokens.weight": None, "model.layers.1.mlp.down_proj.weight": None}
     new = {key: tensors[key][::-1].copy() for key in new}
     save_file(tensors | new, folder / "model.safetensors")
 
-    model = exploded.load(CHECKPOINTS / TIED, Mapped() if mapped else device)
+    model = exploded.load(CHECKPOINTS / TIED, device)
     before = logits(model)
     copy = model.with_weights(dict(zip(["embed.weight", DOWN], new.values(), strict=True)))
     new["model.embed_tokens.weight"][:] = 0

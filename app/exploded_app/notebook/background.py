@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 from fastapi import FastAPI, Response
 
 from exploded import Edit, Error, Model, Run
-from exploded.hosting import choose_device
 from exploded_app import launch
 from exploded_app.models.catalogue import Catalogue
 from exploded_app.runs.handover import hand_over
@@ -25,8 +24,7 @@ class Background:
         listener = launch.listen(HOST, 0)
         self.port: int = listener.getsockname()[1]
         self._access = Access(secrets.token_urlsafe(18))
-        device = choose_device("cpu") if model.device.maps_weights else model.device
-        self._server = launch.server(Catalogue(device, model), self._access)
+        self._server = launch.server(Catalogue(model.device, model), self._access)
         app = cast(FastAPI, self._server.config.app)
         app.add_api_route(DOOR, _here, include_in_schema=False)
         self.store: RunStore = app.state.store

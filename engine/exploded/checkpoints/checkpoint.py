@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import prod
+from typing import Any
+
+import numpy as np
 
 from exploded.basics.errors import Error
 from exploded.checkpoints import misfits
 from exploded.checkpoints.keys import plain_keys
-from exploded.checkpoints.tensors import Tensor
+from exploded.checkpoints.tensors import NUMBER_TYPES, Tensor
 from exploded.devices import Array
 from exploded.devices.stored import Shelf
 from exploded.families import Config, Family, Stored, is_base_model, without_head
@@ -56,6 +59,12 @@ class Checkpoint:
         has_layer = spec.task == "masked_token" and self._key("head.pre.weight") in self._tensors
         wanted = None if spec.task == "none" or has_layer else self._unembedding
         misfits.check_kind(self._tensors.keys(), wanted)
+
+    @property
+    def kinds(self) -> set[np.dtype[Any]]:
+        """The types of its matrices."""
+        kinds = {each.number_type for each in self._tensors.values() if len(each.shape) > 1}
+        return {np.dtype(NUMBER_TYPES[kind]) for kind in kinds & NUMBER_TYPES.keys()}
 
     def settled(self, config: Config) -> Spec:
         """What the config leaves open, or says wrongly."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exploded.checkpoints.tensors import Tensor
-from exploded.devices.stored import Stored
+from exploded.devices.stored import InFile, Stored
 
 Floats = NDArray[np.float32]
 BAND_VALUES = 2**18
@@ -31,7 +31,7 @@ class Merged(Tensor):
         return cls(base.key, base.file, 0, "F32", base.shape, base, *own)
 
     def stored(self) -> Stored:
-        return Stored.at(self._read_into, 0, np.dtype(np.float32), self.shape)
+        return InFile.at(self._read_into, 0, np.dtype(np.float32), self.shape)
 
     def _read_into(self, out: NDArray[Any], offset: int) -> None:
         values, width = out.view(np.float32), self.right.shape[1]

@@ -13,7 +13,7 @@ import numpy as np
 from exploded.basics.errors import Error
 from exploded.checkpoints.files import read_bytes
 from exploded.checkpoints.opened import Opened
-from exploded.devices.stored import BFLOAT16, Stored
+from exploded.devices.stored import BFLOAT16, InFile, Stored
 
 NUMBER_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": BFLOAT16.str, "F64": "<f8"}
 MOST_HEADER_BYTES = 10**8  # The format's own limit.
@@ -35,7 +35,7 @@ class Tensor:
                 "float32, float16 or bfloat16."
             )
         dtype = np.dtype(NUMBER_TYPES[self.number_type])
-        return Stored.at(self.file.read_into, self.offset, dtype, self.shape)
+        return InFile.at(self.file.read_into, self.offset, dtype, self.shape)
 
     def equals(self, other: "Tensor") -> bool:
         """For two tables, of which neither is widened whole."""

@@ -6,7 +6,9 @@ import numpy as np
 
 from exploded.devices import spare
 from exploded.devices.device import Array, Device, Task
+from exploded.devices.stored import Stored
 from exploded.devices.threads import team
+from exploded.devices.tiles import by_tiles
 
 FEW_ROWS = 192
 LEAST_SPARE_FLOATS = 2**20
@@ -31,10 +33,13 @@ class Cpu(Device):
         return out
 
     def matmul(self, a: Array, b: Array, out: Array | None = None) -> Array:
+        if isinstance(b, Stored):
+            result = self.empty((*a.shape[:-1], b.shape[-1])) if out is None else out
+            return by_tiles(self.matmul, a, b, result)
         if a.ndim > 2 or not 1 < len(a) <= FEW_ROWS:
             return np.matmul(a, b, out=out)
         # With few rows the time goes on packing the weights, which BLAS does faster on the left.
-        product = np.matmul(b.T, a.T).T
+        product = np.matmul(b.T, np.asarray(a).T).T
         if out is None:
             return product
         out[...] = product

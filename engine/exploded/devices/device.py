@@ -24,7 +24,7 @@ class Device:
     kind: Literal["cpu", "cuda"] = "cpu"
     name = "NumPy"
     xp: ModuleType = np
-    maps_weights = False  # Whether it takes matrices as they are stored, in any float type.
+    multiplies_narrow = False  # Whether 16-bit matrices are as quick to use as float32 ones.
 
     def __init__(self, reason: str | None = None) -> None:
         self.reason = reason  # Why `auto` did not take a GPU.
@@ -56,6 +56,10 @@ class Device:
     def formula(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
         """`function(xp, *settings, *arrays)` as a function of the arrays alone."""
         return partial(function, self.xp, *settings)
+
+    def by_rows(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
+        """The same for `function(device, ...)`, which may sum along the last axis as it goes."""
+        return partial(function, self, *settings)
 
     def band(self, cells_per_row: int) -> int:
         """How many queries to attend for at once."""

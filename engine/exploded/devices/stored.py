@@ -1,11 +1,12 @@
-"""An array that stays in its file, and is read when its values are wanted.
+"""An array as it is stored, in its file or in memory. Its values are widened when they are wanted.
 
-The file is not mapped into memory, since touching a map whose file was cut short kills the process.
+A file is not mapped into memory, since touching a map whose file was cut short kills the process.
 """
 
 import mmap
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -17,27 +18,25 @@ BAND_BYTES = 2**19  # Read at a time. They are still in the core's cache when th
 BFLOAT16 = np.dtype("<u2")  # NumPy has none of its own. It is the upper half of a float32.
 
 
-@dataclass(frozen=True, eq=False)
-class Stored:
+class Stored(ABC):
     """It is sliced, reshaped and transposed as NumPy's arrays are, without reading anything."""
 
-    read_into: Callable[[NDArray[Any], int], None]  # Fills an array from this offset in the file.
-    layout: NDArray[Any]  # Over memory that is never touched: only its addresses matter.
-    origin: int  # The address that stands for the start of the file.
+    layout: NDArray[Any]
 
-    @classmethod
-    def at(
-        cls,
-        read_into: Callable[[NDArray[Any], int], None],
-        offset: int,
-        dtype: np.dtype[Any],
-        shape: tuple[int, ...],
-    ) -> "Stored":
-        layout = np.ndarray(shape, dtype, mmap.mmap(-1, max(1, prod(shape) * dtype.itemsize)))
-        return cls(read_into, layout, layout.ctypes.data - offset)
+    @abstractmethod
+    def _over(self, layout: NDArray[Any]) -> "Stored":
+        """Another view of the same values."""
+
+    @abstractmethod
+    def _fill(self, layout: NDArray[Any], out: NDArray[Any]) -> NDArray[Any]:
+        """Of such a view. `out` is float32, or of the stored type."""
 
     def __repr__(self) -> str:
         return f"<Stored {self.shape}>"
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.layout.dtype
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -57,7 +56,7 @@ class Stored:
 
     @property
     def outer_axis(self) -> int:
-        """Cut along this one, the pieces lie apart in the file."""
+        """Cut along this one, the pieces lie apart."""
         return _outer_axis(self.layout)
 
     def __len__(self) -> int:
@@ -71,24 +70,24 @@ class Stored:
                 self._fill(self.layout[row, ...], rows[*at, ...])
             return rows
         index = index if isinstance(index, tuple) else (index,)
-        return replace(self, layout=self.layout[index if ... in index else (*index, ...)])
+        return self._over(self.layout[index if ... in index else (*index, ...)])
 
     @property
     def T(self) -> "Stored":
         return self.transpose()
 
     def transpose(self, *axes: int) -> "Stored":
-        return replace(self, layout=self.layout.transpose(*axes))
+        return self._over(self.layout.transpose(*axes))
 
     def reshape(self, *shape: Any) -> Any:
         """Where NumPy would copy, this reads."""
         try:
-            return replace(self, layout=self.layout.reshape(*shape, copy=False))
+            return self._over(self.layout.reshape(*shape, copy=False))
         except ValueError:
             return self.widened().reshape(*shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        """As float32, with its axes in the file's order, which is the quickest."""
+        """As float32, with its axes in the stored order, which is the quickest."""
         values = self._fill(self.layout, np.empty_like(self.layout, np.float32))
         return np.asarray(values, dtype)
 
@@ -96,12 +95,43 @@ class Stored:
         """As contiguous float32."""
         return self._fill(self.layout, np.empty(self.shape, np.float32))
 
-    def narrow(self) -> NDArray[Any]:
-        """In the type that it is stored in."""
-        import ml_dtypes  # Slow to import.
+    def resident(self) -> "Resident":
+        return Resident(self._fill(self.layout, np.empty(self.shape, self.dtype)))
 
-        values = self._fill(self.layout, np.empty_like(self.layout))
-        return values.view(ml_dtypes.bfloat16) if values.dtype == BFLOAT16 else values
+
+class Resident(Stored):
+    """In memory, as bfloat16 or float16."""
+
+    def __init__(self, values: NDArray[Any]) -> None:
+        self.layout = values
+
+    def _over(self, layout: NDArray[Any]) -> Stored:
+        return Resident(layout)
+
+    def _fill(self, layout: NDArray[Any], out: NDArray[Any]) -> NDArray[Any]:
+        _widen(layout, out)
+        return out
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InFile(Stored):
+    read_into: Callable[[NDArray[Any], int], None]  # Fills an array from this offset in the file.
+    layout: NDArray[Any]  # Over memory that is never touched: only its addresses matter.
+    origin: int  # The address that stands for the start of the file.
+
+    @classmethod
+    def at(
+        cls,
+        read_into: Callable[[NDArray[Any], int], None],
+        offset: int,
+        dtype: np.dtype[Any],
+        shape: tuple[int, ...],
+    ) -> Stored:
+        layout = np.ndarray(shape, dtype, mmap.mmap(-1, max(1, prod(shape) * dtype.itemsize)))
+        return cls(read_into, layout, layout.ctypes.data - offset)
+
+    def _over(self, layout: NDArray[Any]) -> Stored:
+        return InFile(self.read_into, layout, self.origin)
 
     def _fill(self, layout: NDArray[Any], out: NDArray[Any]) -> NDArray[Any]:
         if not layout.size:
@@ -131,19 +161,20 @@ class Shelf:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return len(self.matrices), *(self.matrices[0].shape if self.matrices else (0, 0))
+        return len(self.matrices), *self.matrices[0].shape
 
-    def __getitem__(self, index: Any) -> Any:
-        first, *rest = (index or (slice(None),)) if isinstance(index, tuple) else (index,)
-        if isinstance(first, slice):
-            return Shelf(tuple(matrix[*rest] for matrix in self.matrices[first]))
-        return self.matrices[first][*rest]
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(self.widened(), dtype)
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        kinds = {matrix.dtype for matrix in self.matrices}
+        return kinds.pop() if len(kinds) == 1 else np.dtype(np.float32)
 
     def widened(self) -> NDArray[np.float32]:
-        values = np.empty(self.shape, np.float32)
+        return self._filled(np.empty(self.shape, np.float32))
+
+    def resident(self) -> Resident:
+        return Resident(self._filled(np.empty(self.shape, self.dtype)))
+
+    def _filled(self, values: NDArray[Any]) -> NDArray[Any]:
         for matrix, out in zip(self.matrices, values, strict=True):
             matrix._fill(matrix.layout, out)
         return values
@@ -157,8 +188,6 @@ def _outer_axis(layout: NDArray[Any]) -> int:
 
 def _widen(values: NDArray[Any], out: NDArray[Any]) -> None:
     if values.dtype == BFLOAT16 != out.dtype:
-        bits = out.view(np.uint32)
-        bits[...] = values
-        bits <<= 16
+        np.left_shift(values, 16, out=out.view(np.uint32), dtype=np.uint32)
     else:
         out[...] = values

@@ -33,8 +33,9 @@ class Team:
             if library.num_threads > cores:
                 with _from_any_thread():
                     library.set_num_threads(cores)
-        self._size = min((library["num_threads"] for library in self._blas.info()), default=1)
-        self._pool = ThreadPoolExecutor(max(1, self._size - 1), "exploded")
+        self.cores: int = min((each["num_threads"] for each in self._blas.info()), default=cores)
+        self.sees_blas = bool(self._blas.lib_controllers)
+        self._pool = ThreadPoolExecutor(max(1, self.cores - 1), "exploded")
         self._lock, self._holders = Lock(), 0
         self._limit: Any = None
         self._within = ContextVar("within", default=False)
@@ -42,7 +43,7 @@ class Team:
     @property
     def size(self) -> int:
         """A task does not start tasks of its own."""
-        return 1 if self._within.get() else self._size
+        return 1 if self._within.get() else self.cores
 
     def each(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
         """The caller works too, so a busy pool slows this down but cannot hold it up."""

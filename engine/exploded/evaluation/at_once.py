@@ -22,7 +22,6 @@ class AtOnce:
         self._bare = Forward(graph, device, {})
         needed = ancestors(graph, ["probs"])
         self._parts = [part for name, part in graph.parts.items() if name in needed]
-        self._sources = {part.name for part in self._parts if not graph.reads(part)}
         self._uses = uses_of(self._bare.after_blocks(()), "logits")
 
     def forward(self, weights: Mapping[str, Array], prompts: Sequence[Sequence[int]]) -> Reader:
@@ -31,11 +30,7 @@ class AtOnce:
         read = Reader(values, rows, bare.empty_record, bare.no_edits)
         whole = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
         for part in self._parts:
-            value = part.op(read, {axis: whole[axis] for axis in part.axes}, None)
-            if part.name in self._sources:  # The rest take their order in memory from these.
-                value, looked_up = bare.device.empty(value.shape), value
-                value[...] = looked_up
-            values[part.name] = value
+            values[part.name] = part.op(read, {axis: whole[axis] for axis in part.axes}, None)
         return read
 
     def backward(self, read: Reader, objective: Objective) -> dict[str, Array]:

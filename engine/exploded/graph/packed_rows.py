@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, groupby, pairwise
-from math import inf
 from types import ModuleType
 
 import numpy as np
 
 from exploded.devices import Array
-from exploded.graph.rows import Mask, Rows
+from exploded.graph.rows import Mask, Rows, blank
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class PackedRows(Rows):
     ) -> None:
         if mask:
             hidden = mask.hides(self.positions[queries][:, None], self.key_positions(xp, keys))
-            xp.copyto(scores, -inf, where=hidden)
+            blank(xp, scores, hidden)
 
     def _prompt(self, row: int) -> int:
         return bisect_right(self.starts, row) - 1

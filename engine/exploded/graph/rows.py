@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import inf
 from types import ModuleType
 
 import numpy as np
@@ -108,10 +107,15 @@ class Rows:
             apart = (self.sequences[keys] != own) & not_inherited
             hidden = apart if hidden is None else hidden | apart
         if hidden is not None:
-            xp.copyto(scores[..., first:], -inf, where=hidden)
+            blank(xp, scores[..., first:], hidden)
 
     def hide_sources(self, xp: ModuleType, queries: slice, sources: slice, scores: Array) -> None:
         """The same for cross-attention, whose keys are an encoder's rows."""
         if self.sources is not None:
             rows, seen = xp.arange(sources.start, sources.stop, sources.step), self.sources[queries]
-            xp.copyto(scores, -inf, where=(rows < seen[:, :1]) | (rows >= seen[:, 1:]))
+            blank(xp, scores, (rows < seen[:, :1]) | (rows >= seen[:, 1:]))
+
+
+def blank(xp: ModuleType, scores: Array, hidden: Array) -> None:
+    """Put −inf where they are hidden. `fmin` passes over NaN, and needs no branch."""
+    xp.fmin(scores, xp.where(hidden, np.float32("-inf"), np.float32("nan")), out=scores)

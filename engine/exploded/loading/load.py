@@ -18,8 +18,9 @@ from exploded.families import Config
 from exploded.loading.bases import files_of
 from exploded.loading.built_in import BUILT_IN
 from exploded.loading.presets import Preset
+from exploded.loading.rehearsal import rehearsing
 from exploded.loading.sources import Name, Source, at_revision, resolve
-from exploded.models.fit import fitted
+from exploded.models.fit import fitted, has_room
 from exploded.models.model import Blueprint
 from exploded.public import Model
 from exploded.text.tokens import Tokenizer
@@ -115,9 +116,9 @@ def _read(source: Source, files: ModelFiles, device: Device) -> Model:
     if spec.token_types > 1 and tokenizer.types_pair:
         spec = replace(spec, separator=tokenizer.separator)
     blueprint = Blueprint(source.name, spec)
-    device = fitted(blueprint, device, files.stored_bytes)
-    with device.computing():
-        weights = read_weights(checkpoint, blueprint.graph, device)
+    room, device = has_room(blueprint, device), fitted(blueprint, device, files.stored_bytes)
+    with rehearsing(blueprint.graph, device, checkpoint.kinds), device.computing():
+        weights = read_weights(checkpoint, blueprint.graph, device, room)
     path, revision = source.path if isinstance(source, Folder) else None, files.revision()
     return Model(source.name, blueprint.spec, revision, tokenizer, device, weights, folder=path)
 

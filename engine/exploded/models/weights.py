@@ -8,10 +8,7 @@ from numpy.typing import NDArray
 from exploded.basics.errors import UnknownName
 from exploded.basics.hints import hint
 from exploded.devices import Array, Device
-from exploded.devices.stored import Stored
 from exploded.graph.parts import Graph
-
-MOST_WIDENED = 2**27  # Values, in a whole weight of a model that is left in its files.
 
 
 class UnknownWeight(UnknownName, KeyError):
@@ -25,13 +22,7 @@ class Weights(Mapping[str, NDArray[np.float32]]):
         self._arrays, self._device, self._constants = arrays, device, graph.constants
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        """A mapped model's largest tables come as they are stored. `read` widens any slice."""
-        array = self._arrays.get(name)
-        if not isinstance(array, Stored) or array.size <= MOST_WIDENED:
-            return self.read(name, ())
-        values = array.narrow()
-        values.flags.writeable = False
-        return values
+        return self.read(name, ())
 
     def __repr__(self) -> str:
         return f"<{len(self)} weights, from {next(iter(self))} on>"

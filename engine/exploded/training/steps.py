@@ -16,7 +16,7 @@ from exploded.analysis.heads import head_roles
 from exploded.analysis.sampling import Sampling
 from exploded.basics.errors import Error
 from exploded.devices import Device, choose_device, heap
-from exploded.devices.single import OneCore
+from exploded.devices.compiled.device import Compiled, can_compile
 from exploded.evaluation.at_once import AtOnce
 from exploded.evaluation.likelihood import log_probability
 from exploded.evaluation.reader import Reader
@@ -32,11 +32,12 @@ WEIGHTS, BATCHES = 1, 2  # With the seed, they name the dice.
 
 
 class Training:
-    """It computes on one core of the CPU, so that no machine's number of cores changes a sum."""
+    """It computes on the CPU, where one thread takes each sum, so that no other changes it."""
 
     def __init__(self, settings: Settings, device: Device) -> None:
         """`device` is where each step's model runs."""
-        self.settings, self.device, self.core = settings, device, OneCore()
+        self.settings, self.device = settings, device
+        self.core = Compiled() if can_compile() else Device()
         self.task: Task = TASKS[settings.task]() if settings.text is None else Text(settings.text)
         self.learner = Learner(settings, self.task)
 

@@ -23,7 +23,7 @@ class Activate(Unary):
         return read.device.formula(FUNCTIONS[self.function])(read(self.x, at))
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
-        return read.device.formula(SLOPES[self.function])(read(self.x, at)) * out.grad
+        return read.device.formula(chained, SLOPES[self.function])(read(self.x, at), out.grad)
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], f"{self.function}(total)")
@@ -36,7 +36,7 @@ class Multiply(Op):
     x: str
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        return read.xp.multiply(read(self.gate, at), read(self.x, at), out=out)
+        return read.device.formula(product)(read(self.gate, at), read(self.x, at))
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         return out.grad * read(self.x if name == self.gate else self.gate, at)
@@ -64,6 +64,14 @@ class Cap(Unary):
 
     def terms(self, look: Look, cell: Point) -> Working:
         return Working([(look(self.x, cell),)], capped(self.cap))
+
+
+def product(xp: ModuleType, x: Array, y: Array) -> Array:
+    return x * y
+
+
+def chained(xp: ModuleType, slope: Callable[..., Array], x: Array, grad: Array) -> Array:
+    return slope(xp, x) * grad
 
 
 def soft_cap(xp: ModuleType, cap: float, x: Array) -> Array:

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from exploded.devices import Array
+from exploded.devices import Array, Device
 from exploded.graph.ops.activation import capped, soft_cap, soft_cap_slope
 from exploded.graph.parts import Axes, Box, Op, Outcome, Read, Unary
 from exploded.graph.rows import Mask
@@ -96,20 +96,20 @@ class Softmax(Unary):
     mask: Mask | None = None
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        weights = self.powers(read, at)
-        weights /= weights.sum(axis=-1, keepdims=True)
-        return weights[..., at[self.axis]]
-
-    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
-        each = out.grad * out.value
-        return each - out.value * each.sum(axis=-1, keepdims=True)
+        return read.device.by_rows(softmax)(self._rows(read, at))[..., at[self.axis]]
 
     def powers(self, read: Read, at: Box) -> Array:
-        """exp(x - max(x)), from the start of each row. The shift cancels, and stops an overflow."""
-        # Masked keys add nothing to the sum, so those past the last query can be left out.
-        stop = read.rows.seen(self.axis, self.mask, at["token"]).stop
-        x = read(self.x, {**at, self.axis: slice(0, stop and max(stop, at[self.axis].stop))})
+        """exp(x - max(x)), from the start of each row."""
+        x = self._rows(read, at)
         return read.device.formula(shifted_exp)(x, x.max(axis=-1, keepdims=True))
+
+    def _rows(self, read: Read, at: Box) -> Array:
+        """Masked keys add nothing to the sum, so those past the last query can be left out."""
+        stop = read.rows.seen(self.axis, self.mask, at["token"]).stop
+        return read(self.x, {**at, self.axis: slice(0, stop and max(stop, at[self.axis].stop))})
+
+    def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
+        return read.device.by_rows(through_softmax)(out.value, out.grad)
 
     def terms(self, look: Look, cell: Point) -> Working:
         row = look(self.x, {**cell, self.axis: slice(None)}).values
@@ -197,6 +197,18 @@ def by_group(x: Array, groups: int, prompts: int) -> Array:
     """The heads that share a prompt's keys, one below the other: H,T,n as (K × B),rows,n."""
     x = x.reshape(groups, len(x) // groups, prompts, -1, x.shape[-1])
     return x.swapaxes(1, 2).reshape(groups * prompts, -1, x.shape[-1])
+
+
+def softmax(device: Device, x: Array) -> Array:
+    """The shift by max(x) cancels, and stops an overflow."""
+    weights = device.formula(shifted_exp)(x, device.xp.max(x, axis=-1, keepdims=True))
+    weights /= device.xp.sum(weights, axis=-1, keepdims=True)
+    return weights
+
+
+def through_softmax(device: Device, weights: Array, grad: Array) -> Array:
+    each = grad * weights
+    return each - weights * device.xp.sum(each, axis=-1, keepdims=True)
 
 
 def shifted_exp(xp: ModuleType, x: Array, largest: Array) -> Array:

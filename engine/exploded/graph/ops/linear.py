@@ -32,7 +32,7 @@ class Linear(Op):
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.bias:
-            return out.grad.sum(axis=0)
+            return summed(read, out.grad)
         tokens, *outputs = out.grad.shape
         grad = out.grad.reshape(tokens, -1)
         if name == self.weight:
@@ -101,7 +101,7 @@ class SumHeads(Op):
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.bias:
-            return out.grad.sum(axis=0)
+            return summed(read, out.grad)
         return read.xp.stack([out.grad] * read.sizes["head"], axis=1)
 
     def terms(self, look: Look, cell: Point) -> Working:
@@ -110,3 +110,9 @@ class SumHeads(Op):
     @property
     def operands(self) -> tuple[str | None, ...]:
         return self.writes, self.bias
+
+
+def summed(read: Read, x: Array) -> Array:
+    """Over the first axis, as a product."""
+    ones = read.xp.ones((1, len(x)), "float32")
+    return read.device.matmul(ones, x.reshape(len(x), -1)).reshape(x.shape[1:])

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
-from exploded.devices import Array
+from exploded.devices import Array, Device
+from exploded.graph.ops.activation import product
+from exploded.graph.ops.linear import summed
 from exploded.graph.parts import Box, Op, Outcome, Read, Unary
 from exploded.graph.terms import Look, Point, Working, alone, number
 
@@ -22,12 +24,12 @@ class Divisor(Unary):
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)  # T,D
         x = x.reshape(len(x), -1) if self.heads else x
-        return of_each_row(read.device.formula(root_mean_square, x.shape[-1], self.eps), x)
+        return on_rows(read.device.formula(root_mean_square, x.shape[-1], self.eps), x)
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)
         each = out.grad / (out.value * x.shape[-1])
-        return x * (each[..., None] / x.shape[1] if self.heads else each)
+        return read.device.formula(product)(x, each[..., None] / x.shape[1] if self.heads else each)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -50,13 +52,14 @@ class Normalize(Op):
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         x = whole_rows(read, self.x, at, self.axis, self.centred)[..., at[self.axis]]
-        return read.xp.divide(x, self._divisor(read, at), out=out)
+        return read.device.formula(quotient)(x, self._divisor(read, at))
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.divisor:
-            each = (out.grad * out.value).sum(axis=-1, keepdims=True)
+            each = read.device.by_rows(dot)(out.grad, out.value)
             return (each.sum(axis=1) if self.heads else each) / -read(self.divisor, at)
-        return (less_mean(read, out.grad) if self.centred else out.grad) / self._divisor(read, at)
+        grad = less_mean(read, out.grad) if self.centred else out.grad
+        return read.device.formula(quotient)(grad, self._divisor(read, at))
 
     def _divisor(self, read: Read, at: Box) -> Array:
         return read(self.divisor, at)[..., None] if self.heads else read(self.divisor, at)
@@ -83,18 +86,19 @@ class Gain(Op):
     offset: float
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
-        x, gain = read(self.x, at), read(self.gain, at)
-        if self.offset:
-            gain = gain + self.offset
+        x, gain = read(self.x, at), self._gain(read, at)
         if self.bias is None:
-            return x * gain
+            return read.device.formula(product)(x, gain)
         return read.device.formula(multiply_add)(x, gain, read(self.bias, at))
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         if name == self.x:
-            return out.grad * (read(self.gain, at) + self.offset)
+            return read.device.formula(product)(out.grad, self._gain(read, at))
         each = out.grad * read(self.x, at) if name == self.gain else out.grad
-        return each.reshape(-1, *read(name, at).shape).sum(axis=0)
+        return summed(read, each.reshape(-1, *read(name, at).shape))
+
+    def _gain(self, read: Read, at: Box) -> Array:
+        return read(self.gain, at) + self.offset if self.offset else read(self.gain, at)
 
     def terms(self, look: Look, cell: Point) -> Working:
         x = look(self.x, cell)
@@ -112,11 +116,17 @@ def whole_rows(read: Read, name: str, at: Box, axis: str, centred: bool) -> Arra
 
 
 def less_mean(read: Read, x: Array) -> Array:
-    return x - of_each_row(read.device.formula(mean, x.shape[-1]), x)
+    return on_rows(read.device.by_rows(centre, x.shape[-1]), x)
 
 
-def of_each_row(reduce: Callable[[Array], Array], x: Array) -> Array:
-    return reduce(x.reshape(-1, x.shape[-1])).reshape(*x.shape[:-1], 1)
+def on_rows(function: Callable[..., Array], x: Array) -> Array:
+    """A function of matrices, along the last axis of any array."""
+    result = function(x.reshape(-1, x.shape[-1]))
+    return result.reshape(*x.shape[:-1], result.shape[1] if result.ndim == 2 else 1)
+
+
+def centre(device: Device, width: int, x: Array) -> Array:
+    return x - device.formula(mean, width)(x)[:, None]
 
 
 def mean(xp: ModuleType, width: int, x: Array) -> Array:
@@ -125,6 +135,14 @@ def mean(xp: ModuleType, width: int, x: Array) -> Array:
 
 def root_mean_square(xp: ModuleType, width: int, eps: float, x: Array) -> Array:
     return xp.sqrt(xp.sum(x * x, axis=-1) / width + eps)
+
+
+def dot(device: Device, x: Array, y: Array) -> Array:
+    return device.xp.sum(x * y, axis=-1, keepdims=True)
+
+
+def quotient(xp: ModuleType, x: Array, divisor: Array) -> Array:
+    return x / divisor
 
 
 def multiply_add(xp: ModuleType, x: Array, gain: Array, bias: Array) -> Array:

@@ -92,18 +92,22 @@ class Rotate(Op):
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
-        cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
-        x = whole[..., : cos.shape[-1]]
-        turned = read.device.formula(turn)(x, cos, quarter_turn(read, x), sin)
-        return with_rest(read, turned, whole)[..., at["head_channel"]]
+        return turned(read, whole, *self._waves(read, at))[..., at["head_channel"]]
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
-        cos, sin = (read(wave, at)[:, None] for wave in self.operands[1:])
-        grad = out.grad[..., : cos.shape[-1]]
+        cos, sin = self._waves(read, at)
         if name == self.x:  # The turn, undone.
-            return with_rest(read, grad * cos - quarter_turn(read, grad * sin), out.grad)
-        x = read(self.x, at)[..., : cos.shape[-1]]
+            return turned(read, out.grad, cos, sin[:, :, ::-1])
+        grad, x = (each[..., : 2 * cos.shape[-1]] for each in (out.grad, read(self.x, at)))
         return (grad * (x if name == self.operands[1] else quarter_turn(read, x))).sum(axis=1)
+
+    def _waves(self, read: Read, at: Box) -> tuple[Array, Array]:
+        """T,1,2,d/2: for the first and the second of each pair. The first's sine is negated."""
+        cos, sin = (read(wave, at) for wave in self.operands[1:])
+        shape = len(cos), 1, 2, cos.shape[-1] // 2
+        signed = sin.reshape(shape).copy()
+        signed[:, :, 0] *= -1.0
+        return cos.reshape(shape), signed
 
     def terms(self, look: Look, cell: Point) -> Working:
         channel, half = cell["head_channel"], look.sizes["rotary_channel"] // 2
@@ -124,12 +128,15 @@ def quarter_turn(read: Read, x: Array) -> Array:
     return read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
 
 
-def with_rest(read: Read, turned: Array, whole: Array) -> Array:
-    still = whole[..., turned.shape[-1] :]
-    return read.xp.concatenate([turned, still], axis=-1) if still.size else turned
+def turned(read: Read, x: Array, cos: Array, sin: Array) -> Array:
+    width = 2 * cos.shape[-1]
+    pairs = x[..., :width].reshape(*x.shape[:2], *cos.shape[2:])
+    moved = read.device.formula(turn)(pairs, cos, pairs[:, :, ::-1], sin)
+    moved, still = moved.reshape(*x.shape[:2], width), x[..., width:]
+    return read.xp.concatenate([moved, still], axis=-1) if still.size else moved
 
 
-def turn(xp: ModuleType, x: Array, cos: Array, quarter_turn: Array, sin: Array) -> Array:
+def turn(xp: ModuleType, x: Array, cos: Array, partner: Array, sin: Array) -> Array:
     y = x * cos
-    y += quarter_turn * sin
+    y += partner * sin
     return y

@@ -1,17 +1,19 @@
-"""A model too large for float32 stays in its files, and gives what the widened one gives."""
+"""Matrices that stay in 16 bits give what the widened ones give."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import exploded
+from cramped import cramped, having
 from exploded.analysis import reduction, vocabulary
-from exploded.devices import mapped
-from exploded.devices.cpu import Cpu
+from exploded.devices import Device, tiles
+from exploded.devices.compiled.device import Compiled
 from exploded.devices.memory import host_memory
 from exploded.devices.stored import Stored
-from exploded.models import weights
 from strict_device import StrictDevice
 
 CHECKPOINTS = Path(__file__).parent / "fixtures" / "checkpoints"
@@ -24,32 +26,42 @@ def close(actual, expected):
     np.testing.assert_allclose(actual, expected, rtol=0, atol=3e-5 * scale + 1e-7)
 
 
-def having(memory, kind=Cpu):
-    return type("Small", (kind,), {"memory": int(memory)})()
-
-
 @pytest.fixture(autouse=True)
 def small_tiles(monkeypatch):
-    monkeypatch.setattr(mapped, "TILE_FLOATS", 80)
-    monkeypatch.setattr(mapped, "MOST_TILE_COLUMNS", 7)
+    monkeypatch.setattr(tiles, "TILE_FLOATS", 80)
+    monkeypatch.setattr(tiles, "MOST_TILE_COLUMNS", 7)
 
 
-def both(folder):
-    wide = exploded.load(folder, "cpu")
-    narrow = exploded.load(folder, having(1.3 * wide.counts.weight_bytes))
-    assert isinstance(narrow.device, mapped.Mapped)
-    return narrow, wide
+@pytest.fixture(
+    params=[cramped, partial(exploded.load, device=Compiled())], ids=["tiles", "compiled"]
+)
+def both(request):
+    def load(folder):
+        narrow = request.param(folder)
+        assert narrow.arrays["embed.weight"].itemsize == 2
+        return narrow, exploded.load(folder, "cpu")
+
+    return load
 
 
-@pytest.mark.parametrize("case", sorted(path.name for path in CHECKPOINTS.iterdir()))
-def test_every_intermediate_is_that_of_the_widened_model(case):
-    narrow, wide = (model.run([3, 1, 4, 1, 5]) for model in both(CHECKPOINTS / case))
+@pytest.fixture(params=sorted(path.name for path in CHECKPOINTS.iterdir()))
+def halved(request, copy_of):
+    """Each design, saved as float16 unless it is in 16 bits already."""
+    folder = copy_of(request.param)
+    for file in folder.glob("*.safetensors"):
+        if "bfloat16" not in request.param:
+            save_file({key: x.astype(np.float16) for key, x in load_file(file).items()}, file)
+    return folder
+
+
+def test_every_intermediate_is_that_of_the_widened_model(both, halved):
+    narrow, wide = (model.run([3, 1, 4, 1, 5]) for model in both(halved))
     for name in wide.names:
         close(narrow[name], wide[name])
 
 
 @pytest.mark.parametrize("folder", [BFLOAT16, CHECKPOINTS / "gpt2-float16-long"])
-def test_the_analyses_agree_and_no_table_is_widened_whole(folder, monkeypatch):
+def test_the_analyses_agree_and_no_table_is_widened_whole(both, folder, monkeypatch):
     def results(model):
         run = model.run([3, 1, 4, 1], edits=[exploded.Edit.zero("blocks.0.attn.z", (0, 1))])
         attribution = run.attribute(2)
@@ -68,23 +80,19 @@ def test_the_analyses_agree_and_no_table_is_widened_whole(folder, monkeypatch):
             widened.append(array.size)
         return to_host(device, array)
 
-    (narrow, wide), widened, to_host = both(folder), [], mapped.Mapped.to_host
+    (narrow, wide), widened, to_host = both(folder), [], Device.to_host
     table = narrow.arrays["embed.weight"]
-    monkeypatch.setattr(mapped.Mapped, "to_host", watched)
+    monkeypatch.setattr(Device, "to_host", watched)
     monkeypatch.setattr(reduction, "BAND_CELLS", 80)
     for actual, expected in zip(results(narrow), results(wide), strict=True):
         close(actual, expected)
     assert 0 < max(widened) < table.size / 2
 
 
-def test_weights_read_as_float32_but_for_a_whole_large_table(monkeypatch):
+def test_weights_read_as_float32(both):
     narrow, wide = both(BFLOAT16)
     for name, expected in wide.weights.items():
         close(narrow.weights[name], expected)
-    monkeypatch.setattr(weights, "MOST_WIDENED", 100)
-    table = narrow.weights["embed.weight"]
-    assert (table.dtype.name, table.flags.writeable) == ("bfloat16", False)
-    assert np.array_equal(table.astype(np.float32), wide.weights["embed.weight"])
 
 
 def test_what_does_not_fit_as_stored_or_on_a_gpu_is_refused():
