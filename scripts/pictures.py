@@ -89,7 +89,7 @@ def settled(page: Page) -> bytes:
     before = None
     for _ in range(20):
         settle(page)
-        expect(page.locator("[data-moving=true]")).to_have_count(0)
+        expect(page.locator("[data-moving=true], [data-rough=true]")).to_have_count(0)
         shot = page.screenshot(animations="disabled")
         if shot == before:
             return shot

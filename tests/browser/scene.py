@@ -41,9 +41,10 @@ def requests_from_now(page: Page) -> list[str]:
 
 
 def painted(page: Page) -> None:
-    """Wait out any glide, and the frame that a change has asked for."""
+    """Wait out any glide, the frame that a change has asked for, and its antialiasing."""
     expect(page.locator(".stage")).to_have_attribute("data-moving", "false")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    page.wait_for_function("() => !document.querySelector('[data-rough=true]')")
 
 
 def pixels(page: Page) -> NDArray[np.int_]:

@@ -22,7 +22,7 @@ from browser.scene import (
     recorded,
     requests_from_now,
 )
-from browser.screen import addressed, shown_run, visit
+from browser.screen import addressed, settle, shown_run, visit
 from browser.servers import api
 
 COLUMN = ".callout, .callout-heading, .callout-header, .stage-legend, .stage-title"
@@ -208,7 +208,21 @@ def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
     assert page.evaluate("frames_drawn") == drawn
     page.get_by_role("slider", name="Explode").fill("0.5")
     painted(page)
-    assert page.evaluate("frames_drawn") == drawn + 1
+    assert page.evaluate("frames_drawn") == drawn + 2  # Once roughly, and once at rest.
+
+
+def test_a_picture_redrawn_in_parts_is_the_one_drawn_whole(page: Page, server: str) -> None:
+    selection: dict[str, object] = {"prompt": PROMPT, "block": 1}
+    for change in [{"head": 0}, {"head": 1}, {"part": "mlp.post"}, {"position": 5}]:
+        selection |= change
+        visit(page, server, **selection)
+        in_parts = pixels(page)
+    page.reload()
+    settle(page)
+    box = page.locator(".stage-canvas").bounding_box()
+    assert box
+    left, top, width, height = (int(box[side]) for side in ("x", "y", "width", "height"))
+    assert abs(pixels(page) - in_parts)[top : top + height, left : left + width].max() <= 2
 
 
 @pytest.mark.real_models

@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
+import { delay } from "../../basics/waiting.ts";
 import { view } from "../../selection/selection.ts";
 import { cellWidth, READABLE } from "./drawing/cells.ts";
 import { choose, pointAt } from "./choose.ts";
@@ -30,10 +31,15 @@ export async function freshlyPainted(ratio: number): Promise<void> {
   density.value = null;
 }
 
+/** A picture is at rest once it has stood this long, or that long if another is on its way. */
+const REST_MS = { current: 120, behind: 1000 };
+const rough = signal(false);
+
 /** Paints at most once a frame, and only after something has changed. Returns what undoes it. */
 function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
   let [frame, size] = [0, viewport.peek()];
   let patience: ReturnType<typeof setTimeout> | undefined;
+  let resting = new AbortController();
   const picture = computed(() => ({
     what: drawing.value,
     colours: palette.value,
@@ -45,6 +51,21 @@ function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
     frame = moving.value ? requestAnimationFrame(paint) : 0;
     const { what, colours, from, ratio } = picture.value;
     if (what && from) painter.paint(what, colours, from, ratio);
+    if (density.value) painter.smooth();
+    resting.abort();
+    resting = new AbortController();
+    rough.value = painter.rough;
+    if (painter.rough) smoothAtRest(resting.signal);
+  }
+  async function smoothAtRest(abort: AbortSignal) {
+    try {
+      await delay(REST_MS.current, abort);
+      if (!current.value) await delay(REST_MS.behind, abort);
+      await painter.smooth(abort);
+      rough.value = painter.rough;
+    } catch (error) {
+      if (!abort.aborted) throw error;
+    }
   }
   const paintSoon = () => frame ||= requestAnimationFrame(paint);
   function changed() {
@@ -65,6 +86,7 @@ function start(canvas: HTMLCanvasElement, painter: Painter): () => void {
     stops.forEach((stop) => stop());
     cancelAnimationFrame(frame);
     clearTimeout(patience);
+    resting.abort();
     canvas.removeEventListener("webglcontextlost", loseWebgl);
     painter.dispose();
   };
@@ -110,6 +132,7 @@ export function Canvas() {
     <canvas
       ref={canvas}
       class={hit.value?.choice ? "stage-canvas choosing" : "stage-canvas"}
+      data-rough={rough.value}
       role="application"
       tabIndex={0}
       aria-label={"The block in 3D. Arrow keys turn it, and with Shift move it. Plus and minus zoom, " +

@@ -2,26 +2,30 @@
 
 import {
   AmbientLight,
+  Box2,
   Color,
   ColorManagement,
   DirectionalLight,
   Group,
   LinearSRGBColorSpace,
-  type LineSegments,
+  Matrix4,
   Mesh,
   MeshBasicMaterial,
   MeshPhongMaterial,
   OrthographicCamera,
   Scene,
   ShaderMaterial,
+  Vector2,
   WebGLRenderer,
 } from "three";
 import { FAR } from "../drawing/cells.ts";
 import { cornersOf, type Drawing } from "../drawing/shapes.ts";
 import { type Camera, REACH } from "../plan/camera.ts";
+import { changedArea, type Shapes } from "./changes.ts";
 import type { Palette } from "./palette.ts";
 import { Pens } from "./pens.ts";
 import { roundGeometry } from "./rounds.ts";
+import { inSoftware, Smoother } from "./smoother.ts";
 import { addShadow, addSolid } from "./solids.ts";
 import { cellGeometry, pinGeometry } from "./values.ts";
 import { Vertices } from "./vertices.ts";
@@ -44,10 +48,13 @@ export function aim(eye: OrthographicCamera, camera: Camera): void {
 const flat = (polygonOffsetFactor: number) =>
   new MeshBasicMaterial({ vertexColors: true, polygonOffset: true, polygonOffsetFactor });
 
-function refill(group: Group, children: (Mesh | LineSegments)[]): void {
-  for (const child of group.children as Mesh[]) child.geometry.dispose();
+/** Returns each of the old children, with the one that took its place. */
+function refill(group: Group, children: Shapes[]): [Shapes, Shapes][] {
+  const old = [...group.children] as Shapes[];
+  for (const child of old) child.geometry.dispose();
   group.clear();
   for (const child of children) group.add(Object.assign(child, { frustumCulled: false }));
+  return old.map((child, at) => [child, children[at]]);
 }
 
 export class Painter {
@@ -84,37 +91,56 @@ export class Painter {
       void main() { gl_FragColor = vec4(ink, 0.3 * share * share); }`,
   });
   readonly #pens = new Pens();
-  #built: { drawing: Drawing; palette: Palette; far: boolean } | null = null;
+  readonly #smoother: Smoother | null;
+  #built: { drawing: Drawing; palette: Palette; far: boolean; seen: Matrix4 } | null = null;
 
   /** Throws where the browser has no WebGL. */
   constructor(canvas: HTMLCanvasElement) {
-    this.#renderer = new WebGLRenderer({ canvas, antialias: true });
+    const slow = inSoftware();
+    this.#renderer = new WebGLRenderer({ canvas, antialias: !slow, preserveDrawingBuffer: slow });
     this.#renderer.outputColorSpace = LinearSRGBColorSpace;
+    this.#smoother = slow ? new Smoother(this.#renderer, this.#scene, this.#eye) : null;
+  }
+
+  /** Some of the picture waits for `smooth`. */
+  get rough(): boolean {
+    return !!this.#smoother?.owed;
   }
 
   paint(drawing: Drawing, palette: Palette, camera: Camera, ratio: number): void {
-    const [built, far] = [this.#built, camera.view.zoom <= FAR];
-    this.#built = { drawing, palette, far };
-    if (built?.drawing !== drawing || built.palette !== palette) this.#build(drawing, palette);
-    const kept = far && built?.far && built.palette === palette &&
-      built.drawing.patches[0] === drawing.patches[0];
-    if (!kept) {
-      refill(this.#values, [
-        new Mesh(cellGeometry(drawing.patches, camera), this.#cell),
-        new Mesh(pinGeometry(drawing.patches, camera), this.#pin),
-      ]);
-    }
     this.#pens.resize(camera);
     aim(this.#eye, camera);
     this.#lamp.position.copy(camera.toward).add(camera.up).addScaledVector(camera.right, -0.6);
+    const seen = this.#eye.projectionMatrix.clone().multiply(this.#eye.matrixWorldInverse);
 
-    const { width, height } = this.#renderer.domElement;
-    if (
-      width !== Math.floor(camera.width * ratio) || height !== Math.floor(camera.height * ratio)
-    ) {
-      this.#renderer.setDrawingBufferSize(camera.width, camera.height, ratio);
+    const [built, far] = [this.#built, camera.view.zoom <= FAR];
+    this.#built = { drawing, palette, far, seen };
+    const alike = built?.palette === palette;
+    const replaced = alike && built.drawing === drawing ? [] : this.#build(drawing, palette);
+    if (!(alike && far && built.far && built.drawing.patches[0] === drawing.patches[0])) {
+      replaced.push(...refill(this.#values, [
+        new Mesh(cellGeometry(drawing.patches, camera), this.#cell),
+        new Mesh(pinGeometry(drawing.patches, camera), this.#pin),
+      ]));
     }
-    this.#renderer.render(this.#scene, this.#eye);
+
+    const size = new Vector2(camera.width, camera.height).multiplyScalar(ratio).floor();
+    const { width, height } = this.#renderer.domElement;
+    const resized = width !== size.x || height !== size.y;
+    if (resized) this.#renderer.setSize(size.x, size.y, false);
+    if (!this.#smoother) return this.#renderer.render(this.#scene, this.#eye);
+
+    const whole = new Box2(new Vector2(), size);
+    if (resized || !alike || !built.seen.equals(seen)) return this.#smoother.sketch(whole);
+    const { min, max } = replaced
+      .reduce((area, pair) => area.union(changedArea(...pair, seen, camera)), new Box2());
+    const area = new Box2(min.multiplyScalar(ratio).floor(), max.multiplyScalar(ratio).ceil());
+    this.#smoother.sketch(area.intersect(whole));
+  }
+
+  /** Antialiases what is rough. With a signal it holds nothing up, and without one it is done now. */
+  async smooth(abort?: AbortSignal): Promise<void> {
+    await this.#smoother?.smooth(abort);
   }
 
   dispose(): void {
@@ -123,14 +149,14 @@ export class Painter {
     if (!this.#renderer.getContext().isContextLost()) this.#renderer.forceContextLoss();
   }
 
-  #build(drawing: Drawing, palette: Palette): void {
+  #build(drawing: Drawing, palette: Palette) {
     this.#scene.background = new Color().fromArray(palette("stage")).multiplyScalar(1 / 255);
     this.#shadow.uniforms.ink.value.fromArray(palette("shadow")).multiplyScalar(1 / 255);
     const [faces, tints, shadows] = [new Vertices(), new Vertices(), new Vertices()];
     for (const solid of drawing.solids) if (solid.floating) addShadow(shadows, solid);
     const outlines = drawing.solids.flatMap((solid) => addSolid(faces, solid, palette));
     for (const tint of drawing.tints) tints.polygon(cornersOf(tint), palette(tint.paint));
-    refill(this.#structure, [
+    return refill(this.#structure, [
       new Mesh(faces.geometry(), this.#face),
       new Mesh(shadows.geometry(), this.#shadow),
       new Mesh(tints.geometry(), this.#tint),
