@@ -23,9 +23,9 @@ def post(client, **changes):
     return client.post("/api/runs", json=RECIPE | changes)
 
 
-def stream(client, **changes):
+def stream(client, query="", **changes):
     answer = client.post(
-        "/api/runs", json=RECIPE | changes, headers={"Accept": "text/event-stream"}
+        f"/api/runs{query}", json=RECIPE | changes, headers={"Accept": "text/event-stream"}
     )
     events = [event.split("\n") for event in answer.text.strip().split("\n\n")]
     return [(kind[7:], json.loads(data[6:])) for kind, data in events]
@@ -47,6 +47,14 @@ def test_a_run_gives_its_tokens_prediction_and_shapes(client):
 def test_a_runs_id_follows_from_its_tokens(client):
     by_ids = client.post("/api/runs", json={"model": "tiny", "ids": list(PROMPT.encode())})
     assert by_ids.json()["id"] == post(client).json()["id"] != post(client, prompt="Q").json()["id"]
+
+
+def test_a_quiet_stream_tells_of_blocks_only_if_it_lasts(client, monkeypatch):
+    assert [kind for kind, _ in stream(client, "?quiet=60")] == ["run"]
+    told = stream(client)
+    clock = iter([0, 1, 2, 3])  # The first block ends within the quiet, and the second after it.
+    monkeypatch.setattr("exploded_app.routes.runs.monotonic", lambda: next(clock))
+    assert stream(client, "?quiet=1.5") == told
 
 
 def test_a_stream_gives_each_block_and_then_the_same_answer(client, load):

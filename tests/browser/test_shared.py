@@ -31,11 +31,12 @@ def test_the_page_carries_its_token_and_outlasts_a_busy_server(page, server, con
     }
     page.keyboard.press("Escape")
 
-    page.route("**/api/runs", lambda route: route.fulfill(status=503, headers={"Retry-After": "0"}))
+    runs = "**/api/runs?quiet=*"
+    page.route(runs, lambda route: route.fulfill(status=503, headers={"Retry-After": "0"}))
     page.get_by_label("Prompt").fill("1 2")
     expect(page.locator(".outage")).to_contain_text("busy")
     expect(page.locator(".chip")).to_have_count(8)
-    page.unroute("**/api/runs")
+    page.unroute(runs)
     expect(page.locator(".chip")).to_have_count(6)
     expect(page.locator(".problems")).to_have_count(0)
 

@@ -1,9 +1,10 @@
 """Making runs: of a prompt, and of each token that the model then writes."""
 
 from collections.abc import Iterator
+from time import monotonic
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Query, Response
 
 from exploded import Run
 from exploded.analysis.glance import BlockEvent, glance
@@ -24,22 +25,35 @@ router = APIRouter()
     responses=events.described(BlockEvent, "The data of a `block` event."),
 )
 def make_run(
-    store: Store, recipe: Recipe, accept: Annotated[str, Header()] = "application/json"
+    store: Store,
+    recipe: Recipe,
+    accept: Annotated[str, Header()] = "application/json",
+    quiet: Annotated[
+        float,
+        Query(ge=0, le=60, description="Seconds for which to hold `block` events back."),
+    ] = 0,
 ) -> RunSummary | Response:
     """Run a prompt.
 
     With `Accept: text/event-stream`, a `block` event follows each block as it is computed, and
-    then a `run` event has the same answer (or an `error` event says what went wrong).
+    then a `run` event has the same answer (or an `error` event says what went wrong). A run
+    that ends within `quiet` seconds sends no `block` event.
     """
     job = recipes.accept(store, recipe)
     if "text/event-stream" not in accept:
         return summary(recipe, job, store.run(job.id))
-    return events.stream(
-        ("run", summary(recipe, job, run))
-        if run.last_block is None
-        else ("block", glance(run, run.last_block))
-        for run in store.stream(job)
-    )
+    return events.stream(progress(recipe, job, store.stream(job), monotonic() + quiet))
+
+
+def progress(recipe: Recipe, job: Job, runs: Iterator[Run], due: float) -> Iterator[events.Event]:
+    untold = []
+    for run in runs:
+        if run.last_block is None:
+            yield "run", summary(recipe, job, run)
+            continue
+        untold.append(run.last_block)
+        while untold and monotonic() >= due:
+            yield "block", glance(run, untold.pop(0))
 
 
 @router.post(

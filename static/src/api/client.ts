@@ -1,8 +1,10 @@
 /** Every request that the page makes. */
 
+import { product } from "../basics/arrays.ts";
 import { cached } from "./cache.ts";
 import { can } from "./backend.ts";
 import type { ServerEvent } from "./events.ts";
+import { excerpt } from "./file/slices.ts";
 import { bytes, type Call, events, parseJson, posting } from "./http.ts";
 import { modelCall, modelPath } from "./models.ts";
 import { parseNpy, splitNpy, type Tensor } from "./npy.ts";
@@ -15,7 +17,7 @@ import {
   type ServerRoute,
 } from "./routes.ts";
 import { runCall } from "./runs.ts";
-import type { Candidate, RunSummary } from "./types.ts";
+import type { Candidate, PartDescription, RunSummary } from "./types.ts";
 
 export * from "./models.ts";
 export * from "./runs.ts";
@@ -92,6 +94,21 @@ export const fetchTensor = (
   slice: Slice = {},
   signal?: AbortSignal,
 ) => readAbout(run, tensorPath(run, name, slice), signal).then(parseNpy);
+
+/** So many values come as quickly as a few. */
+const SMALL = 2 ** 15;
+
+/** As `fetchTensor`, but a small part comes whole, so that its other slices need no request. */
+export async function fetchPart(
+  run: RunSummary,
+  { name, axes }: PartDescription,
+  slice: Slice,
+  signal?: AbortSignal,
+): Promise<Tensor> {
+  const isSmall = can("run") && name in run.tensors && product(run.tensors[name]) <= SMALL;
+  if (!isSmall) return fetchTensor(run, name, slice, signal);
+  return excerpt({ ...await fetchTensor(run, name, {}, signal), axes }, slice);
+}
 
 /**
  * As `fetchTensor`, but the slices that are asked for at once share one request.

@@ -52,6 +52,9 @@ export function runCall(run: RunSummary, call: Call): Call {
   return { ...call, remind };
 }
 
+/** Telling of each block takes a fifth of a short run's time, and nobody would see it. */
+const QUIET_SECONDS = 0.2;
+
 export async function streamRun(
   recipe: Recipe,
   abort?: AbortSignal,
@@ -59,7 +62,8 @@ export async function streamRun(
 ): Promise<RunSummary> {
   const onEvent = ({ event, data }: ServerEvent) =>
     event === "block" && onBlock?.(data as BlockEvent);
-  const run = await stream<RunSummary>("/api/runs", recipe, "run", onEvent, abort);
+  const path = `/api/runs?quiet=${QUIET_SECONDS}`;
+  const run = await stream<RunSummary>(path, recipe, "run", onEvent, abort);
   recipes.set(run, recipe);
   return run;
 }

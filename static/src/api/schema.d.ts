@@ -18,7 +18,8 @@ export interface paths {
      * @description Run a prompt.
      *
      *     With `Accept: text/event-stream`, a `block` event follows each block as it is computed, and
-     *     then a `run` event has the same answer (or an `error` event says what went wrong).
+     *     then a `run` event has the same answer (or an `error` event says what went wrong). A run
+     *     that ends within `quiet` seconds sends no `block` event.
      */
     post: operations["make_run"];
     delete?: never;
@@ -4085,7 +4086,10 @@ export type $defs = Record<string, never>;
 export interface operations {
   make_run: {
     parameters: {
-      query?: never;
+      query?: {
+        /** @description Seconds for which to hold `block` events back. */
+        quiet?: number;
+      };
       header?: {
         accept?: string;
       };

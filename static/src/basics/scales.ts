@@ -28,8 +28,14 @@ export function divergingScale(negative: string, zero: string, positive: string)
 
 /** The magnitude that 98% of the finite values stay within, so that outliers wash nothing out. */
 export function robustRange(values: ArrayLike<number>): number {
-  const sizes = new Float32Array(values).map(Math.abs).filter(Number.isFinite).sort();
-  return sizes[Math.ceil(sizes.length * 0.98) - 1] || sizes.at(-1) || 1;
+  const all = new Float32Array(values.length);
+  let finite = 0;
+  // A typed array's `map` and `filter` take several times as long as this, and the sort.
+  for (let at = 0; at < values.length; at++) {
+    if (Number.isFinite(values[at])) all[finite++] = Math.abs(values[at]);
+  }
+  const sizes = all.subarray(0, finite).sort();
+  return sizes[Math.ceil(finite * 0.98) - 1] || sizes.at(-1) || 1;
 }
 
 /**

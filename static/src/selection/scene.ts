@@ -1,6 +1,7 @@
 /** Which of its forms the stage takes. */
 
 import { computed, signal } from "@preact/signals";
+import type { Stack } from "../model/parts.ts";
 import { linked, oneOf } from "./linked.ts";
 import { flat } from "./selection.ts";
 
@@ -31,6 +32,9 @@ export const showsFlat = computed(() => flat.value || webglFailed.value);
 
 /** The selected part takes the stage alone, and the panels are put away. */
 export const focus = linked("focus", false);
+
+/** The block under the pointer, which a click would choose. */
+export const aimedAt = signal<{ stack: Stack; block: number } | null>(null);
 
 export const trueScale = linked("scale", false);
 

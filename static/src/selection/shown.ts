@@ -1,7 +1,7 @@
 /** What is on screen: the selection, resolved against a model and a finished run. */
 
 import { computed } from "@preact/signals";
-import { fetchTensor, type Tensor } from "../api/client.ts";
+import { fetchPart, type Tensor } from "../api/client.ts";
 import {
   blockName,
   findPart,
@@ -121,7 +121,7 @@ const answered = resource(async (abort) => {
   const { model, run, block, position, pattern, cross } = place;
   const keys = run ? tokensOn(run, pattern, pattern.axes[2]) : [];
   const looks = (own?: PartDescription) =>
-    run && own ? fetchTensor(run, own.name, { index: `:,${position},:` }, abort) : null;
+    run && own ? fetchPart(run, own, { index: `:,${position},:` }, abort) : null;
   const [attention, across] = await Promise.all([looks(pattern), looks(patternIn(place, true))]);
   const crossHead = within(chosenHead ?? alignment?.heads[block] ?? 0, model.sizes.head);
   const counts = pattern.mask || !run ? undefined : otherWords(keys, run, position);

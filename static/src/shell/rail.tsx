@@ -9,6 +9,7 @@ import { Followed, TokenText } from "../widgets/controls/token_text.tsx";
 import { showBlock } from "../selection/actions.ts";
 import { problems } from "../selection/resource.ts";
 import { arriving } from "../selection/run.ts";
+import { aimedAt } from "../selection/scene.ts";
 import {
   predictingPosition,
   type Shown,
@@ -137,6 +138,8 @@ function Tower({ model, stack }: { model: ModelDescription; stack: Stack }) {
               style={{ "--level": level?.rows[at][block] }}
               title={word &&
                 `${JSON.stringify(word.text)} ${figure(word, 2)}${meaning}`}
+              onPointerEnter={() => (aimedAt.value = { stack, block })}
+              onPointerLeave={() => (aimedAt.value = null)}
               {...choice(selected, () => showBlock(stack, block))}
             >
               <span class="block-row">

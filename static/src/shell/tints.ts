@@ -1,7 +1,7 @@
 /** What tints the chips: a `Tint`, or else the weights of the hovered or followed token. */
 
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
-import { fetchTensor } from "../api/client.ts";
+import { fetchPart } from "../api/client.ts";
 import type { Token } from "../api/types.ts";
 import { patternIn } from "../model/parts.ts";
 import { wordEffects } from "../selection/paths/tint.ts";
@@ -25,19 +25,19 @@ const shownTokens = computed(() => shown.value?.tokens);
 
 /** Where each of those chips looks in one head, fetched ahead so that hovering asks for nothing. */
 function rowsOf(across: boolean, headIn: (shown: Shown) => number | undefined) {
-  const pattern = computed(() => shown.value && patternIn(shown.value, across)?.name);
+  const pattern = computed(() => shown.value && patternIn(shown.value, across));
   const head = computed(() => shown.value ? headIn(shown.value) : undefined);
   const loaded = resource((abort) => {
-    const [run, name, own] = [shownRun.value, pattern.value, head.value];
+    const [run, part, own] = [shownRun.value, pattern.value, head.value];
     const [tokens, from, to] = held.value ?? [[], 0, 0];
     if (!run || own === undefined || tokens !== shownTokens.value) return null;
     const masked = !across && shown.peek()!.mask;
-    return fetchTensor(run, name!, { index: `${own},${from}:${to},:${masked ? to : ""}` }, abort)
-      .then(({ shape: [, keys], values }) => ({ run, name, own, from, to, keys, values }));
+    return fetchPart(run, part!, { index: `${own},${from}:${to},:${masked ? to : ""}` }, abort)
+      .then(({ shape: [, keys], values }) => ({ run, part, own, from, to, keys, values }));
   });
   return computed(() => {
-    const { run, name, own } = loaded.value ?? {};
-    const current = run === shownRun.value && name === pattern.value && own === head.value;
+    const { run, part, own } = loaded.value ?? {};
+    const current = run === shownRun.value && part === pattern.value && own === head.value;
     return current ? loaded.value : null;
   });
 }

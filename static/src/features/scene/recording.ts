@@ -3,6 +3,7 @@
 import {
   askRun,
   fetchCarried,
+  fetchPart,
   fetchTensor,
   type Measure,
   type Slice,
@@ -60,7 +61,7 @@ const scales = new WeakMap<ArrayBufferLike, Pick<Rows, "centre" | "range" | "fin
 function scaleOf(values: Float32Array, rows: number, centred: boolean) {
   if (!scales.has(values.buffer)) {
     const centre = centred ? mean(values.filter(Number.isFinite)) || 0 : 0;
-    const range = rangeOf(values.map((value) => value - centre), rows);
+    const range = rangeOf(centre ? values.map((value) => value - centre) : values, rows);
     scales.set(values.buffer, { centre, range, finite: values.every(Number.isFinite) });
   }
   return scales.get(values.buffer)!;
@@ -132,7 +133,7 @@ export async function loadFrame(
   const { run, stack, tower, tokens, position, head, attention, mask, pattern, cross } = now;
   if (!run || !attention) return null;
   const weigh = async (of: RunSummary) => ({
-    attention: await fetchTensor(of, pattern.name, { index: `:,${position},:` }, abort),
+    attention: await fetchPart(of, pattern, { index: `:,${position},:` }, abort),
     carried: measure === "carried" ? await fetchCarried(of, attentionOf(now), {}, abort) : null,
     effect: goal && await fetchEffects(of, now, goal, abort),
   });
@@ -214,7 +215,7 @@ export async function loadLooks(
     ...frame.cross && { sources: positionsOf(frame.other!) },
   };
   const [pattern, unedited] = await Promise.all(
-    [now.run, baseline].map((of) => of && fetchTensor(of, now.pattern.name, slice, abort)),
+    [now.run, baseline].map((of) => of && fetchPart(of, now.pattern, slice, abort)),
   );
   const before = frame.before && { ...frame.before, pattern: unedited! };
   const ofModels = !!baseline && baseline.model !== now.run!.model;

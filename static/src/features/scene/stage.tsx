@@ -6,6 +6,7 @@ import { blockParameters } from "../../model/parts.ts";
 import { view } from "../../selection/selection.ts";
 import { shownPart, stale } from "../../selection/shown.ts";
 import { counted } from "../../basics/numbers.ts";
+import { fetchAhead } from "./ahead.ts";
 import { Canvas } from "./canvas.tsx";
 import { blockTitle } from "./drawing/subject.ts";
 import { Flat } from "./flat/flat.tsx";
@@ -75,6 +76,7 @@ function OnPaper() {
 export function Stage() {
   const stage = useRef<HTMLElement>(null);
   useEffect(followSelection, []);
+  useEffect(fetchAhead, []);
   useEffect(watchOrigin, []);
   useEffect(() => watchSize(stage.current!, stageSize), []);
   const paper = showsFlat.value || trueScale.value;

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { backend, can } from "../../api/backend.ts";
-import { fetchTensor } from "../../api/client.ts";
+import { fetchPart } from "../../api/client.ts";
 import { outputPart } from "../../model/parts.ts";
 import { openedFor } from "../../model/plan/towers.ts";
 import { baselineRun, hasBaseline } from "../../selection/baseline.ts";
@@ -115,13 +115,13 @@ const outline = resource(async (abort) => {
   return { from, frame, looks: frame && await loadLooks(from.source, frame, from.baseline, abort) };
 });
 
-const filled = resource((abort) => {
+export const filled = resource((abort) => {
   const { from, frame } = framed.value ?? {};
   if (!from || !frame) return null;
   const { source, layers, baseline, sloped } = from;
   const wanted = { near: near.value, ...space(), settings: sampling(), baseline, sloped };
   return loadContents(source, layers, frame, wanted, abort)
-    .then((contents) => ({ from, frame, contents }));
+    .then((contents) => ({ from, frame, wanted, contents }));
 });
 
 const overdue = resource(() => {
@@ -176,8 +176,7 @@ export const slopeLacking = computed(() => {
 const everyLook = resource((abort) => {
   const { from, frame } = filled.value ?? {};
   if (!from || !frame?.gaps.length || frame.cross || frame.tokens.length > MOST_KEPT) return null;
-  const [name, index] = [from.source.pattern.name, `${frame.head}`];
-  return fetchTensor(from.source.run!, name, { index }, abort)
+  return fetchPart(from.source.run!, from.source.pattern, { index: `${frame.head}` }, abort)
     .then((pattern) => ({ source: from, pattern }));
 });
 

@@ -5,9 +5,13 @@ import { onResize } from "../controls/size.ts";
 import { sized } from "../../selection/inspector.ts";
 import { perform } from "../../selection/resource.ts";
 import { saveSvgText } from "../../basics/save.ts";
+import { delay } from "../../basics/waiting.ts";
 import { type Figure, fill, styled } from "./fill.ts";
 import { plotly, type Point } from "./plotly.ts";
 import layout from "chart-templates/layout.json" with { type: "json" };
+
+/** A chart takes longer than all else that a click changes, so one that is not seen comes last. */
+const OUT_OF_SIGHT_MS = 300;
 
 interface Props {
   /** Of the saved file. */
@@ -43,6 +47,7 @@ export function Chart({ name, label, template, values, height, onPick }: Props) 
   useEffect(() => {
     let wanted = width.value > 0;
     perform(async () => {
+      if (box.current!.getBoundingClientRect().top > innerHeight) await delay(OUT_OF_SIGHT_MS);
       const { react } = await plotly();
       if (!wanted) return;
       const config = { displayModeBar: false };

@@ -3,6 +3,7 @@
 import {
   askModel,
   askRun,
+  fetchPart,
   modelRoutePath,
   readAbout,
   runPath,
@@ -58,10 +59,12 @@ export function tensor(
   index?: string,
   fit?: Slice["fit"],
 ): Source<Tensor> {
-  const { run, recipe } = shown;
+  const { run, recipe, pattern } = shown;
+  const sliced = (abort?: AbortSignal) => fetchPart(run, pattern, { index, fit }, abort);
   return {
     label: name + subscript(index),
     ...array(run, (more) => runPath(run, "tensors/{name}", { name, index, ...more }), fit),
+    ...name === pattern.name && { load: sliced },
     recipe,
     python: [`run["${name}"${spaced(index)}]`],
     edited: isEdited(shown) ? reading(shown, name, "edited", index) : undefined,
