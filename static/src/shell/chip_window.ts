@@ -39,8 +39,7 @@ export function useChipWindow(tokens: Token[], position: number) {
   useLayoutEffect(() => {
     const reveal = () => inView(chip(position)) || (anchor.value = { at: position });
     reveal();
-    addEventListener("resize", reveal);
-    return () => removeEventListener("resize", reveal);
+    return onResize(list.current!, reveal);
   }, [tokens, position]);
 
   useLayoutEffect(() => {

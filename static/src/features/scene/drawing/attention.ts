@@ -1,5 +1,6 @@
 /** The attention deck: a post for each token, and the threads between them. */
 
+import { emsOf } from "../../../widgets/diagram/fit.ts";
 import type { Span } from "../plan/columns.ts";
 import type { Layout, Placed } from "../plan/layout.ts";
 import {
@@ -33,6 +34,10 @@ import { type Thread, threadsOf } from "./weighing.ts";
 
 const POST = 15;
 const LINE = 16;
+/** The headroom that a label of two lines needs, and that a second head's line does. */
+const LABELLED = { own: 40, rival: 84 };
+/** The words that a thread joins: their type, and the room between the pipe and the threads. */
+const PAIR = { size: 11, room: 82 };
 
 const postHeight = ({ layer, headroom }: Placed) =>
   layer.kind === "source" ? POST : Math.min(POST, headroom * 0.45);
@@ -125,15 +130,16 @@ export function drawAttention(
       tip,
     }));
 
-  const roomy = headroom > 44 && explode > 0.75 && !layer.dim;
-  const labelled = roomy ? threadsToLabel(threads, recording) : [];
+  const roomy = headroom > LABELLED.own && explode > 0.75 && !layer.dim;
+  const rivalled = !!recording.cross || headroom > LABELLED.rival;
+  const labelled = roomy ? threadsToLabel(threads, recording, rivalled) : [];
   // The first tokens' own threads stand where the label would, so it moves to their right.
   const followed = postOf(placed, columnOf(recording, recording.position)!);
   // An encoder's first token sends all of its threads to the right, and leaves the label's place free.
   const opens = recording.markers && !recording.position;
   const crowded = !recording.cross && !opens && followed.x - box.min.x < 90;
   const beside = layout.placed.some((one) => one.layer.cross);
-  const level = box.max.y + (beside ? 30 : 14) + Math.max(headroom * 0.46, 28);
+  const level = box.max.y + (beside ? 30 : 14) + Math.max(headroom * 0.46, 26);
   // Cross-attention's label stands over the word that is looked at, clear of the threads.
   const over = recording.cross && labelled.length > 0 && point(
     Math.min(pathFor(labelled[0])[0].x, keys.box.max.x - 110),
@@ -162,14 +168,12 @@ export function drawAttention(
     const shift: [number, number] = [42, -labelled.length * LINE - 3];
     const text = pairOf(labelled[0], recording);
     labels.push({ ...line(0), shift, text, style: "pair strong", size: 14, room: 200 });
-  } else if (labelled.length && headroom > 72) {
-    labels.push({
-      ...line(-1),
-      text: pairOf(labelled[0], recording),
-      style: "pair",
-      size: 11,
-      room: crowded ? 200 : 92,
-    });
+  } else if (labelled.length && (rivalled || !beside)) {
+    const text = pairOf(labelled[0], recording);
+    const pair: Label = { ...line(-1), text, style: "pair", size: PAIR.size, room: 260 };
+    // Long words run on over the threads, sooner than be cut.
+    const long = !crowded && emsOf(text) * PAIR.size > PAIR.room;
+    labels.push(long ? { ...pair, anchor: "start", shift: [18, pair.shift![1]] } : pair);
   }
 
   return combine([

@@ -17,7 +17,7 @@ export const HEADING = 21;
 const INSET = { top: 34, bottom: 57 };
 /** How far short of the callouts a leader's dot stays, when the plate runs out of view. */
 const LEADER = 40;
-const SPACE = { least: 5, most: 11 };
+const SPACE = { least: 7, most: 11 };
 /** The callouts that a short stage goes without, in turn. The first layers name themselves. */
 const LESSER = [
   ({ kind }: Layer) => kind === "slab" || kind === "tokens",

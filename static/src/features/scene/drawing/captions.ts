@@ -153,7 +153,8 @@ function noteOf(layer: Layer, { recording, model }: Subject, options: Options): 
   ) {
     const active = rows.get(first.name)!.values.filter((value) => value > 0).length;
     const share = `${formatCount(active)} of ${formatCount(rowSize(first))}`;
-    return `${share} active for ${quoted(recording, only ?? position)}`;
+    const whose = `${share} active for ${quoted(recording, only ?? position)}`;
+    return emsOf(whose) * 10.4 < ROOM ? whose : `${share} active`;
   }
 }
 

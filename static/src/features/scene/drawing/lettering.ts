@@ -63,11 +63,15 @@ export const meet = (a: Bounds, b: Bounds) =>
 
 const collide = (one: Lettering, other: Lettering) => meet(boundsOf(one), boundsOf(other));
 
-/** Faces keep their own labels apart. Of the free labels, one that meets an earlier one is left out. */
+/**
+ * Faces keep their own labels apart. Of the free labels, one that meets an earlier one is left out.
+ * A thread's come first.
+ */
 export function letteringOf(drawing: Drawing, camera: Camera): Lettering[] {
   const kept: Lettering[] = [];
   const free = ({ label }: Lettering) => label.lie !== "face";
-  for (const next of drawing.labels.flatMap((label) => letter(label, drawing, camera) ?? [])) {
+  const labels = drawing.labels.toSorted((a, b) => Number(!!b.shy) - Number(!!a.shy));
+  for (const next of labels.flatMap((label) => letter(label, drawing, camera) ?? [])) {
     if (!free(next) || !kept.some((other) => free(other) && collide(next, other))) kept.push(next);
   }
   return kept;

@@ -15,6 +15,8 @@ import { type Options, quoted, type Recording, type Rows, type Subject } from ".
 
 const RADIUS = { least: 5.5, plain: 8, most: 13 };
 const BEND = 17;
+/** The length of pipe that its name needs. */
+const NAMED = 115;
 
 /** The part that a stretch of the pipe selects: the nearest stage of the opened block's stream. */
 export function streamLive(tensor: string, { model: { parts } }: Subject) {
@@ -207,13 +209,16 @@ export function drawPipe(
 
   const at = point(x, (widest.from + widest.to) / 2);
   const shape = streamShape(subject);
-  const upright = { at, lie: "upright" as const, room: widest.to - widest.from - 24 };
+  // With no figures or encoder beside the pipe, its name may run past a junction.
+  const free = !figured && !crossing.length && layout.closed <= 0.5;
+  const room = Math.max(widest.to - widest.from - 24, free ? NAMED : 0);
+  const upright = { at, lie: "upright" as const, room };
   const caption = recording && figured
     ? `${shape} · ${recording.before ? "change" : "length"} for ${
       quoted(recording, recording.position)
     }`
     : shape;
-  const labels: Label[] = upright.room < 115 ? [] : [
+  const labels: Label[] = room < NAMED ? [] : [
     { ...upright, text: "Residual stream", style: "pipe strong", shift: [-38, 0] },
     { ...upright, text: caption, style: "pipe", size: 11, shift: [-23, 0] },
   ];

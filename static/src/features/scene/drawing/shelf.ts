@@ -41,6 +41,8 @@ import { middleOf } from "./tokens.ts";
 
 /** An expert this wide has room for its number. */
 const NUMBERED = 13;
+/** Under this width the numbers would run together, so only every fourth idle expert has one. */
+const CROWDED = 20;
 /** The type of the words on threads, the way to them, and the line that they take. */
 const TAG = { size: 11, stem: 12, height: 15 };
 /** The radius of the sign where the threads join. */
@@ -71,8 +73,8 @@ export function spanFor(recording: Recording | null, token?: number) {
   return recording && columnOf(recording, token) || { from: 0, to: 1 };
 }
 
-function boxOf({ box }: Stand, expert: number, count: number, rise = 0): Box3 {
-  const pitch = (box.max.x - box.min.x) / count;
+function boxOf(stand: Stand, expert: number, count: number, rise = 0): Box3 {
+  const [{ box }, pitch] = [stand, pitchOf(stand, count)];
   const [left, seam] = [box.min.x + expert * pitch, MathUtils.clamp(pitch * 0.07, 0.5, 4)];
   return new Box3(
     point(left + seam, box.min.y, box.min.z),
@@ -81,7 +83,10 @@ function boxOf({ box }: Stand, expert: number, count: number, rise = 0): Box3 {
 }
 
 const middle = ({ min, max }: Box3) => (min.x + max.x) / 2;
-const isNumbered = ({ box }: Stand, count: number) => (box.max.x - box.min.x) / count >= NUMBERED;
+const pitchOf = ({ box }: Stand, count: number) => (box.max.x - box.min.x) / count;
+const isNumbered = (stand: Stand, count: number) => pitchOf(stand, count) >= NUMBERED;
+const isTick = (stand: Stand, count: number, expert: number) =>
+  expert % 4 === 0 || pitchOf(stand, count) >= CROWDED;
 
 /** It leaves and arrives upright. At the `hub`, the threads part at once. */
 function thread(hub: Vector3, end: Vector3): Vector3[] {
@@ -128,7 +133,9 @@ function drawPlan(stand: Stand, { model: { sizes } }: Subject): Drawing {
       strokes: paths.map((path) => (
         { points: inDashes(path), width: 1.1, broken: true, paint: "text-3" }
       )),
-      labels: isNumbered(stand, count) ? [numberOn(box, stand, expert, "expert")] : [],
+      labels: isNumbered(stand, count) && isTick(stand, count, expert)
+        ? [numberOn(box, stand, expert, "expert")]
+        : [],
     };
   });
   return combine([...experts, stand.bare ? {} : joint(stand, "metal")]);
@@ -196,7 +203,9 @@ function drawExperts(stand: Stand, recording: Recording, token: number, options:
           { origin: origin.clone().add(point(0, 0, -0.03)), across, down, paint: "tray" }
         )),
         patches,
-        labels: isNumbered(stand, count) ? [numberOn(box, stand, expert, `expert ${style}`)] : [],
+        labels: isNumbered(stand, count) && (style !== "idle" || isTick(stand, count, expert))
+          ? [numberOn(box, stand, expert, `expert ${style}`)]
+          : [],
         marks: isBanned(route, expert)
           ? [{
             at: point(middle(box), box.max.y + 7, box.max.z),

@@ -98,8 +98,8 @@ export function threadLive(thread: Thread, looks: Looks, name: string): Interact
   return { choice: { head, cell, thread: { head, query, key, cut } }, tip };
 }
 
-/** The selected head's strongest thread, and the strongest of another head to the same token. */
-export function threadsToLabel(threads: Thread[], looks: Looks): Thread[] {
+/** The selected head's strongest thread and, if `rivalled`, another head's to the same token. */
+export function threadsToLabel(threads: Thread[], looks: Looks, rivalled = true): Thread[] {
   const { position, head } = looks;
   const ranked = threads.filter(({ query }) => query === position)
     .sort((a, b) => b.weight - a.weight);
@@ -110,7 +110,7 @@ export function threadsToLabel(threads: Thread[], looks: Looks): Thread[] {
   if (!best) return [];
   const rival = ranked.find((thread) => thread.key === best.key && thread.head !== best.head);
   // A later head's arc stands higher, so this order keeps the two leaders from crossing.
-  return (rival ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
+  return (rival && rivalled ? [best, rival] : [best]).sort((a, b) => b.head - a.head);
 }
 
 interface Lane {
@@ -164,7 +164,14 @@ export function bridge(from: Vector3, to: Vector3, lane: Lane, headroom: number,
     ...path.filter((at) => at.x > gate && at.y > ceiling)
       .map((at) => Math.max(ceiling - chord(at), 0) / (at.y - chord(at) || 1)),
   );
-  return path.map((at) => point(at.x, lerp(chord(at), at.y, squash), at.z));
+  // What is squashed out of it comes back as a hump over the encoder, or it would graze the posts.
+  const run = gate + 50 - from.x;
+  const hump = (1 - squash) * Math.min(run * 0.3, 60) * lerp(0.55, 1, lane.height);
+  return path.map((at) => {
+    const along = MathUtils.clamp((at.x - from.x) / run, 0, 1);
+    const lift = hump * 6.75 * along * (1 - along) ** 2;
+    return point(at.x, lerp(chord(at), at.y, squash) + lift, at.z);
+  });
 }
 
 /** The same path, in even steps of a dash's length. */

@@ -7,12 +7,24 @@ import { camera, layout, options } from "../state.ts";
 
 const titleTop = ({ top, heading }: Callout) => top + (heading ? HEADING : 0);
 
-function Leader({ callout, elbow, edge }: { callout: Callout; elbow: number; edge: number }) {
+interface Way {
+  callout: Callout;
+  elbow: number;
+  edge: number;
+  tower: ReturnType<typeof towerBeyond>;
+}
+
+/** Behind a tower that is in its way it is dotted, or it would seem to point at that tower. */
+function Leader({ callout, elbow, edge, tower }: Way) {
   const { dot: { x, y }, anchor } = callout;
   const level = titleTop(callout) + LINE / 2;
+  const hidden = tower && anchor.y > tower.top && anchor.y < tower.bottom && anchor.x < tower.left;
+  const [from, to] = hidden ? [tower.left, tower.right] : [elbow, elbow];
+  const onward = `M${to} ${anchor.y}H${elbow}L${edge - 6} ${level}H${edge + 4}`;
   return (
     <g class={callout.selected ? "leader selected" : "leader"} data-layer={callout.layer.key}>
-      <path d={`M${x} ${y}L${anchor.x} ${anchor.y}H${elbow}L${edge - 6} ${level}H${edge + 4}`} />
+      <path d={`M${x} ${y}L${anchor.x} ${anchor.y}H${from}${onward}`} />
+      {hidden && <line x1={from} x2={to} y1={anchor.y} y2={anchor.y} />}
       <circle cx={x} cy={y} r="2.2" />
     </g>
   );
@@ -65,10 +77,6 @@ function GroupRule({ members }: { members: Callout[] }) {
   return <div class="callout-group" style={style} />;
 }
 
-/** Leaders pass behind a tower that is in their way. */
-const around = ({ left, right, top, bottom }: NonNullable<ReturnType<typeof towerBeyond>>) =>
-  `path(evenodd, "M0 0H9999V9999H0ZM${left} ${top}H${right}V${bottom}H${left}Z")`;
-
 export function Callouts() {
   if (!layout.value) return null;
   const callouts = calloutsOf(subject.value!, layout.value, camera.value!, options.value);
@@ -80,17 +88,14 @@ export function Callouts() {
   const groups = Map.groupBy(callouts.filter(({ layer }) => layer.group), (one) => one.layer.group);
   return (
     <>
-      <svg
-        class="stage-leaders"
-        aria-hidden="true"
-        style={{ clipPath: beyond ? around(beyond) : "none" }}
-      >
+      <svg class="stage-leaders" aria-hidden="true">
         {callouts.filter(({ layer }) => !layer.aside).map((callout) => (
           <Leader
             key={callout.layer.key}
             callout={callout}
             elbow={elbow}
             edge={camera.value!.width}
+            tower={beyond}
           />
         ))}
       </svg>

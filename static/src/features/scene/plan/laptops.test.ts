@@ -6,8 +6,12 @@ import { MODELS, OPTIONS, subjectOf } from "../../../../tests/specimens.ts";
 import { isSelected } from "../drawing/subject.ts";
 import { layersOf, type Place } from "../../../model/plan/towers.ts";
 import { HOME_VIEW } from "../../../selection/selection.ts";
+import { drawAside } from "../drawing/aside.ts";
+import { drawAttention } from "../drawing/attention.ts";
 import { calloutsOf } from "../drawing/callouts.ts";
 import { letteringOf } from "../drawing/lettering.ts";
+import { drawPipe } from "../drawing/pipe.ts";
+import { combine } from "../drawing/shapes.ts";
 import { drawTokens } from "../drawing/tokens.ts";
 import { windowOn } from "../drawing/weighing.ts";
 import { type Camera, cameraFor, inView, project, slopeOf, wordRoom } from "./camera.ts";
@@ -83,6 +87,29 @@ Deno.test("on a laptop, callouts stand apart over the legend, and name the block
         name,
       );
     }
+  }
+});
+
+Deno.test("on a laptop, the pipe is named, and so is a closed tower, whole", () => {
+  for (const { name, subject, layout, camera } of SCENES) {
+    const drawing = combine([drawPipe(subject, layout, OPTIONS), drawAside(layout)]);
+    const lettered = letteringOf(drawing, camera);
+    if (!subject.stack) assert.ok(lettered.some(({ text }) => text === "Residual stream"), name);
+    const tower = lettered.filter(({ label }) => label.style.startsWith("tower"));
+    assert.equal(tower.length, subject.stack ? 2 : 0, name);
+    assert.ok(tower.every(({ y }) => y < camera.height - 10), name);
+  }
+});
+
+Deno.test("on a laptop, a thread's label is the selected head's, and names both words whole", () => {
+  const plain = subjectOf("plain", 6).recording!;
+  const tokens = plain.tokens.map((token) => ({ ...token, text: "ambassador" }));
+  const looks = { ...plain, tokens };
+  for (const { name, layout, camera } of SCENES.filter(({ name }) => name.startsWith("plain"))) {
+    const texts = letteringOf(drawAttention(looks, layout, OPTIONS), camera)
+      .map(({ text }) => text);
+    assert.ok(texts.includes(`head ${looks.head}`), name);
+    assert.ok(texts.some((text) => /^“ambassador” on (“ambassador”|itself)$/.test(text)), name);
   }
 });
 

@@ -82,7 +82,10 @@ const CLOSED = { thickness: 21, depth: 200, length: 0.84 };
 
 type Build = typeof BUILD[Kind];
 
-function buildOf(layer: Layer, above?: Layer): Build {
+/** On a short stage, attention's threads give up less of their room than the plates do. */
+const favourIn = (room: number) => lerp(1.45, 1, smoothstep(room, 380, 600));
+
+function buildOf(layer: Layer, above: Layer | undefined, favour: number): Build {
   const { aside, blocks, kind, printed } = layer;
   const build = layer.spacious
     ? SPACIOUS[kind]!
@@ -91,11 +94,10 @@ function buildOf(layer: Layer, above?: Layer): Build {
   // Two towers are short of height, so their pins and their folded attention take less.
   const slight = kind === "pins" ? layer.slots > 1 || layer.stack : layer.folded;
   // Threads that stand back for a trace give it some of their room.
-  const threads = build.headroom *
-    (layer.dim && kind === "attention" ? 0.5 : layer.cross ? 1.3 : 1);
+  const share = kind !== "attention" ? 1 : layer.dim ? 0.5 : favour * (layer.cross ? 1.3 : 1);
   // The encoder's output comes in under a folded cross-attention.
   const feed = above?.folded && above.cross ? 44 : 0;
-  const headroom = threads + feed + (layer.clearance ?? 0);
+  const headroom = build.headroom * share + feed + (layer.clearance ?? 0);
   return { ...build, depth: build.depth * (slight && !printed ? 0.6 : 1), headroom };
 }
 
@@ -138,7 +140,7 @@ function plotsFor(layers: Layer[], width: number, shrunk: number): { own: Plot; 
 function stacked(layers: Layer[], left: number, length: number, room: number, explode: number) {
   const closed = closedness(explode);
   const right = left + length * lerp(1, CLOSED.length, closed);
-  const builds = layers.map((layer, index) => buildOf(layer, layers[index + 1]));
+  const builds = layers.map((layer, index) => buildOf(layer, layers[index + 1], favourIn(room)));
   const total = (of: (build: Build) => number) => builds.reduce((sum, build) => sum + of(build), 0);
   const free = room - total((build) => build.thickness * RISE.y);
   const [wanted, gaps] = [total((one) => one.depth * RISE.z + one.headroom), builds.length - 1];
@@ -191,7 +193,7 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   const climb = (along(width - LEGENDS.width * short) - left) * RISE.x;
   // An opened encoder's pipe ends under the title, where a decoder's stops short of it.
   const margin = {
-    top: own[0].onSource ? 58 : 30,
+    top: own[0].onSource ? 62 * short : 30,
     bottom: Math.max(16, LEGENDS.height * short + 4 - climb),
   };
   const room = height - margin.top - margin.bottom - length * RISE.x;
@@ -203,7 +205,9 @@ export function layOut(layers: Layer[], viewport: Size, explode: number): Layout
   if (plots.other) {
     const [from, to] = [along(plots.other.from), along(plots.other.to)];
     // Its foot is level on the screen with the opened tower's, but for the room that its name takes.
-    const clear = from > left ? LEGENDS.height + NAMED + 12 - margin.bottom : -8;
+    const clear = from > left
+      ? LEGENDS.height + NAMED + 12 - margin.bottom
+      : Math.max(NAMED + 18 - margin.bottom - (to - from) / 2 * RISE.x, -8);
     const lift = clear + (left - from) * RISE.x;
     // The source's posts stand a little above the target's, so that threads pass between the plates.
     const deck = stacked(own, left, length, room, 1).find(({ layer }) =>
