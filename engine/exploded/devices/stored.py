@@ -29,7 +29,7 @@ class Stored(ABC):
 
     @abstractmethod
     def _fill(self, layout: NDArray[Any], out: NDArray[Any]) -> NDArray[Any]:
-        """Of such a view. `out` is float32, or of the stored type."""
+        """As `read`, of such a view."""
 
     def __repr__(self) -> str:
         return f"<Stored {self.shape}>"
@@ -93,10 +93,11 @@ class Stored(ABC):
 
     def widened(self) -> NDArray[np.float32]:
         """As contiguous float32."""
-        return self._fill(self.layout, np.empty(self.shape, np.float32))
+        return self.read(np.empty(self.shape, np.float32))
 
-    def resident(self) -> "Resident":
-        return Resident(self._fill(self.layout, np.empty(self.shape, self.dtype)))
+    def read(self, out: NDArray[Any]) -> NDArray[Any]:
+        """Into an array of float32, or of the stored type."""
+        return self._fill(self.layout, out)
 
 
 class Resident(Stored):
@@ -168,16 +169,10 @@ class Shelf:
         kinds = {matrix.dtype for matrix in self.matrices}
         return kinds.pop() if len(kinds) == 1 else np.dtype(np.float32)
 
-    def widened(self) -> NDArray[np.float32]:
-        return self._filled(np.empty(self.shape, np.float32))
-
-    def resident(self) -> Resident:
-        return Resident(self._filled(np.empty(self.shape, self.dtype)))
-
-    def _filled(self, values: NDArray[Any]) -> NDArray[Any]:
-        for matrix, out in zip(self.matrices, values, strict=True):
-            matrix._fill(matrix.layout, out)
-        return values
+    def read(self, out: NDArray[Any]) -> NDArray[Any]:
+        for matrix, own in zip(self.matrices, out, strict=True):
+            matrix.read(own)
+        return out
 
 
 def _outer_axis(layout: NDArray[Any]) -> int:
