@@ -53,4 +53,4 @@ class Cpu(Device):
         return [rows[len(rows) * n // tiles : len(rows) * (n + 1) // tiles] for n in range(tiles)]
 
     def each(self, work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
-        team().each(work, tasks)
+        (team().each if len(tasks) > 1 else super().each)(work, tasks)

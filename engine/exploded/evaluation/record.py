@@ -93,6 +93,8 @@ class Record:
 
     def read(self, name: str, index: tuple[slice, ...]) -> Array:
         """A view where the rows lie in one piece, and a copy where they do not."""
+        if len(self.pieces) == 1:
+            return self.pieces[0].segment[name][: self.pieces[0].stop][index]
         start, stop, step = index[0].indices(self.tokens)
         chunks = []
         for piece in self.pieces:

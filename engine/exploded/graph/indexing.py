@@ -139,6 +139,9 @@ def locate(
 
     It refuses lists, which `place` takes.
     """
+    if not len(index):
+        whole = {axis: slice(0, size, 1) for axis, size in zip(axes, shape, strict=True)}
+        return whole, (slice(None, None, 1),) * len(axes)
     box: dict[str, slice] = {}
     finish: list[int | slice] = []
     for axis, size, item in zip(axes, shape, one_per_axis(name, axes, index), strict=True):
