@@ -52,7 +52,7 @@ def test_a_burst_of_typing_runs_only_its_first_and_last_text(page, server):
     runs: list[str] = []
     page.on(
         "request",
-        lambda sent: sent.url.endswith("/runs") and runs.append(sent.post_data_json["prompt"]),
+        lambda sent: "/runs?" in sent.url and runs.append(sent.post_data_json["prompt"]),
     )
     page.get_by_label("Prompt", exact=True).evaluate("""async (field) => {
         for (const letter of "bcdefgh") {
@@ -86,7 +86,8 @@ def test_the_rail_shows_blocks_arriving_while_the_old_run_stays(page, server):
         const fetch = window.fetch;
         const released = new Promise((resolve) => (window.release = resolve));
         window.fetch = async (path, init) => {
-            const response = await fetch(path, init);
+            // A run this short would send no blocks.
+            const response = await fetch(path.replace(/quiet=[\\d.]+/, "quiet=0"), init);
             if (init.method !== "POST") return response;
             const [first, ...rest] = (await response.text()).split(/(?<=\\n\\n)/);
             window.first = first;

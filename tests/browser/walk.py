@@ -14,7 +14,9 @@ SHOWING = """([name, tab]) => {
   return panel && (tab === null || panel.parentElement.dataset.view === tab) &&
     !inspector.querySelector("[data-behind=true]");
 }"""
-READING = """() => [...document.querySelectorAll(".inspector .section")].map((section) => ({
+# A section that waits for the unedited run can appear after the rest have caught up.
+READING = """() => !document.querySelector(".inspector [data-behind=true]") &&
+  [...document.querySelectorAll(".inspector .section")].map((section) => ({
   name: section.className,
   text: [section.textContent, ...[...section.querySelectorAll("svg, svg *, [title]")]
     .filter((own) => !own.closest(".js-plotly-plot"))
@@ -37,7 +39,7 @@ def show(page: Page, model: str, part: dict[str, Any], **more: object) -> None:
 
 def faults(page: Page) -> Iterator[str]:
     """What is wrong with the panel on screen."""
-    sections = page.evaluate(READING)
+    sections = page.wait_for_function(READING).json_value()
     if len(sections) < 2:
         yield "no sections"
     for section in sections:
