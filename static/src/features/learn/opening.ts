@@ -9,6 +9,7 @@ import * as link from "../../selection/learn/link.ts";
 import { LEARNING } from "../../selection/lesson/on_show.ts";
 import { readLink, writeLink } from "../../selection/linked.ts";
 import { modelId } from "../../selection/run.ts";
+import { focus } from "../../selection/scene.ts";
 import * as selection from "../../selection/selection.ts";
 import { pause } from "../../selection/writing.ts";
 
@@ -20,7 +21,7 @@ export function openLearn(): void {
     pause();
     if (settings) [link.training.value, link.step.value] = [settings, opened.number];
     link.slowly.value = selection.full.value = selection.tour.value = null;
-    selection.sheet.value = "learn";
+    [selection.sheet.value, focus.value] = ["learn", false];
   });
 }
 

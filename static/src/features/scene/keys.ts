@@ -27,7 +27,9 @@ const zoom = (by: number) => steer(limited({ ...view.value, zoom: view.value.zoo
 /** Every plate from the bottom up, with the stream after each addition of the block. */
 export function stepPart(by: number): void {
   const parts = subject.value!.layers.filter((layer) => !opens(layer)).flatMap(
-    ({ panels, junction, inBlock }) => [
+    ({ panels, parts, folded, junction, inBlock }) => [
+      // A folded attention shows only its last part, and opens when its first is selected.
+      ...folded ? [parts[0].short] : [],
       ...panels.map(({ part }) => part.short),
       ...inBlock && junction?.stream ? [shortName(junction.stream)] : [],
     ],

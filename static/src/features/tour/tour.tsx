@@ -80,7 +80,7 @@ function Words({ open, model }: { open: Chapter; model: ModelDescription }) {
       {open.says(model)}{" "}
       <span class="tour-reading" data-behind={!open.sight && behind}>
         {!open.sight && !shown.value!.run
-          ? "This is a blueprint: it has no run."
+          ? "This is a blueprint, with no weights."
           : open.Reads
           ? <open.Reads />
           : answer.value?.words}

@@ -48,7 +48,7 @@ function layerFor(part: PartDescription, subject: Subject): Layer | undefined {
 }
 
 export function castFor(subject: Subject, short: string): Cast {
-  const { model, stack, block, layers, recording } = subject;
+  const { model, stack, block, layers } = subject;
   const tower = layers.filter(({ aside }) => !aside);
   const part = findPart(model, stack, block, short) ?? partOrKin(subject, short) ??
     tower.find(({ inBlock, panels }) => inBlock && panels.length)!.panels[0].part;
@@ -61,7 +61,7 @@ export function castFor(subject: Subject, short: string): Cast {
   const lead = stretch ? stretch.layer : layerFor(part, subject) ?? tower.at(-1)!;
   const panel = lead.panels.find((one) => one.part === part) ?? lead.panels.at(-1);
   const cast = (act: Cast["act"], plates: Member[] = []): Cast => (
-    { act: recording ? act : "empty", part, tower, lead, panel, plates, stretches }
+    { act, part, tower, lead, panel, plates, stretches }
   );
   if (stretch) return cast("stream");
 

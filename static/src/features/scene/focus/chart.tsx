@@ -30,7 +30,7 @@ export function Chart(scene: Scene) {
   const said = [...notes, ...outlined ? [joins ? "gold: added" : "outline: before"] : []];
   const lines = width < 30 * em && said.length > 2 ? [said.slice(0, 1), said.slice(1)] : [said];
   const under = em * (worded ? 1.5 : 0.3);
-  const over = em * ((figured ? 1.3 : 0.3) + (said.length && !worded ? lines.length : 0));
+  const over = em * ((figured ? 1.3 : 0.3) + (said.length && lines.length));
   const drawn = bars.flatMap(({ value, before }) => outlined ? [value, before!] : value).map(
     finite,
   );

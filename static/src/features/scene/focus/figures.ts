@@ -252,7 +252,7 @@ function experts({ tower }: Cast, { recording }: Staged): Figure {
   });
   const { part } = tower.find(({ kind }) => kind === "shelf")!.panels[0];
   const phrase = { ...phraseOf(part), token: quoted(recording, position), paint: "selection" };
-  return { bars, phrase, notes: [routingNote(recording) ?? ""] };
+  return { bars, phrase, notes: [routingNote(recording) ?? []].flat() };
 }
 
 function bias({ lead, panel }: Cast, { recording }: Staged): Figure {

@@ -2,9 +2,9 @@
 
 import { useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { formatShape } from "../../../basics/numbers.ts";
 import { about } from "../../../model/roles/about.ts";
 import { isFree } from "../../../selection/keys.ts";
+import { wholeModel } from "../../../selection/paths/link.ts";
 import { showsFlat } from "../../../selection/scene.ts";
 import { shownRun } from "../../../selection/shown.ts";
 import { Icon, IconButton } from "../../../widgets/controls/icon.tsx";
@@ -17,13 +17,13 @@ import type { Size } from "../plan/layout.ts";
 import { watchSize } from "../size.ts";
 import { subject } from "../subject.ts";
 import { Attention } from "./attention.tsx";
+import { Blueprint } from "./blueprint.tsx";
 import type { Cast } from "./cast.ts";
 import { Chart } from "./chart.tsx";
 import type { Staged } from "./figures.ts";
 import { Ghosts, Miniature } from "./ghosts.tsx";
 import { glide } from "./glide.ts";
-import { Plate, Word } from "./plates.tsx";
-import { type Room, roomFor } from "./set.ts";
+import { roomFor } from "./set.ts";
 import { cast, encores, setFocus } from "./state.ts";
 
 interface Shown {
@@ -47,26 +47,6 @@ const Paints = () => (
     ))}
   </defs>
 );
-
-/** A blueprint has no numbers to act with. */
-function Empty({ cast: { part }, room }: { cast: Cast; room: Room }) {
-  const { em, x, width, top, bottom } = room;
-  const slab = { x, y: (top + bottom) / 2 + em, width, depth: em * 4, front: em * 1.7 };
-  const text = `${part.title} · ${formatShape(part.shape)}`;
-  return (
-    <g class="focus-lead">
-      <Plate slab={slab} room={room} look="lead unfilled" />
-      <Word
-        class="strong"
-        text={text}
-        x={x + width / 2}
-        y={slab.y + em * 0.85}
-        size={em}
-        room={width - em}
-      />
-    </g>
-  );
-}
 
 function World({ cast, subject, size }: Shown & { size: Size }) {
   const { act, lead, part, tower } = cast;
@@ -95,8 +75,8 @@ function World({ cast, subject, size }: Shown & { size: Size }) {
       <g transform={`matrix(1 ${-room.slope} 0 1 0 ${room.slope * room.x})`}>
         <Ghosts cast={cast} subject={subject} room={room} />
         <g key={take} class="focus-act">
-          {act === "empty"
-            ? <Empty cast={cast} room={room} />
+          {!subject.recording || act === "empty"
+            ? <Blueprint {...scene} />
             : act === "attention"
             ? <Attention {...scene} />
             : <Chart {...scene} />}
@@ -120,7 +100,7 @@ function Locator({ cast, subject }: Shown) {
         <b>{about(model, part).title}</b>{" "}
         {headed && <span style={{ color: ink(recording.head) }}>Head {recording.head}</span>}
       </p>
-      {act !== "empty" && (
+      {recording && act !== "empty" && (
         <IconButton
           icon="reset"
           label="Play it again"
@@ -135,7 +115,7 @@ function Locator({ cast, subject }: Shown) {
 /** What the colours are, since the legends are put away. */
 function Key({ cast: { act }, subject }: Shown) {
   const { recording } = subject;
-  if (!recording) return <p class="focus-key">A blueprint has no values</p>;
+  if (!recording) return <p class="focus-key">No values: T is the number of tokens</p>;
   const { slope, before, effect, carried } = recording;
   const threads = act === "attention" && (before || effect || carried) &&
     keyOf(recording, subject).title;
@@ -151,21 +131,16 @@ function Key({ cast: { act }, subject }: Shown) {
 
 const STEPS: Record<string, number> = { PageUp: 1, PageDown: -1 };
 
-/** A caption has had its turn at these keys by now. */
 function onKey(event: KeyboardEvent): void {
   if (!isFree(event) || event.key !== "Escape" && !(event.key in STEPS)) return;
   event.preventDefault();
   if (event.key === "Escape") setFocus(false);
-  else stepPart(STEPS[event.key]);
+  else if (!wholeModel.value) stepPart(STEPS[event.key]);
 }
 
 export function Focus() {
   const [frame, size] = [useRef<HTMLDivElement>(null), useSignal<Size | null>(null)];
   useLayoutEffect(() => watchSize(frame.current!, size), []);
-  useEffect(() => {
-    addEventListener("keydown", onKey);
-    return () => removeEventListener("keydown", onKey);
-  }, []);
   const shown = cast.value && { cast: cast.value, subject: subject.value! };
   return (
     <div class="focus" ref={frame} data-small={size.value && roomFor(size.value, true).small}>
@@ -182,16 +157,24 @@ export function Focus() {
 
 /** In the bar's place, unless a caption is there. */
 export function FocusBar() {
-  const said = cast.value && about(subject.value!.model, cast.value.part);
+  useEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  const said = !wholeModel.value && cast.value && about(subject.value!.model, cast.value.part);
   return (
     <section class="focus-controls" aria-label="The part in focus">
-      <p aria-live="polite">{said?.sentence}</p>
-      <button type="button" class="button" onClick={() => stepPart(-1)}>
-        <Icon name="lower" /> Earlier
-      </button>
-      <button type="button" class="button" onClick={() => stepPart(1)}>
-        <Icon name="up" /> Later
-      </button>
+      <p aria-live="polite">{said && said.sentence}</p>
+      {said && (
+        <>
+          <button type="button" class="button" onClick={() => stepPart(-1)}>
+            <Icon name="lower" /> Earlier
+          </button>
+          <button type="button" class="button" onClick={() => stepPart(1)}>
+            <Icon name="up" /> Later
+          </button>
+        </>
+      )}
       <button type="button" class="button primary focus-out" onClick={() => setFocus(false)}>
         Show everything
       </button>

@@ -5,7 +5,7 @@ import { greatest } from "../../../basics/arrays.ts";
 import { shortName } from "../../../model/parts.ts";
 import { unit } from "../drawing/figures.ts";
 import { streamLength, streamLive } from "../drawing/pipe.ts";
-import { columnOf, lineOf } from "../drawing/subject.ts";
+import { columnOf, lineOf, type Subject } from "../drawing/subject.ts";
 import { live } from "../flat/marks.tsx";
 import { options } from "../state.ts";
 import type { Cast, Member } from "./cast.ts";
@@ -13,9 +13,9 @@ import { type Phrase, type Staged, tokenFor } from "./figures.ts";
 import { Plate, respaced, Said, Values, Word, Words } from "./plates.tsx";
 import { footSlabs, onTop, type Room, type Slab, spaced } from "./set.ts";
 
-export interface Scene {
+export interface Scene<Shown = Staged> {
   cast: Cast;
-  subject: Staged;
+  subject: Shown;
   room: Room;
 }
 
@@ -101,13 +101,13 @@ function plates(scene: Scene): Foot {
 }
 
 /** The stream on its side. It thickens with the followed token's vector, at each stage. */
-function pipe({ cast: { lead, stretches: all }, subject, room }: Scene): Foot {
+export function pipe({ cast: { lead, stretches: all }, subject, room }: Scene<Subject>): Foot {
   const { em, x, width, bottom } = room;
   const most = Math.max(3, Math.floor(width / em / 6));
   const level = all.findIndex(({ layer }) => layer === lead);
   const start = Math.max(0, Math.min(level - (most >> 1), all.length - most));
   const stretches = all.slice(start, start + most);
-  const lengths = stretches.map(({ tensor }) => subject.recording.stream.get(tensor))
+  const lengths = stretches.map(({ tensor }) => subject.recording?.stream.get(tensor))
     .map((rows) => rows && streamLength(rows));
   const [pitch, y] = [width / stretches.length, bottom - em * 2.5];
   const radius = (at: number) =>

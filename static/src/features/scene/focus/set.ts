@@ -37,7 +37,7 @@ export interface Room {
   small: boolean;
 }
 
-const LOCATOR = { card: 138, line: 46 };
+const LOCATOR = { card: 138, line: 44, width: 380 };
 /** The line at the foot, which says what the colours are. */
 const KEY = 22;
 
@@ -47,7 +47,8 @@ export function roomFor({ width, height }: Size, flat: boolean): Room {
   const x = flat ? Math.max(10, width * 0.02) : em * (small ? 1.6 : 3.2);
   const length = width - x - (flat ? x : x * 0.6);
   const rise = flat ? 0 : Math.min(length * 0.075, height * 0.14 - 14);
-  const top = Math.max(LOCATOR[small ? "line" : "card"], rise + 8);
+  const under = LOCATOR[small ? "line" : "card"] + rise * Math.min(1, LOCATOR.width / width);
+  const top = Math.max(under, rise + 8);
   return {
     em,
     x,

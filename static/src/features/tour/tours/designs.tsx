@@ -5,7 +5,7 @@ import { counted } from "../../../basics/numbers.ts";
 import { hasEncoder, towerOf, withRole } from "../../../model/parts.ts";
 import { arrangementOf, howPositionsEnter, POSITION_ROLES } from "../../../model/roles/tour.ts";
 import { writes } from "../../../model/task.ts";
-import { firstOf, summaryOf } from "../../../selection/catalogue.ts";
+import { firstOf, models, summaryOf } from "../../../selection/catalogue.ts";
 import { shown } from "../../../selection/shown.ts";
 import { type Chapter, readLook, type Tour } from "../chapter.tsx";
 import { SwitchTo } from "../switch.tsx";
@@ -15,6 +15,17 @@ const called = ({ id, name }: ModelDescription) => id === "textbook" ? "The toy 
 
 const kindOf = (model: ModelDescription) =>
   hasEncoder(model) ? "has both" : `is ${towerOf(model).causal ? "a decoder" : "an encoder"}`;
+
+/** A tour opens no larger model than this, unless it is its family's first. */
+const LIGHT_BYTES = 1e9;
+
+/** One of this family that runs without a download. */
+const readyIn = (family: string) =>
+  models.value.find((own) =>
+    own.family === family && own.state === "ready" && (own.download_bytes ?? 0) < LIGHT_BYTES
+  );
+
+const visiting = (family: string) => () => (readyIn(family) ?? firstOf(family))?.id;
 
 const family: Chapter = {
   number: 25,
@@ -28,7 +39,7 @@ const family: Chapter = {
 const llama: Chapter = {
   number: 26,
   title: "Llama turns its vectors",
-  visits: () => firstOf("Llama")?.id,
+  visits: visiting("Llama"),
   role: [...POSITION_ROLES, "embedding"],
   inSource: true,
   says: (model) =>
@@ -49,9 +60,7 @@ export const norms: Chapter = {
 export const towers: Chapter = {
   number: 16,
   title: "T5 has two towers",
-  visits: () =>
-    [firstOf("T5"), summaryOf("textbook")].find((own) => own?.state === "ready")?.id ??
-      firstOf("T5")?.id,
+  visits: () => (readyIn("T5") ?? summaryOf("textbook") ?? firstOf("T5"))?.id,
   role: "pattern",
   pick: (patterns) => patterns.at(-1),
   says: (model) =>
@@ -62,7 +71,7 @@ export const towers: Chapter = {
   Action: () => (
     <>
       {shown.value!.stack && writes(shown.value!.model) && <DrawToken />}
-      {firstOf("T5")?.state !== "ready" && <SwitchTo id={firstOf("T5")?.id} />}
+      {!readyIn("T5") && <SwitchTo id={firstOf("T5")?.id} />}
     </>
   ),
 };
@@ -70,7 +79,7 @@ export const towers: Chapter = {
 const encoder: Chapter = {
   number: 27,
   title: "BERT only reads",
-  visits: () => firstOf("BERT")?.id,
+  visits: visiting("BERT"),
   role: "pattern",
   inSource: true,
   says: (model) =>
@@ -83,7 +92,7 @@ const encoder: Chapter = {
 const experts: Chapter = {
   number: 28,
   title: "A mixture of experts",
-  visits: () => firstOf("Experts")?.id,
+  visits: visiting("Experts"),
   role: ["router", "units"],
   says: (model) =>
     "A mixture has many small MLPs, the experts, and each token uses a few. " +

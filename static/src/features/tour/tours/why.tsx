@@ -109,7 +109,7 @@ function Cut() {
   }
   return (
     <button type="button" class="button" aria-disabled={!made && !ready} onClick={act}>
-      {made ? "Mend them" : "Cut the threads"}
+      {made ? "Mend them" : progress.value === "measuring" ? "Measuring…" : "Cut the threads"}
     </button>
   );
 }
