@@ -135,9 +135,8 @@ export function drawAttention(
   const labelled = roomy ? threadsToLabel(threads, recording, rivalled) : [];
   // The first tokens' own threads stand where the label would, so it moves to their right.
   const followed = postOf(placed, columnOf(recording, recording.position)!);
-  // An encoder's first token sends all of its threads to the right, and leaves the label's place free.
-  const opens = recording.markers && !recording.position;
-  const crowded = !recording.cross && !opens && followed.x - box.min.x < 90;
+  // Without a mask, most of their threads are on that side.
+  const crowded = !recording.cross && !!recording.mask && followed.x - box.min.x < 90;
   const beside = layout.placed.some((one) => one.layer.cross);
   const level = box.max.y + (beside ? 30 : 14) + Math.max(headroom * 0.46, 26);
   // Cross-attention's label stands over the word that is looked at, clear of the threads.
