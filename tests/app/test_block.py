@@ -72,6 +72,8 @@ def test_a_users_data_and_steps_are_read_in_every_form(here):
         (["--weights", "x.npy"], "768 floats, and the packed block takes 7,087,872"),
         (["--x", "odd.bin"], "not raw float32"),
         (["--x", "cut.npy"], "cut short"),
+        (["--x", "unclosed.npy"], "cut short"),
+        (["--x", "garbled.npz"], "cut short"),
         (["--x", "x.npy", "--tokens", "2"], "too few"),
         (["nowhere"], "Cannot read nowhere"),
         (["."], "There is no step in"),
@@ -83,6 +85,10 @@ def test_a_mistake_is_explained_and_costs_no_file(here, arguments, cause):
     np.save("x.npy", np.ones(768, np.float32))
     (here / "odd.bin").write_bytes(b"12345")
     (here / "cut.npy").write_bytes((here / "x.npy").read_bytes()[:-4])
+    (here / "unclosed.npy").write_bytes((here / "x.npy").read_bytes().replace(b"}", b"("))
+    np.savez_compressed("garbled.npz", x=np.ones(768, np.float32))
+    whole = (here / "garbled.npz").read_bytes()
+    (here / "garbled.npz").write_bytes(whole[:55] + b"\xff" * 8 + whole[63:])
     before = {file: file.read_bytes() for file in here.iterdir()}
     result = exploded("block", *arguments)
     assert result.status == 1 and cause in result.err.splitlines()[-1]

@@ -22,6 +22,8 @@ PROMPTS = ["a, b; c", ' "é" ']
         ("a.csv", 'sep=;\nMine\n\nn; Q \n"1\n2";"a, b; c";\n;\n3;" ""é"" "\n', "q", [5, 8]),
         ("a.csv", 'n, text\n1, "a, b; c"\n2, " ""é"" "', None, [2, 3]),
         ("a.tsv", 'n\ttext\n1\ta, b; c\nn\ttext\n2\t "é" \n', None, [2, 4]),
+        ("a.tsv", 'text\na, b; c\n "é" \n', None, [2, 3]),
+        ("a.csv", 'Mine,\nn,text\n1,"a, b; c"\n2, "é" \n', None, [3, 4]),
     ],
 )
 def test_a_file_as_it_is_saved_gives_its_prompts(tmp_path, name, text, column, lines):
@@ -36,6 +38,7 @@ def test_a_file_as_it_is_saved_gives_its_prompts(tmp_path, name, text, column, l
         ("a.txt", "a\né".encode("cp1252"), "line 2, is not UTF-8"),
         ("a.txt", "a".encode("utf-16-le"), "not UTF-8"),
         ("a.csv", b"n;sentence\n1;a", "It has 'n', 'sentence'"),
+        ("a.csv", b"sentence,kind\nA poem,text\nA photo,image", "It has 'sentence', 'kind'"),
         ("a.csv", b"text,prompt\na,b", "both 'text' and 'prompt'"),
         ("a.csv", b"text\na\nb, c", "line 3, has 2 cells"),
         ("a.csv", b'text\n"a\nb\n', "line 2, cannot be read"),

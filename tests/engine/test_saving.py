@@ -74,3 +74,14 @@ def test_a_write_that_cannot_finish_leaves_the_earlier_file(load, tmp_path, monk
     with pytest.raises(exploded.Error, match=r"needs \d+\.\d kB.* has 1\.0 kB free"):
         run.save(path, progress=interrupt)
     assert list(tmp_path.iterdir()) == [path] and path.read_text() == "earlier"
+
+
+def test_a_tilde_is_the_home_folder_or_else_part_of_the_name(load, tmp_path, monkeypatch):
+    run, step = load("tiny").run("ab"), next(exploded.train())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    run.save("~/a.npz")
+    run.save("~b.npz")
+    run.model.survey(["abc"], path="~c.npz")
+    step.save("~d.1")
+    assert {each.name for each in tmp_path.iterdir()} == {"a.npz", "~b.npz", "~c.npz", "~d.1"}

@@ -215,7 +215,9 @@ def test_a_file_that_is_cut_foreign_or_of_another_model_is_refused(llama, tmp_pa
     whole = saved(survey, tmp_path)
     flipped = bytearray(whole)
     flipped[len(whole) // 2] ^= 1
-    for damaged in whole[:-40], whole[: len(whole) // 2], whole[:50], flipped:
+    at = whole.index(b"}", whole.index(b"sums/lens.0"))  # The end of a large array's header.
+    unclosed = whole[:at] + b"(" + whole[at + 1 :]
+    for damaged in whole[:-40], whole[: len(whole) // 2], whole[:50], flipped, unclosed:
         path.write_bytes(damaged)
         with pytest.raises(exploded.Error, match="cut short or damaged"):
             Survey.open(path, llama)
@@ -237,6 +239,8 @@ def test_a_file_that_is_cut_foreign_or_of_another_model_is_refused(llama, tmp_pa
     ("case", "act", "cause"),
     [
         (LLAMA, lambda model: model.survey("1 2 3"), "as a list"),
+        (LLAMA, lambda model: model.survey([[1, 2]], path=True), "cannot name a file"),
+        (LLAMA, lambda model: Survey.open("a.npz", model.name), "takes a model"),
         (LLAMA, lambda model: model.survey([[], [4]]), "nothing to survey"),
         (LLAMA, lambda model: model.survey([[1, 2], None]), r"texts\[1\]: A text is"),
         (LLAMA, lambda model: model.survey([[1, 10**6]]), "not a token id"),

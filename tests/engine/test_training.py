@@ -100,6 +100,8 @@ def test_a_saved_step_loads_with_the_same_logits_and_tokens(tmp_path):
     np.testing.assert_array_equal(theirs["logits"], ours["logits"])
     with pytest.raises(exploded.Error, match="holds other files"):
         step.save(tmp_path)
+    with pytest.raises(exploded.Error, match="The prompt is 100"):
+        step.sample(100)
 
 
 def test_a_steps_working_is_adamws_arithmetic_on_the_real_batch():

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import exploded
 from exploded import Error, Run
-from exploded.hosting import in_units, plural, table
+from exploded.hosting import in_units, path_of, plural, table
 from exploded.hosting.checker import (
     INPUTS,
     LAYOUT,
@@ -84,7 +84,7 @@ def block(
         raise Error("--only and --raw say what --out writes. Add --out FOLDER.")
     if json and not yours:
         raise Error("--json prints a comparison. Name the files or the folder with your steps.")
-    out = out and out.expanduser()
+    out = out and path_of(out)
     if out and out.resolve() in [(p if p.is_dir() else p.parent).resolve() for p in yours or []]:
         raise Error(f"{out} holds your steps. Write the reference to a folder of its own.")
     found, others = read_steps(yours or [])

@@ -6,7 +6,15 @@ import typer
 
 import exploded
 from exploded import Error
-from exploded.hosting import check_room, choose_device, in_units, plural, start_of, whole_file
+from exploded.hosting import (
+    check_room,
+    choose_device,
+    in_units,
+    path_of,
+    plural,
+    start_of,
+    whole_file,
+)
 from exploded_app.commands import prompt
 from exploded_app.commands.options import Device, DeviceName, Surveys
 from exploded_app.commands.terminal import note, progress
@@ -48,7 +56,7 @@ def export(
     from exploded_app.models.catalogue import Catalogue
     from exploded_app.runs.store import RunStore
 
-    output = output.expanduser()
+    output = path_of(output)
     check_output(output, file)
     earlier = views.read_file(lesson) if lesson else None
     listed = [*(earlier.views if earlier else []), *(views.View(link=each) for each in link or [])]

@@ -12,7 +12,7 @@ import typer
 
 import exploded
 from exploded import Error, Run
-from exploded.hosting import Prompt, destination, in_units, plural, reading
+from exploded.hosting import Prompt, destination, in_units, path_of, plural, reading
 from exploded_app.commands.terminal import note, progress
 
 PANEL = "The prompt"
@@ -116,7 +116,7 @@ def save(run: Run, path: Path | None, only: list[str] | None) -> None:
     if path:
         with progress("Saving", "B") as advance:
             count = len(run.save(path, only, advance))
-        size = in_units(path.expanduser().stat().st_size)
+        size = in_units(path_of(path).stat().st_size)
         note(f"Saved {plural(count, 'intermediate')} in {path} ({size}).")
 
 

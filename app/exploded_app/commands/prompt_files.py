@@ -19,8 +19,8 @@ from exploded.hosting import reading
 MOST_CHARACTERS = 2**22  # Of one prompt.
 MOST_ABOVE_HEADER = 20  # Lines, such as a title.
 USUAL = ("prompt", "text")
-JSON_LINES, TABLES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
-DELIMITERS = ",;\t|"
+JSON_LINES = ".jsonl", ".ndjson", ".json"
+TABLES = {".csv": ",;\t|", ".tsv": "\t,;|"}  # Delimiters. A lone column is taken to have the first.
 UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 Column = Annotated[
@@ -48,7 +48,7 @@ def prompts_in(path: Path, column: str | None = None) -> Iterator[Entry]:
         if ending in JSON_LINES:
             entries = _json_lines(where, lines, names)
         elif ending in TABLES:
-            entries = _table(where, lines, names)
+            entries = _table(where, lines, names, TABLES[ending])
         else:
             entries = (Entry(n, line.removesuffix("\n")) for n, line in enumerate(lines, 1))
         for entry in entries:
@@ -115,10 +115,12 @@ def _is_ids_or_chat(value: object) -> bool:
     )
 
 
-def _table(where: str, lines: Iterator[str], names: tuple[str, ...]) -> Iterator[Entry]:
+def _table(
+    where: str, lines: Iterator[str], names: tuple[str, ...], delimiters: str
+) -> Iterator[Entry]:
     csv.field_size_limit(MOST_CHARACTERS)
     first = list(islice(lines, MOST_ABOVE_HEADER))
-    above, delimiter, header, at = _header(where, first, names)
+    above, delimiter, header, at = _header(where, first, names, delimiters)
     spaced = len(header) > 1 and all(heading.startswith(" ") for heading in header[1:])
     rest = chain(first[above:], lines)
     rows = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=spaced)
@@ -141,18 +143,22 @@ def _table(where: str, lines: Iterator[str], names: tuple[str, ...]) -> Iterator
 
 
 def _header(
-    where: str, lines: list[str], names: tuple[str, ...]
+    where: str, lines: list[str], names: tuple[str, ...], delimiters: str
 ) -> tuple[int, str, list[str], int]:
     """The first line that names the column: its place, delimiter and cells, and that column."""
     splits = [
         (above, delimiter, next(csv.reader([line], delimiter=delimiter), []))
         for above, line in enumerate(lines)
-        for delimiter in DELIMITERS
+        for delimiter in delimiters
     ]
+    firsts = {delimiter: cells for above, delimiter, cells in splits if not above}
     for above, delimiter, header in splits:
+        first = firsts[delimiter]
+        if above and len(first) == len(header) and sum(bool(cell.strip()) for cell in first) > 1:
+            continue  # The first line is no title, so this is a row, which may well say "text".
         if (at := _place(where, header, names)) is not None:
             return above, delimiter, header, at
-    widest = max((cells for _, _, cells in splits[: len(DELIMITERS)]), key=len, default=[])
+    widest = max(firsts.values(), key=len, default=[])
     raise _missing(where, "column", widest, names)
 
 

@@ -7,7 +7,7 @@ import typer
 
 import exploded
 from exploded import Error, Model, Survey
-from exploded.hosting import in_units, plural
+from exploded.hosting import in_units, path_of, plural
 from exploded.hosting import surveys as engine
 from exploded_app.commands import prompt_files
 from exploded_app.commands.options import Device, DeviceName, ModelName
@@ -16,6 +16,7 @@ from exploded_app.commands.terminal import note, progress
 FILES_HELP = (
     "Running text, JSON Lines or a table; - is standard input. With none, the model writes."
 )
+ROW_BY_ROW = (*prompt_files.JSON_LINES, *prompt_files.TABLES)
 
 
 def survey(
@@ -40,7 +41,7 @@ def survey(
 
     For example: exploded survey book.txt -m gpt2 -o book.npz
     """
-    output, paths = output.expanduser(), [path.expanduser() for path in files or []]
+    output, paths = path_of(output), [path_of(path) for path in files or []]
     engine.file.check_replaceable(output)
     if merge and (len(paths) < 2 or column or length or scheduler):
         raise Error("--merge takes two surveys or more, and no --column, --length or --scheduler.")
@@ -68,7 +69,7 @@ class Texts:
     def __iter__(self) -> Iterator[engine.Text]:
         for path in self.paths:
             self.place = str(path)
-            if self.column or path.suffix.lower() in prompt_files.JSON_LINES + prompt_files.TABLES:
+            if self.column or path.suffix.lower() in ROW_BY_ROW:
                 for line, prompt in prompt_files.prompts_in(path, self.column):
                     self.place = f"{path}, line {line}"
                     yield prompt

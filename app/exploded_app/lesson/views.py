@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from pydantic import Field, ValidationError
 
 from exploded import Error
-from exploded.hosting import reading
+from exploded.hosting import path_of, reading
 from exploded_app.lesson.fields import salvaged
 from exploded_app.schemas import Posted
 
@@ -34,7 +34,7 @@ class Lesson(Posted):
 
 
 def read_file(path: Path) -> Lesson:
-    with reading(path), path.expanduser().open("rb") as opened:
+    with reading(path), path_of(path).open("rb") as opened:
         head = opened.read(HEAD_BYTES)
     try:  # Piecewise, since the head can end within a character.
         text = codecs.getincrementaldecoder("utf-8-sig")().decode(head)

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 from huggingface_hub import constants
 
 from exploded import Error, Model, Survey
+from exploded.hosting import path_of
 from exploded.hosting.surveys import Reading, file, own_text
 from exploded_app.sharing.budget import Budget
 
@@ -25,7 +26,7 @@ class Surveys:
 
     def name(self, path: Path, models: Iterable[Model]) -> None:
         """It is read now, so that a mistake is the owner's to see, at the terminal."""
-        found = file.read(path := path.expanduser())
+        found = file.read(path := path_of(path))
         model = next((each for each in models if each.revision == found.revision), None)
         if model is None:
             raise Error(

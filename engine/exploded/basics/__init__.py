@@ -1,1 +1,1 @@
-"""What every layer uses: errors, progress, and words for people."""
+"""What every layer uses: errors, progress, named files, and words for people."""

@@ -1,10 +1,8 @@
 """The one exception that a user can cause."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import zip_longest
-from pathlib import Path
 
 LOOK_ALIKES = [{"scale", "scaled"}]  # One letter apart, and each the name of something.
 
@@ -72,12 +70,3 @@ def _one_slip(typed: list[str], meant: list[str]) -> bool:
     swapped = a[:at] + a[at : at + 2][::-1] + a[at + 2 :] == b
     rests = [(a[at + 1 :], b[at:]), (a[at:], b[at + 1 :]), (a[at + 1 :], b[at + 1 :])]
     return swapped or (max(len(a), len(b)) >= 4 and any(x == y for x, y in rests))
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Around the reading of a file that a user has named."""
-    try:
-        yield
-    except OSError as error:
-        raise Error(f"Cannot read {path}: {error.strerror}. Check the path.") from None

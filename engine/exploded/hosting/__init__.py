@@ -4,7 +4,8 @@ That is errors and their wording, progress, devices and memory, where models com
 indices, and files. The app may import nothing else, so each name here is a promise to it.
 """
 
-from exploded.basics.errors import EmptyEdit, OutOfMemory, UnknownName, nearest, reading
+from exploded.basics.errors import EmptyEdit, OutOfMemory, UnknownName, nearest
+from exploded.basics.files import path_of, reading
 from exploded.basics.progress import AROUND_STEP, Progress, step
 from exploded.basics.wording import in_units, plural, table
 from exploded.checkpoints.folder import Folder
@@ -86,6 +87,7 @@ __all__ = [
     "on_disk",
     "on_hub",
     "parse_index",
+    "path_of",
     "plural",
     "preset_of",
     "readable_part",

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from exploded.basics.errors import Error, UnknownName, nearest
+from exploded.basics.files import path_of
 from exploded.basics.progress import Progress
 from exploded.basics.version import __version__
 from exploded.graph.indexing import spell_index
@@ -104,7 +105,7 @@ def _write(path: Path, arrays: Mapping[str, Banded], notes: Mapping[str, str], l
 
 
 def destination(path: str | PathLike[str]) -> Path:
-    path = Path(path).expanduser()
+    path = path_of(path)
     if path.suffix.lower() not in WRITERS:
         raise Error(f"{path} does not say which format to save in. End it in .npz or .safetensors.")
     check_room(path)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.basics.errors import Error, reading
+from exploded.basics.errors import Error
+from exploded.basics.files import DAMAGE, reading
 from exploded.basics.progress import Progress
 from exploded.output.saving import FEWER, Banded, Globs, chosen, counted
 from exploded.output.writing import check_room, whole_files
@@ -131,7 +131,7 @@ def _read(file: Path) -> Arrays:
         if size % 4 or not size or file.suffix in (".pt", ".pth", ".safetensors", ".txt", ".csv"):
             raise Error(f"{file} ({size:,} bytes) is not raw float32. Save it as that, or as .npy.")
         return {_name(file): np.memmap(file, "<f4", "r")}
-    except (ValueError, EOFError, BadZipFile):
+    except DAMAGE:
         raise Error(
             f"{file} is cut short, or is not NumPy's file of numbers. Save it again with "
             "numpy.save, or name it .bin if it is raw float32."

@@ -3,12 +3,13 @@
 import json
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.basics.errors import Error, reading
+from exploded.basics.errors import Error
+from exploded.basics.files import DAMAGE, reading
 from exploded.models.model import CoreModel
 from exploded.output.writing import check_room, whole_file
 from exploded.surveys import gathering, lens
@@ -62,7 +63,7 @@ def read(path: Path) -> Findings:
                     f"exploded reads format {FORMAT}. Upgrade exploded, or survey the text again."
                 )
             return _findings(archive, notes)
-    except (BadZipFile, EOFError, KeyError, ValueError, TypeError, MemoryError, RuntimeError):
+    except (*DAMAGE, KeyError, TypeError, MemoryError):
         raise damaged(path) from None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 
 from exploded.basics.errors import Error, OutOfMemory
+from exploded.basics.files import path_of
 from exploded.basics.progress import Progress, bar
 from exploded.devices.memory import host_memory
 from exploded.models.model import CoreModel
@@ -29,7 +30,7 @@ def survey(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Survey:
-    place = None if path is None else Path(path).expanduser()
+    place = None if path is None else path_of(path)
     found = saved = _start(model, place, length)
     due = monotonic() + SAVE_SECONDS
     try:

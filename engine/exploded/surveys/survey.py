@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exploded.analysis.experts import is_mixture
 from exploded.basics.errors import Error
+from exploded.basics.files import path_of
 from exploded.basics.wording import plural
 from exploded.graph.indexing import index_in
 from exploded.models.model import CoreModel
@@ -54,7 +54,9 @@ class Survey:
     @classmethod
     def open(cls, path: str | PathLike[str], model: CoreModel) -> "Survey":
         """A file that `save` or `exploded survey` wrote, for this revision of the model."""
-        findings = file.read(path := Path(path).expanduser())
+        if not isinstance(model, CoreModel):
+            raise Error(f"`open` takes a model from exploded.load, not {type(model).__name__}.")
+        findings = file.read(path := path_of(path))
         file.check_fit(findings, model, path)
         return cls(model, findings)
 
@@ -66,7 +68,7 @@ class Survey:
         return int(self.findings.sums["tokens"])
 
     def save(self, path: str | PathLike[str]) -> None:
-        file.write(self.findings, Path(path).expanduser())
+        file.write(self.findings, path_of(path))
 
     def merged(self, *others: "Survey") -> "Survey":
         """Of all their texts. It is the same to the bit, in whatever order they are merged."""

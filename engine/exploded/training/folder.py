@@ -8,6 +8,7 @@ from pathlib import Path
 from safetensors import numpy as safetensors
 
 from exploded.basics.errors import Error
+from exploded.basics.files import path_of
 from exploded.checkpoints import files
 from exploded.families.llama import FAMILY
 from exploded.output.writing import whole_files
@@ -22,7 +23,7 @@ TOKENIZER = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenizatio
 
 def destination(path: str | PathLike[str]) -> Path:
     """A folder that is new or empty, or that an earlier step was saved in."""
-    folder = Path(path).expanduser()
+    folder = path_of(path)
     try:
         if folder.exists() and any(folder.iterdir()) and not _is_ours(folder):
             raise Error(f"{folder} holds other files. Name a new folder, or an empty one.")

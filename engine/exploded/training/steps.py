@@ -122,6 +122,8 @@ class Step:
         self, prompt: str | None = None, letters: int = 100, temperature: float = 0.8
     ) -> str:
         """What the model writes after a prompt. It reads the last letters that fit its context."""
+        if not isinstance(prompt, str | None):
+            raise Error(f"The prompt is {prompt!r:.60}. Give a text, or leave it out.")
         check_whole("The number of letters", letters, 0)
         task, sampling = self.training.task, Sampling(temperature)
         ids = self.training.encode(prompt and prompt[-task.length :])
