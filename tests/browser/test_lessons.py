@@ -26,7 +26,7 @@ def press(page, name):
 
 
 def titles(page):
-    return page.locator(".lesson-editor li input").evaluate_all("all => all.map((e) => e.value)")
+    return page.get_by_label("Title of view").evaluate_all("all => all.map((e) => e.value)")
 
 
 def open_offline(page, path):

@@ -104,6 +104,8 @@ def test_the_numbers_follow_the_slider_the_writing_and_the_stage(page, server):
     assert "is drawn" in caption(page)
     page.keyboard.press("PageUp")
     page.get_by_label("Temperature").first.fill("0")
+    expect(page.locator(".tour-text")).to_contain_text("100.0%")
+    assert "At temperature 0," in caption(page)
     page.keyboard.press("PageDown")
     expect(page.locator(".tour-text")).to_contain_text("100.0%")
     assert "The likeliest token is taken" in caption(page)
@@ -137,6 +139,8 @@ def test_a_released_link_opens_the_chapter_on_its_subject(page, server):
         expect(page.locator(".tour-text")).to_contain_text(subject)
         expect(page).to_have_url(re.compile("before_tour="))
         expect(page.locator(".app")).to_have_attribute("data-model", "tiny")
+    page.go_back()  # Setting the stage adds nothing to the history.
+    expect(page.locator(".tour-text")).to_contain_text(RELEASED[-2])
 
 
 def test_a_first_visit_offers_the_tour_once(page, server):

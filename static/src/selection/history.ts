@@ -18,17 +18,18 @@ const addressed = () => new URLSearchParams(location.hash.slice(1));
 export const fragmentOf = (link: URLSearchParams) =>
   `#${link}`.replace(/%(2C|3A|3B)(?!$)/g, (sign) => decodeURIComponent(sign));
 
+/** The selection that the history's last entry stands for, however its address spells that. */
+let written: URLSearchParams;
 let amended: string | null = null;
 
 /** Make a change part of the history's last entry, so that Back does not stop halfway. */
 export function amendAddress(change: () => void): void {
-  const isWritten = location.hash === fragmentOf(writeLink());
+  const isWritten = [String(written), amended].includes(String(writeLink()));
   change();
   amended = isWritten ? String(writeLink()) : null;
 }
 
 export function keepSelectionInAddress(): void {
-  let written: URLSearchParams;
   let gesture: string | undefined;
   let pressed: Element | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;

@@ -79,7 +79,10 @@ export const followed = ({ tokens, position }: Pick<Live, "tokens" | "position">
   </b>
 );
 
-export const percent = (share: number, decimals = 1) => <b>{formatPercent(share, decimals)}</b>;
+/** A word that cannot be drawn has a plain 0, as its bar has. */
+export const percent = (share: number, decimals = 1) => (
+  <b>{share && formatPercent(share, decimals)}</b>
+);
 
 const figure = ({ probability, logit }: Candidate) =>
   probability === null ? <b>{formatValue(logit)}</b> : percent(probability);

@@ -6,6 +6,7 @@ import type { ModelDescription } from "../../api/types.ts";
 import { isBare } from "../../model/task.ts";
 import { showBlock } from "../../selection/actions.ts";
 import { models, summaryOf } from "../../selection/catalogue.ts";
+import { amendAddress } from "../../selection/history.ts";
 import type { Live } from "../../selection/inspector.ts";
 import { problems, resource } from "../../selection/resource.ts";
 import { modelId } from "../../selection/run.ts";
@@ -56,10 +57,13 @@ const astray = computed(() => {
 const returns = signal(0);
 
 function Director({ open, model }: { open: Chapter; model: ModelDescription }) {
-  const [spot, cues] = [answer.value?.spot, [open, selection.tour.value, model.id, returns.value]];
-  useLayoutEffect(() => state.setStage(open, model), cues);
+  const spot = answer.value?.spot;
+  // A pasted link has no bookmark, and may name the chapter that is open already.
+  const cues = [open, beforeTour.value === null, model.id, returns.value];
+  const stage = (change: () => void) => amendAddress(() => batch(change));
+  useLayoutEffect(() => stage(() => state.setStage(open, model)), cues);
   useLayoutEffect(() =>
-    batch(() => {
+    stage(() => {
       if (subject.value) selection.part.value = subject.value;
       if (!spot) return;
       showBlock(spot.stack, spot.block);

@@ -4,7 +4,7 @@ export function Check(
   return (
     <label class="tick">
       <input type="checkbox" checked={on} onChange={(event) => set(event.currentTarget.checked)} />
-      <span>{label}</span> <small>{hint}</small>
+      <span>{label}</span> {hint && <small>{hint}</small>}
     </label>
   );
 }

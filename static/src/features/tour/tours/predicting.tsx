@@ -154,12 +154,14 @@ const logits: Chapter = {
     `The last vector scores all ${counted(answerCount(model), answerWords(model).entry)}, ` +
     "and the scores become chances.",
   async reads(live, abort) {
-    const heat = sampling().temperature;
+    const { temperature, top_k, top_p } = sampling();
+    const setting = top_k || top_p < 1 ? "With the tail cut," : `At temperature ${temperature},`;
     const [first, second] = await guesses(live, 2, abort);
     return (
       <>
-        {writes(live.model) ? `At temperature ${heat},` : "Here"} {word(first)} gets{" "}
-        {percent(first.probability)} and {word(second)} {percent(second.probability)}.
+        {writes(live.model) ? setting : "Here"} {word(first)} gets {percent(first.probability)} and
+        {" "}
+        {word(second)} {percent(second.probability)}.
       </>
     );
   },
