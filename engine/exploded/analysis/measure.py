@@ -57,9 +57,9 @@ class Measure:
 
 @dataclass(frozen=True)
 class Divergence:
-    """KL(p ‖ q) in nats, where p is what one run predicts at its answer position."""
+    """A `divergence` in which p is what one run predicts at its answer position."""
 
-    logs: NDArray[np.float64]  # Of p.
+    logits: NDArray[np.floating]  # Of p.
 
     @classmethod
     def of(cls, run: CoreRun) -> Divergence:
@@ -69,29 +69,34 @@ class Divergence:
                 f"The answers of {run.model.name} share no probability, and so have no KL "
                 "divergence. Measure one of them."
             )
-        return cls(_logs(run.reader, run.answer_position))
+        return cls(_logits(run.reader, run.answer_position))
 
     def in_run(self, run: CoreRun) -> float:
         row = run.answer_position
         return float(self.in_rows(run.reader, slice(row, row + 1))[0])
 
     def in_rows(self, read: Reader, rows: slice) -> NDArray[np.float64]:
-        every, chances, found = range(read.sizes["token"])[rows], np.exp(self.logs), []
-        band = max(1, LOGIT_CELLS // chances.size)
-        for first in every[::band]:
-            logs = _logs(read, first, min(band, every.stop - first))
-            with np.errstate(invalid="ignore"):
-                found.append(np.where(chances == 0, 0, chances * (self.logs - logs)).sum(axis=-1))
-        return np.concatenate(found)
+        every, band = range(read.sizes["token"])[rows], max(1, LOGIT_CELLS // self.logits.size)
+        bands = (_logits(read, first, min(band, every.stop - first)) for first in every[::band])
+        return np.concatenate([divergence(self.logits, each) for each in bands])
 
 
-def _logs(read: Reader, first: int, count: int = 1) -> NDArray[np.float64]:
-    """Whole rows of log-probabilities, in float64: a divergence is a sum of small differences."""
-    name = "probs" if "probs" in read.editor else "logits"
-    scores = read.fetch(name, {"token": slice(first, first + count)}).astype(np.float64)
+def divergence(ours: NDArray[np.floating], theirs: NDArray[np.floating]) -> NDArray[np.float64]:
+    """KL(p ‖ q) in nats, from the logits of p and of each q. Its terms are small, so in float64."""
     with np.errstate(all="ignore"):
-        scores = np.log(scores) if name == "probs" else scores - scores.max(-1, keepdims=True)
-        return np.asarray(scores - np.log(np.exp(scores).sum(axis=-1, keepdims=True)))
+        p, q = (x.astype(np.float64) - x.max(axis=-1, keepdims=True) for x in (ours, theirs))
+        p, q = (x - np.log(np.exp(x).sum(axis=-1, keepdims=True)) for x in (p, q))
+        chances = np.exp(p)
+        return np.asarray(np.where(chances == 0, 0, chances * (p - q)).sum(axis=-1))
+
+
+def _logits(read: Reader, first: int, count: int = 1) -> NDArray[np.floating]:
+    """Whole rows, which follow an edit to `probs` too."""
+    box = {"token": slice(first, first + count)}
+    if "probs" not in read.editor:
+        return read.fetch("logits", box)
+    with np.errstate(all="ignore"):
+        return np.log(read.fetch("probs", box).astype(np.float64))
 
 
 def _logit(read: Reader, rows: slice, id: int) -> NDArray[np.float64]:

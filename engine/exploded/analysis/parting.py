@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from exploded.analysis.measure import divergence
 from exploded.analysis.sampling import choices
 from exploded.basics.errors import Error
 from exploded.graph.likeness import check_same_shape
@@ -53,12 +54,7 @@ def parting(
         attention.append(share([p.name for p in writes if p.name not in of_mlp], end))
         mlp.append(share(of_mlp, end))
     start = graph.parts_of(blocks[0])[0].name
-    divergence = _divergence(run, baseline, row) if graph.is_contest and not in_encoder else None
-    return Parting(share([start], start), stream, attention, mlp, divergence)
-
-
-def _divergence(run: CoreRun, baseline: CoreRun, row: int) -> float:
-    ours, theirs = (choices(each, row).astype(np.float64) for each in (run, baseline))
-    ours, theirs = (logits - np.logaddexp.reduce(logits) for logits in (ours, theirs))
-    possible = ours > -np.inf
-    return max(0.0, float(np.exp(ours[possible]) @ (ours[possible] - theirs[possible])))
+    apart = None
+    if graph.is_contest and not in_encoder:
+        apart = max(0.0, float(divergence(choices(run, row), choices(baseline, row))))
+    return Parting(share([start], start), stream, attention, mlp, apart)

@@ -2,7 +2,6 @@
 
 from exploded.surveys import file, lens, own_text
 from exploded.surveys.examples import Example
-from exploded.surveys.findings import Findings
 from exploded.surveys.lens import LensCheck
 from exploded.surveys.making import blank, count_tokens, own_bytes, surveying
 from exploded.surveys.passages import LENGTH, Text, stretches
@@ -11,7 +10,6 @@ from exploded.surveys.survey import Reading, SurveyedHead, SurveyedUnit
 __all__ = [
     "LENGTH",
     "Example",
-    "Findings",
     "LensCheck",
     "Reading",
     "SurveyedHead",

@@ -18,7 +18,7 @@ from exploded.training.readings import (
     slowly,
 )
 from exploded.training.settings import BLOCKS, HEADS, LEAST_RATE, MOST_RATE, MOST_SEED, Settings
-from exploded.training.steps import Diverged, Training, onward
+from exploded.training.steps import Diverged, Training
 from exploded.training.tasks import LEAST_TEXT, MOST_TEXT, TASKS, TaskName
 
 __all__ = [
@@ -46,7 +46,6 @@ __all__ = [
     "TrainingPoint",
     "destination",
     "glimpse",
-    "onward",
     "point",
     "reached",
     "slowly",

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis.experts import is_mixture
+from exploded.analysis.experts import is_mixture, units_of
 from exploded.basics.errors import Error
 from exploded.evaluation.batch import Batch
 from exploded.graph.parts import Graph
@@ -30,7 +30,7 @@ def surveyed(graph: Graph, role: str) -> list[str]:
 
 def unit_parts(graph: Graph, mlp: str) -> list[str]:
     """The units, what goes into their activation, and in a mixture, the chosen experts."""
-    units = graph.within(mlp, "units", "expert_units")
+    units = units_of(graph, mlp)
     inputs = graph.within(mlp, "gate_projection", "up_projection", "expert_gate_projection")
     chosen = [graph.within(mlp, "chosen_experts")] if is_mixture(graph, mlp) else []
     return [part.name for part in (units, inputs, *chosen)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from exploded.analysis.measure import divergence
 from exploded.basics.errors import Error
 from exploded.devices import Device
 from exploded.evaluation.reader import Reader
@@ -116,9 +117,7 @@ class Lens:
 
 def divergences(logits: NDArray[np.float32]) -> NDArray[np.float64]:
     """Of each row of a lens from its last, which is the model's own prediction: KL, in nats."""
-    logs = logits.astype(np.float64) - logits.max(axis=-1, keepdims=True)
-    logs -= np.log(np.exp(logs).sum(axis=-1, keepdims=True))
-    return np.asarray((logs[-1] - logs) @ np.exp(logs[-1]))
+    return divergence(logits[-1], logits)
 
 
 @dataclass(frozen=True)

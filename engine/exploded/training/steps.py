@@ -202,10 +202,10 @@ def train(
     training = Training(settings, choose_device(device))
     last = training.task.steps if steps is None else steps
     check_up_to("The number of steps", last, MOST_STEPS)
-    return onward(training.first(), last)
+    return _onward(training.first(), last)
 
 
-def onward(step: Step, last: int) -> Iterator[Step]:
+def _onward(step: Step, last: int) -> Iterator[Step]:
     yield step
     while step.number < last:
         yield (step := step.next())

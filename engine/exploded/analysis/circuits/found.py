@@ -15,7 +15,7 @@ from exploded.analysis.circuits.groups import PASS_ROWS, groups
 from exploded.analysis.circuits.patching import Patched
 from exploded.analysis.circuits.scores import scored
 from exploded.analysis.circuits.wiring import Node, Wiring
-from exploded.analysis.sweeps import Pair
+from exploded.analysis.sweeps.pairs import Pair, check_source, listed_pairs
 from exploded.basics.errors import Error
 from exploded.basics.progress import Progress, bar
 from exploded.basics.wording import plural
@@ -77,7 +77,7 @@ class Circuit:
     def __init__(self, pairs: Iterable[Pair], steps: int = STEPS) -> None:
         """It refuses what it cannot score. `scoring` does the work."""
         check_whole("steps", steps, 1)
-        pairs, self.steps = _checked(pairs), steps
+        pairs, self.steps = _checked(listed_pairs(pairs)), steps
         self.pairs, self.model = tuple(pairs), pairs[0].run.model
         self._wiring, self._measured = Wiring(self.model), dict[int, float]()
         self.clean = fmean(pair.unedited for pair in pairs)
@@ -151,10 +151,7 @@ def bytes_for(model: CoreModel, lengths: Sequence[int], steps: int) -> int:
     return 4 * (passing * each + live * len(wiring.senders) * model.spec.width + logits + scores)
 
 
-def _checked(given: Iterable[Pair]) -> list[Pair]:
-    pairs = list(given) if isinstance(given, Iterable) else []
-    if not pairs or not all(isinstance(pair, Pair) for pair in pairs):
-        raise Error("A circuit takes a list of one or more Pair(clean, spoilt, toward, against).")
+def _checked(pairs: list[Pair]) -> list[Pair]:
     for number, pair in enumerate(pairs):
         which, run, source = f"In pair {number}, the" if pairs[1:] else "The", pair.run, pair.source
         if not (isinstance(run, CoreRun) and isinstance(source, CoreRun)):
@@ -167,9 +164,5 @@ def _checked(given: Iterable[Pair]) -> list[Pair]:
             raise Error(
                 f"{which} runs have edits, and a circuit is of the plain model. Use run.again([])."
             )
-        if len(run.ids) != len(source.ids):
-            raise Error(
-                f"{which} prompt has {plural(len(run.ids), 'token')} and the second prompt has "
-                f"{len(source.ids)}. An edge swaps token for token, so give them the same length."
-            )
+        check_source(run, source, which)
     return pairs

@@ -14,9 +14,9 @@ from exploded.analysis.paths.changes import Changes
 from exploded.analysis.paths.estimates import Estimates
 from exploded.analysis.paths.found import Check, Mlp, Paths, Thread, Word
 from exploded.analysis.sampling import Candidate, candidates, chances, choices, likeliest
+from exploded.analysis.sweeps.pairs import check_source
 from exploded.basics.errors import Error
 from exploded.edits import Edit
-from exploded.graph.likeness import check_same_shape
 from exploded.models.run import CoreRun
 
 CHECKED = 12
@@ -54,7 +54,9 @@ def settling(
     """
     logits, position = choices(run, position), run.row(position)
     if source is not None:
-        _check_source(run, source)
+        if not isinstance(source, CoreRun):
+            raise Error("`source` is a run, of this model or a like one. Make it with model.run.")
+        check_source(run, source)
     if toward is None:
         rival = None if against is None else run.model.answer_id(against)
         toward, *others = [id for id in likeliest(logits, 2).tolist() if id != rival] or [0]
@@ -77,18 +79,6 @@ def settling(
     return _settling(
         Paths(run, source, position, *words, value, in_source, (), (), (), ()), measure
     )
-
-
-def _check_source(run: CoreRun, source: CoreRun) -> None:
-    if not isinstance(source, CoreRun):
-        raise Error("`source` is a run, of this model or a like one. Make it with model.run.")
-    check_same_shape(run.graph, source.graph, (run.model.name, source.model.name))
-    for own, other in zip(run.given.lengths, source.given.lengths, strict=True):
-        if own != other:
-            raise Error(
-                f"The prompt has {own} tokens and the second prompt has {other}. "
-                "Patching needs prompts of the same length."
-            )
 
 
 def _settling(paths: Paths, measure: Measure) -> Iterator[Paths]:

@@ -8,7 +8,9 @@ from typing import Literal
 from exploded.analysis.branches import Branches
 from exploded.analysis.measure import Divergence, Measure
 from exploded.basics.errors import Error
+from exploded.basics.wording import plural
 from exploded.edits import Edit
+from exploded.graph.likeness import check_same_shape
 from exploded.models.run import CoreRun
 
 MeasureName = Literal["answer", "loss", "kl"]
@@ -39,6 +41,26 @@ class Pair:
     @property
     def in_source(self) -> float | None:
         return None if self.source is None else self.measure.in_run(self.source)
+
+
+def listed_pairs(pairs: Iterable[Pair]) -> list[Pair]:
+    pairs = list(pairs) if isinstance(pairs, Iterable) else []
+    if not pairs or not all(isinstance(pair, Pair) for pair in pairs):
+        raise Error("Give a list of one or more Pair(run, source, toward, against).")
+    return pairs
+
+
+def check_source(
+    run: CoreRun, source: CoreRun, which: str = "The", any_length: bool = False
+) -> None:
+    """That its values can stand in for the run's."""
+    check_same_shape(run.graph, source.graph, (run.model.name, source.model.name))
+    for own, other in zip(run.given.lengths, source.given.lengths, strict=True):
+        if own != other and not any_length:
+            raise Error(
+                f"{which} prompt has {plural(own, 'token')} and the second prompt has {other}. "
+                "Patching needs prompts of the same length."
+            )
 
 
 def measure_title(measure: MeasureName, pair: Pair) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Literal, get_args
@@ -10,11 +10,10 @@ from typing import Literal, get_args
 from exploded.analysis.along import Receivers, check_path, receivers
 from exploded.analysis.branches import Branches
 from exploded.analysis.gradient import Gradient
-from exploded.analysis.sweeps.pairs import MeasureName, Pair, value_in
+from exploded.analysis.sweeps.pairs import MeasureName, Pair, check_source, value_in
 from exploded.basics.errors import Error
 from exploded.edits import check_averages
 from exploded.graph.indexing import Item, check_whole, index_in
-from exploded.graph.likeness import check_same_shape
 from exploded.graph.parts import EVERY_BLOCK, Graph, Part, own_name
 from exploded.models.run import CoreRun
 
@@ -118,13 +117,6 @@ class Plan:
         return max(branches, Gradient.bytes_for(run) * self.estimates) + held
 
 
-def listed_pairs(pairs: Iterable[Pair]) -> list[Pair]:
-    pairs = list(pairs) if isinstance(pairs, Iterable) else []
-    if not pairs or not all(isinstance(pair, Pair) for pair in pairs):
-        raise Error("A sweep takes a list of one or more Pair(run, source, toward, against).")
-    return pairs
-
-
 def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise Error(f"`{name}` is {value!r}. It must be one of {', '.join(choices)}.")
@@ -139,13 +131,7 @@ def _check_pairs(pairs: Sequence[Pair], values: Values, measure: MeasureName) ->
             raise Error(f"{which} run and the source must both be given. Make them with model.run.")
         if run.model is not pairs[0].run.model:
             raise Error("A sweep's runs must be of one model. Only their sources may be another's.")
-        check_same_shape(run.graph, source.graph, (run.model.name, source.model.name))
-        for own, other in zip(run.given.lengths, source.given.lengths, strict=True):
-            if own != other and values != "mean":
-                raise Error(
-                    f"{which} prompt has {own} tokens and the second prompt has {other}. "
-                    "Patching needs prompts of the same length."
-                )
+        check_source(run, source, which, any_length=values == "mean")
         value_in(measure, pair, run)  # Refuses a run with no logits, and an unknown token.
 
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from exploded.analysis.along import Receivers
 from exploded.analysis.sweeps.cells import Cells
-from exploded.analysis.sweeps.pairs import MeasureName, Pair, measure_title, value_in
-from exploded.analysis.sweeps.plan import Plan, Values, listed_pairs
+from exploded.analysis.sweeps.pairs import MeasureName, Pair, listed_pairs, measure_title, value_in
+from exploded.analysis.sweeps.plan import Plan, Values
 from exploded.basics.progress import Progress
 from exploded.edits import Edit
 from exploded.graph.indexing import index_in
