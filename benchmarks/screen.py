@@ -47,8 +47,8 @@ def prompt(tokens: int) -> str:
     return " ".join([str(random.randrange(100)), *random.choices(WORDS.split(), k=tokens - 1)])
 
 
-def ours(page: Page, tokens: int) -> tuple[float, int]:
-    """Seconds to the threads, and bytes until the whole page has settled."""
+def ours(page: Page, tokens: int) -> tuple[float, float, int]:
+    """Seconds to the threads and to their antialiasing, and bytes until the page has settled."""
     earlier = page.locator(".app").get_attribute("data-run")
     drawn = f".app:not([data-run='{earlier}']) .stage[data-threads=true]"
     page.evaluate("performance.clearResourceTimings()")
@@ -57,10 +57,12 @@ def ours(page: Page, tokens: int) -> tuple[float, int]:
     page.evaluate(APPEARS, drawn)
     page.evaluate(PAINTED)
     seconds = perf_counter() - start
+    page.evaluate(APPEARS, ".stage-canvas[data-rough=false]")
+    smooth = perf_counter() - start
     settle(page)
     page.wait_for_timeout(500)
     sizes = page.evaluate("performance.getEntriesByType('resource').map((r) => r.transferSize)")
-    return seconds, sum(sizes)
+    return seconds, smooth, sum(sizes)
 
 
 class BertViz:
@@ -91,17 +93,18 @@ class BertViz:
 
 def main() -> None:
     torch.set_grad_enabled(False)
-    print("| Tokens | Ours | BertViz | Ratio | Bytes, ours | BertViz |", "|---" * 6 + "|", sep="\n")
+    print("| Tokens | Ours | BertViz | Ratio | Ours, antialiased | Bytes, ours | BertViz |")
+    print("|---" * 7 + "|")
     with serving() as server, chromium() as browser, TemporaryDirectory() as folder:
         page, peer = browser.new_page(viewport=WINDOW), BertViz(browser, Path(folder))
         visit(page, server)
         ours(page, 10), peer(10)
         for tokens, rounds in (14, 7), (128, 3), (256, 1):
             turns = [(*ours(page, tokens), *peer(tokens)) for _ in range(rounds)]
-            seconds, size, peer_seconds, peer_size = map(median, zip(*turns, strict=True))
+            seconds, smooth, size, peer_seconds, peer_size = map(median, zip(*turns, strict=True))
             print(
                 f"| {tokens} | {seconds:.2f} s | {peer_seconds:.2f} s "
-                f"| {peer_seconds / seconds:.1f}x | {size / 1e6:.2f} MB "
+                f"| {peer_seconds / seconds:.1f}x | {smooth:.2f} s | {size / 1e6:.2f} MB "
                 f"| {peer_size / 1e6:.1f} MB |",
                 flush=True,
             )
