@@ -4,8 +4,8 @@ type Theme = "dark" | "light";
 
 const STORAGE_KEY = "exploded.theme";
 
-// templates/index.html sets the attribute before the first paint.
-const current = signal(document.documentElement.dataset.theme as Theme);
+// templates/index.html sets the attribute before the first paint. Unit tests have no document.
+const current = signal(globalThis.document?.documentElement.dataset.theme as Theme);
 
 /** Changes after the stylesheet's tokens have, so that a subscriber reads the new colours. */
 export const theme = computed(() => current.value);
