@@ -76,6 +76,21 @@ def test_a_hovered_token_outside_the_window_brings_its_source(page: Page, server
     assert "B" in labels(page, "token")
 
 
+def test_a_block_under_the_pointer_is_fetched_before_the_click(page: Page, server: str) -> None:
+    visit(page, server, prompt=PROMPT, block=1, head=0)
+    block = page.locator(".block[data-block='0']")
+    with page.expect_request(re.compile("/tensors$")):
+        block.hover()
+    requests = requests_from_now(page)
+    block.click()
+    expect(page.locator(".stage-title h2")).to_have_text("Block 0")
+    settle(page)
+    assert requests == []
+    name, index, value = hover(page, on_plate(page, "attn_out", 62))
+    assert name == "blocks.0.attn_out"
+    assert value == pytest.approx(recorded(page, server, name, *index), rel=1e-5)
+
+
 def test_threads_do_not_wait_for_the_plates(page: Page, server: str) -> None:
     held: list[Route] = []
     page.route(re.compile("/tensors$"), lambda route: held.append(route))
