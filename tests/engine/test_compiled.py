@@ -161,10 +161,21 @@ check()
 print(model.device.name, threads.team().cores)
 """
 FORK = """
-if not (child := os.fork()):
-    check()
-    os._exit(0)
-assert os.waitpid(child, 0)[1] == 0
+import signal, threading
+from exploded.graph.ops.norm import centre
+
+def compiling(widths):
+    for width in widths:
+        model.device.by_rows(centre, width)(a)
+
+threading.Thread(target=compiling, args=[range(2, 10**6)], daemon=True).start()
+for _ in range(5):
+    if not (child := os.fork()):
+        signal.alarm(60)
+        compiling([-1])
+        check()
+        os._exit(0)
+    assert os.waitpid(child, 0)[1] == 0
 """
 NO_BLAS = "threads.ThreadpoolController._load_libraries = lambda self: None\n"
 ONE_THREAD = {"OMP_NUM_THREADS": "1"}

@@ -51,6 +51,7 @@ class Device:
         return np.asarray(array)
 
     def matmul(self, a: Array, b: Array, out: Array | None = None) -> Array:
+        """Of two matrices, or two stacks of as many. `out` shares no memory with them."""
         return self.xp.matmul(a, b, out=out)
 
     def formula(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:

@@ -232,7 +232,7 @@ class Band:
         return grad
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     read: Reader
     use: Use

@@ -1,6 +1,7 @@
 """Reading any box of any part: from storage if it is there, and otherwise through its op."""
 
 from collections.abc import Mapping
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from exploded.graph.parts import KEY_AXES, Box, Op, Part
 from exploded.graph.rows import Rows
 
 WHOLE = slice(None)
+WHOLES = repeat(WHOLE)
 
 
 class Reader:
@@ -41,8 +43,7 @@ class Reader:
 
     def __call__(self, name: str, at: Box) -> Array:
         """The box of `name` that `at` picks. Axes of `at` that it does not have are ignored."""
-        axes = self.graph.axes[name]
-        index = tuple([at.get(axis, WHOLE) for axis in axes])
+        index = tuple(map(at.get, self.graph.axes[name], WHOLES))
         if name in self.given:
             return self.given[name][index]
         if name in self._inputs:

@@ -236,6 +236,7 @@ class Code:
             passes.add_sroa_pass()  # Variables become registers. The rest is as it was written.
             options = binding.create_pipeline_tuning_options()
             passes.run(module, binding.create_pass_builder(machine, options))
+            del passes, options  # Freeing them takes llvmlite's lock, which no fork may copy.
             engine = binding.create_mcjit_compiler(module, machine)
             engine.finalize_object()
             address: int = engine.get_function_address("main")

@@ -1,7 +1,7 @@
 """NumPy's arrays, with compiled products and formulas."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -17,6 +17,7 @@ from exploded.devices.threads import team
 
 FLOAT32 = np.dtype(np.float32)
 MANY_ROWS = 64
+Settings = tuple[Hashable, ...]
 
 
 @cache
@@ -31,6 +32,10 @@ class Compiled(Cpu):
     multiplies_narrow = True
 
     @cached_property
+    def _sees_blas(self) -> bool:
+        return team().sees_blas
+
+    @cached_property
     def _kernels(self) -> ModuleType:
         return import_module("exploded.devices.compiled.kernels")  # Slow to import.
 
@@ -42,21 +47,20 @@ class Compiled(Cpu):
         values = b.layout if type(b) is Resident else b
         if not type(a) is type(values) is np.ndarray or a.dtype != FLOAT32:
             return super().matmul(a, b, out)
-        if a.ndim == 2 and len(a) > MANY_ROWS and not team().sees_blas:
+        if not self._sees_blas and a.ndim == 2 and len(a) > MANY_ROWS:
             return super().matmul(a, b, out)  # Apple's Accelerate has a matrix unit of its own.
         if out is None:
             out = np.empty((*a.shape[:-1], b.shape[-1]), FLOAT32)
         return out if self._kernels.multiply(a, values, out) else super().matmul(a, b, out)
 
     def formula(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
-        return self._fused((function, settings), super().formula(function, *settings))
+        return partial(self._fused, function, np, settings)
 
     def by_rows(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
-        return self._fused((function, settings), super().by_rows(function, *settings))
+        return partial(self._fused, function, self, settings)
 
-    def _fused(self, formula: Hashable, plain: Callable[..., Array]) -> Callable[..., Array]:
-        def fused(*arrays: Array) -> Array:
-            result = self._kernels.apply(formula, arrays)
-            return plain(*arrays) if result is None else result
-
-        return fused
+    def _fused(
+        self, function: Callable[..., Array], on: object, settings: Settings, *arrays: Array
+    ) -> Array:
+        result = self._kernels.apply((function, settings), arrays)
+        return function(on, *settings, *arrays) if result is None else result

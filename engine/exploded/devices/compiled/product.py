@@ -20,7 +20,7 @@ VECTORS = 2
 # A tile's sums fill most of the registers, of which AVX2 has 16 and the others 32.
 ROWS, COLUMNS = 6 if LANES == 8 else 8, VECTORS * LANES
 LAST_ROWS = 2
-DEPTH = 1024  # Of a panel.
+DEPTH = 48 * LANES  # Of a panel.
 FEW_ROWS, FEW_COLUMNS = 2, 4
 KINDS = {np.dtype(np.float32), np.dtype(np.float16), BFLOAT16}
 LINE, AHEAD = 64, 4096  # Bytes: of the cache, and by which its fetches lead the arithmetic.

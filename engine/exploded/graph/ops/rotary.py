@@ -92,22 +92,17 @@ class Rotate(Op):
 
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:
         whole = read(self.x, {**at, "head_channel": slice(None)})  # T,H,d
-        return turned(read, whole, *self._waves(read, at))[..., at["head_channel"]]
+        return turned(read, whole, *self._waves(read, at), 1)[..., at["head_channel"]]
 
     def backward(self, read: Read, at: Box, out: Outcome, name: str) -> Array:
         cos, sin = self._waves(read, at)
-        if name == self.x:  # The turn, undone.
-            return turned(read, out.grad, cos, sin[:, :, ::-1])
-        grad, x = (each[..., : 2 * cos.shape[-1]] for each in (out.grad, read(self.x, at)))
+        if name == self.x:
+            return turned(read, out.grad, cos, sin, -1)
+        grad, x = (each[..., : cos.shape[-1]] for each in (out.grad, read(self.x, at)))
         return (grad * (x if name == self.operands[1] else quarter_turn(read, x))).sum(axis=1)
 
     def _waves(self, read: Read, at: Box) -> tuple[Array, Array]:
-        """T,1,2,d/2: for the first and the second of each pair. The first's sine is negated."""
-        cos, sin = (read(wave, at) for wave in self.operands[1:])
-        shape = len(cos), 1, 2, cos.shape[-1] // 2
-        signed = sin.reshape(shape).copy()
-        signed[:, :, 0] *= -1.0
-        return cos.reshape(shape), signed
+        return read(f"{self.table}.cos", at), read(f"{self.table}.sin", at)
 
     def terms(self, look: Look, cell: Point) -> Working:
         channel, half = cell["head_channel"], look.sizes["rotary_channel"] // 2
@@ -128,15 +123,18 @@ def quarter_turn(read: Read, x: Array) -> Array:
     return read.xp.concatenate([-x[..., half:], x[..., :half]], axis=-1)
 
 
-def turned(read: Read, x: Array, cos: Array, sin: Array) -> Array:
-    width = 2 * cos.shape[-1]
-    pairs = x[..., :width].reshape(*x.shape[:2], *cos.shape[2:])
-    moved = read.device.formula(turn)(pairs, cos, pairs[:, :, ::-1], sin)
-    moved, still = moved.reshape(*x.shape[:2], width), x[..., width:]
+def turned(read: Read, x: Array, cos: Array, sin: Array, way: int) -> Array:
+    """Forwards if `way` is 1, and back if it is −1."""
+    tokens, width = cos.shape
+    pairs = x[..., :width].reshape(tokens, -1, 2, width // 2)  # T,H,2,d/2
+    cos, sin = cos.reshape(tokens, 1, 2, -1), sin.reshape(tokens, 1, 2, -1)
+    signs = read.xp.arange(-way, 2 * way, 2 * way, dtype=np.float32)[:, None]
+    moved = read.device.formula(turn)(pairs, cos, pairs[:, :, ::-1], sin, signs)
+    moved, still = moved.reshape(tokens, -1, width), x[..., width:]
     return read.xp.concatenate([moved, still], axis=-1) if still.size else moved
 
 
-def turn(xp: ModuleType, x: Array, cos: Array, partner: Array, sin: Array) -> Array:
+def turn(xp: ModuleType, x: Array, cos: Array, partner: Array, sin: Array, sign: Array) -> Array:
     y = x * cos
-    y += partner * sin
+    y += partner * (sin * sign)
     return y
