@@ -125,9 +125,9 @@ def from_cold(model: str, options: argparse.Namespace) -> Iterator[Row]:
             return process.ask("once", tokens), perf_counter() - start
 
     if "memory" in options.jobs:
-        ours, peer = (once(side, 1024)[0] for side in ("ours", options.against))
+        ours, peer = (once(side, 950)[0] for side in ("ours", options.against))
         weights = exploded.describe(MODELS[model]).counts.weight_bytes
-        yield Row("Peak memory", model, 1024, ours, peer, weights, "MB")
+        yield Row("Peak memory", model, 950, ours, peer, weights, "MB")
     if "start" in options.jobs:
         # As installing does, and has done for the peer, even where Python may write no bytecode.
         compileall.compile_dir(Path(exploded.__file__).parent, quiet=1)
@@ -142,7 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
-    parser.add_argument("--tokens", nargs="+", type=int, default=[8, 32, 128, 1024])
+    parser.add_argument("--tokens", nargs="+", type=int, default=[11, 45, 170, 950])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
         "--against", choices=("peer", "plain"), default="peer", help="plain: our engine, untuned"

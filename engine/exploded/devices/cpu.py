@@ -10,9 +10,9 @@ from exploded.devices.stored import Stored
 from exploded.devices.threads import team
 from exploded.devices.tiles import by_tiles
 
-FEW_ROWS = 192
+FEW_ROWS = 64
 LEAST_SPARE_FLOATS = 2**20
-LEAST_TILE, MOST_TILE = 128, 512
+LEAST_TILE, MOST_TILE = 384, 512
 
 
 class Cpu(Device):

@@ -85,8 +85,11 @@ class Reader:
         """Run a part's op into `out`. Attention goes in bands of queries, to bound its memory."""
         box = self.bounded(part, at)
         rows = range(self.sizes["token"])[box["token"]]
+        before = (WHOLE,) * part.axes.index("token")
         for some in self.rows.bands(rows, self.band()) if self.graph.spans_keys(part) else [rows]:
-            tile, target = {**box, "token": _as_slice(some)}, _rows(part, out, rows, some)
+            first = rows.index(some[0])
+            target = out if some == rows else out[*before, first : first + len(some)]
+            tile = {**box, "token": slice(some[0], some[-1] + 1, some.step)}
             if (result := self._derive(part, tile, target)) is not target:
                 target[...] = result
 
@@ -101,14 +104,8 @@ class Reader:
         with self.device.computing():
             if axes[-1] not in KEY_AXES:
                 return self.device.to_host(self(name, at))
-            out, part = self.device.empty(shape), self.graph.parts[name]
-            box = self.bounded(part, at)
-            rows = range(self.sizes["token"])[box["token"]]
-
-            def fill(some: range) -> None:
-                self.compute(part, {**box, "token": _as_slice(some)}, _rows(part, out, rows, some))
-
-            self.device.each(fill, self.device.split(rows))
+            out = self.device.empty(shape)
+            self.compute(self.graph.parts[name], at, out)
             return self.device.to_host(out)
 
     def op(self, part: Part) -> Op:
@@ -127,15 +124,3 @@ class Reader:
             result = result if result is out else result.copy()  # It may be a view of another part.
             self.editor.apply(part, box, result)
         return result
-
-
-def _as_slice(rows: range) -> slice:
-    return slice(rows[0], rows[-1] + 1, rows.step)
-
-
-def _rows(part: Part, values: Array, rows: range, some: range) -> Array:
-    """Of a part's values for these rows, the view for some of them."""
-    if some == rows:
-        return values
-    first = rows.index(some[0])
-    return values[*(WHOLE,) * part.axes.index("token"), first : first + len(some)]

@@ -21,7 +21,7 @@ VECTORS = 2
 ROWS, COLUMNS = 6 if LANES == 8 else 8, VECTORS * LANES
 LAST_ROWS = 2
 DEPTH = 48 * LANES  # Of a panel.
-FEW_ROWS, FEW_COLUMNS = 2, 4
+FEW_ROWS, FEW_COLUMNS = 6, 4
 KINDS = {np.dtype(np.float32), np.dtype(np.float16), BFLOAT16}
 LINE, AHEAD = 64, 4096  # Bytes: of the cache, and by which its fetches lead the arithmetic.
 
