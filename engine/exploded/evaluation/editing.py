@@ -85,7 +85,7 @@ class Editor(dict[str, list[Change]]):
         spans = [range(ENDLESS)[box[axis]] for axis in part.axes]
         for meeting in self._meetings(part.name, spans):
             self._make(*meeting, array)
-        self.mask(part, box, array, -inf if part.op.kind == "scores" else 0.0)
+        self.mask(part, box, array, part.op.masked)
 
     def stages(self, part: Part, box: Box, unedited: Array) -> Iterator[tuple[Change, Array]]:
         """Each change that touches the box, with a copy of the values that it leaves."""

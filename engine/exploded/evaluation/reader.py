@@ -1,5 +1,6 @@
 """Reading any box of any part: from storage if it is there, and otherwise through its op."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import repeat
 
@@ -90,6 +91,12 @@ class Reader:
             first = rows.index(some[0])
             target = out if some == rows else out[*before, first : first + len(some)]
             tile = {**box, "token": slice(some[0], some[-1] + 1, some.step)}
+            if part.op.mask and "key" in box and not self.edited:  # The later keys need no work.
+                keys = range(self.sizes["key"])[box["key"]]
+                seen = bisect_left(keys, self.rows.seen("key", part.op.mask, tile["token"]).stop)
+                if 0 < seen < len(keys):
+                    target[..., seen:] = part.op.masked
+                    target, tile["key"] = target[..., :seen], slice(keys[0], keys[seen], keys.step)
             if (result := self._derive(part, tile, target)) is not target:
                 target[...] = result
 

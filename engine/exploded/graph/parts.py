@@ -65,6 +65,7 @@ class Op(ABC):
 
     kind: ClassVar[str]
     mask: Mask | None = None
+    masked: ClassVar[float] = 0.0  # Its value for a key that the mask hides.
 
     @abstractmethod
     def __call__(self, read: Read, at: Box, out: Array | None) -> Array:

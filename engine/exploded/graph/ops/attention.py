@@ -24,7 +24,7 @@ Stage: TypeAlias = Literal["product", "scale", "bias", "cap", "mask"]
 class Scores(Op):
     """q · k × scale, with any bias or cap, and −inf where the query cannot see the key."""
 
-    kind = "scores"
+    kind, masked = "scores", -inf
     queries: str
     keys: str
     axis: str
