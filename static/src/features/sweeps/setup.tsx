@@ -14,7 +14,7 @@ import type { Live } from "../../selection/inspector.ts";
 import { promptText } from "../../selection/run.ts";
 import { formatCount } from "../../basics/numbers.ts";
 import { capitalised, lineText } from "../../basics/visible.ts";
-import { pairFor } from "../../selection/sweeps/examples.ts";
+import { openExamples, pairFor } from "../../selection/sweeps/examples.ts";
 import { MOST_PAIRS, type Pair } from "../../selection/sweeps/pairs.ts";
 import * as sweep from "../../selection/sweeps/state.ts";
 import { Measures } from "./measures.tsx";
@@ -121,7 +121,9 @@ export function Setup({ shown }: { shown: Live }) {
         </PatchSource>
       )}
       {!source.value && !word.value && !sourceModel.value && example && (
-        <Hint onClick={() => sweep.setUp(example)}>Open an example pair</Hint>
+        <Hint onClick={() => openExamples(shown.model, ([pair]) => sweep.setUp(pair))}>
+          Open an example pair
+        </Hint>
       )}
       <Words
         pair={first}

@@ -1,42 +1,31 @@
 /** The experiment that two chapters share: a prompt, and a spoilt one. */
 
 import { batch } from "@preact/signals";
-import { streamRun } from "../../api/client.ts";
-import type { ModelDescription } from "../../api/types.ts";
 import { withRole } from "../../model/parts.ts";
 import { showModel } from "../../selection/actions.ts";
 import type { Live } from "../../selection/inspector.ts";
-import { perform } from "../../selection/resource.ts";
 import { modelId } from "../../selection/run.ts";
 import { bos, chat, edits, positions, tour } from "../../selection/selection.ts";
 import { shown } from "../../selection/shown.ts";
 import { isRunOf, targetAt } from "../../selection/sweeps/cells.ts";
 import { chooseHeads } from "../../selection/sweeps/choices.ts";
-import { type ExamplePair, pairFor } from "../../selection/sweeps/examples.ts";
+import { openExamples, pairFor, renamed } from "../../selection/sweeps/examples.ts";
 import { mapOf, ranked } from "../../selection/sweeps/map.ts";
 import * as sweep from "../../selection/sweeps/state.ts";
 import { SweepButton } from "../../widgets/sweep_progress.tsx";
 import { beforeExperiment, mark, returnTo } from "./bookmarks.ts";
-
-/** The answer must be one token, and some vocabularies split a name. */
-const NAMES = ["Mary", "Alice", "Tom"];
-
-function pairsFor(model: ModelDescription): ExamplePair[] {
-  const spelt = JSON.stringify(pairFor(model));
-  return [...new Set(NAMES.map((name) => spelt.replaceAll(NAMES[0], name)))]
-    .flatMap((own) => JSON.parse(own) ?? []);
-}
 
 /** The head that restores most, while the experiment's spoilt text is on screen. */
 export function finding() {
   const [swept, { model, recipe }] = [sweep.swept.value, shown.value!];
   if (swept?.recipe.kind !== "patch_heads" || swept.recipe.edits) return null;
   const { prompt, source, toward, against } = swept.recipe.pairs[0];
-  const pair = pairsFor(model).find((own) =>
-    prompt === own.prompt && source?.prompt === own.source && toward === own.word &&
-    against === own.rival
-  );
-  if (!pair || !isRunOf(swept, 0, recipe)) return null;
+  const example = pairFor(model);
+  if (!example || typeof toward !== "string" || typeof against !== "string") return null;
+  const pair = renamed(example, toward, against);
+  const same = prompt === pair.prompt && source?.prompt === pair.source && toward === pair.word &&
+    against === pair.rival;
+  if (!same || !isRunOf(swept, 0, recipe)) return null;
   const best = ranked(mapOf(swept, 0)).reduce((a, b) => (b.change > a.change ? b : a));
   const target = targetAt(swept, best.row, best.column);
   const part = withRole(target, "pattern", target.sublayer)!.short;
@@ -59,34 +48,23 @@ export function tidyUp(keepsModel = true): void {
   });
 }
 
-async function wholeWordPair(model: ModelDescription): Promise<ExamplePair> {
-  const pairs = pairsFor(model);
-  for (const pair of pairs.slice(0, -1)) {
-    const { tokens } = await streamRun({ model: model.id, prompt: pair.source });
-    if (tokens.some(({ text }) => text === pair.word)) return pair;
-  }
-  return pairs.at(-1)!;
-}
-
-async function run(): Promise<void> {
+function run(): void {
   const [{ model }, asked] = [shown.value!, tour.value];
-  const pair = await wholeWordPair(model);
-  if (tour.value !== asked || modelId.value !== model.id) return;
-  batch(() => {
-    mark(beforeExperiment);
-    [edits.value, bos.value, positions.value] = [[], null, true];
-    chat.value = model.chat ? false : null;
-    sweep.setUp(pair);
-    chooseHeads();
+  openExamples(model, async ([pair]) => {
+    if (tour.value !== asked) return;
+    batch(() => {
+      mark(beforeExperiment);
+      [edits.value, bos.value, positions.value] = [[], null, true];
+      chat.value = model.chat ? false : null;
+      sweep.setUp(pair);
+      chooseHeads();
+    });
+    await sweep.start();
   });
-  await sweep.start();
 }
 
 export const RunExperiment = () => (
-  <SweepButton
-    shown={shown.value as Live}
-    start={() => perform(run)}
-  >
+  <SweepButton shown={shown.value as Live} start={run}>
     Try every head
   </SweepButton>
 );

@@ -1,8 +1,11 @@
 /** For each kind of model, a true prompt (`source`) and a spoilt one. */
 
+import { askModel } from "../../api/client.ts";
 import type { ModelDescription } from "../../api/types.ts";
 import { hasEncoder } from "../../model/parts.ts";
 import { takesNumbers } from "../catalogue.ts";
+import { perform } from "../resource.ts";
+import { modelId } from "../run.ts";
 import type { Pair } from "./pairs.ts";
 import { writes } from "../../model/task.ts";
 
@@ -13,7 +16,9 @@ export interface ExamplePair extends Pair {
   spoilt: string;
 }
 
-const NAMES: ExamplePair = {
+const NAMES = " Mary John Tom James Dan Sid Martin Amy Anna Paul Kate Mark".split(/(?= )/);
+
+const GIVING: ExamplePair = {
   source: "When Mary and John went to the store, John gave a drink to",
   prompt: "When Mary and John went to the store, Mary gave a drink to",
   word: " Mary",
@@ -61,5 +66,38 @@ const capitals = (mask: string): ExamplePair => ({
 export function pairFor(model: ModelDescription): ExamplePair | null {
   if (!writes(model)) return model.mask_token ? capitals(model.mask_token.trim()) : null;
   return BUILT_IN.get(model.id) ??
-    (takesNumbers(model.id) ? null : hasEncoder(model) ? TRANSLATION : NAMES);
+    (takesNumbers(model.id) ? null : hasEncoder(model) ? TRANSLATION : GIVING);
+}
+
+/** The example about two other people. One that names nobody stays as it is. */
+export function renamed(example: ExamplePair, word: string, rival: string): ExamplePair {
+  const swap = (text: string) =>
+    text.replace(/ Mary| John/g, (name) => name === GIVING.word ? word : rival);
+  const texts = Object.entries(example).map(([field, text]) => [field, swap(text)]);
+  return Object.fromEntries(texts) as ExamplePair;
+}
+
+/** A variant for each of `NAMES` among `tokens`: an answer is one token, and names can be split. */
+export function variantsOf(example: ExamplePair, tokens: string[]): ExamplePair[] {
+  const whole = NAMES.filter((name) => tokens.includes(name));
+  if (whole.length < 2) return [example];
+  return whole.map((name, at) => renamed(example, name, whole[(at + 1) % whole.length]));
+}
+
+async function examplesFor(model: ModelDescription): Promise<ExamplePair[]> {
+  const example = pairFor(model);
+  if (example !== GIVING) return example ? [example] : [];
+  const [{ tokens }] = await askModel(model.id, "splits", { text: `to${NAMES.join("")}` });
+  return variantsOf(example, tokens.map(({ text }) => text));
+}
+
+/** Hands over the example's variants that suit a model, unless another is chosen meanwhile. */
+export function openExamples(
+  model: ModelDescription,
+  open: (examples: ExamplePair[]) => unknown,
+): void {
+  perform(async () => {
+    const examples = await examplesFor(model);
+    if (examples.length && modelId.value === model.id) await open(examples);
+  });
 }

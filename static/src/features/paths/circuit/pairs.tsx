@@ -6,10 +6,11 @@ import { capitalised, lineText } from "../../../basics/visible.ts";
 import { isPlainSum } from "../../../model/parts.ts";
 import { answerWords } from "../../../model/roles/answers.ts";
 import { behind, found } from "../../../selection/circuits/finding.ts";
-import { examplePairs, pagePair, setPairs } from "../../../selection/circuits/pairs.ts";
+import { pagePair, setPairs, trueFirst } from "../../../selection/circuits/pairs.ts";
 import { source } from "../../../selection/edits/state.ts";
 import type { Live } from "../../../selection/inspector.ts";
 import { rankedBy } from "../../../selection/paths/link.ts";
+import { openExamples, pairFor } from "../../../selection/sweeps/examples.ts";
 import { MOST_PAIRS, type Pair } from "../../../selection/sweeps/pairs.ts";
 import { morePairs, rival, word } from "../../../selection/sweeps/state.ts";
 import { IconButton } from "../../../widgets/controls/icon.tsx";
@@ -17,13 +18,12 @@ import { Hint, TokenField, ToolForm } from "../../../widgets/fields.tsx";
 import { Needs } from "../../../widgets/needs.tsx";
 import { SecondPrompt } from "../../../widgets/second_prompt.tsx";
 
-export function Example({ shown }: { shown: Live }) {
-  const pairs = examplePairs(shown.model);
-  return pairs.length > 0 && isPlainSum(shown.model) && (
-    <Hint onClick={() => (asOnePress(), setPairs(pairs))}>
-      Open an example{pairs[1] && `: ${pairs.length} pairs of names`}
-    </Hint>
-  );
+export function Example({ shown: { model } }: { shown: Live }) {
+  function open() {
+    asOnePress();
+    openExamples(model, (pairs) => setPairs(pairs.map(trueFirst)));
+  }
+  return pairFor(model) && isPlainSum(model) && <Hint onClick={open}>Open an example</Hint>;
 }
 
 function keep(pairs: Pair[]): void {
