@@ -159,6 +159,18 @@ def test_a_first_visit_offers_the_tour_once(page, server):
     expect(offer).to_have_count(0)
 
 
+def test_the_offer_goes_when_the_user_types_a_prompt(page, server):
+    offer = page.get_by_role("button", name="Take the tour")
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.goto(server)
+    settle(page)
+    expect(offer).to_be_visible()
+    prompt = page.get_by_role("textbox", name="Prompt", exact=True)
+    prompt.press("a")
+    expect(offer).to_have_count(0)
+    expect(prompt).to_be_focused()
+
+
 def experiment(page: Page) -> tuple[str, str]:
     """The head that the experiment finds, and what is read once that is patched."""
     page.get_by_role("button", name="Try every head").dblclick()

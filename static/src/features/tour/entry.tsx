@@ -1,7 +1,8 @@
 /** The ways into a tour. */
 
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { backend } from "../../api/backend.ts";
+import { prompt } from "../../selection/selection.ts";
 import { IconButton } from "../../widgets/controls/icon.tsx";
 import { Menu } from "../../widgets/controls/menu.tsx";
 import { chapter, open, tours } from "./state.ts";
@@ -22,9 +23,12 @@ function isFirstVisit(): boolean {
 
 const offered = signal(false);
 
+/** The offer stands until it is answered, or the user turns to a prompt of their own. */
 export function offerTourOnce(): void {
   offered.value = isFirstVisit();
-  chapter.subscribe((open) => open && (offered.value = false));
+  effect(() => {
+    if (chapter.value || prompt.value !== null) offered.value = false;
+  });
 }
 
 export function TourOffer() {
