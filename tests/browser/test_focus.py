@@ -81,6 +81,22 @@ def test_every_part_takes_the_stage_and_its_words_have_room(
     assert {"vector", "attention", "write", "stream", *acts} <= set(seen.values())
 
 
+def test_a_phones_locator_keeps_the_head_whole_after_a_long_name(page, server):
+    page.set_viewport_size({"width": 320, "height": 560})
+    visit(page, server, model="textbook", part="cross_attn.scores", focus="on")
+    head = page.locator(".focus-locator").get_by_text("Head")
+    word, line = head.bounding_box(), page.locator(".focus-locator p").bounding_box()
+    assert word["x"] + word["width"] <= line["x"] + line["width"] + 0.5
+    assert head.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_the_whole_model_in_focus_leaves_every_chip_in_view(page, server):
+    visit(page, server, prompt="abcdabcdabcd", whole="on", focus="on")
+    expect(page.locator(".stage-paper")).to_be_visible()
+    for chip in [page.locator(".chip").first, page.locator(".chip").last]:
+        expect(chip).to_be_in_viewport(ratio=0.95)
+
+
 def test_a_lessons_file_presents_a_view_in_focus(page, load, tmp_path):
     link = "model=tiny&prompt=abcab&block=1&head=0&flat=on"
     views = [{"link": f"{link}&focus=on", "note": "Close"}, {"link": link, "note": "Whole"}]

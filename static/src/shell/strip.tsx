@@ -5,6 +5,7 @@ import type { Token } from "../api/types.ts";
 import { alignment } from "../widgets/alignment.ts";
 import { TokenText } from "../widgets/controls/token_text.tsx";
 import type { Origin } from "../selection/origins.ts";
+import { focus } from "../selection/scene.ts";
 import { useChipWindow } from "./chip_window.ts";
 import { Overview } from "./overview.tsx";
 
@@ -58,7 +59,9 @@ export function Strip({ label, ...sequence }: Props) {
   // A chip that is removed from under the pointer never reports leaving.
   useEffect(() => () => hover(null), [tokens, followed]);
   const entry = position >= from && position < to ? position : inView[0];
-  const columns = alignment.value?.columns?.run.tokens === tokens ? alignment.value.columns : null;
+  // In focus the drawing is wider than this row, so the chips cannot stand over their streams.
+  const lined = focus.value ? null : alignment.value?.columns;
+  const columns = lined?.run.tokens === tokens ? lined : null;
 
   const chip = (at: number) => {
     const { id, text, bytes, character } = tokens[at];
