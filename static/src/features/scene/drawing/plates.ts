@@ -233,6 +233,7 @@ export function drawSlab({ layer, box }: Placed, closed: number): Partial<Drawin
       tip,
     };
   });
-  const at = point((box.min.x + box.max.x) / 2, box.max.y);
+  // On the front, since a short window leaves no room between its top and the plate above.
+  const at = point((box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2, box.max.z);
   return { solids, labels: closed ? [] : [{ at, text, style: "slab", size: 11, lie: "face" }] };
 }
