@@ -132,3 +132,13 @@ def test_a_file_shows_the_map_that_its_view_was_saved_with(page, server, tmp_pat
     for largest in maps:
         expect(result.locator(".bar-rows")).to_have_text(largest)
         page.keyboard.press("PageDown")
+
+
+def test_the_whole_models_controls_stay_in_their_bar_beside_the_editor(page, server):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit(page, server, prompt="abcab", whole="on")
+    page.get_by_role("button", name="More", exact=True).click()
+    page.get_by_role("button", name="Lesson Save views").click()
+    expect(page.locator(".lesson-editor")).to_be_visible()
+    expect(page.locator(".paths-controls")).to_contain_text("strongest")
+    assert page.locator(".bar").evaluate("bar => bar.scrollWidth <= bar.clientWidth")
