@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import Page, expect
 
+from browser.scene import painted
 from browser.screen import chip_ids, settle, shown_run, visit
 from browser.servers import api
 
@@ -152,6 +153,7 @@ def test_the_theme_switch_recolours_the_data_and_is_remembered(page, server):
 def test_an_idle_page_does_nothing(page, server):
     page.clock.install()
     visit(page, server)
+    painted(page)
     page.wait_for_load_state("networkidle")
     requests = []
     page.on("request", lambda request: requests.append(request.url))

@@ -27,7 +27,7 @@ class Archive:
         self.blobs: dict[str, bytes] = {}  # By content, much of which edited runs share.
         self.size = 0  # So far, in base64.
         self.is_rounded = False
-        self._packer, self._comma = zlib.compressobj(wbits=GZIP), b""
+        self._packer, self._comma = zlib.compressobj(zlib.Z_BEST_COMPRESSION, wbits=GZIP), b""
         self._index = [self._packer.compress(b'{"entries":[')]
 
     def add(self, calls: Sequence[Call], **entry: object) -> None:

@@ -48,7 +48,7 @@ def render(lesson: Lesson, archive: Archive) -> bytes:
 
 @lru_cache(maxsize=3)
 def _packed(code: bytes) -> bytes:
-    return zlib.compress(code, wbits=GZIP)
+    return zlib.compress(code, zlib.Z_BEST_COMPRESSION, GZIP)
 
 
 def _style() -> bytes:
