@@ -73,7 +73,8 @@ def page(browser: Browser, console_errors: list[str]) -> Iterator[Page]:
             foreign.append(request.url)
 
     with browser.new_context(viewport={"width": 1440, "height": 900}, color_scheme="dark") as tab:
-        tab.add_init_script(path=Path(__file__).with_name("oldest.js"))
+        for script in "oldest.js", "card.js":
+            tab.add_init_script(path=Path(__file__).with_name(script))
         page = tab.new_page()
         page.emulate_media(reduced_motion="reduce")  # A test of what moves turns this off.
         page.on("console", on_console)

@@ -197,6 +197,7 @@ def test_dragging_turns_and_the_wheel_zooms_towards_the_pointer(page: Page, serv
 
 
 def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
+    page.add_init_script("globalThis.inSoftware = true")
     count_frames(page)
     visit(page, server, prompt=PROMPT)
     painted(page)
@@ -212,6 +213,7 @@ def test_an_idle_scene_draws_nothing(page: Page, server: str) -> None:
 
 
 def test_a_picture_redrawn_in_parts_is_the_one_drawn_whole(page: Page, server: str) -> None:
+    page.add_init_script("globalThis.inSoftware = true")
     selection: dict[str, object] = {"prompt": PROMPT, "block": 1}
     for change in [{"head": 0}, {"head": 1}, {"part": "mlp.post"}, {"position": 5}]:
         selection |= change
