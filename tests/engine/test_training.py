@@ -5,12 +5,18 @@ import re
 import this
 import unicodedata
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import exploded
+from exploded.devices.compiled.device import Compiled, can_compile
+from exploded.training import passes
+from exploded.training.passes import Passes
 from exploded.training.readings import Followed, point, slowly
+from exploded.training.settings import BLOCKS, HEADS
 from parity import reference
 
 ZEN = codecs.decode(this.s, "rot13")
@@ -42,6 +48,40 @@ def test_the_gradient_is_the_mean_of_each_sequences_own(blocks, heads, device):
     for name in "embed.weight", "blocks.0.attn.k.weight", "blocks.0.ln2.weight", "logits.weight":
         mean = sum(47 * most[name] - final[name] for most, final in slopes) / batch.counted.size
         assert reference.relative_error(step.gradient[name], mean) < reference.TOLERANCE
+
+
+@pytest.mark.skipif(not can_compile(), reason="Only compiled kernels are taped.")
+@pytest.mark.parametrize(("blocks", "heads"), [*zip(BLOCKS, HEADS, strict=True)])
+@pytest.mark.parametrize("task", [{}, {"task": "sort"}, {"task": "text", "text": FOREIGN}])
+def test_a_taped_step_is_the_same_to_the_bit_as_the_ops_own(task, blocks, heads, monkeypatch):
+    def run(seed):
+        steps = exploded.train(**task, blocks=blocks, heads=heads, seed=seed, steps=2)
+        return [(step.loss, step.change().state.weights.tobytes()) for step in steps]
+
+    with ThreadPoolExecutor(3) as pool:  # Runs of one shape hand a tape on, and never share one.
+        taped = [*pool.map(run, range(3))]
+    monkeypatch.setattr(
+        Passes, "_results", lambda own, *x: nullcontext(own._both_ways(own.device, *x))
+    )
+    assert taped == [*map(run, range(3))]
+    assert sum(tape.nbytes for _, tape in passes._idle[:-1]) <= passes.MOST_IDLE_BYTES
+
+
+@pytest.mark.skipif(not can_compile(), reason="Only compiled kernels are taped.")
+@pytest.mark.parametrize(
+    "escape",
+    [
+        np.asarray,
+        bool,
+        np.add.reduce,
+        lambda x: np.concatenate([x, x]),
+        lambda x: np.add(x, 1, out=np.empty(3, np.float32)),
+        lambda x: x[[0, 2]],
+    ],
+)
+def test_a_tape_refuses_what_it_could_not_replay(escape):
+    with pytest.raises((TypeError, AssertionError)):
+        Compiled().tape(lambda _, x: (escape(x), [x])[1], np.ones(3, np.float32))
 
 
 def test_the_repeat_grows_an_induction_head():

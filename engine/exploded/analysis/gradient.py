@@ -29,7 +29,7 @@ class Weighted:
     rows: range
     weights: Array  # T,1
     toward: Array  # T,1
-    against: int | None
+    against: int | None = None
 
     @classmethod
     def of(

@@ -20,7 +20,7 @@ def share_between_threads() -> None:
 def expect(size: int) -> None:
     """For work that takes this much in small arrays, and frees them all, over and over.
 
-    glibc would hand the pages back each time, which doubles the cost of a training step. It keeps
+    glibc would hand the pages back each time, which slows training's passes by half. It keeps
     up to twice the largest block that has been freed, so this frees one that was never touched.
     """
     np.empty(min(size, MOST_EXPECTED), np.uint8)

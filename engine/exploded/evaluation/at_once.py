@@ -4,7 +4,7 @@ A run saves memory, by bands and by storing few parts. This saves time: each par
 whole, and so is its gradient.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from exploded.devices import Array, Device
 from exploded.evaluation.backward import Band, Objective, Routes, uses_of
@@ -19,15 +19,19 @@ class AtOnce:
     """For a model with one stack, and prompts of one length. Call it inside `computing`."""
 
     def __init__(self, graph: Graph, device: Device) -> None:
-        self._bare = Forward(graph, device, {})
+        self.graph, self._bare = graph, Forward(graph, device, {})
         needed = ancestors(graph, ["probs"])
         self._parts = [part for name, part in graph.parts.items() if name in needed]
         self._uses = uses_of(self._bare.after_blocks(()), "logits")
 
-    def forward(self, weights: Mapping[str, Array], prompts: Sequence[Sequence[int]]) -> Reader:
-        bare, values = self._bare, {**self._bare.weights, **weights}
-        rows = PackedRows.of(bare.device.xp, prompts)
-        read = Reader(values, rows, bare.empty_record, bare.no_edits)
+    def reader(self, values: Mapping[str, Array], ids: Array) -> Reader:
+        """Of a pass whose values are known. `ids` has a row for each prompt."""
+        bare = self._bare
+        rows = PackedRows.alike(bare.device.xp, ids)
+        return Reader(values, rows, bare.empty_record, bare.no_edits)
+
+    def forward(self, weights: Mapping[str, Array], ids: Array) -> Reader:
+        read = self.reader(values := {**self._bare.weights, **weights}, ids)
         whole = {axis: slice(0, size, 1) for axis, size in read.sizes.items()}
         for part in self._parts:
             values[part.name] = part.op(read, {axis: whole[axis] for axis in part.axes}, None)

@@ -39,6 +39,12 @@ class PackedRows(Rows):
             source_starts=sources.starts if sources else (),
         )
 
+    @classmethod
+    def alike(cls, xp: ModuleType, ids: Array) -> "PackedRows":
+        """Of prompts of one length, a row for each."""
+        length, starts = ids.shape[1], tuple(range(0, ids.size + 1, ids.shape[1]))
+        return cls(ids.reshape(-1), xp.arange(ids.size) % length, length=length, starts=starts)
+
     @property
     def keys(self) -> int:
         return self.length

@@ -11,20 +11,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from exploded.analysis.gradient import Weighted
 from exploded.analysis.heads import head_roles
 from exploded.analysis.sampling import Sampling
 from exploded.basics.errors import Error
 from exploded.devices import Device, choose_device, heap
-from exploded.devices.compiled.device import Compiled, can_compile
-from exploded.evaluation.at_once import AtOnce
-from exploded.evaluation.likelihood import log_probability
 from exploded.evaluation.reader import Reader
 from exploded.graph.indexing import check_whole
 from exploded.public import Model
 from exploded.training import folder
 from exploded.training.adamw import Change, State, Vector, adamw
 from exploded.training.learner import Learner
+from exploded.training.passes import Passes, losses
 from exploded.training.settings import MOST_STEPS, Settings, check_up_to
 from exploded.training.tasks import TASKS, Examples, Task, TaskName, Text
 
@@ -32,19 +29,16 @@ WEIGHTS, BATCHES = 1, 2  # With the seed, they name the dice.
 
 
 class Training:
-    """It computes on the CPU, where one thread takes each sum, so that no other changes it."""
-
     def __init__(self, settings: Settings, device: Device) -> None:
         """`device` is where each step's model runs."""
         self.settings, self.device = settings, device
-        self.core = Compiled() if can_compile() else Device()
         self.task: Task = TASKS[settings.task]() if settings.text is None else Text(settings.text)
         self.learner = Learner(settings, self.task)
 
     @cached_property
-    def passes(self) -> AtOnce:
+    def passes(self) -> Passes:
         heap.expect(self.working_bytes)
-        return AtOnce(self.learner.blueprint.graph, self.core)
+        return Passes(self.learner)
 
     @cached_property
     def working_bytes(self) -> int:
@@ -110,13 +104,14 @@ class Step:
 
     def losses(self, examples: Examples) -> NDArray[np.float64]:
         """Of the guess at each token, whether it counts or not."""
-        with self.training.core.computing():
-            return _losses(self._read(examples.ids), examples)
+        with self.training.passes.device.computing():
+            return losses(self._read(examples.ids), examples)
 
     def head_roles(self) -> Mapping[str, NDArray[np.float32]]:
         """The model's own, measured where it trains."""
-        with self.training.core.computing():
-            return head_roles(self._model(self.training.core))
+        device = self.training.passes.device
+        with device.computing():
+            return head_roles(self._model(device))
 
     def sample(
         self, prompt: str | None = None, letters: int = 100, temperature: float = 0.8
@@ -128,7 +123,7 @@ class Step:
         task, sampling = self.training.task, Sampling(temperature)
         ids = self.training.encode(prompt and prompt[-task.length :])
         for _ in range(letters):
-            with self.training.core.computing():
+            with self.training.passes.device.computing():
                 logits = self._read(np.array([ids[-task.length :]]))("logits", {})[-1]
             ids.append(sampling.draw(logits, self.training.settings.seed, len(ids)))
         return task.tokenizer.decode(ids[len(ids) - letters :])
@@ -157,18 +152,14 @@ class Step:
         return self._worked
 
     def _learn(self) -> tuple[float, Vector]:
-        training = self.training
-        with training.core.computing():
-            batch = self.batch
-            read, shares = self._read(batch.ids), batch.counted / batch.counted.sum()
-            loss = Weighted.of(read, -shares.ravel(), batch.targets.ravel(), None)
-            gradient = training.learner.joined(training.passes.backward(read, loss))
-            gradient.flags.writeable = False
-            return float(_losses(read, batch)[batch.counted].mean()), gradient
+        passes = self.training.passes
+        with passes.device.computing():
+            loss, gradient = passes.learn(self.state.weights, self.batch)
+        gradient.flags.writeable = False
+        return loss, gradient
 
     def _read(self, ids: NDArray[np.intp]) -> Reader:
-        weights = self.training.learner.named(self.state.weights)
-        return self.training.passes.forward(weights, ids.tolist())
+        return self.training.passes.forward(self.state.weights, ids)
 
     def _model(self, device: Device) -> Model:
         name = self.training.name(self.number)
@@ -209,8 +200,3 @@ def _onward(step: Step, last: int) -> Iterator[Step]:
     yield step
     while step.number < last:
         yield (step := step.next())
-
-
-def _losses(read: Reader, examples: Examples) -> NDArray[np.float64]:
-    chances = log_probability(read, slice(None), examples.targets.ravel())
-    return -chances.reshape(examples.counted.shape)

@@ -1,11 +1,11 @@
 """NumPy's arrays, with compiled products and formulas."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, cached_property, partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from exploded.devices.cpu import Cpu
 from exploded.devices.device import Array
 from exploded.devices.stored import Resident
 from exploded.devices.threads import team
+
+if TYPE_CHECKING:
+    from exploded.devices.compiled.tape import Tape
 
 FLOAT32 = np.dtype(np.float32)
 MANY_ROWS = 64
@@ -58,6 +61,12 @@ class Compiled(Cpu):
 
     def by_rows(self, function: Callable[..., Array], *settings: Hashable) -> Callable[..., Array]:
         return partial(self._fused, function, self, settings)
+
+    def tape(self, work: Callable[..., Sequence[Array]], *examples: Array) -> "Tape":
+        """`work(device, *arrays)` as a function of arrays like these, without its Python."""
+        from exploded.devices.compiled.tape import Tape  # As slow to import as the kernels.
+
+        return Tape(work, *examples)
 
     def _fused(
         self, function: Callable[..., Array], on: object, settings: Settings, *arrays: Array

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from exploded.devices.compiled import formula, product
-from exploded.devices.compiled.crew import crew
+from exploded.devices.compiled.crew import Plan, crew
 from exploded.devices.device import Array
 
 FLOAT32 = np.dtype(np.float32)
@@ -23,22 +23,31 @@ def prepare(kinds: Iterable[np.dtype[Any]]) -> None:
 
 def multiply(a: Array, b: Array, out: Array) -> bool:
     """Whether there was a kernel for it."""
-    plan = out.dtype == FLOAT32 and product.planned(
-        (a.shape, b.shape, out.shape), (a.strides, b.strides, out.strides), b.dtype
-    )
-    if plan:
+    if plan := product_plan(a, b, out):
         crew().run(plan, (a, b, out))
     return bool(plan)
 
 
 def apply(what: formula.Formula, arrays: tuple[Array, ...]) -> Array | None:
+    if not (found := formula_plan(what, arrays)):
+        return None
+    out = np.empty(found[1], FLOAT32)
+    crew().run(found[0], (*arrays, out))
+    return out
+
+
+def product_plan(a: Array, b: Array, out: Array) -> Plan | None:
+    shapes, strides = (a.shape, b.shape, out.shape), (a.strides, b.strides, out.strides)
+    return product.planned(shapes, strides, b.dtype) if a.dtype == out.dtype == FLOAT32 else None
+
+
+def formula_plan(
+    what: formula.Formula, arrays: tuple[Array, ...]
+) -> tuple[Plan, formula.Steps] | None:
+    """With the result's shape."""
     layouts = []
     for array in arrays:
         if type(array) is not np.ndarray or array.dtype != FLOAT32:
             return None
         layouts.append((array.shape, array.strides))
-    if not (found := formula.planned(what, tuple(layouts))):
-        return None
-    out = np.empty(found[1], FLOAT32)
-    crew().run(found[0], (*arrays, out))
-    return out
+    return formula.planned(what, tuple(layouts))
