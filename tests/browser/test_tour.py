@@ -58,6 +58,10 @@ def check_chapter(page: Page, server: str) -> None:
     for named in [model["name"], "temperature 1", *page.locator(".tour-text b").all_inner_texts()]:
         words = words.replace(named, "", 1)
     assert set(re.findall(r"\d[\d,]*\d*K?(?<!,)", words)) <= sizes_of(model), words
+    if "whole" in addressed(page):  # Its one figure is the caption's, and large.
+        figures = page.locator(".whole-tower text:visible").filter(has_text=re.compile(r"\d[.%]"))
+        expect(figures).to_have_text([page.locator(".tour-text b").last.inner_text()])
+        assert figures.bounding_box()["height"] > 30
     for width, height in WINDOWS:
         page.set_viewport_size({"width": width, "height": height})
         page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")

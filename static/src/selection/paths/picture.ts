@@ -7,7 +7,7 @@ import { follow, showBlock } from "../actions.ts";
 import type { Edit } from "../edits/edit.ts";
 import { toggle } from "../edits/state.ts";
 import { mode, pairedKey, tab } from "../inspector.ts";
-import { trueScale } from "../scene.ts";
+import { focus, trueScale } from "../scene.ts";
 import * as selection from "../selection.ts";
 import { shown } from "../shown.ts";
 import { against, toward } from "../trace/state.ts";
@@ -46,6 +46,8 @@ export interface Picture extends Found {
   selected: Thread | null;
   /** Through the selected one. */
   path: Step[];
+  /** In focus: the threads and the answer, with no MLP, no path and no other number. */
+  plain: boolean;
 }
 
 /** Left to itself, the page selects the thread that helps most. */
@@ -69,13 +71,15 @@ export const picture = computed((): Picture | null => {
     others.length > 0 && others.length < answer.threads.length;
   const threads = strongest(hides ? { ...answer, threads: others } : answer, threadCount.value);
   const selected = selectedIn(found.value, threads);
-  const along = selected ? pathThrough(model, answer, selected) : [];
+  const plain = focus.value;
+  const along = !selected ? [] : plain ? [selected] : pathThrough(model, answer, selected);
   return {
     ...found.value,
     threads,
     hides,
     links: along.filter((thread) => !threads.includes(thread)),
-    mlps: mlpsThatMatter(answer),
+    plain,
+    mlps: plain ? [] : mlpsThatMatter(answer),
     selected,
     path: along.map((thread, at) => ({
       thread,

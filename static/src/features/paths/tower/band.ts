@@ -139,6 +139,6 @@ export function bandOf(
     band.taken.push(frame);
     put([bead.label], frame, () => bead.x + bead.size + MARGIN, 2.5);
   }
-  band.height = band.taken.length ? topOf(band.taken) + 1 + 4 * air : 0;
+  band.height = band.taken.length ? topOf(band.taken) + Math.max(0.5, 1 + 4 * air) : 0;
   return band;
 }

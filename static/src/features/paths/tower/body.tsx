@@ -87,7 +87,7 @@ export function Plates({ picture, subject, layout, selected }: Drawn & { selecte
                 opacity="0.55"
               />
             )}
-            {roomy && (
+            {roomy && !picture.plain && (
               <g class="whole-number">
                 <Words x={left - 6} y={y + 1} size={9.5} anchor="end" room={17}>{`${block}`}</Words>
               </g>
@@ -134,13 +134,13 @@ export function Tiles({ picture, subject, layout }: Drawn) {
   ]);
   return (
     <>
-      <g class="whole-number">
+      <g class={picture.plain ? undefined : "whole-number"}>
         {picture.shown.model.stacks.map(({ name }, tower) =>
           name && (
             <Words
               key={name}
               x={tower ? layout.width - SIDE : SIDE}
-              y={layout.towers[0].top - 14}
+              y={layout.towers[1].base + TILE + 8}
               anchor={tower ? "end" : "start"}
               strong
             >

@@ -11,6 +11,7 @@ export interface Mark {
   level: number;
   to: number;
   value: number;
+  /** Its numbers, if it has any. */
   words: Phrase;
 }
 
@@ -38,7 +39,7 @@ export interface Detail {
   everyBlock?: boolean;
   /** The strongest one's width. */
   widest: number;
-  /** From 0, with the marks as close as they can be, to 1. */
+  /** Up to 1. At 0 the marks are close, and under it they all but touch. */
   air: number;
 }
 
@@ -70,26 +71,27 @@ export function bandsOf(
   const most = greatest(threads.map(({ value }) => value)) || 1;
   const mostOfAll = greatest([most, ...mlps.map(({ value }) => value)]);
   const narrow = width < 600;
-  const [edges, type] = [[SIDE, width - 6], narrow || !detail.air ? 11 : 12];
+  const [edges, type] = [[SIDE, width - 6], narrow || detail.air <= 0 ? 11 : 12];
   const room = edges[1] - edges[0];
 
   return upTo(sum(towers.map(({ blocks }) => blocks))).map((level) => {
     const here = threads.filter((thread) => thread.level === level);
     const numbered = (thread: Thread) =>
-      thread.named || threads.indexOf(thread) < detail.numbered ||
-      detail.everyBlock && thread === here[0];
+      thread.words.length && (thread.named || threads.indexOf(thread) < detail.numbered ||
+        detail.everyBlock && thread === here[0]);
     const bundles = [...Map.groupBy(here, ({ from, to }) => `${level} ${from} ${to}`)].map(
       ([key, own]): Bundle => {
         const [from, to] = [own[0].from, own[0].to].map(xOf);
         const strands = own.toSorted((a, b) => b.value - a.value);
         const rooms = [room, Math.min(room, Math.max(Math.abs(to - from) - 40, 150))];
-        const numbers = rooms.map((room) => ({
-          key,
-          ...set(phrasesOf(strands, narrow), type, room),
-        }));
+        const numbers = () =>
+          rooms.map((room) => ({
+            key,
+            ...set(phrasesOf(strands, narrow), type, room),
+          }));
         const told = own.flatMap((thread) =>
           thread.told.map(({ number, ...piece }) => {
-            const size = type + (number ? 1 + detail.air / 2 : 0);
+            const size = type + (number !== undefined ? 1 + detail.air / 2 : 0);
             return [room, Math.max(room / 2, 240)].map((most) => (
               {
                 key: `${thread.key} ${number}`,
@@ -105,7 +107,7 @@ export function bandsOf(
           strands: strands.map(({ key, value }) => (
             { key, width: Math.max(1.3, detail.widest * Math.abs(value) / most) }
           )),
-          labels: [...own.some(numbered) ? [numbers] : [], ...told],
+          labels: [...own.some(numbered) ? [numbers()] : [], ...told],
         };
       },
     );

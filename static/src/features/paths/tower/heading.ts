@@ -37,7 +37,7 @@ function titleOf({ answer, second, shown: { run } }: Picture): string {
 }
 
 function legendOf(picture: Picture, columns: Column[]): Phrase[] {
-  const { answer, mlps } = picture;
+  const { answer, mlps, plain } = picture;
   const [threads, [word, rival]] = [
     drawnThreads(picture),
     pairWords(answer).map((text) => text && shortWord(text, 14)),
@@ -60,10 +60,10 @@ function legendOf(picture: Picture, columns: Column[]): Phrase[] {
     ...entry(threads.some(({ parked }) => parked), "parked", "solid", "bar"),
     ...entry(
       effects && [...threads, ...mlps].some(({ measured }) => !measured),
-      "≈ pale: an estimate",
+      `${plain ? "" : "≈ "}pale: an estimate`,
     ),
-    ...entry(threads.some(crosses), "E: encoder, X: cross-attention"),
-    ...entry(closed, `··· ${counted(closed, "token")} with no thread here, closed up`),
+    ...entry(!plain && threads.some(crosses), "E: encoder, X: cross-attention"),
+    ...entry(!plain && closed, `··· ${counted(closed, "token")} with no thread here, closed up`),
   ];
 }
 
@@ -87,7 +87,7 @@ export function headingOf(
   width: number,
   seen: number,
 ): Heading {
-  const { toward, against } = picture.answer;
+  const { plain, answer: { toward, against } } = picture;
   const [title, narrow] = [titleOf(picture), seen < 600];
   const [word, rival] = pairWords(picture.answer).map((text) => text && shortWord(text, 14));
   const guide = picture.shown.model.stacks.some(({ causal }) => !causal)
@@ -98,8 +98,8 @@ export function headingOf(
     let y = 9;
     return [
       sentence({ text: title, paint: "text", strong: true }, narrow ? 16 : 19, room - BUTTON),
-      ...narrow ? [] : [sentence({ text: guide, paint: "text-2" }, 12, room)],
-      set(legendOf(picture, columns), 11, room, 12),
+      ...narrow || plain ? [] : [sentence({ text: guide, paint: "text-2" }, 12, room)],
+      set(legendOf(picture, columns), plain ? 12 : 11, room, 12),
     ].map((own, at) => ({
       ...own,
       key: `heading ${at}`,
@@ -116,8 +116,8 @@ export function headingOf(
 
   const said = alone({ text: word!, paint: "stage", strong: true }, narrow ? 17 : 23);
   const share = alone(
-    { text: figure(toward), paint: "stage" },
-    narrow ? 12 : 14,
+    { text: figure(toward), paint: "stage", strong: plain },
+    plain ? said.size : narrow ? 12 : 14,
   );
   const plate = { width: said.width + share.width + 42, height: narrow ? 34 : 46, x: 0, y: 10 };
   plate.x = Math.max(8, Math.min(stream - plate.width / 2, width - plate.width - 8));
@@ -127,7 +127,7 @@ export function headingOf(
       paint: "text",
       strong: true,
     },
-    ...against ? [{ text: `“${rival}” gets ${figure(against)}`, paint: "text-3" }] : [],
+    ...against && !plain ? [{ text: `“${rival}” gets ${figure(against)}`, paint: "text-3" }] : [],
   ].map((piece) => alone(piece, narrow ? 11 : 12.5));
   const aside = Math.max(...lines.map(({ width }) => width)) + 12;
   const before = plate.x - aside > LEFT;
@@ -139,7 +139,12 @@ export function headingOf(
   const middle = plate.y + plate.height / 2 + 2;
   labels.push(
     { ...said, key: "word", x: plate.x + 20, y: middle - said.height / 2 },
-    { ...share, key: "share", x: plate.x + 30 + said.width, y: middle - share.height / 2 + 2 },
+    {
+      ...share,
+      key: "share",
+      x: plate.x + 30 + said.width,
+      y: middle - share.height / 2 + (plain ? 0 : 2),
+    },
     ...lines.map((line, at) => ({
       ...line,
       key: `aside ${at}`,

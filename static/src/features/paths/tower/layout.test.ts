@@ -131,6 +131,14 @@ Deno.test("widths are in proportion to effects, and 126 blocks close up to fit",
   ok(plates[90].y - plates[91].y > 8 * (plates[50].y - plates[51].y));
 });
 
+Deno.test("two busy towers close up on a laptop, sooner than scroll", () => {
+  const threads = [0, 2, 3, 4, 5, 6, 10, 11].flatMap((level) =>
+    [1, 5].map((from) => thread(level, from, level < 6 ? 8 : 11, 1 / (level + from)))
+  );
+  const subject = { ...random([6, 6], [11, 1], 0), threads };
+  equal(layOut(subject, 856, 72, 450).height, 450);
+});
+
 Deno.test("a glide starts where the last layout stood, and ends on the next", () => {
   const [from, to] = [PAIR, { ...PAIR, threads: PAIR.threads.slice(1) }].map((own) =>
     layOut(own, 856, 70, 500)

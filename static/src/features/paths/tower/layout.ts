@@ -42,7 +42,7 @@ export interface Layout {
 
 export const TILE = 30;
 /** Between an encoder's highest block and its decoder's tiles. */
-const BETWEEN_TOWERS = 30;
+const BETWEEN_TOWERS = { usual: 30, least: 10 };
 const UNDER = 6;
 /** An idle block's height: where the rail can give it a row, and at most. */
 export const PITCH = { row: 18, most: 64 };
@@ -56,6 +56,7 @@ const DETAILS = [
   { numbered: 6, widest: 6, air: 0, idle: 40 },
   { numbered: 3, widest: 6, air: 0, idle: 30 },
   { numbered: 0, widest: 5, air: 0, idle: 16 },
+  { numbered: 0, widest: 5, air: -0.4, idle: 16 },
 ];
 const SCROLLING = { numbered: 8, widest: 8, air: 0.4, idle: 130, everyBlock: true };
 
@@ -76,18 +77,19 @@ export function layOut(subject: Subject, least: number, top: number, bottom: num
   const columns = columnsFor(subject, least);
   const width = widthOf(columns, least);
   const count = subject.towers.length;
-  const room = bottom - top - count * (TILE + 8) - (count - 1) * BETWEEN_TOWERS;
+  const room = bottom - top - count * (TILE + 8);
 
   function sized(detail: Detail & { idle: number }) {
     const bands = bandsOf(subject, columns, width, detail);
     const idle = bands.filter(({ height }) => !height).length;
     const pitch = Math.min(PITCH.row, detail.idle / idle);
     const heights = bands.map(({ height }) => height ? UNDER + height : pitch);
-    return { bands, heights, spare: room - sum(heights) };
+    const between = BETWEEN_TOWERS[detail.air < 0 ? "least" : "usual"];
+    return { bands, heights, between, spare: room - (count - 1) * between - sum(heights) };
   }
-  let { bands, heights, spare } = sized(DETAILS[0]);
+  let { bands, heights, between, spare } = sized(DETAILS[0]);
   for (const detail of [...DETAILS.slice(1), SCROLLING]) {
-    if (spare < 0) ({ bands, heights, spare } = sized(detail));
+    if (spare < 0) ({ bands, heights, between, spare } = sized(detail));
   }
 
   // Spare height goes first to give idle blocks their rows, then to air the busy ones, then to all.
@@ -150,7 +152,7 @@ export function layOut(subject: Subject, least: number, top: number, bottom: num
       floor -= own;
     }
     layout.towers.push({ key: `${tower}`, base, top: floor });
-    floor -= BETWEEN_TOWERS;
+    floor -= between;
   }
   return layout;
 }

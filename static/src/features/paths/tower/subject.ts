@@ -80,7 +80,7 @@ export function exactly({ shown: { model, run } }: Picture, own: Thread | Mlp): 
 }
 
 export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subject {
-  const { answer, shown: { model, run }, mlps, path, selected } = picture;
+  const { answer, shown: { model, run }, mlps, path, selected, plain } = picture;
   const threads = drawnThreads(picture);
   const placeOf = (at: number, inSource: boolean) => at + (inSource ? 0 : run.source.length);
 
@@ -110,7 +110,8 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
     ];
   }
 
-  const opposing = threads.find((thread) => thread.effect! < 0 && opposes(picture, thread));
+  const opposing = !plain &&
+    threads.find((thread) => thread.effect! < 0 && opposes(picture, thread));
   const remark = (thread: Thread) => ({
     text: `${headNumber(thread)} looks at “${pairWords(answer)[0]}”, yet holds it back`,
     paint: "negative",
@@ -126,14 +127,16 @@ export function subjectOf(picture: Picture, roles?: Schemas["HeadRoles"]): Subje
     followed: placeOf(answer.position, false),
     threads: threads.map((thread) => {
       const step = path.find((each) => each.thread === thread);
-      const told = step ? [{ text: step.sentence, paint: "text", number: step.number }] : [];
+      const told = step
+        ? [{ text: step.sentence, paint: "text", number: plain ? 0 : step.number }]
+        : [];
       return {
         key: idOf(thread),
         level: levelOf(picture, thread.stack, thread.block),
         from: placeOf(thread.source, looksInSource(thread)),
         to: placeOf(thread.token, thread.stack === "encoder"),
         value: thread.effect ?? strength(thread),
-        words: numbers(thread),
+        words: plain ? [] : numbers(thread),
         tag: tagOf(thread),
         named: !!step || thread === opposing,
         told: thread === opposing ? [...told, remark(thread)] : told,

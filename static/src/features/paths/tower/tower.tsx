@@ -13,6 +13,7 @@ import { fileStem } from "../../../widgets/diagram/save.ts";
 import { Frame, type Room, SaveButton } from "../frame.tsx";
 import { chipsOf, RAIL_HEADER, railOf } from "./aligned.ts";
 import { Box, Plates, Streams, Tiles } from "./body.tsx";
+import type { Subject } from "./bundles.ts";
 import { columnAt } from "./columns.ts";
 import { useGlide } from "./glide.ts";
 import { useGrowth } from "./grow.ts";
@@ -24,6 +25,22 @@ import { idOf, levelOf, subjectOf } from "./subject.ts";
 import { Glow, Light } from "./light.tsx";
 import { Threads } from "./threads.tsx";
 
+/** In focus the picture is drawn as large as fits, from a layout that is at least this wide. */
+const [ZOOMS, NARROWEST] = [[2.4, 2, 1.7, 1.45, 1.2], 820];
+
+function fitted(picture: Picture, subject: Subject, size: Room["size"]) {
+  function at(zoom: number) {
+    const [width, height] = [size.width, size.height].map((own) => Math.floor(own / zoom));
+    const columns = columnsFor(subject, width);
+    const heading = headingOf(picture, columns, subject.followed, widthOf(columns, width), width);
+    const top = Math.max(heading.bottom, picture.plain ? 0 : RAIL_HEADER);
+    const end = layOut(subject, width, top, height - 6);
+    return { subject, heading, end, zoom, fits: end.width <= width && end.height <= height - 6 };
+  }
+  const zooms = ZOOMS.filter((zoom) => picture.plain && size.width / zoom >= NARROWEST);
+  return zooms.map(at).find(({ fits }) => fits) ?? at(1);
+}
+
 function Drawing({ picture, size, scrolled }: Room & { picture: Picture }) {
   const { model } = picture.shown;
   // They take a run of their own, so the threads come first.
@@ -32,26 +49,18 @@ function Drawing({ picture, size, scrolled }: Room & { picture: Picture }) {
   const sources = asked.current === model.id && { roles: headRoles(picture.shown) };
   const roles = useLoaded((sources || {}) as Exclude<typeof sources, false>)?.roles;
 
-  const { subject, heading, end } = useMemo(() => {
-    const subject = subjectOf(picture, roles);
-    const columns = columnsFor(subject, size.width);
-    const heading = headingOf(
-      picture,
-      columns,
-      subject.followed,
-      widthOf(columns, size.width),
-      size.width,
-    );
-    const top = Math.max(heading.bottom, RAIL_HEADER);
-    return { subject, heading, end: layOut(subject, size.width, top, size.height - 6) };
-  }, [picture, roles, size]);
-  const layout = useGlide(end, `${model.id} ${size.width} ${size.height}`);
+  const { subject, heading, end, zoom } = useMemo(
+    () => fitted(picture, subjectOf(picture, roles), size),
+    [picture, roles, size],
+  );
+  const layout = useGlide(end, `${model.id} ${size.width} ${size.height} ${zoom}`);
   // Until the user picks a block, it is the selected thread's.
-  const place = block.value === null && picture.selected || shown.value;
-  const selected = shown.value?.model === model ? levelOf(picture, place!.stack, place!.block) : -1;
+  const place = (block.value === null || picture.plain) && picture.selected || shown.value;
+  const lit = shown.value?.model === model && (!picture.plain || picture.selected);
+  const selected = lit ? levelOf(picture, place!.stack, place!.block) : -1;
 
   useLayoutEffect(() => {
-    const chips = chipsOf(layout, size.width, picture.shown.run.tokens);
+    const chips = picture.plain ? null : chipsOf(layout, size.width, picture.shown.run.tokens);
     alignment.value = {
       model,
       lit: place,
@@ -83,8 +92,8 @@ function Drawing({ picture, size, scrolled }: Room & { picture: Picture }) {
       <svg
         ref={paper}
         class="stage-paper"
-        width={layout.width}
-        height={height}
+        width={layout.width * zoom}
+        height={height * zoom}
         viewBox={`0 0 ${layout.width} ${height}`}
         font-family="Inter, system-ui, sans-serif"
         role="group"
@@ -108,8 +117,8 @@ function Drawing({ picture, size, scrolled }: Room & { picture: Picture }) {
       </svg>
       <SaveButton
         stem={`${fileStem(model)}-whole-model`}
-        x={title.x + title.width}
-        y={title.y + title.height / 2}
+        x={(title.x + title.width) * zoom}
+        y={(title.y + title.height / 2) * zoom}
       />
     </>
   );
