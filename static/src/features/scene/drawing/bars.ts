@@ -109,7 +109,7 @@ export function drawBars(placed: Placed, recording: Recording, { histogram }: Op
         at: point(x, summit, front),
         text: figure,
         style: `bar${emphasis}`,
-        size: rank ? 11 : 13,
+        size: rank ? 12 : 14,
         shift: [0, -13],
       }],
     };

@@ -17,7 +17,7 @@ export const HEADING = 21;
 const INSET = { top: 34, bottom: 57 };
 /** How far short of the callouts a leader's dot stays, when the plate runs out of view. */
 const LEADER = 40;
-const SPACE = { least: 7, most: 11 };
+const SPACE = { least: 7, calm: 9, most: 12 };
 /** The callouts that a short stage goes without, in turn. The first layers name themselves. */
 const LESSER = [
   ({ kind }: Layer) => kind === "slab" || kind === "tokens",
@@ -124,7 +124,12 @@ export function calloutsOf(
   const room = camera.height - INSET.top - INSET.bottom;
   const spare = (callouts: { height: number }[]) =>
     (room - sum(callouts.map(({ height }) => height))) / callouts.length;
-  const chosen = choices.find((callouts) => spare(callouts) >= SPACE.least) ?? choices.at(-1)!;
+  // A crowded column gives up the layers that name themselves sooner than its air.
+  const crowded = choices.slice(1, 3);
+  const chosen =
+    choices.find((callouts) =>
+      spare(callouts) >= SPACE[crowded.includes(callouts) ? "calm" : "least"]
+    ) ?? choices.at(-1)!;
   const space = MathUtils.clamp(spare(chosen), 0, SPACE.most);
 
   const wishes = chosen.map((one) => ({

@@ -130,7 +130,7 @@ function drawJunction(placed: Placed, x: number, radius: number, open: boolean):
     };
   }
   const at = joint.clone().lerp(edge, 0.55);
-  const word: Label = { at, text: kind, style: "junction", size: 11, shift: [0, -13] };
+  const word: Label = { at, text: kind, style: "junction", size: 12, shift: [0, -13] };
   const branch = { points: [joint, edge], radius: 1.8, paint: "metal" };
   return {
     rods: kind === "read" ? [branch, collar(0, 5)] : [branch],

@@ -235,5 +235,5 @@ export function drawSlab({ layer, box }: Placed, closed: number): Partial<Drawin
   });
   // On the front, since a short window leaves no room between its top and the plate above.
   const at = point((box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2, box.max.z);
-  return { solids, labels: closed ? [] : [{ at, text, style: "slab", size: 11, lie: "face" }] };
+  return { solids, labels: closed ? [] : [{ at, text, style: "slab", size: 12, lie: "face" }] };
 }

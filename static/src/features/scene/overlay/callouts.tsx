@@ -85,6 +85,7 @@ export function Callouts() {
     Math.max(beyond?.right ?? 0, ...callouts.map(({ anchor }) => anchor.x)) + 10,
     camera.value!.width - 20,
   );
+  const rounded = !callouts.some(({ parameters }) => parameters.includes(","));
   const groups = Map.groupBy(callouts.filter(({ layer }) => layer.group), (one) => one.layer.group);
   return (
     <>
@@ -99,7 +100,12 @@ export function Callouts() {
           />
         ))}
       </svg>
-      <div class="stage-callouts" role="group" aria-label="Parts, top to bottom">
+      <div
+        class="stage-callouts"
+        role="group"
+        aria-label="Parts, top to bottom"
+        data-rounded={rounded}
+      >
         <div class="callout-header">
           <span>Part, shape</span>
           <span>Parameters</span>
