@@ -52,6 +52,9 @@ def test_a_double_click_is_one_press(page, server, tmp_path):
     assert files == ["lesson.json", "lesson.html"]
     press_twice(page, "Present")
     expect(page.locator(".tour h2")).to_have_text("1 of 4 C")
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".lesson-editor")).to_be_focused()
 
 
 def test_undo_outlasts_other_changes_and_keeps_them(page, server, tmp_path):
@@ -134,11 +137,15 @@ def test_a_file_shows_the_map_that_its_view_was_saved_with(page, server, tmp_pat
         page.keyboard.press("PageDown")
 
 
-def test_the_whole_models_controls_stay_in_their_bar_beside_the_editor(page, server):
+def test_on_a_laptop_the_editor_takes_no_room_from_the_drawing_or_its_bar(page, server):
     page.set_viewport_size({"width": 1280, "height": 720})
     visit(page, server, prompt="abcab", whole="on")
+    before = page.locator(".centre").bounding_box()
     page.get_by_role("button", name="More", exact=True).click()
     page.get_by_role("button", name="Lesson Save views").click()
     expect(page.locator(".lesson-editor")).to_be_visible()
+    assert page.locator(".centre").bounding_box() == before
+    above, editor = (page.locator(name).bounding_box() for name in [".inspector", ".lesson-editor"])
+    assert above["y"] + above["height"] <= editor["y"] + 1
     expect(page.locator(".paths-controls")).to_contain_text("strongest")
     assert page.locator(".bar").evaluate("bar => bar.scrollWidth <= bar.clientWidth")

@@ -79,7 +79,8 @@ export function Caption(
     return () => {
       removeEventListener("keydown", onClicker, true);
       around.removeEventListener("keydown", onKey);
-      opener.focus();
+      // What takes its place may have taken the focus too.
+      if (document.activeElement!.matches("body, .tour *")) opener.focus();
     };
   }, []);
   useEffect(() => keepFocusIn(next.current!), []);

@@ -115,9 +115,11 @@ export function Editor() {
     : obstacle();
   function add() {
     revise({ views: [...views, { title: "", note: "", link: asSaved(currentLink()) }] });
-    requestAnimationFrame(() =>
-      panel.current?.querySelector<HTMLElement>("li:last-child input")?.focus()
-    );
+    requestAnimationFrame(() => {
+      const added = panel.current?.querySelector("li:last-child");
+      added?.scrollIntoView({ block: "nearest" });
+      added?.querySelector("input")?.focus();
+    });
   }
   const onClickCapture = ({ target }: Event) =>
     (target as Element).closest("button") && asOnePress();

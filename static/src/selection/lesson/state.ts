@@ -52,15 +52,20 @@ export function openView(
   readLink(new URLSearchParams([...fields, ...Object.entries(place)]));
 }
 
+/** Whether the presentation was started in the editor, to which it then returns. */
+let fromEditor = false;
+
 export function stopPresenting(): void {
   batch(() => {
-    if (slide.value !== null) focus.value = false;
-    slide.value = null;
+    if (slide.value === null) return;
+    if (fromEditor) editing.value = true;
+    [focus.value, slide.value] = [false, null];
   });
 }
 
 /** Turning past the last view ends the tour. */
 export function present(number: number): void {
+  if (slide.value === null) fromEditor = editing.value;
   const view = lesson.value.views[Math.max(1, number) - 1];
   if (view) openView(view, { slide: String(Math.max(1, number)) });
   else stopPresenting();
