@@ -28,7 +28,8 @@ export function useChipWindow(tokens: Token[], position: number) {
     element && xOf(element) >= 0 && xOf(element) + element.offsetWidth <= list.current!.clientWidth;
 
   function measure() {
-    const chips = [...list.current!.querySelectorAll<HTMLElement>(".chip")].filter(inView);
+    if (!list.current) return; // A scroll event may come after the row has gone.
+    const chips = [...list.current.querySelectorAll<HTMLElement>(".chip")].filter(inView);
     if (!chips.length) return;
     const [left, right] = [chips[0], chips.at(-1)!].map(({ dataset }) => Number(dataset.at));
     if (String([left, right]) !== String(seen.peek())) seen.value = [left, right];
