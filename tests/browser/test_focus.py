@@ -81,13 +81,15 @@ def test_every_part_takes_the_stage_and_its_words_have_room(
     assert {"vector", "attention", "write", "stream", *acts} <= set(seen.values())
 
 
-def test_a_phones_locator_keeps_the_head_whole_after_a_long_name(page, server):
+def test_a_phones_locator_keeps_the_head_whole_and_its_buttons_are_one_row(page, server):
     page.set_viewport_size({"width": 320, "height": 560})
     visit(page, server, model="textbook", part="cross_attn.scores", focus="on")
     head = page.locator(".focus-locator").get_by_text("Head")
     word, line = head.bounding_box(), page.locator(".focus-locator p").bounding_box()
     assert word["x"] + word["width"] <= line["x"] + line["width"] + 0.5
     assert head.evaluate("box => box.scrollWidth <= box.clientWidth")
+    earlier, out = (button(page, name).bounding_box() for name in ["Earlier", "Show everything"])
+    assert earlier["y"] == out["y"]
 
 
 def test_the_whole_model_in_focus_leaves_every_chip_in_view(page, server):

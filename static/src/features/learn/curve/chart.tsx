@@ -28,11 +28,15 @@ const heldOut = ({ points }: Curve, last: number): Series =>
     loss == null ? [] : [[number, loss]]
   );
 
-function Milestones({ axes, told, heading }: { axes: Axes; told: Happening[]; heading: string }) {
+function Milestones(
+  { axes, curve, told, heading }: { axes: Axes; curve: Curve; told: Happening[]; heading: string },
+) {
   if (!told.length) return null;
   const beside = axes.width > 2 * LIST;
   const x = Math.min(placeOf(axes, told.at(-1)!.step).x + 70, axes.width - LIST);
-  const top = !heading
+  const top = !beside
+    ? placeOf(axes, 0, curve.plan.guessing_loss).y + 5
+    : !heading
     ? 0
     : Math.max(6, Math.min(axes.height * 0.28, axes.height - 46 - LINE * told.length));
   return (
@@ -225,7 +229,7 @@ export function Chart() {
         )}
         {axes && (
           <Milestones
-            {...{ axes, told }}
+            {...{ axes, curve, told }}
             heading={scored ? `Step where a head's score first passes ${curve.plan.threshold}` : ""}
           />
         )}
