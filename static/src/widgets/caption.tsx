@@ -79,8 +79,8 @@ export function Caption(
     return () => {
       removeEventListener("keydown", onClicker, true);
       around.removeEventListener("keydown", onKey);
-      // What takes its place may have taken the focus too.
-      if (document.activeElement!.matches("body, .tour *")) opener.focus();
+      // A presentation may end in its editor, which then has the focus.
+      if (!document.activeElement!.closest(".lesson-editor")) opener.focus();
     };
   }, []);
   useEffect(() => keepFocusIn(next.current!), []);
