@@ -29,11 +29,11 @@ from exploded.analysis.reduction import Excerpt
 from exploded.models.readable import intermediate
 
 LENGTHS = {
-    "gpt2": (3, 50, 300, 900),
-    "smollm2-135m": (3, 50, 300, 900, 4096),
-    "bert": (3, 50, 300),
-    "t5-small": (3, 50, 300),  # On each side.
-    "granite-moe": (3, 50, 300),
+    "gpt2": (14, 300),
+    "smollm2-135m": (50, 900),
+    "bert": (9, 400),
+    "t5-small": (9, 300),  # On each side.
+    "granite-moe": (9, 200),
 }
 MOST_FOR_PATHS = 300  # The whole model's threads take some ten passes or more.
 TOWARD = 1000
@@ -46,12 +46,16 @@ FOLLOW = """async (fragment) => {
     const step = new URLSearchParams(fragment).get("step");
     const atStep = () => !step || document.querySelector(`.learn-stage[data-step="${step}"]`);
     const inWindow = (element) => element.getBoundingClientRect().top < innerHeight;
+    if (location.hash === `#${fragment}`) return 0;
     location.hash = fragment;
     await new Promise((done) => addEventListener("hashchange", done, { once: true }));
     do {
         await frame();
         const problem = document.querySelector(".problems")?.textContent;
         if (problem) throw new Error(problem);
+        if (performance.now() - start > 300_000) {
+            throw new Error(`${fragment} waits for ${document.querySelector(waiting)?.className}`);
+        }
     } while ([...document.querySelectorAll(waiting)].some(inWindow) || !atStep());
     await frame();
     return (performance.now() - start) / 1000;
