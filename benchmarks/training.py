@@ -23,13 +23,13 @@ GROWN = 0.7  # A head's score.
 
 
 def step() -> None:
-    """The sides take turns. Ours draws its batches, and the peer is handed them."""
+    """The sides take turns. Each draws the same batches as it goes."""
     from scripts.parity.training import opened, trained
 
     steps = list(exploded.train(steps=STEPS - 1))
-    batches, times = [each.batch for each in steps], {"transformers": [], "exploded": []}
+    times = {"transformers": [], "exploded": []}
     for _ in range(ROUNDS):
-        peer = trained(opened(steps[0])[0], batches)
+        peer = trained(opened(steps[0])[0], (each.batch for each in steps))
         ours = (each.loss for each in exploded.train(steps=STEPS - 1))
         for name, losses in ("transformers", peer), ("exploded", ours):
             next(losses)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from exploded.devices import Array, Device
 from exploded.evaluation.reader import Reader
 from exploded.graph.ops.attention import shifted_exp
 from exploded.graph.parts import Box
@@ -48,9 +49,17 @@ def _picked_and_totals(
             if len(inside := np.flatnonzero((first <= ids) & (ids < first + band))):
                 cells = read.xp.asarray(inside), read.xp.asarray(ids[inside] - first)
                 picked[inside] = device.to_host(logits[cells])
-            tops = logits.max(axis=-1, keepdims=True)
-            totals = device.to_host(device.formula(shifted_exp)(logits, tops).sum(axis=-1))
+            tops = device.by_rows(largest)(logits)
+            totals = device.to_host(device.by_rows(sum_of_exp)(logits, tops))
             top = device.to_host(tops)[:, 0].astype(np.float64)
         # An edit may have ruled out every token of a band.
         log_totals.append(np.where(top == -np.inf, top, top + np.log(totals)))
     return picked, np.logaddexp.reduce(log_totals)
+
+
+def largest(device: Device, x: Array) -> Array:
+    return device.xp.max(x, axis=-1, keepdims=True)
+
+
+def sum_of_exp(device: Device, x: Array, largest: Array) -> Array:
+    return device.xp.sum(device.formula(shifted_exp)(x, largest), axis=-1)

@@ -9,7 +9,7 @@ import os
 from array import array
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from threading import Lock, Thread
 
 from exploded.devices.compiled.code import Code, Value, Variable
@@ -55,6 +55,10 @@ class Crew:
                 for _ in range(plan.shares - 1):
                     self._asleep.pop().release()
         self._run(plan.words, arrays, self._board)
+
+    def alone(self, plan: Plan, arrays: tuple[Array, ...]) -> Callable[[], None]:
+        """A launch that shares nothing: small arrays are best left in one core's cache."""
+        return partial(self._run, plan.words, arrays, 0)
 
     def _work(self, alarm: Lock) -> None:
         while alarm.acquire():

@@ -15,7 +15,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from exploded.devices.compiled import kernels
-from exploded.devices.compiled.crew import Plan, crew
+from exploded.devices.compiled.crew import crew
 from exploded.devices.compiled.formula import Formula
 from exploded.devices.device import Array, Device
 
@@ -24,7 +24,7 @@ Work = Callable[..., Sequence[Array]]  # Of a device, and then of arrays.
 
 
 class Tape:
-    """For one thread at a time. Its results hold until it is called again."""
+    """For one thread at a time, on which it computes. Its results hold until it is called again."""
 
     def __init__(self, work: Work, *examples: NDArray[Any]) -> None:
         device = Taping()
@@ -60,7 +60,7 @@ class Taping(Device):
         out = self.empty((*a.shape[:-1], b.shape[-1])) if out is None else out
         arrays = _plain((a, b, out))
         if plan := kernels.product_plan(*arrays):
-            self.note(_run, plan, arrays)
+            self.launches.append(crew().alone(plan, arrays))
         else:
             self.note(np.matmul, *arrays)
         return out
@@ -74,7 +74,7 @@ class Taping(Device):
         found = kernels.formula_plan(what, _plain(arrays))
         assert found, "Only a formula that has a kernel can be taped."
         out = self.empty(found[1])
-        self.note(_run, found[0], _plain((*arrays, out)))
+        self.launches.append(crew().alone(found[0], _plain((*arrays, out))))
         return out
 
 
@@ -133,10 +133,6 @@ class Taped(NDArrayOperatorsMixin):
     def _view(self, values: NDArray[Any]) -> Taped:
         assert not values.size or np.may_share_memory(values, self.values), "It is a copy."
         return Taped(self._device, values)
-
-
-def _run(plan: Plan, arrays: tuple[Array, ...]) -> None:
-    crew().run(plan, arrays)
 
 
 def _plain(arrays: Sequence[Any]) -> tuple[Any, ...]:
