@@ -66,6 +66,7 @@ def page(browser: Browser, console_errors: list[str]) -> Iterator[Page]:
     def on_console(message: ConsoleMessage) -> None:
         if message.type == "error":
             console_errors.append(message.text)
+            print(message.text, message.location["url"])  # Shown if the test fails.
 
     def on_request(request: Request) -> None:
         own = urlsplit(request.url if request.is_navigation_request() else page.url).netloc

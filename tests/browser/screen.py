@@ -21,7 +21,8 @@ def visit(page: Page, server: str, **selection: object) -> None:
 
 
 def addressed(page: Page) -> dict[str, str]:
-    """The selection that the address holds."""
+    """The selection that the address holds, once it has caught up with the page."""
+    page.wait_for_function("() => document.documentElement.dataset.addressed !== 'false'")
     fragment = urlsplit(page.evaluate("location.href")).fragment
     return dict(parse_qsl(fragment, keep_blank_values=True))
 

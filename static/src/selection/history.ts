@@ -84,6 +84,10 @@ export function keepSelectionInAddress(): void {
   effect(() => {
     const link = writeLink();
     clearTimeout(timer);
-    timer = setTimeout(() => write(link), pauseBefore(link));
+    document.documentElement.dataset.addressed = "false";
+    timer = setTimeout(() => {
+      document.documentElement.dataset.addressed = "true";
+      write(link);
+    }, pauseBefore(link));
   });
 }
