@@ -6,7 +6,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -14,6 +13,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from mock_hub import MockHub
+from waiting import until
 
 CHECKPOINTS = Path(__file__).parents[1] / "engine/fixtures/checkpoints"
 COMMAND = [sys.executable, "-m", "exploded_app"]
@@ -61,14 +61,6 @@ def server(hub, *arguments):
             yield call
         finally:
             p.terminate()
-
-
-def until(condition):
-    for _ in range(600):
-        if value := condition():
-            return value
-        time.sleep(0.05)
-    raise AssertionError("It never happened.")
 
 
 def test_a_download_takes_only_what_is_needed_and_then_needs_no_network(hub):

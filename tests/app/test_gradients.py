@@ -3,6 +3,7 @@
 import csv
 import gc
 import io
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,7 @@ import pytest
 
 from command_line import exploded
 from exploded_app.runs import gradients
+from waiting import until
 
 PATTERN, PAIR = "blocks.1.attn.pattern", {"toward": 99, "against": 97}
 HALVED = {"kind": "scale", "name": "blocks.1.attn.z", "value": 0.5}
@@ -120,6 +122,7 @@ def test_a_gradient_counts_in_the_budget_and_goes_before_any_run(client, passes)
     before = store.budget.used
     array(client, f"{run}/gradients/embed", index="0")
     assert store.budget.used == before + passes[0]().nbytes
+    until(lambda: sys.getrefcount(passes[0]()) == 2)  # The thread that answered has let go of it.
     store.budget.total = store.budget.used
     store.budget.claim(1000, "More")
     assert (passes[0](), store.budget.used) == (None, before)

@@ -2,7 +2,6 @@
 
 import json
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from threading import Event, Thread
@@ -19,15 +18,9 @@ from exploded_app.runs import recipes
 from exploded_app.sharing import queue, turns
 from exploded_app.sharing.access import Access
 from exploded_app.sharing.turns import Ticket, Turns
+from waiting import until
 
 RECIPE = {"model": "tiny", "prompt": "abcab"}
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
 
 
 class Held:
