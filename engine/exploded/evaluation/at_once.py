@@ -19,7 +19,7 @@ class AtOnce:
     """For a model with one stack, and prompts of one length. Call it inside `computing`."""
 
     def __init__(self, graph: Graph, device: Device) -> None:
-        self.graph, self._bare = graph, Forward(graph, device, {})
+        self._bare = Forward(graph, device, {})
         needed = ancestors(graph, ["probs"])
         self._parts = [part for name, part in graph.parts.items() if name in needed]
         self._uses = uses_of(self._bare.after_blocks(()), "logits")

@@ -61,5 +61,5 @@ def largest(device: Device, x: Array) -> Array:
     return device.xp.max(x, axis=-1, keepdims=True)
 
 
-def sum_of_exp(device: Device, x: Array, largest: Array) -> Array:
-    return device.xp.sum(device.formula(shifted_exp)(x, largest), axis=-1)
+def sum_of_exp(device: Device, x: Array, top: Array) -> Array:
+    return device.xp.sum(device.formula(shifted_exp)(x, top), axis=-1)

@@ -55,8 +55,10 @@ class Learner:
     def named(self, vector: Vector) -> dict[str, NDArray[np.float32]]:
         return {name: vector[own].reshape(shape) for name, (own, shape) in self.places.items()}
 
-    def joined(self, arrays: dict[str, NDArray[np.float32]]) -> Vector:
-        return np.concatenate([arrays[name].ravel() for name in self.places], dtype=np.float32)
+    @staticmethod
+    def joined(arrays: list[NDArray[Any]]) -> Vector:
+        """They are in the order of `places`."""
+        return np.concatenate(arrays, axis=None, dtype=np.float32)
 
     def drawn(self, dice: Generator) -> Vector:
         """Random matrices, gains of 1 and biases of 0."""
@@ -68,7 +70,7 @@ class Learner:
                 return np.ones(shape)
             return dice.normal(0, EMBEDDING_SPREAD if name == "embed.weight" else SPREAD, shape)
 
-        return self.joined({name: first(name, shape) for name, (_, shape) in self.places.items()})
+        return self.joined([first(name, shape) for name, (_, shape) in self.places.items()])
 
     def model(self, name: str, weights: Vector, device: Device) -> Model:
         with device.computing():

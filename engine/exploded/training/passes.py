@@ -41,14 +41,14 @@ class Passes:
         shares = (batch.counted / -batch.counted.sum()).astype(np.float32)
         with self._results(weights, batch.ids, batch.targets, shares) as (logits, *gradients):
             read = self._at_once.reader({"logits": logits}, batch.ids)
-            gradient = np.concatenate(gradients, axis=None)
-            return float(losses(read, batch)[batch.counted].mean()), gradient
+            return float(losses(read, batch)[batch.counted].mean()), self.learner.joined(gradients)
 
     def _both_ways(
         self, device: Device, weights: Array, ids: Array, targets: Array, shares: Array
     ) -> list[Array]:
         """The logits, and then each weight's gradient."""
-        passes = self._at_once if device is self.device else AtOnce(self._at_once.graph, device)
+        graph = self.learner.blueprint.graph
+        passes = self._at_once if device is self.device else AtOnce(graph, device)
         read = passes.forward(self.learner.named(weights), ids)
         loss = Weighted("logits", range(ids.size), shares.reshape(-1, 1), targets.reshape(-1, 1))
         gradients = passes.backward(read, loss)

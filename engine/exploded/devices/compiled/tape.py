@@ -18,8 +18,8 @@ from exploded.devices.compiled import kernels
 from exploded.devices.compiled.crew import crew
 from exploded.devices.compiled.formula import Formula
 from exploded.devices.device import Array, Device
+from exploded.devices.spare import CACHE_LINE_BYTES
 
-LINE = 64  # Bytes, of the cache.
 Work = Callable[..., Sequence[Array]]  # Of a device, and then of arrays.
 
 
@@ -50,8 +50,8 @@ class Taping(Device):
 
     def empty(self, shape: tuple[int, ...], kind: DTypeLike = np.float32) -> Taped:
         size = prod(shape) * np.dtype(kind).itemsize
-        memory, self.nbytes = np.zeros(size + LINE, np.uint8), self.nbytes + size
-        return Taped(self, memory[-memory.ctypes.data % LINE :][:size].view(kind).reshape(shape))
+        memory, self.nbytes = np.zeros(size + CACHE_LINE_BYTES, np.uint8), self.nbytes + size
+        return Taped(self, np.ndarray(shape, kind, memory, -memory.ctypes.data % CACHE_LINE_BYTES))
 
     def note(self, launch: Callable[..., object], *arguments: object) -> None:
         self.launches.append(partial(launch, *_plain(arguments)))
